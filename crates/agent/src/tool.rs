@@ -1,0 +1,32 @@
+use model::{ToolCall, ToolOutput, ToolSchema};
+use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
+
+/// Something that the model can call.
+#[async_trait::async_trait]
+pub trait Tool: Send + Sync {
+    fn schema(&self) -> ToolSchema;
+
+    /// Whether the model is told of it. A call to a tool that is not offered works all the same.
+    fn offered(&self) -> bool {
+        true
+    }
+
+    /// Neighbouring calls that only read run side by side.
+    fn only_reads(&self) -> bool {
+        false
+    }
+
+    /// Returns promptly once `stop` is cancelled. `Err` is a failed result that tells the model
+    /// how to do better; the turn goes on.
+    async fn call(&self, call: &ToolCall, stop: &CancellationToken) -> Result<ToolOutput, String>;
+}
+
+/// Reads a call's JSON arguments, or says what is wrong with them.
+pub fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T, String> {
+    let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+    serde_json::from_str(json).map_err(|why| {
+        let fault = if why.is_data() { "do not fit its schema" } else { "are not valid JSON" };
+        format!("The arguments of {} {fault}: {why}. Nothing was done. Call it again.", call.name)
+    })
+}

@@ -1,0 +1,48 @@
+//! Code as the window paints it. Offsets count UTF-16 units, as JavaScript does.
+
+use crate::{apply, record, word};
+
+/// `[from, to, class]`.
+#[apply(record!)]
+pub struct Span(pub u32, pub u32, pub TokenClass);
+
+#[apply(word!)]
+pub enum TokenClass {
+    Attribute,
+    Comment,
+    Constant,
+    Function,
+    Keyword,
+    Number,
+    Operator,
+    Property,
+    Punctuation,
+    String,
+    Tag,
+    Type,
+}
+
+#[apply(record!)]
+pub struct Hunk {
+    /// From 1.
+    pub old_start: u32,
+    pub new_start: u32,
+    pub lines: Vec<DiffLine>,
+}
+
+#[apply(record!)]
+pub struct DiffLine {
+    pub change: LineChange,
+    /// Without its line ending.
+    pub text: String,
+    pub spans: Vec<Span>,
+    /// `[from, to]` of the words that differ from the line's counterpart.
+    pub words: Vec<(u32, u32)>,
+}
+
+#[apply(word!)]
+pub enum LineChange {
+    Same,
+    Added,
+    Removed,
+}

@@ -1,0 +1,30 @@
+//! The plain types that crates share: ids, paths, errors and the chat log. It does no I/O.
+//!
+//! Log entries are stored as they serialise, so a field may be added (with a default) but never
+//! renamed or removed.
+
+mod changes;
+mod code;
+mod error;
+mod ids;
+mod log;
+mod markdown;
+mod message;
+mod models;
+mod path;
+mod receipt;
+mod wire;
+mod workspace;
+
+pub use changes::*;
+pub use code::*;
+pub use error::*;
+pub use ids::*;
+pub use log::*;
+pub use macro_rules_attribute::apply;
+pub use markdown::*;
+pub use message::*;
+pub use models::*;
+pub use path::*;
+pub use receipt::*;
+pub use workspace::*;

@@ -1,0 +1,165 @@
+//! What passes between an agent and a model, in no provider's dialect.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Api, RelPath, Usage, apply, record};
+
+/// One message of a request, borrowed from the log.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Message<'a> {
+    User { text: &'a str, images: &'a [Image] },
+    Assistant(&'a Reply),
+    ToolResult { call: &'a ToolCall, output: &'a ToolOutput },
+}
+
+#[apply(record!)]
+pub struct Image {
+    /// image/png, image/jpeg, image/gif or image/webp.
+    pub media_type: String,
+    pub base64: String,
+}
+
+/// One answer from a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    /// `provider/model`. With `api`, it decides whether opaque parts may be sent back.
+    pub model: String,
+    pub api: Api,
+    pub blocks: Vec<Block>,
+    pub stop: Stop,
+    pub usage: Usage,
+    /// USD; none when the price is unknown.
+    pub cost: Option<f64>,
+}
+
+impl Reply {
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.blocks.iter().filter_map(|block| match &block.content {
+            Content::Call(call) => Some(call),
+            Content::Text { .. } | Content::Thinking { .. } => None,
+        })
+    }
+
+    pub fn text(&self) -> String {
+        let texts = self.blocks.iter().filter_map(|block| match &block.content {
+            Content::Text { text } => Some(text.as_str()),
+            Content::Thinking { .. } | Content::Call(_) => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub content: Content,
+    /// What the provider needs back unchanged: signatures, encrypted reasoning, whole items.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Content {
+    Text { text: String },
+    Thinking { text: String },
+    Call(ToolCall),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Stop {
+    /// The model finished, with or without tool calls.
+    Done,
+    /// The output cap cut it short.
+    Length,
+    Refused,
+    /// It was stopped or failed midway. Shown in the transcript, never sent back.
+    Incomplete,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolCall {
+    /// Distinct within its reply.
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them: JSON text, possibly broken, or the raw input of a free-form call.
+    pub arguments: String,
+    #[serde(default)]
+    pub free_form: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolSchema {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema of type `object`.
+    pub parameters: Value,
+    /// A Lark grammar. Where the API has free-form tools, it takes the place of `parameters`,
+    /// which then has one string property.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grammar: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ToolOutput {
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+    pub failed: bool,
+    /// For the person; the model never sees it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+}
+
+impl ToolOutput {
+    pub fn ok(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn failed(text: impl Into<String>) -> Self {
+        Self { failed: true, ..Self::ok(text) }
+    }
+
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
+    }
+}
+
+/// What a tool call did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Effect {
+    Ran(CommandRun),
+    Edited { files: Vec<EditedFile> },
+}
+
+#[apply(record!)]
+pub struct CommandRun {
+    pub command: String,
+    /// None if it was stopped, or is still running.
+    pub exit_code: Option<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditedFile {
+    pub path: RelPath,
+    pub added: u32,
+    pub removed: u32,
+    /// The first changed places, each with a little context.
+    pub excerpts: Vec<Excerpt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Excerpt {
+    /// From 1.
+    pub old_start: u32,
+    pub new_start: u32,
+    pub old: String,
+    pub new: String,
+}

@@ -1,0 +1,74 @@
+use crate::{apply, record, word};
+
+/// A wire protocol.
+#[apply(word!)]
+pub enum Api {
+    #[serde(rename = "openai-chat")]
+    OpenaiChat,
+    #[serde(rename = "openai-responses")]
+    OpenaiResponses,
+    #[serde(rename = "anthropic-messages")]
+    AnthropicMessages,
+    Gemini,
+}
+
+/// How hard a model should think.
+#[apply(word!)]
+pub enum Effort {
+    Off,
+    Low,
+    Medium,
+    High,
+    Max,
+}
+
+#[apply(record!)]
+pub struct ModelInfo {
+    /// `provider/model`; the model part may itself hold slashes.
+    pub id: String,
+    pub provider: String,
+    pub name: String,
+    /// In tokens; none when unknown.
+    pub context_window: Option<u32>,
+    pub max_output: Option<u32>,
+    pub price: Option<Price>,
+    pub reasons: bool,
+    pub sees_images: bool,
+}
+
+/// USD for a million tokens.
+#[apply(record!)]
+#[derive(Copy)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
+}
+
+#[apply(record!)]
+#[derive(Copy, Default)]
+pub struct Usage {
+    /// Leaves cached tokens out.
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+}
+
+impl Usage {
+    pub fn total(&self) -> u64 {
+        [self.output, self.cache_read, self.cache_write]
+            .into_iter()
+            .fold(self.input, u64::saturating_add)
+    }
+}
+
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+        self.cache_read = self.cache_read.saturating_add(other.cache_read);
+        self.cache_write = self.cache_write.saturating_add(other.cache_write);
+    }
+}

@@ -1,0 +1,36 @@
+use crate::{
+    ChatId, CommandRun, Error, FileChange, Millis, Skipped, SnapshotId, Usage, WorkspaceId, apply,
+    record, word,
+};
+
+/// What a turn did.
+#[apply(record!)]
+pub struct Receipt {
+    pub outcome: Outcome,
+    pub chat: ChatId,
+    /// The workspace's name when the turn ran.
+    pub workspace: String,
+    pub workspace_id: WorkspaceId,
+    /// None if the snapshot could not be taken.
+    pub before: Option<SnapshotId>,
+    pub after: Option<SnapshotId>,
+    pub files: Vec<FileChange>,
+    pub skipped: Vec<Skipped>,
+    pub commands: Vec<CommandRun>,
+    pub usage: Usage,
+    /// USD; none when a price is unknown.
+    pub cost: Option<f64>,
+    pub started_at: Millis,
+    pub ended_at: Millis,
+    pub error: Option<Error>,
+}
+
+#[apply(word!)]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+    /// The person stopped it.
+    Aborted,
+    /// The host died or quit under it.
+    Interrupted,
+}

@@ -1,0 +1,121 @@
+//! Subscriptions. Every event replaces something whole, so applying one twice is harmless.
+
+use model::{ChatId, Millis, Node, Project, Workspace, WorkspaceId, apply, record, tagged};
+
+use crate::{Activity, ChatSummary, Draft, Item};
+
+#[apply(tagged!)]
+#[derive(Eq, Hash)]
+pub enum Topic {
+    /// Every project, workspace and chat, in brief.
+    Overview,
+    Chat {
+        chat: ChatId,
+    },
+    /// A workspace's files, which are watched only while someone subscribes.
+    Files {
+        workspace: WorkspaceId,
+    },
+}
+
+#[apply(record!)]
+pub struct Subscribe {
+    pub topic: Topic,
+}
+
+#[apply(record!)]
+pub struct Subscribed {
+    /// Notices about the topic up to this number are already in `state`.
+    pub seq: u64,
+    pub state: TopicState,
+}
+
+#[apply(tagged!)]
+pub enum TopicState {
+    Overview { projects: Vec<Project>, workspaces: Vec<WorkspaceSummary>, chats: Vec<ChatSummary> },
+    Chat { items: Vec<Item>, draft: Draft },
+    Files,
+}
+
+/// A workspace as the inbox shows it.
+#[apply(record!)]
+pub struct WorkspaceSummary {
+    pub workspace: Workspace,
+    pub standing: Standing,
+    /// Against its base, as of the latest snapshot.
+    pub files: u32,
+    pub added: u32,
+    pub removed: u32,
+    pub updated_at: Millis,
+}
+
+#[apply(tagged!)]
+pub enum Standing {
+    /// This chat's turn failed or was interrupted.
+    Stuck {
+        chat: ChatId,
+    },
+    Working {
+        since: Millis,
+    },
+    /// At rest, with changes.
+    Ready,
+    /// At rest, with all of its work on the base.
+    Landed,
+    Idle,
+}
+
+#[apply(record!)]
+pub struct Notice {
+    pub seq: u64,
+    pub event: Event,
+}
+
+#[apply(tagged!)]
+pub enum Event {
+    /// The client fell behind and its subscriptions have ended. It should subscribe again.
+    Reset,
+    Project {
+        project: Project,
+    },
+    Workspace {
+        summary: WorkspaceSummary,
+    },
+    Chat {
+        summary: ChatSummary,
+    },
+    /// Providers, keys or the default model changed.
+    ModelsChanged,
+    /// A `reply` or `receipt` item also empties the draft.
+    Item {
+        chat: ChatId,
+        item: Item,
+    },
+    /// Keep the draft's first `keep` blocks, then append these.
+    Draft {
+        chat: ChatId,
+        keep: u32,
+        blocks: Vec<Node>,
+        activity: Option<Activity>,
+    },
+    FilesChanged {
+        workspace: WorkspaceId,
+    },
+}
+
+impl Event {
+    /// None for an event that concerns the whole session.
+    pub fn topic(&self) -> Option<Topic> {
+        match self {
+            Self::Reset => None,
+            Self::Project { .. }
+            | Self::Workspace { .. }
+            | Self::Chat { .. }
+            | Self::ModelsChanged => Some(Topic::Overview),
+            Self::Item { chat, .. } | Self::Draft { chat, .. } => {
+                Some(Topic::Chat { chat: chat.clone() })
+            }
+            Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),
+        }
+    }
+}

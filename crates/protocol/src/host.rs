@@ -1,0 +1,39 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use model::{apply, record};
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct Hello {
+    pub protocol_version: u32,
+    /// Where the client runs. It stands for `project` wherever that is left out.
+    pub directory: Option<PathBuf>,
+    /// The client's environment, for the turns that it starts. It is never stored.
+    pub environment: Option<BTreeMap<String, String>>,
+}
+
+#[apply(record!)]
+pub struct HostInfo {
+    pub pid: u32,
+    pub version: String,
+    pub protocol_version: u32,
+    /// The data directory.
+    pub home: PathBuf,
+}
+
+#[apply(record!)]
+pub struct Yielded {
+    pub yielded: bool,
+}
+
+#[apply(record!)]
+pub struct ViewState {
+    pub values: BTreeMap<String, String>,
+}
+
+#[apply(record!)]
+pub struct SaveView {
+    pub key: String,
+    pub value: Option<String>,
+}

@@ -1,0 +1,28 @@
+//! The method table, its parameter and result types, and the events that follow a subscription.
+//! It is the source of the TypeScript types and the JSON Schema, and knows no transport.
+
+mod chats;
+pub mod codegen;
+mod events;
+mod files;
+mod host;
+mod methods;
+mod models;
+mod projects;
+mod table;
+mod transcript;
+mod workspaces;
+
+pub use chats::*;
+pub use events::*;
+pub use files::*;
+pub use host::*;
+pub use methods::{Method, Nothing};
+pub use models::*;
+pub use projects::*;
+pub use table::*;
+pub use transcript::*;
+pub use workspaces::*;
+
+/// Rises only when a client written for the last one could no longer work.
+pub const PROTOCOL_VERSION: u32 = 1;

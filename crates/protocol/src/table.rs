@@ -1,0 +1,91 @@
+//! The one method table.
+
+use model::{Landing, Project, Workspace};
+
+use crate::methods::methods;
+use crate::*;
+
+methods! {
+    HostMethods {
+        /// Opens a session. It must be the first call.
+        "host.hello" => host_hello(Hello) -> HostInfo;
+        /// Says which host this is.
+        "host.info" => host_info(Nothing) -> HostInfo;
+        /// Asks an idle headless host to exit, so that another can take its place.
+        "host.yield" => host_yield(Nothing) -> Yielded;
+        /// Returns a topic's state with its sequence number; notices about it follow.
+        "subscribe" => subscribe(Subscribe) -> Subscribed;
+        /// Ends the notices about a topic.
+        "unsubscribe" => unsubscribe(Subscribe) -> Nothing;
+        /// Returns what clients have stored to restore their view.
+        "view.load" => view_load(Nothing) -> ViewState;
+        /// Stores one value of view state, or removes it.
+        "view.save" => view_save(SaveView) -> Nothing;
+    }
+
+    ProjectMethods {
+        /// Opens the repository that holds a path.
+        "project.open" => project_open(ProjectPath) -> Opened;
+        /// Runs `git init` in a folder, and opens it.
+        "project.init" => project_init(ProjectPath) -> Opened;
+        /// Commits the folder's files in a repository that has no commit yet.
+        "project.firstCommit" => project_first_commit(InProject) -> Nothing;
+        /// Lists projects, most recently opened first.
+        "project.list" => project_list(Nothing) -> Vec<Project>;
+    }
+
+    WorkspaceMethods {
+        /// Makes a worktree on a branch of its own.
+        "workspace.create" => workspace_create(CreateWorkspace) -> Workspace;
+        /// Lists a project's workspaces.
+        "workspace.list" => workspace_list(InProject) -> Vec<Workspace>;
+        /// Snapshots a workspace and lists how it differs from its base.
+        "workspace.changes" => workspace_changes(InWorkspace) -> Changes;
+    }
+
+    LandingMethods {
+        /// Lands exactly the snapshot that the person reviewed.
+        "workspace.land" => workspace_land(Land) -> Landing;
+    }
+
+    FileMethods {
+        /// Lists one folder of a workspace.
+        "file.list" => file_list(AtPath) -> Vec<FolderEntry>;
+        /// Reads a file for the viewer.
+        "file.read" => file_read(AtPath) -> FileContent;
+        /// Colours a file's text.
+        "file.highlight" => file_highlight(AtPath) -> Highlighted;
+        /// Diffs one file between two snapshots.
+        "diff.file" => diff_file(DiffFile) -> FileDiff;
+    }
+
+    ChatMethods {
+        /// Starts a task: a new workspace (or the project folder), a chat and its first turn.
+        "task.start" => task_start(StartTask) -> StartedTask;
+        /// Makes an empty chat.
+        "chat.create" => chat_create(InWorkspace) -> ChatSummary;
+        /// Lists a workspace's chats, oldest first.
+        "chat.list" => chat_list(InWorkspace) -> Vec<ChatSummary>;
+        /// Stores a message and starts a turn. Returns at once.
+        "chat.send" => chat_send(SendMessage) -> Sent;
+        /// Goes on from where a failed, stopped or interrupted turn ended.
+        "chat.resume" => chat_resume(InChat) -> Nothing;
+        /// Stops the running turn.
+        "chat.stop" => chat_stop(InChat) -> Nothing;
+        /// Sets the model, effort and spending cap of a chat's later requests.
+        "chat.configure" => chat_configure(ConfigureChat) -> ChatSummary;
+        /// Returns the whole of one tool result, with its edits as diffs.
+        "chat.result" => chat_result(AtEntry) -> FullResult;
+    }
+
+    ModelMethods {
+        /// Lists the models that the person can reach, and the default.
+        "model.list" => model_list(Nothing) -> Models;
+        /// Sets `default_model` in config.toml.
+        "model.setDefault" => model_set_default(NamedModel) -> Nothing;
+        /// Writes a provider to config.toml, and its key to the keychain.
+        "provider.save" => provider_save(SaveProvider) -> Nothing;
+        /// Asks a server which models it has, without saving anything.
+        "provider.probe" => provider_probe(ProbeProvider) -> Probed;
+    }
+}

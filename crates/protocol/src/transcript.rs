@@ -1,0 +1,97 @@
+//! A chat as it is shown: at most one item for each log entry.
+
+use model::{Error, Hunk, Image, Millis, Node, Receipt, RelPath, Seq, apply, record, tagged};
+
+#[apply(tagged!)]
+pub enum Item {
+    User {
+        seq: Seq,
+        at: Millis,
+        text: String,
+    },
+    Reply {
+        seq: Seq,
+        at: Millis,
+        model: String,
+        parts: Vec<ReplyPart>,
+    },
+    /// Answers the call with this id in the latest reply. `chat.result` has the rest.
+    Result {
+        seq: Seq,
+        call: String,
+        failed: bool,
+        exit_code: Option<i32>,
+        edits: Vec<EditCount>,
+    },
+    /// Ends a turn. A failed turn's error is in it.
+    Receipt {
+        seq: Seq,
+        receipt: Box<Receipt>,
+    },
+}
+
+#[apply(tagged!)]
+pub enum ReplyPart {
+    Prose {
+        text: String,
+        blocks: Vec<Node>,
+    },
+    Thinking {
+        text: String,
+    },
+    /// `summary` is the command or path that the call is about.
+    Call {
+        id: String,
+        tool: String,
+        summary: String,
+    },
+}
+
+#[apply(record!)]
+pub struct EditCount {
+    pub path: RelPath,
+    pub added: u32,
+    pub removed: u32,
+}
+
+#[apply(record!)]
+pub struct FullResult {
+    /// What the model was told.
+    pub text: String,
+    pub images: Vec<Image>,
+    pub edits: Vec<EditDiff>,
+}
+
+#[apply(record!)]
+pub struct EditDiff {
+    pub path: RelPath,
+    pub hunks: Vec<Hunk>,
+}
+
+/// The reply that is streaming in. It is not in the log until it ends.
+#[apply(record!)]
+#[derive(Default)]
+pub struct Draft {
+    pub blocks: Vec<Node>,
+    pub activity: Option<Activity>,
+}
+
+/// What the agent is doing, besides writing prose.
+#[apply(tagged!)]
+pub enum Activity {
+    /// The request is out and nothing has come back.
+    Asking,
+    /// `tail` is the end of the reasoning so far.
+    Thinking {
+        tail: String,
+    },
+    /// The model is writing a call to this tool.
+    Calling {
+        tool: String,
+    },
+    Retrying {
+        attempt: u32,
+        until: Millis,
+        cause: Error,
+    },
+}

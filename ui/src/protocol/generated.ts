@@ -1,0 +1,506 @@
+// Generated from the method table by `cargo xtask codegen`.
+
+export const PROTOCOL_VERSION = 1;
+
+export interface Methods {
+  /** Opens a session. It must be the first call. */
+  "host.hello": { params: Hello; result: HostInfo };
+  /** Says which host this is. */
+  "host.info": { params: Nothing; result: HostInfo };
+  /** Asks an idle headless host to exit, so that another can take its place. */
+  "host.yield": { params: Nothing; result: Yielded };
+  /** Returns a topic's state with its sequence number; notices about it follow. */
+  "subscribe": { params: Subscribe; result: Subscribed };
+  /** Ends the notices about a topic. */
+  "unsubscribe": { params: Subscribe; result: Nothing };
+  /** Returns what clients have stored to restore their view. */
+  "view.load": { params: Nothing; result: ViewState };
+  /** Stores one value of view state, or removes it. */
+  "view.save": { params: SaveView; result: Nothing };
+  /** Opens the repository that holds a path. */
+  "project.open": { params: ProjectPath; result: Opened };
+  /** Runs `git init` in a folder, and opens it. */
+  "project.init": { params: ProjectPath; result: Opened };
+  /** Commits the folder's files in a repository that has no commit yet. */
+  "project.firstCommit": { params: InProject; result: Nothing };
+  /** Lists projects, most recently opened first. */
+  "project.list": { params: Nothing; result: Array<Project> };
+  /** Makes a worktree on a branch of its own. */
+  "workspace.create": { params: CreateWorkspace; result: Workspace };
+  /** Lists a project's workspaces. */
+  "workspace.list": { params: InProject; result: Array<Workspace> };
+  /** Snapshots a workspace and lists how it differs from its base. */
+  "workspace.changes": { params: InWorkspace; result: Changes };
+  /** Lands exactly the snapshot that the person reviewed. */
+  "workspace.land": { params: Land; result: Landing };
+  /** Lists one folder of a workspace. */
+  "file.list": { params: AtPath; result: Array<FolderEntry> };
+  /** Reads a file for the viewer. */
+  "file.read": { params: AtPath; result: FileContent };
+  /** Colours a file's text. */
+  "file.highlight": { params: AtPath; result: Highlighted };
+  /** Diffs one file between two snapshots. */
+  "diff.file": { params: DiffFile; result: FileDiff };
+  /** Starts a task: a new workspace (or the project folder), a chat and its first turn. */
+  "task.start": { params: StartTask; result: StartedTask };
+  /** Makes an empty chat. */
+  "chat.create": { params: InWorkspace; result: ChatSummary };
+  /** Lists a workspace's chats, oldest first. */
+  "chat.list": { params: InWorkspace; result: Array<ChatSummary> };
+  /** Stores a message and starts a turn. Returns at once. */
+  "chat.send": { params: SendMessage; result: Sent };
+  /** Goes on from where a failed, stopped or interrupted turn ended. */
+  "chat.resume": { params: InChat; result: Nothing };
+  /** Stops the running turn. */
+  "chat.stop": { params: InChat; result: Nothing };
+  /** Sets the model, effort and spending cap of a chat's later requests. */
+  "chat.configure": { params: ConfigureChat; result: ChatSummary };
+  /** Returns the whole of one tool result, with its edits as diffs. */
+  "chat.result": { params: AtEntry; result: FullResult };
+  /** Lists the models that the person can reach, and the default. */
+  "model.list": { params: Nothing; result: Models };
+  /** Sets `default_model` in config.toml. */
+  "model.setDefault": { params: NamedModel; result: Nothing };
+  /** Writes a provider to config.toml, and its key to the keychain. */
+  "provider.save": { params: SaveProvider; result: Nothing };
+  /** Asks a server which models it has, without saving anything. */
+  "provider.probe": { params: ProbeProvider; result: Probed };
+}
+
+/**
+ * What the agent is doing, besides writing prose.
+ */
+export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
+
+export type Align = "left" | "center" | "right";
+
+/**
+ * A wire protocol.
+ */
+export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "gemini";
+
+export type AtEntry = { chat: ChatId, seq: number, };
+
+export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
+
+export type Changes = { 
+/**
+ * The files as they are now.
+ */
+snapshot: SnapshotId, 
+/**
+ * What they are compared with.
+ */
+base: SnapshotId, files: Array<FileChange>, skipped: Array<Skipped>, };
+
+export type ChatId = string;
+
+/**
+ * What is left out stays as it is; at first, the default.
+ */
+export type ChatSettings = { 
+/**
+ * `provider/model`.
+ */
+model?: string | null, effort?: Effort | null, 
+/**
+ * USD that the whole chat may cost.
+ */
+maxCost?: number | null, };
+
+export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind": "waiting" } | { "kind": "working", since: number, };
+
+export type ChatSummary = { id: ChatId, workspace: WorkspaceId, 
+/**
+ * Empty until the first message.
+ */
+title: string, settings: ChatSettings, state: ChatState, usage: Usage, 
+/**
+ * USD; none when a price is unknown.
+ */
+cost: number | null, 
+/**
+ * The tokens of the latest request and its reply.
+ */
+contextTokens: number, createdAt: number, updatedAt: number, };
+
+export type CommandRun = { command: string, 
+/**
+ * None if it was stopped, or is still running.
+ */
+exitCode: number | null, };
+
+export type CommitId = string;
+
+export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
+
+export type CreateWorkspace = { project?: ProjectId, 
+/**
+ * A name, or a task to make one from. If it is taken, a free one like it is used.
+ */
+name: string, 
+/**
+ * By default, the branch that the project folder is on.
+ */
+base?: string, };
+
+export type DiffFile = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath?: RelPath, 
+/**
+ * By default, the workspace's base.
+ */
+from?: SnapshotId, 
+/**
+ * By default, the files as they are now.
+ */
+to?: SnapshotId, };
+
+export type DiffLine = { change: LineChange, 
+/**
+ * Without its line ending.
+ */
+text: string, spans: Array<Span>, 
+/**
+ * `[from, to]` of the words that differ from the line's counterpart.
+ */
+words: Array<[number, number]>, };
+
+export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "notUtf8" };
+
+/**
+ * The reply that is streaming in. It is not in the log until it ends.
+ */
+export type Draft = { blocks: Array<Node>, activity: Activity | null, };
+
+export type EditCount = { path: RelPath, added: number, removed: number, };
+
+export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
+
+/**
+ * How hard a model should think.
+ */
+export type Effort = "off" | "low" | "medium" | "high" | "max";
+
+/**
+ * What went wrong and what to do next, both as sentences for a person.
+ */
+export type Error = { code: ErrorCode, message: string, hint: string | null, };
+
+/**
+ * Tells a client which remedy to offer.
+ */
+export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
+
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+
+export type FileChange = { path: RelPath, status: FileStatus, added: number, removed: number, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath: RelPath | null, binary: boolean, };
+
+export type FileContent = { "kind": "text", text: string, version: string, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
+
+export type FileDiff = { hunks: Array<Hunk>, 
+/**
+ * What the hunks do not show.
+ */
+notes: Array<DiffNote>, };
+
+export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+export type FolderEntry = { name: string, path: RelPath, folder: boolean, 
+/**
+ * git ignores it.
+ */
+ignored: boolean, };
+
+export type FullResult = { 
+/**
+ * What the model was told.
+ */
+text: string, images: Array<Image>, edits: Array<EditDiff>, };
+
+export type Hello = { protocolVersion: number, 
+/**
+ * Where the client runs. It stands for `project` wherever that is left out.
+ */
+directory?: string, 
+/**
+ * The client's environment, for the turns that it starts. It is never stored.
+ */
+environment?: { [key in string]: string }, };
+
+export type Highlighted = { 
+/**
+ * The text that these spans belong to.
+ */
+version: string, spans: Array<Span>, };
+
+export type HostInfo = { pid: number, version: string, protocolVersion: number, 
+/**
+ * The data directory.
+ */
+home: string, };
+
+export type Hunk = { 
+/**
+ * From 1.
+ */
+oldStart: number, newStart: number, lines: Array<DiffLine>, };
+
+export type Image = { 
+/**
+ * image/png, image/jpeg, image/gif or image/webp.
+ */
+mediaType: string, base64: string, };
+
+export type InChat = { chat: ChatId, };
+
+export type InProject = { 
+/**
+ * By default, the project that holds the session's directory.
+ */
+project?: ProjectId, };
+
+export type InWorkspace = { workspace: WorkspaceRef, };
+
+export type Item = { "kind": "user", seq: number, at: number, text: string, } | { "kind": "reply", seq: number, at: number, model: string, parts: Array<ReplyPart>, } | { "kind": "result", seq: number, call: string, failed: boolean, exitCode: number | null, edits: Array<EditCount>, } | { "kind": "receipt", seq: number, receipt: Receipt, };
+
+export type Land = { workspace: WorkspaceRef, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * By default, the workspace's title.
+ */
+message?: string, 
+/**
+ * Land even though skipped files stay behind in the workspace.
+ */
+leaveSkipped?: boolean, };
+
+/**
+ * How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
+ */
+export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
+
+export type LineChange = "same" | "added" | "removed";
+
+export type ModelInfo = { 
+/**
+ * `provider/model`; the model part may itself hold slashes.
+ */
+id: string, provider: string, name: string, 
+/**
+ * In tokens; none when unknown.
+ */
+contextWindow: number | null, maxOutput: number | null, price: Price | null, reasons: boolean, seesImages: boolean, };
+
+export type Models = { models: Array<ModelInfo>, 
+/**
+ * None when no model can be reached.
+ */
+default: string | null, 
+/**
+ * Why the list may be short, such as a broken config.toml.
+ */
+problems: Array<Error>, };
+
+export type NamedModel = { 
+/**
+ * `provider/model`.
+ */
+model: string, };
+
+/**
+ * Markdown as a tree. It has no node for HTML, so text can never become markup.
+ */
+export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
+
+/**
+ * No parameters, or no result.
+ */
+export type Nothing = Record<symbol, never>;
+
+export type Notice = { seq: number, event: Event, };
+
+export type Opened = { project: Project, 
+/**
+ * The workspace that holds the path.
+ */
+workspace: Workspace, };
+
+export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
+
+/**
+ * USD for a million tokens.
+ */
+export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
+
+export type ProbeProvider = { api: Api, baseUrl: string, apiKeyEnv?: string, key?: string, };
+
+export type Probed = { 
+/**
+ * The server's own names for them.
+ */
+models: Array<string>, };
+
+/**
+ * An opened git repository.
+ */
+export type Project = { id: ProjectId, name: string, 
+/**
+ * The project folder: the repository's main working tree.
+ */
+path: string, openedAt: number, };
+
+export type ProjectId = string;
+
+export type ProjectPath = { path: string, };
+
+/**
+ * What a turn did.
+ */
+export type Receipt = { outcome: Outcome, chat: ChatId, 
+/**
+ * The workspace's name when the turn ran.
+ */
+workspace: string, workspaceId: WorkspaceId, 
+/**
+ * None if the snapshot could not be taken.
+ */
+before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, commands: Array<CommandRun>, usage: Usage, 
+/**
+ * USD; none when a price is unknown.
+ */
+cost: number | null, startedAt: number, endedAt: number, error: Error | null, };
+
+/**
+ * A path below a workspace's root, with `/` between its parts. The empty path is the root.
+ */
+export type RelPath = string;
+
+export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
+
+export type SaveProvider = { id: string, api: Api, 
+/**
+ * With the version segment, as in `http://127.0.0.1:8080/v1`.
+ */
+baseUrl: string, 
+/**
+ * The variable that holds the key.
+ */
+apiKeyEnv?: string, 
+/**
+ * Goes to the keychain, and never comes back.
+ */
+key?: string, 
+/**
+ * A model of this provider to make the default, without the provider part.
+ */
+defaultModel?: string, };
+
+export type SaveView = { key: string, value: string | null, };
+
+export type SendMessage = { chat: ChatId, text: string, };
+
+export type Sent = { 
+/**
+ * The message's place in the log.
+ */
+seq: number | null, };
+
+export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
+
+/**
+ * Something on disk that a snapshot does not hold.
+ */
+export type Skipped = { path: RelPath, reason: SkipReason, };
+
+/**
+ * The hash of a git tree in the project's private store.
+ */
+export type SnapshotId = string;
+
+/**
+ * `[from, to, class]`.
+ */
+export type Span = [number, number, TokenClass];
+
+export type Standing = { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
+
+export type StartTask = { project?: ProjectId, text: string, 
+/**
+ * Work in the project folder, without isolation.
+ */
+inPlace?: boolean, settings?: ChatSettings, };
+
+export type StartedTask = { workspace: Workspace, chat: ChatId, };
+
+export type Subscribe = { topic: Topic, };
+
+export type Subscribed = { 
+/**
+ * Notices about the topic up to this number are already in `state`.
+ */
+seq: number, state: TopicState, };
+
+export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
+
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "files", workspace: WorkspaceId, };
+
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, } | { "kind": "files" };
+
+export type Usage = { 
+/**
+ * Leaves cached tokens out.
+ */
+input: number, output: number, cacheRead: number, cacheWrite: number, };
+
+export type ViewState = { values: { [key in string]: string }, };
+
+/**
+ * A directory to work in.
+ */
+export type Workspace = { id: WorkspaceId, project: ProjectId, 
+/**
+ * Unique in its project; `default` for the project folder.
+ */
+name: string, 
+/**
+ * The task in the person's words.
+ */
+title: string, path: string, 
+/**
+ * None on a detached HEAD.
+ */
+branch: string | null, 
+/**
+ * The branch that the work lands on.
+ */
+base: string | null, kind: WorkspaceKind, createdAt: number, };
+
+export type WorkspaceId = string;
+
+export type WorkspaceKind = "managed" | "default" | "external";
+
+/**
+ * A workspace's id, or its name in the project that holds the session's directory.
+ */
+export type WorkspaceRef = string;
+
+/**
+ * A workspace as the inbox shows it.
+ */
+export type WorkspaceSummary = { workspace: Workspace, standing: Standing, 
+/**
+ * Against its base, as of the latest snapshot.
+ */
+files: number, added: number, removed: number, updatedAt: number, };
+
+export type Yielded = { yielded: boolean, };
