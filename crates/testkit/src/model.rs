@@ -1,0 +1,152 @@
+//! A model server on loopback that answers from a script and records what it was asked.
+
+mod history;
+mod routes;
+mod step;
+mod wire;
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+
+pub use step::{Step, calls, fails, says, streams};
+
+/// Turns a test that would hang into one that fails.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct ScriptedModel {
+    base_url: String,
+    stage: Shared,
+    server: JoinHandle<()>,
+}
+
+/// One request for a reply, as it arrived.
+#[derive(Clone, Debug, Serialize)]
+pub struct Received {
+    pub path: String,
+    /// By lower-case name.
+    pub headers: Map<String, Value>,
+    pub body: Value,
+}
+
+type Shared = Arc<watch::Sender<Stage>>;
+
+#[derive(Default)]
+struct Stage {
+    /// Each with the text that a request's first user message must contain.
+    scripts: Vec<(String, VecDeque<Step>)>,
+    received: Vec<Received>,
+    rejections: Vec<String>,
+    reached: HashSet<String>,
+    released: HashSet<String>,
+    models: Vec<Value>,
+    key: Option<String>,
+}
+
+impl Stage {
+    fn add(&mut self, prompt: &str, steps: impl IntoIterator<Item = Step>) {
+        self.scripts.push((prompt.to_owned(), steps.into_iter().collect()));
+    }
+
+    /// A bound script goes before an unbound one, and an older before a newer.
+    fn next_step(&mut self, prompt: &str) -> Option<Step> {
+        self.scripts.retain(|(_, steps)| !steps.is_empty());
+        let matching = self.scripts.iter_mut().filter(|(text, _)| prompt.contains(text.as_str()));
+        matching.min_by_key(|(text, _)| text.is_empty())?.1.pop_front()
+    }
+}
+
+impl ScriptedModel {
+    /// The one model that it lists at first. It answers to any name.
+    pub const MODEL: &'static str = "scripted";
+
+    pub async fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
+        let base_url = format!("http://{}/v1", listener.local_addr().expect("a bound port"));
+        let stage = Stage { models: vec![json!({ "id": Self::MODEL })], ..Stage::default() };
+        let stage = Arc::new(watch::Sender::new(stage));
+        let router = routes::router(stage.clone());
+        let server = tokio::spawn(async { axum::serve(listener, router).await.expect("to serve") });
+        Self { base_url, stage, server }
+    }
+
+    /// Ends in `/v1`.
+    pub fn base_url(&self) -> &str {
+        &self.base_url
+    }
+
+    /// A config.toml whose default model is this server's `local/scripted`.
+    pub fn config(&self) -> String {
+        format!(
+            "default_model = \"local/{}\"\n\n[providers.local]\napi = \"openai-chat\"\nbase_url = \"{}\"\n",
+            Self::MODEL,
+            self.base_url
+        )
+    }
+
+    /// Appends steps. Each answers one request.
+    pub fn script(&self, steps: impl IntoIterator<Item = Step>) {
+        self.script_for("", steps);
+    }
+
+    /// Steps only for requests whose first user message contains `prompt`.
+    pub fn script_for(&self, prompt: &str, steps: impl IntoIterator<Item = Step>) {
+        self.stage.send_modify(|stage| stage.add(prompt, steps));
+    }
+
+    /// Replaces the entries of `/v1/models`.
+    pub fn list(&self, models: impl IntoIterator<Item = Value>) {
+        self.stage.send_modify(|stage| stage.models = models.into_iter().collect());
+    }
+
+    /// From now on, answers 401 to a request without this key.
+    pub fn require_key(&self, key: &str) {
+        self.stage.send_modify(|stage| stage.key = Some(key.to_owned()));
+    }
+
+    /// The bodies of the requests for a reply so far, rejected ones too.
+    pub fn requests(&self) -> Vec<Value> {
+        self.received().into_iter().map(|request| request.body).collect()
+    }
+
+    pub fn received(&self) -> Vec<Received> {
+        self.stage.borrow().received.clone()
+    }
+
+    /// Why each request with a malformed history was refused.
+    pub fn rejections(&self) -> Vec<String> {
+        self.stage.borrow().rejections.clone()
+    }
+
+    /// Waits until `count` requests have arrived in all.
+    pub async fn asked(&self, count: usize) {
+        let arrived = until(&self.stage, |stage| stage.received.len() >= count).await;
+        assert!(arrived, "request {count} never reached the model");
+    }
+
+    /// Waits until the step that is `held(gate)` has been asked for.
+    pub async fn reached(&self, gate: &str) {
+        let reached = until(&self.stage, |stage| stage.reached.contains(gate)).await;
+        assert!(reached, "the step held at {gate:?} was never asked for");
+    }
+
+    pub fn release(&self, gate: &str) {
+        self.stage.send_modify(|stage| stage.released.extend([gate.to_owned()]));
+    }
+}
+
+impl Drop for ScriptedModel {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+async fn until(stage: &Shared, holds: impl FnMut(&Stage) -> bool) -> bool {
+    tokio::time::timeout(PATIENCE, stage.subscribe().wait_for(holds)).await.is_ok()
+}

@@ -1,0 +1,131 @@
+//! The scripted model's HTTP side: the provider's routes, and control routes for other processes.
+
+use std::convert::Infallible;
+
+use axum::body::Body;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{HeaderMap, HeaderName, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures::{StreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Received, Shared, Step, fails, history, until, wire};
+
+pub(super) fn router(stage: Shared) -> Router {
+    Router::new()
+        .route("/v1/models", get(models))
+        .route("/v1/chat/completions", post(reply))
+        .route("/v1/responses", post(reply))
+        .route("/v1/messages", post(reply))
+        .route("/v1/models/{*action}", post(reply))
+        .route("/v1/control/script", post(script))
+        .route("/v1/control/requests", get(requests))
+        .route("/v1/control/reached/{gate}", get(reached))
+        .route("/v1/control/release/{gate}", post(release))
+        .layer(DefaultBodyLimit::disable())
+        .with_state(stage)
+}
+
+fn key_refusal(stage: &Shared, headers: &HeaderMap) -> Option<Step> {
+    let key = stage.borrow().key.clone()?;
+    let given = headers.values().filter_map(|value| value.to_str().ok());
+    let known = given.map(|value| value.trim_start_matches("Bearer ")).any(|value| value == key);
+    (!known).then(|| fails(401, "Incorrect API key provided."))
+}
+
+async fn models(State(stage): State<Shared>, headers: HeaderMap) -> Response {
+    match key_refusal(&stage, &headers) {
+        Some(refusal) => perform(stage, refusal, 0),
+        None => Json(json!({ "object": "list", "data": stage.borrow().models })).into_response(),
+    }
+}
+
+async fn reply(
+    State(stage): State<Shared>,
+    uri: Uri,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> Response {
+    let mut step = key_refusal(&stage, &headers);
+    let mut turn = 0;
+    stage.send_modify(|stage| {
+        if let Err(why) = history::check(&body) {
+            step = Some(fails(400, &why));
+            stage.rejections.push(why);
+        }
+        step = step.take().or_else(|| stage.next_step(&history::first_user_text(&body)));
+        stage.reached.extend(step.as_ref().and_then(|step| step.held.clone()));
+        let headers = headers.iter().map(|(name, value)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
+        });
+        stage.received.push(Received { path: uri.to_string(), headers: headers.collect(), body });
+        turn = stage.received.len();
+    });
+    perform(stage, step.unwrap_or_else(|| fails(400, "The script has no step left.")), turn)
+}
+
+fn perform(stage: Shared, step: Step, turn: usize) -> Response {
+    let mut response = match &step.fails {
+        Some(failure) => {
+            let body = match failure.message.starts_with(['{', '<']) {
+                true => failure.message.clone(),
+                false => json!({ "error": { "message": failure.message } }).to_string(),
+            };
+            let status = StatusCode::from_u16(failure.status).expect("an HTTP status");
+            (status, [("content-type", "application/json")], body).into_response()
+        }
+        None => {
+            ([("content-type", "text/event-stream")], events(stage, &step, turn)).into_response()
+        }
+    };
+    for (name, value) in &step.headers {
+        let name = HeaderName::try_from(name).expect("a header name");
+        response.headers_mut().insert(name, value.parse().expect("a header value"));
+    }
+    response
+}
+
+fn events(stage: Shared, step: &Step, turn: usize) -> Body {
+    let (head, tail) = wire::halves(step, turn);
+    let Step { held, cut, stalls, .. } = step.clone();
+    let tail = stream::once(async move {
+        if let Some(gate) = held {
+            let _ = stage.subscribe().wait_for(|stage| stage.released.contains(&gate)).await;
+        }
+        if stalls {
+            std::future::pending::<()>().await;
+        }
+        stream::iter(if cut { Vec::new() } else { tail })
+    });
+    Body::from_stream(stream::iter(head).chain(tail.flatten()).map(Ok::<_, Infallible>))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Script {
+    #[serde(default)]
+    prompt: String,
+    steps: Vec<Step>,
+}
+
+async fn script(State(stage): State<Shared>, Json(script): Json<Script>) {
+    stage.send_modify(|stage| stage.add(&script.prompt, script.steps));
+}
+
+async fn requests(State(stage): State<Shared>) -> Json<Vec<Value>> {
+    Json(stage.borrow().received.iter().map(|request| request.body.clone()).collect())
+}
+
+async fn reached(State(stage): State<Shared>, Path(gate): Path<String>) -> StatusCode {
+    match until(&stage, |stage| stage.reached.contains(&gate)).await {
+        true => StatusCode::OK,
+        false => StatusCode::REQUEST_TIMEOUT,
+    }
+}
+
+async fn release(State(stage): State<Shared>, Path(gate): Path<String>) {
+    stage.send_modify(|stage| stage.released.extend([gate]));
+}
