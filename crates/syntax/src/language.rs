@@ -1,0 +1,140 @@
+//! The grammars, and which file names and fence labels choose them.
+
+use std::sync::OnceLock;
+
+use model::{RelPath, TokenClass};
+use tree_sitter::Query;
+
+pub(crate) struct Language {
+    /// Extensions, whole file names and fence labels, in lower case.
+    names: &'static str,
+    grammar: fn() -> tree_sitter::Language,
+    queries: &'static [&'static str],
+    highlights: OnceLock<Option<Highlights>>,
+}
+
+pub(crate) struct Highlights {
+    pub(crate) query: Query,
+    /// What each of the query's captures paints.
+    pub(crate) paints: Vec<Option<Paint>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Paint {
+    /// Where captures name the same text, the highest rank wins.
+    pub(crate) rank: usize,
+    /// None takes the surrounding colour off again, as for code inside a string.
+    pub(crate) class: Option<TokenClass>,
+}
+
+/// Capture names from the least telling to the most. The grammars disagree on whether their first
+/// or their last pattern should win, so pattern order decides nothing.
+const CAPTURES: &[(&str, Option<TokenClass>)] = &[
+    ("embedded", None),
+    ("punctuation", Some(TokenClass::Punctuation)),
+    ("delimiter", Some(TokenClass::Punctuation)),
+    ("operator", Some(TokenClass::Operator)),
+    ("string", Some(TokenClass::String)),
+    ("number", Some(TokenClass::Number)),
+    ("property", Some(TokenClass::Property)),
+    ("string.special.key", Some(TokenClass::Property)),
+    ("label", Some(TokenClass::Attribute)),
+    ("module", Some(TokenClass::Type)),
+    ("namespace", Some(TokenClass::Type)),
+    ("constructor", Some(TokenClass::Type)),
+    ("type", Some(TokenClass::Type)),
+    ("boolean", Some(TokenClass::Constant)),
+    ("constant", Some(TokenClass::Constant)),
+    ("escape", Some(TokenClass::Constant)),
+    ("string.escape", Some(TokenClass::Constant)),
+    ("function", Some(TokenClass::Function)),
+    ("attribute", Some(TokenClass::Attribute)),
+    ("tag", Some(TokenClass::Tag)),
+    ("variable.builtin", Some(TokenClass::Keyword)),
+    ("keyword", Some(TokenClass::Keyword)),
+    ("comment", Some(TokenClass::Comment)),
+];
+
+macro_rules! languages {
+    ($($names:literal => $grammar:expr, [$($query:expr),+];)*) => {
+        [$(Language {
+            names: $names,
+            grammar: || $grammar.into(),
+            queries: &[$($query),+],
+            highlights: OnceLock::new(),
+        }),*]
+    };
+}
+
+const JAVASCRIPT: &str = tree_sitter_javascript::HIGHLIGHT_QUERY;
+const JSX: &str = tree_sitter_javascript::JSX_HIGHLIGHT_QUERY;
+const TYPESCRIPT: &str = tree_sitter_typescript::HIGHLIGHTS_QUERY;
+const C: &str = tree_sitter_c::HIGHLIGHT_QUERY;
+
+static LANGUAGES: [Language; 17] = languages! {
+    "sh bash zsh shell bashrc zshrc envrc" =>
+        tree_sitter_bash::LANGUAGE, [tree_sitter_bash::HIGHLIGHT_QUERY];
+    "c" => tree_sitter_c::LANGUAGE, [C];
+    "cs csharp c#" => tree_sitter_c_sharp::LANGUAGE, [tree_sitter_c_sharp::HIGHLIGHTS_QUERY];
+    "cpp cc cxx c++ h hh hpp hxx" =>
+        tree_sitter_cpp::LANGUAGE, [C, tree_sitter_cpp::HIGHLIGHT_QUERY];
+    "css" => tree_sitter_css::LANGUAGE, [tree_sitter_css::HIGHLIGHTS_QUERY];
+    "go golang" => tree_sitter_go::LANGUAGE, [tree_sitter_go::HIGHLIGHTS_QUERY];
+    "html htm svg xml" => tree_sitter_html::LANGUAGE, [tree_sitter_html::HIGHLIGHTS_QUERY];
+    "java" => tree_sitter_java::LANGUAGE, [tree_sitter_java::HIGHLIGHTS_QUERY];
+    "js jsx mjs cjs javascript" => tree_sitter_javascript::LANGUAGE, [JAVASCRIPT, JSX];
+    "json jsonc jsonl" => tree_sitter_json::LANGUAGE, [tree_sitter_json::HIGHLIGHTS_QUERY];
+    "py pyi python" => tree_sitter_python::LANGUAGE, [tree_sitter_python::HIGHLIGHTS_QUERY];
+    "rb ruby rake gemspec gemfile rakefile" =>
+        tree_sitter_ruby::LANGUAGE, [tree_sitter_ruby::HIGHLIGHTS_QUERY];
+    "rs rust" => tree_sitter_rust::LANGUAGE, [tree_sitter_rust::HIGHLIGHTS_QUERY];
+    "toml cargo.lock poetry.lock uv.lock" =>
+        tree_sitter_toml_ng::LANGUAGE, [tree_sitter_toml_ng::HIGHLIGHTS_QUERY];
+    "ts mts cts typescript" =>
+        tree_sitter_typescript::LANGUAGE_TYPESCRIPT, [JAVASCRIPT, TYPESCRIPT];
+    "tsx" => tree_sitter_typescript::LANGUAGE_TSX, [JAVASCRIPT, JSX, TYPESCRIPT];
+    "yaml yml" => tree_sitter_yaml::LANGUAGE, [tree_sitter_yaml::HIGHLIGHTS_QUERY];
+};
+
+impl Language {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        LANGUAGES
+            .iter()
+            .find(|language| language.names.split(' ').any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    pub(crate) fn of(path: &RelPath) -> Option<&'static Self> {
+        let path = path.to_string();
+        let name = path.rsplit('/').next()?;
+        Self::named(name).or_else(|| Self::named(name.rsplit_once('.')?.1))
+    }
+
+    pub(crate) fn grammar(&self) -> tree_sitter::Language {
+        (self.grammar)()
+    }
+
+    /// Compiled on first use: the largest queries take a tenth of a second.
+    pub(crate) fn highlights(&self) -> Option<&Highlights> {
+        self.highlights.get_or_init(|| self.compile()).as_ref()
+    }
+
+    fn compile(&self) -> Option<Highlights> {
+        let mut query = Query::new(&self.grammar(), &self.queries.join("\n")).ok()?;
+        for pattern in 0..query.pattern_count() {
+            // These ask whether a name is a local variable, which takes scope analysis.
+            if !query.property_predicates(pattern).is_empty() {
+                query.disable_pattern(pattern);
+            }
+        }
+        let paints = query.capture_names().iter().map(|name| paint(name)).collect();
+        Some(Highlights { query, paints })
+    }
+}
+
+/// `function.method` paints as `function` unless it is listed itself.
+fn paint(capture: &str) -> Option<Paint> {
+    match CAPTURES.iter().position(|(name, _)| *name == capture) {
+        Some(rank) => Some(Paint { rank, class: CAPTURES[rank].1 }),
+        None => paint(capture.rsplit_once('.')?.0),
+    }
+}
