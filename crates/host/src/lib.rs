@@ -1,1 +1,68 @@
+//! The only owner of state. It composes the crates below it, one module a method family, and
+//! knows no transport.
 
+mod bus;
+mod home;
+mod inbox;
+mod lifetime;
+mod session;
+
+use std::sync::Arc;
+
+use model::{Error, Result};
+use process::Environment;
+use store::Store;
+use tokio::sync::OnceCell;
+
+pub use bus::Notices;
+pub use home::Home;
+pub use lifetime::Stay;
+pub use session::Session;
+
+pub struct Host {
+    home: Home,
+    store: Arc<Store>,
+    bus: bus::Bus,
+    login: OnceCell<Environment>,
+    lifetime: lifetime::Lifetime,
+    /// Held from reading a summary until it is published, so that a stale one never wins.
+    announcing: tokio::sync::Mutex<()>,
+}
+
+impl Host {
+    /// The caller must hold the data directory's lock.
+    pub async fn start(home: Home, stay: Stay) -> Result<Arc<Self>> {
+        let database = home.database();
+        let store = blocking(move || Store::open(&database)).await?;
+        let host = Arc::new(Self {
+            home,
+            store: Arc::new(store),
+            bus: bus::Bus::default(),
+            login: OnceCell::new(),
+            lifetime: lifetime::Lifetime::new(stay),
+            announcing: Default::default(),
+        });
+        Ok(host)
+    }
+
+    async fn db<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let store = self.store.clone();
+        blocking(move || work(&store)).await
+    }
+
+    /// The person's login environment, read on first use.
+    async fn environment(&self) -> Environment {
+        let read = || async { blocking(|| Ok(Environment::inherited())).await.unwrap_or_default() };
+        self.login.get_or_init(read).await.clone()
+    }
+}
+
+/// Runs synchronous work off the executor. A panic in it becomes an error.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}

@@ -1,1 +1,60 @@
+//! SQLite and its migrations. It is synchronous, and knows neither git nor the protocol.
 
+mod chats;
+mod columns;
+mod entries;
+mod migrations;
+mod projects;
+mod view;
+mod workspaces;
+
+use std::path::{Path, PathBuf};
+
+use model::{Error, ErrorCode, Result};
+use parking_lot::Mutex;
+use rusqlite::{Connection, Transaction};
+
+pub use chats::{Chat, Digest};
+pub use workspaces::Tally;
+
+pub struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    /// Opens the database, or makes it, and brings its schema up to date.
+    pub fn open(path: &Path) -> Result<Self> {
+        let connection = migrations::open(path)?;
+        Ok(Self { path: path.to_owned(), connection: Mutex::new(connection) })
+    }
+
+    /// Runs `work` in one transaction.
+    fn with<T>(&self, work: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        let run = || {
+            let mut connection = self.connection.lock();
+            let transaction = connection.transaction()?;
+            let value = work(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        };
+        run().map_err(|cause| explain(&self.path, &cause))
+    }
+}
+
+fn explain(path: &Path, cause: &rusqlite::Error) -> Error {
+    use rusqlite::ErrorCode::*;
+    let hint = match cause.sqlite_error_code() {
+        Some(DiskFull) => "Free some disk space and try again.",
+        Some(ReadOnly | CannotOpen | PermissionDenied) => {
+            "Make that folder writable, or set SIGNALBOX_HOME to one that is."
+        }
+        Some(DatabaseCorrupt | NotADatabase) => {
+            "It was left as it is. Restore it from a backup, or move it aside to start afresh; \
+             your worktrees and branches do not depend on it."
+        }
+        _ => "Try again.",
+    };
+    let message = format!("The database {} cannot be used: {cause}.", path.display());
+    Error::new(ErrorCode::Storage, message).hint(hint)
+}

@@ -1,0 +1,98 @@
+//! The overview: where each workspace and chat stands.
+
+use model::{Outcome, Result, Workspace, WorkspaceId};
+use protocol::{
+    ChatSettings, ChatState, ChatSummary, Event, Standing, TopicState, WorkspaceSummary,
+};
+use store::{Chat, Tally};
+
+use crate::Host;
+
+impl Host {
+    pub(crate) async fn overview(&self) -> Result<TopicState> {
+        let (projects, workspaces, chats) =
+            self.db(|db| Ok((db.projects()?, db.all_workspaces()?, db.chats(None)?))).await?;
+        let chats: Vec<_> = chats.into_iter().map(|chat| self.summarize(chat)).collect();
+        let workspaces = workspaces
+            .into_iter()
+            .map(|(workspace, tally)| workspace_summary(workspace, tally, &chats))
+            .collect();
+        Ok(TopicState::Overview { projects, workspaces, chats })
+    }
+
+    /// Tells subscribers where a workspace stands now.
+    pub(crate) async fn announce_workspace(&self, id: &WorkspaceId) -> Result<()> {
+        let _in_order = self.announcing.lock().await;
+        let id = id.clone();
+        let ((workspace, tally), chats) =
+            self.db(move |db| Ok((db.workspace(&id)?, db.chats(Some(&id))?))).await?;
+        let chats: Vec<_> = chats.into_iter().map(|chat| self.summarize(chat)).collect();
+        let summary = workspace_summary(workspace, tally, &chats);
+        self.bus.publish(Event::Workspace { summary });
+        Ok(())
+    }
+
+    pub(crate) fn summarize(&self, chat: Chat) -> ChatSummary {
+        let Chat { digest, .. } = chat;
+        ChatSummary {
+            state: ChatState::Resting { last: digest.last_outcome },
+            id: chat.id,
+            workspace: chat.workspace,
+            title: chat.title,
+            settings: ChatSettings {
+                model: chat.model,
+                effort: chat.effort,
+                max_cost: chat.max_cost,
+            },
+            usage: digest.usage,
+            cost: (!digest.some_cost_unknown).then_some(digest.cost),
+            context_tokens: digest.context_tokens,
+            created_at: chat.created_at,
+            updated_at: chat.updated_at,
+        }
+    }
+}
+
+fn workspace_summary(
+    workspace: Workspace,
+    tally: Tally,
+    chats: &[ChatSummary],
+) -> WorkspaceSummary {
+    let chats: Vec<_> = chats.iter().filter(|chat| chat.workspace == workspace.id).collect();
+    WorkspaceSummary {
+        standing: standing(tally, &chats),
+        files: tally.files,
+        added: tally.added,
+        removed: tally.removed,
+        updated_at: chats.iter().map(|chat| chat.updated_at).fold(tally.updated_at, i64::max),
+        workspace,
+    }
+}
+
+fn standing(tally: Tally, chats: &[&ChatSummary]) -> Standing {
+    let working = chats.iter().filter_map(|chat| match chat.state {
+        ChatState::Working { since } => Some(since),
+        ChatState::Waiting => Some(chat.updated_at),
+        ChatState::Resting { .. } => None,
+    });
+    if let Some(since) = working.min() {
+        return Standing::Working { since };
+    }
+    let latest = chats.iter().max_by_key(|chat| chat.updated_at);
+    let stuck = latest.filter(|chat| {
+        matches!(
+            chat.state,
+            ChatState::Resting { last: Some(Outcome::Failed | Outcome::Interrupted) }
+        )
+    });
+    let landed = tally.landed && tally.files == 0;
+    match stuck {
+        // Landing after a failed turn settles it.
+        Some(chat) if !(landed && tally.updated_at > chat.updated_at) => {
+            Standing::Stuck { chat: chat.id.clone() }
+        }
+        _ if landed => Standing::Landed,
+        _ if tally.files > 0 => Standing::Ready,
+        _ => Standing::Idle,
+    }
+}

@@ -1,0 +1,52 @@
+CREATE TABLE projects (
+    id        TEXT PRIMARY KEY,
+    name      TEXT NOT NULL,
+    path      TEXT NOT NULL UNIQUE,
+    opened_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE workspaces (
+    id         TEXT PRIMARY KEY,
+    project    TEXT NOT NULL REFERENCES projects,
+    name       TEXT NOT NULL,
+    title      TEXT NOT NULL,
+    path       TEXT NOT NULL,
+    branch     TEXT,
+    base       TEXT,
+    kind       TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    -- What the inbox shows, so that it needs no git.
+    files      INTEGER NOT NULL DEFAULT 0,
+    added      INTEGER NOT NULL DEFAULT 0,
+    removed    INTEGER NOT NULL DEFAULT 0,
+    landed     INTEGER NOT NULL DEFAULT 0,
+    updated_at INTEGER NOT NULL,
+    UNIQUE (project, name)
+) STRICT;
+
+CREATE TABLE chats (
+    id         TEXT PRIMARY KEY,
+    workspace  TEXT NOT NULL REFERENCES workspaces,
+    title      TEXT NOT NULL DEFAULT '',
+    model      TEXT,
+    effort     TEXT,
+    max_cost   REAL,
+    -- A running summary of the chat's entries, as JSON.
+    digest     TEXT NOT NULL DEFAULT '{}',
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX chats_by_workspace ON chats (workspace);
+
+CREATE TABLE entries (
+    chat  TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    seq   INTEGER NOT NULL,
+    at    INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    PRIMARY KEY (chat, seq)
+) STRICT;
+
+CREATE TABLE view_state (
+    key   TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;

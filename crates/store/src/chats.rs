@@ -1,0 +1,122 @@
+use model::{ChatId, Effort, Entry, Error, Millis, Outcome, Result, Usage, WorkspaceId, now};
+use rusqlite::{OptionalExtension, Row};
+use serde::{Deserialize, Serialize};
+
+use crate::Store;
+use crate::columns::{Json, Text};
+
+#[derive(Clone, Debug)]
+pub struct Chat {
+    pub id: ChatId,
+    pub workspace: WorkspaceId,
+    pub title: String,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+    pub max_cost: Option<f64>,
+    pub digest: Digest,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+}
+
+/// What lists need to know of a chat's log, kept up as entries are appended.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Digest {
+    pub usage: Usage,
+    /// USD, of the replies whose price is known.
+    pub cost: f64,
+    pub some_cost_unknown: bool,
+    pub context_tokens: u64,
+    /// A turn has started and has no receipt yet.
+    pub turn_open: bool,
+    pub last_outcome: Option<Outcome>,
+}
+
+impl Digest {
+    pub(crate) fn absorb(&mut self, entry: &Entry) {
+        match entry {
+            Entry::User(_) | Entry::Began { .. } => self.turn_open = true,
+            Entry::Reply(reply) => {
+                self.usage += reply.usage;
+                self.cost += reply.cost.unwrap_or_default();
+                self.some_cost_unknown |= reply.cost.is_none();
+                if reply.usage.total() > 0 {
+                    self.context_tokens = reply.usage.total();
+                }
+            }
+            Entry::Receipt(receipt) => {
+                self.turn_open = false;
+                self.last_outcome = Some(receipt.outcome);
+            }
+            Entry::Briefing(_) | Entry::Result { .. } => {}
+        }
+    }
+}
+
+impl Store {
+    pub fn create_chat(&self, workspace: &WorkspaceId) -> Result<Chat> {
+        self.with(|db| {
+            db.query_row(
+                "INSERT INTO chats (id, workspace, created_at, updated_at) VALUES (?1, ?2, ?3, ?3)
+                 RETURNING *",
+                (ChatId::fresh().0, workspace.as_str(), now()),
+                chat,
+            )
+        })
+    }
+
+    pub fn chat(&self, id: &ChatId) -> Result<Chat> {
+        self.with(|db| {
+            let mut row = db.prepare_cached("SELECT * FROM chats WHERE id = ?")?;
+            row.query_row([id.as_str()], chat).optional()
+        })?
+        .ok_or_else(|| {
+            Error::not_found(format!("There is no chat {id}.")).hint("It may have been deleted.")
+        })
+    }
+
+    /// One workspace's chats, or all; oldest first.
+    pub fn chats(&self, workspace: Option<&WorkspaceId>) -> Result<Vec<Chat>> {
+        self.with(|db| {
+            let sql = "SELECT * FROM chats WHERE ?1 IS NULL OR workspace = ?1 ORDER BY rowid";
+            db.prepare_cached(sql)?.query_map([workspace.map(WorkspaceId::as_str)], chat)?.collect()
+        })
+    }
+
+    /// Sets what is given, and leaves the rest.
+    pub fn configure_chat(
+        &self,
+        id: &ChatId,
+        model: Option<&str>,
+        effort: Option<Effort>,
+        max_cost: Option<f64>,
+    ) -> Result<()> {
+        self.with(|db| {
+            db.execute(
+                "UPDATE chats SET model = coalesce(?, model), effort = coalesce(?, effort),
+                                  max_cost = coalesce(?, max_cost) WHERE id = ?",
+                (model, effort.map(Text), max_cost, id.as_str()),
+            )
+        })
+        .map(drop)
+    }
+
+    pub fn rename_chat(&self, id: &ChatId, title: &str) -> Result<()> {
+        self.with(|db| db.execute("UPDATE chats SET title = ? WHERE id = ?", (title, id.as_str())))
+            .map(drop)
+    }
+}
+
+fn chat(row: &Row) -> rusqlite::Result<Chat> {
+    Ok(Chat {
+        id: ChatId(row.get("id")?),
+        workspace: WorkspaceId(row.get("workspace")?),
+        title: row.get("title")?,
+        model: row.get("model")?,
+        effort: row.get::<_, Option<Text<_>>>("effort")?.map(|effort| effort.0),
+        max_cost: row.get("max_cost")?,
+        digest: row.get::<_, Json<_>>("digest")?.0,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+    })
+}

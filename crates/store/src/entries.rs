@@ -1,0 +1,57 @@
+use model::{ChatId, Entry, Error, Logged, Result, Seq, now};
+use rusqlite::{OptionalExtension, Row, Transaction};
+
+use crate::columns::Json;
+use crate::{Digest, Store};
+
+impl Store {
+    pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
+        self.with(|db| append(db, chat, entry))
+    }
+
+    pub fn log(&self, chat: &ChatId) -> Result<Vec<Logged>> {
+        self.with(|db| {
+            let sql = "SELECT * FROM entries WHERE chat = ? ORDER BY seq";
+            db.prepare_cached(sql)?.query_map([chat.as_str()], logged)?.collect()
+        })
+    }
+
+    pub fn entry(&self, chat: &ChatId, seq: Seq) -> Result<Logged> {
+        self.with(|db| {
+            let sql = "SELECT * FROM entries WHERE chat = ? AND seq = ?";
+            db.prepare_cached(sql)?.query_row((chat.as_str(), seq), logged).optional()
+        })?
+        .ok_or_else(|| Error::not_found(format!("The chat {chat} has no entry {seq}.")))
+    }
+}
+
+fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite::Result<Logged> {
+    let (chat, at) = (chat.as_str(), now());
+    let (Json(mut digest), seq): (Json<Digest>, Seq) = db
+        .prepare_cached(
+            "SELECT digest, (SELECT coalesce(max(seq) + 1, 0) FROM entries WHERE chat = ?1)
+             FROM chats WHERE id = ?1",
+        )?
+        .query_row([chat], |row| row.try_into())?;
+    digest.absorb(&entry);
+    db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?)")?.execute((
+        chat,
+        seq,
+        at,
+        Json(&entry),
+    ))?;
+    db.prepare_cached("UPDATE chats SET digest = ?, updated_at = ? WHERE id = ?")?.execute((
+        Json(&digest),
+        at,
+        chat,
+    ))?;
+    Ok(Logged { seq, at, entry })
+}
+
+fn logged(row: &Row) -> rusqlite::Result<Logged> {
+    Ok(Logged {
+        seq: row.get("seq")?,
+        at: row.get("at")?,
+        entry: row.get::<_, Json<_>>("entry")?.0,
+    })
+}

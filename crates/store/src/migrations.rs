@@ -1,0 +1,80 @@
+use std::path::Path;
+
+use model::{Error, ErrorCode, Result};
+use rusqlite::{Connection, OpenFlags};
+
+use crate::explain;
+
+/// The schema version is the number of these that have run. A released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/1-first.sql")];
+
+pub(crate) fn open(path: &Path) -> Result<Connection> {
+    let found = version_on_disk(path).map_err(|cause| explain(path, &cause))?;
+    let Some(due) = MIGRATIONS.get(found as usize..) else {
+        let message = format!(
+            "{} was written by a newer Signalbox (schema {found}; this one knows up to {}), \
+             so it was left untouched.",
+            path.display(),
+            MIGRATIONS.len(),
+        );
+        return Err(Error::new(ErrorCode::Storage, message)
+            .hint("Update Signalbox, or set SIGNALBOX_HOME to another folder."));
+    };
+    migrate(path, found, due).map_err(|cause| explain(path, &cause))
+}
+
+/// Read-only, because merely closing a writable connection can rewrite the file.
+fn version_on_disk(path: &Path) -> rusqlite::Result<u32> {
+    if !path.exists() {
+        return Ok(0);
+    }
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?.pragma_query_value(
+        None,
+        "user_version",
+        |row| row.get(0),
+    )
+}
+
+fn migrate(path: &Path, found: u32, due: &[&str]) -> rusqlite::Result<Connection> {
+    let mut connection = Connection::open(path)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    connection.pragma_update(None, "foreign_keys", true)?;
+    for (version, sql) in (found + 1..).zip(due) {
+        let transaction = connection.transaction()?;
+        transaction.execute_batch(sql)?;
+        transaction.pragma_update(None, "user_version", version)?;
+        transaction.commit()?;
+    }
+    Ok(connection)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_database_from_a_newer_version_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("signalbox.db");
+        open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
+        let before = std::fs::read(&path).unwrap();
+
+        let error = open(&path).unwrap_err();
+
+        assert!(error.message.contains("newer Signalbox (schema 999"), "{error}");
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+
+    #[test]
+    fn a_file_that_is_no_database_is_named_and_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("signalbox.db");
+        std::fs::write(&path, "notes ".repeat(100)).unwrap();
+
+        let error = open(&path).unwrap_err();
+
+        assert!(error.to_string().contains("move it aside"), "{error}");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "notes ".repeat(100));
+    }
+}
