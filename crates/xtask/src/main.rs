@@ -1,1 +1,89 @@
-fn main() {}
+//! Sets a machine up, then builds, runs and checks Signalbox. It depends on no product crate, so
+//! it compiles in seconds on a machine that has none of the system libraries yet.
+
+mod commands;
+mod setup;
+mod tidy;
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+
+use crate::commands::{cargo, cargo_linking, npm, run};
+use crate::setup::Purpose;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  run [PATH]   Build and start the desktop app, with the repository at PATH open
+  build        Build the UI and the binaries
+  test         Run the Rust tests, the UI's tests and the tests in the real window
+  lint         Run rustfmt, Clippy, Biome, tsc and tidy
+  codegen      Regenerate the TypeScript types and the JSON Schema
+  tidy         Check the edges between crates
+
+Each command first installs what it needs.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let command = arguments.first().and_then(|name| name.to_str());
+    let done = match (command, arguments.get(1..).unwrap_or_default()) {
+        (Some("run"), path @ ([] | [_])) => start(path),
+        (Some("build"), []) => build(Purpose::Build),
+        (Some("test"), []) => test(),
+        (Some("lint"), []) => lint(),
+        (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
+        (Some("tidy"), []) => tidy::check(),
+        (Some("help" | "--help" | "-h"), _) => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(why) => {
+            eprintln!("error: {why:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build(purpose: Purpose) -> Result<()> {
+    setup::install(purpose)?;
+    run(&mut npm("run build"))?;
+    // The tests' own dependencies switch on features, so any narrower selection of targets would
+    // make `run` and `test` each compile their own copy of much of the tree.
+    run(&mut cargo_linking("build --workspace --exclude xtask --bins --examples"))
+}
+
+fn start(path: &[OsString]) -> Result<()> {
+    build(Purpose::Build)?;
+    run(Command::new(commands::binaries()?.join("signalbox-desktop")).args(path))
+}
+
+fn test() -> Result<()> {
+    build(Purpose::Test)?;
+    run(&mut cargo_linking("test --workspace --no-run"))?;
+    run(&mut cargo("test --workspace --no-fail-fast"))?;
+    run(&mut npm("test"))?;
+    if cfg!(target_os = "linux") {
+        run(npm("run e2e").env("SIGNALBOX_BIN_DIR", commands::binaries()?))
+    } else {
+        eprintln!("Skipped the tests in the real window: they need Linux.");
+        Ok(())
+    }
+}
+
+fn lint() -> Result<()> {
+    setup::install(Purpose::Lint)?;
+    run(&mut cargo("fmt --all --check"))?;
+    tidy::check()?;
+    run(&mut npm("run lint"))?;
+    run(&mut npm("run typecheck"))?;
+    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))
+}
