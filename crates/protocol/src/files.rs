@@ -84,6 +84,9 @@ pub enum DiffNote {
     FinalNewlineChanged {
         present: bool,
     },
+    ByteOrderMarkChanged {
+        present: bool,
+    },
     /// Bytes that are not UTF-8 show as replacement marks.
     NotUtf8,
 }

@@ -168,7 +168,7 @@ text: string, spans: Array<Span>,
  */
 words: Array<[number, number]>, };
 
-export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "notUtf8" };
+export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
 
 /**
  * The reply that is streaming in. It is not in the log until it ends.
