@@ -1,0 +1,29 @@
+import { test as base } from "vitest";
+import { Machine } from "./machine";
+import { ScriptedModel } from "./model";
+import { Window } from "./window";
+
+export { Key } from "selenium-webdriver";
+export { expect } from "vitest";
+export { calls, says } from "./model";
+export type { Window };
+
+/** A test asks for what it needs by name. Each part is its own, and ends with it. */
+export const test = base.extend<{ machine: Machine; model: ScriptedModel; app: Window }>({
+  machine: async ({ task }, use) => {
+    const machine = new Machine();
+    await use(machine);
+    await machine.close();
+    if (task.result?.state === "fail") console.error(`The test's files are in ${machine.root}`);
+    else machine.remove();
+  },
+  model: async ({ machine }, use) => {
+    await use(await ScriptedModel.start(machine));
+  },
+  app: async ({ machine, task }, use) => {
+    const app = new Window(machine);
+    await use(app);
+    if (task.result?.state === "fail") await app.report(`failed-${task.name}`);
+    await app.quit();
+  },
+});

@@ -1,0 +1,121 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { Key, type WebDriver, type WebElement } from "selenium-webdriver";
+import { vi } from "vitest";
+
+export const PATIENCE = { timeout: 30_000, interval: 50 };
+
+const TESTING_LIBRARY = readFileSync(
+  createRequire(import.meta.url).resolve(
+    "@testing-library/dom/dist/@testing-library/dom.umd.min.js",
+  ),
+  "utf8",
+);
+
+/** Runs in the page. Each step searches inside what the step before it found. */
+const FIND = `
+  if (!window.TestingLibraryDom) return null;
+  const matcher = (m) => (m?.source ? new RegExp(m.source, m.flags) : (m ?? undefined));
+  const search = (within, { by, value, name }) =>
+    by === "Css"
+      ? [...within.querySelectorAll(value)]
+      : TestingLibraryDom["queryAllBy" + by](within, matcher(value), { name: matcher(name) });
+  return arguments[0].reduce((found, step) => found.flatMap((e) => search(e, step)), [document.body]);
+`;
+
+/** A string matches the whole text; a pattern, any part of it. */
+type Matcher = string | RegExp;
+type Step = { by: string; value: unknown; name?: unknown };
+
+const portable = (matcher?: Matcher) =>
+  matcher instanceof RegExp ? { source: matcher.source, flags: matcher.flags } : matcher;
+
+/** Describes elements as a person would. Every action looks them up afresh, and waits for them. */
+export class Locator {
+  constructor(
+    private readonly session: () => WebDriver,
+    private readonly steps: Step[] = [],
+  ) {}
+
+  role(role: string, name?: Matcher) {
+    return this.inside({ by: "Role", value: role, name: portable(name) });
+  }
+
+  label(label: Matcher) {
+    return this.inside({ by: "LabelText", value: portable(label) });
+  }
+
+  text(text: Matcher) {
+    return this.inside({ by: "Text", value: portable(text) });
+  }
+
+  title(title: Matcher) {
+    return this.inside({ by: "Title", value: portable(title) });
+  }
+
+  css(selector: string) {
+    return this.inside({ by: "Css", value: selector });
+  }
+
+  /** What matches now, without waiting. */
+  async all(): Promise<WebElement[]> {
+    const found = await this.session().executeScript<WebElement[] | null>(FIND, this.steps);
+    if (found) return found;
+    await this.session().executeScript(TESTING_LIBRARY);
+    return this.all();
+  }
+
+  /** The text of each match now. Use it with `expect.poll`. */
+  async texts() {
+    const script = "return arguments[0].map((element) => element.innerText)";
+    return this.session().executeScript<string[]>(script, await this.all());
+  }
+
+  /** The text of all matches now, as one string. Use it with `expect.poll`. */
+  async content() {
+    return (await this.texts()).join("\n");
+  }
+
+  appears() {
+    return this.withFirst(async (element) => element);
+  }
+
+  async disappears() {
+    await vi.waitFor(async () => {
+      if ((await this.all()).length > 0) throw new Error(`Still there: ${this}`);
+    }, PATIENCE);
+  }
+
+  click() {
+    return this.withFirst(async (element) => {
+      if (!(await element.isEnabled())) throw new Error(`Disabled: ${this}`);
+      await element.click();
+    });
+  }
+
+  /** Replaces what a field holds, by typing. */
+  async fill(text: string) {
+    await this.withFirst((element) => element.sendKeys(Key.chord(Key.CONTROL, "a")));
+    await this.type(text || Key.BACK_SPACE);
+  }
+
+  async type(...keys: string[]) {
+    await (await this.appears()).sendKeys(...keys);
+  }
+
+  toString() {
+    return JSON.stringify(this.steps);
+  }
+
+  private inside(step: Step) {
+    return new Locator(this.session, [...this.steps, step]);
+  }
+
+  private withFirst<T>(act: (element: WebElement) => Promise<T>) {
+    return vi.waitFor(async () => {
+      const [element] = await this.all();
+      if (!element) throw new Error(`Not found: ${this}`);
+      return act(element);
+    }, PATIENCE);
+  }
+}
