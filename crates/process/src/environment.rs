@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The variables that a child gets. It holds keys, so it has no `Debug`.
@@ -11,6 +12,37 @@ impl Environment {
         Self(std::env::vars_os().collect())
     }
 
+    /// What the person's terminal would have, however the app was started. It blocks while their
+    /// shell starts, for ten seconds at most.
+    pub fn login() -> Self {
+        Self::inherited().after_login()
+    }
+
+    /// Adds what the login shell sets. A variable that is here already keeps its value, since the
+    /// person may have exported it on purpose; `PATH` gets the folders of both.
+    pub fn after_login(self) -> Self {
+        let own = self.outside_bundle();
+        #[cfg(unix)]
+        let own = crate::login::extend(own);
+        own
+    }
+
+    /// An AppImage points search paths into itself, which breaks every other program.
+    fn outside_bundle(self) -> Self {
+        let bundle = self.get("APPDIR").map(PathBuf::from);
+        let Some(bundle) = bundle.filter(|path| path.is_absolute() && path.parent().is_some())
+        else {
+            return self;
+        };
+        let kept = self.without(&["APPDIR", "APPIMAGE", "ARGV0", "OWD"]).0.into_iter();
+        Self(kept.filter_map(|(name, value)| Some((name, outside(&bundle, value)?))).collect())
+    }
+
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.0.retain(|name, _| !names.iter().any(|unwanted| name == unwanted));
+        self
+    }
+
     pub fn with<K: Into<OsString>, V: Into<OsString>>(
         mut self,
         variables: impl IntoIterator<Item = (K, V)>,
@@ -20,6 +52,9 @@ impl Environment {
     }
 
     pub fn get(&self, name: &str) -> Option<&OsStr> {
+        if cfg!(windows) {
+            return self.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|pair| pair.1);
+        }
         self.0.get(OsStr::new(name)).map(OsString::as_os_str)
     }
 
@@ -33,4 +68,16 @@ impl Environment {
         command.env_clear().envs(self.iter());
         command
     }
+}
+
+/// A list of paths less those in `bundle`; none if nothing is left.
+fn outside(bundle: &Path, list: OsString) -> Option<OsString> {
+    let (inside, mut rest): (Vec<_>, Vec<_>) =
+        std::env::split_paths(&list).partition(|path| path.starts_with(bundle));
+    if inside.is_empty() {
+        return Some(list);
+    }
+    // An empty entry, left by "$APPDIR/lib:$UNSET", would mean the current folder.
+    rest.retain(|path| !path.as_os_str().is_empty());
+    std::env::join_paths(rest).ok().filter(|list| !list.is_empty())
 }

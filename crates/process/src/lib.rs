@@ -1,5 +1,18 @@
 //! Other programs: the environment they get, and how they start and end. It knows no workspace.
 
 mod environment;
+mod job;
+mod jobs;
+mod launch;
+#[cfg(unix)]
+mod login;
+mod output;
+mod saved;
+#[cfg_attr(unix, path = "tree/unix.rs")]
+#[cfg_attr(windows, path = "tree/windows.rs")]
+mod tree;
 
 pub use environment::Environment;
+pub use job::{Exit, JobEvent, JobId, JobStatus, Phase, Report};
+pub use jobs::{Jobs, Run};
+pub use launch::Launch;

@@ -1,0 +1,290 @@
+//! One command, from its start until the last of its processes has gone.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use model::Millis;
+use parking_lot::Mutex;
+use tokio::io::AsyncReadExt;
+use tokio::process::ChildStdin;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use crate::Launch;
+use crate::output::{self, Output};
+use crate::saved::Saved;
+use crate::tree::{Printed, Tree};
+
+/// What a pipe holds, so that one read empties it.
+const CHUNK: usize = 64 << 10;
+const BETWEEN_EVENTS: Duration = Duration::from_millis(100);
+const BETWEEN_ROLL_CALLS: Duration = Duration::from_secs(1);
+/// Slows a flood that is no longer saved, which would otherwise cost a whole core.
+const BETWEEN_FLOOD_READS: Duration = Duration::from_millis(5);
+const LAST_WORDS: Duration = Duration::from_millis(50);
+const WAKING_TAIL: usize = 2_000;
+
+/// Counts from 1 in each `Jobs`.
+pub type JobId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Running,
+    /// The command has exited with this code, and processes that it started run on.
+    Lingering(i32),
+    Ended(Exit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Stopped,
+}
+
+impl Phase {
+    pub fn exit_code(self) -> Option<i32> {
+        match self {
+            Self::Lingering(code) | Self::Ended(Exit::Code(code)) => Some(code),
+            Self::Running | Self::Ended(Exit::Stopped) => None,
+        }
+    }
+
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Ended(_))
+    }
+}
+
+/// Completes "The command …" or "Job 1 …".
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Running => write!(f, "is still running"),
+            Self::Lingering(code) => {
+                write!(f, "exited with code {code}, leaving processes running")
+            }
+            Self::Ended(Exit::Code(code)) => write!(f, "exited with code {code}"),
+            Self::Ended(Exit::Stopped) => write!(f, "was stopped"),
+        }
+    }
+}
+
+/// A job as the person sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JobStatus {
+    pub id: JobId,
+    pub command: String,
+    pub phase: Phase,
+    pub started_at: Millis,
+    pub ended_at: Option<Millis>,
+    /// The end of its output, as plain text.
+    pub output: String,
+}
+
+/// A job began, printed or ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JobEvent {
+    pub job: JobStatus,
+    /// What to wake the agent with. It is set once, when the command exits by itself, unless the
+    /// model is being told through a tool call.
+    pub wake: Option<String>,
+}
+
+/// A command as the model sees it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// None for a command that ended in the foreground.
+    pub id: Option<JobId>,
+    pub command: String,
+    pub phase: Phase,
+    /// What it printed since the last report.
+    pub output: String,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub id: Option<JobId>,
+    pub phase: Phase,
+    pub output: Output,
+    /// Tool calls that will report an exit, should it come now.
+    pub listeners: u32,
+    saved: Option<PathBuf>,
+    ended_at: Option<Millis>,
+}
+
+pub(crate) type OnChange = Arc<dyn Fn(JobEvent) + Send + Sync>;
+
+pub(crate) struct Job {
+    pub command: String,
+    pub folder: PathBuf,
+    pub state: watch::Sender<State>,
+    pub input: tokio::sync::Mutex<Option<ChildStdin>>,
+    pub stop: CancellationToken,
+    started_at: Millis,
+    /// Locked while an event is made and sent, so that none overtakes a newer one.
+    on_change: Mutex<OnChange>,
+}
+
+impl Job {
+    pub(crate) async fn start(
+        launch: &Launch,
+        saved: Saved,
+        stop: CancellationToken,
+        on_change: OnChange,
+    ) -> std::io::Result<(Arc<Self>, impl Future<Output = ()> + use<>)> {
+        let (tree, input, printed) = Tree::start(launch).await?;
+        let job = Arc::new(Self {
+            command: launch.command.clone(),
+            folder: launch.folder.clone(),
+            state: watch::Sender::default(),
+            input: input.into(),
+            stop,
+            started_at: model::now(),
+            on_change: on_change.into(),
+        });
+        let pump = Pump { job: job.clone(), printed, saved, open: true, chunk: vec![0; CHUNK] };
+        Ok((job, pump.follow(tree)))
+    }
+
+    pub(crate) fn phase(&self) -> Phase {
+        self.state.borrow().phase
+    }
+
+    pub(crate) fn id(&self) -> Option<JobId> {
+        self.state.borrow().id
+    }
+
+    pub(crate) async fn until(&self, reached: impl FnMut(&State) -> bool) {
+        // `self` holds the sender, so this cannot fail.
+        let _ = self.state.subscribe().wait_for(reached).await;
+    }
+
+    pub(crate) fn report(&self, state: &mut State) -> Report {
+        let output = state.output.take_unread(state.saved.as_deref());
+        Report { id: state.id, command: self.command.clone(), phase: state.phase, output }
+    }
+
+    pub(crate) fn change<T: Default>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut result = T::default();
+        self.state.send_modify(|state| result = change(state));
+        result
+    }
+
+    pub(crate) fn status(&self) -> Option<JobStatus> {
+        let state = self.state.borrow();
+        Some(JobStatus {
+            id: state.id?,
+            command: self.command.clone(),
+            phase: state.phase,
+            started_at: self.started_at,
+            ended_at: state.ended_at,
+            output: state.output.recent(),
+        })
+    }
+
+    pub(crate) fn announce(&self, wakes: bool) {
+        let on_change = self.on_change.lock();
+        let Some(job) = self.status() else { return };
+        let wake = wakes.then(|| {
+            let ended = format!("Job {} (`{}`) {}.", job.id, job.command, job.phase);
+            match output::last(job.output.trim_end(), WAKING_TAIL) {
+                "" => format!("{ended} It printed nothing."),
+                tail => format!("{ended} Its output ends:\n{tail}"),
+            }
+        });
+        on_change(JobEvent { job, wake });
+    }
+
+    fn enter(&self, phase: Phase) {
+        let wakes = self.change(|state| {
+            let was = std::mem::replace(&mut state.phase, phase);
+            state.ended_at = phase.has_ended().then(model::now);
+            let unheard = state.id.is_some() && state.listeners == 0;
+            unheard && was == Phase::Running && phase.exit_code().is_some()
+        });
+        self.announce(wakes);
+    }
+}
+
+/// Carries a command's output to its job and its file.
+struct Pump {
+    job: Arc<Job>,
+    printed: Printed,
+    saved: Saved,
+    open: bool,
+    chunk: Vec<u8>,
+}
+
+impl Pump {
+    async fn follow(mut self, mut tree: Tree) {
+        let stop = self.job.stop.clone();
+        let mut code = self.during(stop.run_until_cancelled(tree.exit_code())).await;
+        if let Some(exited) = code {
+            self.drain().await;
+            if tree.has_members().await {
+                self.job.enter(Phase::Lingering(exited));
+                let emptied = async {
+                    while tree.has_members().await {
+                        sleep(BETWEEN_ROLL_CALLS).await;
+                    }
+                    exited
+                };
+                code = self.during(stop.run_until_cancelled(emptied)).await;
+            }
+        }
+        match code {
+            Some(_) => tree.release().await,
+            None => self.during(tree.end()).await,
+        }
+        self.drain().await;
+        self.job.enter(Phase::Ended(code.map_or(Exit::Stopped, Exit::Code)));
+        self.job.input.lock().await.take();
+    }
+
+    async fn during<T>(&mut self, work: impl Future<Output = T>) -> T {
+        tokio::pin!(work);
+        let mut event_due = None;
+        loop {
+            tokio::select! {
+                biased;
+                done = &mut work => return done,
+                () = sleep_until(event_due.unwrap_or_else(Instant::now)), if event_due.is_some() => {
+                    event_due = None;
+                    self.job.announce(false);
+                }
+                read = self.printed.read(&mut self.chunk), if self.open => {
+                    self.keep(read.unwrap_or(0)).await;
+                    event_due.get_or_insert_with(|| Instant::now() + BETWEEN_EVENTS);
+                    if self.saved.is_full() && self.job.id().is_some() {
+                        sleep(BETWEEN_FLOOD_READS).await;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Takes what is in the pipe now. Its end may never come: a background process can hold it.
+    async fn drain(&mut self) {
+        let deadline = Instant::now() + LAST_WORDS;
+        let mut taken = 0;
+        while self.open && taken < CHUNK {
+            let read = timeout_at(deadline, self.printed.read(&mut self.chunk)).await;
+            let Ok(length) = read.map(|read| read.unwrap_or(0)) else { break };
+            taken += length;
+            self.keep(length).await;
+        }
+    }
+
+    async fn keep(&mut self, length: usize) {
+        self.open = length > 0;
+        let bytes = &self.chunk[..length];
+        self.saved.push(bytes).await;
+        self.job.change(|state| {
+            state.output.push(bytes);
+            state.saved = self.saved.path().map(PathBuf::from);
+        });
+    }
+}

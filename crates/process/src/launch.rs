@@ -1,0 +1,87 @@
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::Environment;
+
+const FOREGROUND: Duration = Duration::from_secs(10);
+
+/// Nobody is there to page, edit, read colours or type a password.
+const UNATTENDED: [(&str, &str); 14] = [
+    ("DEBIAN_FRONTEND", "noninteractive"),
+    ("EDITOR", "true"),
+    ("GCM_INTERACTIVE", "never"),
+    ("GIT_EDITOR", "true"),
+    ("GIT_PAGER", "cat"),
+    ("GIT_SEQUENCE_EDITOR", "true"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("MANPAGER", "cat"),
+    ("NO_COLOR", "1"),
+    ("PAGER", "cat"),
+    ("PYTHONUNBUFFERED", "1"),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    ("TERM", "dumb"),
+    ("VISUAL", "true"),
+];
+
+/// These would aim a command at another folder, or open a password dialog.
+const MISLEADING: [&str; 7] =
+    ["GIT_ASKPASS", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "OLDPWD", "PWD", "SSH_ASKPASS"];
+
+/// Given an open standard input, these search it and not the folder.
+const SEARCHERS: [&str; 3] = ["ack", "ag", "rg"];
+
+/// A command that is ready to start. A sandbox wraps it by changing `program` and `arguments`.
+#[derive(Clone)]
+pub struct Launch {
+    /// As it was written.
+    pub command: String,
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub folder: PathBuf,
+    pub environment: Environment,
+    /// How long it may run before it becomes a job.
+    pub foreground: Duration,
+}
+
+impl Launch {
+    /// Runs `command` in bash, or PowerShell on Windows: models write those, whatever shell the
+    /// person uses. It looks through `PATH`, so it blocks.
+    pub fn shell(command: &str, folder: &Path, environment: &Environment) -> Self {
+        let (best, fallback, flags, prelude): (_, _, &[&str], _) = if cfg!(windows) {
+            let utf8 = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ";
+            ("pwsh", "powershell", &["-NoProfile", "-NonInteractive", "-Command"], utf8)
+        } else {
+            ("bash", "/bin/sh", &["-c"], "")
+        };
+        let program = which::which_in(best, environment.get("PATH"), folder);
+        let script = OsString::from(format!("{prelude}{command}"));
+        let millis = environment.get("SIGNALBOX_FOREGROUND_MS");
+        let millis = millis.and_then(|millis| millis.to_str()?.parse().ok());
+        Self {
+            command: command.to_owned(),
+            program: program.unwrap_or_else(|_| fallback.into()),
+            arguments: flags.iter().map(OsString::from).chain([script]).collect(),
+            folder: folder.to_owned(),
+            environment: environment.clone().without(&MISLEADING).with(UNATTENDED),
+            foreground: millis.map_or(FOREGROUND, Duration::from_millis),
+        }
+    }
+
+    pub(crate) fn takes_input(&self) -> bool {
+        let mut words = self.command.split(|c: char| c.is_whitespace() || ";&|(`/".contains(c));
+        !words.any(|word| SEARCHERS.contains(&word))
+    }
+
+    /// Both streams go to one pipe, which keeps them in the order they were written.
+    pub(crate) fn piped(&self) -> std::io::Result<(tokio::process::Command, std::io::PipeReader)> {
+        use std::process::Stdio;
+
+        let (reader, writer) = std::io::pipe()?;
+        let mut command = self.environment.command(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder);
+        command.stdin(if self.takes_input() { Stdio::piped() } else { Stdio::null() });
+        command.stdout(writer.try_clone()?).stderr(writer);
+        Ok((command.into(), reader))
+    }
+}

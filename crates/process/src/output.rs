@@ -1,0 +1,98 @@
+//! What a command printed, held within bounds and made readable.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+/// The most that the model gets of one command at one time, in bytes.
+pub(crate) const SHOWN: usize = 20_000;
+/// Kept of each end of what is unread: far more than is shown, since repeats and escapes shrink.
+const KEPT: usize = 256 << 10;
+/// Kept for the person to watch.
+const RECENT: usize = 32 << 10;
+
+#[derive(Default)]
+pub(crate) struct Output {
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    unread: usize,
+    recent: VecDeque<u8>,
+}
+
+impl Output {
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        let (head, tail) = bytes.split_at(bytes.len().min(KEPT - self.head.len()));
+        self.head.extend(head);
+        keep_last(&mut self.tail, tail, KEPT);
+        keep_last(&mut self.recent, bytes, RECENT);
+        self.unread += bytes.len();
+    }
+
+    pub(crate) fn has_unread(&self) -> bool {
+        self.unread > 0
+    }
+
+    pub(crate) fn recent(&self) -> String {
+        readable(&Vec::from(self.recent.clone()))
+    }
+
+    /// All that came since the last call; if that is long, its two ends.
+    pub(crate) fn take_unread(&mut self, saved: Option<&Path>) -> String {
+        let unread = std::mem::take(&mut self.unread);
+        let mut bytes = std::mem::take(&mut self.head);
+        if bytes.len() + self.tail.len() < unread {
+            bytes.extend(b"\n[...]\n");
+        }
+        bytes.extend(std::mem::take(&mut self.tail));
+        let text = readable(&bytes);
+        if unread <= SHOWN || (text.len() <= SHOWN && unread <= 2 * KEPT) {
+            return text;
+        }
+        let mut text = fold_repeats(&text);
+        if text.len() > SHOWN {
+            text = format!("{}\n[...]\n{}", first(&text, SHOWN / 2), last(&text, SHOWN / 2));
+        }
+        let whole = match saved {
+            Some(path) => format!("The full output is in {}", path.display()),
+            None => "The full output could not be saved.".to_owned(),
+        };
+        format!("{}\n[Shortened from {unread} bytes. {whole} ]", text.trim_end())
+    }
+}
+
+fn keep_last(kept: &mut VecDeque<u8>, bytes: &[u8], most: usize) {
+    kept.extend(bytes);
+    kept.drain(..kept.len().saturating_sub(most));
+}
+
+/// As a terminal would leave it: no escapes, and only the last state of a progress line.
+fn readable(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let lines = text.split('\n').map(|line| {
+        let line = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
+        anstream::adapter::strip_str(line).to_string()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Keeps a flood of one line from pushing everything else out.
+fn fold_repeats(text: &str) -> String {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let runs = lines.chunk_by(|a, b| a == b).map(|run| match run {
+        [line, _, _, _, ..] => format!("{line}[the line above repeats]\n"),
+        few => few.concat(),
+    });
+    runs.collect()
+}
+
+/// At most `most` bytes, in whole lines unless that loses over half.
+fn first(text: &str, most: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(most)];
+    start.rfind('\n').filter(|&end| end > most / 2).map_or(start, |end| &start[..end])
+}
+
+/// The counterpart of `first`.
+pub(crate) fn last(text: &str, most: usize) -> &str {
+    let Some(excess) = text.len().checked_sub(most) else { return text };
+    let end = &text[text.ceil_char_boundary(excess)..];
+    end.find('\n').filter(|&start| start < most / 2).map_or(end, |start| &end[start + 1..])
+}

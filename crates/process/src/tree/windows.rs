@@ -1,0 +1,48 @@
+//! A command and all that it starts, in a job object, which Windows ends when the host dies.
+
+use std::io;
+use std::os::windows::io::OwnedHandle;
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
+use tokio::process::ChildStdin;
+use tokio::time::timeout;
+
+use crate::Launch;
+
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+pub(crate) type Printed = tokio::fs::File;
+
+/// Dropping it ends every process, as the host's death does.
+pub(crate) struct Tree(Box<dyn ChildWrapper>);
+
+impl Tree {
+    pub(crate) async fn start(launch: &Launch) -> io::Result<(Self, Option<ChildStdin>, Printed)> {
+        let (command, printed) = launch.piped()?;
+        let mut flags = CreationFlags(Default::default());
+        flags.0.0 = CREATE_NO_WINDOW;
+        let mut leader =
+            CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+        let input = leader.stdin().take();
+        Ok((Self(leader), input, Printed::from_std(OwnedHandle::from(printed).into())))
+    }
+
+    pub(crate) async fn exit_code(&mut self) -> i32 {
+        self.0.inner_mut().wait().await.ok().and_then(|status| status.code()).unwrap_or(-1)
+    }
+
+    pub(crate) async fn has_members(&mut self) -> bool {
+        timeout(Duration::from_millis(200), self.0.wait()).await.is_err()
+    }
+
+    /// For a tree with no members.
+    pub(crate) async fn release(self) {}
+
+    /// A program with no console cannot be asked gently.
+    pub(crate) async fn end(mut self) {
+        if self.0.start_kill().is_ok() {
+            let _ = timeout(Duration::from_secs(10), self.0.wait()).await;
+        }
+    }
+}

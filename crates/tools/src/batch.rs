@@ -1,0 +1,203 @@
+//! Changes to several files, worked out in memory and then written all or none.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use model::{EditedFile, Effect, Excerpt, ToolOutput};
+use similar::DiffTag;
+use tempfile::TempPath;
+
+use crate::lines::{self, refuse_binary};
+use crate::read::{contents, missing};
+use crate::scope::{Scope, Target};
+
+const LARGEST_FILE: u64 = 16 << 20;
+const MOST_EXCERPTS: usize = 8;
+const EXCERPT_LINES: usize = 60;
+const EXCERPT_BYTES: usize = 6_000;
+
+pub(crate) struct Batch<'a> {
+    scope: &'a Scope,
+    files: Vec<Staged>,
+    /// What the model should know besides.
+    pub notes: Vec<String>,
+}
+
+/// One file. Contents of `None` mean that it does not exist.
+pub(crate) struct Staged {
+    target: Target,
+    before: Option<Vec<u8>>,
+    /// Set if the entry is a symlink, which is only ever removed or replaced.
+    link: Option<PathBuf>,
+    pub after: Option<Vec<u8>>,
+    /// Whose permissions and owner the file gets.
+    pub like: Option<Metadata>,
+    pub executable: Option<bool>,
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn new(scope: &'a Scope) -> Self {
+        Self { scope, files: Vec::new(), notes: Vec::new() }
+    }
+
+    /// The file that `path` leads to, as the batch has left it so far.
+    pub(crate) fn file(&mut self, path: &str) -> Result<&mut Staged, String> {
+        self.stage(self.scope.writable(path)?, path)
+    }
+
+    /// Like `file`, but a symlink is not followed.
+    pub(crate) fn entry(&mut self, path: &str) -> Result<&mut Staged, String> {
+        self.stage(self.scope.removable(path)?, path)
+    }
+
+    fn stage(&mut self, target: Target, path: &str) -> Result<&mut Staged, String> {
+        if let Some(index) = self.files.iter().position(|file| file.target == target) {
+            return Ok(&mut self.files[index]);
+        }
+        let link = target.real.read_link().ok();
+        let (before, like) = match &link {
+            Some(link) => (Some(link.as_os_str().as_encoded_bytes().to_vec()), None),
+            None => (contents(&target.real, path, LARGEST_FILE)?, target.real.metadata().ok()),
+        };
+        let after = before.clone();
+        Ok(self.files.push_mut(Staged { target, before, link, after, like, executable: None }))
+    }
+
+    pub(crate) fn commit(mut self) -> Result<ToolOutput, String> {
+        self.files.retain(|file| file.before != file.after || file.executable.is_some());
+        if self.files.is_empty() {
+            return Ok(ToolOutput::ok("Nothing changed: that is what is there already."));
+        }
+        let mut new_folders = Vec::new();
+        if let Err(why) = write_all(&self.files, &mut new_folders) {
+            for folder in new_folders.iter().rev() {
+                // One that is not empty has been put to use by something else.
+                let _ = fs::remove_dir(folder);
+            }
+            return Err(why);
+        }
+        let files: Vec<EditedFile> = self.files.iter().map(Staged::edited).collect();
+        let lines = self.files.iter().zip(&files).map(|(file, edited)| {
+            let done = match (&file.before, &file.after) {
+                (None, _) => "Created",
+                (_, None) => "Deleted",
+                _ => "Changed",
+            };
+            format!("{done} {} (+{} -{}).", edited.path, edited.added, edited.removed)
+        });
+        let text = lines.chain(self.notes).collect::<Vec<_>>().join("\n");
+        Ok(ToolOutput::ok(text).with_effect(Effect::Edited { files }))
+    }
+}
+
+/// Everything that is likely to fail happens before the first file is replaced.
+fn write_all(files: &[Staged], new_folders: &mut Vec<PathBuf>) -> Result<(), String> {
+    let failed = |file: &Staged, why| format!("Could not write {}: {why}.", file.target.path);
+    let mut drafts = Vec::new();
+    for file in files {
+        let draft = file.draft(file.after.as_deref(), new_folders);
+        drafts.push(draft.map_err(|why| format!("Nothing was written. {}", failed(file, why)))?);
+    }
+    for (index, (file, draft)) in files.iter().zip(drafts).enumerate() {
+        let Err(why) = file.put(draft) else { continue };
+        let stuck = files[..index].iter().filter(|done| done.restore().is_err());
+        let stuck: Vec<String> = stuck.map(|done| done.target.path.to_string()).collect();
+        return Err(match stuck.as_slice() {
+            [] => format!("Nothing was written. {}", failed(file, why)),
+            stuck => {
+                format!("{} Only these were changed: {}.", failed(file, why), stuck.join(", "))
+            }
+        });
+    }
+    Ok(())
+}
+
+impl Staged {
+    /// The contents of an existing text file.
+    pub(crate) fn text(&self, path: &str) -> Result<&[u8], String> {
+        let bytes = self.after.as_deref().ok_or_else(|| missing(path))?;
+        refuse_binary(bytes, path)?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn is_link(&self) -> bool {
+        self.link.is_some()
+    }
+
+    /// Writes `bytes` beside the file, ready to take its place.
+    fn draft(&self, bytes: Option<&[u8]>, made: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
+        let Some(bytes) = bytes else { return Ok(None) };
+        let folder = self.target.real.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        let absent: Vec<&Path> = folder.ancestors().take_while(|path| !path.exists()).collect();
+        for path in absent.into_iter().rev() {
+            fs::create_dir(path)?;
+            made.push(path.to_owned());
+        }
+        // Made as any new file is, so that the umask decides its mode.
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut draft = tempfile::Builder::new().prefix(".signalbox-").make_in(folder, create)?;
+        self.give_rights(draft.as_file())?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        Ok(Some(draft.into_temp_path()))
+    }
+
+    fn give_rights(&self, file: &fs::File) -> io::Result<()> {
+        let own = file.metadata()?;
+        let like = self.like.as_ref().unwrap_or(&own);
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+            // Only root may give a file away; for others it becomes theirs, as in any editor.
+            let _ = fchown(file, Some(like.uid()), Some(like.gid()));
+            if let Some(executable) = self.executable {
+                let runners = if executable { (like.mode() & 0o444) >> 2 } else { 0 };
+                return file.set_permissions(<_>::from_mode(like.mode() & !0o111 | runners));
+            }
+        }
+        file.set_permissions(like.permissions())
+    }
+
+    fn put(&self, draft: Option<TempPath>) -> io::Result<()> {
+        match draft {
+            Some(draft) => Ok(draft.persist(&self.target.real)?),
+            None => fs::remove_file(&self.target.real),
+        }
+    }
+
+    fn restore(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        if let Some(link) = &self.link {
+            return std::os::unix::fs::symlink(link, &self.target.real);
+        }
+        self.put(self.draft(self.before.as_deref(), &mut Vec::new())?)
+    }
+
+    fn edited(&self) -> EditedFile {
+        let [old, new] = [&self.before, &self.after]
+            .map(|bytes| lines::split(bytes.as_deref().unwrap_or_default()));
+        let steps = lines::diff(&old, &new);
+        let changes = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
+        let added = changes().map(|step| step.new_range().len() as u32).sum();
+        let removed = changes().map(|step| step.old_range().len() as u32).sum();
+        let shown = |lines: &[&[u8]]| {
+            let bytes = lines[..lines.len().min(EXCERPT_LINES)].concat();
+            bytes[..bytes.len().min(EXCERPT_BYTES)].to_str_lossy().into_owned()
+        };
+        let groups = similar::group_diff_ops(steps, 2);
+        let excerpts = groups.iter().take(MOST_EXCERPTS).filter_map(|group| {
+            let (first, last) = (group.first()?, group.last()?);
+            let (old_start, new_start) = (first.old_range().start, first.new_range().start);
+            Some(Excerpt {
+                old_start: old_start as u32 + 1,
+                new_start: new_start as u32 + 1,
+                old: shown(old.get(old_start..last.old_range().end)?),
+                new: shown(new.get(new_start..last.new_range().end)?),
+            })
+        });
+        EditedFile { path: self.target.path.clone(), added, removed, excerpts: excerpts.collect() }
+    }
+}

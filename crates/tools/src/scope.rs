@@ -1,0 +1,132 @@
+//! The path policy. Every path that a model names passes through here.
+
+use std::path::{Component, Path, PathBuf};
+
+use model::RelPath;
+
+use crate::Bench;
+
+const MOST_LINKS: u32 = 40;
+
+/// Its folders are real paths, with no symlink in them.
+pub(crate) struct Scope {
+    root: PathBuf,
+    project_folder: PathBuf,
+    output_dir: PathBuf,
+    home: Option<PathBuf>,
+}
+
+/// A place that may be written.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Target {
+    pub real: PathBuf,
+    pub path: RelPath,
+}
+
+impl Scope {
+    pub(crate) fn of(bench: &Bench) -> Result<Self, String> {
+        let root = dunce::canonicalize(&bench.root).map_err(|why| {
+            format!("The workspace folder {} cannot be opened: {why}.", bench.root.display())
+        })?;
+        let home = bench.environment.get(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+        Ok(Self {
+            root,
+            project_folder: real(&bench.project_folder)?,
+            output_dir: real(&bench.output_dir)?,
+            home: home.map(PathBuf::from),
+        })
+    }
+
+    /// Anywhere but the project folder, whose files a model would take for the workspace's.
+    pub(crate) fn readable(&self, path: &str) -> Result<PathBuf, String> {
+        let real = real(&self.absolute(path)?)?;
+        if !real.starts_with(&self.output_dir) {
+            self.refuse_project_folder(path, &real)?;
+        }
+        Ok(real)
+    }
+
+    /// The file that `path` leads to, through any symlink.
+    pub(crate) fn writable(&self, path: &str) -> Result<Target, String> {
+        self.target(path, real(&self.absolute(path)?)?)
+    }
+
+    /// The entry that `path` names: a symlink itself, and not what it points to.
+    pub(crate) fn removable(&self, path: &str) -> Result<Target, String> {
+        let absolute = self.absolute(path)?;
+        match absolute.parent().zip(absolute.file_name()) {
+            Some((folder, name)) => self.target(path, real(folder)?.join(name)),
+            None => self.writable(path),
+        }
+    }
+
+    fn target(&self, named: &str, real: PathBuf) -> Result<Target, String> {
+        self.refuse_project_folder(named, &real)?;
+        let Some(path) = RelPath::below(&self.root, &real) else {
+            let (real, root) = (real.display(), self.root.display());
+            return Err(format!(
+                "{named} is outside the workspace (it leads to {real}). Write only under {root}."
+            ));
+        };
+        if path.to_string().split('/').any(is_git_metadata) {
+            return Err(format!("{named} is part of git's own data, which you may not write."));
+        }
+        Ok(Target { real, path })
+    }
+
+    fn refuse_project_folder(&self, named: &str, real: &Path) -> Result<(), String> {
+        match real.strip_prefix(&self.project_folder) {
+            Ok(within) if !real.starts_with(&self.root) => Err(format!(
+                "{named} is in the project folder, which is not yours to use. \
+                 Your workspace has its own copy: {}",
+                self.root.join(within).display()
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn absolute(&self, path: &str) -> Result<PathBuf, String> {
+        if path.is_empty() || path.contains('\0') {
+            return Err(format!("{path:?} is not a path. Give one relative to the workspace."));
+        }
+        Ok(match (Path::new(path).strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.root.join(path),
+        })
+    }
+}
+
+/// Also the spellings that macOS and Windows take for `.git`.
+fn is_git_metadata(name: &str) -> bool {
+    let name = name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']);
+    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
+}
+
+/// Like `canonicalize`, but the path, or the target of a link in it, need not exist.
+fn real(path: &Path) -> Result<PathBuf, String> {
+    let mut links_left = MOST_LINKS;
+    follow(path, &mut links_left).ok_or_else(|| format!("{} is a symlink loop.", path.display()))
+}
+
+fn follow(path: &Path, links_left: &mut u32) -> Option<PathBuf> {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(real.pop()),
+            Component::Prefix(_) | Component::RootDir => real.push(part),
+            Component::Normal(name) => {
+                let next = real.join(name);
+                real = match (dunce::canonicalize(&next), next.read_link()) {
+                    (Ok(existing), _) => existing,
+                    (Err(_), Ok(dangling)) => {
+                        *links_left = links_left.checked_sub(1)?;
+                        follow(&real.join(dangling), links_left)?
+                    }
+                    (Err(_), Err(_)) => next,
+                };
+            }
+        }
+    }
+    Some(real)
+}
