@@ -20,7 +20,7 @@ const FIND = `
     by === "Css"
       ? [...within.querySelectorAll(value)]
       : TestingLibraryDom["queryAllBy" + by](within, matcher(value), { name: matcher(name) });
-  return arguments[0].reduce((found, step) => found.flatMap((e) => search(e, step)), [document.body]);
+  const found = arguments[0].reduce((all, step) => all.flatMap((e) => search(e, step)), [document.body]);
 `;
 
 /** A string matches the whole text; a pattern, any part of it. */
@@ -58,17 +58,13 @@ export class Locator {
   }
 
   /** What matches now, without waiting. */
-  async all(): Promise<WebElement[]> {
-    const found = await this.session().executeScript<WebElement[] | null>(FIND, this.steps);
-    if (found) return found;
-    await this.session().executeScript(TESTING_LIBRARY);
-    return this.all();
+  all() {
+    return this.find<WebElement>("found");
   }
 
   /** The text of each match now. Use it with `expect.poll`. */
-  async texts() {
-    const script = "return arguments[0].map((element) => element.innerText)";
-    return this.session().executeScript<string[]>(script, await this.all());
+  texts() {
+    return this.find<string>("found.map((element) => element.innerText)");
   }
 
   /** The text of all matches now, as one string. Use it with `expect.poll`. */
@@ -105,6 +101,14 @@ export class Locator {
 
   toString() {
     return JSON.stringify(this.steps);
+  }
+
+  private async find<T>(result: string): Promise<T[]> {
+    const script = `${FIND} return ${result};`;
+    const found = await this.session().executeScript<T[] | null>(script, this.steps);
+    if (found) return found;
+    await this.session().executeScript(TESTING_LIBRARY);
+    return this.find(result);
   }
 
   private inside(step: Step) {
