@@ -4,8 +4,13 @@
 mod bus;
 mod home;
 mod inbox;
+mod landing;
+mod lease;
 mod lifetime;
+mod projects;
 mod session;
+mod snapshots;
+mod workspaces;
 
 use std::sync::Arc;
 
@@ -25,6 +30,8 @@ pub struct Host {
     bus: bus::Bus,
     login: OnceCell<Environment>,
     lifetime: lifetime::Lifetime,
+    leases: lease::Leases,
+    repositories: projects::Repositories,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
 }
@@ -40,6 +47,8 @@ impl Host {
             bus: bus::Bus::default(),
             login: OnceCell::new(),
             lifetime: lifetime::Lifetime::new(stay),
+            leases: Default::default(),
+            repositories: Default::default(),
             announcing: Default::default(),
         });
         Ok(host)

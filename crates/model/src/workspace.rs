@@ -22,12 +22,16 @@ pub struct Workspace {
     /// The task in the person's words.
     pub title: String,
     pub path: PathBuf,
+    /// As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
+    pub git_dir: PathBuf,
     /// None on a detached HEAD.
     pub branch: Option<String>,
-    /// The branch that the work lands on.
+    /// The branch that the work lands on. Without one, it lands on the project folder's HEAD.
     pub base: Option<String>,
     pub kind: WorkspaceKind,
     pub created_at: Millis,
+    /// What went wrong while it was made without making it unusable, such as a missing submodule.
+    pub warnings: Vec<String>,
 }
 
 #[apply(word!)]

@@ -40,4 +40,6 @@ pub struct Land {
     pub message: Option<String>,
     /// Land even though skipped files stay behind in the workspace.
     pub leave_skipped: Option<bool>,
+    /// A branch to land on in place of the workspace's base. It becomes the base.
+    pub onto: Option<String>,
 }

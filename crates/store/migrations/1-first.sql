@@ -11,10 +11,13 @@ CREATE TABLE workspaces (
     name       TEXT NOT NULL,
     title      TEXT NOT NULL,
     path       TEXT NOT NULL,
+    git_dir    TEXT NOT NULL,
     branch     TEXT,
     base       TEXT,
     kind       TEXT NOT NULL,
     created_at INTEGER NOT NULL,
+    -- A JSON array of sentences.
+    warnings   TEXT NOT NULL,
     -- What the inbox shows, so that it needs no git.
     files      INTEGER NOT NULL DEFAULT 0,
     added      INTEGER NOT NULL DEFAULT 0,

@@ -1,5 +1,7 @@
-use model::{Project, ProjectId, Result};
-use rusqlite::Row;
+use std::path::Path;
+
+use model::{Error, Project, ProjectId, Result};
+use rusqlite::{OptionalExtension, Row, params};
 
 use crate::Store;
 use crate::columns::Text;
@@ -10,6 +12,27 @@ impl Store {
         self.with(|db| {
             let mut rows = db.prepare_cached("SELECT * FROM projects ORDER BY opened_at DESC")?;
             rows.query_map([], project)?.collect()
+        })
+    }
+
+    pub fn project(&self, id: &ProjectId) -> Result<Project> {
+        self.with(|db| {
+            let mut row = db.prepare_cached("SELECT * FROM projects WHERE id = ?")?;
+            row.query_row([id.as_str()], project).optional()
+        })?
+        .ok_or_else(|| Error::not_found(format!("There is no project {id}.")))
+    }
+
+    /// Records the project at `path` if it is new, and puts it first among the recent ones.
+    pub fn open_project(&self, path: &Path, name: &str) -> Result<Project> {
+        self.with(|db| {
+            let mut row = db.prepare_cached(
+                "INSERT INTO projects (id, name, path, opened_at)
+                 VALUES (?, ?, ?, max(?, (SELECT coalesce(max(opened_at), 0) + 1 FROM projects)))
+                 ON CONFLICT (path) DO UPDATE SET opened_at = excluded.opened_at
+                 RETURNING *",
+            )?;
+            row.query_row(params![ProjectId::fresh().0, name, Text(path), model::now()], project)
         })
     }
 }

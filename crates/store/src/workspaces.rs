@@ -1,8 +1,10 @@
+use std::path::Path;
+
 use model::{Error, Millis, ProjectId, Result, Workspace, WorkspaceId};
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{OptionalExtension, Row, params};
 
 use crate::Store;
-use crate::columns::Text;
+use crate::columns::{Json, Text};
 
 /// How a workspace differed from its base at its latest snapshot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +33,78 @@ impl Store {
             rows.query_map([], workspace)?.collect()
         })
     }
+
+    /// Oldest first.
+    pub fn workspaces(&self, project: &ProjectId) -> Result<Vec<Workspace>> {
+        self.with(|db| {
+            let mut rows =
+                db.prepare_cached("SELECT * FROM workspaces WHERE project = ? ORDER BY rowid")?;
+            rows.query_map([project.as_str()], |row| Ok(workspace(row)?.0))?.collect()
+        })
+    }
+
+    /// The latest whose root is exactly `path`.
+    pub fn workspace_at(&self, path: &Path) -> Result<Option<Workspace>> {
+        self.with(|db| {
+            let mut row =
+                db.prepare_cached("SELECT * FROM workspaces WHERE path = ? ORDER BY rowid DESC")?;
+            row.query_row([Text(path)], |row| Ok(workspace(row)?.0)).optional()
+        })
+    }
+
+    pub fn add_workspace(&self, new: &Workspace) -> Result<()> {
+        self.with(|db| {
+            let mut insert = db.prepare_cached(
+                "INSERT INTO workspaces (id, project, name, title, path, git_dir, branch, base,
+                                         kind, warnings, created_at, updated_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11)",
+            )?;
+            insert.execute(params![
+                new.id.as_str(),
+                new.project.as_str(),
+                new.name,
+                new.title,
+                Text(&new.path),
+                Text(&new.git_dir),
+                new.branch,
+                new.base,
+                Text(new.kind),
+                Json(&new.warnings),
+                new.created_at,
+            ])?;
+            Ok(())
+        })
+    }
+
+    /// Returns whether that changed anything.
+    pub fn set_branch(&self, id: &WorkspaceId, branch: Option<&str>) -> Result<bool> {
+        self.with(|db| {
+            let sql = "UPDATE workspaces SET branch = ?2 WHERE id = ?1 AND branch IS NOT ?2";
+            Ok(db.prepare_cached(sql)?.execute(params![id.as_str(), branch])? > 0)
+        })
+    }
+
+    /// Stores the numbers of files changed, lines added and lines removed, and returns whether
+    /// they differ from before.
+    pub fn set_counts(&self, id: &WorkspaceId, [files, added, removed]: [u32; 3]) -> Result<bool> {
+        self.with(|db| {
+            let mut update = db.prepare_cached(
+                "UPDATE workspaces SET files = ?2, added = ?3, removed = ?4, updated_at = ?5
+                 WHERE id = ?1 AND (files, added, removed) <> (?2, ?3, ?4)",
+            )?;
+            Ok(update.execute(params![id.as_str(), files, added, removed, model::now()])? > 0)
+        })
+    }
+
+    /// Records an attempt to land on `base`.
+    pub fn note_landing(&self, id: &WorkspaceId, base: Option<&str>, landed: bool) -> Result<()> {
+        self.with(|db| {
+            let mut update = db.prepare_cached(
+                "UPDATE workspaces SET base = ?, landed = landed OR ?, updated_at = ? WHERE id = ?",
+            )?;
+            update.execute(params![base, landed, model::now(), id.as_str()]).map(drop)
+        })
+    }
 }
 
 fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {
@@ -40,6 +114,8 @@ fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {
         name: row.get("name")?,
         title: row.get("title")?,
         path: row.get::<_, Text<_>>("path")?.0,
+        git_dir: row.get::<_, Text<_>>("git_dir")?.0,
+        warnings: row.get::<_, Json<_>>("warnings")?.0,
         branch: row.get("branch")?,
         base: row.get("base")?,
         kind: row.get::<_, Text<_>>("kind")?.0,

@@ -3,3 +3,5 @@
 mod model;
 
 pub use model::{Received, ScriptedModel, Step, calls, fails, says, streams};
+mod repository;
+pub use repository::TestRepository;

@@ -282,7 +282,11 @@ message?: string,
 /**
  * Land even though skipped files stay behind in the workspace.
  */
-leaveSkipped?: boolean, };
+leaveSkipped?: boolean, 
+/**
+ * A branch to land on in place of the workspace's base. It becomes the base.
+ */
+onto?: string, };
 
 /**
  * How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
@@ -477,13 +481,21 @@ name: string,
  */
 title: string, path: string, 
 /**
+ * As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
+ */
+gitDir: string, 
+/**
  * None on a detached HEAD.
  */
 branch: string | null, 
 /**
- * The branch that the work lands on.
+ * The branch that the work lands on. Without one, it lands on the project folder's HEAD.
  */
-base: string | null, kind: WorkspaceKind, createdAt: number, };
+base: string | null, kind: WorkspaceKind, createdAt: number, 
+/**
+ * What went wrong while it was made without making it unusable, such as a missing submodule.
+ */
+warnings: Array<string>, };
 
 export type WorkspaceId = string;
 

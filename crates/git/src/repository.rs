@@ -1,0 +1,134 @@
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use model::{CommitId, Error, ErrorCode, Result};
+
+use crate::checkout::{printed_path, real_path};
+use crate::{Checkout, Git};
+
+/// A project's repository, seen from the project folder.
+#[derive(Clone)]
+pub struct Repository {
+    pub folder: Checkout,
+    pub(crate) common_dir: PathBuf,
+}
+
+pub struct Discovered {
+    pub repository: Repository,
+    /// The working tree that holds the path: the project folder, or a linked worktree.
+    pub checkout: Checkout,
+}
+
+/// An entry of `git worktree list`.
+pub(crate) struct Listed {
+    pub(crate) path: PathBuf,
+    pub(crate) branch: Option<String>,
+}
+
+impl Repository {
+    /// Finds the repository that holds a file or folder.
+    pub fn discover(git: &Git, path: &Path) -> Result<Discovered> {
+        let path = existing(path)?;
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let checkout = Checkout::holding(git, folder)?;
+        let ask = |args: &[&str]| checkout.call(args).run("read the repository");
+        if ask(&["rev-parse", "--show-object-format"])?.text() != "sha1" {
+            let shown = checkout.root.display();
+            let message = format!("{shown} is a SHA-256 repository, which Signalbox cannot read.");
+            return Err(Error::invalid(message).hint("Open a repository in git's default format."));
+        }
+        let common_dir =
+            real_path(&ask(&["rev-parse", "--path-format=absolute", "--git-common-dir"])?)?;
+        let mut repository = Self { folder: checkout.clone(), common_dir };
+        if checkout.git_dir != repository.common_dir {
+            // A bare repository has no main working tree, so each of its worktrees is a project.
+            let main = repository.worktrees()?.into_iter().next();
+            let main = main.and_then(|main| Checkout::holding(git, &main.path).ok());
+            if let Some(main) = main.filter(|main| main.git_dir == repository.common_dir) {
+                repository.folder = main;
+            }
+        }
+        Ok(Discovered { repository, checkout })
+    }
+
+    /// Makes `folder` a repository, unless it is in one already.
+    pub fn init(git: &Git, folder: &Path) -> Result<Discovered> {
+        match Self::discover(git, folder) {
+            Err(error) if error.code == ErrorCode::NotARepository => {
+                let call = git.call(&existing(folder)?, &["init", "-q", "--object-format=sha1"]);
+                call.run("make a repository")?;
+                Self::discover(git, folder)
+            }
+            found => found,
+        }
+    }
+
+    /// Commits the folder's files, if there is no commit yet.
+    pub fn first_commit(&self) -> Result<()> {
+        if self.folder.commit("HEAD")?.is_some() {
+            return Ok(());
+        }
+        self.folder.require_identity()?;
+        self.folder.call(&["add", "-A"]).run("add the folder's files")?;
+        let commit = self.folder.call(&["commit", "-q", "--allow-empty", "-m", "Initial commit"]);
+        commit.hooks(&self.hooks()?).run("make the first commit").map(drop)
+    }
+
+    /// The project folder's hooks. A relative `core.hooksPath` would otherwise name files that an
+    /// agent can write.
+    pub(crate) fn hooks(&self) -> Result<PathBuf> {
+        let configured = self.folder.git.call_with_own_hooks(
+            &self.folder.root,
+            &["rev-parse", "--path-format=absolute", "--git-path", "hooks"],
+        );
+        Ok(printed_path(&configured.run("find the repository's hooks")?))
+    }
+
+    /// The main working tree comes first.
+    pub(crate) fn worktrees(&self) -> Result<Vec<Listed>> {
+        let call = self.folder.call(&["worktree", "list", "--porcelain", "-z"]);
+        let mut listed: Vec<Listed> = Vec::new();
+        for field in call.run("list the worktrees")?.fields() {
+            if let Some(path) = field.strip_prefix(b"worktree ") {
+                listed.push(Listed { path: path.to_path_lossy().into_owned(), branch: None });
+            } else if let Some(branch) = field.strip_prefix(b"branch refs/heads/")
+                && let Some(last) = listed.last_mut()
+            {
+                last.branch = Some(branch.to_str_lossy().into_owned());
+            }
+        }
+        Ok(listed)
+    }
+
+    /// Where `checkout`, whose HEAD is `head`, parted from its base. An unfinished merge counts as
+    /// made. With no base, or one that is gone, the project folder's HEAD stands in.
+    pub(crate) fn fork_point(
+        &self,
+        checkout: &Checkout,
+        head: &CommitId,
+        base: Option<&str>,
+    ) -> Result<CommitId> {
+        if checkout.git_dir == self.folder.git_dir {
+            return Ok(head.clone());
+        }
+        let bases = base.into_iter().flat_map(|base| [format!("refs/heads/{base}"), base.into()]);
+        for base in bases.chain(["HEAD".into()]) {
+            let call = self.folder.call(&["merge-base", "--end-of-options", &base, head.as_str()]);
+            let found = call.args(checkout.merging().iter().map(CommitId::as_str)).attempt()?;
+            if found.succeeded() {
+                return Ok(CommitId(found.text()));
+            }
+        }
+        Ok(head.clone())
+    }
+}
+
+fn existing(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).map_err(|why| match why.kind() {
+        std::io::ErrorKind::NotFound => {
+            Error::not_found(format!("{} does not exist.", path.display()))
+                .hint("Check the path, or open another folder.")
+        }
+        _ => Error::io(format!("open {}", path.display()), why),
+    })
+}

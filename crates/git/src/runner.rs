@@ -1,0 +1,244 @@
+//! The one way that git is started.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use model::{Error, ErrorCode, Result};
+use process::Environment;
+
+const OLDEST: (u32, u32) = (2, 38);
+const INSTALL: &str = "Install git 2.38 or newer from https://git-scm.com/downloads.";
+/// How much of the end of git's messages, and its hooks', is kept.
+const SAID_LIMIT: u64 = 64 << 10;
+
+/// These say who the person is and how they connect. Any other `GIT_*` could aim git elsewhere.
+const KEPT: &[&str] = &[
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_ASKPASS",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_NAME",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_COMMITTER_EMAIL",
+    "GIT_COMMITTER_NAME",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_VALUE_",
+    "GIT_EXEC_PATH",
+    "GIT_LFS_",
+    "GIT_SSH",
+    "GIT_SSL_",
+];
+
+/// The person's git, known to be new enough.
+#[derive(Clone)]
+pub struct Git {
+    environment: Arc<Environment>,
+    version: Arc<str>,
+}
+
+impl Git {
+    pub fn find(environment: &Environment) -> Result<Self> {
+        let kept = environment.iter().filter(|(name, _)| {
+            let name = name.to_string_lossy();
+            !name.starts_with("GIT_") || KEPT.iter().any(|prefix| name.starts_with(prefix))
+        });
+        let environment = Environment::default().with(kept).with([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_EDITOR", ":"),
+            ("GCM_INTERACTIVE", "never"),
+            // Otherwise ssh asks on a terminal that nobody watches.
+            ("SSH_ASKPASS_REQUIRE", "force"),
+            // Some of git's messages are recognised by their words.
+            ("LANGUAGE", "en"),
+        ]);
+        let unusable = |why: String| Error::new(ErrorCode::GitUnusable, why).hint(INSTALL);
+        let output = quiet(&environment).arg("--version").output().map_err(|why| {
+            unusable(match why.kind() {
+                io::ErrorKind::NotFound => "git is not installed, or is not on the PATH.".into(),
+                _ => format!("git could not be started: {why}."),
+            })
+        })?;
+        let text = output.stdout.to_str_lossy();
+        let version = text.split_whitespace().nth(2).unwrap_or_default();
+        let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
+        match numbers.next().zip(numbers.next()) {
+            Some(found) if found >= OLDEST => {
+                Ok(Self { environment: Arc::new(environment), version: version.into() })
+            }
+            Some(_) => Err(unusable(format!("git {version} is too old for Signalbox."))),
+            None => Err(unusable("The git on the PATH does not say its version.".into())),
+        }
+    }
+
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Hooks are off unless [`Call::hooks`] turns them on.
+    pub(crate) fn call(&self, directory: &Path, args: &[&str]) -> Call {
+        self.call_with_own_hooks(directory, args).hooks(Path::new("/dev/null"))
+    }
+
+    pub(crate) fn call_with_own_hooks(&self, directory: &Path, args: &[&str]) -> Call {
+        let mut command = quiet(&self.environment);
+        command.current_dir(directory);
+        Call { command, args: args.iter().map(OsString::from).collect(), input: None }
+            .config("core.fsmonitor", "false")
+            .config("submodule.recurse", "false")
+    }
+}
+
+fn quiet(environment: &Environment) -> Command {
+    let mut command = environment.command("git");
+    command.stdin(Stdio::null());
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+    }
+    command
+}
+
+pub(crate) struct Call {
+    command: Command,
+    /// Held back so that settings, which must come first, can be added at any time.
+    args: Vec<OsString>,
+    input: Option<Vec<u8>>,
+}
+
+impl Call {
+    pub(crate) fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.args.push(arg.as_ref().into());
+        self
+    }
+
+    pub(crate) fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
+    pub(crate) fn config(mut self, key: &str, value: impl AsRef<OsStr>) -> Self {
+        let mut setting = OsString::from(format!("{key}="));
+        setting.push(value);
+        self.command.arg("-c").arg(setting);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub(crate) fn hooks(self, folder: &Path) -> Self {
+        self.config("core.hooksPath", folder)
+    }
+
+    /// Works on a private index. A split one would write its shared half into the repository.
+    pub(crate) fn index(self, file: &Path) -> Self {
+        self.env("GIT_INDEX_FILE", file).config("core.splitIndex", "false")
+    }
+
+    pub(crate) fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(bytes.into());
+        self
+    }
+
+    /// Fails only if git cannot be run at all.
+    pub(crate) fn attempt(self) -> Result<Finished> {
+        self.wait().map_err(|why| Error::io("run git", why))
+    }
+
+    /// `action` completes "Could not …".
+    pub(crate) fn run(self, action: &str) -> Result<Finished> {
+        let finished = self.attempt()?;
+        if finished.succeeded() { Ok(finished) } else { Err(finished.error(action)) }
+    }
+
+    /// For questions that git answers with "no" by exiting with 1.
+    pub(crate) fn ask(self, action: &str) -> Result<Option<String>> {
+        let finished = self.attempt()?;
+        match finished.code {
+            Some(0) => Ok(Some(finished.text())),
+            Some(1) => Ok(None),
+            _ => Err(finished.error(action)),
+        }
+    }
+
+    fn wait(mut self) -> io::Result<Finished> {
+        // Files, not pipes: nothing can deadlock, and a daemon that a hook leaves behind cannot
+        // keep us waiting for the end of its output.
+        if let Some(bytes) = &self.input {
+            let mut input = tempfile::tempfile()?;
+            input.write_all(bytes)?;
+            input.rewind()?;
+            self.command.stdin(input);
+        }
+        let mut messages = tempfile::tempfile()?;
+        let output = self.command.args(&self.args).stderr(messages.try_clone()?).output()?;
+        let length = messages.metadata()?.len();
+        messages.seek(io::SeekFrom::Start(length.saturating_sub(SAID_LIMIT)))?;
+        let mut said = Vec::new();
+        messages.take(SAID_LIMIT).read_to_end(&mut said)?;
+        tracing::debug!(args = ?self.args, status = %output.status, "git");
+        Ok(Finished { code: output.status.code(), stdout: output.stdout, stderr: said })
+    }
+}
+
+pub(crate) struct Finished {
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: Vec<u8>,
+}
+
+impl Finished {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.code == Some(0)
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.stdout.to_str_lossy().trim_end().to_owned()
+    }
+
+    /// The fields of `-z` output.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
+        self.stdout.split_str("\0").filter(|field| !field.is_empty())
+    }
+
+    pub(crate) fn said(&self) -> String {
+        self.stderr.to_str_lossy().trim().to_owned()
+    }
+
+    /// git's own reason as a clause, without its prefixes and advice.
+    pub(crate) fn cause(&self) -> String {
+        let said = self.said();
+        let mut reasons =
+            said.lines().filter_map(|l| l.strip_prefix("fatal: ").or(l.strip_prefix("error: ")));
+        let reason = reasons.next().or(said.lines().last()).unwrap_or("git gave no reason");
+        reason.trim_end_matches(['.', ':', ' ']).to_owned()
+    }
+
+    pub(crate) fn error(&self, action: &str) -> Error {
+        let said = self.said();
+        tracing::warn!("could not {action}: {said}");
+        let advice = [
+            (".lock'", "Another git is at work there. If none is, delete that lock file."),
+            ("No space left", "Free some disk space, then try again."),
+            ("Permission denied", "Check who owns the folder, then try again."),
+            ("bad config", "Mend that line, then try again."),
+            ("filter", "Check that the filter's program, such as git-lfs, is installed."),
+            ("sign", "Check that `git commit -S` works in a terminal, then try again."),
+        ];
+        let hint = advice.iter().find(|(sign, _)| said.contains(sign)).map_or(
+            "Check that `git status` works in that folder. All that git said is in the log.",
+            |(_, hint)| hint,
+        );
+        Error::new(ErrorCode::Git, format!("Could not {action}: {}.", self.cause())).hint(hint)
+    }
+}

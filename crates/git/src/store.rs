@@ -1,0 +1,193 @@
+//! A project's private store: a bare repository that borrows the project's objects.
+
+use std::collections::{HashMap, VecDeque};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use git2::{ObjectType, Oid};
+use model::{CommitId, Error, FileChange, RelPath, Result, SnapshotId};
+use parking_lot::{Mutex, RwLock};
+
+use crate::Repository;
+use crate::objects::{self, EMPTY_TREE, unreadable};
+use crate::runner::Call;
+use crate::snapshot::Memory;
+
+/// Keep one a project: it holds the locks and what makes a second look quick.
+pub struct Store {
+    pub(crate) repository: Repository,
+    pub(crate) folder: PathBuf,
+    /// Shared by whatever adds objects; exclusive while some are deleted.
+    pub(crate) growing: RwLock<()>,
+    /// By git directory.
+    pub(crate) memories: Mutex<HashMap<PathBuf, Arc<Mutex<Memory>>>>,
+    pub(crate) recent_diffs: Mutex<VecDeque<([Oid; 2], Vec<FileChange>)>>,
+}
+
+/// A file in a snapshot.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blob {
+    /// A git mode, such as `0o100644`. A symlink's bytes are its target, and a submodule's a line
+    /// that names its commit.
+    pub mode: u32,
+    pub size: u64,
+    /// None if there are more than were asked for.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Store {
+    pub fn open(repository: Repository, folder: &Path) -> Result<Self> {
+        for part in ["kept", "indexes"] {
+            fs::create_dir_all(folder.join(part)).map_err(unwritable)?;
+        }
+        if !folder.join("HEAD").exists() {
+            let mut options = git2::RepositoryInitOptions::new();
+            options.bare(true).external_template(false);
+            git2::Repository::init_opts(folder, &options).map_err(unreadable)?;
+        }
+        Ok(Self {
+            repository,
+            folder: dunce::canonicalize(folder).map_err(unwritable)?,
+            growing: RwLock::default(),
+            memories: Mutex::default(),
+            recent_diffs: Mutex::default(),
+        })
+    }
+
+    pub fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
+    /// None if the snapshot has no file there.
+    pub fn file(&self, snapshot: &SnapshotId, path: &RelPath, limit: u64) -> Result<Option<Blob>> {
+        let objects = self.objects()?;
+        let (mut object, mut mode) = (objects::oid(snapshot)?, 0o040000);
+        for name in path.as_bytes().split_str("/") {
+            if mode != 0o040000 {
+                return Ok(None);
+            }
+            let tree = objects.find_tree(object).map_err(unreadable)?;
+            let Some(entry) = tree.get_name_bytes(name) else { return Ok(None) };
+            (object, mode) = (entry.id(), entry.filemode().unsigned_abs());
+        }
+        let whole = |bytes: Vec<u8>| {
+            let size = bytes.len() as u64;
+            Ok(Some(Blob { mode, size, bytes: (size <= limit).then_some(bytes) }))
+        };
+        match mode {
+            0o040000 => return Ok(None),
+            0o160000 => return whole(format!("Subproject commit {object}\n").into()),
+            _ => {}
+        }
+        let odb = objects.odb().map_err(unreadable)?;
+        match odb.read_header(object) {
+            Ok((size, _)) if size as u64 > limit => {
+                Ok(Some(Blob { mode, size: size as u64, bytes: None }))
+            }
+            Ok(_) => whole(odb.read(object).map_err(unreadable)?.data().into()),
+            // A partial clone fetches a file when git first asks for it.
+            Err(_) => {
+                let call = self.repository.folder.call(&["cat-file", "blob", &object.to_string()]);
+                whole(call.run(&format!("read {path}"))?.stdout)
+            }
+        }
+    }
+
+    pub(crate) fn own_objects(&self) -> PathBuf {
+        self.folder.join("objects")
+    }
+
+    fn project_objects(&self) -> PathBuf {
+        self.repository.common_dir.join("objects")
+    }
+
+    pub(crate) fn objects(&self) -> Result<git2::Repository> {
+        objects::reader(&[&self.own_objects(), &self.project_objects()])
+    }
+
+    /// Makes `call` see both sets of objects, and write to the store's.
+    pub(crate) fn writing(&self, call: Call) -> Call {
+        borrowing(call, &self.project_objects()).env("GIT_OBJECT_DIRECTORY", self.own_objects())
+    }
+
+    /// Makes `call` see both sets of objects. It must not write any: git would leave out those
+    /// that the store has.
+    pub(crate) fn reading(&self, call: Call) -> Call {
+        borrowing(call, &self.own_objects())
+    }
+
+    pub(crate) fn tree_of(&self, commit: Option<&CommitId>) -> Result<SnapshotId> {
+        let Some(commit) = commit else { return Ok(SnapshotId(EMPTY_TREE.into())) };
+        let objects = self.objects()?;
+        let commit = Oid::from_str(commit.as_str()).and_then(|id| objects.find_commit(id));
+        Ok(SnapshotId(commit.map_err(unreadable)?.tree_id().to_string()))
+    }
+
+    /// The file whose presence keeps a snapshot. It names the base, and its time is the last use.
+    pub(crate) fn ticket(&self, snapshot: &SnapshotId) -> PathBuf {
+        self.folder.join("kept").join(snapshot.as_str())
+    }
+
+    /// Copies in what `base` lacks. git does not write an object that the project has, though the
+    /// project may have it only in its index or an abandoned commit, until its next `gc`.
+    pub(crate) fn keep(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<()> {
+        let (tree, base_tree) = (objects::oid(snapshot)?, objects::oid(base)?);
+        let (all, own_objects) = (self.objects()?, self.own_objects());
+        let copy = || {
+            let own = git2::Repository::open_bare(&self.folder)?;
+            let (from, to) = (all.odb()?, own.odb()?);
+            objects::beyond(&all, tree, Some(base_tree), &mut |object, _| {
+                // A partial clone lacks files that were never checked out; its remote has them.
+                if !objects::loose_path(&own_objects, object).exists() && from.exists(object) {
+                    let object = from.read(object)?;
+                    to.write(object.kind(), object.data())?;
+                }
+                Ok(true)
+            })
+        };
+        copy().map_err(unreadable)?;
+        fs::write(self.ticket(snapshot), base.as_str()).map_err(unwritable)
+    }
+
+    /// Gives the project the objects of `snapshot` that `base` lacks, so that it can be committed.
+    pub(crate) fn hand_over(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<()> {
+        let (all, own_objects) = (self.objects()?, self.own_objects());
+        let mut list = String::new();
+        let (tree, base) = (objects::oid(snapshot)?, objects::oid(base)?);
+        objects::beyond(&all, tree, Some(base), &mut |object, _| {
+            if objects::loose_path(&own_objects, object).exists() {
+                list += &format!("{object}\n");
+            }
+            Ok(true)
+        })
+        .map_err(unreadable)?;
+        let (folder, action) = (&self.repository.folder, "copy the snapshot to the repository");
+        let pack = self.reading(folder.call(&["pack-objects", "-q", "--stdout", "--window=0"]));
+        let pack = pack.input(list).run(action)?.stdout;
+        folder.call(&["unpack-objects", "-q"]).input(pack).run(action).map(drop)
+    }
+
+    /// A file name for what belongs to one working tree.
+    pub(crate) fn index_for(&self, git_dir: &Path) -> Result<PathBuf> {
+        let name = Oid::hash_object(ObjectType::Blob, git_dir.as_os_str().as_encoded_bytes());
+        Ok(self.folder.join("indexes").join(name.map_err(unreadable)?.to_string()))
+    }
+}
+
+fn borrowing(call: Call, objects: &Path) -> Call {
+    // Quoted, since the variable is a list and a path may hold its separator.
+    let escaped =
+        objects.as_os_str().as_encoded_bytes().replace("\\", "\\\\").replace("\"", "\\\"");
+    let mut quoted = OsString::from("\"");
+    quoted.push(escaped.to_os_str_lossy());
+    quoted.push("\"");
+    call.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted)
+}
+
+pub(crate) fn unwritable(why: std::io::Error) -> Error {
+    Error::io("write to the snapshot store", why)
+        .hint("Check that the data directory is writable and its disk is not full.")
+}

@@ -1,0 +1,35 @@
+//! One writer a workspace at a time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use model::WorkspaceId;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use crate::Host;
+
+#[derive(Default)]
+pub(crate) struct Leases(parking_lot::Mutex<HashMap<WorkspaceId, Arc<Mutex<()>>>>);
+
+/// The right to change a workspace's files, until it is dropped.
+pub(crate) struct WriteLease {
+    _held: OwnedMutexGuard<()>,
+}
+
+impl Leases {
+    fn of(&self, workspace: &WorkspaceId) -> Arc<Mutex<()>> {
+        self.0.lock().entry(workspace.clone()).or_default().clone()
+    }
+}
+
+impl Host {
+    /// Waits its turn: first come, first served.
+    pub(crate) async fn lease(&self, workspace: &WorkspaceId) -> WriteLease {
+        WriteLease { _held: self.leases.of(workspace).lock_owned().await }
+    }
+
+    /// None while another writer has it.
+    pub(crate) fn try_lease(&self, workspace: &WorkspaceId) -> Option<WriteLease> {
+        self.leases.of(workspace).try_lock_owned().ok().map(|held| WriteLease { _held: held })
+    }
+}

@@ -1,0 +1,197 @@
+//! Opening projects, and what the host holds for each.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use git::{Checkout, Discovered, Git, Repository};
+use model::{Error, Project, ProjectId, Result, Workspace, WorkspaceKind};
+use protocol::{Event, InProject, Nothing, Opened, ProjectMethods, ProjectPath};
+use tokio::sync::{Mutex, OnceCell};
+
+use crate::workspaces::{DEFAULT, free_name, new_workspace};
+use crate::{Host, Session, blocking};
+
+#[derive(Default)]
+pub(crate) struct Repositories {
+    git: OnceCell<Git>,
+    open: parking_lot::Mutex<HashMap<ProjectId, Arc<OnceCell<Arc<OpenProject>>>>>,
+    /// Held while a project and the workspaces that were found with it are recorded.
+    recording: Mutex<()>,
+}
+
+pub(crate) struct OpenProject {
+    git: Git,
+    pub(crate) snapshots: git::Store,
+    /// Held from choosing a workspace's name until it is recorded.
+    pub(crate) naming: Arc<Mutex<()>>,
+    /// One landing at a time.
+    pub(crate) landing: Mutex<()>,
+}
+
+impl OpenProject {
+    pub(crate) fn checkout(&self, workspace: &Workspace) -> Result<Checkout> {
+        Checkout::recorded(&self.git, &workspace.path, &workspace.git_dir)
+    }
+}
+
+impl Host {
+    /// A failure is not remembered, so installing git needs no restart.
+    pub(crate) async fn git(&self) -> Result<Git> {
+        let find = || async {
+            let environment = self.environment().await;
+            blocking(move || Git::find(&environment)).await
+        };
+        self.repositories.git.get_or_try_init(find).await.cloned()
+    }
+
+    pub(crate) async fn repository(&self, project: &ProjectId) -> Result<Arc<OpenProject>> {
+        let cell = self.repositories.open.lock().entry(project.clone()).or_default().clone();
+        let open = || async {
+            let (git, id) = (self.git().await?, project.clone());
+            let folder = self.home.path().join("snapshots").join(id.as_str());
+            let path = self.db(move |db| db.project(&id)).await?.path;
+            blocking(move || {
+                let repository = Repository::discover(&git, &path)?.repository;
+                if repository.folder.root != path {
+                    let message = format!("{} is no longer a git repository.", path.display());
+                    return Err(Error::not_found(message).hint("Open the project where it is now."));
+                }
+                let snapshots = git::Store::open(repository, &folder)?;
+                let (naming, landing) = Default::default();
+                Ok(Arc::new(OpenProject { git, snapshots, naming, landing }))
+            })
+            .await
+        };
+        cell.get_or_try_init(open).await.cloned()
+    }
+
+    /// Records the project that `find` finds at `path`, and the workspace that holds `path`.
+    async fn open_project(
+        &self,
+        path: PathBuf,
+        find: fn(&Git, &Path) -> Result<Discovered>,
+    ) -> Result<Opened> {
+        let git = self.git().await?;
+        let (folder, checkout) = blocking(move || {
+            let Discovered { repository, checkout } = find(&git, &path)?;
+            Ok((with_branch(repository.folder)?, with_branch(checkout)?))
+        })
+        .await?;
+
+        let _alone = self.repositories.recording.lock().await;
+        let record = move |db: &store::Store| {
+            let project = db.open_project(&folder.0.root, &folder_name(&folder.0.root))?;
+            let base = folder.1.clone();
+            let default = found_workspace(db, &project, folder, None)?;
+            let workspace = found_workspace(db, &project, checkout, base)?;
+            Ok((Opened { project, workspace }, default))
+        };
+        let (opened, default) = self.db(record).await?;
+        self.bus.publish(Event::Project { project: opened.project.clone() });
+        self.announce_workspace(&default.id).await?;
+        if opened.workspace.id != default.id {
+            self.announce_workspace(&opened.workspace.id).await?;
+        }
+        Ok(opened)
+    }
+}
+
+fn with_branch(checkout: Checkout) -> Result<(Checkout, Option<String>)> {
+    if checkout.root.to_str().is_none() {
+        return Err(Error::invalid(format!("The path {} is not UTF-8.", checkout.root.display()))
+            .hint("Rename the folder. The files in it may have any names."));
+    }
+    let branch = checkout.branch()?;
+    Ok((checkout, branch))
+}
+
+fn folder_name(path: &Path) -> String {
+    path.file_name().map_or("project".into(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The workspace for a working tree, which is recorded now if Signalbox has not met it.
+fn found_workspace(
+    db: &store::Store,
+    project: &Project,
+    (checkout, branch): (Checkout, Option<String>),
+    base: Option<String>,
+) -> Result<Workspace> {
+    let known = db.workspaces(&project.id)?;
+    if let Some(workspace) = known.iter().find(|workspace| workspace.path == checkout.root) {
+        if workspace.kind == WorkspaceKind::Managed {
+            return Ok(workspace.clone());
+        }
+        db.set_branch(&workspace.id, branch.as_deref())?;
+        return Ok(Workspace { branch, ..workspace.clone() });
+    }
+    let title = folder_name(&checkout.root);
+    let (kind, name) = if checkout.root == project.path {
+        (WorkspaceKind::Default, DEFAULT.to_owned())
+    } else {
+        (WorkspaceKind::External, free_name(&title, &known))
+    };
+    let workspace =
+        Workspace { title, branch, base, ..new_workspace(project, name, kind, checkout) };
+    db.add_workspace(&workspace)?;
+    Ok(workspace)
+}
+
+impl Session {
+    /// Without an id, the project that holds the session's directory, opened if need be.
+    pub(crate) async fn project(&self, id: Option<ProjectId>) -> Result<Project> {
+        if let Some(id) = id {
+            return self.host.db(move |db| db.project(&id)).await;
+        }
+        let directory = self.directory.clone().ok_or_else(|| {
+            Error::invalid("No project was named.").hint("Open a project, or give its id.")
+        })?;
+        // Most commands run in a known root, which needs no git.
+        let root = directory.clone();
+        let known = self.host.db(move |db| {
+            let root = dunce::canonicalize(root).ok().filter(|root| root.to_str().is_some());
+            let workspace = root.map(|root| db.workspace_at(&root)).transpose()?.flatten();
+            workspace.filter(|it| it.git_dir.exists()).map(|it| db.project(&it.project)).transpose()
+        });
+        match known.await? {
+            Some(project) => Ok(project),
+            None => Ok(self.host.open_project(directory, Repository::discover).await?.project),
+        }
+    }
+
+    /// A relative path starts at the client's directory, not the host's.
+    fn resolve(&self, path: PathBuf) -> Result<PathBuf> {
+        let below_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+        match (below_home, &self.directory) {
+            (Some((rest, home)), _) => Ok(home.join(rest)),
+            _ if path.is_absolute() => Ok(path),
+            (_, Some(directory)) => Ok(directory.join(path)),
+            _ => Err(Error::invalid(format!("{path:?} is not a full path."))
+                .hint("Give the folder's path from the root.")),
+        }
+    }
+}
+
+#[async_trait]
+impl ProjectMethods for Session {
+    async fn project_open(&self, params: ProjectPath) -> Result<Opened> {
+        self.host.open_project(self.resolve(params.path)?, Repository::discover).await
+    }
+
+    async fn project_init(&self, params: ProjectPath) -> Result<Opened> {
+        self.host.open_project(self.resolve(params.path)?, Repository::init).await
+    }
+
+    async fn project_first_commit(&self, params: InProject) -> Result<Nothing> {
+        let project = self.project(params.project).await?;
+        let open = self.host.repository(&project.id).await?;
+        blocking(move || open.snapshots.repository().first_commit()).await?;
+        self.host.changes(&self.host.default_workspace(&project).await?).await?;
+        Ok(Nothing {})
+    }
+
+    async fn project_list(&self, _: Nothing) -> Result<Vec<Project>> {
+        self.host.db(|db| db.projects()).await
+    }
+}

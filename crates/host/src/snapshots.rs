@@ -1,0 +1,63 @@
+//! A workspace's snapshots, and what they say.
+
+use git::Blob;
+use model::{FileChange, RelPath, Result, Snapshot, SnapshotId, Workspace, WorkspaceKind};
+use protocol::Changes;
+
+use crate::{Host, blocking};
+
+impl Host {
+    pub(crate) async fn snapshot(&self, workspace: &Workspace) -> Result<Snapshot> {
+        Ok(self.survey(workspace).await?.snapshot)
+    }
+
+    /// Takes a snapshot and compares it with the base. The inbox's counts follow.
+    pub(crate) async fn changes(&self, workspace: &Workspace) -> Result<Changes> {
+        let survey = self.survey(workspace).await?;
+        let files = self.files_between(workspace, &survey.base, &survey.snapshot.id).await?;
+        let counts = files.iter().fold([0u32; 3], |[files, added, removed], file| {
+            [files + 1, added.saturating_add(file.added), removed.saturating_add(file.removed)]
+        });
+        let (id, managed) = (workspace.id.clone(), workspace.kind == WorkspaceKind::Managed);
+        let branch = survey.branch;
+        let record = move |db: &store::Store| {
+            let switched = !managed && db.set_branch(&id, branch.as_deref())?;
+            Ok(db.set_counts(&id, counts)? || switched)
+        };
+        if self.db(record).await? {
+            self.announce_workspace(&workspace.id).await?;
+        }
+        let Snapshot { id: snapshot, skipped } = survey.snapshot;
+        Ok(Changes { snapshot, base: survey.base, files, skipped })
+    }
+
+    pub(crate) async fn files_between(
+        &self,
+        workspace: &Workspace,
+        from: &SnapshotId,
+        to: &SnapshotId,
+    ) -> Result<Vec<FileChange>> {
+        let open = self.repository(&workspace.project).await?;
+        let (from, to) = (from.clone(), to.clone());
+        blocking(move || open.snapshots.files_between(&from, &to)).await
+    }
+
+    /// None if the snapshot has no file there. One of more than `limit` bytes comes without them.
+    pub(crate) async fn file_at(
+        &self,
+        workspace: &Workspace,
+        snapshot: &SnapshotId,
+        path: &RelPath,
+        limit: u64,
+    ) -> Result<Option<Blob>> {
+        let open = self.repository(&workspace.project).await?;
+        let (snapshot, path) = (snapshot.clone(), path.clone());
+        blocking(move || open.snapshots.file(&snapshot, &path, limit)).await
+    }
+
+    async fn survey(&self, workspace: &Workspace) -> Result<git::Survey> {
+        let (open, workspace) = (self.repository(&workspace.project).await?, workspace.clone());
+        let base = workspace.base.clone();
+        blocking(move || open.snapshots.survey(&open.checkout(&workspace)?, base.as_deref())).await
+    }
+}

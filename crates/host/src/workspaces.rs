@@ -1,0 +1,203 @@
+//! Making, naming and finding workspaces.
+
+use async_trait::async_trait;
+use git::Checkout;
+use model::{Error, Project, Result, Workspace, WorkspaceId, WorkspaceKind};
+use protocol::{Changes, CreateWorkspace, InProject, InWorkspace, WorkspaceMethods, WorkspaceRef};
+
+use crate::{Host, Session, blocking};
+
+pub(crate) const DEFAULT: &str = "default";
+const NAME_LIMIT: usize = 48;
+const TITLE_LIMIT: usize = 72;
+/// A name made from a task stops before the word that would take it past this.
+const SHORT_NAME: usize = 28;
+const FILLER: &[&str] = &["a", "an", "can", "could", "please", "the", "would", "you"];
+
+impl Host {
+    pub(crate) async fn create_workspace(
+        &self,
+        project: &Project,
+        name_or_task: &str,
+        base: Option<&str>,
+    ) -> Result<Workspace> {
+        let title = title(name_or_task).ok_or_else(|| {
+            Error::invalid("A workspace needs a name.").hint("Give it one, or describe its task.")
+        })?;
+        let open = self.repository(&project.id).await?;
+        let parent = self.home.path().join("worktrees").join(&project.name);
+        let (project, base) = (project.clone(), base.map(str::to_owned));
+        let held = (open.naming.clone().lock_owned().await, self.lifetime.hold());
+        // One step, so that a caller who leaves cannot leave a worktree unrecorded.
+        let make = move |db: &store::Store| {
+            let _held = held;
+            let name = free_name(&short_name(&title), &db.workspaces(&project.id)?);
+            let made = open.snapshots.repository().add_worktree(&parent, &name, base.as_deref())?;
+            let workspace = Workspace {
+                title,
+                branch: Some(made.branch),
+                base: made.base,
+                warnings: made.warnings,
+                ..new_workspace(&project, name, WorkspaceKind::Managed, made.checkout)
+            };
+            db.add_workspace(&workspace)?;
+            Ok(workspace)
+        };
+        let workspace = self.db(make).await?;
+        self.announce_workspace(&workspace.id).await?;
+        Ok(workspace)
+    }
+
+    pub(crate) async fn default_workspace(&self, project: &Project) -> Result<Workspace> {
+        self.named_workspace(project, DEFAULT).await
+    }
+
+    async fn named_workspace(&self, project: &Project, name: &str) -> Result<Workspace> {
+        let id = project.id.clone();
+        let all = self.db(move |db| db.workspaces(&id)).await?;
+        // `-w "Fix the cart"` finds the workspace that the same words made.
+        let by_title = || all.iter().rfind(|it| it.title == name && !is_name(name));
+        all.iter().find(|it| it.name == name).or_else(by_title).cloned().ok_or_else(|| {
+            let names: Vec<&str> = all.iter().rev().take(10).map(|it| it.name.as_str()).collect();
+            Error::not_found(format!("{} has no workspace named {name:?}.", project.name))
+                .hint(format!("Its latest are: {}.", names.join(", ")))
+        })
+    }
+}
+
+impl Session {
+    pub(crate) async fn workspace(&self, reference: &WorkspaceRef) -> Result<Workspace> {
+        let id = WorkspaceId(reference.0.clone());
+        match self.host.db(move |db| db.workspace(&id)).await {
+            Err(error) if error.code == model::ErrorCode::NotFound && self.directory.is_some() => {
+                self.host.named_workspace(&self.project(None).await?, &reference.0).await
+            }
+            found => Ok(found?.0),
+        }
+    }
+}
+
+#[async_trait]
+impl WorkspaceMethods for Session {
+    async fn workspace_create(&self, params: CreateWorkspace) -> Result<Workspace> {
+        let project = self.project(params.project).await?;
+        self.host.create_workspace(&project, &params.name, params.base.as_deref()).await
+    }
+
+    async fn workspace_list(&self, params: InProject) -> Result<Vec<Workspace>> {
+        let project = self.project(params.project).await?.id;
+        let open = self.host.repository(&project).await?;
+        let mut all = self.host.db(move |db| db.workspaces(&project)).await?;
+        blocking(move || {
+            // The person switches branches in their own folders as they please.
+            for workspace in all.iter_mut().filter(|it| it.kind != WorkspaceKind::Managed) {
+                if let Ok(branch) = open.checkout(workspace).and_then(|it| it.branch()) {
+                    workspace.branch = branch;
+                }
+            }
+            Ok(all)
+        })
+        .await
+    }
+
+    async fn workspace_changes(&self, params: InWorkspace) -> Result<Changes> {
+        self.host.changes(&self.workspace(&params.workspace).await?).await
+    }
+}
+
+pub(crate) fn new_workspace(
+    project: &Project,
+    name: String,
+    kind: WorkspaceKind,
+    checkout: Checkout,
+) -> Workspace {
+    Workspace {
+        id: WorkspaceId::fresh(),
+        project: project.id.clone(),
+        title: name.clone(),
+        name,
+        path: checkout.root,
+        git_dir: checkout.git_dir,
+        branch: None,
+        base: None,
+        kind,
+        created_at: model::now(),
+        warnings: Vec::new(),
+    }
+}
+
+pub(crate) fn free_name(wanted: &str, known: &[Workspace]) -> String {
+    let mut name = wanted.to_owned();
+    for number in 2.. {
+        if known.iter().all(|workspace| workspace.name != name) {
+            break;
+        }
+        name = format!("{wanted}-{number}");
+    }
+    name
+}
+
+/// The first line that says anything, cut at a word if it is long.
+fn title(task: &str) -> Option<String> {
+    let is_blank = |c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}';
+    let line = task.split(['\n', '\r']).find(|line| !line.chars().all(is_blank))?;
+    let words: Vec<&str> = line.split(is_blank).filter(|word| !word.is_empty()).collect();
+    let line = words.join(" ");
+    if line.chars().count() <= TITLE_LIMIT {
+        return Some(line);
+    }
+    let cut: String = line.chars().take(TITLE_LIMIT - 1).collect();
+    let whole_words = cut.rfind(' ').filter(|end| *end > cut.len() / 2).unwrap_or(cut.len());
+    Some(format!("{}…", &cut[..whole_words]))
+}
+
+/// Whether `text` can be typed after `-w` as it is.
+fn is_name(text: &str) -> bool {
+    text.chars().count() <= NAME_LIMIT
+        && text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c))
+}
+
+fn short_name(title: &str) -> String {
+    if is_name(title) {
+        return title.to_owned();
+    }
+    let slug = slug::slugify(title.replace(['\'', '’'], ""));
+    let mut words = slug.split('-').filter(|word| !word.is_empty() && !FILLER.contains(word));
+    let mut name: String = words.next().unwrap_or("task").chars().take(SHORT_NAME).collect();
+    for word in words {
+        if name.len() + 1 + word.len() > SHORT_NAME {
+            break;
+        }
+        name = format!("{name}-{word}");
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_in_any_script_gives_a_short_name() {
+        for (task, name) in [
+            ("Please fix the cart's total.\nIt ignores quantity.", "fix-carts-total"),
+            ("\u{FEFF}\r\n  Add dark mode to every settings page\r\n", "add-dark-mode-to-every"),
+            ("Исправь корзину", "isprav-korzinu"),
+            ("修正购物车", "修正购物车"),
+            ("JIRA-12_b", "JIRA-12_b"),
+            ("../../etc", "etc"),
+            ("--force", "force"),
+            ("?!", "task"),
+        ] {
+            assert_eq!(short_name(&title(task).unwrap()), name);
+        }
+        assert_eq!(title(" \n\t"), None);
+    }
+
+    #[test]
+    fn a_long_title_is_cut_between_words() {
+        assert_eq!(title(&"word ".repeat(40)).unwrap(), format!("{}word…", "word ".repeat(13)));
+        assert_eq!(title(&"字".repeat(200)).unwrap().chars().count(), TITLE_LIMIT);
+    }
+}
