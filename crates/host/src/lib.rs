@@ -2,6 +2,8 @@
 //! knows no transport.
 
 mod bus;
+mod diffs;
+mod files;
 mod home;
 mod inbox;
 mod landing;
@@ -10,6 +12,7 @@ mod lifetime;
 mod projects;
 mod session;
 mod snapshots;
+mod watch;
 mod workspaces;
 
 use std::sync::Arc;
@@ -32,6 +35,7 @@ pub struct Host {
     lifetime: lifetime::Lifetime,
     leases: lease::Leases,
     repositories: projects::Repositories,
+    watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
 }
@@ -49,6 +53,7 @@ impl Host {
             lifetime: lifetime::Lifetime::new(stay),
             leases: Default::default(),
             repositories: Default::default(),
+            watches: Default::default(),
             announcing: Default::default(),
         });
         Ok(host)

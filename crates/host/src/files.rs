@@ -1,0 +1,197 @@
+//! A workspace's files as they are on disk, for the tree and the viewer.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use ignore::WalkBuilder;
+use model::{Error, ErrorCode, Image, RelPath, Result};
+use protocol::{AtPath, DiffFile, FileContent, FileDiff, FileMethods, FolderEntry, Highlighted};
+
+use crate::{Session, blocking};
+
+/// The largest file that is shown or diffed.
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FOLDER_ENTRIES: usize = 50_000;
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+#[async_trait]
+impl FileMethods for Session {
+    async fn file_list(&self, params: AtPath) -> Result<Vec<FolderEntry>> {
+        self.at_path(params, list).await
+    }
+
+    async fn file_read(&self, params: AtPath) -> Result<FileContent> {
+        self.at_path(params, read).await
+    }
+
+    async fn file_highlight(&self, params: AtPath) -> Result<Highlighted> {
+        self.at_path(params, highlight).await
+    }
+
+    async fn diff_file(&self, params: DiffFile) -> Result<FileDiff> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.diff_file(&workspace, params).await
+    }
+}
+
+impl Session {
+    async fn at_path<T: Send + 'static>(
+        &self,
+        at: AtPath,
+        work: fn(&Path, &RelPath) -> Result<T>,
+    ) -> Result<T> {
+        let folder = self.workspace(&at.workspace).await?.path;
+        blocking(move || {
+            let root = dunce::canonicalize(&folder).map_err(|why| {
+                Error::io(format!("open the workspace's folder {}", folder.display()), why)
+                    .hint("If it was moved, move it back.")
+            })?;
+            work(&root, &at.path)
+        })
+        .await
+    }
+}
+
+/// Walks what git does not ignore, and never follows a symlink.
+pub(crate) fn unignored(root: &Path) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).current_dir(root);
+    walk
+}
+
+/// git's own test: a NUL near the start.
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(8000)].contains(&0)
+}
+
+/// The text that the viewer and the diff both show, so that their lines agree.
+pub(crate) fn shown_text(bytes: &[u8]) -> String {
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+}
+
+/// Where `path` leads once symlinks are followed, or None if that is outside `root`.
+fn resolve(root: &Path, path: &Path) -> std::io::Result<Option<PathBuf>> {
+    dunce::canonicalize(path).map(|real| real.starts_with(root).then_some(real))
+}
+
+fn list(root: &Path, folder: &RelPath) -> Result<Vec<FolderEntry>> {
+    let failed = |why: std::io::Error| match why.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => {
+            Error::not_found(format!("The workspace has no folder {folder}."))
+                .hint("List the folder above it to see what is there.")
+        }
+        _ => Error::io(format!("list {folder}"), why),
+    };
+    let real = resolve(root, &folder.under(root)).map_err(failed)?.ok_or_else(|| {
+        Error::invalid(format!("{folder} is a link that leads out of the workspace."))
+            .hint("Open it in your file manager.")
+    })?;
+    let children = fs::read_dir(&real).map_err(failed)?.flatten();
+    let children: Vec<_> = children.take(MAX_FOLDER_ENTRIES + 1).collect();
+    if children.len() > MAX_FOLDER_ENTRIES {
+        let message = format!("This folder has more than {MAX_FOLDER_ENTRIES} entries.");
+        return Err(Error::new(ErrorCode::TooLarge, message).hint("Open it in your file manager."));
+    }
+
+    // The walk starts at the root, because all that an ignored folder holds is ignored too.
+    let wanted = real.clone();
+    let kept: HashSet<PathBuf> = unignored(root)
+        .filter_entry(move |at| {
+            wanted.starts_with(at.path()) || at.path().parent() == Some(&wanted)
+        })
+        .max_depth(Some(real.components().count() - root.components().count() + 1))
+        .build()
+        .flatten()
+        .map(ignore::DirEntry::into_path)
+        .collect();
+
+    let entry = |child: &fs::DirEntry| {
+        let (name, kind) = (child.file_name(), child.file_type().ok()?);
+        let leads_to_folder =
+            || matches!(resolve(root, &child.path()), Ok(Some(to)) if to.is_dir());
+        Some(FolderEntry {
+            name: name.to_string_lossy().into_owned(),
+            path: RelPath::below(root, &folder.under(root).join(name))?,
+            folder: kind.is_dir() || (kind.is_symlink() && leads_to_folder()),
+            ignored: !kept.contains(&child.path()),
+        })
+    };
+    let mut entries: Vec<_> =
+        children.iter().filter(|child| child.file_name() != ".git").filter_map(entry).collect();
+    entries.sort_by_cached_key(|one| (!one.folder, one.name.to_lowercase(), one.path.clone()));
+    Ok(entries)
+}
+
+fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
+    let failed = |why| Error::io(format!("read {path}"), why).hint("Check its permissions.");
+    let named = path.under(root);
+    let real = match resolve(root, &named) {
+        Ok(Some(real)) => real,
+        Ok(None) => return Ok(link(root, &named).unwrap_or(FileContent::Missing)),
+        Err(why) if named.is_symlink() => return link(root, &named).ok_or_else(|| failed(why)),
+        Err(why) if matches!(why.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(FileContent::Missing);
+        }
+        Err(why) => return Err(failed(why)),
+    };
+
+    // Opening a named pipe would wait for ever, so ask what it is first.
+    let metadata = fs::metadata(&real).map_err(failed)?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "a folder" } else { "a pipe, socket or device" };
+        return Err(Error::invalid(format!("{path:?} is {what}.")).hint("Open a file instead."));
+    }
+    let bytes = metadata.len();
+    if bytes > MAX_FILE_BYTES {
+        return Ok(FileContent::TooLarge { bytes, limit: MAX_FILE_BYTES });
+    }
+    let mut content = Vec::with_capacity(bytes as usize);
+    let file = File::open(&real).map_err(failed)?;
+    file.take(MAX_FILE_BYTES).read_to_end(&mut content).map_err(failed)?;
+
+    if !is_binary(&content) {
+        let text = shown_text(&content);
+        let mut hash = DefaultHasher::new();
+        hash.write(text.as_bytes());
+        return Ok(FileContent::Text { text, version: format!("{:016x}", hash.finish()) });
+    }
+    Ok(match image_type(&real) {
+        Some(media_type) => {
+            let base64 = BASE64_STANDARD.encode(content);
+            FileContent::Image { image: Image { media_type: media_type.into(), base64 }, bytes }
+        }
+        None => FileContent::Binary { bytes },
+    })
+}
+
+/// The first symlink on the way to `path` that does not lead to a place in the workspace.
+fn link(root: &Path, path: &Path) -> Option<FileContent> {
+    let astray = path.ancestors().take_while(|at| !matches!(resolve(root, at), Ok(Some(_))));
+    let target = fs::read_link(astray.last()?).ok()?;
+    Some(FileContent::Link { target: target.display().to_string() })
+}
+
+fn image_type(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "png" => Some("image/png"),
+        "jpg" | "jpeg" => Some("image/jpeg"),
+        "gif" => Some("image/gif"),
+        "webp" => Some("image/webp"),
+        _ => None,
+    }
+}
+
+fn highlight(root: &Path, path: &RelPath) -> Result<Highlighted> {
+    Ok(match read(root, path)? {
+        FileContent::Text { text, version } => {
+            Highlighted { version, spans: syntax::highlight(path, &text) }
+        }
+        _ => Highlighted { version: String::new(), spans: Vec::new() },
+    })
+}

@@ -1,0 +1,177 @@
+//! Tells subscribers that a workspace's files changed, from the system's own notifications.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use model::{Error, Result, Workspace, WorkspaceId};
+use notify::event::ModifyKind;
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::Mutex;
+use protocol::Event;
+use tokio::sync::Notify;
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::files::unignored;
+use crate::{Host, blocking};
+
+/// A burst of changes is reported once it has been quiet this long.
+const QUIET: Duration = Duration::from_millis(100);
+/// A burst that never ends is reported this often.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+const MAX_FOLDERS: usize = 50_000;
+/// macOS and Windows watch a whole tree for the price of one folder. Elsewhere each folder costs a
+/// watch from a limited supply, so ignored ones must get none.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
+
+#[derive(Default)]
+pub(crate) struct Watches(Mutex<HashMap<WorkspaceId, Weak<AbortOnDropHandle<()>>>>);
+
+/// The workspace is watched for as long as one of these lives.
+pub(crate) struct FileWatch {
+    _task: Arc<AbortOnDropHandle<()>>,
+}
+
+impl Host {
+    pub(crate) fn watch_files(self: &Arc<Self>, workspace: &Workspace) -> FileWatch {
+        let mut watches = self.watches.0.lock();
+        watches.retain(|_, task| task.strong_count() > 0);
+        let shared = watches.entry(workspace.id.clone()).or_default();
+        let task = shared.upgrade().unwrap_or_else(|| {
+            let (host, id) = (self.clone(), workspace.id.clone());
+            let changed = move || host.bus.publish(Event::FilesChanged { workspace: id.clone() });
+            Arc::new(AbortOnDropHandle::new(tokio::spawn(follow(workspace.path.clone(), changed))))
+        });
+        *shared = Arc::downgrade(&task);
+        FileWatch { _task: task }
+    }
+}
+
+#[derive(Default)]
+struct Tree {
+    /// The folders that git does not ignore.
+    folders: Mutex<HashSet<PathBuf>>,
+    /// Whether `folders` is up to date.
+    scanned: AtomicBool,
+    changed: Notify,
+}
+
+async fn follow(root: PathBuf, changed: impl Fn()) {
+    let tree = Arc::new(Tree::default());
+    let mut _watcher = None;
+    loop {
+        if !tree.scanned.swap(true, Ordering::SeqCst) {
+            let (tree, folder) = (tree.clone(), root.clone());
+            match blocking(move || tree.watch(&folder).map_err(Error::internal)).await {
+                Ok(fresh) => _watcher = Some(fresh),
+                Err(why) => tracing::warn!("cannot watch {}: {}", root.display(), why.message),
+            }
+        }
+        // Also after the first scan, for whatever changed before the watches were in place.
+        changed();
+        tree.changed.notified().await;
+        let quiet = async { while timeout(QUIET, tree.changed.notified()).await.is_ok() {} };
+        timeout(LONGEST_WAIT, quiet).await.ok();
+    }
+}
+
+impl Tree {
+    /// A fresh watcher each time, so none is left following a folder that has moved.
+    fn watch(self: &Arc<Self>, root: &Path) -> Result<RecommendedWatcher, notify::Error> {
+        let root = dunce::canonicalize(root)?;
+        let (tree, git) = (self.clone(), root.join(".git"));
+        let mut watcher = notify::recommended_watcher(move |event| tree.hear(event, &git))?;
+        if WATCHES_TREES {
+            watcher.watch(&root, RecursiveMode::Recursive)?;
+        } else {
+            watcher.watch(&root.join(".git"), RecursiveMode::NonRecursive).ok();
+        }
+
+        let is_folder = |entry: &ignore::DirEntry| {
+            entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git"
+        };
+        let mut found = HashSet::new();
+        for folder in unignored(&root).filter_entry(is_folder).build().flatten().take(MAX_FOLDERS) {
+            self.folders.lock().insert(folder.path().to_owned());
+            if !WATCHES_TREES
+                && let Err(why) = watcher.watch(folder.path(), RecursiveMode::NonRecursive)
+                && matches!(why.kind, notify::ErrorKind::MaxFilesWatch)
+            {
+                tracing::warn!("{} is watched only in part: {why}", root.display());
+                break;
+            }
+            found.insert(folder.into_path());
+        }
+        *self.folders.lock() = found;
+        Ok(watcher)
+    }
+
+    fn hear(&self, event: notify::Result<notify::Event>, git: &Path) {
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            return self.rescan();
+        };
+        let moves = match event.kind {
+            EventKind::Access(_) => return,
+            EventKind::Modify(ModifyKind::Name(_)) => true,
+            kind => !kind.is_modify(),
+        };
+        for path in &event.paths {
+            let Some(parent) = path.parent() else { continue };
+            if parent == git {
+                // A commit or a switch of branch changes what the files are compared with.
+                if path.ends_with("index") || path.ends_with("HEAD") {
+                    self.changed.notify_one();
+                }
+            } else if self.folders.lock().contains(parent) {
+                match (path.is_dir(), moves) {
+                    (true, true) => self.rescan(),
+                    (true, false) => {}
+                    _ if path.ends_with(".gitignore") => self.rescan(),
+                    _ => self.changed.notify_one(),
+                }
+            }
+        }
+    }
+
+    fn rescan(&self) {
+        self.scanned.store(false, Ordering::SeqCst);
+        self.changed.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use futures::FutureExt;
+    use notify::event::{AccessKind, DataChange};
+
+    use super::*;
+
+    #[test]
+    fn reading_and_ignored_folders_wake_nobody() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        for name in [".git/objects", "src", "build/deep"] {
+            fs::create_dir_all(root.join(name)).unwrap();
+        }
+        fs::write(root.join(".gitignore"), "build/\n").unwrap();
+        let scanned = Arc::new(Tree::default());
+        drop(scanned.watch(&root).unwrap());
+        let folders = scanned.folders.lock().clone();
+        assert_eq!(folders, HashSet::from([root.clone(), root.join("src")]));
+
+        let tree = Tree { folders: folders.into(), ..Tree::default() };
+        let wakes = |kind, name| {
+            tree.hear(Ok(notify::Event::new(kind).add_path(root.join(name))), &root.join(".git"));
+            tree.changed.notified().now_or_never().is_some()
+        };
+        let write = EventKind::Modify(ModifyKind::Data(DataChange::Any));
+        assert!(wakes(write, "src/a.rs") && wakes(write, ".git/index"));
+        assert!(!wakes(write, "build/a.o") && !wakes(write, ".git/FETCH_HEAD"));
+        assert!(!wakes(EventKind::Access(AccessKind::Any), "src/a.rs"));
+    }
+}
