@@ -1,4 +1,4 @@
-use crate::{apply, record, word};
+use crate::{apply, record, tagged, word};
 
 /// A wire protocol.
 #[apply(word!)]
@@ -20,6 +20,13 @@ pub enum Effort {
     Medium,
     High,
     Max,
+}
+
+/// Where a provider's key was found.
+#[apply(tagged!)]
+pub enum KeySource {
+    Environment { variable: String },
+    Keychain,
 }
 
 #[apply(record!)]

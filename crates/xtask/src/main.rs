@@ -1,6 +1,7 @@
 //! Sets a machine up, then builds, runs and checks Signalbox. It depends on no product crate, so
 //! it compiles in seconds on a machine that has none of the system libraries yet.
 
+mod catalogue;
 mod commands;
 mod setup;
 mod tidy;
@@ -21,6 +22,8 @@ Usage: cargo xtask COMMAND
   test         Run the Rust tests, the UI's tests and the tests in the real window
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
   codegen      Regenerate the TypeScript types and the JSON Schema
+  catalogue [VERSION]
+               Regenerate the bundled model catalogue from that release of pi-ai, or the latest
   tidy         Check the edges between crates
 
 Each command first installs what it needs.";
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         (Some("test"), []) => test(),
         (Some("lint"), []) => lint(),
         (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
+        (Some("catalogue"), version @ ([] | [_])) => catalogue::regenerate(version.first()),
         (Some("tidy"), []) => tidy::check(),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");

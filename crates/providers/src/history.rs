@@ -1,0 +1,168 @@
+//! A conversation made fit for one model, whichever models took part in it.
+//!
+//! A turn depends only on the messages before it, so that each request extends the last.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use model::{Block, Content, Image, Message, Reply, Stop, ToolCall, ToolSchema};
+use serde_json::{Map, Value, json};
+
+use crate::spec::Quirk;
+use crate::wire::Mends;
+use crate::{Model, Request};
+
+pub(crate) enum Turn<'a> {
+    User(Said<'a>),
+    /// `opaque` is left only on this very model's blocks, and thinking likewise.
+    Assistant(Vec<Block>),
+    /// One for each call of the turn before, in the calls' order.
+    Results(Vec<Answer<'a>>),
+}
+
+/// Never blank without an image.
+pub(crate) struct Said<'a> {
+    pub text: Cow<'a, str>,
+    pub images: Vec<&'a Image>,
+}
+
+pub(crate) struct Answer<'a> {
+    pub call: ToolCall,
+    pub said: Said<'a>,
+    pub failed: bool,
+}
+
+pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, mends: Mends) -> Vec<Turn<'a>> {
+    let mut fitter = Fitter {
+        model,
+        tools: request.tools,
+        sees: model.info.sees_images && !mends.no_images,
+        ids: HashSet::new(),
+    };
+    let mut turns = Vec::new();
+    for (at, message) in request.messages.iter().enumerate() {
+        match *message {
+            Message::User { text, images } => turns.push(Turn::User(fitter.said(text, images))),
+            Message::Assistant(reply) if reply.stop != Stop::Incomplete => {
+                turns.extend(fitter.exchange(reply, &request.messages[at + 1..]));
+            }
+            Message::Assistant(_) | Message::ToolResult { .. } => {}
+        }
+    }
+    if mends.alternate || model.has(Quirk::Alternates) { alternating(turns) } else { turns }
+}
+
+struct Fitter<'m> {
+    model: &'m Model,
+    tools: &'m [ToolSchema],
+    sees: bool,
+    ids: HashSet<String>,
+}
+
+impl Fitter<'_> {
+    fn said<'a>(&self, text: &'a str, images: &'a [Image]) -> Said<'a> {
+        let text = match (images.is_empty(), self.sees) {
+            (true, _) if text.trim().is_empty() => "(empty)".into(),
+            (false, false) => {
+                format!("{text}\n(An image is left out: you cannot see images.)").into()
+            }
+            _ => text.into(),
+        };
+        Said { text, images: images.iter().filter(|_| self.sees).collect() }
+    }
+
+    /// A reply and the results of its calls, which lead `later`.
+    fn exchange<'a>(&mut self, reply: &Reply, later: &[Message<'a>]) -> Vec<Turn<'a>> {
+        if reply.calls().next().is_none() && reply.text().trim().is_empty() {
+            return Vec::new();
+        }
+        let own = reply.model == self.model.info.id && reply.api == self.model.api();
+        let (mut blocks, mut answers) = (Vec::new(), Vec::new());
+        for block in &reply.blocks {
+            let opaque = block.opaque.clone().filter(|_| own);
+            let content = match &block.content {
+                Content::Thinking { .. } if !own => continue,
+                Content::Text { text } if text.trim().is_empty() && opaque.is_none() => continue,
+                Content::Call(call) => {
+                    let fitted = self.call(call, own);
+                    answers.push(self.answer(&call.id, fitted.clone(), later));
+                    Content::Call(fitted)
+                }
+                other => other.clone(),
+            };
+            blocks.push(Block { content, opaque });
+        }
+        let results = (!answers.is_empty()).then_some(Turn::Results(answers));
+        [Turn::Assistant(blocks)].into_iter().chain(results).collect()
+    }
+
+    fn call(&mut self, call: &ToolCall, own: bool) -> ToolCall {
+        let mut fitted = call.clone();
+        if !own {
+            let short = self.model.has(Quirk::ShortIds);
+            if short || !is_plain(&call.id, 40) || self.ids.contains(&call.id) {
+                fitted.id = format!("past{:05}", self.ids.len());
+            }
+            if !is_plain(&call.name, 64) {
+                fitted.name = "unknown_tool".to_owned();
+            }
+        }
+        self.ids.insert(fitted.id.clone());
+        if call.free_form && !(own || self.model.takes_free_form_tools()) {
+            let tool = self.tools.iter().find(|tool| tool.name == call.name);
+            let field =
+                tool.and_then(|tool| tool.parameters["properties"].as_object()?.keys().next());
+            fitted.arguments =
+                json!({ field.map_or("input", |name| name): call.arguments }).to_string();
+            fitted.free_form = false;
+        } else if !call.free_form
+            && serde_json::from_str::<Map<String, Value>>(&call.arguments).is_err()
+        {
+            // Servers parse past arguments, so broken ones would fail every later request.
+            fitted.arguments = "{}".to_owned();
+        }
+        fitted
+    }
+
+    fn answer<'a>(&self, id: &str, call: ToolCall, later: &[Message<'a>]) -> Answer<'a> {
+        let mut results = later.iter().map_while(|message| match *message {
+            Message::ToolResult { call, output } => Some((call, output)),
+            Message::User { .. } | Message::Assistant(_) => None,
+        });
+        match results.find(|(answered, _)| answered.id == id) {
+            Some((_, output)) => Answer {
+                call,
+                said: self.said(&output.text, &output.images),
+                failed: output.failed,
+            },
+            None => Answer { call, said: self.said("This call has no result.", &[]), failed: true },
+        }
+    }
+}
+
+fn is_plain(name: &str, longest: usize) -> bool {
+    (1..=longest).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+/// For servers that want the user and the assistant to speak strictly in turn.
+fn alternating(turns: Vec<Turn<'_>>) -> Vec<Turn<'_>> {
+    let mut mended: Vec<Turn<'_>> = Vec::new();
+    for turn in turns {
+        match (mended.last_mut(), turn) {
+            (Some(Turn::User(first)), Turn::User(second)) => {
+                first.text = format!("{}\n\n{}", first.text, second.text).into();
+                first.images.extend(second.images);
+            }
+            (Some(Turn::Results(_)), user @ Turn::User(_)) => {
+                let content = Content::Text { text: BRIDGE.to_owned() };
+                mended.extend([Turn::Assistant(vec![Block { content, opaque: None }]), user]);
+            }
+            (_, turn) => mended.push(turn),
+        }
+    }
+    mended
+}
+
+/// Stands between tool results and a user's message.
+pub(crate) const BRIDGE: &str = "I have the results.";

@@ -1,0 +1,94 @@
+//! A model that is ready to be asked, and what is asked of it.
+
+use std::sync::Arc;
+
+use model::{Api, Effort, Message, ModelInfo, ToolSchema};
+use serde_json::Value;
+
+use crate::spec::{Efforts, Quirk};
+use crate::wire::{self, Mends};
+use crate::{BaseUrl, ModelSpec, Provider};
+
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub tools: &'a [ToolSchema],
+    pub messages: &'a [Message<'a>],
+    /// None leaves it to the model.
+    pub effort: Option<Effort>,
+    /// The same for requests that share a prefix, such as a chat's id.
+    pub cache_key: &'a str,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub(crate) info: ModelInfo,
+    /// What the provider calls it.
+    pub(crate) name: String,
+    pub(crate) spec: ModelSpec,
+    pub(crate) provider: Arc<Provider>,
+}
+
+impl Model {
+    pub fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    pub fn api(&self) -> Api {
+        self.spec.api.unwrap_or(self.provider.api)
+    }
+
+    pub fn takes_free_form_tools(&self) -> bool {
+        self.api() == Api::OpenaiResponses && self.has(Quirk::FreeFormTools)
+    }
+
+    /// What `reply` sends. It holds no key.
+    pub fn body(&self, request: &Request<'_>) -> Value {
+        wire::call(self, request, Mends::default()).body
+    }
+
+    pub(crate) fn base_url(&self) -> &BaseUrl {
+        self.spec.base_url.as_ref().unwrap_or(&self.provider.base_url)
+    }
+
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        self.spec.quirks.contains(&quirk)
+    }
+
+    /// The nearest effort that this model has, with its word for it.
+    pub(crate) fn effort(&self, asked: Option<Effort>) -> Option<(Effort, &str)> {
+        let words = self.spec.efforts.as_ref();
+        let effort = match asked.filter(|_| self.info.reasons)? {
+            Effort::Off if words.is_some_and(|words| words.off.is_none()) => Effort::Low,
+            effort => effort,
+        };
+        Some((effort, Efforts::word(words, effort)))
+    }
+
+    /// Providers refuse a cap that does not fit beside the prompt, and some reserve credit for it.
+    pub(crate) fn output_cap(&self, request: &Request<'_>) -> Option<u32> {
+        const MOST: u32 = 64_000;
+        const LEAST: u32 = 8_192;
+        let cap = self.info.max_output?.min(MOST);
+        let Some(window) = self.info.context_window else { return Some(cap) };
+        let room = window.saturating_sub(request.tokens_at_most());
+        Some(cap.min(room.max(LEAST.min(window.div_ceil(8)))))
+    }
+}
+
+impl Request<'_> {
+    /// A high estimate: three bytes a token.
+    fn tokens_at_most(&self) -> u32 {
+        const IMAGE: usize = 3 * 1600;
+        let tools = self.tools.iter();
+        let tools = tools.map(|tool| tool.description.len() + tool.parameters.to_string().len());
+        let messages = self.messages.iter().map(|message| match message {
+            Message::User { text, images } => text.len() + images.len() * IMAGE,
+            Message::ToolResult { output, .. } => output.text.len() + output.images.len() * IMAGE,
+            Message::Assistant(reply) => {
+                reply.blocks.iter().map(|block| wire::text_of(&block.content).len()).sum()
+            }
+        });
+        let bytes = self.system.len() + tools.chain(messages).sum::<usize>();
+        u32::try_from(bytes / 3).unwrap_or(u32::MAX)
+    }
+}
