@@ -52,7 +52,8 @@ impl Checkout {
     pub(crate) fn commit(&self, revision: &str) -> Result<Option<CommitId>> {
         let call = self.call(&["rev-parse", "-q", "--verify", "--end-of-options"]);
         let found = call.arg(format!("{revision}^{{commit}}")).ask("look up a commit")?;
-        Ok(found.map(CommitId))
+        // `^main` passes too, and comes back with its sign.
+        Ok(found.filter(|id| !id.starts_with('^')).map(CommitId))
     }
 
     pub(crate) fn tip(&self, branch: &str) -> Result<Option<CommitId>> {

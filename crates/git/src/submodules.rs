@@ -58,7 +58,9 @@ fn fill(checkout: &Checkout, name: &str, path: &RelPath, copy: &Path) -> Result<
         .arg(path.as_bytes().to_os_str_lossy())
         .config(&format!("submodule.{name}.active"), "true");
     if has_copy && was_there {
-        git.call(&root, &["fetch", "-q", "--no-tags"]).arg(copy).arg("HEAD").attempt()?;
+        // Unless a ref leads to the commit, git asks the remote for it.
+        let fetch = git.call(&root, &["fetch", "-q", "--no-tags"]).arg(copy);
+        fetch.arg("+HEAD:refs/remotes/project/HEAD").attempt()?;
     } else if has_copy {
         update = update
             .config(&format!("submodule.{name}.url"), copy)
