@@ -91,7 +91,11 @@ impl Replacement {
         let meant_endings = new.contains(&b'\r') && !old.contains(&b'\r');
         let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
         let (old, new) = (lines::split(&old), lines::split(&new));
-        let real = lines::split(&text[range.clone()]);
+        // A file with no final line break has none afterwards, though old_text gave it one.
+        let mut matched = text[range.clone()].to_vec();
+        let lacks_break = self.old_text.ends_with('\n') && !matched.ends_with(b"\n");
+        matched.extend(if lacks_break { lines::ending_near(text, range.end) } else { b"" });
+        let real = lines::split(&matched);
         let steps = lines::diff(&old, &new);
         let changes = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
         let telling = changes().flat_map(|step| step.old_range()).chain(0..old.len());
@@ -112,7 +116,10 @@ impl Replacement {
                     bytes.extend(if line.ends_with(b"\n") { ending } else { b"" });
                 }
             }
-            at += replaced.len();
+            at = range.end.min(at + replaced.len());
+        }
+        if lacks_break {
+            bytes.truncate(body(&bytes).len());
         }
         bytes
     }

@@ -1,4 +1,5 @@
-//! What the model can call: commands, jobs, files and patches. It knows no chat and no git.
+//! What the model can call: commands, jobs, files, patches and web pages.
+//! It knows no chat and no git.
 
 mod batch;
 mod bench;
@@ -11,7 +12,9 @@ mod scope;
 mod shell;
 mod style;
 mod summary;
+mod web;
 
 pub use bench::{Bench, standard};
 pub use style::EditStyle;
 pub use summary::summary;
+pub use web::web_fetch;

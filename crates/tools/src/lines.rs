@@ -47,7 +47,7 @@ pub(crate) fn ending_near(bytes: &[u8], at: usize) -> &'static [u8] {
     }
 }
 
-pub(crate) fn diff<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+pub(crate) fn diff<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     // Past the deadline the diff is coarser, and still right.
     let deadline = Instant::now() + Duration::from_secs(1);
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
@@ -121,7 +121,10 @@ impl<'a> Reindent<'a> {
     }
 
     pub(crate) fn apply(&self, line: &[u8]) -> Vec<u8> {
-        let fitting = self.0.iter().rev().filter(|(written, _)| line.starts_with(written));
+        // If some lines were right, the mistake was no shift of the whole block.
+        let shifted = self.0.iter().all(|(written, real)| written != real);
+        let fits = |written| indent(line) == written || (shifted && line.starts_with(written));
+        let fitting = self.0.iter().rev().filter(|(written, _)| fits(*written));
         match fitting.max_by_key(|(written, _)| written.len()) {
             Some((written, real)) if !line.trim_ascii().is_empty() => {
                 [real, &line[written.len()..]].concat()

@@ -62,7 +62,9 @@ impl Tree {
     /// The command's own exit code, in the shell's convention for signals.
     pub(crate) async fn exit_code(&mut self) -> i32 {
         let status = self.leader.inner_mut().wait().await.ok();
-        status.and_then(|status| status.code().or(Some(128 + status.signal()?))).unwrap_or(-1)
+        status
+            .and_then(|status| status.code().or_else(|| Some(128 + status.signal()?)))
+            .unwrap_or(-1)
     }
 
     pub(crate) async fn has_members(&mut self) -> bool {

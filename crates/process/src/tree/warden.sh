@@ -4,7 +4,8 @@
 
 # A process belongs if it carries the mark, is in the session, or is or descends from one in $1.
 members() {
-  known=$(echo none $1 | tr ' ' '|')
+  known=none
+  for id in $1; do known="$known|$id"; done
   if [ -r /proc/self/environ ]; then
     grep -lsaE "$mark|^($known) \(.*\) [^Z] |\) [^Z] (($known) |[0-9]+ [0-9]+ $session )" \
       /proc/[0-9]*/environ /proc/[0-9]*/stat | cut -d/ -f3 | sort -u
@@ -21,7 +22,9 @@ read -r mark || exit
 read -r session || session=none
 while read -r question; do
   [ "$question" = over ] && exit
-  echo $(members)
+  # One look can miss a process that forks and exits meanwhile, as daemons do.
+  left=$(members)
+  echo ${left:-$(members)}
 done
 
 left=$(members "$(members "$(members)")")

@@ -25,13 +25,14 @@ pub(super) fn parse(lines: &[&str]) -> Result<Vec<FilePatch>, String> {
     let end = lines.iter().rposition(|line| line.trim().starts_with("*** End Patch")).ok_or(
         "The patch has no \"*** End Patch\" line, so it may have been cut short. Send it whole.",
     )?;
-    let padding = &lines[start][..lines[start].len() - lines[start].trim_start().len()];
+    let padded = lines[start].starts_with(char::is_whitespace);
 
     let mut files: Vec<FilePatch> = Vec::new();
     for (index, line) in lines.iter().enumerate().take(end).skip(start) {
-        // With one leading space, a marker is a line of context in a file about patches.
-        let marker = if padding.is_empty() && !line.starts_with("  ") { line } else { line.trim() };
-        let marker = marker.trim_end();
+        // In a hunk, an indented marker is a line of context in a file about patches.
+        let in_hunk =
+            files.last().is_some_and(|f| f.action == Action::Update && !f.hunks.is_empty());
+        let marker = if in_hunk && !padded { line.trim_end() } else { line.trim() };
         if let Some(file) = section(marker) {
             files.push(file);
             continue;

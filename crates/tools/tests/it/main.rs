@@ -1,0 +1,11 @@
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+#[cfg(unix)]
+mod commands;
+mod desk;
+mod edits;
+mod offers;
+mod patches;
+mod paths;
+mod reads;
+mod web;

@@ -1,0 +1,95 @@
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::response::{Html, Redirect};
+use axum::routing::get;
+use model::ToolOutput;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::desk::{assert_says, call, run};
+
+/// Approves this many questions, and no more.
+struct Gatekeeper(usize, Mutex<Vec<String>>);
+
+#[async_trait::async_trait]
+impl agent::Person for Gatekeeper {
+    async fn approve(&self, question: &str, _: &CancellationToken) -> bool {
+        let mut asked = self.1.lock().unwrap();
+        asked.push(question.to_owned());
+        asked.len() <= self.0
+    }
+}
+
+async fn fetch(url: &str, offset: usize, approvals: usize) -> (ToolOutput, Vec<String>) {
+    let person = Arc::new(Gatekeeper(approvals, Mutex::default()));
+    let call = call("web_fetch", json!({ "url": url, "offset": offset }));
+    let tool = signalbox_tools::web_fetch(person.clone());
+    let output = run(&*tool, &call, &CancellationToken::new()).await;
+    (output, person.1.lock().unwrap().clone())
+}
+
+async fn serve(routes: Router) -> (String, AbortOnDropHandle<()>) {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let server = tokio::spawn(async { axum::serve(listener, routes).await.unwrap() });
+    (url, AbortOnDropHandle::new(server))
+}
+
+#[tokio::test]
+async fn a_page_comes_as_text_within_bounds() {
+    let page = "<script>hidden()</script><h1>Caf&eacute;</h1><p>See <a href='/more'>more</a>.";
+    let routes = Router::new()
+        .route("/page", get(Html(page)))
+        .route("/moved", get(Redirect::to("/page")))
+        .route("/loop", get(Redirect::to("/loop")))
+        .route(
+            "/latin",
+            get(([("content-type", "text/plain; charset=ISO-8859-1")], &b"caf\xE9"[..])),
+        )
+        .route("/zip", get(([("content-type", "application/zip")], "PK")))
+        .route("/gone", get((StatusCode::NOT_FOUND, "no such page")))
+        .route("/deep", get(Html("<span>".repeat(50_000) + "bottom")))
+        .route("/huge", get("x".repeat(20_000) + &"y".repeat(3 << 20)));
+    let (url, _server) = serve(routes).await;
+
+    for (path, offset, failed, words) in [
+        ("page", 0, false, "# Café"),
+        ("moved", 0, false, "[1]: /more"),
+        ("loop", 0, true, "Gave up after 8 redirects"),
+        ("latin", 0, false, "café"),
+        ("zip", 0, true, "application/zip, not text"),
+        ("gone", 0, true, "404 Not Found.]\nno such page"),
+        ("deep", 0, false, "bottom"),
+        ("huge", 0, false, "x\n[20000 of 2097152 characters. Go on with offset 20000.]"),
+        ("huge", 20_000, false, "y\n[40000 of"),
+    ] {
+        let (output, asked) = fetch(&format!("{url}/{path}"), offset, 1).await;
+        assert_says(&output, failed, words);
+        assert!(asked.len() == 1 && output.text.len() < 21_000 && !output.text.contains("hidden"));
+    }
+}
+
+#[tokio::test]
+async fn a_private_address_is_not_contacted_without_approval() {
+    let guarded = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    guarded.set_nonblocking(true).unwrap();
+    let port = guarded.local_addr().unwrap().port();
+
+    for host in ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"] {
+        let (output, asked) = fetch(&format!("http://{host}:{port}/"), 0, 0).await;
+        assert_says(&output, true, "was not approved");
+        assert_eq!(asked.len(), 1);
+    }
+    let onward = Redirect::to(&format!("http://127.0.0.1:{port}/secret"));
+    let (url, _server) = serve(Router::new().route("/", get(onward))).await;
+    let (output, asked) = fetch(&url, 0, 1).await;
+    assert_says(&output, true, "was not approved");
+    assert!(asked[1].contains("/secret"));
+
+    assert_says(&fetch(&format!("ftp://127.0.0.1:{port}/"), 0, 1).await.0, true, "not an http");
+    assert_says(&fetch("two words", 0, 1).await.0, true, "is not a URL");
+    assert!(guarded.accept().is_err());
+}
