@@ -1,0 +1,79 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { Tooltip } from "radix-ui";
+import { ErrorNotice } from "../components/ErrorNotice";
+import { Guard } from "../components/Guard";
+import { Loading } from "../components/Spinner";
+import { Toaster } from "../components/Toaster";
+import { Home } from "../home/Home";
+import { Inbox } from "../inbox/Inbox";
+import { Welcome } from "../projects/Welcome";
+import { queries } from "../protocol/queries";
+import { usePlace } from "../state/place";
+import { Split } from "../workbench/Split";
+import { TopBar } from "../workbench/TopBar";
+import { Workbench } from "../workbench/Workbench";
+import styles from "./app.module.css";
+import { text } from "./messages";
+import { contributions } from "./registry";
+import { start, useSession } from "./session";
+import { Contributions } from "./useContributions";
+
+export function App() {
+  return (
+    <QueryClientProvider client={queries}>
+      <Contributions value={contributions}>
+        <Tooltip.Provider delayDuration={500}>
+          <Guard>
+            <Connected />
+          </Guard>
+          <Toaster />
+        </Tooltip.Provider>
+      </Contributions>
+    </QueryClientProvider>
+  );
+}
+
+function Connected() {
+  const session = useSession();
+  switch (session.kind) {
+    case "connecting":
+      return <Loading label={text.starting} />;
+    case "failed":
+      return (
+        <main className={styles.failed}>
+          <h1>{text.cannotStart}</h1>
+          <ErrorNotice failure={session.failure} onRetry={start} />
+        </main>
+      );
+    case "ready":
+      return <Window />;
+  }
+}
+
+function Window() {
+  const place = usePlace();
+  const { project, workspace } = place;
+  return (
+    <div className={styles.window}>
+      {project ? (
+        <>
+          <TopBar project={project} workspace={workspace} />
+          <Split region="rail" aside={<Inbox project={project} shown={workspace} />}>
+            <main className={styles.main}>
+              {workspace ? (
+                <Workbench key={workspace.id} workspace={workspace} />
+              ) : (
+                <Home key={project.id} project={project} />
+              )}
+            </main>
+          </Split>
+        </>
+      ) : (
+        <Welcome />
+      )}
+      {contributions.overlays.map(({ id, View }) => (
+        <View key={id} {...place} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import { translated } from "../language/catalogue";
+
+const english = {
+  starting: "Starting Signalbox…",
+  cannotStart: "Signalbox cannot reach its host",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

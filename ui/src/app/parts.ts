@@ -1,0 +1,66 @@
+// What a folder adds to the window. It default-exports one of these from `contribution.ts`.
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import type { Project, Workspace } from "../protocol/generated";
+import type { Region } from "../state/layout";
+import type { Place } from "../state/place";
+
+export interface InWorkspace {
+  workspace: Workspace;
+}
+
+interface Listed {
+  id: string;
+  /** Lower comes first. */
+  order: number;
+}
+
+/** A tab that every workspace has. */
+export interface Pane extends Listed {
+  region: Region;
+  title: string;
+  icon?: LucideIcon;
+  Badge?: ComponentType<InWorkspace>;
+  View: ComponentType<InWorkspace>;
+}
+
+/** A kind of centre tab that `showDocument` opens and the person closes. */
+export interface DocumentKind {
+  kind: string;
+  icon: LucideIcon;
+  title(argument: string): string;
+  View: ComponentType<InWorkspace & { argument: string }>;
+}
+
+export interface SettingsSection extends Listed {
+  title: string;
+  icon: LucideIcon;
+  View: ComponentType;
+}
+
+export interface Slot<Props> extends Listed {
+  View: ComponentType<Props>;
+}
+
+export interface Command {
+  id: string;
+  title: string;
+  icon: LucideIcon;
+  /** As tinykeys writes them, such as `$mod+Shift+L`. */
+  keys?: string;
+  /** What it does at this place, or nothing if it does not apply there. */
+  at(place: Place): (() => unknown) | false | undefined;
+}
+
+export interface Contribution {
+  panes?: Pane[];
+  documents?: DocumentKind[];
+  settings?: SettingsSection[];
+  commands?: Command[];
+  /** At the right of the top bar. */
+  topBar?: Slot<InWorkspace>[];
+  /** Under the prompt box of a project's home. */
+  home?: Slot<{ project: Project }>[];
+  /** Always mounted: dialogs, and whatever watches in the background. */
+  overlays?: Slot<Place>[];
+}

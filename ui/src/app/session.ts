@@ -1,0 +1,66 @@
+// Connects to the host, and connects again when it says that we fell behind.
+import { create } from "zustand";
+import { connect } from "../platform/transport";
+import { openFolder } from "../projects/opening";
+import { type Failure, failureOf } from "../protocol/failure";
+import type { Notice } from "../protocol/generated";
+import { subscriptions } from "../protocol/host";
+import { queries, refresh } from "../protocol/queries";
+import { applyToOverview, replaceOverview } from "../state/overview";
+import { loadRemembered } from "../state/remembered";
+
+type Session = { kind: "connecting" } | { kind: "ready" } | { kind: "failed"; failure: Failure };
+
+export const useSession = create<Session>(() => ({ kind: "connecting" }));
+
+let stopFollowing: (() => void) | undefined;
+let launched = false;
+
+function fail(thrown: unknown): void {
+  useSession.setState({ kind: "failed", failure: failureOf(thrown) }, true);
+}
+
+function receive(notices: Notice[]): void {
+  for (const notice of notices) {
+    if (notice.event.kind === "reset") {
+      void start();
+      return;
+    }
+    subscriptions.receive(notice);
+  }
+}
+
+function followOverview(): Promise<void> {
+  return new Promise((resolve, reject) => {
+    stopFollowing = subscriptions.follow(
+      { kind: "overview" },
+      {
+        start(state) {
+          if (state.kind === "overview") replaceOverview(state);
+          resolve();
+        },
+        apply(event) {
+          if (event.kind === "modelsChanged") refresh("models");
+          else applyToOverview(event);
+        },
+        fail: reject,
+      },
+    );
+  });
+}
+
+export async function start(): Promise<void> {
+  if (useSession.getState().kind === "failed") useSession.setState({ kind: "connecting" }, true);
+  try {
+    const { openPath } = await connect(receive);
+    stopFollowing?.();
+    subscriptions.renew();
+    await Promise.all([followOverview(), launched || loadRemembered()]);
+    if (launched) void queries.invalidateQueries();
+    else if (openPath !== null) await openFolder(openPath);
+    launched = true;
+    useSession.setState({ kind: "ready" }, true);
+  } catch (thrown) {
+    fail(thrown);
+  }
+}

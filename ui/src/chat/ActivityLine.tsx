@@ -1,0 +1,49 @@
+import { Elapsed, useNow } from "../components/Clock";
+import { Notice } from "../components/ErrorNotice";
+import { Spinner } from "../components/Spinner";
+import { duration } from "../language/format";
+import type { Activity, ChatState } from "../protocol/generated";
+import styles from "./chat.module.css";
+import { text } from "./messages";
+
+export function ActivityLine({ state, activity }: { state: ChatState; activity: Activity | null }) {
+  if (state.kind === "resting") return null;
+  return (
+    <div className={styles.row}>
+      {activity?.kind === "retrying" && (
+        <Notice tone="warning" message={activity.cause.message} hint={activity.cause.hint} />
+      )}
+      <div className={styles.activity}>
+        <Spinner />
+        <span role="status" aria-live={activity?.kind === "retrying" ? "off" : "polite"}>
+          {state.kind === "waiting" ? text.waiting : <Doing activity={activity} />}
+        </span>
+        {state.kind === "working" && (
+          <span>
+            <Elapsed since={state.since} />
+          </span>
+        )}
+        {activity?.kind === "thinking" && <em className="truncate">{activity.tail}</em>}
+      </div>
+    </div>
+  );
+}
+
+function Doing({ activity }: { activity: Activity | null }) {
+  if (!activity) return text.working;
+  switch (activity.kind) {
+    case "asking":
+      return text.asking;
+    case "thinking":
+      return text.thinking;
+    case "calling":
+      return text.calling(activity.tool);
+    case "retrying":
+      return <Countdown key={activity.until} {...activity} />;
+  }
+}
+
+function Countdown({ attempt, until }: { attempt: number; until: number }) {
+  const left = until - useNow();
+  return left > 500 ? text.retryingIn(duration(left), attempt) : text.retrying;
+}

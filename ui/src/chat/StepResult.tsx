@@ -1,0 +1,57 @@
+import { useMemo } from "react";
+import { DiffRows } from "../code/DiffRows";
+import { rowsOf } from "../code/rows";
+import { Answered } from "../components/Answered";
+import type { ChatId, EditDiff } from "../protocol/generated";
+import { useAnswer } from "../protocol/queries";
+import { text } from "./messages";
+import type { CallStep, ToolResult } from "./rows";
+import styles from "./steps.module.css";
+
+const MOST_ROWS = 400;
+
+export function StepResult({
+  chat,
+  step,
+  result,
+}: {
+  chat: ChatId;
+  step: CallStep;
+  result: ToolResult;
+}) {
+  const query = useAnswer("fixed", "chat.result", { chat, seq: result.seq });
+  return (
+    <div className={styles.result}>
+      <Answered query={query}>
+        {({ text: output, images, edits }) => (
+          <>
+            {step.tool === "shell" && <pre className={styles.command}>{step.summary}</pre>}
+            {edits.length === 0 && <pre>{output.trimEnd() || text.noOutput}</pre>}
+            {edits.map((edit) => (
+              <Edit key={edit.path} edit={edit} named={edits.length > 1} />
+            ))}
+            {images.map(({ mediaType, base64 }) => (
+              <img key={base64} src={`data:${mediaType};base64,${base64}`} alt={step.summary} />
+            ))}
+          </>
+        )}
+      </Answered>
+    </div>
+  );
+}
+
+function Edit({ edit, named }: { edit: EditDiff; named: boolean }) {
+  const rows = useMemo(
+    () => rowsOf(edit.hunks).filter((row) => row.key > 0 || row.kind !== "gap"),
+    [edit],
+  );
+  return (
+    <>
+      {named && <pre className={styles.command}>{edit.path}</pre>}
+      <DiffRows rows={rows.length > MOST_ROWS ? rows.slice(0, MOST_ROWS) : rows} />
+      {rows.length > MOST_ROWS && (
+        <p className={styles.more}>{text.moreLines(rows.length - MOST_ROWS)}</p>
+      )}
+    </>
+  );
+}

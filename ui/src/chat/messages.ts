@@ -1,0 +1,61 @@
+import { counted, translated } from "../language/catalogue";
+
+const english = {
+  chat: "Chat",
+  showChat: "Show the chat",
+  newChat: "New chat",
+  shown: "On show",
+  position: (place: number, all: number) => `Chat ${place} of ${all}`,
+  loading: "Loading the chat…",
+  transcript: "Transcript",
+  you: "You",
+  toEnd: "Latest",
+  emptyTitle: "Start a chat",
+  emptyHint: "The agent works on this task's files, and starts with no memory of other chats.",
+  emptyInPlace:
+    "This is your project folder, so the agent's changes are not isolated. Start a task to keep them apart.",
+  message: "Message",
+  firstMessage: "Describe a change, or ask about the code…",
+  followUp: "Ask for a change, or reply…",
+  send: "Send",
+  stop: "Stop",
+  stopAgent: "Stop the agent",
+  context: (tokens: string) => `${tokens} in context`,
+  waiting: "Waiting for other work in this workspace",
+  working: "Working",
+  asking: "Waiting for the model",
+  thinking: "Thinking",
+  calling: (tool: string) => `Preparing ${tool}`,
+  retrying: "Trying again",
+  retryingIn: (time: string, attempt: number) => `Retry ${attempt} in ${time}`,
+  steps: (count: number) => counted(count, "step"),
+  think: "think",
+  thought: "Thought",
+  tools: new Map([
+    ["shell", "Run"],
+    ["read", "Read"],
+    ["write", "Write"],
+    ["edit", "Edit"],
+    ["apply_patch", "Patch"],
+  ]),
+  exit: (code: number) => `exit ${code}`,
+  failed: "failed",
+  noOutput: "No output.",
+  moreLines: (count: number) => `${counted(count, "more line")}. Review shows the whole change.`,
+  receipt: "Receipt",
+  outcomes: { succeeded: "Done", failed: "Failed", aborted: "Stopped", interrupted: "Interrupted" },
+  filesChanged: (count: number) =>
+    count === 0 ? "No files changed" : `${counted(count, "file")} changed`,
+  changesUnknown: "Changes not recorded",
+  commands: (count: number) => counted(count, "command"),
+  tokens: (count: string) => `${count} tokens`,
+  moreFiles: (count: number) => `and ${counted(count, "more file")}`,
+  review: "Review changes",
+  resume: "Continue",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

@@ -1,0 +1,52 @@
+import { CircleAlert, Info, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Failure } from "../protocol/failure";
+import { Button } from "./Button";
+import styles from "./feedback.module.css";
+import { text } from "./messages";
+
+/** A cause and a next step. `children` are the buttons that take that step. */
+export function Notice(props: {
+  tone: "error" | "warning";
+  message: string;
+  hint?: string | null;
+  children?: ReactNode;
+}) {
+  const Icon = props.tone === "error" ? CircleAlert : Info;
+  return (
+    <div className={styles.notice} data-tone={props.tone} role="alert">
+      <Icon aria-hidden />
+      <div className={styles.words}>
+        <p>{props.message}</p>
+        {props.hint && <p>{props.hint}</p>}
+        <div className={styles.remedies}>{props.children}</div>
+      </div>
+    </div>
+  );
+}
+
+export function ErrorNotice(props: {
+  failure: Failure;
+  onRetry?(): unknown;
+  children?: ReactNode;
+}) {
+  return (
+    <Notice tone="error" message={props.failure.message} hint={props.failure.hint}>
+      {props.onRetry && (
+        <Button icon={RotateCw} onClick={() => props.onRetry?.()}>
+          {text.retry}
+        </Button>
+      )}
+      {props.children}
+    </Notice>
+  );
+}
+
+/** An error that takes the place of a pane's content. */
+export function PaneError(props: { failure: Failure; onRetry(): unknown }) {
+  return (
+    <div className={styles.padded}>
+      <ErrorNotice {...props} />
+    </div>
+  );
+}

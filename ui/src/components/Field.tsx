@@ -1,0 +1,41 @@
+import clsx from "clsx";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import styles from "./controls.module.css";
+
+export interface Control {
+  id?: string;
+  "aria-describedby"?: string;
+}
+
+/** Labels a control, which takes the props that `children` is given. */
+export function Field(props: {
+  label: string;
+  hint?: string;
+  children: (control: Control) => ReactNode;
+}) {
+  const id = useId();
+  const hintId = props.hint ? `${id}hint` : undefined;
+  return (
+    <div className={styles.field}>
+      <label htmlFor={id}>{props.label}</label>
+      {props.children({ id, "aria-describedby": hintId })}
+      {props.hint && <p id={hintId}>{props.hint}</p>}
+    </div>
+  );
+}
+
+export function Input(input: ComponentProps<"input">) {
+  return (
+    <input
+      spellCheck={false}
+      autoComplete="off"
+      autoCapitalize="off"
+      {...input}
+      className={clsx(styles.input, input.className)}
+    />
+  );
+}
+
+export function TextArea(area: ComponentProps<"textarea">) {
+  return <textarea {...area} className={clsx(styles.input, styles.area, area.className)} />;
+}

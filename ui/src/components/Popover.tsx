@@ -1,0 +1,29 @@
+import { Popover as Radix } from "radix-ui";
+import type { ReactElement, ReactNode } from "react";
+import styles from "./floating.module.css";
+
+export function Popover(props: {
+  label: string;
+  trigger: ReactElement;
+  open?: boolean;
+  onOpenChange?(open: boolean): void;
+  children: ReactNode;
+}) {
+  return (
+    // Modal, or a dialog around it would keep its list from scrolling.
+    <Radix.Root modal open={props.open} onOpenChange={props.onOpenChange}>
+      <Radix.Trigger asChild>{props.trigger}</Radix.Trigger>
+      <Radix.Portal>
+        <Radix.Content
+          className={styles.popover}
+          aria-label={props.label}
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+        >
+          {props.children}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,17 @@
+import { translated } from "../language/catalogue";
+
+const english = {
+  close: "Close",
+  dismiss: "Dismiss",
+  retry: "Retry",
+  loading: "Loading…",
+  copied: "Copied.",
+  nothingMatches: "Nothing matches.",
+  cannotDraw: "This part of the window could not be drawn. Your work is safe.",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

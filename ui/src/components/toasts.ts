@@ -1,0 +1,30 @@
+import { create } from "zustand";
+import { failureOf } from "../protocol/failure";
+
+export interface Toast {
+  message: string;
+  detail?: string | null;
+  failed?: boolean;
+  action?: { label: string; run(): void };
+}
+
+const MOST = 3;
+
+export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
+
+/** A toast that says the same as one on show takes its place. */
+export function toast(next: Toast): void {
+  useToasts.setState(({ toasts }) => ({
+    toasts: [...toasts.filter((each) => each.message !== next.message), next].slice(-MOST),
+  }));
+}
+
+export function dismiss(gone: Toast): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each !== gone) }));
+}
+
+/** For a failure that has no place of its own on the screen. */
+export function reportFailure(thrown: unknown): void {
+  const { message, hint } = failureOf(thrown);
+  toast({ message, detail: hint, failed: true });
+}

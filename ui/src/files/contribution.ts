@@ -1,0 +1,18 @@
+import { FolderTree } from "lucide-react";
+import type { Contribution } from "../app/parts";
+import { showPane } from "../state/layout";
+import { FileTree } from "./FileTree";
+import { text } from "./messages";
+
+export default {
+  panes: [{ id: "files", region: "side", order: 30, title: text.files, View: FileTree }],
+  commands: [
+    {
+      id: "files.show",
+      title: text.show,
+      icon: FolderTree,
+      keys: "$mod+Shift+E",
+      at: ({ workspace }) => workspace && (() => showPane(workspace.id, "side", "files")),
+    },
+  ],
+} satisfies Contribution;

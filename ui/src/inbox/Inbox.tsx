@@ -1,0 +1,136 @@
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  Folder,
+  OctagonAlert,
+  Settings,
+  SquarePen,
+} from "lucide-react";
+import { Fragment } from "react";
+import { useShallow } from "zustand/shallow";
+import { LineCounts } from "../changes/FileLabel";
+import { shownChat } from "../chat/shown";
+import { Elapsed } from "../components/Clock";
+import { Keys } from "../components/Keys";
+import { Spinner } from "../components/Spinner";
+import { useKeys } from "../palette/shortcuts";
+import type { Project, Workspace, WorkspaceSummary } from "../protocol/generated";
+import { openSettings } from "../settings/Settings";
+import { showPane } from "../state/layout";
+import { useOverview, workspacesIn } from "../state/overview";
+import { goHome, goToWorkspace } from "../state/place";
+import styles from "./inbox.module.css";
+import { text } from "./messages";
+import { inInboxOrder, titleOf, wordFor } from "./standing";
+
+export function Inbox({ project, shown }: { project: Project; shown?: Workspace }) {
+  const all = inInboxOrder(
+    useOverview(useShallow((overview) => workspacesIn(overview, project.id))),
+  );
+  const tasks = all.filter(({ workspace }) => workspace.kind !== "default");
+  const folder = all.find(({ workspace }) => workspace.kind === "default");
+  const keys = useKeys();
+  return (
+    <nav className={styles.inbox} aria-label={text.inbox}>
+      <div>
+        <button
+          type="button"
+          className={styles.row}
+          aria-current={shown ? undefined : "page"}
+          onClick={() => goHome(project.id)}
+        >
+          <SquarePen aria-hidden />
+          <span className={styles.title}>{text.newTask}</span>
+          <Keys keys={keys("task.new") ?? ""} />
+        </button>
+      </div>
+      <div className={styles.tasks}>
+        {tasks.length === 0 && <p className={styles.none}>{text.noTasks}</p>}
+        {tasks.map((summary, index) => (
+          <Fragment key={summary.workspace.id}>
+            {tasks[index - 1]?.standing.kind !== summary.standing.kind && (
+              <h2>{wordFor(summary.standing)}</h2>
+            )}
+            <Row summary={summary} shown={shown} />
+          </Fragment>
+        ))}
+      </div>
+      <div className={styles.foot}>
+        {folder && <Row summary={folder} shown={shown} />}
+        <button type="button" className={styles.row} onClick={() => openSettings()}>
+          <Settings aria-hidden />
+          <span className={styles.title}>{text.settings}</span>
+        </button>
+      </div>
+    </nav>
+  );
+}
+
+function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace }) {
+  const { workspace, standing } = summary;
+  function open() {
+    if (standing.kind === "stuck") {
+      shownChat.set(standing.chat, workspace.id);
+      showPane(workspace.id, "centre", "chat");
+    }
+    goToWorkspace(workspace);
+  }
+  return (
+    <button
+      type="button"
+      className={styles.row}
+      title={titleOf(workspace)}
+      aria-current={workspace.id === shown?.id ? "page" : undefined}
+      onClick={open}
+    >
+      <span className={styles.shape} data-standing={standing.kind}>
+        <Shape {...summary} />
+      </span>
+      <span className={styles.title}>{titleOf(workspace)}</span>
+      <span className={styles.detail}>
+        <Detail {...summary} />
+      </span>
+    </button>
+  );
+}
+
+function Shape({ workspace, standing }: WorkspaceSummary) {
+  const folder = workspace.kind === "default" && <Folder className={styles.folder} aria-hidden />;
+  switch (standing.kind) {
+    case "stuck":
+      return <OctagonAlert aria-hidden />;
+    case "working":
+      return <Spinner />;
+    case "ready":
+      return folder || <CircleDot aria-hidden />;
+    case "landed":
+      return folder || <CircleCheck aria-hidden />;
+    case "idle":
+      return folder || <CircleDashed aria-hidden />;
+  }
+}
+
+function Detail({ workspace, standing, files, added, removed }: WorkspaceSummary) {
+  switch (standing.kind) {
+    case "stuck":
+      return text.stuck;
+    case "working":
+      return (
+        <span>
+          {text.working} · <Elapsed since={standing.since} />
+        </span>
+      );
+    case "ready":
+      return (
+        <>
+          {text.files(files)}
+          <LineCounts added={added} removed={removed} />
+        </>
+      );
+    case "landed":
+      return workspace.base && text.landedOn(workspace.base);
+    case "idle":
+      return workspace.kind !== "default" && text.noChanges;
+  }
+}

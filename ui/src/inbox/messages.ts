@@ -1,0 +1,29 @@
+import { counted, translated } from "../language/catalogue";
+
+const english = {
+  inbox: "Inbox",
+  newTask: "New task",
+  settings: "Settings",
+  projectFolder: "Project folder",
+  noTasks: "No tasks yet. Those that you start appear here, with the ones that need you on top.",
+  standings: {
+    stuck: "Needs you",
+    ready: "Ready to review",
+    working: "Working",
+    idle: "Idle",
+    landed: "Landed",
+  },
+  stuck: "Did not finish",
+  working: "Working",
+  noChanges: "No changes",
+  files: (count: number) => counted(count, "file"),
+  landedOn: (base: string) => `On ${base}`,
+  next: "Go to the next task",
+  previous: "Go to the previous task",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

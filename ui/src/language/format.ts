@@ -1,0 +1,40 @@
+const unit = (name: string, value: number, unitDisplay: "narrow" | "short" = "narrow") =>
+  value.toLocaleString(undefined, {
+    style: "unit",
+    unit: name,
+    unitDisplay,
+    maximumFractionDigits: 1,
+  });
+
+export function duration(millis: number): string {
+  const seconds = Math.max(0, Math.round(millis / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return unit("second", seconds);
+  if (minutes < 60) return `${unit("minute", minutes)} ${unit("second", seconds % 60)}`;
+  return `${unit("hour", Math.floor(minutes / 60))} ${unit("minute", minutes % 60)}`;
+}
+
+export function money(usd: number): string {
+  const maximumFractionDigits = usd < 0.01 ? 4 : 2;
+  return usd.toLocaleString(undefined, {
+    style: "currency",
+    currency: "USD",
+    maximumFractionDigits,
+  });
+}
+
+export function compact(count: number): string {
+  return count.toLocaleString(undefined, { notation: "compact" });
+}
+
+export function size(bytes: number): string {
+  const kilobytes = bytes / 1024;
+  if (kilobytes < 1024) return unit("kilobyte", Math.max(0.1, kilobytes), "short");
+  return unit("megabyte", kilobytes / 1024, "short");
+}
+
+/** `folder` is empty at the root. */
+export function splitPath(path: string): { folder: string; name: string } {
+  const slash = path.lastIndexOf("/");
+  return { folder: path.slice(0, Math.max(0, slash)), name: path.slice(slash + 1) };
+}

@@ -1,0 +1,122 @@
+import { Square, SquareCheck } from "lucide-react";
+import { type MouseEvent, memo, type ReactNode } from "react";
+import { Painted } from "../code/Painted";
+import { CopyButton } from "../components/CopyButton";
+import { reportFailure } from "../components/toasts";
+import { openInBrowser } from "../platform/desktop";
+import type { Node } from "../protocol/generated";
+import styles from "./markdown.module.css";
+import { text } from "./messages";
+
+export function Markdown({ blocks }: { blocks: Node[] }) {
+  return (
+    <div className={styles.markdown}>
+      {byPosition(blocks, (node, key) => (
+        <Block key={key} node={node} />
+      ))}
+    </div>
+  );
+}
+
+// While a reply streams, the blocks before the last keep their identity and so are not drawn again.
+const Block = memo(({ node }: { node: Node }) => draw(node, 0));
+
+// Nodes have no identity but their position, and never change places.
+const byPosition = <T,>(list: T[], each: (item: T, key: number) => ReactNode) => list.map(each);
+
+const drawAll = (nodes: Node[]) => byPosition(nodes, draw);
+
+function follow(event: MouseEvent<HTMLAnchorElement>): void {
+  event.preventDefault();
+  if (event.button < 2) openInBrowser(event.currentTarget.href).catch(reportFailure);
+}
+
+// A page has its own h1 and h2.
+const headings = ["h3", "h4", "h5"] as const;
+
+function draw(node: Node, key: number): ReactNode {
+  switch (node.kind) {
+    case "text":
+      return node.text;
+    case "code":
+      return <code key={key}>{node.text}</code>;
+    case "emphasis":
+      return <em key={key}>{drawAll(node.children)}</em>;
+    case "strong":
+      return <strong key={key}>{drawAll(node.children)}</strong>;
+    case "struck":
+      return <s key={key}>{drawAll(node.children)}</s>;
+    case "link":
+      return (
+        <a
+          key={key}
+          href={node.url}
+          title={node.url}
+          onClick={follow}
+          onAuxClick={follow}
+          draggable={false}
+        >
+          {drawAll(node.children)}
+        </a>
+      );
+    case "break":
+      return <br key={key} />;
+    case "checkbox":
+      return node.checked ? (
+        <SquareCheck key={key} role="img" aria-label={text.done} />
+      ) : (
+        <Square key={key} role="img" aria-label={text.notDone} />
+      );
+    case "paragraph":
+      return <p key={key}>{drawAll(node.children)}</p>;
+    case "heading": {
+      const Heading = headings[node.level - 1] ?? "h6";
+      return <Heading key={key}>{drawAll(node.children)}</Heading>;
+    }
+    case "quote":
+      return <blockquote key={key}>{drawAll(node.children)}</blockquote>;
+    case "list": {
+      const items = byPosition(node.items, (item, key) => <li key={key}>{drawAll(item)}</li>);
+      return node.start === null ? (
+        <ul key={key}>{items}</ul>
+      ) : (
+        <ol key={key} start={node.start}>
+          {items}
+        </ol>
+      );
+    }
+    case "codeBlock":
+      return (
+        <div key={key} className={styles.codeBlock}>
+          <pre>
+            <Painted text={node.text} spans={node.spans} />
+          </pre>
+          <CopyButton className={styles.copy} label={text.copy} value={node.text} />
+        </div>
+      );
+    case "table":
+      return <Table key={key} {...node} />;
+    case "rule":
+      return <hr key={key} />;
+  }
+}
+
+function Table({ align, rows }: Extract<Node, { kind: "table" }>) {
+  const drawRow = (Cell: "th" | "td") => (cells: Node[][], key: number) => (
+    <tr key={key}>
+      {byPosition(cells, (cell, column) => (
+        <Cell key={column} style={{ textAlign: align[column] }}>
+          {drawAll(cell)}
+        </Cell>
+      ))}
+    </tr>
+  );
+  return (
+    <div className={styles.table}>
+      <table>
+        <thead>{byPosition(rows.slice(0, 1), drawRow("th"))}</thead>
+        <tbody>{byPosition(rows.slice(1), drawRow("td"))}</tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,13 @@
+import { translated } from "../language/catalogue";
+
+const english = {
+  copy: "Copy code",
+  done: "Done",
+  notDone: "Not done",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

@@ -1,0 +1,52 @@
+import { Check, ChevronDown, FolderGit2, FolderOpen } from "lucide-react";
+import { Button } from "../components/Button";
+import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
+import { isWaiting } from "../inbox/standing";
+import type { Project } from "../protocol/generated";
+import { recentProjects, useOverview, workspacesIn } from "../state/overview";
+import { text } from "./messages";
+import { askForFolder, openFolder } from "./opening";
+import styles from "./projects.module.css";
+
+export function ProjectSwitcher({ project }: { project: Project }) {
+  return (
+    <Menu
+      trigger={
+        <Button
+          variant="quiet"
+          className={styles.switcher}
+          aria-label={text.switchFrom(project.name)}
+        >
+          <span className="truncate">{project.name}</span>
+          <ChevronDown aria-hidden />
+        </Button>
+      }
+    >
+      <ProjectItems shown={project} />
+      <MenuSeparator />
+      <MenuItem icon={FolderOpen} label={text.openAnother} onSelect={askForFolder} />
+    </Menu>
+  );
+}
+
+function ProjectItems({ shown }: { shown: Project }) {
+  const overview = useOverview();
+  return recentProjects(overview).map(({ id, name, path }) => {
+    const waiting = workspacesIn(overview, id).filter(isWaiting).length;
+    const trailing = (
+      <>
+        <span className="truncate">{waiting > 0 ? text.waiting(waiting) : path}</span>
+        {id === shown.id && <Check aria-label={text.current} />}
+      </>
+    );
+    return (
+      <MenuItem
+        key={id}
+        icon={FolderGit2}
+        label={name}
+        trailing={trailing}
+        onSelect={() => openFolder(path)}
+      />
+    );
+  });
+}

@@ -1,0 +1,43 @@
+import { FolderGit2 } from "lucide-react";
+import { useShallow } from "zustand/shallow";
+import { recentProjects, useOverview } from "../state/overview";
+import { Mark } from "./Mark";
+import { text } from "./messages";
+import { OpenFolder } from "./OpenFolder";
+import { openFolder } from "./opening";
+import styles from "./projects.module.css";
+
+export function Welcome() {
+  const recent = useOverview(useShallow(recentProjects));
+  return (
+    <main className={styles.welcome}>
+      <div>
+        <header>
+          <Mark />
+          <h1>{text.welcome}</h1>
+          <p>{text.pitch}</p>
+        </header>
+        <ol className={styles.steps}>
+          {text.steps.map((step, index) => (
+            <li key={step} aria-current={index === 0 ? "step" : undefined}>
+              {step}
+            </li>
+          ))}
+        </ol>
+        <OpenFolder />
+        {recent.length > 0 && (
+          <section className={styles.recent} aria-label={text.recent}>
+            <h2>{text.recent}</h2>
+            {recent.map(({ id, name, path }) => (
+              <button key={id} type="button" onClick={() => openFolder(path)}>
+                <FolderGit2 aria-hidden />
+                <strong className="truncate">{name}</strong>
+                <span className="truncate">{path}</span>
+              </button>
+            ))}
+          </section>
+        )}
+      </div>
+    </main>
+  );
+}

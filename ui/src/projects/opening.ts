@@ -1,0 +1,37 @@
+import { create } from "zustand";
+import { type Failure, failureOf } from "../protocol/failure";
+import type { Opened } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { applyToOverview } from "../state/overview";
+import { goToProject, goToWorkspace } from "../state/place";
+
+interface Opening {
+  /** The dialog is up. */
+  asking: boolean;
+  path: string;
+  busy: boolean;
+  failure: Failure | null;
+}
+
+const idle: Opening = { asking: false, path: "", busy: false, failure: null };
+
+export const useOpening = create<Opening>(() => idle);
+
+export const askForFolder = () => useOpening.setState({ ...idle, asking: true });
+export const stopAsking = () => useOpening.setState(idle);
+
+async function attempt(path: string, open: () => Promise<Opened>): Promise<void> {
+  useOpening.setState({ path, busy: true, failure: null });
+  try {
+    const { project, workspace } = await open();
+    applyToOverview({ kind: "project", project });
+    if (workspace.kind === "default") goToProject(project.id);
+    else goToWorkspace(workspace);
+    stopAsking();
+  } catch (thrown) {
+    useOpening.setState({ asking: true, busy: false, failure: failureOf(thrown) });
+  }
+}
+
+export const openFolder = (path: string) => attempt(path, () => call("project.open", { path }));
+export const initFolder = (path: string) => attempt(path, () => call("project.init", { path }));

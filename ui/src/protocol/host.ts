@@ -1,0 +1,17 @@
+import { send } from "../platform/transport";
+import { failureOf } from "./failure";
+import type { Methods } from "./generated";
+import { Subscriptions } from "./subscriptions";
+
+export type Params<M extends keyof Methods> = Methods[M]["params"];
+export type Result<M extends keyof Methods> = Methods[M]["result"];
+
+/** Rejects only with a `Failure`. */
+export function call<M extends keyof Methods>(method: M, params: Params<M>): Promise<Result<M>> {
+  return send(method, params).catch((thrown: unknown) => Promise.reject(failureOf(thrown)));
+}
+
+export const subscriptions = new Subscriptions({
+  subscribe: (topic) => call("subscribe", { topic }),
+  unsubscribe: (topic) => call("unsubscribe", { topic }),
+});

@@ -1,0 +1,70 @@
+import {
+  keepPreviousData,
+  QueryClient,
+  queryOptions,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import { coalesced } from "./coalesced";
+import { type Failure, failureOf } from "./failure";
+import type { Methods, WorkspaceId } from "./generated";
+import { call, type Params, type Result } from "./host";
+
+/** What outdates an answer. Nothing outdates a `fixed` one. */
+export type Subject = "fixed" | "models" | `files:${string}`;
+
+export const filesOf = (workspace: WorkspaceId): Subject => `files:${workspace}`;
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    // The host is local, so being offline must not pause anything.
+    queries: { networkMode: "always", retry: false, gcTime: 60_000 },
+    mutations: { networkMode: "always", gcTime: 0 },
+  },
+});
+
+/** Describes a call that only reads, for the cache. */
+export function asking<M extends keyof Methods>(subject: Subject, method: M, params: Params<M>) {
+  return queryOptions<Result<M>, Failure>({
+    queryKey: [subject, method, params],
+    queryFn: () => call(method, params),
+    staleTime: subject === "fixed" ? Number.POSITIVE_INFINITY : 1000,
+  });
+}
+
+/** While the answer to new parameters loads, the last one stays on show. */
+export function useAnswer<M extends keyof Methods>(
+  subject: Subject,
+  method: M,
+  params: Params<M>,
+  enabled = true,
+) {
+  return useQuery({
+    ...asking(subject, method, params),
+    placeholderData: keepPreviousData,
+    enabled,
+  });
+}
+
+const refreshers = new Map<Subject, () => Promise<void>>();
+
+/** Asks again for every answer about a subject. */
+export function refresh(subject: Subject): void {
+  const filter = { queryKey: [subject] };
+  const refresher =
+    refreshers.get(subject) ??
+    coalesced(async () => {
+      // An answer that is already on its way may be from before the change.
+      await queries.cancelQueries(filter);
+      await queries.invalidateQueries(filter);
+    });
+  refreshers.set(subject, refresher);
+  void refresher();
+}
+
+/** Something that the person sets off, with its progress and its failure. */
+export function useAction<Output, Input = void>(action: (input: Input) => Promise<Output>) {
+  return useMutation<Output, Failure, Input>({
+    mutationFn: (input) => action(input).catch((thrown) => Promise.reject(failureOf(thrown))),
+  });
+}

@@ -1,0 +1,13 @@
+import { translated } from "../language/catalogue";
+
+const english = {
+  settings: "Settings",
+  open: "Open settings",
+  keyboard: "Keyboard",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

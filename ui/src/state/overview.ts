@@ -1,0 +1,61 @@
+// Every project, workspace and chat in brief, kept current by the host.
+import { create } from "zustand";
+import type {
+  ChatId,
+  ChatSummary,
+  Event,
+  Project,
+  ProjectId,
+  WorkspaceId,
+  WorkspaceSummary,
+} from "../protocol/generated";
+
+export interface Overview {
+  projects: Record<ProjectId, Project>;
+  workspaces: Record<WorkspaceId, WorkspaceSummary>;
+  chats: Record<ChatId, ChatSummary>;
+}
+
+export const useOverview = create<Overview>(() => ({ projects: {}, workspaces: {}, chats: {} }));
+
+export function replaceOverview(all: {
+  projects: Project[];
+  workspaces: WorkspaceSummary[];
+  chats: ChatSummary[];
+}): void {
+  useOverview.setState({
+    projects: Object.fromEntries(all.projects.map((project) => [project.id, project])),
+    workspaces: Object.fromEntries(all.workspaces.map((each) => [each.workspace.id, each])),
+    chats: Object.fromEntries(all.chats.map((chat) => [chat.id, chat])),
+  });
+}
+
+export function applyToOverview(event: Event): void {
+  const { projects, workspaces, chats } = useOverview.getState();
+  if (event.kind === "project") {
+    useOverview.setState({ projects: { ...projects, [event.project.id]: event.project } });
+  } else if (event.kind === "workspace") {
+    const { summary } = event;
+    useOverview.setState({ workspaces: { ...workspaces, [summary.workspace.id]: summary } });
+  } else if (event.kind === "chat") {
+    useOverview.setState({ chats: { ...chats, [event.summary.id]: event.summary } });
+  }
+}
+
+export function recentProjects({ projects }: Overview): Project[] {
+  return Object.values(projects).sort((a, b) => b.openedAt - a.openedAt);
+}
+
+/** Newest first. */
+export function workspacesIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
+  return Object.values(workspaces)
+    .filter(({ workspace }) => workspace.project === project)
+    .sort((a, b) => b.workspace.createdAt - a.workspace.createdAt);
+}
+
+/** Oldest first. */
+export function chatsIn({ chats }: Overview, workspace: WorkspaceId): ChatSummary[] {
+  return Object.values(chats)
+    .filter((chat) => chat.workspace === workspace)
+    .sort((a, b) => a.createdAt - b.createdAt);
+}

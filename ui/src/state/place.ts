@@ -1,0 +1,37 @@
+// Where the person is: a project, and in it a workspace or its home.
+import { useMemo } from "react";
+import * as z from "zod/mini";
+import type { Project, ProjectId, Workspace, WorkspaceId } from "../protocol/generated";
+import { useOverview } from "./overview";
+import { remembered } from "./remembered";
+
+export interface Place {
+  project: Project | undefined;
+  workspace: Workspace | undefined;
+}
+
+const shownProject = remembered("project", z.string(), "");
+const shownWorkspace = remembered("workspace", z.string(), "");
+
+export function usePlace(): Place {
+  const projectId = shownProject.useValue();
+  const workspaceId = shownWorkspace.useValue(projectId);
+  const project = useOverview(({ projects }) => projects[projectId]);
+  const workspace = useOverview(({ workspaces }) => workspaces[workspaceId]?.workspace);
+  return useMemo(() => ({ project, workspace }), [project, workspace]);
+}
+
+/** Returns to wherever the person last was in it. */
+export function goToProject(project: ProjectId): void {
+  shownProject.set(project);
+}
+
+export function goHome(project: ProjectId): void {
+  shownWorkspace.set("", project);
+  goToProject(project);
+}
+
+export function goToWorkspace(workspace: { id: WorkspaceId; project: ProjectId }): void {
+  shownWorkspace.set(workspace.id, workspace.project);
+  goToProject(workspace.project);
+}

@@ -1,0 +1,82 @@
+import { standardKeymap } from "@codemirror/commands";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { EditorState } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import type { Span } from "../protocol/generated";
+import { colours, setSpans } from "./colours";
+import { editorTheme } from "./editorTheme";
+import styles from "./viewer.module.css";
+
+function wouldEdit({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  if (ctrlKey || metaKey || altKey) return false;
+  return key.length === 1 || ["Backspace", "Delete", "Enter"].includes(key);
+}
+
+export default function CodeView(props: {
+  label: string;
+  code: string;
+  spans: Span[] | undefined;
+  onTyping(): void;
+}) {
+  const { label, code, spans } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<EditorView>();
+  const refuse = useEffectEvent(() => {
+    props.onTyping();
+    return true;
+  });
+
+  useEffect(() => {
+    const made = new EditorView({
+      parent: parent.current ?? undefined,
+      extensions: [
+        EditorState.readOnly.of(true),
+        // Spans count every character, so a stray carriage return must stay one.
+        EditorState.lineSeparator.of("\n"),
+        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.domEventHandlers({
+          keydown: (event) => wouldEdit(event) && refuse(),
+          beforeinput: () => refuse(),
+          paste: () => refuse(),
+        }),
+        keymap.of([...searchKeymap, ...standardKeymap]),
+        lineNumbers(),
+        drawSelection(),
+        highlightSpecialChars(),
+        highlightSelectionMatches(),
+        search({ top: true }),
+        colours,
+        editorTheme,
+      ],
+    });
+    setView(made);
+    return () => made.destroy();
+  }, [label]);
+
+  useEffect(() => {
+    if (!view) return;
+    const { doc, selection } = view.state;
+    const { scrollTop } = view.scrollDOM;
+    view.dispatch({
+      changes: { from: 0, to: doc.length, insert: code },
+      selection: { anchor: Math.min(selection.main.head, code.length) },
+    });
+    view.requestMeasure({
+      read: () => {},
+      write: () => view.scrollDOM.scrollTo({ top: scrollTop }),
+    });
+  }, [view, code]);
+
+  useEffect(() => {
+    if (spans && code) view?.dispatch({ effects: setSpans.of(spans) });
+  }, [view, spans, code]);
+
+  return <div ref={parent} className={styles.code} />;
+}

@@ -1,0 +1,44 @@
+import { EditorView } from "@codemirror/view";
+
+const control = {
+  height: "var(--control)",
+  padding: "0 var(--space-2)",
+  border: "1px solid var(--line-strong)",
+  borderRadius: "var(--radius)",
+  background: "var(--raised)",
+  fontSize: "var(--text-s)",
+};
+
+export const editorTheme = EditorView.theme({
+  "&": { height: "100%", fontSize: "var(--text-s)" },
+  "&.cm-focused, .cm-content": { outline: "none" },
+  ".cm-scroller": {
+    fontFamily: "var(--mono)",
+    fontVariantLigatures: "none",
+    lineHeight: "var(--code-line)",
+  },
+  ".cm-content": { padding: "var(--space-2) 0" },
+  ".cm-gutters": { border: "none", background: "var(--surface)", color: "var(--ink-faint)" },
+  ".cm-lineNumbers .cm-gutterElement": { minWidth: "48px", padding: "0 var(--space-3)" },
+  ".cm-cursor": { borderColor: "var(--ink)" },
+  ".cm-selectionBackground, &.cm-focused > .cm-scroller > .cm-selectionLayer .cm-selectionBackground":
+    { background: "var(--accent-wash)" },
+  ".cm-selectionMatch": { background: "var(--selected)" },
+  ".cm-searchMatch": { background: "var(--amber-wash)", outline: "1px solid var(--line-strong)" },
+  ".cm-searchMatch-selected": { outlineColor: "var(--amber)" },
+  ".cm-panels": {
+    zIndex: 1,
+    borderColor: "var(--line)",
+    background: "var(--chrome)",
+    color: "var(--ink)",
+  },
+  ".cm-panel.cm-search label": { fontSize: "var(--text-s)" },
+  ".cm-panel.cm-search input[type=checkbox]": { verticalAlign: "-2px" },
+  ".cm-panel.cm-search [name=close]": {
+    top: "10px",
+    right: "var(--space-3)",
+    fontSize: "var(--text-l)",
+  },
+  ".cm-textfield": control,
+  ".cm-button": { ...control, textTransform: "capitalize" },
+});
