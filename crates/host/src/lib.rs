@@ -2,6 +2,7 @@
 //! knows no transport.
 
 mod bus;
+mod config;
 mod diffs;
 mod files;
 mod home;
@@ -9,6 +10,7 @@ mod inbox;
 mod landing;
 mod lease;
 mod lifetime;
+mod models;
 mod projects;
 mod session;
 mod snapshots;
@@ -34,6 +36,7 @@ pub struct Host {
     login: OnceCell<Environment>,
     lifetime: lifetime::Lifetime,
     leases: lease::Leases,
+    models: Arc<models::Sources>,
     repositories: projects::Repositories,
     watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
@@ -46,6 +49,7 @@ impl Host {
         let database = home.database();
         let store = blocking(move || Store::open(&database)).await?;
         let host = Arc::new(Self {
+            models: models::Sources::within(&home),
             home,
             store: Arc::new(store),
             bus: bus::Bus::default(),

@@ -1,4 +1,6 @@
-use model::{Api, Error, ModelInfo, apply, record};
+use std::path::PathBuf;
+
+use model::{Api, Error, KeySource, Millis, ModelInfo, apply, record, tagged};
 
 #[apply(record!)]
 pub struct Models {
@@ -43,4 +45,116 @@ pub struct ProbeProvider {
 pub struct Probed {
     /// The server's own names for them.
     pub models: Vec<String>,
+}
+
+#[apply(record!)]
+pub struct Providers {
+    /// Those in config.toml, then the rest of the catalogue.
+    pub providers: Vec<ProviderStatus>,
+    /// Why keys cannot be stored here; none when they can.
+    pub keychain_problem: Option<Error>,
+    /// Why config.toml, or a provider in it, was left out.
+    pub problems: Vec<Error>,
+    pub config_path: PathBuf,
+    pub presets: Vec<LocalServer>,
+    /// Where a pi set-up was found to import from.
+    pub pi_folder: Option<PathBuf>,
+    pub catalogue: CatalogueInfo,
+}
+
+#[apply(record!)]
+pub struct ProviderStatus {
+    pub id: String,
+    pub name: String,
+    pub api: Api,
+    pub base_url: String,
+    /// It has a table in config.toml.
+    pub configured: bool,
+    /// The variable that is tried for its key, before the keychain.
+    pub key_variable: Option<String>,
+    pub key_source: Option<KeySource>,
+    pub state: ProviderState,
+    /// Something that will hurt without stopping it, such as too small a context.
+    pub warning: Option<Error>,
+}
+
+#[apply(tagged!)]
+pub enum ProviderState {
+    /// A server of the person's own answered; a provider of the catalogue has a key, untested.
+    Ready {
+        models: u32,
+    },
+    NeedsKey,
+    Failing {
+        error: Error,
+    },
+}
+
+/// A usual place for a local server. It speaks `openai-chat`.
+#[apply(record!)]
+pub struct LocalServer {
+    /// A name to save it under.
+    pub id: String,
+    pub name: String,
+    pub base_url: String,
+}
+
+#[apply(record!)]
+pub struct DetectedServer {
+    pub server: LocalServer,
+    /// The server's own names for them.
+    pub models: Vec<String>,
+    pub warning: Option<Error>,
+}
+
+#[apply(record!)]
+pub struct CatalogueInfo {
+    pub as_of: Millis,
+    pub providers: u32,
+    pub models: u32,
+}
+
+#[apply(record!)]
+pub struct NamedProvider {
+    pub provider: String,
+}
+
+#[apply(record!)]
+pub struct SetKey {
+    pub provider: String,
+    /// Goes to the keychain, and never comes back.
+    pub key: String,
+}
+
+#[apply(record!)]
+pub struct KeyChanged {
+    /// False when there was no key to remove.
+    pub changed: bool,
+    /// Where the provider's key comes from now. The environment goes before the keychain.
+    pub key_source: Option<KeySource>,
+}
+
+#[apply(record!)]
+pub struct Tested {
+    /// The `provider/model` that answered.
+    pub model: String,
+    pub millis: u32,
+}
+
+#[apply(record!)]
+#[derive(Default)]
+pub struct Imported {
+    /// Providers written to config.toml.
+    pub providers: Vec<String>,
+    /// Providers whose key went to the keychain.
+    pub keys: Vec<String>,
+    /// pi's default, if none was set here.
+    pub default_model: Option<String>,
+    pub skipped: Vec<NotImported>,
+}
+
+#[apply(record!)]
+pub struct NotImported {
+    pub provider: String,
+    pub reason: String,
 }

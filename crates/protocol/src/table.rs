@@ -87,5 +87,21 @@ methods! {
         "provider.save" => provider_save(SaveProvider) -> Nothing;
         /// Asks a server which models it has, without saving anything.
         "provider.probe" => provider_probe(ProbeProvider) -> Probed;
+        /// Lists every provider with its state and the source of its key, but never the key.
+        "provider.list" => provider_list(Nothing) -> Providers;
+        /// Looks for local servers at their usual addresses, without saving anything.
+        "provider.detect" => provider_detect(Nothing) -> Vec<DetectedServer>;
+        /// Sends one tiny request to one of a provider's models.
+        "provider.test" => provider_test(NamedProvider) -> Tested;
+        /// Stores a provider's key in the keychain.
+        "provider.setKey" => provider_set_key(SetKey) -> KeyChanged;
+        /// Removes a provider's key from the keychain.
+        "provider.removeKey" => provider_remove_key(NamedProvider) -> KeyChanged;
+        /// Removes a provider's table from config.toml, its stored key, and a default that names it.
+        "provider.remove" => provider_remove(NamedProvider) -> Nothing;
+        /// Imports API keys and custom providers from pi, overwriting nothing.
+        "provider.importPi" => provider_import_pi(Nothing) -> Imported;
+        /// Downloads current limits and prices.
+        "catalogue.refresh" => catalogue_refresh(Nothing) -> CatalogueInfo;
     }
 }

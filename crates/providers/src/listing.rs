@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use model::{Api, Result};
+use model::{Api, Error, ErrorCode, Result};
 use reqwest::Method;
 use serde_json::Value;
 use url::Url;
@@ -13,12 +13,23 @@ use crate::wire::{list, text};
 use crate::{ModelSpec, Provider, Variables};
 
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Below this, the prompt, the tools and a few files leave an agent no room.
+const SMALL_CONTEXT: u32 = 16_384;
 const LONGEST_LIST: usize = 16 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Listed {
     pub name: String,
-    pub(crate) context_window: Option<NonZeroU32>,
+    context_window: Option<NonZeroU32>,
+    server: Option<Server>,
+}
+
+/// Local servers tell what context they run a model with only on routes of their own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Server {
+    LlamaCpp,
+    Ollama,
+    LmStudio,
 }
 
 impl Listed {
@@ -69,31 +80,53 @@ impl Provider {
         let entries =
             list(entries.into_iter().flatten().next().ok_or_else(|| self.wrong_protocol(&url))?);
         let mut models: Vec<Listed> = entries.iter().filter_map(listed).collect();
-        self.learn_contexts(text(&answer["data"][0]["owned_by"]), &url, &mut models).await;
+        self.learn_contexts(&url, &mut models).await;
         Ok(models)
     }
 
-    /// Local servers tell what context they run a model with only on routes of their own.
-    async fn learn_contexts(
-        &self,
-        owner: &str,
-        models_url: &Url,
-        models: &mut [Listed],
-    ) -> Option<()> {
-        let ask = async |path: &str| self.get(models_url.join(path).ok()?).await.ok();
-        let (loaded, list_field, name_field, context_field) = match owner {
-            "llamacpp" => {
-                let context =
-                    tokens(&ask("../props").await?["default_generation_settings"]["n_ctx"])?;
-                models.iter_mut().for_each(|model| model.context_window = Some(context));
-                return Some(());
-            }
-            "library" => (ask("../api/ps").await?, "models", "name", "context_length"),
-            "organization_owner" => {
-                (ask("../api/v0/models").await?, "data", "id", "loaded_context_length")
+    pub fn context_warning(&self, listed: &[Listed]) -> Option<Error> {
+        let window = |model: &Listed| self.info(&model.name, listed).context_window;
+        let known = listed.iter().filter_map(|model| Some((window(model)?, model)));
+        let (message, model) = match known.min_by_key(|(window, _)| *window) {
+            Some((window, model)) if window < SMALL_CONTEXT => (
+                format!(
+                    "{} runs with a context of {window} tokens, too few for most tasks.",
+                    model.name
+                ),
+                model,
+            ),
+            // It tells only of models that are loaded.
+            None if listed.first()?.server == Some(Server::Ollama) => {
+                let message = "Ollama's context can be as small as 4096 tokens, and it drops the rest silently.";
+                (message.to_owned(), listed.first()?)
             }
             _ => return None,
         };
+        Some(Error::new(ErrorCode::Overflow, message).hint(match model.server {
+            Some(Server::LlamaCpp) => "Restart llama-server with -c 32768 or more.",
+            Some(Server::Ollama) => "Restart Ollama with OLLAMA_CONTEXT_LENGTH=32768 or more.",
+            Some(Server::LmStudio) => {
+                "Load the model again with a context length of 32768 or more."
+            }
+            None => "Give it 32768 or more on the server, or choose another model.",
+        }))
+    }
+
+    async fn learn_contexts(&self, models_url: &Url, models: &mut [Listed]) -> Option<()> {
+        let ask = async |path: &str| self.get(models_url.join(path).ok()?).await.ok();
+        let (loaded, list_field, name_field, context_field) =
+            match models.iter().find_map(|model| model.server)? {
+                Server::LlamaCpp => {
+                    let context =
+                        tokens(&ask("../props").await?["default_generation_settings"]["n_ctx"])?;
+                    models.iter_mut().for_each(|model| model.context_window = Some(context));
+                    return Some(());
+                }
+                Server::Ollama => (ask("../api/ps").await?, "models", "name", "context_length"),
+                Server::LmStudio => {
+                    (ask("../api/v0/models").await?, "data", "id", "loaded_context_length")
+                }
+            };
         for model in models {
             let entry =
                 list(&loaded[list_field]).iter().find(|entry| entry[name_field] == model.name);
@@ -128,7 +161,13 @@ fn listed(entry: &Value) -> Option<Listed> {
         "inputTokenLimit",
     ];
     let context_window = fields.into_iter().find_map(|field| tokens(&entry[field]));
-    Some(Listed { name: name.to_owned(), context_window })
+    let server = match text(&entry["owned_by"]) {
+        "llamacpp" => Some(Server::LlamaCpp),
+        "library" => Some(Server::Ollama),
+        "organization_owner" => Some(Server::LmStudio),
+        _ => None,
+    };
+    Some(Listed { name: name.to_owned(), context_window, server })
 }
 
 pub(crate) fn tokens(value: &Value) -> Option<NonZeroU32> {

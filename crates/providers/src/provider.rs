@@ -106,9 +106,14 @@ impl Provider {
         self.hosted
     }
 
+    pub fn lacks_key(&self) -> bool {
+        self.hosted && matches!(self.key, Ok(None))
+    }
+
     /// Fails with what is missing, without contacting anyone.
     pub fn ready(&self) -> Result<()> {
-        if self.key.clone()?.is_none() && self.hosted {
+        self.key.clone()?;
+        if self.lacks_key() {
             let message = format!("There is no key for {}.", self.name);
             return Err(Error::new(ErrorCode::Auth, message).hint(self.how_to_add_a_key()));
         }

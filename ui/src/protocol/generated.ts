@@ -65,6 +65,22 @@ export interface Methods {
   "provider.save": { params: SaveProvider; result: Nothing };
   /** Asks a server which models it has, without saving anything. */
   "provider.probe": { params: ProbeProvider; result: Probed };
+  /** Lists every provider with its state and the source of its key, but never the key. */
+  "provider.list": { params: Nothing; result: Providers };
+  /** Looks for local servers at their usual addresses, without saving anything. */
+  "provider.detect": { params: Nothing; result: Array<DetectedServer> };
+  /** Sends one tiny request to one of a provider's models. */
+  "provider.test": { params: NamedProvider; result: Tested };
+  /** Stores a provider's key in the keychain. */
+  "provider.setKey": { params: SetKey; result: KeyChanged };
+  /** Removes a provider's key from the keychain. */
+  "provider.removeKey": { params: NamedProvider; result: KeyChanged };
+  /** Removes a provider's table from config.toml, its stored key, and a default that names it. */
+  "provider.remove": { params: NamedProvider; result: Nothing };
+  /** Imports API keys and custom providers from pi, overwriting nothing. */
+  "provider.importPi": { params: Nothing; result: Imported };
+  /** Downloads current limits and prices. */
+  "catalogue.refresh": { params: Nothing; result: CatalogueInfo };
 }
 
 /**
@@ -82,6 +98,8 @@ export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "g
 export type AtEntry = { chat: ChatId, seq: number, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
+
+export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
 export type Changes = { 
 /**
@@ -143,6 +161,12 @@ name: string,
  * By default, the branch that the project folder is on.
  */
 base?: string, };
+
+export type DetectedServer = { server: LocalServer, 
+/**
+ * The server's own names for them.
+ */
+models: Array<string>, warning: Error | null, };
 
 export type DiffFile = { workspace: WorkspaceRef, path: RelPath, 
 /**
@@ -258,6 +282,20 @@ export type Image = {
  */
 mediaType: string, base64: string, };
 
+export type Imported = { 
+/**
+ * Providers written to config.toml.
+ */
+providers: Array<string>, 
+/**
+ * Providers whose key went to the keychain.
+ */
+keys: Array<string>, 
+/**
+ * pi's default, if none was set here.
+ */
+defaultModel: string | null, skipped: Array<NotImported>, };
+
 export type InChat = { chat: ChatId, };
 
 export type InProject = { 
@@ -269,6 +307,21 @@ project?: ProjectId, };
 export type InWorkspace = { workspace: WorkspaceRef, };
 
 export type Item = { "kind": "user", seq: number, at: number, text: string, } | { "kind": "reply", seq: number, at: number, model: string, parts: Array<ReplyPart>, } | { "kind": "result", seq: number, call: string, failed: boolean, exitCode: number | null, edits: Array<EditCount>, } | { "kind": "receipt", seq: number, receipt: Receipt, };
+
+export type KeyChanged = { 
+/**
+ * False when there was no key to remove.
+ */
+changed: boolean, 
+/**
+ * Where the provider's key comes from now. The environment goes before the keychain.
+ */
+keySource: KeySource | null, };
+
+/**
+ * Where a provider's key was found.
+ */
+export type KeySource = { "kind": "environment", variable: string, } | { "kind": "keychain" };
 
 export type Land = { workspace: WorkspaceRef, 
 /**
@@ -294,6 +347,15 @@ onto?: string, };
 export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
 
 export type LineChange = "same" | "added" | "removed";
+
+/**
+ * A usual place for a local server. It speaks `openai-chat`.
+ */
+export type LocalServer = { 
+/**
+ * A name to save it under.
+ */
+id: string, name: string, baseUrl: string, };
 
 export type ModelInfo = { 
 /**
@@ -321,10 +383,14 @@ export type NamedModel = {
  */
 model: string, };
 
+export type NamedProvider = { provider: string, };
+
 /**
  * Markdown as a tree. It has no node for HTML, so text can never become markup.
  */
 export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
+
+export type NotImported = { provider: string, reason: string, };
 
 /**
  * No parameters, or no result.
@@ -366,6 +432,40 @@ path: string, openedAt: number, };
 export type ProjectId = string;
 
 export type ProjectPath = { path: string, };
+
+export type ProviderState = { "kind": "ready", models: number, } | { "kind": "needsKey" } | { "kind": "failing", error: Error, };
+
+export type ProviderStatus = { id: string, name: string, api: Api, baseUrl: string, 
+/**
+ * It has a table in config.toml.
+ */
+configured: boolean, 
+/**
+ * The variable that is tried for its key, before the keychain.
+ */
+keyVariable: string | null, keySource: KeySource | null, state: ProviderState, 
+/**
+ * Something that will hurt without stopping it, such as too small a context.
+ */
+warning: Error | null, };
+
+export type Providers = { 
+/**
+ * Those in config.toml, then the rest of the catalogue.
+ */
+providers: Array<ProviderStatus>, 
+/**
+ * Why keys cannot be stored here; none when they can.
+ */
+keychainProblem: Error | null, 
+/**
+ * Why config.toml, or a provider in it, was left out.
+ */
+problems: Array<Error>, configPath: string, presets: Array<LocalServer>, 
+/**
+ * Where a pi set-up was found to import from.
+ */
+piFolder: string | null, catalogue: CatalogueInfo, };
 
 /**
  * What a turn did.
@@ -419,6 +519,12 @@ export type Sent = {
  */
 seq: number | null, };
 
+export type SetKey = { provider: string, 
+/**
+ * Goes to the keychain, and never comes back.
+ */
+key: string, };
+
 export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
 
 /**
@@ -453,6 +559,12 @@ export type Subscribed = {
  * Notices about the topic up to this number are already in `state`.
  */
 seq: number, state: TopicState, };
+
+export type Tested = { 
+/**
+ * The `provider/model` that answered.
+ */
+model: string, millis: number, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 

@@ -1,0 +1,249 @@
+//! The providers that one client has at one moment, and how each of them stands.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use model::{Error, ErrorCode, ModelInfo, Result};
+use process::Environment;
+use protocol::{LocalServer, Models, ProviderState, ProviderStatus};
+use providers::{Catalogue, Listed, Model, Provider, ProviderSpec};
+
+use super::Sources;
+use crate::blocking;
+use crate::config::{Config, located, split_model};
+
+#[derive(Clone)]
+pub(crate) struct Roster {
+    pub(super) sources: Arc<Sources>,
+    /// Empty if the file is `broken`.
+    pub(super) config: Arc<Config>,
+    pub(super) catalogue: Arc<Catalogue>,
+    broken: Option<Error>,
+    environment: Environment,
+}
+
+impl Roster {
+    /// It blocks.
+    pub(super) fn read(sources: Arc<Sources>, environment: Environment) -> Self {
+        let config = sources.config.read();
+        let broken = config.as_ref().err().cloned();
+        let config = Arc::new(config.unwrap_or_default());
+        Self { catalogue: sources.catalogue(), sources, config, broken, environment }
+    }
+
+    pub(super) fn unbroken(self) -> Result<Self> {
+        self.broken.clone().map_or(Ok(self), Err)
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        self.environment.get(name).map(|value| value.to_string_lossy().into_owned())
+    }
+
+    /// It blocks.
+    pub(super) fn pi_folder(&self) -> Option<PathBuf> {
+        providers::pi_folder(&|name| self.variable(name))
+    }
+
+    pub(super) fn presets(&self) -> Vec<LocalServer> {
+        let usual = providers::presets(&|name| self.variable(name)).into_iter();
+        let usual: Vec<_> = usual
+            .map(|one| LocalServer {
+                id: one.id.into(),
+                name: one.name.into(),
+                base_url: one.base_url,
+            })
+            .collect();
+        let Some(chosen) = &self.config.local_servers else { return usual };
+        let server = |(id, url): (&String, &providers::BaseUrl)| {
+            let name =
+                usual.iter().find(|server| server.id == *id).map_or(id, |server| &server.name);
+            LocalServer { id: id.clone(), name: name.clone(), base_url: url.as_str().to_owned() }
+        };
+        chosen.iter().map(server).collect()
+    }
+
+    /// It gets no key from the keychain.
+    pub(super) fn unsaved(&self, id: &str, spec: ProviderSpec) -> Result<Provider> {
+        Provider::new(id, spec, &self.catalogue, &|name| self.variable(name))
+    }
+
+    /// It blocks.
+    fn find(&self, id: &str) -> Result<Provider> {
+        let place = self.config.provider_places.iter().find(|(known, _)| known == id);
+        let provider = match (self.config.providers.get(id), place) {
+            (Some(spec), Some((_, place))) => {
+                self.unsaved(id, spec.clone()).map_err(|why| located(place, why))
+            }
+            _ if self.catalogue.has(id) => self.unsaved(id, ProviderSpec::default()),
+            _ => Err(no_such_provider(id, &self.config)),
+        };
+        Ok(provider?.with_keychain(&self.sources.keychain))
+    }
+
+    pub(super) async fn provider(&self, id: &str) -> Result<Provider> {
+        let (roster, id) = (self.clone(), id.to_owned());
+        blocking(move || roster.find(&id)).await
+    }
+
+    pub(super) async fn model(&self, name: &str) -> Result<Model> {
+        let (provider, name) = split_model(name)?;
+        let provider = self.provider(provider).await?;
+        let listed = self.sources.listed.lock().get(provider.base_url.as_str()).cloned();
+        provider.model(name, &listed.unwrap_or_default())
+    }
+
+    pub(super) async fn model_to_test(&self, id: &str) -> Result<Model> {
+        let standing = self.stand(self.provider(id).await?).await;
+        match standing.names?.first() {
+            Some(name) => standing.provider.model(name, &standing.listed),
+            None => Err(has_no_model(&standing.provider)),
+        }
+    }
+
+    /// Asks the person's own servers what they have. The catalogue's providers are not contacted.
+    pub(crate) async fn survey(&self) -> Result<Survey> {
+        let roster = self.clone();
+        let found = blocking(move || {
+            let configured = roster.config.provider_places.iter().map(|(id, _)| id.as_str());
+            let rest =
+                roster.catalogue.ids().filter(|id| !roster.config.providers.contains_key(*id));
+            Ok(configured.chain(rest).map(|id| roster.find(id)).collect::<Vec<_>>())
+        })
+        .await?;
+        let mut problems = Vec::from_iter(self.broken.clone());
+        let providers =
+            found.into_iter().filter_map(|one| one.map_err(|why| problems.push(why)).ok());
+        let standings = join_all(providers.map(|provider| self.stand(provider))).await;
+        let default = self.config.default_model.clone();
+        if let Some((id, _)) = default.as_deref().and_then(|name| split_model(name).ok())
+            && !self.config.providers.contains_key(id)
+            && !self.catalogue.has(id)
+        {
+            problems.push(no_such_provider(id, &self.config));
+        }
+        Ok(Survey { standings, problems, default, broken: self.broken.is_some() })
+    }
+
+    async fn stand(&self, provider: Provider) -> Standing {
+        let default = self.config.default_model.as_deref().and_then(|name| split_model(name).ok());
+        let default = default.filter(|(id, _)| *id == provider.id).map(|(_, name)| name.to_owned());
+        let asked = match provider.ready() {
+            Ok(()) if !provider.is_hosted() => provider.list().await,
+            ready => ready.map(|()| Vec::new()),
+        };
+        let listed: Arc<[Listed]> = asked.as_deref().unwrap_or_default().into();
+        if !listed.is_empty() {
+            self.sources
+                .listed
+                .lock()
+                .insert(provider.base_url.as_str().to_owned(), listed.clone());
+        }
+        let mut names = provider.model_names(&listed);
+        names.retain(|name| Some(name) != default.as_ref());
+        names.splice(0..0, default.clone());
+        let names = match asked {
+            // Some servers have no list, and yet serve the models that config.toml names.
+            Err(why) if why.code != ErrorCode::Provider || names.is_empty() => Err(why),
+            _ => Ok(names),
+        };
+        let configured = self.config.providers.contains_key(&provider.id);
+        Standing { wanted: configured || default.is_some(), configured, provider, listed, names }
+    }
+}
+
+struct Standing {
+    provider: Provider,
+    configured: bool,
+    /// config.toml mentions it, so its failing is news.
+    wanted: bool,
+    listed: Arc<[Listed]>,
+    names: Result<Vec<String>>,
+}
+
+impl Standing {
+    fn models(&self) -> impl Iterator<Item = ModelInfo> {
+        self.names.iter().flatten().map(|name| self.provider.info(name, &self.listed))
+    }
+
+    fn problem(&self) -> Option<Error> {
+        match &self.names {
+            Ok(names) if names.is_empty() => Some(has_no_model(&self.provider)),
+            Err(why) if self.wanted || !self.provider.lacks_key() => Some(why.clone()),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) struct Survey {
+    standings: Vec<Standing>,
+    /// With config.toml itself.
+    pub problems: Vec<Error>,
+    default: Option<String>,
+    broken: bool,
+}
+
+impl Survey {
+    /// A default that the person chose stays while it is out of reach: a task must not move to
+    /// another provider, at another price, unasked.
+    pub(crate) fn default_or_why(&self) -> Result<String> {
+        let reachable = || Some(self.standings.iter().flat_map(Standing::models).next()?.id);
+        let chosen = self.default.clone().or_else(reachable).filter(|_| !self.broken);
+        chosen.ok_or_else(|| {
+            self.all_problems().next().unwrap_or_else(|| {
+                Error::new(ErrorCode::NoModel, "No model is configured.").hint(
+                    "Connect one in Settings → Models, set a key such as ANTHROPIC_API_KEY or \
+                     OPENAI_API_KEY, or add a provider and default_model to config.toml.",
+                )
+            })
+        })
+    }
+
+    fn all_problems(&self) -> impl Iterator<Item = Error> {
+        self.problems.iter().cloned().chain(self.standings.iter().filter_map(Standing::problem))
+    }
+
+    pub(super) fn models(&self) -> Models {
+        Models {
+            models: self.standings.iter().flat_map(Standing::models).collect(),
+            default: self.default_or_why().ok(),
+            problems: self.all_problems().collect(),
+        }
+    }
+
+    pub(crate) fn statuses(&self) -> Vec<ProviderStatus> {
+        let status = |standing: &Standing| {
+            let Standing { provider, configured, listed, names, .. } = standing;
+            let state = match standing.problem() {
+                _ if provider.lacks_key() => ProviderState::NeedsKey,
+                Some(error) => ProviderState::Failing { error },
+                None => ProviderState::Ready { models: names.iter().flatten().count() as u32 },
+            };
+            ProviderStatus {
+                id: provider.id.clone(),
+                name: provider.name.clone(),
+                api: provider.api,
+                base_url: provider.base_url.as_str().to_owned(),
+                configured: *configured,
+                key_variable: provider.key_variable.clone(),
+                key_source: provider.key_source(),
+                state,
+                warning: provider.context_warning(listed),
+            }
+        };
+        self.standings.iter().map(status).collect()
+    }
+}
+
+fn has_no_model(provider: &Provider) -> Error {
+    Error::new(ErrorCode::NoModel, format!("{} lists no model.", provider.name))
+        .hint("Download or load one on that server, or name one in default_model.")
+}
+
+pub(super) fn no_such_provider(id: &str, config: &Config) -> Error {
+    let own: Vec<_> = config.providers.keys().map(String::as_str).collect();
+    let own = if own.is_empty() { String::new() } else { format!(" It has: {}.", own.join(", ")) };
+    Error::new(ErrorCode::NoModel, format!("There is no provider named {id:?}.")).hint(format!(
+        "Pick one from `signalbox models --providers`, or add a table for it to config.toml.{own}"
+    ))
+}
