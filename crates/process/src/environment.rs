@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,13 +18,20 @@ impl Environment {
         Self::inherited().after_login()
     }
 
-    /// Adds what the login shell sets. A variable that is here already keeps its value, since the
-    /// person may have exported it on purpose; `PATH` gets the folders of both.
+    /// These variables on top of those that the login shell sets.
     pub fn after_login(self) -> Self {
         let own = self.outside_bundle();
         #[cfg(unix)]
         let own = crate::login::extend(own);
         own
+    }
+
+    /// Puts a process's own variables on top, since the person may have exported them on purpose.
+    /// `PATH` gets the folders of both.
+    pub fn with_exported(self, own: Self) -> Self {
+        let own = own.outside_bundle();
+        let path = merged_path(own.get("PATH"), self.get("PATH"));
+        self.with(own.0).with(path.map(|path| ("PATH", path)))
     }
 
     /// An AppImage points search paths into itself, which breaks every other program.
@@ -80,4 +87,20 @@ fn outside(bundle: &Path, list: OsString) -> Option<OsString> {
     // An empty entry, left by "$APPDIR/lib:$UNSET", would mean the current folder.
     rest.retain(|path| !path.as_os_str().is_empty());
     std::env::join_paths(rest).ok().filter(|list| !list.is_empty())
+}
+
+/// A terminal's `PATH` keeps its order, so that an active virtual environment stays first. A
+/// desktop's holds only the system's folders, and the login shell's additions go before those.
+fn merged_path(own: Option<&OsStr>, login: Option<&OsStr>) -> Option<OsString> {
+    let folders = |path| std::env::split_paths(path).collect::<Vec<_>>();
+    let (own, login) = (own.map(folders).unwrap_or_default(), folders(login?));
+    let is_system = |folder: &&PathBuf| {
+        let folder = folder.to_string_lossy();
+        let name = folder.trim_start_matches("/usr").trim_start_matches("/local");
+        matches!(name, "/bin" | "/sbin")
+    };
+    let leading = own.iter().take_while(|folder| !is_system(folder));
+    let mut seen = HashSet::new();
+    let all = leading.chain(&login).chain(&own);
+    std::env::join_paths(all.filter(|folder| seen.insert(*folder))).ok()
 }

@@ -1,7 +1,6 @@
 //! Asks the person's login shell for its variables.
 
-use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io::{Read, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -31,24 +30,7 @@ pub(crate) fn extend(own: Environment) -> Environment {
         tracing::warn!("{} gave no login environment; using the inherited one", shell.display());
         return own;
     };
-    let path = merged_path(own.get("PATH"), login.get("PATH"));
-    login.without(&SHELLS_OWN).with(own.iter()).with(path.map(|path| ("PATH", path)))
-}
-
-/// A terminal's `PATH` keeps its order, so that an active virtual environment stays first. A
-/// desktop's holds only the system's folders, and the login shell's additions go before those.
-fn merged_path(own: Option<&OsStr>, login: Option<&OsStr>) -> Option<OsString> {
-    let folders = |path| std::env::split_paths(path).collect::<Vec<_>>();
-    let (own, login) = (own.map(folders).unwrap_or_default(), folders(login?));
-    let is_system = |folder: &&PathBuf| {
-        let folder = folder.to_string_lossy();
-        let name = folder.trim_start_matches("/usr").trim_start_matches("/local");
-        matches!(name, "/bin" | "/sbin")
-    };
-    let leading = own.iter().take_while(|folder| !is_system(folder));
-    let mut seen = HashSet::new();
-    let all = leading.chain(&login).chain(&own);
-    std::env::join_paths(all.filter(|folder| seen.insert(*folder))).ok()
+    login.without(&SHELLS_OWN).with_exported(own)
 }
 
 fn variables(own: &Environment, shell: &OsStr, flags: &[&str]) -> Option<Environment> {
