@@ -6,7 +6,7 @@ import { FileLabel, LineCounts, totals } from "../changes/FileLabel";
 import { Button } from "../components/Button";
 import { Dialog, DialogActions } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
-import { Field, TextArea } from "../components/Field";
+import { Field, Input, TextArea } from "../components/Field";
 import { VirtualRows } from "../components/VirtualRows";
 import type { Changes } from "../protocol/generated";
 import { call } from "../protocol/host";
@@ -21,7 +21,10 @@ const unsentMessage = remembered("draft.commit", z.nullable(z.string()), null);
 export function LandDialog(
   props: InWorkspace & { base: string; shown: Changes; working: boolean; onClose(): void },
 ) {
-  const { workspace, base, onClose } = props;
+  const { workspace, onClose } = props;
+  const [typedBranch, setTypedBranch] = useState("");
+  const onto = typedBranch.trim() || undefined;
+  const base = onto ?? props.base;
   // What was on show when the person asked, however the files change afterwards.
   const [{ snapshot, files }] = useState(props.shown);
   const message = unsentMessage.useValue(workspace.id) ?? workspace.title;
@@ -31,6 +34,7 @@ export function LandDialog(
       snapshot,
       message,
       leaveSkipped,
+      onto,
     });
     if (landing.kind === "landed") unsentMessage.set(null, workspace.id);
     refresh(filesOf(workspace.id));
@@ -47,7 +51,7 @@ export function LandDialog(
       />
     );
   }
-  const ready = message.trim() !== "" && !land.isPending;
+  const ready = message.trim() !== "" && Boolean(workspace.base ?? onto) && !land.isPending;
   const submit = () => ready && land.mutate(false);
   return (
     // Closing in mid-landing would hide how it ended.
@@ -65,6 +69,17 @@ export function LandDialog(
           />
         )}
       </Field>
+      {workspace.base === null && (
+        <Field label={text.branch} hint={text.branchHint}>
+          {(control) => (
+            <Input
+              {...control}
+              value={typedBranch}
+              onChange={(event) => setTypedBranch(event.target.value)}
+            />
+          )}
+        </Field>
+      )}
       <div className={styles.box}>
         <p className={styles.summary}>
           {text.summary(files.length)}

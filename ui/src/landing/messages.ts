@@ -7,6 +7,8 @@ const english = {
   title: (base: string) => `Land this task on ${base}`,
   landOn: (base: string) => `Land on ${base}`,
   message: "Commit message",
+  branch: "Branch to land on",
+  branchHint: "This task did not start from a branch, so name one that exists.",
   summary: (files: number) => `${counted(files, "file")}, exactly as shown in Review`,
   cancel: "Cancel",
   done: "Done",
@@ -24,10 +26,10 @@ const english = {
   reviewAgain: "Review new changes",
   conflicts: (base: string) => `This task conflicts with ${base}`,
   conflictsHint: (base: string) =>
-    `Nothing was landed: ${base} has changed the same lines. The agent can merge it and resolve these files, and you review the result.`,
+    `Nothing was landed: ${base} has changed the same lines. The conflicts are in this task only. The agent can finish the merge, and you review the result.`,
   resolve: "Ask the agent to resolve",
   resolvePrompt: (base: string, paths: string[]) =>
-    `Landing this task conflicts with ${base} in:\n${paths.map((path) => `- ${path}`).join("\n")}\n\nMerge ${base} into this branch, unless that merge is already under way, and resolve the conflicts so that both sides keep their intent. Leave no conflict markers, and run the tests.`,
+    `Landing this task conflicts with ${base} in:\n${paths.map((path) => `- ${path}`).join("\n")}\n\nThe merge of ${base} into this workspace has been started. Finish it by editing these files so that both sides keep their intent. Leave no conflict markers, and run the tests. There is no need to commit.`,
   localEdits: "Your own edits are in the way",
   localEditsHint: (base: string) =>
     `Nothing was landed and nothing was overwritten. These files have uncommitted changes where ${base} is checked out. Commit or move them, then try again.`,

@@ -1,7 +1,7 @@
 import { FolderGit2 } from "lucide-react";
 import { useShallow } from "zustand/shallow";
+import icon from "../../../icons/icon.svg";
 import { recentProjects, useOverview } from "../state/overview";
-import { Mark } from "./Mark";
 import { text } from "./messages";
 import { OpenFolder } from "./OpenFolder";
 import { openFolder } from "./opening";
@@ -13,7 +13,7 @@ export function Welcome() {
     <main className={styles.welcome}>
       <div>
         <header>
-          <Mark />
+          <img src={icon} width={64} height={64} alt="" />
           <h1>{text.welcome}</h1>
           <p>{text.pitch}</p>
         </header>
