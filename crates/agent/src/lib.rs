@@ -1,7 +1,19 @@
-//! The turn loop. It defines `Tool` and `Journal`, and knows no SQLite and no git.
+//! The turn loop, its context and compaction. It defines `Tool` and `Journal`, and knows no
+//! SQLite and no git.
 
+mod calls;
+mod compaction;
+mod context;
+mod journal;
 mod person;
+mod prompts;
+mod size;
 mod tool;
+mod turn;
 
+pub use context::{Context, unanswered_calls};
+pub use journal::Journal;
 pub use person::Person;
+pub use prompts::{Prompts, Whereabouts};
 pub use tool::{Tool, arguments};
+pub use turn::Turn;

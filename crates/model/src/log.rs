@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Image, Millis, Receipt, Reply, Seq, SnapshotId, ToolOutput, ToolSchema};
+use crate::{
+    Effort, Image, Millis, Receipt, Reply, Seq, SnapshotId, ToolOutput, ToolSchema, Usage, apply,
+    word,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Logged {
@@ -29,15 +32,68 @@ pub enum Entry {
         call: String,
         output: ToolOutput,
     },
+    Compaction(Compaction),
     Receipt(Box<Receipt>),
+}
+
+/// What one entry was billed.
+pub struct Charge<'a> {
+    pub model: &'a str,
+    pub usage: Usage,
+    pub cost: Option<f64>,
+}
+
+impl Entry {
+    pub fn charge(&self) -> Option<Charge<'_>> {
+        match self {
+            Self::Reply(Reply { model, usage, cost, .. })
+            | Self::Compaction(Compaction { model, usage, cost, .. }) => {
+                Some(Charge { model, usage: *usage, cost: *cost })
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct UserMessage {
+    /// As it was typed.
     pub text: String,
+    /// What the model gets in place of `text`, when that is a slash command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expanded: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
+    pub author: Author,
+}
+
+impl UserMessage {
+    pub fn from_signalbox(text: impl Into<String>) -> Self {
+        Self { text: text.into(), author: Author::Signalbox, ..Self::default() }
+    }
+
+    pub fn for_model(&self) -> &str {
+        self.expanded.as_deref().unwrap_or(&self.text)
+    }
+}
+
+#[apply(word!)]
+#[derive(Default)]
+pub enum Author {
+    #[default]
+    Person,
+    /// News for the agent, such as a job's end.
+    Signalbox,
+}
+
+/// When a message sent to a working agent reaches it.
+#[apply(word!)]
+pub enum Delivery {
+    /// Before its next request.
+    Steer,
+    /// When it would otherwise rest.
+    FollowUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,4 +108,18 @@ pub struct PromptPart {
     /// Where it came from, such as a file's name.
     pub source: String,
     pub text: String,
+}
+
+/// Later requests hold `summary` in place of the entries before `kept_from`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compaction {
+    pub summary: String,
+    pub kept_from: Seq,
+    /// Estimates.
+    pub tokens_before: u64,
+    pub tokens_after: u64,
+    pub model: String,
+    pub usage: Usage,
+    pub cost: Option<f64>,
 }

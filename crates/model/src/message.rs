@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Api, RelPath, Usage, apply, record};
+use crate::{Api, RelPath, Usage, apply, record, word};
 
 /// One message of a request, borrowed from the log.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,6 +136,23 @@ impl ToolOutput {
 pub enum Effect {
     Ran(CommandRun),
     Edited { files: Vec<EditedFile> },
+    Planned { steps: Vec<PlanStep> },
+    Answered { answer: String },
+}
+
+#[apply(record!)]
+pub struct PlanStep {
+    pub step: String,
+    pub status: StepStatus,
+}
+
+#[apply(word!)]
+pub enum StepStatus {
+    Pending,
+    #[serde(alias = "in_progress")]
+    Doing,
+    #[serde(alias = "completed")]
+    Done,
 }
 
 #[apply(record!)]

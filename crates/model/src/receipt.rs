@@ -34,3 +34,8 @@ pub enum Outcome {
     /// The host died or quit under it.
     Interrupted,
 }
+
+/// USD for people. A cheap request must not read as free.
+pub fn dollars(amount: f64) -> String {
+    if amount > 0.0 && amount < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
+}

@@ -1,6 +1,6 @@
 use model::{
-    ChatId, Effort, Millis, Outcome, ProjectId, Seq, Usage, Workspace, WorkspaceId, apply, record,
-    tagged,
+    ChatId, Delivery, Effort, Image, Millis, Outcome, ProjectId, Seq, Usage, Workspace,
+    WorkspaceId, apply, record, tagged,
 };
 
 #[apply(record!)]
@@ -43,6 +43,27 @@ pub enum ChatState {
     Working {
         since: Millis,
     },
+    /// The turn waits for `chat.answer`.
+    Asking {
+        question: Question,
+    },
+}
+
+#[apply(record!)]
+pub struct Question {
+    pub id: u32,
+    pub text: String,
+    pub choices: Vec<String>,
+    /// It asks for permission: only the first choice grants it, and free text is no answer.
+    pub approval: bool,
+}
+
+#[apply(record!)]
+pub struct Answer {
+    pub chat: ChatId,
+    pub question: u32,
+    /// One of the choices, or free text.
+    pub text: String,
 }
 
 #[apply(record!)]
@@ -61,6 +82,7 @@ pub struct AtEntry {
 pub struct StartTask {
     pub project: Option<ProjectId>,
     pub text: String,
+    pub images: Option<Vec<Image>>,
     /// Work in the project folder, without isolation.
     pub in_place: Option<bool>,
     pub settings: Option<ChatSettings>,
@@ -77,12 +99,37 @@ pub struct StartedTask {
 pub struct SendMessage {
     pub chat: ChatId,
     pub text: String,
+    pub images: Option<Vec<Image>>,
+    /// What to do if the agent is working; by default, `followUp`.
+    pub delivery: Option<Delivery>,
 }
 
 #[apply(record!)]
 pub struct Sent {
-    /// The message's place in the log.
+    /// The message's place in the log; none while it is queued.
     pub seq: Option<Seq>,
+}
+
+/// A stored message that has not reached the agent yet. It outlasts a stop and a crash.
+#[apply(record!)]
+pub struct Queued {
+    pub id: i64,
+    pub text: String,
+    pub images: u32,
+    pub delivery: Delivery,
+}
+
+#[apply(record!)]
+pub struct Withdraw {
+    pub chat: ChatId,
+    pub queued: i64,
+}
+
+/// A message handed back for the person to edit.
+#[apply(record!)]
+pub struct Unsent {
+    pub text: String,
+    pub images: Vec<Image>,
 }
 
 #[apply(record!)]

@@ -2,7 +2,7 @@
 
 use model::{ChatId, Millis, Node, Project, Workspace, WorkspaceId, apply, record, tagged};
 
-use crate::{Activity, ChatSummary, Draft, Item};
+use crate::{Activity, ChatSummary, Draft, Item, Queued};
 
 #[apply(tagged!)]
 #[derive(Eq, Hash)]
@@ -33,7 +33,7 @@ pub struct Subscribed {
 #[apply(tagged!)]
 pub enum TopicState {
     Overview { projects: Vec<Project>, workspaces: Vec<WorkspaceSummary>, chats: Vec<ChatSummary> },
-    Chat { items: Vec<Item>, draft: Draft },
+    Chat { items: Vec<Item>, draft: Draft, queued: Vec<Queued> },
     Files,
 }
 
@@ -51,6 +51,10 @@ pub struct WorkspaceSummary {
 
 #[apply(tagged!)]
 pub enum Standing {
+    /// This chat's agent has a question.
+    Asking {
+        chat: ChatId,
+    },
     /// This chat's turn failed or was interrupted.
     Stuck {
         chat: ChatId,
@@ -84,6 +88,13 @@ pub enum Event {
     Chat {
         summary: ChatSummary,
     },
+    ChatDeleted {
+        chat: ChatId,
+    },
+    Queued {
+        chat: ChatId,
+        queued: Vec<Queued>,
+    },
     /// Providers, keys or the default model changed.
     ModelsChanged,
     /// A `reply` or `receipt` item also empties the draft.
@@ -111,8 +122,9 @@ impl Event {
             Self::Project { .. }
             | Self::Workspace { .. }
             | Self::Chat { .. }
+            | Self::ChatDeleted { .. }
             | Self::ModelsChanged => Some(Topic::Overview),
-            Self::Item { chat, .. } | Self::Draft { chat, .. } => {
+            Self::Item { chat, .. } | Self::Draft { chat, .. } | Self::Queued { chat, .. } => {
                 Some(Topic::Chat { chat: chat.clone() })
             }
             Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),

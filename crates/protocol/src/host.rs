@@ -11,6 +11,8 @@ pub struct Hello {
     pub directory: Option<PathBuf>,
     /// The client's environment, for the turns that it starts. It is never stored.
     pub environment: Option<BTreeMap<String, String>>,
+    /// Nobody can answer here, so the turns that it starts never wait on a question.
+    pub unattended: Option<bool>,
 }
 
 #[apply(record!)]

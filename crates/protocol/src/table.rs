@@ -66,7 +66,7 @@ methods! {
         "chat.create" => chat_create(InWorkspace) -> ChatSummary;
         /// Lists a workspace's chats, oldest first.
         "chat.list" => chat_list(InWorkspace) -> Vec<ChatSummary>;
-        /// Stores a message and starts a turn. Returns at once.
+        /// Stores a message, and starts a turn or queues it. Returns at once.
         "chat.send" => chat_send(SendMessage) -> Sent;
         /// Goes on from where a failed, stopped or interrupted turn ended.
         "chat.resume" => chat_resume(InChat) -> Nothing;
@@ -74,8 +74,27 @@ methods! {
         "chat.stop" => chat_stop(InChat) -> Nothing;
         /// Sets the model, effort and spending cap of a chat's later requests.
         "chat.configure" => chat_configure(ConfigureChat) -> ChatSummary;
-        /// Returns the whole of one tool result, with its edits as diffs.
+        /// Takes a queued message back.
+        "chat.withdraw" => chat_withdraw(Withdraw) -> Unsent;
+        /// Answers the agent's question.
+        "chat.answer" => chat_answer(Answer) -> Nothing;
+    }
+
+    RecordMethods {
+        /// Returns the whole of a tool result, with its edits as diffs, or of a user's message.
         "chat.result" => chat_result(AtEntry) -> FullResult;
+        /// Returns the request that led to an entry, or else the chat's latest.
+        "chat.request" => chat_request(ViewRequest) -> SentRequest;
+        /// Copies a chat up to a message into a new chat of the same workspace.
+        "chat.fork" => chat_fork(AtEntry) -> Forked;
+        /// Gives a chat another title.
+        "chat.rename" => chat_rename(RenameChat) -> Nothing;
+        /// Stops a chat's turn and jobs, and deletes its log. The workspace's files stay.
+        "chat.delete" => chat_delete(InChat) -> Nothing;
+        /// Returns a chat as Markdown, and writes it to a file if one is named.
+        "chat.export" => chat_export(ExportChat) -> Exported;
+        /// Searches the messages of every chat.
+        "chat.search" => chat_search(SearchChats) -> Vec<ChatHit>;
     }
 
     ModelMethods {

@@ -1,13 +1,20 @@
 //! A chat as it is shown: at most one item for each log entry.
 
-use model::{Error, Hunk, Image, Millis, Node, Receipt, RelPath, Seq, apply, record, tagged};
+use model::{
+    Author, Error, Hunk, Image, Millis, Node, PlanStep, Receipt, RelPath, Seq, apply, record,
+    tagged,
+};
 
 #[apply(tagged!)]
 pub enum Item {
+    /// `chat.result` has its images, and what a slash command became.
     User {
         seq: Seq,
         at: Millis,
         text: String,
+        author: Author,
+        images: u32,
+        expanded: bool,
     },
     Reply {
         seq: Seq,
@@ -20,14 +27,39 @@ pub enum Item {
         seq: Seq,
         call: String,
         failed: bool,
+        /// Why it failed, in a line.
+        failure: Option<String>,
         exit_code: Option<i32>,
         edits: Vec<EditCount>,
+        /// The whole plan, if the call set it.
+        plan: Option<Vec<PlanStep>>,
+        /// What the person said, if the call asked.
+        answer: Option<String>,
+    },
+    /// From here on the model sees this summary in place of the older messages.
+    Compaction {
+        seq: Seq,
+        summary: Vec<Node>,
+        tokens_before: u64,
+        tokens_after: u64,
     },
     /// Ends a turn. A failed turn's error is in it.
     Receipt {
         seq: Seq,
         receipt: Box<Receipt>,
     },
+}
+
+impl Item {
+    pub fn seq(&self) -> Seq {
+        match *self {
+            Self::User { seq, .. }
+            | Self::Reply { seq, .. }
+            | Self::Result { seq, .. }
+            | Self::Compaction { seq, .. }
+            | Self::Receipt { seq, .. } => seq,
+        }
+    }
 }
 
 #[apply(tagged!)]
@@ -89,6 +121,7 @@ pub enum Activity {
     Calling {
         tool: String,
     },
+    Compacting,
     Retrying {
         attempt: u32,
         until: Millis,

@@ -49,6 +49,32 @@ CREATE TABLE entries (
     PRIMARY KEY (chat, seq)
 ) STRICT;
 
+-- Messages that were sent to a working agent and have not reached it.
+CREATE TABLE queued (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat     TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    delivery TEXT NOT NULL,
+    message  TEXT NOT NULL
+) STRICT;
+
+-- Trigrams find parts of identifiers, and words in scripts that have no spaces.
+CREATE VIRTUAL TABLE prose USING fts5 (
+    text, chat UNINDEXED, seq UNINDEXED, at UNINDEXED, tokenize = 'trigram'
+);
+
+-- Apart from the chats, since money stays spent when one is deleted.
+CREATE TABLE charges (
+    at          INTEGER NOT NULL,
+    project     TEXT NOT NULL,
+    model       TEXT NOT NULL,
+    input       INTEGER NOT NULL,
+    output      INTEGER NOT NULL,
+    cache_read  INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    cost        REAL
+) STRICT;
+CREATE INDEX charges_by_time ON charges (at);
+
 CREATE TABLE view_state (
     key   TEXT PRIMARY KEY,
     value TEXT NOT NULL

@@ -1,4 +1,4 @@
-use model::{ChatId, Effort, Entry, Error, Millis, Outcome, Result, Usage, WorkspaceId, now};
+use model::{ChatId, Effort, Entry, Error, Millis, Outcome, Result, Seq, Usage, WorkspaceId, now};
 use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
@@ -34,21 +34,22 @@ pub struct Digest {
 
 impl Digest {
     pub(crate) fn absorb(&mut self, entry: &Entry) {
+        if let Some(charge) = entry.charge() {
+            self.usage += charge.usage;
+            self.cost += charge.cost.unwrap_or_default();
+            self.some_cost_unknown |= charge.cost.is_none();
+        }
         match entry {
             Entry::User(_) | Entry::Began { .. } => self.turn_open = true,
-            Entry::Reply(reply) => {
-                self.usage += reply.usage;
-                self.cost += reply.cost.unwrap_or_default();
-                self.some_cost_unknown |= reply.cost.is_none();
-                if reply.usage.total() > 0 {
-                    self.context_tokens = reply.usage.total();
-                }
+            Entry::Reply(reply) if reply.usage.total() > 0 => {
+                self.context_tokens = reply.usage.total();
             }
+            Entry::Compaction(compaction) => self.context_tokens = compaction.tokens_after,
             Entry::Receipt(receipt) => {
                 self.turn_open = false;
                 self.last_outcome = Some(receipt.outcome);
             }
-            Entry::Briefing(_) | Entry::Result { .. } => {}
+            Entry::Reply(_) | Entry::Briefing(_) | Entry::Result { .. } => {}
         }
     }
 }
@@ -99,6 +100,36 @@ impl Store {
             )
         })
         .map(drop)
+    }
+
+    /// A new chat with this one's settings and its entries before `end`. Nothing is billed again.
+    pub fn fork_chat(&self, from: &ChatId, end: Seq, title: &str) -> Result<Chat> {
+        self.with(|db| {
+            let fork = db.query_row(
+                "INSERT INTO chats (id, workspace, title, model, effort, max_cost, created_at, updated_at)
+                 SELECT ?1, workspace, ?2, model, effort, max_cost, ?3, ?3 FROM chats WHERE id = ?4
+                 RETURNING *",
+                (ChatId::fresh().0, title, now(), from.as_str()),
+                chat,
+            )?;
+            let rows = (fork.id.as_str(), from.as_str(), end);
+            db.execute(
+                "INSERT INTO entries SELECT ?, seq, at, entry FROM entries WHERE chat = ? AND seq < ?",
+                rows,
+            )?;
+            db.execute(
+                "INSERT INTO prose SELECT text, ?, seq, at FROM prose WHERE chat = ? AND seq < ?",
+                rows,
+            )?;
+            Ok(fork)
+        })
+    }
+
+    pub fn delete_chat(&self, id: &ChatId) -> Result<()> {
+        self.with(|db| {
+            db.execute("DELETE FROM prose WHERE chat = ?", [id.as_str()])?;
+            db.execute("DELETE FROM chats WHERE id = ?", [id.as_str()]).map(drop)
+        })
     }
 
     pub fn rename_chat(&self, id: &ChatId, title: &str) -> Result<()> {

@@ -2,7 +2,7 @@ use model::{ChatId, Entry, Error, Logged, Result, Seq, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::columns::Json;
-use crate::{Digest, Store};
+use crate::{Digest, Store, charges, search};
 
 impl Store {
     pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
@@ -25,7 +25,7 @@ impl Store {
     }
 }
 
-fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite::Result<Logged> {
+pub(crate) fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite::Result<Logged> {
     let (chat, at) = (chat.as_str(), now());
     let (Json(mut digest), seq): (Json<Digest>, Seq) = db
         .prepare_cached(
@@ -45,7 +45,12 @@ fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite::Result<Log
         at,
         chat,
     ))?;
-    Ok(Logged { seq, at, entry })
+    if let Some(charge) = entry.charge() {
+        charges::add(db, chat, at, &charge)?;
+    }
+    let logged = Logged { seq, at, entry };
+    search::index(db, chat, &logged)?;
+    Ok(logged)
 }
 
 fn logged(row: &Row) -> rusqlite::Result<Logged> {

@@ -1,10 +1,13 @@
 //! SQLite and its migrations. It is synchronous, and knows neither git nor the protocol.
 
+mod charges;
 mod chats;
 mod columns;
 mod entries;
 mod migrations;
 mod projects;
+mod queue;
+mod search;
 mod view;
 mod workspaces;
 
@@ -14,7 +17,10 @@ use model::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use rusqlite::{Connection, Transaction};
 
+pub use charges::Spent;
 pub use chats::{Chat, Digest};
+pub use queue::Queued;
+pub use search::Hit;
 pub use workspaces::Tally;
 
 pub struct Store {

@@ -1,12 +1,14 @@
 //! What the model can call: commands, jobs, files, patches and web pages.
 //! It knows no chat and no git.
 
+mod ask;
 mod batch;
 mod bench;
 mod edit;
 mod files;
 mod lines;
 mod patch;
+mod plan;
 mod read;
 mod scope;
 mod shell;
@@ -14,7 +16,9 @@ mod style;
 mod summary;
 mod web;
 
+pub use ask::ask_user;
 pub use bench::{Bench, standard};
+pub use plan::plan;
 pub use style::EditStyle;
 pub use summary::summary;
 pub use web::web_fetch;

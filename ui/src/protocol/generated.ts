@@ -47,7 +47,7 @@ export interface Methods {
   "chat.create": { params: InWorkspace; result: ChatSummary };
   /** Lists a workspace's chats, oldest first. */
   "chat.list": { params: InWorkspace; result: Array<ChatSummary> };
-  /** Stores a message and starts a turn. Returns at once. */
+  /** Stores a message, and starts a turn or queues it. Returns at once. */
   "chat.send": { params: SendMessage; result: Sent };
   /** Goes on from where a failed, stopped or interrupted turn ended. */
   "chat.resume": { params: InChat; result: Nothing };
@@ -55,8 +55,24 @@ export interface Methods {
   "chat.stop": { params: InChat; result: Nothing };
   /** Sets the model, effort and spending cap of a chat's later requests. */
   "chat.configure": { params: ConfigureChat; result: ChatSummary };
-  /** Returns the whole of one tool result, with its edits as diffs. */
+  /** Takes a queued message back. */
+  "chat.withdraw": { params: Withdraw; result: Unsent };
+  /** Answers the agent's question. */
+  "chat.answer": { params: Answer; result: Nothing };
+  /** Returns the whole of a tool result, with its edits as diffs, or of a user's message. */
   "chat.result": { params: AtEntry; result: FullResult };
+  /** Returns the request that led to an entry, or else the chat's latest. */
+  "chat.request": { params: ViewRequest; result: SentRequest };
+  /** Copies a chat up to a message into a new chat of the same workspace. */
+  "chat.fork": { params: AtEntry; result: Forked };
+  /** Gives a chat another title. */
+  "chat.rename": { params: RenameChat; result: Nothing };
+  /** Stops a chat's turn and jobs, and deletes its log. The workspace's files stay. */
+  "chat.delete": { params: InChat; result: Nothing };
+  /** Returns a chat as Markdown, and writes it to a file if one is named. */
+  "chat.export": { params: ExportChat; result: Exported };
+  /** Searches the messages of every chat. */
+  "chat.search": { params: SearchChats; result: Array<ChatHit> };
   /** Lists the models that the person can reach, and the default. */
   "model.list": { params: Nothing; result: Models };
   /** Sets `default_model` in config.toml. */
@@ -86,9 +102,15 @@ export interface Methods {
 /**
  * What the agent is doing, besides writing prose.
  */
-export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
+export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "compacting" } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
 
 export type Align = "left" | "center" | "right";
+
+export type Answer = { chat: ChatId, question: number, 
+/**
+ * One of the choices, or free text.
+ */
+text: string, };
 
 /**
  * A wire protocol.
@@ -98,6 +120,8 @@ export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "g
 export type AtEntry = { chat: ChatId, seq: number, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
+
+export type Author = "person" | "signalbox";
 
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
@@ -110,6 +134,8 @@ snapshot: SnapshotId,
  * What they are compared with.
  */
 base: SnapshotId, files: Array<FileChange>, skipped: Array<Skipped>, };
+
+export type ChatHit = { chat: ChatId, seq: number, at: number, excerpt: string, };
 
 export type ChatId = string;
 
@@ -126,7 +152,7 @@ model?: string | null, effort?: Effort | null,
  */
 maxCost?: number | null, };
 
-export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind": "waiting" } | { "kind": "working", since: number, };
+export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind": "waiting" } | { "kind": "working", since: number, } | { "kind": "asking", question: Question, };
 
 export type ChatSummary = { id: ChatId, workspace: WorkspaceId, 
 /**
@@ -161,6 +187,11 @@ name: string,
  * By default, the branch that the project folder is on.
  */
 base?: string, };
+
+/**
+ * When a message sent to a working agent reaches it.
+ */
+export type Delivery = "steer" | "followUp";
 
 export type DetectedServer = { server: LocalServer, 
 /**
@@ -218,7 +249,15 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+
+export type ExportChat = { chat: ChatId, 
+/**
+ * An absolute path on the host's machine.
+ */
+to?: string, };
+
+export type Exported = { markdown: string, };
 
 export type FileChange = { path: RelPath, status: FileStatus, added: number, removed: number, 
 /**
@@ -242,6 +281,12 @@ export type FolderEntry = { name: string, path: RelPath, folder: boolean,
  */
 ignored: boolean, };
 
+export type Forked = { chat: ChatSummary, 
+/**
+ * A fork at the person's message ends before it, and hands it back to be edited.
+ */
+unsent: Unsent | null, };
+
 export type FullResult = { 
 /**
  * What the model was told.
@@ -256,7 +301,11 @@ directory?: string,
 /**
  * The client's environment, for the turns that it starts. It is never stored.
  */
-environment?: { [key in string]: string }, };
+environment?: { [key in string]: string }, 
+/**
+ * Nobody can answer here, so the turns that it starts never wait on a question.
+ */
+unattended?: boolean, };
 
 export type Highlighted = { 
 /**
@@ -306,7 +355,19 @@ project?: ProjectId, };
 
 export type InWorkspace = { workspace: WorkspaceRef, };
 
-export type Item = { "kind": "user", seq: number, at: number, text: string, } | { "kind": "reply", seq: number, at: number, model: string, parts: Array<ReplyPart>, } | { "kind": "result", seq: number, call: string, failed: boolean, exitCode: number | null, edits: Array<EditCount>, } | { "kind": "receipt", seq: number, receipt: Receipt, };
+export type Item = { "kind": "user", seq: number, at: number, text: string, author: Author, images: number, expanded: boolean, } | { "kind": "reply", seq: number, at: number, model: string, parts: Array<ReplyPart>, } | { "kind": "result", seq: number, call: string, failed: boolean, 
+/**
+ * Why it failed, in a line.
+ */
+failure: string | null, exitCode: number | null, edits: Array<EditCount>, 
+/**
+ * The whole plan, if the call set it.
+ */
+plan: Array<PlanStep> | null, 
+/**
+ * What the person said, if the call asked.
+ */
+answer: string | null, } | { "kind": "compaction", seq: number, summary: Array<Node>, tokensBefore: number, tokensAfter: number, } | { "kind": "receipt", seq: number, receipt: Receipt, };
 
 export type KeyChanged = { 
 /**
@@ -407,6 +468,8 @@ workspace: Workspace, };
 
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
+export type PlanStep = { step: string, status: StepStatus, };
+
 /**
  * USD for a million tokens.
  */
@@ -467,6 +530,17 @@ problems: Array<Error>, configPath: string, presets: Array<LocalServer>,
  */
 piFolder: string | null, catalogue: CatalogueInfo, };
 
+export type Question = { id: number, text: string, choices: Array<string>, 
+/**
+ * It asks for permission: only the first choice grants it, and free text is no answer.
+ */
+approval: boolean, };
+
+/**
+ * A stored message that has not reached the agent yet. It outlasts a stop and a crash.
+ */
+export type Queued = { id: number, text: string, images: number, delivery: Delivery, };
+
 /**
  * What a turn did.
  */
@@ -489,7 +563,15 @@ cost: number | null, startedAt: number, endedAt: number, error: Error | null, };
  */
 export type RelPath = string;
 
+export type RenameChat = { chat: ChatId, title: string, };
+
 export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
+
+export type RequestPart = { name: string, 
+/**
+ * An estimate, scaled so that the parts add up to the provider's count where there is one.
+ */
+tokens: number, };
 
 export type SaveProvider = { id: string, api: Api, 
 /**
@@ -511,13 +593,33 @@ defaultModel?: string, };
 
 export type SaveView = { key: string, value: string | null, };
 
-export type SendMessage = { chat: ChatId, text: string, };
+export type SearchChats = { 
+/**
+ * Words that must all occur, in any case.
+ */
+query: string, };
+
+export type SendMessage = { chat: ChatId, text: string, images?: Array<Image>, 
+/**
+ * What to do if the agent is working; by default, `followUp`.
+ */
+delivery?: Delivery, };
 
 export type Sent = { 
 /**
- * The message's place in the log.
+ * The message's place in the log; none while it is queued.
  */
 seq: number | null, };
+
+export type SentRequest = { model: string, 
+/**
+ * The JSON body, indented.
+ */
+body: string, parts: Array<RequestPart>, 
+/**
+ * As the provider counted it, if it answered.
+ */
+usage: Usage | null, };
 
 export type SetKey = { provider: string, 
 /**
@@ -542,15 +644,17 @@ export type SnapshotId = string;
  */
 export type Span = [number, number, TokenClass];
 
-export type Standing = { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
+export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
 
-export type StartTask = { project?: ProjectId, text: string, 
+export type StartTask = { project?: ProjectId, text: string, images?: Array<Image>, 
 /**
  * Work in the project folder, without isolation.
  */
 inPlace?: boolean, settings?: ChatSettings, };
 
 export type StartedTask = { workspace: Workspace, chat: ChatId, };
+
+export type StepStatus = "pending" | "doing" | "done";
 
 export type Subscribe = { topic: Topic, };
 
@@ -570,7 +674,12 @@ export type TokenClass = "attribute" | "comment" | "constant" | "function" | "ke
 
 export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "files", workspace: WorkspaceId, };
 
-export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, } | { "kind": "files" };
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "files" };
+
+/**
+ * A message handed back for the person to edit.
+ */
+export type Unsent = { text: string, images: Array<Image>, };
 
 export type Usage = { 
 /**
@@ -578,7 +687,15 @@ export type Usage = {
  */
 input: number, output: number, cacheRead: number, cacheWrite: number, };
 
+export type ViewRequest = { chat: ChatId, 
+/**
+ * A reply, or the receipt of a turn whose request failed.
+ */
+seq?: number, };
+
 export type ViewState = { values: { [key in string]: string }, };
+
+export type Withdraw = { chat: ChatId, queued: number, };
 
 /**
  * A directory to work in.

@@ -1,0 +1,64 @@
+//! The prompts: Markdown files that the person can override.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use model::{Error, PromptPart, Result};
+
+pub struct Prompts {
+    pub system: Vec<PromptPart>,
+    pub(crate) compact: String,
+}
+
+/// The facts about its workspace that an agent cannot guess.
+pub struct Whereabouts<'a> {
+    pub root: &'a Path,
+    pub branch: Option<&'a str>,
+    /// None in the project folder.
+    pub base: Option<&'a str>,
+}
+
+impl Prompts {
+    /// A file in `overrides` takes the place of the bundled one with its name.
+    pub fn load(overrides: &Path, whereabouts: &Whereabouts) -> Result<Self> {
+        let system = prompt(overrides, "system.md", include_str!("../prompts/system.md"))?;
+        let compact = prompt(overrides, "compact.md", include_str!("../prompts/compact.md"))?;
+        Ok(Self { system: vec![system, whereabouts.part()], compact: compact.text })
+    }
+}
+
+fn prompt(overrides: &Path, name: &str, bundled: &str) -> Result<PromptPart> {
+    let path = overrides.join(name);
+    match std::fs::read(&path) {
+        Ok(bytes) => Ok(PromptPart { source: path.display().to_string(), text: prose(&bytes) }),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            Ok(PromptPart { source: name.to_owned(), text: prose(bundled.as_bytes()) })
+        }
+        Err(cause) => Err(Error::io(format_args!("read {}", path.display()), cause)
+            .hint("Mend the file, or remove it to use the bundled prompt.")),
+    }
+}
+
+/// The same text however the file was saved.
+fn prose(bytes: &[u8]) -> String {
+    bytes.to_str_lossy().trim_start_matches('\u{FEFF}').trim().replace("\r\n", "\n")
+}
+
+impl Whereabouts<'_> {
+    fn part(&self) -> PromptPart {
+        let branch = self.branch.unwrap_or("a detached HEAD");
+        let isolation = match self.base {
+            Some(base) => format!("a git worktree of your own, on {branch}, to land on {base}"),
+            None => {
+                format!("the person's own folder, on {branch}; your changes take effect at once")
+            }
+        };
+        let text = format!(
+            "# Where you are\nCommands start in {}, and paths are relative to it. It is {isolation}. \
+             The system is {}.",
+            self.root.display(),
+            std::env::consts::OS,
+        );
+        PromptPart { source: "workspace".to_owned(), text }
+    }
+}

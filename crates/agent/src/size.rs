@@ -1,0 +1,74 @@
+//! How many tokens a context holds. Providers count only after the fact, and only the whole.
+
+use model::{Content, Entry, Logged, Message};
+
+use crate::Context;
+
+const BYTES_A_TOKEN: u64 = 4;
+const TOKENS_AN_IMAGE: u64 = 1_500;
+
+pub(crate) fn of_text(text: &str) -> u64 {
+    (text.len() as u64).div_ceil(BYTES_A_TOKEN)
+}
+
+pub(crate) fn of_message(message: &Message) -> u64 {
+    match message {
+        Message::User { text, images } => of_text(text) + TOKENS_AN_IMAGE * images.len() as u64,
+        Message::ToolResult { output, .. } => {
+            of_text(&output.text) + TOKENS_AN_IMAGE * output.images.len() as u64
+        }
+        Message::Assistant(reply) => {
+            let sizes = reply.blocks.iter().map(|block| match &block.content {
+                Content::Text { text } | Content::Thinking { text } => of_text(text),
+                Content::Call(call) => of_text(&call.name) + of_text(&call.arguments),
+            });
+            sizes.sum()
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Estimated tokens for each part of the request, by name.
+    pub fn parts(&self) -> Vec<(String, u64)> {
+        let prompt = self.briefing.iter().flat_map(|briefing| &briefing.parts);
+        let mut parts: Vec<_> =
+            prompt.map(|part| (part.source.clone(), of_text(&part.text))).collect();
+        let schemas = self.tools().iter().map(|tool| {
+            of_text(&tool.name) + of_text(&tool.description) + of_text(&tool.parameters.to_string())
+        });
+        parts.push(("Tool schemas".to_owned(), schemas.sum()));
+        for (message, cut) in self.messages.iter().zip(&self.cuts) {
+            let name = match (message, cut) {
+                (Message::User { .. }, None) => "Summary of earlier messages",
+                (Message::User { .. }, Some(_)) => "Your messages",
+                (Message::Assistant(_), _) => "The agent's replies",
+                (Message::ToolResult { .. }, _) => "Tool results",
+            };
+            match parts.iter_mut().find(|(known, _)| known == name) {
+                Some((_, tokens)) => *tokens += of_message(message),
+                None => parts.push((name.to_owned(), of_message(message))),
+            }
+        }
+        parts
+    }
+
+    pub(crate) fn estimate(&self) -> u64 {
+        self.parts().iter().map(|(_, tokens)| tokens).sum()
+    }
+
+    /// The provider's latest count that still holds, plus an estimate of what came since.
+    pub(crate) fn tokens(&self, log: &[Logged]) -> u64 {
+        let compacted_at = log.iter().rfind(|logged| matches!(logged.entry, Entry::Compaction(_)));
+        let compacted_at = compacted_at.map(|logged| logged.seq);
+        let mut since = 0;
+        for (message, cut) in self.messages.iter().zip(&self.cuts).rev() {
+            match message {
+                Message::Assistant(reply) if reply.usage.total() > 0 && *cut > compacted_at => {
+                    return reply.usage.total().saturating_add(since);
+                }
+                _ => since += of_message(message),
+            }
+        }
+        self.estimate()
+    }
+}

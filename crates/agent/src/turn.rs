@@ -1,0 +1,146 @@
+//! Ask the model, run its calls, and ask again until it rests.
+
+use std::sync::Arc;
+
+use model::{
+    Block, Briefing, Content, Effort, Entry, Error, ErrorCode, Logged, Reply, Result, Stop, Usage,
+    UserMessage,
+};
+use providers::{Model, Progress};
+use tokio_util::sync::CancellationToken;
+
+use crate::compaction::Why;
+use crate::{Context, Journal, Prompts, Tool};
+
+pub struct Turn<'a> {
+    pub journal: &'a dyn Journal,
+    pub model: &'a Model,
+    pub effort: Option<Effort>,
+    pub tools: &'a [Arc<dyn Tool>],
+    pub prompts: &'a Prompts,
+    pub cache_key: &'a str,
+    pub stop: &'a CancellationToken,
+    /// The chat's log so far.
+    pub log: Vec<Logged>,
+}
+
+impl Turn<'_> {
+    /// Returns when the agent rests or is stopped. Either way, every call has a result.
+    pub async fn run(mut self) -> Result<()> {
+        self.take_steering().await?;
+        if Context::of(&self.log).is_answered() {
+            let nudge = UserMessage::from_signalbox("Go on from where you stopped.");
+            self.record(Entry::User(nudge)).await?;
+        }
+        while let Some(reply) = self.next_reply().await? {
+            self.record(Entry::Reply(reply.clone())).await?;
+            let called = self.answer_calls(&reply).await?;
+            if self.stop.is_cancelled() {
+                break;
+            }
+            if !self.take_steering().await? && !called {
+                return verdict(&reply);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn record(&mut self, entry: Entry) -> Result<()> {
+        self.log.push(self.journal.append(entry).await?);
+        Ok(())
+    }
+
+    async fn take_steering(&mut self) -> Result<bool> {
+        let steering = self.journal.steering().await?;
+        let steered = !steering.is_empty();
+        self.log.extend(steering);
+        Ok(steered)
+    }
+
+    /// None once stopped.
+    async fn next_reply(&mut self) -> Result<Option<Reply>> {
+        self.brief().await?;
+        if self.is_nearly_full() {
+            // The request may still fit, so a summary that fails need not end the turn.
+            if let Err(cause) = self.shorten(Why::NearlyFull).await {
+                tracing::warn!(%cause, "compaction failed");
+            }
+        }
+        match self.ask().await {
+            Err(overflow) if overflow.code == ErrorCode::Overflow => {
+                if !self.shorten(Why::Overflow).await? && !self.stop.is_cancelled() {
+                    return Err(overflow);
+                }
+                self.ask().await
+            }
+            other => other,
+        }
+    }
+
+    /// A new prompt empties the provider's cache, so one is logged only when that is lost
+    /// anyway: at the start, after a compaction, or when the tools differ.
+    pub(crate) async fn brief(&mut self) -> Result<()> {
+        let offered = self.tools.iter().filter(|tool| tool.offered());
+        let tools: Vec<_> = offered.map(|tool| tool.schema()).collect();
+        let holds = self.log.iter().rev().find_map(|logged| match &logged.entry {
+            Entry::Briefing(briefing) => Some(briefing.tools == tools),
+            Entry::Compaction(_) => Some(false),
+            _ => None,
+        });
+        if holds == Some(true) {
+            return Ok(());
+        }
+        self.record(Entry::Briefing(Briefing { parts: self.prompts.system.clone(), tools })).await
+    }
+
+    async fn ask(&mut self) -> Result<Option<Reply>> {
+        if self.stop.is_cancelled() {
+            return Ok(None);
+        }
+        self.journal.may_spend().await?;
+        self.journal.show_asking();
+        let mut streamed = String::new();
+        let ended = {
+            let context = Context::of(&self.log);
+            let request = context.request(self.effort, self.cache_key);
+            let journal = self.journal;
+            let mut on = |progress: Progress<'_>| {
+                match progress {
+                    Progress::Text(text) => streamed.push_str(text),
+                    Progress::Retrying { .. } => streamed.clear(),
+                    _ => {}
+                }
+                journal.show(progress);
+            };
+            self.stop.run_until_cancelled(self.model.reply(&request, &mut on)).await.transpose()
+        };
+        if !matches!(ended, Ok(Some(_))) && !streamed.trim().is_empty() {
+            self.record(Entry::Reply(self.incomplete(streamed))).await?;
+        }
+        ended
+    }
+
+    /// Keeps what the person has already read. The provider reports no usage for it.
+    fn incomplete(&self, text: String) -> Reply {
+        let info = self.model.info();
+        Reply {
+            model: info.id.clone(),
+            api: self.model.api(),
+            blocks: vec![Block { content: Content::Text { text }, opaque: None }],
+            stop: Stop::Incomplete,
+            usage: Usage::default(),
+            cost: info.price.map(|_| 0.0),
+        }
+    }
+}
+
+fn verdict(last: &Reply) -> Result<()> {
+    let (message, hint) = match last.stop {
+        Stop::Done | Stop::Incomplete => return Ok(()),
+        Stop::Length => {
+            ("The reply was cut at the model's output limit.", "Retry to let it go on.")
+        }
+        Stop::Refused => ("The model declined to answer.", "Reword the task, or change the model."),
+    };
+    Err(Error::new(ErrorCode::Provider, message).hint(hint))
+}
