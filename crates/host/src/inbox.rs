@@ -1,6 +1,6 @@
 //! The overview: where each workspace and chat stands.
 
-use model::{Outcome, Result, Workspace, WorkspaceId};
+use model::{ChatId, Outcome, Result, Workspace, WorkspaceId};
 use protocol::{
     ChatSettings, ChatState, ChatSummary, Event, Standing, TopicState, WorkspaceSummary,
 };
@@ -32,10 +32,29 @@ impl Host {
         Ok(())
     }
 
+    pub(crate) async fn announce_chat(&self, id: &ChatId) -> Result<ChatSummary> {
+        let _in_order = self.announcing.lock().await;
+        let summary = self.summarize(self.chat(id).await?);
+        self.bus.publish(Event::Chat { summary: summary.clone() });
+        Ok(summary)
+    }
+
+    /// For a chat whose state changed. A turn goes on even if nobody can be told.
+    pub(crate) async fn announce_standing(&self, chat: &ChatId, workspace: &WorkspaceId) {
+        if let Err(cause) =
+            self.announce_chat(chat).await.and(self.announce_workspace(workspace).await)
+        {
+            tracing::warn!(%chat, %cause, "could not announce a chat");
+        }
+    }
+
     pub(crate) fn summarize(&self, chat: Chat) -> ChatSummary {
         let Chat { digest, .. } = chat;
         ChatSummary {
-            state: ChatState::Resting { last: digest.last_outcome },
+            state: self
+                .chats
+                .state(&chat.id)
+                .unwrap_or(ChatState::Resting { last: digest.last_outcome }),
             id: chat.id,
             workspace: chat.workspace,
             title: chat.title,
@@ -70,10 +89,13 @@ fn workspace_summary(
 }
 
 fn standing(tally: Tally, chats: &[&ChatSummary]) -> Standing {
+    if let Some(chat) = chats.iter().find(|chat| matches!(chat.state, ChatState::Asking { .. })) {
+        return Standing::Asking { chat: chat.id.clone() };
+    }
     let working = chats.iter().filter_map(|chat| match chat.state {
         ChatState::Working { since } => Some(since),
         ChatState::Waiting => Some(chat.updated_at),
-        ChatState::Resting { .. } => None,
+        ChatState::Resting { .. } | ChatState::Asking { .. } => None,
     });
     if let Some(since) = working.min() {
         return Standing::Working { since };

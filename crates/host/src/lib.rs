@@ -2,18 +2,22 @@
 //! knows no transport.
 
 mod bus;
+mod chats;
 mod config;
 mod diffs;
 mod files;
 mod home;
 mod inbox;
+mod jobs;
 mod landing;
 mod lease;
 mod lifetime;
 mod models;
+mod money;
 mod projects;
 mod session;
 mod snapshots;
+mod subscriptions;
 mod watch;
 mod workspaces;
 
@@ -35,6 +39,8 @@ pub struct Host {
     bus: bus::Bus,
     login: OnceCell<Environment>,
     lifetime: lifetime::Lifetime,
+    chats: chats::LiveChats,
+    jobs: jobs::AllJobs,
     leases: lease::Leases,
     models: Arc<models::Sources>,
     repositories: projects::Repositories,
@@ -55,11 +61,14 @@ impl Host {
             bus: bus::Bus::default(),
             login: OnceCell::new(),
             lifetime: lifetime::Lifetime::new(stay),
+            chats: Default::default(),
+            jobs: Default::default(),
             leases: Default::default(),
             repositories: Default::default(),
             watches: Default::default(),
             announcing: Default::default(),
         });
+        host.recover_chats().await?;
         Ok(host)
     }
 
@@ -73,7 +82,7 @@ impl Host {
 
     /// The person's login environment, read on first use.
     async fn environment(&self) -> Environment {
-        let read = || async { blocking(|| Ok(Environment::inherited())).await.unwrap_or_default() };
+        let read = || async { blocking(|| Ok(Environment::login())).await.unwrap_or_default() };
         self.login.get_or_init(read).await.clone()
     }
 }

@@ -77,10 +77,11 @@ impl Host {
         self.lifetime.ending.run_until_cancelled(self.lifetime.unneeded()).await;
     }
 
-    /// Interrupts running turns, and waits for their receipts.
+    /// Interrupts running turns, waits for their receipts, and ends every job.
     pub async fn quit(&self) {
         self.lifetime.ending.cancel();
         self.lifetime.tasks.close();
         self.lifetime.tasks.wait().await;
+        self.stop_all_jobs().await;
     }
 }

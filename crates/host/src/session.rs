@@ -1,14 +1,16 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use model::{Error, ErrorCode, Result};
+use parking_lot::Mutex;
 use process::Environment;
-use protocol::{Hello, PROTOCOL_VERSION};
+use protocol::{Hello, PROTOCOL_VERSION, Topic};
 
 use crate::Host;
 use crate::bus::{Listener, Notices};
 use crate::lifetime::Hold;
+use crate::watch::FileWatch;
 
 /// One client's connection. It answers every method of the table.
 pub struct Session {
@@ -16,6 +18,9 @@ pub struct Session {
     /// Where the client runs.
     pub(crate) directory: Option<PathBuf>,
     pub(crate) listener: Arc<Listener>,
+    pub(crate) watches: Mutex<HashMap<Topic, FileWatch>>,
+    /// Nobody there can answer a question.
+    pub(crate) unattended: bool,
     variables: BTreeMap<String, String>,
     _hold: Hold,
 }
@@ -38,6 +43,8 @@ impl Session {
             host,
             directory: hello.directory,
             listener,
+            watches: Mutex::default(),
+            unattended: hello.unattended.unwrap_or(false),
             variables: hello.environment.unwrap_or_default(),
         };
         Ok((session, notices))

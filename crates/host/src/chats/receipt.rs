@@ -1,0 +1,108 @@
+//! Sums up a turn from the log and the workspace, also after a crash.
+
+use model::{
+    ChatId, Effect, Entry, Error, Logged, Outcome, Receipt, Result, Usage, Workspace, now,
+};
+
+use crate::Host;
+
+impl Host {
+    /// Closes the turns that a dead host left open.
+    pub(crate) async fn recover_chats(&self) -> Result<()> {
+        let chats = self.db(|db| db.chats(None)).await?;
+        for chat in chats.iter().filter(|chat| chat.digest.turn_open) {
+            tracing::warn!(chat = %chat.id, "closing an interrupted turn");
+            let receipt = self.draw_up_receipt(&chat.id, Outcome::Interrupted, None).await?;
+            self.commit(&chat.id, receipt).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn workspace_of(&self, chat: &store::Chat) -> Result<Workspace> {
+        let id = chat.workspace.clone();
+        Ok(self.db(move |db| db.workspace(&id)).await?.0)
+    }
+
+    /// Also gives a result to each call that has none.
+    pub(super) async fn draw_up_receipt(
+        &self,
+        chat: &ChatId,
+        outcome: Outcome,
+        error: Option<Error>,
+    ) -> Result<Entry> {
+        let log = self.log(chat).await?;
+        for result in agent::unanswered_calls(&log) {
+            let logged = self.commit(chat, result).await?;
+            if let Some(live) = self.chats.get(chat) {
+                self.announce_entry(&live, &logged).await?;
+            }
+        }
+        let workspace = self.workspace_of(&self.chat(chat).await?).await?;
+        let turn = log.rsplit(|logged| matches!(logged.entry, Entry::Receipt(_))).next();
+        let mut receipt = tally(chat, &workspace, turn.unwrap_or_default(), outcome, error);
+        if let Err(cause) = self.add_files(&mut receipt, &workspace).await {
+            // An empty list of files must not pass for a turn that changed none.
+            receipt.error.get_or_insert(cause);
+            if receipt.outcome == Outcome::Succeeded {
+                receipt.outcome = Outcome::Failed;
+            }
+        }
+        Ok(Entry::Receipt(Box::new(receipt)))
+    }
+
+    async fn add_files(&self, receipt: &mut Receipt, workspace: &Workspace) -> Result<()> {
+        let Some(before) = &receipt.before else { return Ok(()) };
+        let changes = self.changes(workspace).await?;
+        receipt.files = self.files_between(workspace, before, &changes.snapshot).await?;
+        receipt.skipped = changes.skipped;
+        receipt.after = Some(changes.snapshot);
+        Ok(())
+    }
+}
+
+fn tally(
+    chat: &ChatId,
+    workspace: &Workspace,
+    turn: &[Logged],
+    outcome: Outcome,
+    error: Option<Error>,
+) -> Receipt {
+    // After a crash, the time that the host was down is not the turn's.
+    let last = turn.last().filter(|_| outcome == Outcome::Interrupted);
+    let ended_at = last.map_or_else(now, |last| last.at);
+    let mut receipt = Receipt {
+        outcome,
+        chat: chat.clone(),
+        workspace: workspace.name.clone(),
+        workspace_id: workspace.id.clone(),
+        before: None,
+        after: None,
+        files: Vec::new(),
+        skipped: Vec::new(),
+        commands: Vec::new(),
+        usage: Usage::default(),
+        cost: Some(0.0),
+        started_at: ended_at,
+        ended_at,
+        error,
+    };
+    for Logged { at, entry, .. } in turn {
+        if let Some(charge) = entry.charge() {
+            receipt.usage += charge.usage;
+            receipt.cost = receipt.cost.zip(charge.cost).map(|(sum, more)| sum + more);
+        }
+        match entry {
+            Entry::Began { before, .. } => {
+                receipt.before = Some(before.clone());
+                receipt.started_at = *at;
+            }
+            Entry::Result { output, .. } => {
+                if let Some(Effect::Ran(command)) = &output.effect {
+                    receipt.commands.push(command.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+    receipt
+}

@@ -1,0 +1,149 @@
+//! Chats as records: forking, naming, deleting, exporting, searching and inspecting them.
+
+use agent::Context;
+use model::{Author, Entry, Error, Logged, Result, Seq, Stop};
+use protocol::{
+    AtEntry, ChatHit, Event, ExportChat, Exported, Forked, FullResult, InChat, Nothing,
+    RecordMethods, RenameChat, RequestPart, SearchChats, SentRequest, Unsent, ViewRequest,
+};
+
+use super::methods::title_of;
+use super::{export, transcript};
+use crate::{Session, blocking};
+
+const MOST_QUERY_BYTES: usize = 1_000;
+
+#[async_trait::async_trait]
+impl RecordMethods for Session {
+    async fn chat_result(&self, AtEntry { chat, seq }: AtEntry) -> Result<FullResult> {
+        let full = self.host.db(move |db| Ok(transcript::full(db.entry(&chat, seq)?.entry)));
+        full.await?.ok_or_else(|| {
+            Error::invalid(format!("Entry {seq} is neither a tool's result nor a user's message."))
+        })
+    }
+
+    async fn chat_request(&self, ViewRequest { chat, seq }: ViewRequest) -> Result<SentRequest> {
+        let mut log = self.host.log(&chat).await?;
+        let end = request_end(&log, seq).ok_or_else(|| {
+            Error::not_found("No request was sent here.").hint("Send a message first.")
+        })?;
+        let usage = log[end].entry.charge().map(|charge| charge.usage);
+        log.truncate(end);
+        let began = log.iter().rev().find_map(|logged| match &logged.entry {
+            Entry::Began { model, effort, .. } => Some((model.clone(), *effort)),
+            _ => None,
+        });
+        let (name, effort) = began.ok_or_else(|| Error::not_found("No request was sent here."))?;
+        let model = self.host.model(Some(&name), &self.environment().await).await?;
+        blocking(move || {
+            let context = Context::of(&log);
+            let body = model.body(&context.request(effort, chat.as_str()));
+            let parts = context.parts();
+            let estimate: u64 = parts.iter().map(|(_, tokens)| tokens).sum();
+            let counted = usage.map(|usage| usage.total() - usage.output).filter(|&all| all > 0);
+            let scale = counted.map_or(1.0, |counted| counted as f64 / estimate.max(1) as f64);
+            let parts = parts.into_iter().map(|(name, tokens)| RequestPart {
+                name,
+                tokens: (tokens as f64 * scale).round() as u64,
+            });
+            Ok(SentRequest {
+                model: name,
+                body: format!("{body:#}"),
+                parts: parts.collect(),
+                usage,
+            })
+        })
+        .await
+    }
+
+    async fn chat_fork(&self, AtEntry { chat, seq }: AtEntry) -> Result<Forked> {
+        let (fork, unsent) = self
+            .host
+            .db(move |db| {
+                let (end, unsent) = match db.entry(&chat, seq)?.entry {
+                    Entry::User(user) if user.author == Author::Person => {
+                        (seq, Some(Unsent { text: user.text, images: user.images }))
+                    }
+                    _ => (round_end(&db.log(&chat)?, seq), None),
+                };
+                let title = title_of(&format!("Fork of {}", db.chat(&chat)?.title));
+                Ok((db.fork_chat(&chat, end, &title)?, unsent))
+            })
+            .await?;
+        Ok(Forked { chat: self.host.announce_chat(&fork.id).await?, unsent })
+    }
+
+    async fn chat_rename(&self, RenameChat { chat, title }: RenameChat) -> Result<Nothing> {
+        if title.trim().is_empty() {
+            return Err(Error::invalid("The title is empty.").hint("Type a few words."));
+        }
+        let id = chat.clone();
+        self.host.db(move |db| db.rename_chat(&id, &title_of(&title))).await?;
+        self.host.announce_chat(&chat).await.map(|_| Nothing {})
+    }
+
+    async fn chat_delete(&self, InChat { chat }: InChat) -> Result<Nothing> {
+        let host = &self.host;
+        let live = host.live_chat(&chat).await?;
+        let _gate = loop {
+            let gate = live.gate.lock().await;
+            if !live.is_running() {
+                break gate;
+            }
+            drop(gate);
+            live.stop();
+            live.rested().await;
+        };
+        let id = chat.clone();
+        host.db(move |db| db.delete_chat(&id)).await?;
+        host.chats.forget(&chat);
+        host.discard_jobs(&chat).await;
+        host.bus.publish(Event::ChatDeleted { chat });
+        host.announce_workspace(&live.workspace).await.map(|()| Nothing {})
+    }
+
+    async fn chat_export(&self, ExportChat { chat, to }: ExportChat) -> Result<Exported> {
+        if to.as_ref().is_some_and(|path| path.is_relative()) {
+            return Err(Error::invalid("The file's path is relative.").hint("Give all of it."));
+        }
+        let work = self.host.db(move |db| {
+            let markdown = export::markdown(&db.chat(&chat)?.title, &db.log(&chat)?);
+            if let Some(path) = to {
+                std::fs::write(&path, &markdown).map_err(|cause| {
+                    Error::io(format_args!("write {}", path.display()), cause)
+                        .hint("Choose another folder.")
+                })?;
+            }
+            Ok(Exported { markdown })
+        });
+        work.await
+    }
+
+    async fn chat_search(&self, SearchChats { query }: SearchChats) -> Result<Vec<ChatHit>> {
+        if query.len() > MOST_QUERY_BYTES {
+            return Err(Error::invalid("The search is over 1,000 bytes.").hint("Use fewer words."));
+        }
+        let hits = self.host.db(move |db| db.search_chats(&query)).await?.into_iter();
+        Ok(hits
+            .map(|store::Hit { chat, seq, at, excerpt }| ChatHit { chat, seq, at, excerpt })
+            .collect())
+    }
+}
+
+/// The index of the entry that a request led to: a reply, or a failure's receipt.
+fn request_end(log: &[Logged], seq: Option<Seq>) -> Option<usize> {
+    let upto = seq.map_or(log.len(), |seq| log.partition_point(|logged| logged.seq <= seq));
+    log[..upto].iter().rposition(|logged| match &logged.entry {
+        Entry::Reply(reply) => seq == Some(logged.seq) || reply.stop != Stop::Incomplete,
+        Entry::Receipt(receipt) => receipt.error.is_some() && receipt.before.is_some(),
+        _ => false,
+    })
+}
+
+/// Just past `seq` and the results and receipt that belong with it.
+fn round_end(log: &[Logged], seq: Seq) -> Seq {
+    let after = log.iter().skip_while(|logged| logged.seq <= seq);
+    let belonging =
+        after.take_while(|logged| matches!(logged.entry, Entry::Result { .. } | Entry::Receipt(_)));
+    belonging.last().map_or(seq, |logged| logged.seq) + 1
+}

@@ -1,0 +1,186 @@
+//! Wraps the agent's turn with the workspace's lease, snapshots and a receipt.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use agent::{Journal, Prompts, Turn, Whereabouts};
+use futures::FutureExt;
+use model::{Entry, Error, Outcome, Result, Workspace, WorkspaceKind, now};
+use protocol::ChatState;
+use providers::Model;
+use tokio_util::sync::CancellationToken;
+
+use super::journal::ChatJournal;
+use super::live::{LiveChat, Running, Sender};
+use super::questions::Asker;
+use crate::lease::WriteLease;
+use crate::{Host, blocking};
+
+pub(super) enum Errand {
+    /// Work on what the log holds.
+    Answer,
+    Compact {
+        focus: String,
+    },
+}
+
+struct Shift {
+    host: Arc<Host>,
+    live: Arc<LiveChat>,
+    sender: Sender,
+    stop: CancellationToken,
+}
+
+impl Host {
+    /// The caller holds the chat's gate, and has seen that it rests.
+    pub(super) async fn start_turn(
+        self: &Arc<Self>,
+        live: &Arc<LiveChat>,
+        sender: Sender,
+        errand: Errand,
+    ) {
+        let stop = self.lifetime.ending.child_token();
+        let state = ChatState::Working { since: now() };
+        live.running.send_replace(Some(Running { stop: stop.clone(), state, asking: None }));
+        *live.sender.lock() = Some(sender.clone());
+        let shift = Shift { host: self.clone(), live: live.clone(), sender, stop };
+        let hold = self.lifetime.hold();
+        self.lifetime.tasks.spawn(async move {
+            shift.work(errand).await;
+            drop(hold);
+        });
+        self.announce_standing(&live.id, &live.workspace).await;
+    }
+}
+
+impl Shift {
+    /// One turn, and then one more for each queued follow-up.
+    async fn work(self, mut errand: Errand) {
+        let Self { host, live, .. } = &self;
+        loop {
+            let (lease, ended) = self.attempt(&errand).await;
+            let outcome = match &ended {
+                _ if host.lifetime.ending.is_cancelled() => Outcome::Interrupted,
+                _ if self.stop.is_cancelled() => Outcome::Aborted,
+                Ok(()) => Outcome::Succeeded,
+                Err(_) => Outcome::Failed,
+            };
+            let receipt = host.draw_up_receipt(&live.id, outcome, ended.err()).await;
+            // Whoever sees the receipt may land at once.
+            drop(lease);
+
+            let _gate = live.gate.lock().await;
+            let goes_on = self.close(receipt, outcome).await.unwrap_or_else(|cause| {
+                tracing::error!(chat = %live.id, %cause, "could not close a turn");
+                false
+            });
+            if !goes_on {
+                live.running.send_replace(None);
+                host.announce_standing(&live.id, &live.workspace).await;
+                return;
+            }
+            errand = Errand::Answer;
+        }
+    }
+
+    /// Logs the receipt. True if a queued message starts another turn.
+    async fn close(&self, receipt: Result<Entry>, outcome: Outcome) -> Result<bool> {
+        let Self { host, live, .. } = self;
+        let logged = host.commit(&live.id, receipt?).await?;
+        let chat = live.id.clone();
+        let waiting = !host.db(move |db| db.queued(&chat)).await?.is_empty();
+        let goes_on = waiting && outcome == Outcome::Succeeded && !self.stop.is_cancelled();
+        if !goes_on {
+            // Whoever sees the receipt must find the chat at rest.
+            live.running.send_replace(None);
+        }
+        host.announce_entry(live, &logged).await?;
+        Ok(goes_on && !host.deliver(live, true).await?.is_empty())
+    }
+
+    async fn attempt(&self, errand: &Errand) -> (Option<WriteLease>, Result<()>) {
+        let Self { host, live, .. } = self;
+        let mut lease = host.try_lease(&live.workspace);
+        if lease.is_none() {
+            self.set_state(ChatState::Waiting).await;
+            lease = self.stop.run_until_cancelled(host.lease(&live.workspace)).await;
+            if lease.is_none() {
+                return (None, Ok(()));
+            }
+            self.set_state(ChatState::Working { since: now() }).await;
+        }
+        let ended = tokio::select! {
+            ended = AssertUnwindSafe(self.converse(errand)).catch_unwind() => ended,
+            never = live.draft.paint(&live.id, &host.bus) => match never {},
+        };
+        (lease, ended.unwrap_or_else(|_| Err(Error::internal("a panic ended this turn"))))
+    }
+
+    async fn set_state(&self, state: ChatState) {
+        self.live.update(|running| running.state = state);
+        self.host.announce_standing(&self.live.id, &self.live.workspace).await;
+    }
+
+    async fn converse(&self, errand: &Errand) -> Result<()> {
+        let Self { host, live, sender, stop } = self;
+        let chat = host.chat(&live.id).await?;
+        let model = host.model(chat.model.as_deref(), &sender.environment).await?;
+        let workspace = host.workspace_of(&chat).await?;
+        let prompts = self.prompts(&workspace).await?;
+        let tools = self.tools(&workspace, &model).await?;
+
+        let journal = ChatJournal { host, live };
+        let before = host.snapshot(&workspace).await?.id;
+        let effort = chat.effort;
+        journal.append(Entry::Began { before, model: model.info().id.clone(), effort }).await?;
+        let turn = Turn {
+            journal: &journal,
+            model: &model,
+            effort,
+            tools: &tools,
+            prompts: &prompts,
+            cache_key: live.id.as_str(),
+            stop,
+            log: host.log(&live.id).await?,
+        };
+        match errand {
+            Errand::Answer => turn.run().await,
+            Errand::Compact { focus } => turn.compact(focus).await,
+        }
+    }
+
+    async fn prompts(&self, workspace: &Workspace) -> Result<Prompts> {
+        let (overrides, workspace) = (self.host.home.path().join("system"), workspace.clone());
+        blocking(move || {
+            let isolated = workspace.kind != WorkspaceKind::Default;
+            let whereabouts = Whereabouts {
+                root: &workspace.path,
+                branch: workspace.branch.as_deref(),
+                base: workspace.base.as_deref().filter(|_| isolated),
+            };
+            Prompts::load(&overrides, &whereabouts)
+        })
+        .await
+    }
+
+    async fn tools(
+        &self,
+        workspace: &Workspace,
+        model: &Model,
+    ) -> Result<Vec<Arc<dyn agent::Tool>>> {
+        let Self { host, live, sender, .. } = self;
+        let project = workspace.project.clone();
+        let bench = tools::Bench {
+            root: workspace.path.clone(),
+            project_folder: host.db(move |db| db.project(&project)).await?.path,
+            environment: sender.environment.clone(),
+            jobs: host.jobs_of(&live.id),
+            output_dir: host.output_dir(&live.id),
+        };
+        let style = tools::EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
+        let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
+        let mut tools = tools::standard(bench, style);
+        tools.extend([tools::web_fetch(person.clone()), tools::plan(), tools::ask_user(person)]);
+        Ok(tools)
+    }
+}

@@ -1,0 +1,75 @@
+//! The session's own methods: greeting, subscriptions and view state.
+
+use model::{Error, ErrorCode, Result};
+use protocol::{
+    Hello, HostInfo, HostMethods, Nothing, PROTOCOL_VERSION, SaveView, Subscribe, Subscribed,
+    Topic, TopicState, ViewState, WorkspaceRef, Yielded,
+};
+
+use crate::Session;
+
+/// Room for a draft with its pasted images.
+const MOST_VIEW_BYTES: usize = 32 << 20;
+
+#[async_trait::async_trait]
+impl HostMethods for Session {
+    async fn host_hello(&self, _: Hello) -> Result<HostInfo> {
+        self.host_info(Nothing {}).await
+    }
+
+    async fn host_info(&self, _: Nothing) -> Result<HostInfo> {
+        Ok(HostInfo {
+            pid: std::process::id(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            protocol_version: PROTOCOL_VERSION,
+            home: self.host.home.path().to_owned(),
+        })
+    }
+
+    async fn host_yield(&self, _: Nothing) -> Result<Yielded> {
+        Ok(Yielded { yielded: self.host.lifetime.give_way() })
+    }
+
+    async fn subscribe(&self, Subscribe { topic }: Subscribe) -> Result<Subscribed> {
+        let seq = self.host.bus.subscribe(&self.listener, topic.clone());
+        let state =
+            self.state_of(&topic).await.inspect_err(|_| self.listener.unsubscribe(&topic))?;
+        Ok(Subscribed { seq, state })
+    }
+
+    async fn unsubscribe(&self, Subscribe { topic }: Subscribe) -> Result<Nothing> {
+        self.listener.unsubscribe(&topic);
+        self.watches.lock().remove(&topic);
+        Ok(Nothing {})
+    }
+
+    async fn view_load(&self, _: Nothing) -> Result<ViewState> {
+        Ok(ViewState { values: self.host.db(|db| db.view_state()).await? })
+    }
+
+    async fn view_save(&self, SaveView { key, value }: SaveView) -> Result<Nothing> {
+        if key.len() + value.as_ref().map_or(0, String::len) > MOST_VIEW_BYTES {
+            return Err(Error::new(
+                ErrorCode::TooLarge,
+                "That is over 32 MiB, so it was not kept.",
+            )
+            .hint("Send the draft, or remove some of its images."));
+        }
+        self.host.db(move |db| db.set_view_state(&key, value.as_deref())).await.map(|()| Nothing {})
+    }
+}
+
+impl Session {
+    async fn state_of(&self, topic: &Topic) -> Result<TopicState> {
+        match topic {
+            Topic::Overview => self.host.overview().await,
+            Topic::Chat { chat } => self.host.chat_topic(chat).await,
+            Topic::Files { workspace } => {
+                let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
+                let watch = self.host.watch_files(&workspace);
+                self.watches.lock().insert(topic.clone(), watch);
+                Ok(TopicState::Files)
+            }
+        }
+    }
+}
