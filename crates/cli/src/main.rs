@@ -1,1 +1,73 @@
-fn main() {}
+//! The `signalbox` command: a client of the host, and the headless host itself. It links no GUI
+//! library and holds no product logic.
+
+mod call;
+mod desktop;
+mod invocation;
+mod output;
+mod run;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use model::Result;
+
+use crate::invocation::Invocation;
+
+/// Agents write, you review. With no command, opens the desktop app.
+#[derive(Parser)]
+#[command(name = "signalbox", version, propagate_version = true)]
+struct Arguments {
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Print only JSON on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    /// A repository to open in the desktop app
+    path: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Give an agent a task, and wait until it rests
+    Run(run::Run),
+    /// Run the host in the foreground
+    Serve(serve::Serve),
+    /// Call a protocol method
+    Call(call::Call),
+    /// Be the host for as long as a command needs one
+    #[command(hide = true)]
+    Host,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let json = arguments.json;
+    perform(arguments).await.unwrap_or_else(|error| {
+        output::complain(&error);
+        if json {
+            output::json(&error);
+        }
+        ExitCode::FAILURE
+    })
+}
+
+async fn perform(Arguments { directory, json, path, command }: Arguments) -> Result<ExitCode> {
+    let invocation = Invocation::new(directory, json)?;
+    let Some(command) = command else { return desktop::open(&invocation, path) };
+    if let Some(path) = path {
+        output::wrong_usage(format!("unexpected {path:?} before the command; use -C for a folder"));
+    }
+    match command {
+        Command::Run(run) => run.perform(&invocation).await,
+        Command::Serve(serve) => serve.perform(&invocation).await,
+        Command::Call(call) => call.perform(&invocation).await,
+        Command::Host => Ok(serve::headless().await),
+    }
+}

@@ -1,0 +1,65 @@
+//! Printing. A closed pipe, as with `| head`, is no error.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use clap::CommandFactory;
+use model::{Error, FileChange, FileStatus};
+use serde::Serialize;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const AMBER: Style = AnsiColor::Yellow.on_default();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
+
+/// One line of JSON.
+pub(crate) fn json(value: &impl Serialize) {
+    let mut out = std::io::stdout().lock();
+    serde_json::to_writer(&mut out, value).ok();
+    writeln!(out).ok();
+}
+
+/// A line of the result. Styles are dropped unless it goes to a terminal.
+pub(crate) fn say(line: impl Display) {
+    writeln!(anstream::stdout(), "{line}").ok();
+}
+
+/// A line of progress or advice, on standard error.
+pub(crate) fn note(line: impl Display) {
+    writeln!(anstream::stderr(), "{line}").ok();
+}
+
+pub(crate) fn complain(error: &Error) {
+    note(format_args!("{RED}error:{RED:#} {}", inert(&error.message)));
+    if let Some(hint) = &error.hint {
+        note(inert(hint));
+    }
+}
+
+/// Exits with code 2.
+pub(crate) fn wrong_usage(message: impl Display) -> ! {
+    crate::Arguments::command().error(clap::error::ErrorKind::InvalidValue, message).exit()
+}
+
+/// Text from files, names and models, with nothing left that a terminal would obey.
+pub(crate) fn inert(text: impl Display) -> String {
+    let obeyed = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    text.to_string().replace("\r\n", "\n").replace(obeyed, "\u{FFFD}")
+}
+
+pub(crate) fn file_line(file: &FileChange) -> String {
+    let letter = match file.status {
+        FileStatus::Added => 'A',
+        FileStatus::Modified => 'M',
+        FileStatus::Deleted => 'D',
+        FileStatus::Renamed => 'R',
+    };
+    let from = file.old_path.as_ref().map(|old| format!("{old} -> ")).unwrap_or_default();
+    let size = match file.binary {
+        true => format!("{DIM}binary{DIM:#}"),
+        false => format!("{GREEN}+{}{GREEN:#} {RED}-{}{RED:#}", file.added, file.removed),
+    };
+    format!("  {letter} {}  {size}", inert(format_args!("{from}{}", file.path)))
+}

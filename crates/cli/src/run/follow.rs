@@ -1,0 +1,178 @@
+//! Follows a chat from the message that `run` sent until that turn's receipt.
+
+use std::collections::VecDeque;
+
+use model::{ChatId, Error, Outcome, Receipt, Result, Seq};
+use protocol::{
+    Answer, ChatState, ChatSummary, Event, InChat, Item, Nothing, Question, SendMessage, Subscribe,
+    Topic, TopicState, call,
+};
+use server::{Client, Notices};
+use tokio::sync::mpsc;
+
+use super::report::{self, Reporter};
+use crate::output;
+
+pub(super) struct Follower {
+    client: Client,
+    notices: Notices,
+    chat: ChatId,
+    reporter: Reporter,
+    /// Items before this are history, or were already taken.
+    next: Seq,
+    unread: VecDeque<Item>,
+    /// The message, for as long as it waits behind a turn that someone else started.
+    queued: Option<String>,
+    model: Option<String>,
+    question: Option<Question>,
+}
+
+impl Follower {
+    pub(super) fn new(client: Client, notices: Notices, chat: ChatId, json: bool) -> Self {
+        let (reporter, unread) = (Reporter::new(json), VecDeque::new());
+        Self {
+            client,
+            notices,
+            chat,
+            reporter,
+            next: 0,
+            unread,
+            queued: None,
+            model: None,
+            question: None,
+        }
+    }
+
+    /// Sends the message, unless it is already the chat's first.
+    pub(super) async fn begin(&mut self, unsent: Option<String>) -> Result<()> {
+        self.subscribe().await?;
+        let Some(text) = unsent else { return Ok(()) };
+        self.unread.clear();
+        let chat = self.chat.clone();
+        let send = SendMessage { chat, text: text.clone(), images: None, delivery: None };
+        let compacts = text.split_whitespace().next() == Some("/compact");
+        match self.client.call::<call::chat_send>(send).await?.seq {
+            Some(seq) => self.next = seq,
+            None if compacts => {}
+            None => self.queued = Some(text),
+        }
+        Ok(())
+    }
+
+    pub(super) async fn warn_if_unpriced(&self) -> Result<()> {
+        let models = self.client.call::<call::model_list>(Nothing {}).await?;
+        let id = self.model.as_ref().or(models.default.as_ref());
+        if !models.models.iter().any(|model| Some(&model.id) == id && model.price.is_some()) {
+            report::warn("This model's price is not known, so --max-cost may not stop it.");
+        }
+        Ok(())
+    }
+
+    async fn subscribe(&mut self) -> Result<()> {
+        for topic in [Topic::Chat { chat: self.chat.clone() }, Topic::Overview] {
+            match self.client.call::<call::subscribe>(Subscribe { topic }).await?.state {
+                TopicState::Chat { items, .. } => {
+                    items.into_iter().for_each(|item| self.take(item))
+                }
+                TopicState::Overview { chats, .. } => chats.into_iter().for_each(|it| self.see(it)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, item: Item) {
+        if item.seq() >= self.next {
+            self.next = item.seq() + 1;
+            self.unread.push_back(item);
+        }
+    }
+
+    fn see(&mut self, summary: ChatSummary) {
+        if summary.id == self.chat {
+            self.model = summary.settings.model;
+            self.question = match summary.state {
+                ChatState::Asking { question } => Some(question),
+                _ => None,
+            };
+        }
+    }
+
+    /// `quit` stops the turn, whose receipt then comes as usual.
+    pub(super) async fn until_receipt(mut self, quit: impl Future<Output = ()>) -> Result<Receipt> {
+        let mut quit = Box::pin(futures::FutureExt::fuse(quit));
+        let mut typed = None;
+        loop {
+            if let Some(receipt) = self.report_unread() {
+                return Ok(receipt);
+            }
+            let asked = self.question.as_ref().is_some_and(|it| self.reporter.question(it));
+            tokio::select! {
+                notice = self.notices.next() => self.hear(notice?.event).await?,
+                Some(line) = async { typed.get_or_insert_with(typed_lines).recv().await }, if asked => {
+                    self.answer(line.trim()).await;
+                }
+                () = &mut quit => {
+                    self.client.call::<call::chat_stop>(InChat { chat: self.chat.clone() }).await?;
+                }
+            }
+        }
+    }
+
+    fn report_unread(&mut self) -> Option<Receipt> {
+        while let Some(item) = self.unread.pop_front() {
+            match item {
+                // A turn that does not succeed delivers nothing from the queue.
+                Item::Receipt { receipt, .. }
+                    if self.queued.is_none() || receipt.outcome != Outcome::Succeeded =>
+                {
+                    return Some(*receipt);
+                }
+                Item::User { ref text, .. } if self.queued.as_ref() == Some(text) => {
+                    self.queued = None;
+                    self.reporter.item(&item);
+                }
+                _ if self.queued.is_some() => {}
+                _ => self.reporter.item(&item),
+            }
+        }
+        None
+    }
+
+    async fn hear(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Reset => self.subscribe().await?,
+            Event::Item { item, .. } => self.take(item),
+            Event::Chat { summary } => self.see(summary),
+            Event::Draft { activity: Some(activity), .. } => self.reporter.activity(&activity),
+            Event::ChatDeleted { chat } if chat == self.chat => {
+                return Err(Error::not_found("The chat was deleted.").hint("Run it again."));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    async fn answer(&mut self, typed: &str) {
+        let Some(question) = &self.question else { return };
+        let number = typed.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let chosen = number.and_then(|index| question.choices.get(index));
+        let text = chosen.map_or(typed, String::as_str).to_owned();
+        let answer = Answer { chat: self.chat.clone(), question: question.id, text };
+        if let Err(refusal) = self.client.call::<call::chat_answer>(answer).await {
+            output::complain(&refusal);
+        }
+    }
+}
+
+/// A plain thread, because the runtime would wait at exit for a read that cannot be cancelled.
+fn typed_lines() -> mpsc::Receiver<String> {
+    let (lines, typed) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        std::io::stdin()
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| lines.blocking_send(line))
+    });
+    typed
+}

@@ -1,0 +1,148 @@
+//! `signalbox run`: one message to an agent, followed until it rests.
+
+mod follow;
+mod report;
+
+use std::process::ExitCode;
+
+use model::{ChatId, Effort, Error, ErrorCode, Outcome, Receipt, Result, Usage, Workspace};
+use protocol::{
+    ChatSettings, ConfigureChat, CreateWorkspace, InProject, InWorkspace, StartTask, WorkspaceRef,
+    call,
+};
+use serde_json::json;
+use server::Client;
+
+use crate::invocation::Invocation;
+use crate::output;
+use follow::Follower;
+
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    /// Work in this workspace, making it if need be [default: a new one]
+    #[arg(short, long, value_name = "NAME", conflicts_with = "in_place")]
+    workspace: Option<String>,
+    /// Work in the project folder, without isolation
+    #[arg(long)]
+    in_place: bool,
+    /// Go on with the workspace's latest chat
+    #[arg(long = "continue")]
+    goes_on: bool,
+    /// provider/model
+    #[arg(long)]
+    model: Option<String>,
+    /// off, low, medium, high or max
+    #[arg(long, value_parser = effort)]
+    effort: Option<Effort>,
+    /// Stop between requests once the chat has cost this much
+    #[arg(long, value_name = "USD", value_parser = dollars)]
+    max_cost: Option<f64>,
+    /// The task
+    prompt: String,
+}
+
+fn effort(word: &str) -> serde_json::Result<Effort> {
+    serde_json::from_value(word.into())
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse().ok();
+    amount
+        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
+        .ok_or("give dollars, as in 2.50")
+}
+
+impl Run {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        if self.prompt.trim().is_empty() {
+            output::wrong_usage("the prompt is empty; say what the agent should do");
+        }
+        if self.goes_on && self.workspace.is_none() && !self.in_place {
+            output::wrong_usage("--continue needs -w NAME or --in-place, to know which chat");
+        }
+        match self.turn(invocation).await {
+            Ok(receipt) => {
+                report::receipt(&receipt, invocation.json);
+                Ok(ExitCode::from(u8::from(receipt.outcome != Outcome::Succeeded)))
+            }
+            // Scripts read the last line as a receipt, also when no turn got as far as one.
+            Err(error) if invocation.json => {
+                output::complain(&error);
+                output::json(&json!({
+                    "outcome": if error.code == ErrorCode::Host { Outcome::Interrupted } else { Outcome::Failed },
+                    "chat": null,
+                    "workspace": self.workspace,
+                    "files": [],
+                    "usage": Usage::default(),
+                    "cost": null,
+                    "error": error,
+                }));
+                Ok(ExitCode::FAILURE)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn turn(&self, invocation: &Invocation) -> Result<Receipt> {
+        let (client, notices) = invocation.session(!invocation.json).await?;
+        let quit = server::quit_signal()?;
+        let settings = ChatSettings {
+            model: self.model.clone(),
+            effort: self.effort,
+            max_cost: self.max_cost,
+        };
+        let named = self.workspace.as_deref().or(self.in_place.then_some("default"));
+        let (workspace, chat, unsent) = match named {
+            Some(name) => {
+                let workspace = self.find_or_make(&client, name).await?;
+                let chat = self.chat_in(&client, &workspace).await?;
+                let configure = ConfigureChat { chat: chat.clone(), settings };
+                client.call::<call::chat_configure>(configure).await?;
+                (workspace, chat, Some(self.prompt.clone()))
+            }
+            None => {
+                let (text, settings) = (self.prompt.clone(), Some(settings));
+                let task =
+                    StartTask { project: None, text, images: None, in_place: None, settings };
+                let started = client.call::<call::task_start>(task).await?;
+                (started.workspace, started.chat, None)
+            }
+        };
+        report::start(&workspace, &chat, invocation.json);
+        let mut follower = Follower::new(client, notices, chat, invocation.json);
+        follower.begin(unsent).await?;
+        if self.max_cost.is_some() {
+            follower.warn_if_unpriced().await?;
+        }
+        follower.until_receipt(quit).await
+    }
+
+    async fn find_or_make(&self, client: &Client, name: &str) -> Result<Workspace> {
+        let all = client.call::<call::workspace_list>(InProject::default()).await?;
+        let by_name = all.iter().find(|it| it.name == name || it.id.as_str() == name);
+        if let Some(workspace) = by_name.or_else(|| all.iter().rfind(|it| it.title == name)) {
+            return Ok(workspace.clone());
+        }
+        if self.goes_on {
+            return Err(Error::not_found(format!(
+                "There is no workspace named {name:?} to go on in."
+            ))
+            .hint("`signalbox workspace list` shows them."));
+        }
+        let create = CreateWorkspace { name: name.to_owned(), ..Default::default() };
+        client.call::<call::workspace_create>(create).await
+    }
+
+    async fn chat_in(&self, client: &Client, workspace: &Workspace) -> Result<ChatId> {
+        let place = InWorkspace { workspace: WorkspaceRef(workspace.id.to_string()) };
+        let chats = client.call::<call::chat_list>(place.clone()).await?.into_iter();
+        let (begun, empty): (Vec<_>, Vec<_>) = chats.partition(|chat| !chat.title.is_empty());
+        let latest = begun.into_iter().max_by_key(|chat| chat.updated_at).filter(|_| self.goes_on);
+        // A run that was refused leaves an empty chat behind, which the next one takes.
+        let leftover = || empty.into_iter().find(|chat| chat.settings == ChatSettings::default());
+        match latest.or_else(leftover) {
+            Some(chat) => Ok(chat.id),
+            None => Ok(client.call::<call::chat_create>(place).await?.id),
+        }
+    }
+}

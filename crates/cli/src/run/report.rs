@@ -1,0 +1,152 @@
+//! What `run` prints: JSON lines, or the agent's words with progress on standard error.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+
+use model::{Author, ChatId, Outcome, Receipt, StepStatus, Workspace, WorkspaceKind, now};
+use protocol::{Activity, Item, Question, ReplyPart};
+use serde_json::json;
+
+use crate::output::{self, AMBER, BOLD, DIM, GREEN, RED, inert, note, say};
+
+pub(super) fn start(workspace: &Workspace, chat: &ChatId, json: bool) {
+    workspace.warnings.iter().for_each(|warning| warn(warning));
+    if json {
+        return output::json(&json!({ "kind": "started", "workspace": workspace, "chat": chat }));
+    }
+    let isolation = if workspace.kind == WorkspaceKind::Default { ", not isolated" } else { "" };
+    let (name, path) = (inert(&workspace.name), inert(workspace.path.display()));
+    note(format_args!("Working in {BOLD}{name}{BOLD:#} {DIM}({path}{isolation}){DIM:#}"));
+}
+
+pub(super) fn warn(warning: &str) {
+    note(format_args!("{AMBER}warning:{AMBER:#} {}", inert(warning)));
+}
+
+pub(super) struct Reporter {
+    json: bool,
+    /// The tool of each call in the latest reply, by id.
+    tools: HashMap<String, String>,
+    announced: Option<Activity>,
+    question: Option<u32>,
+}
+
+impl Reporter {
+    pub(super) fn new(json: bool) -> Self {
+        Self { json, tools: HashMap::new(), announced: None, question: None }
+    }
+
+    pub(super) fn item(&mut self, item: &Item) {
+        if self.json {
+            return output::json(item);
+        }
+        match item {
+            Item::User { text, author: Author::Signalbox, .. } => {
+                note(format_args!(
+                    "{DIM}{}{DIM:#}",
+                    inert(text.lines().next().unwrap_or_default())
+                ));
+            }
+            Item::Reply { parts, .. } => parts.iter().for_each(|part| self.part(part)),
+            Item::Result { plan: Some(steps), .. } => {
+                for step in steps {
+                    let mark = match step.status {
+                        StepStatus::Pending => ' ',
+                        StepStatus::Doing => '>',
+                        StepStatus::Done => 'x',
+                    };
+                    note(format_args!("    [{mark}] {}", inert(&step.step)));
+                }
+            }
+            Item::Result { call, failure: Some(failure), .. } => {
+                let tool = self.tools.get(call).map_or("call", String::as_str);
+                note(format_args!("    {RED}{}{RED:#}: {}", inert(tool), inert(failure)));
+            }
+            Item::Compaction { tokens_before, tokens_after, .. } => {
+                note(format_args!(
+                    "{DIM}From about {tokens_before} tokens to {tokens_after}.{DIM:#}"
+                ));
+            }
+            Item::User { .. } | Item::Result { .. } | Item::Receipt { .. } => {}
+        }
+    }
+
+    fn part(&mut self, part: &ReplyPart) {
+        match part {
+            ReplyPart::Prose { text, .. } => say(inert(text.trim())),
+            ReplyPart::Call { id, tool, summary } => {
+                note(format_args!("  {DIM}{}{DIM:#} {}", inert(tool), inert(summary)));
+                self.tools.insert(id.clone(), tool.clone());
+            }
+            ReplyPart::Thinking { .. } => {}
+        }
+    }
+
+    /// Only the waits that would otherwise look like a hang.
+    pub(super) fn activity(&mut self, activity: &Activity) {
+        let line = match activity {
+            _ if self.announced.as_ref() == Some(activity) => return,
+            Activity::Compacting => "Compacting the context…".to_owned(),
+            Activity::Retrying { until, cause, .. } => {
+                let seconds = (until - now() + 999).max(0) / 1000;
+                format!("{} Trying again in {seconds} s.", inert(&cause.message))
+            }
+            _ => return,
+        };
+        self.announced = Some(activity.clone());
+        if self.json {
+            output::json(activity)
+        } else {
+            note(format_args!("{AMBER}{line}{AMBER:#}"))
+        }
+    }
+
+    /// Prints a question once. False if nobody here can answer it.
+    pub(super) fn question(&mut self, question: &Question) -> bool {
+        if self.question.replace(question.id) != Some(question.id) {
+            note(format_args!("{BOLD}{}{BOLD:#}", inert(&question.text)));
+            for (number, choice) in (1..).zip(&question.choices) {
+                note(format_args!("  {number}. {}", inert(choice)));
+            }
+            note(format_args!("{DIM}Type your answer or its number, then Enter.{DIM:#}"));
+        }
+        !self.json && std::io::stdin().is_terminal()
+    }
+}
+
+pub(super) fn receipt(receipt: &Receipt, json: bool) {
+    if let Some(error) = &receipt.error {
+        output::complain(error);
+    }
+    if json {
+        return output::json(receipt);
+    }
+    let (style, outcome) = match receipt.outcome {
+        Outcome::Succeeded => (GREEN, "Done"),
+        Outcome::Failed => (RED, "Failed"),
+        Outcome::Aborted => (AMBER, "Stopped"),
+        Outcome::Interrupted => (AMBER, "Interrupted"),
+    };
+    let seconds = (receipt.ended_at - receipt.started_at) as f64 / 1000.0;
+    let (tokens, cached) = (receipt.usage.total(), receipt.usage.cache_read);
+    let cost = receipt.cost.map_or("cost unknown".to_owned(), model::dollars);
+    let files = match receipt.files.len() {
+        1 => "1 file".to_owned(),
+        files => format!("{files} files"),
+    };
+    say(format_args!(
+        "\n{style}{outcome}{style:#} · {files} changed · {seconds:.1} s · {tokens} tokens \
+         ({cached} cached) · {cost}"
+    ));
+    receipt.files.iter().for_each(|file| say(output::file_line(file)));
+    for skipped in &receipt.skipped {
+        warn(&format!("{} is in no snapshot.", skipped.path));
+    }
+    let name = inert(&receipt.workspace);
+    if receipt.outcome != Outcome::Succeeded {
+        note(format_args!("{DIM}Go on with: signalbox run -w {name} --continue \"…\"{DIM:#}"));
+    } else if !receipt.files.is_empty() && name != "default" {
+        note(format_args!("{DIM}Review with: signalbox changes -w {name}{DIM:#}"));
+        note(format_args!("{DIM}Land with:   signalbox land -w {name}{DIM:#}"));
+    }
+}

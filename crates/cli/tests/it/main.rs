@@ -1,0 +1,10 @@
+//! Tests through the real `signalbox` binary and the protocol. Only the model is scripted.
+#![allow(clippy::unwrap_used, reason = "test helpers fail by panicking")]
+
+mod app;
+mod crashes;
+mod host;
+mod records;
+mod run;
+mod steering;
+mod turns;
