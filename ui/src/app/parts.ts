@@ -21,6 +21,8 @@ export interface Pane extends Listed {
   title: string;
   icon?: LucideIcon;
   Badge?: ComponentType<InWorkspace>;
+  /** At the end of the tab strip while the pane is on show. */
+  Actions?: ComponentType<InWorkspace>;
   View: ComponentType<InWorkspace>;
 }
 

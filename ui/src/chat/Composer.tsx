@@ -2,7 +2,8 @@ import { ArrowUp, Square } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import * as z from "zod/mini";
 import type { InWorkspace } from "../app/parts";
-import { IconButton } from "../components/Button";
+import { Button, IconButton } from "../components/Button";
+import { Notice } from "../components/ErrorNotice";
 import { PromptBox } from "../components/PromptBox";
 import { reportFailure } from "../components/toasts";
 import { compact } from "../language/format";
@@ -52,6 +53,7 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
 
   return (
     <div className={styles.composer}>
+      <Warnings workspace={workspace} />
       {send.error && <ModelError failure={send.error} onRetry={submit} />}
       <PromptBox
         label={text.message}
@@ -90,5 +92,18 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
         />
       </PromptBox>
     </div>
+  );
+}
+
+const warningsRead = remembered("warningsRead", z.boolean(), false);
+
+/** What went wrong while the workspace was made. */
+function Warnings({ workspace }: InWorkspace) {
+  const read = warningsRead.useValue(workspace.id);
+  if (read || workspace.warnings.length === 0) return null;
+  return (
+    <Notice tone="warning" message={text.incomplete} hint={workspace.warnings.join("\n")}>
+      <Button onClick={() => warningsRead.set(true, workspace.id)}>{text.dismiss}</Button>
+    </Notice>
   );
 }

@@ -5,6 +5,7 @@ import { call } from "../protocol/host";
 import { showPane } from "../state/layout";
 import { useOverview } from "../state/overview";
 import { ChatPane } from "./ChatPane";
+import { ChatSwitcher } from "./ChatSwitcher";
 import { text } from "./messages";
 import { chatOnShow, showNewChat } from "./shown";
 
@@ -21,6 +22,7 @@ export default {
       order: 10,
       title: text.chat,
       icon: MessageSquare,
+      Actions: ChatSwitcher,
       View: ChatPane,
     },
   ],

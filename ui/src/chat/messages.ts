@@ -15,6 +15,8 @@ const english = {
   emptyInPlace:
     "This is your project folder, so the agent's changes are not isolated. Start a task to keep them apart.",
   message: "Message",
+  incomplete: "This workspace is not quite like the project folder.",
+  dismiss: "Dismiss",
   firstMessage: "Describe a change, or ask about the code…",
   followUp: "Ask for a change, or reply…",
   send: "Send",

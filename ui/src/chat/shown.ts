@@ -19,6 +19,11 @@ export function chatOnShow(
   return id === NEW_CHAT ? undefined : (overview.chats[id] ?? chatsIn(overview, workspace).at(-1));
 }
 
+export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
+  const id = shownChat.useValue(workspace);
+  return useOverview((overview) => chatOnShow(overview, workspace, id));
+}
+
 export function showNewChat(workspace: WorkspaceId): void {
   shownChat.set(NEW_CHAT, workspace);
   showPane(workspace, "centre", "chat");

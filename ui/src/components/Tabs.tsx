@@ -11,6 +11,7 @@ export interface Tab {
   tip?: string;
   icon?: LucideIcon;
   badge?: ReactNode;
+  actions?: ReactNode;
   content: ReactNode;
   onClose?(): void;
 }
@@ -37,35 +38,38 @@ export function Tabs(props: {
       value={idOf(active)}
       onValueChange={(id) => props.onChange(decodeURIComponent(id))}
     >
-      <Radix.List className={styles.strip} aria-label={props.label}>
-        {props.tabs.map((tab) => (
-          <Radix.Trigger
-            key={tab.id}
-            ref={tab === active ? reveal : undefined}
-            className={styles.tab}
-            value={idOf(tab)}
-            title={tab.tip}
-            onAuxClick={(event) => event.button === 1 && tab.onClose?.()}
-            onKeyDown={(event) => event.key === "Delete" && tab.onClose?.()}
-          >
-            {tab.icon && <tab.icon aria-hidden />}
-            <span className="truncate">{tab.title}</span>
-            {tab.badge}
-            {tab.onClose && (
-              // A tab cannot hold a button. The keyboard closes it with Delete.
-              <span
-                className={styles.close}
-                title={text.close}
-                aria-hidden
-                onMouseDown={(event) => event.preventDefault()}
-                onClick={tab.onClose}
-              >
-                <X />
-              </span>
-            )}
-          </Radix.Trigger>
-        ))}
-      </Radix.List>
+      <div className={styles.bar}>
+        <Radix.List className={styles.strip} aria-label={props.label}>
+          {props.tabs.map((tab) => (
+            <Radix.Trigger
+              key={tab.id}
+              ref={tab === active ? reveal : undefined}
+              className={styles.tab}
+              value={idOf(tab)}
+              title={tab.tip}
+              onAuxClick={(event) => event.button === 1 && tab.onClose?.()}
+              onKeyDown={(event) => event.key === "Delete" && tab.onClose?.()}
+            >
+              {tab.icon && <tab.icon aria-hidden />}
+              <span className="truncate">{tab.title}</span>
+              {tab.badge}
+              {tab.onClose && (
+                // A tab cannot hold a button. The keyboard closes it with Delete.
+                <span
+                  className={styles.close}
+                  title={text.close}
+                  aria-hidden
+                  onMouseDown={(event) => event.preventDefault()}
+                  onClick={tab.onClose}
+                >
+                  <X />
+                </span>
+              )}
+            </Radix.Trigger>
+          ))}
+        </Radix.List>
+        {active.actions}
+      </div>
       <div className={styles.stack}>
         {props.tabs
           .filter((tab) => visited.includes(tab.id))

@@ -51,7 +51,7 @@ export function LandDialog(
       />
     );
   }
-  const ready = message.trim() !== "" && Boolean(workspace.base ?? onto) && !land.isPending;
+  const ready = message.trim() !== "" && !land.isPending;
   const submit = () => ready && land.mutate(false);
   return (
     // Closing in mid-landing would hide how it ended.

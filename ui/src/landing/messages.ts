@@ -3,12 +3,13 @@ import { counted, translated } from "../language/catalogue";
 const english = {
   land: "Land",
   command: "Land this task…",
-  theBase: "the base branch",
+  theBase: "HEAD",
   title: (base: string) => `Land this task on ${base}`,
   landOn: (base: string) => `Land on ${base}`,
   message: "Commit message",
   branch: "Branch to land on",
-  branchHint: "This task did not start from a branch, so name one that exists.",
+  branchHint:
+    "This task did not start from a branch. Name one, or it lands on the project folder's HEAD.",
   summary: (files: number) => `${counted(files, "file")}, exactly as shown in Review`,
   cancel: "Cancel",
   done: "Done",

@@ -59,11 +59,12 @@ function RegionTabs({ region, workspace }: InWorkspace & { region: Region }) {
   const open = documents.useValue(workspace.id);
   const tabs: Tab[] = contributions.panes
     .filter((pane) => pane.region === region)
-    .map(({ id, title, icon, Badge, View }) => ({
+    .map(({ id, title, icon, Badge, Actions, View }) => ({
       id,
       title,
       icon,
       badge: Badge && <Badge workspace={workspace} />,
+      actions: Actions && <Actions workspace={workspace} />,
       content: <View workspace={workspace} />,
     }));
   for (const document of region === "centre" ? open : []) {

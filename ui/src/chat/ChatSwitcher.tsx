@@ -1,0 +1,56 @@
+import { Check, ChevronDown, MessageSquare, Plus } from "lucide-react";
+import { useShallow } from "zustand/shallow";
+import type { InWorkspace } from "../app/parts";
+import { Button, IconButton } from "../components/Button";
+import { Menu, MenuItem } from "../components/Menu";
+import { Spinner } from "../components/Spinner";
+import { useKeys } from "../palette/shortcuts";
+import { chatsIn, useOverview } from "../state/overview";
+import styles from "./chat.module.css";
+import { text } from "./messages";
+import { showNewChat, shownChat, useChatOnShow } from "./shown";
+
+export function ChatSwitcher({ workspace }: InWorkspace) {
+  const shown = useChatOnShow(workspace.id);
+  const chats = useOverview(useShallow((overview) => chatsIn(overview, workspace.id)));
+  const keys = useKeys();
+  if (chats.length === 0) return null;
+  return (
+    <>
+      {(chats.length > 1 || !shown) && (
+        <Menu
+          trigger={
+            <Button variant="quiet" className={styles.chatTitle}>
+              <span className="truncate">
+                {shown ? text.position(chats.indexOf(shown) + 1, chats.length) : text.newChat}
+              </span>
+              <ChevronDown aria-hidden />
+            </Button>
+          }
+        >
+          {chats.map((chat) => (
+            <MenuItem
+              key={chat.id}
+              icon={MessageSquare}
+              label={chat.title || text.newChat}
+              trailing={
+                chat === shown ? (
+                  <Check aria-label={text.shown} />
+                ) : (
+                  chat.state.kind !== "resting" && <Spinner />
+                )
+              }
+              onSelect={() => shownChat.set(chat.id, workspace.id)}
+            />
+          ))}
+        </Menu>
+      )}
+      <IconButton
+        icon={Plus}
+        label={text.newChat}
+        keys={keys("chat.new")}
+        onClick={() => showNewChat(workspace.id)}
+      />
+    </>
+  );
+}
