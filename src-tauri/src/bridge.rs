@@ -1,0 +1,113 @@
+//! Carries the protocol over Tauri's IPC.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use model::{Error, ErrorCode, Result};
+use serde_json::json;
+use serde_json::value::{RawValue, Value, to_raw_value};
+use server::{Attachment, Client, Home, Notices};
+use tauri::State;
+use tauri::ipc::Channel;
+use tokio::sync::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+/// A channel has no backpressure, so notices cross it at a bounded rate, in bounded batches.
+const BATCH_PAUSE: Duration = Duration::from_millis(8);
+const BATCH_SIZE: usize = 256;
+
+type Batch = Vec<Box<RawValue>>;
+
+pub(crate) struct Bridge(Mutex<Link>);
+
+struct Link {
+    open_path: Option<PathBuf>,
+    attachment: Option<Attachment>,
+    session: Option<Session>,
+}
+
+struct Session {
+    client: Arc<Client>,
+    _forwarding: AbortOnDropHandle<()>,
+}
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Connected {
+    open_path: Option<String>,
+}
+
+impl Bridge {
+    pub(crate) fn new(open_path: Option<PathBuf>) -> Self {
+        Self(Mutex::new(Link { open_path, attachment: None, session: None }))
+    }
+
+    pub(crate) async fn close(&self) {
+        self.0.lock().await.detach().await;
+    }
+}
+
+impl Link {
+    async fn dial(&mut self) -> Result<(Client, Notices)> {
+        if let Some(attachment) = &self.attachment
+            && let Ok(session) = attachment.dial().await
+        {
+            return Ok(session);
+        }
+        // Another process's host may have exited since, and then this one takes its place.
+        self.detach().await;
+        self.attachment.insert(server::attach(Home::locate()?).await?).dial().await
+    }
+
+    async fn detach(&mut self) {
+        self.session = None;
+        if let Some(attachment) = self.attachment.take() {
+            attachment.close().await;
+        }
+    }
+}
+
+/// Opens a session for the window, in place of its last one.
+#[tauri::command]
+pub(crate) async fn connect(
+    bridge: State<'_, Bridge>,
+    notices: Channel<Batch>,
+) -> Result<Connected> {
+    let mut link = bridge.0.lock().await;
+    let (client, incoming) = link.dial().await?;
+    link.session = Some(Session {
+        client: Arc::new(client),
+        _forwarding: AbortOnDropHandle::new(tokio::spawn(forward(incoming, notices))),
+    });
+    Ok(Connected { open_path: link.open_path.take().map(|path| path.display().to_string()) })
+}
+
+#[tauri::command]
+pub(crate) async fn call(
+    bridge: State<'_, Bridge>,
+    method: String,
+    params: Value,
+) -> Result<Box<RawValue>> {
+    let client = bridge.0.lock().await.session.as_ref().map(|session| session.client.clone());
+    let client = client.ok_or_else(|| {
+        Error::new(ErrorCode::Host, "The window is not connected to the host.")
+            .hint("Restart Signalbox.")
+    })?;
+    client.call_raw(&method, to_raw_value(&params).map_err(Error::internal)?).await
+}
+
+async fn forward(mut notices: Notices, window: Channel<Batch>) {
+    while let Some(first) = notices.next_raw().await {
+        let waiting = std::iter::from_fn(|| notices.next_raw().now_or_never().flatten());
+        if window.send(std::iter::once(first).chain(waiting.take(BATCH_SIZE)).collect()).is_err() {
+            return;
+        }
+        tokio::time::sleep(BATCH_PAUSE).await;
+    }
+    // The host went away. A reset makes the window connect again; a closed window needs none.
+    if let Ok(reset) = to_raw_value(&json!({ "seq": 0, "event": { "kind": "reset" } })) {
+        let _ = window.send(vec![reset]);
+    }
+}
