@@ -38,6 +38,8 @@ function Doing({ activity }: { activity: Activity | null }) {
       return text.thinking;
     case "calling":
       return text.calling(activity.tool);
+    case "compacting":
+      return text.compacting;
     case "retrying":
       return <Countdown key={activity.until} {...activity} />;
   }

@@ -28,6 +28,7 @@ const english = {
   asking: "Waiting for the model",
   thinking: "Thinking",
   calling: (tool: string) => `Preparing ${tool}`,
+  compacting: "Summarising the chat so far",
   retrying: "Trying again",
   retryingIn: (time: string, attempt: number) => `Retry ${attempt} in ${time}`,
   steps: (count: number) => counted(count, "step"),
