@@ -11,7 +11,7 @@ members() {
       /proc/[0-9]*/environ /proc/[0-9]*/stat | cut -d/ -f3 | sort -u
   else
     # Listed first, so that the search does not find itself.
-    all=$(ps -axEww -o stat=,pid=,ppid=,pgid=,command=)
+    all=$(ps -axEww -o stat= -o pid= -o ppid= -o pgid= -o command=)
     printf '%s\n' "$all" | grep -av '^Z' |
       grep -aE "$mark|^[^ ]+ +(([0-9]+ +)?($known) |[0-9]+ +[0-9]+ +$session )" | awk '{print $2}'
   fi
