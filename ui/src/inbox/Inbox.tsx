@@ -3,6 +3,7 @@ import {
   CircleDashed,
   CircleDot,
   Folder,
+  MessageCircleQuestionMark,
   OctagonAlert,
   Settings,
   SquarePen,
@@ -29,6 +30,7 @@ export function Inbox({ project, shown }: { project: Project; shown?: Workspace 
     useOverview(useShallow((overview) => workspacesIn(overview, project.id))),
   );
   const tasks = all.filter(({ workspace }) => workspace.kind !== "default");
+  const headings = tasks.map(({ standing }) => wordFor(standing));
   const folder = all.find(({ workspace }) => workspace.kind === "default");
   const keys = useKeys();
   return (
@@ -49,9 +51,7 @@ export function Inbox({ project, shown }: { project: Project; shown?: Workspace 
         {tasks.length === 0 && <p className={styles.none}>{text.noTasks}</p>}
         {tasks.map((summary, index) => (
           <Fragment key={summary.workspace.id}>
-            {tasks[index - 1]?.standing.kind !== summary.standing.kind && (
-              <h2>{wordFor(summary.standing)}</h2>
-            )}
+            {headings[index - 1] !== headings[index] && <h2>{headings[index]}</h2>}
             <Row summary={summary} shown={shown} />
           </Fragment>
         ))}
@@ -70,7 +70,7 @@ export function Inbox({ project, shown }: { project: Project; shown?: Workspace 
 function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace }) {
   const { workspace, standing } = summary;
   function open() {
-    if (standing.kind === "stuck") {
+    if ("chat" in standing) {
       shownChat.set(standing.chat, workspace.id);
       showPane(workspace.id, "centre", "chat");
     }
@@ -98,6 +98,8 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
 function Shape({ workspace, standing }: WorkspaceSummary) {
   const folder = workspace.kind === "default" && <Folder className={styles.folder} aria-hidden />;
   switch (standing.kind) {
+    case "asking":
+      return <MessageCircleQuestionMark aria-hidden />;
     case "stuck":
       return <OctagonAlert aria-hidden />;
     case "working":
@@ -113,6 +115,8 @@ function Shape({ workspace, standing }: WorkspaceSummary) {
 
 function Detail({ workspace, standing, files, added, removed }: WorkspaceSummary) {
   switch (standing.kind) {
+    case "asking":
+      return text.asking;
     case "stuck":
       return text.stuck;
     case "working":

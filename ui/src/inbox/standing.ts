@@ -3,11 +3,12 @@ import { text } from "./messages";
 
 /** Whoever waits for the person comes first. */
 const rank: Record<Standing["kind"], number> = {
-  stuck: 0,
-  ready: 1,
-  working: 2,
-  idle: 3,
-  landed: 4,
+  asking: 0,
+  stuck: 1,
+  ready: 2,
+  working: 3,
+  idle: 4,
+  landed: 5,
 };
 
 export const wordFor = (standing: Standing): string => text.standings[standing.kind];
@@ -17,7 +18,7 @@ export const titleOf = (workspace: Workspace): string =>
 
 /** Uncommitted files in the project folder are the person's own, and wait for no review. */
 export const isWaiting = ({ standing, workspace }: WorkspaceSummary): boolean =>
-  standing.kind === "stuck" || (standing.kind === "ready" && workspace.kind !== "default");
+  "chat" in standing || (standing.kind === "ready" && workspace.kind !== "default");
 
 /** The rail's order: tasks by standing, then the project folder. */
 export function inInboxOrder(summaries: WorkspaceSummary[]): WorkspaceSummary[] {

@@ -17,9 +17,8 @@ const close = () => useAsked.setState(false);
 
 export function LandButton({ workspace }: InWorkspace) {
   const { data: changes } = useChanges(workspace.id);
-  const working = useOverview(
-    ({ workspaces }) => workspaces[workspace.id]?.standing.kind === "working",
-  );
+  const standing = useOverview(({ workspaces }) => workspaces[workspace.id]?.standing.kind);
+  const working = standing === "working" || standing === "asking";
   const asked = useAsked();
   const keys = useKeys();
   useEffect(() => close, []);

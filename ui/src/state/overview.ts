@@ -39,6 +39,9 @@ export function applyToOverview(event: Event): void {
     useOverview.setState({ workspaces: { ...workspaces, [summary.workspace.id]: summary } });
   } else if (event.kind === "chat") {
     useOverview.setState({ chats: { ...chats, [event.summary.id]: event.summary } });
+  } else if (event.kind === "chatDeleted") {
+    const { [event.chat]: _deleted, ...others } = chats;
+    useOverview.setState({ chats: others });
   }
 }
 
