@@ -1,4 +1,5 @@
-import { binary, firstLine, type Machine } from "./machine";
+import type { ChildProcess } from "node:child_process";
+import { binary, firstLine, type Machine, stop } from "./machine";
 
 /** crates/testkit/SPEC.md lists a step's fields. */
 type Step = Record<string, unknown>;
@@ -7,11 +8,15 @@ export const says = (text: string): Step => ({ says: text });
 export const calls = (name: string, args: object): Step => ({ calls: [{ name, arguments: args }] });
 
 export class ScriptedModel {
-  private constructor(readonly url: string) {}
+  private constructor(
+    readonly url: string,
+    private readonly server: ChildProcess,
+  ) {}
 
   /** Starts the server and makes it the machine's default model. */
   static async start(machine: Machine) {
-    const model = new ScriptedModel(await firstLine(machine.start(binary("scripted-model"))));
+    const server = machine.start(binary("scripted-model"));
+    const model = new ScriptedModel(await firstLine(server), server);
     machine.data.write({ "config.toml": model.config });
     return model;
   }
@@ -41,6 +46,11 @@ base_url = "${this.url}"
 
   async release(gate: string) {
     await this.control("POST", `release/${gate}`);
+  }
+
+  /** From now on, the server is down. */
+  stop() {
+    return stop(this.server);
   }
 
   private async control(method: string, route: string, body?: object) {

@@ -1,0 +1,31 @@
+import { expect, type Window } from "./harness";
+
+export async function startTask(app: Window, prompt: string) {
+  await app.label("Task").fill(prompt);
+  await app.role("button", /^Start a task/).click();
+}
+
+export const inbox = (app: Window) => app.css("nav[aria-label=Inbox]");
+
+/** Clicks a row of the inbox: a task's title, "New task" or "Project folder". */
+export async function goTo(app: Window, title: string) {
+  await inbox(app).text(title).click();
+}
+
+export async function openFile(app: Window, path: string) {
+  await app.role("tab", "Files").click();
+  await app.role("tree").title(path).click();
+}
+
+/** Opens the dialog that lands the files on show, and returns its button. */
+export async function askToLand(app: Window) {
+  await app.role("button", "Land").click();
+  const confirm = app.role("dialog").role("button", /^Land on/);
+  await confirm.appears();
+  return confirm;
+}
+
+/** Waits until a part of the window, or all of it, says this. */
+export async function shows(part: Pick<Window, "content">, text: string | RegExp) {
+  await expect.poll(() => part.content()).toMatch(text);
+}
