@@ -1,5 +1,6 @@
 //! config.toml. It is read afresh for each use, so an edit applies at once.
 
+mod caps;
 mod edit;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ pub(crate) struct Config {
     /// Where Detect looks, in place of the usual addresses.
     pub local_servers: Option<BTreeMap<String, BaseUrl>>,
     pub catalogue_url: Option<BaseUrl>,
+    pub caps: caps::CapsTable,
     /// Each provider in the file's order, with the file and line of its table.
     #[serde(skip)]
     pub provider_places: Vec<(String, String)>,

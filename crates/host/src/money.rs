@@ -1,8 +1,24 @@
-//! Spending caps.
+//! What was spent, and the caps that stop spending between requests.
 
-use model::{ChatId, Error, ErrorCode, Result};
+use std::collections::BTreeMap;
 
-use crate::Host;
+use model::{ChatId, Error, ErrorCode, Project, Result, dollars};
+use parking_lot::Mutex;
+use protocol::{
+    Budget, CapScope, Caps, ChatUsage, DaySpending, InChat, MoneyMethods, Nothing, SetCap,
+    Spending, UsageReport, UsageShare, UsageSpan,
+};
+use store::{Chat, Spent};
+
+use crate::{Host, Session, blocking};
+
+const MOST_DAYS: u32 = 366;
+/// Sums of floats fall a hair short: 0.7 + 0.1 has reached a cap of 0.8.
+const ROUNDING: f64 = 1e-9;
+
+/// What config.toml said when it could last be read. A slip in that file must neither lift the
+/// caps nor end the turns that are running.
+pub(crate) type LastCaps = Mutex<Caps>;
 
 pub(crate) fn check_amount(dollars: f64) -> Result<()> {
     if dollars.is_finite() && dollars >= 0.0 {
@@ -14,14 +30,128 @@ pub(crate) fn check_amount(dollars: f64) -> Result<()> {
 
 impl Host {
     pub(crate) async fn check_caps(&self, chat: &ChatId) -> Result<()> {
-        let chat = self.chat(chat).await?;
-        match chat.max_cost {
-            Some(cap) if chat.digest.cost >= cap => Err(Error::new(
-                ErrorCode::CapReached,
-                format!("This chat has cost ${:.2}, and its cap is ${cap:.2}.", chat.digest.cost),
-            )
-            .hint("Raise the cap to go on.")),
-            _ => Ok(()),
+        let (chat, today) = self.budgets(&self.chat(chat).await?).await?;
+        let chat_hint = "Raise the cap to go on. On the command line, that is --max-cost.";
+        let day_hint = "Raise the cap to go on, or wait until midnight. In config.toml, it is \
+                        day under [caps].";
+        within(&chat, "This chat has", "its cap", chat_hint)?;
+        within(&today, "Today's chats have", "the daily cap", day_hint)
+    }
+
+    /// The chat's, and today's.
+    async fn budgets(&self, Chat { digest, max_cost, .. }: &Chat) -> Result<(Budget, Budget)> {
+        let caps = self.caps().await;
+        let own = Spending {
+            usage: digest.usage,
+            cost: digest.cost,
+            some_cost_unknown: digest.some_cost_unknown,
+        };
+        let today = sum(&self.db(|db| db.spent(1)).await?);
+        Ok((budget(own, max_cost.or(caps.chat)), budget(today, caps.day)))
+    }
+
+    async fn caps(&self) -> Caps {
+        let file = self.models.config.clone();
+        let read = blocking(move || Ok(file.read()?.caps.amounts())).await;
+        let mut last = self.caps.lock();
+        *last = read.unwrap_or(*last);
+        *last
+    }
+}
+
+fn budget(spent: Spending, cap: Option<f64>) -> Budget {
+    Budget { spent, cap, reached: cap.is_some_and(|cap| spent.cost + ROUNDING >= cap) }
+}
+
+fn within(budget: &Budget, spender: &str, cap_name: &str, hint: &str) -> Result<()> {
+    let Some(cap) = budget.cap.filter(|_| budget.reached) else { return Ok(()) };
+    let at_least = if budget.spent.some_cost_unknown { "at least " } else { "" };
+    let (cost, cap) = (dollars(budget.spent.cost), dollars(cap));
+    let message = format!("{spender} cost {at_least}{cost}, and {cap_name} is {cap}.");
+    Err(Error::new(ErrorCode::CapReached, message).hint(hint))
+}
+
+#[async_trait::async_trait]
+impl MoneyMethods for Session {
+    async fn usage_report(&self, UsageSpan { days }: UsageSpan) -> Result<UsageReport> {
+        let span = days.unwrap_or(30);
+        if !(1..=MOST_DAYS).contains(&span) {
+            return Err(Error::invalid(format!("A report cannot cover {span} days."))
+                .hint(format!("Ask for 1 to {MOST_DAYS}.")));
         }
+        let caps = self.host.caps().await;
+        self.host
+            .db(move |db| Ok(report(db.days(span)?, &db.spent(span)?, &db.projects()?, caps)))
+            .await
+    }
+
+    async fn usage_chat(&self, InChat { chat }: InChat) -> Result<ChatUsage> {
+        let stored = self.host.chat(&chat).await?;
+        let (chat, today) = self.host.budgets(&stored).await?;
+        let model = match &stored.model {
+            Some(name) => self.host.model(Some(name), &self.environment().await).await.ok(),
+            None => None,
+        };
+        Ok(ChatUsage { chat, today, model: model.map(|model| model.info().clone()) })
+    }
+
+    async fn usage_set_cap(&self, SetCap { scope, amount }: SetCap) -> Result<Nothing> {
+        amount.map_or(Ok(()), check_amount)?;
+        let name = match scope {
+            CapScope::Chat { chat } => {
+                let id = chat.clone();
+                self.host.db(move |db| db.cap_chat(&id, amount)).await?;
+                return self.host.announce_chat(&chat).await.map(|_| Nothing {});
+            }
+            CapScope::EveryChat => "chat",
+            CapScope::Day => "day",
+        };
+        let file = self.host.models.config.clone();
+        blocking(move || file.edit(|edit| edit.set_cap(name, amount))).await.map(|()| Nothing {})
+    }
+}
+
+fn sum<'a>(rows: impl IntoIterator<Item = &'a Spent>) -> Spending {
+    let mut sum = Spending::default();
+    for &Spent { usage, cost, some_cost_unknown, .. } in rows {
+        sum += Spending { usage, cost, some_cost_unknown };
+    }
+    sum
+}
+
+fn grouped<'a>(rows: &[&'a Spent], key: fn(&Spent) -> &str) -> BTreeMap<&'a str, Vec<&'a Spent>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &row in rows {
+        groups.entry(key(row)).or_default().push(row);
+    }
+    groups
+}
+
+fn report(days: Vec<String>, spent: &[Spent], projects: &[Project], caps: Caps) -> UsageReport {
+    // A clock that was set back leaves charges on days to come.
+    let rows: Vec<_> = spent.iter().filter(|row| days.binary_search(&row.day).is_ok()).collect();
+    let daily = |rows: &[&Spent]| -> Vec<_> {
+        let mut by_day = grouped(rows, |row| &row.day);
+        days.iter().map(|day| sum(by_day.remove(day.as_str()).unwrap_or_default())).collect()
+    };
+    let shares = |key: fn(&Spent) -> &str| {
+        let share = |(id, rows): (&str, Vec<&Spent>)| {
+            let project = projects.iter().find(|project| project.id.as_str() == id);
+            let name = project.map_or(id, |project| &project.name).to_owned();
+            UsageShare { id: id.to_owned(), name, days: daily(&rows), total: sum(rows) }
+        };
+        let mut shares: Vec<_> = grouped(&rows, key).into_iter().map(share).collect();
+        shares.sort_by(|UsageShare { total: a, .. }, UsageShare { total: b, .. }| {
+            b.cost.total_cmp(&a.cost).then(b.usage.total().cmp(&a.usage.total()))
+        });
+        shares
+    };
+    let each_day = days.iter().cloned().zip(daily(&rows));
+    UsageReport {
+        total: sum(rows.iter().copied()),
+        days: each_day.map(|(day, spending)| DaySpending { day, spending }).collect(),
+        projects: shares(|row| row.project.as_str()),
+        models: shares(|row| &row.model),
+        caps,
     }
 }

@@ -97,6 +97,15 @@ methods! {
         "chat.search" => chat_search(SearchChats) -> Vec<ChatHit>;
     }
 
+    MoneyMethods {
+        /// Sums up tokens and cost by day, project and model.
+        "usage.report" => usage_report(UsageSpan) -> UsageReport;
+        /// Says what a chat and the day have cost, against their caps.
+        "usage.chat" => usage_chat(InChat) -> ChatUsage;
+        /// Sets or removes a spending cap. It holds from the next request, in running turns too.
+        "usage.setCap" => usage_set_cap(SetCap) -> Nothing;
+    }
+
     ModelMethods {
         /// Lists the models that the person can reach, and the default.
         "model.list" => model_list(Nothing) -> Models;

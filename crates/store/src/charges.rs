@@ -1,6 +1,6 @@
-//! What was spent, by the local calendar.
+//! What was spent, by the local calendar, and what a chat may spend.
 
-use model::{Charge, Millis, ProjectId, Result, Usage};
+use model::{Charge, ChatId, Millis, ProjectId, Result, Usage};
 use rusqlite::Transaction;
 
 use crate::Store;
@@ -36,6 +36,11 @@ pub(crate) fn add(
 }
 
 impl Store {
+    pub fn cap_chat(&self, chat: &ChatId, cap: Option<f64>) -> Result<()> {
+        let sql = "UPDATE chats SET max_cost = ? WHERE id = ?";
+        self.with(|db| db.execute(sql, (cap, chat.as_str()))).map(drop)
+    }
+
     /// The last `days` days, today included, oldest first.
     pub fn days(&self, days: u32) -> Result<Vec<String>> {
         self.with(|db| {

@@ -73,6 +73,12 @@ export interface Methods {
   "chat.export": { params: ExportChat; result: Exported };
   /** Searches the messages of every chat. */
   "chat.search": { params: SearchChats; result: Array<ChatHit> };
+  /** Sums up tokens and cost by day, project and model. */
+  "usage.report": { params: UsageSpan; result: UsageReport };
+  /** Says what a chat and the day have cost, against their caps. */
+  "usage.chat": { params: InChat; result: ChatUsage };
+  /** Sets or removes a spending cap. It holds from the next request, in running turns too. */
+  "usage.setCap": { params: SetCap; result: Nothing };
   /** Lists the models that the person can reach, and the default. */
   "model.list": { params: Nothing; result: Models };
   /** Sets `default_model` in config.toml. */
@@ -123,6 +129,27 @@ export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
 export type Author = "person" | "signalbox";
 
+export type Budget = { spent: Spending, 
+/**
+ * USD.
+ */
+cap: number | null, 
+/**
+ * No request goes out until the cap is raised.
+ */
+reached: boolean, };
+
+export type CapScope = { "kind": "chat", chat: ChatId, } | { "kind": "everyChat" } | { "kind": "day" };
+
+/**
+ * The `[caps]` of config.toml, in USD.
+ */
+export type Caps = { 
+/**
+ * For each chat that has no cap of its own.
+ */
+chat: number | null, day: number | null, };
+
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
 export type Changes = { 
@@ -168,6 +195,16 @@ cost: number | null,
  */
 contextTokens: number, createdAt: number, updatedAt: number, };
 
+export type ChatUsage = { chat: Budget, 
+/**
+ * Over all chats and projects.
+ */
+today: Budget, 
+/**
+ * None before the chat has a model, and while its provider cannot be used.
+ */
+model: ModelInfo | null, };
+
 export type CommandRun = { command: string, 
 /**
  * None if it was stopped, or is still running.
@@ -187,6 +224,12 @@ name: string,
  * By default, the branch that the project folder is on.
  */
 base?: string, };
+
+export type DaySpending = { 
+/**
+ * `YYYY-MM-DD`.
+ */
+day: string, spending: Spending, };
 
 /**
  * When a message sent to a working agent reaches it.
@@ -621,6 +664,12 @@ body: string, parts: Array<RequestPart>,
  */
 usage: Usage | null, };
 
+export type SetCap = { scope: CapScope, 
+/**
+ * USD; null removes the cap. It may not be left out, lest a misspelling remove one.
+ */
+amount: number | null, };
+
 export type SetKey = { provider: string, 
 /**
  * Goes to the keychain, and never comes back.
@@ -643,6 +692,16 @@ export type SnapshotId = string;
  * `[from, to, class]`.
  */
 export type Span = [number, number, TokenClass];
+
+export type Spending = { usage: Usage, 
+/**
+ * USD, of the requests whose price is known.
+ */
+cost: number, 
+/**
+ * Some requests are missing from `cost`, and no cap counts them.
+ */
+someCostUnknown: boolean, };
 
 export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
 
@@ -686,6 +745,31 @@ export type Usage = {
  * Leaves cached tokens out.
  */
 input: number, output: number, cacheRead: number, cacheWrite: number, };
+
+export type UsageReport = { total: Spending, 
+/**
+ * Every day of the span, oldest first.
+ */
+days: Array<DaySpending>, 
+/**
+ * The dearest first.
+ */
+projects: Array<UsageShare>, models: Array<UsageShare>, caps: Caps, };
+
+/**
+ * One project's or one model's part of a report.
+ */
+export type UsageShare = { id: string, name: string, total: Spending, 
+/**
+ * One for each of the report's days.
+ */
+days: Array<Spending>, };
+
+export type UsageSpan = { 
+/**
+ * How many days of the host's calendar, today included; by default 30.
+ */
+days?: number, };
 
 export type ViewRequest = { chat: ChatId, 
 /**

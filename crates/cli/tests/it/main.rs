@@ -4,6 +4,7 @@
 mod app;
 mod crashes;
 mod host;
+mod money;
 mod records;
 mod run;
 mod steering;

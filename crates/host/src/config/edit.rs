@@ -12,7 +12,7 @@ use super::{Config, ConfigFile};
 pub(crate) struct ConfigEdit {
     /// As it was before this edit.
     pub config: Config,
-    document: DocumentMut,
+    pub(super) document: DocumentMut,
 }
 
 impl ConfigFile {
@@ -106,7 +106,7 @@ impl ConfigEdit {
     }
 }
 
-fn comments(decor: &Decor) -> String {
+pub(super) fn comments(decor: &Decor) -> String {
     let above = decor.prefix().and_then(|prefix| prefix.as_str());
     above.filter(|above| above.contains('#')).unwrap_or_default().to_owned()
 }
@@ -134,7 +134,10 @@ impl VisitMut for Heir {
     }
 }
 
-fn table<'a>(parent: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn TableLike> {
+pub(super) fn table<'a>(
+    parent: &'a mut dyn TableLike,
+    name: &str,
+) -> Result<&'a mut dyn TableLike> {
     if !parent.contains_key(name) {
         let mut table = Table::new();
         table.set_implicit(true);
@@ -145,7 +148,7 @@ fn table<'a>(parent: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn Ta
 }
 
 /// Keeps the comments around an old value.
-fn set(table: &mut dyn TableLike, name: &str, mut value: Value) {
+pub(super) fn set(table: &mut dyn TableLike, name: &str, mut value: Value) {
     match table.get_mut(name).and_then(Item::as_value_mut) {
         Some(old) => {
             *value.decor_mut() = old.decor().clone();
