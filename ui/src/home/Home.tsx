@@ -6,10 +6,10 @@ import { shownChat } from "../chat/shown";
 import { Button } from "../components/Button";
 import { PromptBox } from "../components/PromptBox";
 import { Tooltip } from "../components/Tooltip";
+import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
-import { ModelPicker } from "../models/ModelPicker";
 import { FirstCommit } from "../projects/FirstCommit";
-import type { Project } from "../protocol/generated";
+import type { ChatSettings, Project } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
 import { showPane } from "../state/layout";
@@ -23,13 +23,13 @@ const unsentTask = remembered("draft.task", z.string(), "");
 export function Home({ project }: { project: Project }) {
   const { home } = useContributions();
   const task = unsentTask.useValue(project.id);
-  const [model, setModel] = useState<string>();
+  const [settings, setSettings] = useState<ChatSettings>({});
   const start = useAction(async (inPlace: boolean) => {
     const { workspace, chat } = await call("task.start", {
       project: project.id,
       text: task,
       inPlace,
-      settings: { model },
+      settings,
     });
     unsentTask.set("", project.id);
     shownChat.set(chat, workspace.id);
@@ -50,7 +50,10 @@ export function Home({ project }: { project: Project }) {
           onChange={(value) => unsentTask.set(value, project.id)}
           onSubmit={() => ready && start.mutate(false)}
         >
-          <ModelPicker value={model} onChange={setModel} />
+          <ModelControls
+            settings={settings}
+            onChange={(change) => setSettings({ ...settings, ...change })}
+          />
           <Tooltip label={text.inPlaceHint}>
             <Button
               disabled={!ready}

@@ -3,7 +3,7 @@
  * one, such as `messages.zh-CN.ts`, whose default export `satisfies Messages`.
  */
 export function translated<Messages>(english: Messages, files: Record<string, Messages>): Messages {
-  for (const tag of navigator.languages) {
+  for (const tag of globalThis.navigator?.languages ?? []) {
     const [language] = tag.split("-");
     if (language === "en") break;
     const found = files[`./messages.${tag}.ts`] ?? files[`./messages.${language}.ts`];

@@ -1,26 +1,46 @@
+import { ArrowLeftRight, Plug, Settings } from "lucide-react";
 import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
+import { reportFailure } from "../components/toasts";
 import type { Failure } from "../protocol/failure";
-import type { ErrorCode } from "../protocol/generated";
+import type { ChatId, ErrorCode } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { useOverview } from "../state/overview";
+import { RaiseCap } from "../usage/RaiseCap";
 import { openModelSettings } from "./list";
+import { ModelPicker } from "./ModelPicker";
 import { text } from "./messages";
 
-const mendedInSettings: ErrorCode[] = [
-  "noModel",
-  "auth",
-  "keychain",
-  "credit",
-  "unreachable",
-  "provider",
-];
+const ofTheProvider: ErrorCode[] = ["noModel", "auth", "credit", "unreachable", "provider"];
+const mendedInSettings: ErrorCode[] = [...ofTheProvider, "keychain", "config"];
+const mendedByAnotherModel: ErrorCode[] = [...ofTheProvider, "overflow", "rateLimited"];
 
-/** An error that also leads to the model settings, where those can mend it. */
-export function ModelError(props: { failure: Failure; onRetry?(): unknown }) {
-  const { code } = props.failure;
+/** An error with the buttons that can mend it. Those that act on `chat` then call `onRetry`. */
+export function ModelError(props: { failure: Failure; onRetry?(): unknown; chat?: ChatId }) {
+  const { failure, onRetry, chat } = props;
+  const { code } = failure;
+  const model = useOverview(({ chats }) => chat && chats[chat]?.settings.model);
+  const retry = () => onRetry?.();
+  if (code === "capReached" && chat) {
+    return (
+      <ErrorNotice failure={{ ...failure, hint: text.capHint }}>
+        <RaiseCap chat={chat} onGoOn={retry} />
+      </ErrorNotice>
+    );
+  }
   return (
-    <ErrorNotice {...props}>
+    <ErrorNotice failure={failure} onRetry={onRetry}>
+      {chat && model && mendedByAnotherModel.includes(code) && (
+        <ModelPicker
+          value={model}
+          trigger={<Button icon={ArrowLeftRight}>{text.changeModel}</Button>}
+          onChange={(model) =>
+            call("chat.configure", { chat, settings: { model } }).then(retry, reportFailure)
+          }
+        />
+      )}
       {mendedInSettings.includes(code) && (
-        <Button onClick={openModelSettings}>
+        <Button icon={code === "noModel" ? Plug : Settings} onClick={openModelSettings}>
           {code === "noModel" ? text.connectModel : text.openSettings}
         </Button>
       )}

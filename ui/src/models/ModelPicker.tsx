@@ -1,15 +1,24 @@
-import { Check, ChevronDown, Plug, Settings } from "lucide-react";
-import { useState } from "react";
-import { Button } from "../components/Button";
+import { Command } from "cmdk";
+import { Check, ChevronDown, Plug, Search, Settings } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { Button, IconButton } from "../components/Button";
+import floating from "../components/floating.module.css";
 import { Popover } from "../components/Popover";
-import { SearchItem, SearchList } from "../components/SearchList";
+import { compact } from "../language/format";
+import type { ModelInfo, Price } from "../protocol/generated";
 import { openModelSettings, useModels } from "./list";
 import { text } from "./messages";
-import styles from "./models.module.css";
+import styles from "./picker.module.css";
+import { findModels, unlistedModels } from "./search";
 
 /** With no `value` it shows the default. */
-export function ModelPicker(props: { value?: string | null; onChange(model: string): void }) {
-  const { data, isPending } = useModels();
+export function ModelPicker(props: {
+  value?: string | null;
+  onChange(model: string): void;
+  /** In place of the button that names the model. */
+  trigger?: ReactElement;
+}) {
+  const { data, isPending, refetch } = useModels();
   const [open, setOpen] = useState(false);
   if (isPending) return <span />;
   const models = data?.models ?? [];
@@ -22,45 +31,116 @@ export function ModelPicker(props: { value?: string | null; onChange(model: stri
     );
   }
   const name = models.find(({ id }) => id === current)?.name ?? current ?? text.chooseModel;
-  const closing = (action: () => void) => () => {
-    setOpen(false);
-    action();
-  };
   return (
     <Popover
       label={text.chooseModel}
       open={open}
-      onOpenChange={setOpen}
+      onOpenChange={(opens) => {
+        setOpen(opens);
+        // A local server may have started, or gained a model.
+        if (opens) void refetch();
+      }}
       trigger={
-        <Button variant="quiet" className={styles.picker} aria-label={text.modelIs(name)}>
-          <span className="truncate">{name}</span>
-          <ChevronDown aria-hidden />
-        </Button>
+        props.trigger ?? (
+          <Button variant="quiet" className={styles.trigger} aria-label={text.modelIs(name)}>
+            <span className="truncate">{name}</span>
+            <ChevronDown aria-hidden />
+          </Button>
+        )
       }
     >
-      <SearchList label={text.chooseModel} placeholder={text.searchModels}>
-        {models.map(({ id, name, provider }) => (
-          <SearchItem
-            key={id}
-            id={id}
-            label={name}
-            also={id}
-            trailing={
-              <>
-                {provider}
-                {id === current && <Check aria-label={text.chosen} />}
-              </>
-            }
-            onSelect={closing(() => props.onChange(id))}
-          />
-        ))}
-        <SearchItem
-          id="settings"
-          icon={Settings}
-          label={text.openSettings}
-          onSelect={closing(openModelSettings)}
-        />
-      </SearchList>
+      <Choices
+        models={models}
+        current={current}
+        onChoose={(model) => {
+          setOpen(false);
+          props.onChange(model);
+        }}
+        onSettings={() => {
+          setOpen(false);
+          openModelSettings();
+        }}
+      />
     </Popover>
   );
+}
+
+function Choices(props: {
+  models: ModelInfo[];
+  current?: string | null;
+  onChoose(model: string): void;
+  onSettings(): void;
+}) {
+  const [query, setQuery] = useState("");
+  const unlisted = unlistedModels(props.models, query);
+  return (
+    <div className={styles.picker}>
+      <Command label={text.searchModels} shouldFilter={false} loop vimBindings={false}>
+        <div className={floating.search}>
+          <Search aria-hidden />
+          <Command.Input
+            autoFocus
+            placeholder={text.searchOrName}
+            value={query}
+            onValueChange={setQuery}
+          />
+        </div>
+        <Command.List className={floating.results}>
+          <Command.Empty className={floating.nothing}>{text.noModelFound}</Command.Empty>
+          {findModels(props.models, query, props.current).map(({ provider, models, more }) => (
+            <Command.Group key={provider} heading={provider}>
+              {models.map(({ id, name, contextWindow, price }) => (
+                <Command.Item
+                  key={id}
+                  className={floating.item}
+                  title={id}
+                  value={id}
+                  onSelect={() => props.onChoose(id)}
+                >
+                  <span className="truncate">{name}</span>
+                  {id === props.current && <Check aria-label={text.chosen} />}
+                  <span className={styles.facts}>
+                    <span>{contextWindow !== null && compact(contextWindow)}</span>
+                    <span>{priceOf(price)}</span>
+                  </span>
+                </Command.Item>
+              ))}
+              {more > 0 && <p className={styles.more}>{text.moreModels(more)}</p>}
+            </Command.Group>
+          ))}
+          {unlisted.length > 0 && (
+            <Command.Group heading={text.unlisted}>
+              {unlisted.map((id) => (
+                <Command.Item
+                  key={id}
+                  className={floating.item}
+                  value={id}
+                  onSelect={() => props.onChoose(id)}
+                >
+                  <span className="truncate">{text.chooseUnlisted(id)}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+        </Command.List>
+      </Command>
+      <footer>
+        {text.columns}
+        <IconButton icon={Settings} label={text.modelSettings} onClick={props.onSettings} />
+      </footer>
+    </div>
+  );
+}
+
+function priceOf(price: Price | null): string {
+  if (!price) return text.priceUnknown;
+  if (price.input === 0 && price.output === 0) return text.noCharge;
+  const rate = (usd: number) =>
+    usd.toLocaleString(undefined, {
+      style: "currency",
+      currency: "USD",
+      minimumFractionDigits: Number.isInteger(usd) ? 0 : 2,
+      maximumFractionDigits: usd < 0.1 ? 3 : 2,
+    });
+  return `${rate(price.input)} / ${rate(price.output)}`;
 }

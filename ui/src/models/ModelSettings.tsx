@@ -1,70 +1,88 @@
+import { RefreshCw } from "lucide-react";
 import { Answered } from "../components/Answered";
+import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
-import { Field } from "../components/Field";
-import { Select } from "../components/Select";
-import { reportFailure } from "../components/toasts";
+import { reportFailure, toast } from "../components/toasts";
+import type { CatalogueInfo } from "../protocol/generated";
 import { call } from "../protocol/host";
-import { refresh } from "../protocol/queries";
-import { useModels } from "./list";
+import { refresh, useAction } from "../protocol/queries";
+import { AddProvider, isSetUp } from "./AddProvider";
+import { useModels, useProviders } from "./list";
+import { ModelPicker } from "./ModelPicker";
 import { text } from "./messages";
 import styles from "./models.module.css";
-import { ProviderForm } from "./ProviderForm";
-
-const setDefault = (model: string) =>
-  call("model.setDefault", { model }).then(() => refresh("models"), reportFailure);
-
-function Problems() {
-  const { data, refetch } = useModels();
-  return data?.problems.map((problem) => (
-    <ErrorNotice key={problem.message} failure={problem} onRetry={refetch} />
-  ));
-}
+import { PiImport } from "./PiImport";
+import { ProviderRow } from "./ProviderRow";
 
 export function ModelSettings() {
-  const query = useModels();
   return (
-    <>
-      <Problems />
-      <div>
-        <Answered query={query}>
-          {({ models, default: chosen }) =>
-            models.length > 0 && (
-              <Field label={text.defaultModel} hint={text.defaultHint}>
-                {(control) => (
-                  <Select
-                    {...control}
-                    value={chosen ?? ""}
-                    options={models.map(({ id }) => ({ value: id, label: id }))}
-                    onChange={setDefault}
-                  />
-                )}
-              </Field>
-            )
-          }
-        </Answered>
-      </div>
-      <section className={styles.card}>
-        <h3>{text.connectServer}</h3>
-        <ProviderForm />
-      </section>
-    </>
+    <Answered query={useProviders()}>
+      {(known) => (
+        <>
+          {known.problems.map((problem) => (
+            <ErrorNotice
+              key={problem.message}
+              failure={problem}
+              onRetry={() => refresh("models")}
+            />
+          ))}
+          <DefaultModel />
+          <ul className={styles.providers} aria-label={text.providers}>
+            {known.providers.filter(isSetUp).map((provider) => (
+              <ProviderRow
+                key={provider.id}
+                provider={provider}
+                keychainProblem={known.keychainProblem}
+              />
+            ))}
+          </ul>
+          <AddProvider title={text.addProvider} known={known} />
+          <PiImport folder={known.piFolder} />
+          <Catalogue catalogue={known.catalogue} />
+          <p className={styles.note}>{text.keptIn(known.configPath)}</p>
+        </>
+      )}
+    </Answered>
   );
 }
 
-/** The second step of a first run, on the project's home. */
-export function FirstModel() {
+function DefaultModel() {
   const { data } = useModels();
-  if (data?.default !== null) return <Problems />;
+  if (!data?.default) return null;
   return (
-    <>
-      <Problems />
-      <section className={styles.card} aria-label={text.connectModel}>
-        <header>
-          <h2>{text.connectModel}</h2>
-          <p>{text.firstHint}</p>
-        </header>
-        <ProviderForm />
-      </section>
-    </>
+    <div className={styles.line}>
+      <div>
+        <strong>{text.defaultModel}</strong>
+        <p>{text.defaultHint}</p>
+      </div>
+      <span className={styles.framed}>
+        <ModelPicker
+          onChange={(model) => call("model.setDefault", { model }).catch(reportFailure)}
+        />
+      </span>
+    </div>
+  );
+}
+
+function Catalogue({ catalogue: { providers, models, asOf } }: { catalogue: CatalogueInfo }) {
+  const update = useAction(async () => {
+    await call("catalogue.refresh", {});
+    toast({ message: text.refreshed });
+  });
+  const date = new Date(asOf).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return (
+    <section className={styles.form} aria-label={text.catalogue}>
+      <div className={styles.line}>
+        <div>
+          <strong>{text.catalogue}</strong>
+          <p>{text.catalogueHolds(models, providers, date)}</p>
+          <p>{text.credit}</p>
+        </div>
+        <Button icon={RefreshCw} busy={update.isPending} onClick={() => update.mutate()}>
+          {text.refresh}
+        </Button>
+      </div>
+      {update.error && <ErrorNotice failure={update.error} />}
+    </section>
   );
 }

@@ -1,7 +1,8 @@
 import { Cpu } from "lucide-react";
 import type { Contribution } from "../app/parts";
+import { FirstModel } from "./FirstModel";
 import { openModelSettings } from "./list";
-import { FirstModel, ModelSettings } from "./ModelSettings";
+import { ModelSettings } from "./ModelSettings";
 import { text } from "./messages";
 
 export default {

@@ -9,3 +9,16 @@ export function nameForServer(address: string): string {
   const numeric = /^[\d.]+$|^\[/.test(host);
   return (!numeric && host.split(".").at(-2)) || "local";
 }
+
+/** `wanted`, numbered if a provider at another address has that name. */
+export function freeName(
+  wanted: string,
+  address: string,
+  providers: { id: string; baseUrl: string }[],
+): string {
+  const others = providers.filter(({ baseUrl }) => baseUrl !== address.replace(/\/+$/, ""));
+  const taken = new Set(others.map(({ id }) => id));
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
+  return name;
+}

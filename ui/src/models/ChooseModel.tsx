@@ -1,0 +1,78 @@
+import { useState } from "react";
+import { Button } from "../components/Button";
+import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { Field, Input } from "../components/Field";
+import { Select } from "../components/Select";
+import { toast } from "../components/toasts";
+import type { ProbeProvider, ProviderStatus } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { useAction } from "../protocol/queries";
+import { useModels } from "./list";
+import { text } from "./messages";
+import styles from "./models.module.css";
+import { freeName } from "./nameForServer";
+
+/** Saves a server that has answered, with one of its models as the default if the person wants. */
+export function ChooseModel(props: {
+  server: ProbeProvider;
+  name: string;
+  models: string[];
+  providers: ProviderStatus[];
+  onSaved(): void;
+}) {
+  const { server, providers } = props;
+  const [model, setModel] = useState(props.models[0] ?? "");
+  const [name, setName] = useState(freeName(props.name, server.baseUrl, providers));
+  const hasDefault = Boolean(useModels().data?.default);
+  const id = name.trim();
+  const save = useAction(async (defaultModel: string | undefined) => {
+    await call("provider.save", { ...server, id, defaultModel });
+    toast({ message: text.connected(id), detail: defaultModel && text.newChatsUse(defaultModel) });
+    props.onSaved();
+  });
+  const options = props.models.map((value) => ({ value, label: value }));
+  const replaces = providers.some((each) => each.id === id && (each.configured || each.keySource));
+  return (
+    <div className={styles.form}>
+      {options.length === 0 && (
+        <Notice tone="warning" message={text.noneListed} hint={text.noneListedHint} />
+      )}
+      <div className={styles.pair}>
+        <Field label={text.model}>
+          {(control) =>
+            options.length > 0 ? (
+              <Select {...control} value={model} options={options} onChange={setModel} />
+            ) : (
+              <Input
+                {...control}
+                value={model}
+                onChange={(event) => setModel(event.target.value)}
+              />
+            )
+          }
+        </Field>
+        <Field label={text.name} hint={replaces ? text.replaces : undefined}>
+          {(control) => (
+            <Input {...control} value={name} onChange={(event) => setName(event.target.value)} />
+          )}
+        </Field>
+      </div>
+      {save.error && <ErrorNotice failure={save.error} />}
+      <div className={styles.actions}>
+        {hasDefault && (
+          <Button disabled={!id || save.isPending} onClick={() => save.mutate(undefined)}>
+            {text.addOnly}
+          </Button>
+        )}
+        <Button
+          variant="primary"
+          busy={save.isPending}
+          disabled={!model.trim() || !id}
+          onClick={() => save.mutate(model.trim())}
+        >
+          {text.use}
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import { Brain, Check } from "lucide-react";
+import { Button } from "../components/Button";
+import { Menu, MenuItem } from "../components/Menu";
+import type { ChatSettings, ChatSummary } from "../protocol/generated";
+import { UsageMeter } from "../usage/UsageMeter";
+import { useModels } from "./list";
+import { ModelPicker } from "./ModelPicker";
+import { text } from "./messages";
+import styles from "./picker.module.css";
+
+const efforts = ["off", "low", "medium", "high", "max"] as const;
+
+/** The model, its effort if it reasons, and the meter of a chat that has begun. */
+export function ModelControls(props: {
+  settings: ChatSettings;
+  /** Gets only what changed. */
+  onChange(change: ChatSettings): void;
+  chat?: ChatSummary;
+}) {
+  const { settings, chat } = props;
+  const { data } = useModels();
+  const model = data?.models.find(({ id }) => id === (settings.model ?? data.default));
+  const effort = text.efforts[settings.effort ?? "unset"];
+  return (
+    <div className={styles.controls}>
+      <ModelPicker value={settings.model} onChange={(model) => props.onChange({ model })} />
+      {model?.reasons && (
+        <Menu
+          trigger={
+            <Button
+              variant="quiet"
+              icon={Brain}
+              className={styles.trigger}
+              aria-label={text.effortIs(effort)}
+            >
+              {effort}
+            </Button>
+          }
+        >
+          {efforts.map((each) => (
+            <MenuItem
+              key={each}
+              label={text.efforts[each]}
+              trailing={each === settings.effort && <Check aria-label={text.chosen} />}
+              onSelect={() => props.onChange({ effort: each })}
+            />
+          ))}
+        </Menu>
+      )}
+      {chat?.title && <UsageMeter chat={chat} />}
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import { Tooltip } from "../components/Tooltip";
+import { compact } from "../language/format";
+import type { Usage } from "../protocol/generated";
+import { cacheHits, costOf, tokensOf } from "./figures";
+import { text } from "./messages";
+
+/** Each kind of token by name. Few providers count cache writes, so none goes unsaid. */
+export function breakdown(usage: Usage): [name: string, figure: string][] {
+  const kinds = (["input", "cacheRead", "cacheWrite", "output"] as const).filter(
+    (kind) => kind !== "cacheWrite" || usage.cacheWrite > 0,
+  );
+  return [
+    ...kinds.map((kind): [string, string] => [text[kind], usage[kind].toLocaleString()]),
+    [text.cacheHits, cacheHits(usage)],
+  ];
+}
+
+export const costOrUnknown = (cost: number | null) =>
+  costOf({ cost: cost ?? 0, someCostUnknown: cost === null }, text.costUnknown);
+
+export function TurnCost({ usage, cost }: { usage: Usage; cost: number | null }) {
+  const tokens = tokensOf(usage);
+  if (tokens === 0) return cost === 0 ? null : <span>{costOrUnknown(cost)}</span>;
+  const details = breakdown(usage).map((pair) => pair.join(" ").replaceAll(" ", "\u00a0"));
+  return (
+    <Tooltip label={details.join(" · ")}>
+      <span>
+        {text.tokenCount(compact(tokens))} · {costOrUnknown(cost)}
+      </span>
+    </Tooltip>
+  );
+}
