@@ -3,6 +3,7 @@
 
 mod app;
 mod crashes;
+mod files;
 mod host;
 mod money;
 mod records;
