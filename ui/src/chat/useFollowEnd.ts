@@ -35,7 +35,11 @@ export function useFollowEnd() {
       if (target instanceof Element && target.closest("[aria-expanded=false]"))
         following.current = false;
     };
-    const observer = new ResizeObserver(() => (following.current ? toEnd() : onScroll()));
+    const observer = new ResizeObserver(() => {
+      if (following.current) toEnd();
+      // Noted at once, since this scroll and the person's next can arrive as one event.
+      onScroll();
+    });
     observer.observe(element);
     observer.observe(element.firstElementChild);
     element.addEventListener("scroll", onScroll, { passive: true });
