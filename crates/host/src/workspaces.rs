@@ -13,6 +13,8 @@ const TITLE_LIMIT: usize = 72;
 /// A name made from a task stops before the word that would take it past this.
 const SHORT_NAME: usize = 28;
 const FILLER: &[&str] = &["a", "an", "can", "could", "please", "the", "would", "you"];
+/// A name that was cut short does not end in one of these.
+const JOINING: &[&str] = &["and", "for", "from", "in", "of", "on", "or", "to", "when", "with"];
 
 impl Host {
     pub(crate) async fn create_workspace(
@@ -167,6 +169,10 @@ fn short_name(title: &str) -> String {
     let mut name: String = words.next().unwrap_or("task").chars().take(SHORT_NAME).collect();
     for word in words {
         if name.len() + 1 + word.len() > SHORT_NAME {
+            while let Some((start, _)) = name.rsplit_once('-').filter(|it| JOINING.contains(&it.1))
+            {
+                name.truncate(start.len());
+            }
             break;
         }
         name = format!("{name}-{word}");
@@ -183,6 +189,7 @@ mod tests {
         for (task, name) in [
             ("Please fix the cart's total.\nIt ignores quantity.", "fix-carts-total"),
             ("\u{FEFF}\r\n  Add dark mode to every settings page\r\n", "add-dark-mode-to-every"),
+            ("Describe discount codes in the README", "describe-discount-codes"),
             ("Исправь корзину", "isprav-korzinu"),
             ("修正购物车", "修正购物车"),
             ("JIRA-12_b", "JIRA-12_b"),
