@@ -12,6 +12,8 @@ pub(crate) fn open(app: &App) -> tauri::Result<()> {
         .min_inner_size(900.0, 600.0)
         .prevent_overflow()
         .center()
+        // Otherwise the page gets no files that are dropped on it.
+        .disable_drag_drop_handler()
         .on_navigation(is_own_page)
         .build()?;
     Ok(())
