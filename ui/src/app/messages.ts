@@ -2,7 +2,7 @@ import { translated } from "../language/catalogue";
 
 const english = {
   starting: "Starting Signalbox…",
-  cannotStart: "Signalbox cannot reach its host",
+  cannotStart: "Signalbox cannot start",
 };
 
 export type Messages = typeof english;

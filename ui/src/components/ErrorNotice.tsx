@@ -17,12 +17,19 @@ export function Notice(props: {
     <div className={styles.notice} data-tone={props.tone} role="alert">
       <Icon aria-hidden />
       <div className={styles.words}>
-        <p>{props.message}</p>
-        {props.hint && <p>{props.hint}</p>}
+        <Sentence>{props.message}</Sentence>
+        {props.hint && <Sentence>{props.hint}</Sentence>}
         <div className={styles.remedies}>{props.children}</div>
       </div>
     </div>
   );
+}
+
+/** The host's errors put commands and settings between backticks. */
+function Sentence({ children }: { children: string }) {
+  const parts = children.split(/`([^`\n]+)`/);
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one sentence never move
+  return <p>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
 }
 
 export function ErrorNotice(props: {

@@ -8,7 +8,7 @@ const english = {
   newTask: "New task",
   inPlace: "Work in the project folder",
   inPlaceHint: "Not isolated: the agent changes your files directly.",
-  hint: "A task gets its own worktree and branch, and your folder stays as it is until you land. Work in the project folder is not isolated.",
+  hint: "A task gets its own worktree and branch, so your folder stays as it is until you land.\nWork in the project folder is not isolated.",
 };
 
 export type Messages = typeof english;

@@ -18,6 +18,9 @@ import { Outcome } from "./Outcome";
 
 const unsentMessage = remembered("draft.commit", z.nullable(z.string()), null);
 
+const caretToEnd = (area: HTMLTextAreaElement | null) =>
+  area?.setSelectionRange(area.value.length, area.value.length);
+
 export function LandDialog(
   props: InWorkspace & { base: string; shown: Changes; working: boolean; onClose(): void },
 ) {
@@ -62,6 +65,7 @@ export function LandDialog(
             {...control}
             rows={3}
             value={message}
+            ref={caretToEnd}
             onChange={(event) => unsentMessage.set(event.target.value, workspace.id)}
             onKeyDown={(event) =>
               event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit()

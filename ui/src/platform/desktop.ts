@@ -11,3 +11,11 @@ export function chooseFolder(title: string): Promise<string | null> {
 export function openInBrowser(url: string): Promise<void> {
   return openUrl(url);
 }
+
+/** The webview's own menu offers Back and Reload, so it shows only where there is text to act on. */
+export function limitContextMenu(): void {
+  window.addEventListener("contextmenu", (event) => {
+    const inField = event.target instanceof Element && event.target.closest("input, textarea");
+    if (!inField && getSelection()?.isCollapsed !== false) event.preventDefault();
+  });
+}

@@ -2,7 +2,7 @@ import { translated } from "../language/catalogue";
 
 const english = {
   welcome: "Welcome to Signalbox",
-  pitch: "Agents write, you review. Nothing reaches your main line until you land it.",
+  pitch: "Agents write, you review.\nNothing reaches your main line until you land it.",
   steps: ["Open a folder", "Connect a model", "Describe a task"],
   openFolder: "Open a folder",
   openAnother: "Open a folder…",

@@ -1,5 +1,11 @@
 import { standardKeymap } from "@codemirror/commands";
-import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import {
+  getSearchQuery,
+  highlightSelectionMatches,
+  type SearchQuery,
+  search,
+  searchKeymap,
+} from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import {
   drawSelection,
@@ -9,9 +15,11 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { createPortal } from "react-dom";
 import type { Span } from "../protocol/generated";
 import { colours, setSpans } from "./colours";
 import { editorTheme } from "./editorTheme";
+import { FindBar } from "./FindBar";
 import styles from "./viewer.module.css";
 
 function wouldEdit({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
@@ -28,6 +36,7 @@ export default function CodeView(props: {
   const { label, code, spans } = props;
   const parent = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
+  const [finding, setFinding] = useState<{ panel: HTMLElement; query: SearchQuery }>();
   const refuse = useEffectEvent(() => {
     props.onTyping();
     return true;
@@ -51,7 +60,22 @@ export default function CodeView(props: {
         drawSelection(),
         highlightSpecialChars(),
         highlightSelectionMatches(),
-        search({ top: true }),
+        EditorView.lineWrapping,
+        search({
+          createPanel({ state }) {
+            const panel = document.createElement("div");
+            return {
+              dom: panel,
+              top: true,
+              mount: () => setFinding({ panel, query: getSearchQuery(state) }),
+              update(update) {
+                const query = getSearchQuery(update.state);
+                if (query !== getSearchQuery(update.startState)) setFinding({ panel, query });
+              },
+              destroy: () => setFinding(undefined),
+            };
+          },
+        }),
         colours,
         editorTheme,
       ],
@@ -78,5 +102,12 @@ export default function CodeView(props: {
     if (spans && code) view?.dispatch({ effects: setSpans.of(spans) });
   }, [view, spans, code]);
 
-  return <div ref={parent} className={styles.code} />;
+  return (
+    <>
+      <div ref={parent} className={styles.code} />
+      {view &&
+        finding &&
+        createPortal(<FindBar view={view} query={finding.query} />, finding.panel)}
+    </>
+  );
 }

@@ -1,14 +1,5 @@
 import { EditorView } from "@codemirror/view";
 
-const control = {
-  height: "var(--control)",
-  padding: "0 var(--space-2)",
-  border: "1px solid var(--line-strong)",
-  borderRadius: "var(--radius)",
-  background: "var(--raised)",
-  fontSize: "var(--text-s)",
-};
-
 export const editorTheme = EditorView.theme({
   "&": { height: "100%", fontSize: "var(--text-s)" },
   "&.cm-focused, .cm-content": { outline: "none" },
@@ -32,13 +23,4 @@ export const editorTheme = EditorView.theme({
     background: "var(--chrome)",
     color: "var(--ink)",
   },
-  ".cm-panel.cm-search label": { fontSize: "var(--text-s)" },
-  ".cm-panel.cm-search input[type=checkbox]": { verticalAlign: "-2px" },
-  ".cm-panel.cm-search [name=close]": {
-    top: "10px",
-    right: "var(--space-3)",
-    fontSize: "var(--text-l)",
-  },
-  ".cm-textfield": control,
-  ".cm-button": { ...control, textTransform: "capitalize" },
 });

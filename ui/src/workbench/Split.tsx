@@ -6,10 +6,14 @@ import { remembered } from "../state/remembered";
 import { text } from "./messages";
 import styles from "./workbench.module.css";
 
-const sizes = {
-  rail: remembered("size.rail", z.number(), 248),
-  side: remembered("size.side", z.number(), 280),
-  bottom: remembered("size.bottom", z.number(), 260),
+/** In pixels, once the person has dragged a region's border. */
+const chosenSize = remembered("size", z.nullable(z.number()), null);
+
+/** Until then, a region grows and shrinks with the window. */
+const SIZES = {
+  rail: { defaultSize: "18%", minSize: 200, maxSize: 420 },
+  side: { defaultSize: "23%", minSize: 210, maxSize: "45%" },
+  bottom: { defaultSize: "32%", minSize: 100, maxSize: "80%" },
 };
 
 /** Puts a region that resizes and folds next to `children`. */
@@ -17,6 +21,7 @@ export function Split(props: { region: Foldable; aside: ReactNode; children: Rea
   const { region } = props;
   const open = unfolded[region].useValue() && Boolean(props.aside);
   const panel = useRef<PanelImperativeHandle>(null);
+  const chosen = chosenSize.useValue(region);
   const vertical = region === "bottom";
   const separator = open && (
     <Separator className={styles.separator} aria-label={text.resize[region]} />
@@ -25,10 +30,9 @@ export function Split(props: { region: Foldable; aside: ReactNode; children: Rea
     <Panel
       id={region}
       panelRef={panel}
-      defaultSize={sizes[region].get()}
-      minSize={vertical ? 100 : 180}
-      maxSize={vertical ? "80%" : "45%"}
-      groupResizeBehavior="preserve-pixel-size"
+      {...SIZES[region]}
+      defaultSize={chosen ?? SIZES[region].defaultSize}
+      groupResizeBehavior={chosen === null ? "preserve-relative-size" : "preserve-pixel-size"}
     >
       {props.aside}
     </Panel>
@@ -41,7 +45,7 @@ export function Split(props: { region: Foldable; aside: ReactNode; children: Rea
         if (!isUserInteraction) return;
         // The new size is in the document only after this frame.
         requestAnimationFrame(() => {
-          if (panel.current) sizes[region].set(Math.round(panel.current.getSize().inPixels));
+          if (panel.current) chosenSize.set(Math.round(panel.current.getSize().inPixels), region);
         });
       }}
     >
