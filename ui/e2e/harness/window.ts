@@ -100,7 +100,8 @@ export class Window extends Locator {
   async screenshot(name: string) {
     await this.driver.executeScript(`
       const ending = document.getAnimations().filter((a) => a.effect.getComputedTiming().endTime < 2000);
-      return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(() => {});
+      const frame = () => new Promise(requestAnimationFrame);
+      return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(frame).then(frame);
     `);
     const file = join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`);
     mkdirSync(SCREENSHOTS, { recursive: true });
