@@ -12,6 +12,8 @@ pub fn summary(call: &ToolCall) -> String {
     let particular = match call.name.as_str() {
         "shell" => text("command"),
         "read" | "write" | "edit" => text("path"),
+        "ask_user" => text("question"),
+        "web_fetch" => text("url"),
         "job" => text("action").map(|action| {
             format!("{action} {}", text("id").unwrap_or_else(|| arguments["id"].to_string()))
         }),

@@ -21,6 +21,10 @@ impl agent::Person for Gatekeeper {
         asked.push(question.to_owned());
         asked.len() <= self.0
     }
+
+    async fn ask(&self, _: &str, _: Vec<String>, _: &CancellationToken) -> Option<String> {
+        None
+    }
 }
 
 async fn fetch(url: &str, offset: usize, approvals: usize) -> (ToolOutput, Vec<String>) {
