@@ -2,7 +2,7 @@
 
 use model::{ChatId, Millis, Node, Project, Workspace, WorkspaceId, apply, record, tagged};
 
-use crate::{Activity, ChatSummary, Draft, Item, Queued};
+use crate::{Activity, ChatSummary, Draft, Item, Job, Queued};
 
 #[apply(tagged!)]
 #[derive(Eq, Hash)]
@@ -11,6 +11,10 @@ pub enum Topic {
     Overview,
     Chat {
         chat: ChatId,
+    },
+    /// The jobs of a workspace's chats, with their output as it comes.
+    Jobs {
+        workspace: WorkspaceId,
     },
     /// A workspace's files, which are watched only while someone subscribes.
     Files {
@@ -34,6 +38,7 @@ pub struct Subscribed {
 pub enum TopicState {
     Overview { projects: Vec<Project>, workspaces: Vec<WorkspaceSummary>, chats: Vec<ChatSummary> },
     Chat { items: Vec<Item>, draft: Draft, queued: Vec<Queued> },
+    Jobs { jobs: Vec<Job> },
     Files,
 }
 
@@ -109,6 +114,11 @@ pub enum Event {
         blocks: Vec<Node>,
         activity: Option<Activity>,
     },
+    /// A job began, printed or ended. Output comes ten times a second at most.
+    Job {
+        workspace: WorkspaceId,
+        job: Job,
+    },
     FilesChanged {
         workspace: WorkspaceId,
     },
@@ -127,6 +137,7 @@ impl Event {
             Self::Item { chat, .. } | Self::Draft { chat, .. } | Self::Queued { chat, .. } => {
                 Some(Topic::Chat { chat: chat.clone() })
             }
+            Self::Job { workspace, .. } => Some(Topic::Jobs { workspace: workspace.clone() }),
             Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),
         }
     }

@@ -106,6 +106,15 @@ methods! {
         "usage.setCap" => usage_set_cap(SetCap) -> Nothing;
     }
 
+    JobMethods {
+        /// Lists the jobs of a workspace's chats, oldest first.
+        "job.list" => job_list(InWorkspace) -> Vec<Job>;
+        /// Sends a line to a job's standard input.
+        "job.input" => job_input(JobInput) -> Nothing;
+        /// Ends a job and all that it started: gently, then by force. Its output stays.
+        "job.stop" => job_stop(AtJob) -> Nothing;
+    }
+
     ModelMethods {
         /// Lists the models that the person can reach, and the default.
         "model.list" => model_list(Nothing) -> Models;

@@ -79,6 +79,12 @@ export interface Methods {
   "usage.chat": { params: InChat; result: ChatUsage };
   /** Sets or removes a spending cap. It holds from the next request, in running turns too. */
   "usage.setCap": { params: SetCap; result: Nothing };
+  /** Lists the jobs of a workspace's chats, oldest first. */
+  "job.list": { params: InWorkspace; result: Array<Job> };
+  /** Sends a line to a job's standard input. */
+  "job.input": { params: JobInput; result: Nothing };
+  /** Ends a job and all that it started: gently, then by force. Its output stays. */
+  "job.stop": { params: AtJob; result: Nothing };
   /** Lists the models that the person can reach, and the default. */
   "model.list": { params: Nothing; result: Models };
   /** Sets `default_model` in config.toml. */
@@ -124,6 +130,8 @@ text: string, };
 export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "gemini";
 
 export type AtEntry = { chat: ChatId, seq: number, };
+
+export type AtJob = { chat: ChatId, id: number, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
@@ -292,7 +300,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -411,6 +419,27 @@ plan: Array<PlanStep> | null,
  * What the person said, if the call asked.
  */
 answer: string | null, } | { "kind": "compaction", seq: number, summary: Array<Node>, tokensBefore: number, tokensAfter: number, } | { "kind": "receipt", seq: number, receipt: Receipt, };
+
+/**
+ * A command that outlived its foreground wait. Jobs are forgotten when the host quits.
+ */
+export type Job = { chat: ChatId, 
+/**
+ * Counts from 1 in each chat.
+ */
+id: number, command: string, state: JobState, startedAt: number, endedAt: number | null, 
+/**
+ * The last 32 KiB that it printed, as plain text.
+ */
+output: string, };
+
+export type JobInput = { chat: ChatId, id: number, 
+/**
+ * Sent as a line. Empty text closes the job's input.
+ */
+text: string, };
+
+export type JobState = { "kind": "running" } | { "kind": "exited", code: number, } | { "kind": "stopped" };
 
 export type KeyChanged = { 
 /**
@@ -731,9 +760,9 @@ model: string, millis: number, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
-export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "files", workspace: WorkspaceId, };
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "files", workspace: WorkspaceId, };
 
-export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "files" };
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "files" };
 
 /**
  * A message handed back for the person to edit.

@@ -6,6 +6,7 @@ mod crashes;
 mod files;
 mod host;
 mod money;
+mod jobs;
 mod records;
 mod run;
 mod steering;

@@ -174,7 +174,7 @@ impl Shift {
             root: workspace.path.clone(),
             project_folder: host.db(move |db| db.project(&project)).await?.path,
             environment: sender.environment.clone(),
-            jobs: host.jobs_of(&live.id),
+            jobs: host.jobs_of(&live.id, &workspace.id),
             output_dir: host.output_dir(&live.id),
         };
         let style = tools::EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
