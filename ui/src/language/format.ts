@@ -1,5 +1,8 @@
+/** The system's, unless that is the bare C locale, which writes "$ 1200.00". */
+export const locale = globalThis.navigator?.language === "C" ? "en" : undefined;
+
 const unit = (name: string, value: number, unitDisplay: "narrow" | "short" = "narrow") =>
-  value.toLocaleString(undefined, {
+  value.toLocaleString(locale, {
     style: "unit",
     unit: name,
     unitDisplay,
@@ -16,7 +19,7 @@ export function duration(millis: number): string {
 
 export function money(usd: number): string {
   const maximumFractionDigits = usd < 0.01 ? 4 : 2;
-  return usd.toLocaleString(undefined, {
+  return usd.toLocaleString(locale, {
     style: "currency",
     currency: "USD",
     maximumFractionDigits,
@@ -24,7 +27,7 @@ export function money(usd: number): string {
 }
 
 export function compact(count: number): string {
-  return count.toLocaleString(undefined, { notation: "compact" });
+  return count.toLocaleString(locale, { notation: "compact" });
 }
 
 export function size(bytes: number): string {
