@@ -23,9 +23,11 @@ export function ChooseModel(props: {
   const { server, providers } = props;
   const [model, setModel] = useState(props.models[0] ?? "");
   const [name, setName] = useState(freeName(props.name, server.baseUrl, providers));
-  const hasDefault = Boolean(useModels().data?.default);
+  const present = useModels().data?.default;
   const id = name.trim();
   const save = useAction(async (defaultModel: string | undefined) => {
+    // A default that is not written down would pass to the new provider.
+    if (present && !defaultModel) await call("model.setDefault", { model: present });
     await call("provider.save", { ...server, id, defaultModel });
     toast({ message: text.connected(id), detail: defaultModel && text.newChatsUse(defaultModel) });
     props.onSaved();
@@ -59,7 +61,7 @@ export function ChooseModel(props: {
       </div>
       {save.error && <ErrorNotice failure={save.error} />}
       <div className={styles.actions}>
-        {hasDefault && (
+        {present && (
           <Button disabled={!id || save.isPending} onClick={() => save.mutate(undefined)}>
             {text.addOnly}
           </Button>

@@ -4,7 +4,7 @@ import { type ReactElement, useState } from "react";
 import { Button, IconButton } from "../components/Button";
 import floating from "../components/floating.module.css";
 import { Popover } from "../components/Popover";
-import { compact } from "../language/format";
+import { compact, locale } from "../language/format";
 import type { ModelInfo, Price } from "../protocol/generated";
 import { openModelSettings, useModels } from "./list";
 import { text } from "./messages";
@@ -136,7 +136,7 @@ function priceOf(price: Price | null): string {
   if (!price) return text.priceUnknown;
   if (price.input === 0 && price.output === 0) return text.noCharge;
   const rate = (usd: number) =>
-    usd.toLocaleString(undefined, {
+    usd.toLocaleString(locale, {
       style: "currency",
       currency: "USD",
       minimumFractionDigits: Number.isInteger(usd) ? 0 : 2,

@@ -29,7 +29,9 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
     call(keyOnly ? "provider.removeKey" : "provider.remove", { provider: id }).then(done),
   );
   const failure = remove.error ?? test.error ?? (state.kind === "failing" ? state.error : null);
-  const Icon = icons[state.kind];
+  const shown: ProviderState =
+    test.error && state.kind === "ready" ? { kind: "failing", error: test.error } : state;
+  const Icon = icons[shown.kind];
   const stored = keySource?.kind === "keychain";
   const cancel = (
     <Button large={errand === "setKey"} onClick={() => setErrand(undefined)}>
@@ -39,13 +41,13 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
   return (
     <li className={styles.provider} aria-label={name}>
       <div className={styles.line}>
-        <Icon aria-hidden data-state={state.kind} />
+        <Icon aria-hidden data-state={shown.kind} />
         <div>
           <p className="truncate">
             <strong>{name}</strong> <span>{baseUrl}</span>
           </p>
           <p>
-            {stateOf(state)} · {sourceOf(keySource, props.provider.keyVariable)}
+            {stateOf(shown)} · {sourceOf(keySource, props.provider.keyVariable)}
           </p>
         </div>
         <Button busy={test.isPending} title={text.testHint} onClick={() => test.mutate()}>

@@ -21,7 +21,7 @@ const english = {
   modelSettings: "Model settings",
   effortIs: (effort: string) => `Effort: ${effort}`,
   efforts: {
-    unset: "Default",
+    unset: "Default effort",
     off: "No thinking",
     low: "Low",
     medium: "Medium",

@@ -1,5 +1,5 @@
 import { Tooltip } from "../components/Tooltip";
-import { compact } from "../language/format";
+import { compact, locale } from "../language/format";
 import type { Usage } from "../protocol/generated";
 import { cacheHits, costOf, tokensOf } from "./figures";
 import { text } from "./messages";
@@ -10,7 +10,7 @@ export function breakdown(usage: Usage): [name: string, figure: string][] {
     (kind) => kind !== "cacheWrite" || usage.cacheWrite > 0,
   );
   return [
-    ...kinds.map((kind): [string, string] => [text[kind], usage[kind].toLocaleString()]),
+    ...kinds.map((kind): [string, string] => [text[kind], usage[kind].toLocaleString(locale)]),
     [text.cacheHits, cacheHits(usage)],
   ];
 }

@@ -7,7 +7,7 @@ import { compact, money } from "../language/format";
 import type { Budget, ChatSummary, ChatUsage } from "../protocol/generated";
 import { openUsage, useChatUsage } from "./answers";
 import { CapField } from "./CapField";
-import { costOf, percent } from "./figures";
+import { costOf, percent, tokensOf } from "./figures";
 import { text } from "./messages";
 import { breakdown } from "./TurnCost";
 import styles from "./usage.module.css";
@@ -22,7 +22,10 @@ export function UsageMeter({ chat }: { chat: ChatSummary }) {
   const limit = query.data.model?.contextWindow;
   const full = limit ? chat.contextTokens / limit : undefined;
   const context = full === undefined ? text.tokenCount(compact(chat.contextTokens)) : percent(full);
-  const summary = `${context} · ${costOf(query.data.chat.spent, text.costUnknown)}`;
+  const { spent } = query.data.chat;
+  // Before its first reply, an unpriced model must not look free.
+  const unpriced = query.data.model?.price === null && tokensOf(spent.usage) === 0;
+  const summary = `${context} · ${unpriced ? text.costUnknown : costOf(spent, text.costUnknown)}`;
   function showAll() {
     setOpen(false);
     openUsage();
@@ -89,7 +92,9 @@ function Details({ chat, usage }: { chat: ChatSummary; usage: ChatUsage }) {
           label={text.ownCap}
           scope={{ kind: "chat", chat: chat.id }}
           cap={ownCap}
-          placeholder={ownCap === null ? cap?.toString() : ""}
+          placeholder={
+            cap === null ? text.noCap : ownCap === null ? text.sharedCap(money(cap)) : ""
+          }
         />
       </section>
       <section className={styles.part}>

@@ -1,4 +1,4 @@
-import { money } from "../language/format";
+import { locale, money } from "../language/format";
 import type { Spending, Usage } from "../protocol/generated";
 import { text } from "./messages";
 
@@ -7,7 +7,7 @@ const LEAST_SHOWN = 0.0001;
 export const tokensOf = (usage: Usage) =>
   usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
 
-export const percent = (part: number) => part.toLocaleString(undefined, { style: "percent" });
+export const percent = (part: number) => part.toLocaleString(locale, { style: "percent" });
 
 /** The part of the prompts that came from the provider's cache. */
 export function cacheHits(usage: Usage): string {
