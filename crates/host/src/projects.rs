@@ -176,7 +176,12 @@ impl Session {
 #[async_trait]
 impl ProjectMethods for Session {
     async fn project_open(&self, params: ProjectPath) -> Result<Opened> {
-        self.host.open_project(self.resolve(params.path)?, Repository::discover).await
+        let mut path = self.resolve(params.path)?;
+        // A folder dialog completes a typed path with `.git` when that is its only folder.
+        if path.ends_with(".git") {
+            path.pop();
+        }
+        self.host.open_project(path, Repository::discover).await
     }
 
     async fn project_init(&self, params: ProjectPath) -> Result<Opened> {

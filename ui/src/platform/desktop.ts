@@ -1,11 +1,13 @@
+import { homeDir } from "@tauri-apps/api/path";
 import { open } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
 
 export const isMac = navigator.userAgent.includes("Mac");
 
 /** Null if the person cancels. */
-export function chooseFolder(title: string): Promise<string | null> {
-  return open({ directory: true, title });
+export async function chooseFolder(title: string): Promise<string | null> {
+  // Otherwise GTK starts in an empty "Recent", where a typed path cannot be opened.
+  return open({ directory: true, title, defaultPath: await homeDir() });
 }
 
 export function openInBrowser(url: string): Promise<void> {

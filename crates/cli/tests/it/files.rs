@@ -82,6 +82,14 @@ async fn a_listing_puts_folders_first_and_marks_what_git_ignores() {
 }
 
 #[tokio::test]
+async fn opening_a_git_folder_opens_its_project() {
+    let app = TestApp::with_files([("a.txt", "")]).await;
+    let path = app.repository.path().join(".git");
+    let opened = app.call::<call::project_open>(protocol::ProjectPath { path }).await;
+    assert_eq!(opened.project.path, app.repository.path());
+}
+
+#[tokio::test]
 async fn odd_names_list_read_and_diff() {
     let task = Task::with_files([("other.txt", "")]).await;
     let mut names = vec!["naïve.txt", "資料/a b.md", "..dots.txt", "it's.txt", "-rf", "[a].txt"];
