@@ -4,14 +4,17 @@
 mod calls;
 mod compaction;
 mod context;
+mod guidance;
 mod journal;
 mod person;
 mod prompts;
+mod prose;
 mod size;
 mod tool;
 mod turn;
 
 pub use context::{Context, unanswered_calls};
+pub use guidance::{Guidance, Places, Recipe};
 pub use journal::Journal;
 pub use person::Person;
 pub use prompts::{Prompts, Whereabouts};

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use bstr::ByteSlice;
 use model::{Error, PromptPart, Result};
+
+use crate::{Guidance, prose};
 
 pub struct Prompts {
     pub system: Vec<PromptPart>,
@@ -20,28 +21,27 @@ pub struct Whereabouts<'a> {
 
 impl Prompts {
     /// A file in `overrides` takes the place of the bundled one with its name.
-    pub fn load(overrides: &Path, whereabouts: &Whereabouts) -> Result<Self> {
+    pub fn load(overrides: &Path, whereabouts: &Whereabouts, guidance: &Guidance) -> Result<Self> {
         let system = prompt(overrides, "system.md", include_str!("../prompts/system.md"))?;
         let compact = prompt(overrides, "compact.md", include_str!("../prompts/compact.md"))?;
-        Ok(Self { system: vec![system, whereabouts.part()], compact: compact.text })
+        let mut system = vec![system, whereabouts.part()];
+        system.extend(guidance.prompt_parts(whereabouts.root));
+        Ok(Self { system, compact: compact.text })
     }
 }
 
 fn prompt(overrides: &Path, name: &str, bundled: &str) -> Result<PromptPart> {
     let path = overrides.join(name);
-    match std::fs::read(&path) {
-        Ok(bytes) => Ok(PromptPart { source: path.display().to_string(), text: prose(&bytes) }),
+    match prose::read(&path, u64::MAX) {
+        Ok((text, _)) => {
+            Ok(PromptPart { source: path.display().to_string(), text: text.trim().to_owned() })
+        }
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            Ok(PromptPart { source: name.to_owned(), text: prose(bundled.as_bytes()) })
+            Ok(PromptPart { source: name.to_owned(), text: bundled.trim().to_owned() })
         }
         Err(cause) => Err(Error::io(format_args!("read {}", path.display()), cause)
             .hint("Mend the file, or remove it to use the bundled prompt.")),
     }
-}
-
-/// The same text however the file was saved.
-fn prose(bytes: &[u8]) -> String {
-    bytes.to_str_lossy().trim_start_matches('\u{FEFF}').trim().replace("\r\n", "\n")
 }
 
 impl Whereabouts<'_> {

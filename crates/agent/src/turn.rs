@@ -32,6 +32,8 @@ impl Turn<'_> {
             let nudge = UserMessage::from_signalbox("Go on from where you stopped.");
             self.record(Entry::User(nudge)).await?;
         }
+        self.brief().await?;
+        self.tell_of_new_instructions().await?;
         while let Some(reply) = self.next_reply().await? {
             self.record(Entry::Reply(reply.clone())).await?;
             let called = self.answer_calls(&reply).await?;
@@ -91,6 +93,28 @@ impl Turn<'_> {
             return Ok(());
         }
         self.record(Entry::Briefing(Briefing { parts: self.prompts.system.clone(), tools })).await
+    }
+
+    /// Instructions that changed since the briefing go at the end, where they cost no cache.
+    async fn tell_of_new_instructions(&mut self) -> Result<()> {
+        let prompts = self.prompts;
+        for part in &prompts.system {
+            let notice = format!("Updated instructions: {}", part.source);
+            let told = self.log.iter().rev().find_map(|logged| match &logged.entry {
+                Entry::User(message) if message.text == notice => {
+                    Some(message.for_model().ends_with(&part.text))
+                }
+                Entry::Briefing(briefing) => Some(briefing.parts.contains(part)),
+                _ => None,
+            });
+            if told != Some(true) {
+                let expanded =
+                    Some(format!("{notice}. They replace the earlier ones.\n\n{}", part.text));
+                let message = UserMessage { expanded, ..UserMessage::from_signalbox(notice) };
+                self.record(Entry::User(message)).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn ask(&mut self) -> Result<Option<Reply>> {

@@ -4,8 +4,28 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use model::{Error, Result};
-use protocol::{Hello, PROTOCOL_VERSION};
+use protocol::{Hello, PROTOCOL_VERSION, ProjectPath, WorkspaceRef, call};
+use serde::Serialize;
 use server::{Client, Home, Notices};
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub(crate) struct Named {
+    /// The workspace [default: the one that holds the current folder]
+    #[arg(short, long, value_name = "NAME")]
+    workspace: Option<String>,
+}
+
+impl Named {
+    pub(crate) async fn workspace(self, client: &Client) -> Result<WorkspaceRef> {
+        let here = client.call::<call::project_open>(ProjectPath { path: ".".into() });
+        Ok(WorkspaceRef(match self.workspace {
+            Some(name) => name,
+            None => here.await?.workspace.name,
+        }))
+    }
+}
 
 pub(crate) struct Invocation {
     /// Absolute.
@@ -21,6 +41,11 @@ impl Invocation {
                 .hint("Name a folder that exists with -C.")
         })?;
         Ok(Self { directory, json })
+    }
+
+    /// As JSON, or else through `readable`.
+    pub(crate) fn print<T: Serialize>(&self, result: &T, readable: impl FnOnce(&T)) {
+        if self.json { output::json(result) } else { readable(result) }
     }
 
     /// Dials the host, starting one if need be.

@@ -2,11 +2,15 @@
 //! library and holds no product logic.
 
 mod call;
+mod changes;
 mod desktop;
 mod invocation;
+mod land;
 mod output;
 mod run;
 mod serve;
+mod trust;
+mod workspace;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,7 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use model::Result;
 
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, Named};
 
 /// Agents write, you review. With no command, opens the desktop app.
 #[derive(Parser)]
@@ -36,6 +40,15 @@ struct Arguments {
 enum Command {
     /// Give an agent a task, and wait until it rests
     Run(run::Run),
+    /// Make and list workspaces
+    #[command(subcommand)]
+    Workspace(workspace::Workspaces),
+    /// List how a workspace differs from its base
+    Changes(Named),
+    /// Bring a workspace's files onto its base branch
+    Land(land::Land),
+    /// Trust this project's skills and templates as they stand
+    Trust(trust::Trust),
     /// Run the host in the foreground
     Serve(serve::Serve),
     /// Call a protocol method
@@ -66,6 +79,10 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
     }
     match command {
         Command::Run(run) => run.perform(&invocation).await,
+        Command::Workspace(command) => command.perform(&invocation).await,
+        Command::Changes(named) => changes::list(&invocation, named).await,
+        Command::Land(land) => land.perform(&invocation).await,
+        Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
         Command::Call(call) => call.perform(&invocation).await,
         Command::Host => Ok(serve::headless().await),

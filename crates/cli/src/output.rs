@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use clap::CommandFactory;
-use model::{Error, FileChange, FileStatus};
+use model::{Error, FileChange, FileProblem, FileStatus, SkipReason, Skipped};
 use serde::Serialize;
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -29,6 +29,23 @@ pub(crate) fn say(line: impl Display) {
 /// A line of progress or advice, on standard error.
 pub(crate) fn note(line: impl Display) {
     writeln!(anstream::stderr(), "{line}").ok();
+}
+
+pub(crate) fn warn(warning: impl Display) {
+    note(format_args!("{AMBER}warning:{AMBER:#} {}", inert(warning)));
+}
+
+pub(crate) fn problem(FileProblem { path, line, message }: &FileProblem) {
+    warn(format_args!("{path}:{line}: {message}"));
+}
+
+pub(crate) fn skipped(Skipped { path, reason }: &Skipped) {
+    let why = match reason {
+        SkipReason::TooLarge => "is a new file over 2 MiB",
+        SkipReason::NestedRepository => "is a repository of its own",
+        SkipReason::Unreadable => "cannot be read",
+    };
+    warn(format_args!("{path} {why}, so it is in no snapshot."));
 }
 
 pub(crate) fn complain(error: &Error) {

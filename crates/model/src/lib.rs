@@ -6,6 +6,7 @@
 mod changes;
 mod code;
 mod error;
+mod guidance;
 mod ids;
 mod log;
 mod markdown;
@@ -19,6 +20,7 @@ mod workspace;
 pub use changes::*;
 pub use code::*;
 pub use error::*;
+pub use guidance::*;
 pub use ids::*;
 pub use log::*;
 pub use macro_rules_attribute::apply;

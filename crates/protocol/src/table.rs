@@ -59,6 +59,25 @@ methods! {
         "diff.file" => diff_file(DiffFile) -> FileDiff;
     }
 
+    SearchMethods {
+        /// Finds files by a fuzzy match on their paths.
+        "search.files" => search_files(SearchFiles) -> FoundFiles;
+    }
+
+    CommandMethods {
+        /// Lists the slash commands that `chat.send` and `task.start` expand in a workspace.
+        "command.list" => command_list(InWorkspace) -> Commands;
+    }
+
+    TrustMethods {
+        /// Lists what a repository holds that needs trust.
+        "trust.status" => trust_status(InWorkspace) -> Trust;
+        /// Trusts those things as they stand, in every workspace of the project.
+        "trust.grant" => trust_grant(ChangeTrust) -> Trust;
+        /// Takes trust back.
+        "trust.revoke" => trust_revoke(ChangeTrust) -> Trust;
+    }
+
     ChatMethods {
         /// Starts a task: a new workspace (or the project folder), a chat and its first turn.
         "task.start" => task_start(StartTask) -> StartedTask;

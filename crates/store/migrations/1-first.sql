@@ -79,3 +79,9 @@ CREATE TABLE view_state (
     key   TEXT PRIMARY KEY,
     value TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE trusted (
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    hash    TEXT NOT NULL,
+    PRIMARY KEY (project, hash)
+) STRICT;

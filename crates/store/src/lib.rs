@@ -8,6 +8,7 @@ mod migrations;
 mod projects;
 mod queue;
 mod search;
+mod trust;
 mod view;
 mod workspaces;
 

@@ -22,6 +22,8 @@ pub struct Bench {
     pub jobs: Jobs,
     /// Where `jobs` saves long output.
     pub output_dir: PathBuf,
+    /// The model may read these wherever they are.
+    pub skill_folders: Vec<PathBuf>,
 }
 
 /// The tools that every chat has. The ways to edit that do not suit `style` are not offered.

@@ -12,7 +12,8 @@ const MOST_LINKS: u32 = 40;
 pub(crate) struct Scope {
     root: PathBuf,
     project_folder: PathBuf,
-    output_dir: PathBuf,
+    /// These may be read even when they are in the project folder.
+    readable: Vec<PathBuf>,
     home: Option<PathBuf>,
 }
 
@@ -29,10 +30,11 @@ impl Scope {
             format!("The workspace folder {} cannot be opened: {why}.", bench.root.display())
         })?;
         let home = bench.environment.get(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+        let readable = bench.skill_folders.iter().chain([&bench.output_dir]);
         Ok(Self {
             root,
             project_folder: real(&bench.project_folder)?,
-            output_dir: real(&bench.output_dir)?,
+            readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
             home: home.map(PathBuf::from),
         })
     }
@@ -40,7 +42,7 @@ impl Scope {
     /// Anywhere but the project folder, whose files a model would take for the workspace's.
     pub(crate) fn readable(&self, path: &str) -> Result<PathBuf, String> {
         let real = real(&self.absolute(path)?)?;
-        if !real.starts_with(&self.output_dir) {
+        if !self.readable.iter().any(|folder| real.starts_with(folder)) {
             self.refuse_project_folder(path, &real)?;
         }
         Ok(real)

@@ -10,7 +10,7 @@ use protocol::{
 use server::{Client, Notices};
 use tokio::sync::mpsc;
 
-use super::report::{self, Reporter};
+use super::report::Reporter;
 use crate::output;
 
 pub(super) struct Follower {
@@ -63,7 +63,7 @@ impl Follower {
         let models = self.client.call::<call::model_list>(Nothing {}).await?;
         let id = self.model.as_ref().or(models.default.as_ref());
         if !models.models.iter().any(|model| Some(&model.id) == id && model.price.is_some()) {
-            report::warn("This model's price is not known, so --max-cost may not stop it.");
+            crate::output::warn("This model's price is not known, so --max-cost may not stop it.");
         }
         Ok(())
     }

@@ -109,6 +109,8 @@ impl Run {
             }
         };
         report::start(&workspace, &chat, invocation.json);
+        let place = InWorkspace { workspace: WorkspaceRef(workspace.id.to_string()) };
+        report::left_out(&client.call::<call::command_list>(place).await?);
         let mut follower = Follower::new(client, notices, chat, invocation.json);
         follower.begin(unsent).await?;
         if self.max_cost.is_some() {

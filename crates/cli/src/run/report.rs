@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::io::IsTerminal;
 
 use model::{Author, ChatId, Outcome, Receipt, StepStatus, Workspace, WorkspaceKind, now};
-use protocol::{Activity, Item, Question, ReplyPart};
+use protocol::{Activity, Commands, Item, Question, ReplyPart};
 use serde_json::json;
 
 use crate::output::{self, AMBER, BOLD, DIM, GREEN, RED, inert, note, say};
 
 pub(super) fn start(workspace: &Workspace, chat: &ChatId, json: bool) {
-    workspace.warnings.iter().for_each(|warning| warn(warning));
+    workspace.warnings.iter().for_each(output::warn);
     if json {
         return output::json(&json!({ "kind": "started", "workspace": workspace, "chat": chat }));
     }
@@ -19,8 +19,15 @@ pub(super) fn start(workspace: &Workspace, chat: &ChatId, json: bool) {
     note(format_args!("Working in {BOLD}{name}{BOLD:#} {DIM}({path}{isolation}){DIM:#}"));
 }
 
-pub(super) fn warn(warning: &str) {
-    note(format_args!("{AMBER}warning:{AMBER:#} {}", inert(warning)));
+/// What the agent would have been given, and is not.
+pub(super) fn left_out(Commands { problems, untrusted, .. }: &Commands) {
+    problems.iter().for_each(output::problem);
+    if *untrusted > 0 {
+        output::warn(format_args!(
+            "{untrusted} of this repository's skills and templates are off until you run \
+             `signalbox trust`."
+        ));
+    }
 }
 
 pub(super) struct Reporter {
@@ -139,9 +146,7 @@ pub(super) fn receipt(receipt: &Receipt, json: bool) {
          ({cached} cached) · {cost}"
     ));
     receipt.files.iter().for_each(|file| say(output::file_line(file)));
-    for skipped in &receipt.skipped {
-        warn(&format!("{} is in no snapshot.", skipped.path));
-    }
+    receipt.skipped.iter().for_each(output::skipped);
     let name = inert(&receipt.workspace);
     if receipt.outcome != Outcome::Succeeded {
         note(format_args!("{DIM}Go on with: signalbox run -w {name} --continue \"…\"{DIM:#}"));

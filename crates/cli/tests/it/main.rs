@@ -2,11 +2,15 @@
 #![allow(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod app;
+mod compaction;
 mod crashes;
 mod files;
 mod host;
 mod money;
 mod jobs;
+mod guidance;
+mod host;
+mod landing;
 mod records;
 mod run;
 mod steering;

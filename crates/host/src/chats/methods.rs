@@ -28,8 +28,10 @@ impl ChatMethods for Session {
         // What can be refused is refused before a worktree is made in vain.
         check_cap(&settings)?;
         self.host.model(settings.model.as_deref(), &self.environment().await).await?;
+        let folder = self.host.default_workspace(&project).await?;
+        self.host.expand_command(&folder, message.clone()).await?;
         let workspace = match task.in_place {
-            Some(true) => self.host.default_workspace(&project).await?,
+            Some(true) => folder,
             _ => self.host.create_workspace(&project, &message.text, None).await?,
         };
         let chat = self.host.create_chat(&workspace.id).await?.id;
@@ -106,6 +108,8 @@ impl Session {
     async fn send(&self, chat: &ChatId, message: UserMessage, delivery: Delivery) -> Result<Sent> {
         let (host, sender) = (&self.host, self.sender().await);
         let live = host.live_chat(chat).await?;
+        let workspace = host.workspace_of(&host.chat(chat).await?).await?;
+        let message = host.expand_command(&workspace, message).await?;
         let _gate = live.gate.lock().await;
         if live.is_running() {
             host.enqueue(chat, delivery, message).await?;

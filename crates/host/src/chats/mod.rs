@@ -5,6 +5,8 @@ mod export;
 mod journal;
 mod live;
 mod methods;
+#[cfg(test)]
+mod panics;
 mod questions;
 mod receipt;
 mod records;

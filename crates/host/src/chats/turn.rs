@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use agent::{Journal, Prompts, Turn, Whereabouts};
+use agent::{Guidance, Journal, Prompts, Turn, Whereabouts};
 use futures::FutureExt;
 use model::{Entry, Error, Outcome, Result, Workspace, WorkspaceKind, now};
 use protocol::ChatState;
@@ -126,8 +126,9 @@ impl Shift {
         let chat = host.chat(&live.id).await?;
         let model = host.model(chat.model.as_deref(), &sender.environment).await?;
         let workspace = host.workspace_of(&chat).await?;
-        let prompts = self.prompts(&workspace).await?;
-        let tools = self.tools(&workspace, &model).await?;
+        let guidance = host.guidance(&workspace).await?;
+        let tools = self.tools(&workspace, &model, &guidance).await?;
+        let prompts = self.prompts(&workspace, guidance).await?;
 
         let journal = ChatJournal { host, live };
         let before = host.snapshot(&workspace).await?.id;
@@ -149,7 +150,7 @@ impl Shift {
         }
     }
 
-    async fn prompts(&self, workspace: &Workspace) -> Result<Prompts> {
+    async fn prompts(&self, workspace: &Workspace, guidance: Guidance) -> Result<Prompts> {
         let (overrides, workspace) = (self.host.home.path().join("system"), workspace.clone());
         blocking(move || {
             let isolated = workspace.kind != WorkspaceKind::Default;
@@ -158,7 +159,7 @@ impl Shift {
                 branch: workspace.branch.as_deref(),
                 base: workspace.base.as_deref().filter(|_| isolated),
             };
-            Prompts::load(&overrides, &whereabouts)
+            Prompts::load(&overrides, &whereabouts, &guidance)
         })
         .await
     }
@@ -167,6 +168,7 @@ impl Shift {
         &self,
         workspace: &Workspace,
         model: &Model,
+        guidance: &Guidance,
     ) -> Result<Vec<Arc<dyn agent::Tool>>> {
         let Self { host, live, sender, .. } = self;
         let project = workspace.project.clone();
@@ -175,12 +177,15 @@ impl Shift {
             project_folder: host.db(move |db| db.project(&project)).await?.path,
             environment: sender.environment.clone(),
             jobs: host.jobs_of(&live.id, &workspace.id),
+            skill_folders: guidance.usable().filter_map(|it| Some(it.folder()?.into())).collect(),
             output_dir: host.output_dir(&live.id),
         };
         let style = tools::EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
         let mut tools = tools::standard(bench, style);
         tools.extend([tools::web_fetch(person.clone()), tools::plan(), tools::ask_user(person)]);
+        #[cfg(test)]
+        tools.push(Arc::new(super::panics::Faulty));
         Ok(tools)
     }
 }

@@ -44,7 +44,8 @@ impl Desk {
         let (sender, events) = mpsc::unbounded_channel();
         let jobs = Jobs::new(output_dir.clone(), move |event| drop(sender.send(event)));
         let environment = Environment::inherited().with([("HOME", &real), ("USERPROFILE", &real)]);
-        let bench = Bench { root, project_folder, environment, jobs, output_dir };
+        let bench =
+            Bench { root, project_folder, environment, jobs, output_dir, skill_folders: vec![] };
         Self { bench, events, stop: CancellationToken::new(), home }
     }
 

@@ -1,0 +1,166 @@
+//! Instructions, skills and prompt templates, from the folders that other agents use too.
+
+mod frontmatter;
+mod instructions;
+mod recipe;
+mod substitution;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use model::{Error, FileProblem, Origin, PromptPart, Result, TrustKind};
+use walkdir::WalkDir;
+
+pub use recipe::Recipe;
+
+/// In a repository. Where two have the same name, the first wins.
+const PROJECT_FOLDERS: [(TrustKind, &str); 10] = [
+    (TrustKind::Template, ".signalbox/prompts"),
+    (TrustKind::Template, ".agents/prompts"),
+    (TrustKind::Template, ".claude/commands"),
+    (TrustKind::Template, ".codex/prompts"),
+    (TrustKind::Template, ".pi/prompts"),
+    (TrustKind::Skill, ".signalbox/skills"),
+    (TrustKind::Skill, ".agents/skills"),
+    (TrustKind::Skill, ".claude/skills"),
+    (TrustKind::Skill, ".codex/skills"),
+    (TrustKind::Skill, ".pi/skills"),
+];
+const DEEPEST: usize = 6;
+/// Past this, the prompt names a skill without describing it.
+const MOST_LISTED_BYTES: usize = 8_000;
+
+pub struct Places<'a> {
+    /// The workspace, then the project folder, which may hold files that were never committed.
+    pub checkouts: &'a [PathBuf],
+    pub data: &'a Path,
+    pub home: Option<&'a Path>,
+}
+
+pub struct Guidance {
+    instructions: Vec<PromptPart>,
+    /// In order of precedence, trusted or not.
+    pub recipes: Vec<Recipe>,
+    pub problems: Vec<FileProblem>,
+}
+
+impl Guidance {
+    /// Never fails: what cannot be used becomes a problem.
+    pub fn find(places: &Places, is_trusted: impl Fn(&Recipe) -> bool) -> Self {
+        let mut problems = Vec::new();
+        let instructions = instructions::find(places, &mut problems);
+        let mut found = Self { instructions, recipes: Vec::new(), problems };
+        let mut seen = HashSet::new();
+        for checkout in places.checkouts {
+            for (kind, folder) in PROJECT_FOLDERS {
+                found.gather(kind, &checkout.join(folder), Some(checkout), &mut seen);
+            }
+        }
+        for (kind, folder) in user_folders(places) {
+            found.gather(kind, &folder, None, &mut seen);
+        }
+        for recipe in &mut found.recipes {
+            recipe.trusted = recipe.origin != Origin::Project || is_trusted(recipe);
+        }
+        found
+    }
+
+    fn gather(
+        &mut self,
+        kind: TrustKind,
+        folder: &Path,
+        checkout: Option<&Path>,
+        seen: &mut HashSet<PathBuf>,
+    ) {
+        let walk = WalkDir::new(folder).follow_links(true).max_depth(DEEPEST).sort_by_file_name();
+        let entries = walk.into_iter().filter_entry(|entry| {
+            entry.depth() == 0
+                || !matches!(entry.file_name().to_str(), Some("node_modules" | ".git"))
+        });
+        for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
+            let wanted = match kind {
+                TrustKind::Skill => entry.file_name().eq_ignore_ascii_case("SKILL.md"),
+                _ => entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("md")),
+            };
+            // `.claude/skills` is often a link to `.agents/skills`.
+            if !wanted || !entry.path().canonicalize().is_ok_and(|real| seen.insert(real)) {
+                continue;
+            }
+            match Recipe::read(kind, entry.path(), checkout) {
+                Ok(recipe) if self.recipes.iter().any(|known| known.is_copy_of(&recipe)) => {}
+                Ok(recipe) => self.recipes.push(recipe),
+                Err(problem) if self.problems.contains(&problem) => {}
+                Err(problem) => self.problems.push(problem),
+            }
+        }
+    }
+
+    /// The trusted ones that no other hides.
+    pub fn usable(&self) -> impl Iterator<Item = &Recipe> {
+        let mut names = HashSet::new();
+        self.recipes.iter().filter(move |it| it.trusted && names.insert((it.kind, &it.name)))
+    }
+
+    pub(crate) fn prompt_parts(&self, workspace: &Path) -> Vec<PromptPart> {
+        let mut list = String::new();
+        for skill in self.usable().filter(|recipe| recipe.is_listed_to_model()) {
+            let location = skill.location_from(workspace);
+            list += &format!("\n- {} ({location})", skill.name);
+            if list.len() < MOST_LISTED_BYTES {
+                list += &format!(": {}", skill.description);
+            }
+        }
+        let skills = (!list.is_empty()).then(|| PromptPart {
+            source: "skills".to_owned(),
+            text: format!(
+                "# Skills\nWhen a task fits one, `read` its file first and follow it. Paths in a \
+                 skill start at its folder.{list}"
+            ),
+        });
+        self.instructions.iter().cloned().chain(skills).collect()
+    }
+
+    /// What the model gets for a slash command. None for other text, which may start with a path.
+    pub fn expand(&self, message: &str, workspace: &Path) -> Result<Option<String>> {
+        let Some(command) = message.trim().strip_prefix('/') else { return Ok(None) };
+        let (name, arguments) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        if let Some(recipe) = self.usable().find(|recipe| recipe.answers_to(name)) {
+            return Ok(Some(recipe.expand(arguments.trim(), workspace)));
+        }
+        if let Some(recipe) = self.recipes.iter().find(|recipe| recipe.answers_to(name)) {
+            return Err(Error::invalid(format!(
+                "/{name} comes from {}, which you have not trusted as it stands.",
+                recipe.shown_path
+            ))
+            .hint("Read it, then trust the project in the window or with `signalbox trust`."));
+        }
+        let bare = name.strip_prefix("skill:").unwrap_or(name);
+        let endings = [format!("/{bare}.md"), format!("/{bare}/SKILL.md")];
+        let is_its = |it: &&FileProblem| endings.iter().any(|ending| it.path.ends_with(ending));
+        match self.problems.iter().find(is_its) {
+            Some(FileProblem { path, line, message }) => {
+                Err(Error::invalid(format!("/{name} is broken. {path}:{line}: {message}")))
+            }
+            None if bare != name => {
+                Err(Error::not_found(format!("There is no skill named {bare}."))
+                    .hint("Type / to see the skills."))
+            }
+            None => Ok(None),
+        }
+    }
+}
+
+fn user_folders(places: &Places) -> Vec<(TrustKind, PathBuf)> {
+    let own = [(TrustKind::Template, "prompts"), (TrustKind::Skill, "skills")];
+    let at_home = places.home.into_iter().flat_map(|home| {
+        PROJECT_FOLDERS
+            .map(|(kind, folder)| (kind, home.join(folder.replace(".pi/", ".pi/agent/"))))
+    });
+    own.map(|(kind, folder)| (kind, places.data.join(folder))).into_iter().chain(at_home).collect()
+}
+
+/// A repository's file is named from its root, with `/` on every platform.
+fn shown_path(path: &Path, checkout: Option<&Path>) -> String {
+    let within = checkout.and_then(|root| model::RelPath::below(root, path));
+    within.map_or_else(|| path.display().to_string(), |within| within.to_string())
+}

@@ -1,0 +1,99 @@
+//! `workspace`, `changes` and `land` as scripts use them. The git crate tests the hard repositories.
+
+use protocol::{Nothing, call};
+use serde_json::{Value, json};
+use testkit::TestRepository;
+
+use crate::app::{Setup, TestApp};
+
+async fn land(app: &TestApp, more: &[&str]) -> (i32, Value, Value) {
+    let output = app.cli(&[&["land", "-w", "task", "--json"], more].concat()).await;
+    let answer = output.json();
+    (output.code, answer["kind"].clone(), answer["paths"].clone())
+}
+
+#[tokio::test]
+async fn a_workspace_is_a_worktree_on_its_own_branch() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+
+    let made = app.cli(&["workspace", "new", "fix", "--json"]).await.json();
+    let twin = app.cli(&["workspace", "new", "fix", "--json"]).await.json();
+    let all = app.cli(&["workspace", "list", "--json"]).await.json();
+
+    let files = app.repository.at(made["path"].as_str().unwrap());
+    assert_eq!(made["branch"], files.git(&["branch", "--show-current"]));
+    assert_eq!((&made["kind"], &twin["name"]), (&json!("managed"), &json!("fix-2")));
+    let kinds: Vec<_> = all.as_array().unwrap().iter().map(|it| it["kind"].clone()).collect();
+    assert_eq!(kinds, ["default", "managed", "managed"]);
+}
+
+#[tokio::test]
+async fn each_refusal_has_its_kind_and_paths_and_moves_nothing() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let files = app.files(&app.workspace("task").await);
+    let paths = json!(["a.txt"]);
+    assert_eq!(land(&app, &[]).await, (1, json!("empty"), json!([])));
+
+    files.write("a.txt", "reviewed\n");
+    let changes = app.cli(&["changes", "-w", "task", "--json"]).await.json();
+    files.write("a.txt", "later\n");
+    let reviewed = ["--snapshot", changes["snapshot"].as_str().unwrap()];
+    assert_eq!(land(&app, &reviewed).await, (1, json!("stale"), paths.clone()));
+
+    app.repository.write("a.txt", "mine\n");
+    assert_eq!(land(&app, &[]).await, (1, json!("localEdits"), paths.clone()));
+
+    let base = app.repository.commit("Mine");
+    assert_eq!(land(&app, &[]).await, (1, json!("conflicts"), paths.clone()));
+    assert_eq!((app.repository.head(), app.repository.read("a.txt")), (base, "mine\n".into()));
+
+    files.write("a.txt", "both\n");
+    assert_eq!(land(&app, &["-m", "Keep both"]).await, (0, json!("landed"), paths));
+    assert_eq!(app.repository.read("a.txt"), "both\n");
+}
+
+#[tokio::test]
+async fn bad_input_gets_a_cause_and_a_next_step() {
+    let old_git = TestRepository::with_files([("a.txt", "")]);
+    old_git.script(old_git.beside("bin/git"), "echo git version 2.20.1");
+    let bin = old_git.beside("bin");
+    let mut cases = vec![
+        (Setup::new(TestRepository::plain_folder()).await, "notARepository", "git init"),
+        (Setup::new(TestRepository::unborn()).await, "noCommits", "commit"),
+    ];
+    if cfg!(unix) {
+        let setup = Setup::new(old_git).await.variable("PATH", bin).variable("SHELL", "/none");
+        cases.push((setup, "gitUnusable", "2.38"));
+    }
+    for (setup, code, advice) in cases {
+        let output = setup.cli(&["workspace", "new", "task", "--json"]).await;
+        assert_eq!((output.code, output.json()["code"].as_str()), (1, Some(code)));
+        assert!(
+            output.stderr.contains(advice) && !output.stderr.contains("fatal:"),
+            "{}",
+            output.stderr
+        );
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_host_answers_while_git_works() {
+    let repository = TestRepository::with_files([("a.txt", "old\n")]);
+    let gate = repository.beside("gate");
+    assert!(std::process::Command::new("mkfifo").arg(&gate).status().unwrap().success());
+    repository.script(".git/hooks/post-checkout", &format!("cat '{}'", gate.display()));
+    // With one worker, anything that blocked the executor would hang this test.
+    let app = Setup::new(repository).await.variable("TOKIO_WORKER_THREADS", "1").start().await;
+
+    let meanwhile = async {
+        let hook_is_waiting = tokio::fs::File::options().write(true).open(&gate).await.unwrap();
+        let projects = app.call::<call::project_list>(Nothing {}).await;
+        let changes = app.cli(&["changes", "-w", "default"]).await;
+        drop(hook_is_waiting);
+        (projects.len(), changes.code)
+    };
+    let (workspace, answers) = tokio::join!(app.workspace("task"), meanwhile);
+
+    assert_eq!((workspace.name.as_str(), answers), ("task", (1, 0)));
+}

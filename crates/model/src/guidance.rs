@@ -1,0 +1,27 @@
+//! What people and repositories bring along to guide an agent.
+
+use crate::{apply, record, word};
+
+/// A file that could not be used, and how to mend it.
+#[apply(record!)]
+pub struct FileProblem {
+    /// From the repository's root, or else in full.
+    pub path: String,
+    pub line: u32,
+    pub message: String,
+}
+
+/// Who supplied a skill or a template.
+#[apply(word!)]
+pub enum Origin {
+    Project,
+    User,
+    Bundled,
+}
+
+/// What a repository can hold that stays off until the person trusts it.
+#[apply(word!)]
+pub enum TrustKind {
+    Skill,
+    Template,
+}

@@ -1,0 +1,49 @@
+use model::{FileProblem, Origin, TrustKind, apply, record};
+
+use crate::WorkspaceRef;
+
+#[apply(record!)]
+pub struct Commands {
+    pub commands: Vec<SlashCommand>,
+    /// Skills, templates and instruction files that were left out, or cut.
+    pub problems: Vec<FileProblem>,
+    /// How many of the repository's skills and templates wait for trust.
+    pub untrusted: u32,
+}
+
+#[apply(record!)]
+pub struct SlashCommand {
+    /// Without the slash.
+    pub name: String,
+    pub description: String,
+    pub argument_hint: Option<String>,
+    pub origin: Origin,
+}
+
+#[apply(record!)]
+pub struct Trust {
+    /// What the workspace and the project folder hold now.
+    pub items: Vec<TrustItem>,
+    pub problems: Vec<FileProblem>,
+}
+
+#[apply(record!)]
+pub struct TrustItem {
+    pub kind: TrustKind,
+    pub name: String,
+    /// From the repository's root.
+    pub path: String,
+    /// What would run, or be given to the model.
+    pub text: String,
+    /// Of the kind, name and text: trust is given to this, so an edit asks again.
+    pub hash: String,
+    pub trusted: bool,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct ChangeTrust {
+    pub workspace: WorkspaceRef,
+    /// The items that the person saw; by default, all.
+    pub hashes: Option<Vec<String>>,
+}
