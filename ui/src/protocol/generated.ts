@@ -41,6 +41,16 @@ export interface Methods {
   "file.highlight": { params: AtPath; result: Highlighted };
   /** Diffs one file between two snapshots. */
   "diff.file": { params: DiffFile; result: FileDiff };
+  /** Finds files by a fuzzy match on their paths. */
+  "search.files": { params: SearchFiles; result: FoundFiles };
+  /** Lists the slash commands that `chat.send` and `task.start` expand in a workspace. */
+  "command.list": { params: InWorkspace; result: Commands };
+  /** Lists what a repository holds that needs trust. */
+  "trust.status": { params: InWorkspace; result: Trust };
+  /** Trusts those things as they stand, in every workspace of the project. */
+  "trust.grant": { params: ChangeTrust; result: Trust };
+  /** Takes trust back. */
+  "trust.revoke": { params: ChangeTrust; result: Trust };
   /** Starts a task: a new workspace (or the project folder), a chat and its first turn. */
   "task.start": { params: StartTask; result: StartedTask };
   /** Makes an empty chat. */
@@ -160,6 +170,12 @@ chat: number | null, day: number | null, };
 
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
+export type ChangeTrust = { workspace: WorkspaceRef, 
+/**
+ * The items that the person saw; by default, all.
+ */
+hashes?: Array<string>, };
+
 export type Changes = { 
 /**
  * The files as they are now.
@@ -218,6 +234,16 @@ export type CommandRun = { command: string,
  * None if it was stopped, or is still running.
  */
 exitCode: number | null, };
+
+export type Commands = { commands: Array<SlashCommand>, 
+/**
+ * Skills, templates and instruction files that were left out, or cut.
+ */
+problems: Array<FileProblem>, 
+/**
+ * How many of the repository's skills and templates wait for trust.
+ */
+untrusted: number, };
 
 export type CommitId = string;
 
@@ -324,6 +350,15 @@ export type FileDiff = { hunks: Array<Hunk>,
  */
 notes: Array<DiffNote>, };
 
+/**
+ * A file that could not be used, and how to mend it.
+ */
+export type FileProblem = { 
+/**
+ * From the repository's root, or else in full.
+ */
+path: string, line: number, message: string, };
+
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
 export type FolderEntry = { name: string, path: RelPath, folder: boolean, 
@@ -337,6 +372,12 @@ export type Forked = { chat: ChatSummary,
  * A fork at the person's message ends before it, and hands it back to be edited.
  */
 unsent: Unsent | null, };
+
+export type FoundFiles = { 
+/**
+ * Best first; at most 50.
+ */
+paths: Array<RelPath>, };
 
 export type FullResult = { 
 /**
@@ -538,6 +579,11 @@ export type Opened = { project: Project,
  */
 workspace: Workspace, };
 
+/**
+ * Who supplied a skill or a template.
+ */
+export type Origin = "project" | "user" | "bundled";
+
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
 export type PlanStep = { step: string, status: StepStatus, };
@@ -671,6 +717,8 @@ export type SearchChats = {
  */
 query: string, };
 
+export type SearchFiles = { workspace: WorkspaceRef, query: string, };
+
 export type SendMessage = { chat: ChatId, text: string, images?: Array<Image>, 
 /**
  * What to do if the agent is working; by default, `followUp`.
@@ -711,6 +759,12 @@ export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
  * Something on disk that a snapshot does not hold.
  */
 export type Skipped = { path: RelPath, reason: SkipReason, };
+
+export type SlashCommand = { 
+/**
+ * Without the slash.
+ */
+name: string, description: string, argumentHint: string | null, origin: Origin, };
 
 /**
  * The hash of a git tree in the project's private store.
@@ -763,6 +817,31 @@ export type TokenClass = "attribute" | "comment" | "constant" | "function" | "ke
 export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "files", workspace: WorkspaceId, };
 
 export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "files" };
+
+export type Trust = { 
+/**
+ * What the workspace and the project folder hold now.
+ */
+items: Array<TrustItem>, problems: Array<FileProblem>, };
+
+export type TrustItem = { kind: TrustKind, name: string, 
+/**
+ * From the repository's root.
+ */
+path: string, 
+/**
+ * What would run, or be given to the model.
+ */
+text: string, 
+/**
+ * Of the kind, name and text: trust is given to this, so an edit asks again.
+ */
+hash: string, trusted: boolean, };
+
+/**
+ * What a repository can hold that stays off until the person trusts it.
+ */
+export type TrustKind = "skill" | "template";
 
 /**
  * A message handed back for the person to edit.

@@ -11,6 +11,7 @@ mod jobs;
 mod guidance;
 mod host;
 mod landing;
+mod money;
 mod records;
 mod run;
 mod steering;
