@@ -18,7 +18,9 @@ pub struct Job {
 pub enum JobState {
     /// The command, or something that it left in the background.
     Running,
-    Exited { code: i32 },
+    Exited {
+        code: i32,
+    },
     Stopped,
 }
 
