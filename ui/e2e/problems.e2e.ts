@@ -72,21 +72,22 @@ test("no model, a broken config.toml, a refused key and a dead server lose no pr
   const retry = app.css("[role=alert]").role("button", "Retry");
 
   await startTask(app, "Fix the cart");
-  await explains(app, "no-model", /No model/i);
+  await explains(app, "no-model", /No model/);
 
   const broken = 'default_model = "local/a"\n\n[providers.local\n';
   configure(broken);
   await retry.click();
-  await explains(app, "config", /config\.toml.*\b3\b|\b3\b.*config\.toml/);
+  await explains(app, "config", "config.toml, line 3");
   expect(machine.data.read("config.toml")).toBe(broken);
 
   configure(model.config);
   await model.script([{ fails: { status: 401, message: "Bad credentials" } }]);
   await retry.click();
-  await explains(app, "key", /\bkey\b/);
+  await explains(app, "key", /API key.*401/);
 
   await model.stop();
   await retry.click();
+  await expect.poll(() => app.label("Receipt").all()).toHaveLength(2);
   await explains(app, "server-down", new URL(model.url).host);
   await shows(app.role("log"), "Fix the cart");
 });

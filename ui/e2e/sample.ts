@@ -101,10 +101,7 @@ export const SHOWN = {
     write("src/cart.test.ts", TEST),
     edit("CHANGELOG.md", "codes.\n", "codes.\n- The cart total counts every unit.\n"),
     {
-      says: `Three mugs at $12 now cost **$36**, not $12.
-
-- \`total()\` multiplies each price by its quantity, before the discount.
-- Two new tests cover it, with and without a discount code.`,
+      says: "Three mugs at $12 now cost **$36**. Two new tests cover it, with and without a discount.",
       usage: { input: 8400, output: 620, cached: 6100 },
     },
   ],

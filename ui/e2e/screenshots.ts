@@ -70,16 +70,23 @@ test("every screen", async ({ app, machine, model }) => {
   await shoot(app, "palette");
   await app.press(Key.ESCAPE);
 
-  await askToLand(app);
+  const confirm = await askToLand(app);
   await shoot(app, "land");
+  shop.write({ "CHANGELOG.md": "# Changes\n\n- Gift cards.\n" }).commit("Note gift cards");
+  await confirm.click();
+  await shows(app.role("dialog"), "conflicts with main");
+  await shoot(app, "conflicts");
   await app.press(Key.ESCAPE);
 
   await goTo(app, "Settings");
   await app.role("dialog").appears();
   await shoot(app, "settings");
+  await app.role("dialog").text("Keyboard").click();
+  await shoot(app, "keyboard");
   await app.press(Key.ESCAPE);
 
   await goTo(app, "Project folder");
   await shows(app, "No changes");
+  await app.role("button", "Project: shop").click();
   await shoot(app, "folder");
 });

@@ -12,6 +12,7 @@ test("the viewer follows the disk, finds text, and gives a notice for what it ca
 }) => {
   const shop = machine.repository("shop", {
     "cart.js": "const before = 1;\n",
+    "one-line.txt": "minified;".repeat(400_000),
     "data.bin": Buffer.from([0, 1, 2]),
   });
   machine.home.write({ "private.txt": "not for the viewer" });
@@ -42,6 +43,8 @@ test("the viewer follows the disk, finds text, and gives a notice for what it ca
   rmSync(join(shop.path, "cart.js"));
   await shows(app, "This file is gone");
 
+  await openFile(app, "one-line.txt");
+  await shows(viewer, "minified;");
   await openFile(app, "data.bin");
   await shows(app, "A binary file");
   await openFile(app, "huge.log");
