@@ -1,11 +1,14 @@
 //! The `signalbox` command: a client of the host, and the headless host itself. It links no GUI
 //! library and holds no product logic.
 
+mod auth;
 mod call;
 mod changes;
 mod desktop;
+mod doctor;
 mod invocation;
 mod land;
+mod models;
 mod output;
 mod run;
 mod serve;
@@ -51,6 +54,13 @@ enum Command {
     Trust(trust::Trust),
     /// Run the host in the foreground
     Serve(serve::Serve),
+    /// List the models that you can reach
+    Models(models::Models),
+    /// Keep API keys in the system's keychain
+    #[command(subcommand)]
+    Auth(auth::Auth),
+    /// Say what works here: git, sandbox, keychain, providers
+    Doctor,
     /// Call a protocol method
     Call(call::Call),
     /// Be the host for as long as a command needs one
@@ -84,6 +94,9 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Land(land) => land.perform(&invocation).await,
         Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
+        Command::Models(models) => models.perform(&invocation).await,
+        Command::Auth(auth) => auth.perform(&invocation).await,
+        Command::Doctor => doctor::perform(&invocation).await,
         Command::Call(call) => call.perform(&invocation).await,
         Command::Host => Ok(serve::headless().await),
     }

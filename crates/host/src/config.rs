@@ -26,6 +26,8 @@ pub(crate) struct Config {
     pub providers: BTreeMap<String, ProviderSpec>,
     /// Where Detect looks, in place of the usual addresses.
     pub local_servers: Option<BTreeMap<String, BaseUrl>>,
+    /// Variables that hold a provider's key, and that the agent's commands get all the same.
+    pub shared_keys: Vec<String>,
     pub catalogue_url: Option<BaseUrl>,
     pub caps: caps::CapsTable,
     /// Each provider in the file's order, with the file and line of its table.

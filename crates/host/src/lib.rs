@@ -5,6 +5,7 @@ mod bus;
 mod chats;
 mod config;
 mod diffs;
+mod doctor;
 mod files;
 mod guidance;
 mod home;

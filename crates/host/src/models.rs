@@ -63,6 +63,11 @@ impl Host {
         }
     }
 
+    /// For the agent's commands, since what they print is stored and sent to the model.
+    pub(crate) async fn without_keys(&self, environment: &Environment) -> Result<Environment> {
+        Ok(self.roster(environment).await?.unbroken()?.environment_without_keys())
+    }
+
     async fn roster(&self, environment: &Environment) -> Result<Roster> {
         let (sources, environment) = (self.models.clone(), environment.clone());
         blocking(move || Ok(Roster::read(sources, environment))).await

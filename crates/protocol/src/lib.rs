@@ -3,6 +3,7 @@
 
 mod chats;
 pub mod codegen;
+mod doctor;
 mod events;
 mod files;
 mod guidance;
@@ -19,6 +20,7 @@ mod transcript;
 mod workspaces;
 
 pub use chats::*;
+pub use doctor::*;
 pub use events::*;
 pub use files::*;
 pub use guidance::*;

@@ -23,6 +23,11 @@ methods! {
         "view.save" => view_save(SaveView) -> Nothing;
     }
 
+    DoctorMethods {
+        /// Says what works here: git, the sandbox, the keychain and the providers.
+        "host.doctor" => host_doctor(Nothing) -> Diagnosis;
+    }
+
     ProjectMethods {
         /// Opens the repository that holds a path.
         "project.open" => project_open(ProjectPath) -> Opened;

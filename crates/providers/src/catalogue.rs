@@ -127,6 +127,10 @@ impl Catalogue {
         self.providers.iter().map(|(id, _)| id.as_str())
     }
 
+    pub fn key_variables(&self) -> impl Iterator<Item = &str> {
+        self.providers.iter().filter_map(|(_, provider)| provider.api_key_env.as_deref())
+    }
+
     pub fn has(&self, id: &str) -> bool {
         self.named(id).is_some()
     }

@@ -68,7 +68,7 @@ impl ModelSpec {
     }
 }
 
-/// Where a provider or model departs from its protocol's plainest form. docs/configuration.md
+/// Where a provider or model departs from its protocol's plainest form. docs/models.md
 /// says what each one changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,5 +1,6 @@
 //! A model server on loopback that answers from a script and records what it was asked.
 
+mod dialects;
 mod history;
 mod routes;
 mod step;

@@ -74,9 +74,15 @@ impl Setup {
         command.args(args).current_dir(self.repository.path()).env_clear();
         command.envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.envs(self.repository.variables()).env("SIGNALBOX_HOME", &self.home);
+        command.env("DBUS_SESSION_BUS_ADDRESS", self.bus_address());
         command.env("SHELL", "/bin/sh").envs(self.variables.iter().cloned());
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
+    }
+
+    /// Nothing listens there unless the test starts a bus. With no address, the person's is used.
+    pub(crate) fn bus_address(&self) -> String {
+        format!("unix:path={}", self.repository.beside("bus").display())
     }
 
     pub(crate) async fn cli(&self, args: &[&str]) -> Output {

@@ -175,7 +175,7 @@ impl Shift {
         let bench = tools::Bench {
             root: workspace.path.clone(),
             project_folder: host.db(move |db| db.project(&project)).await?.path,
-            environment: sender.environment.clone(),
+            environment: host.without_keys(&sender.environment).await?,
             jobs: host.jobs_of(&live.id, &workspace.id),
             skill_folders: guidance.usable().filter_map(|it| Some(it.folder()?.into())).collect(),
             output_dir: host.output_dir(&live.id),

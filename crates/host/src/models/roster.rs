@@ -40,6 +40,13 @@ impl Roster {
         self.environment.get(name).map(|value| value.to_string_lossy().into_owned())
     }
 
+    pub(super) fn environment_without_keys(&self) -> Environment {
+        let own = self.config.providers.values().filter_map(|spec| spec.api_key_env.as_deref());
+        let hidden = own.chain(self.catalogue.key_variables());
+        let shared = |name: &str| self.config.shared_keys.iter().any(|shared| shared == name);
+        self.environment.clone().without(&hidden.filter(|name| !shared(name)).collect::<Vec<_>>())
+    }
+
     /// It blocks.
     pub(super) fn pi_folder(&self) -> Option<PathBuf> {
         providers::pi_folder(&|name| self.variable(name))
@@ -197,6 +204,17 @@ impl Survey {
                 )
             })
         })
+    }
+
+    /// The default, if its provider stands ready.
+    pub(crate) fn working_default(&self) -> Result<String> {
+        let name = self.default_or_why()?;
+        let id = split_model(&name)?.0;
+        let problem = match self.standings.iter().find(|standing| standing.provider.id == id) {
+            Some(standing) => standing.problem(),
+            None => self.problems.last().cloned(),
+        };
+        problem.map_or(Ok(name), Err)
     }
 
     fn all_problems(&self) -> impl Iterator<Item = Error> {

@@ -17,6 +17,7 @@ use super::{Received, Shared, Step, fails, history, until, wire};
 pub(super) fn router(stage: Shared) -> Router {
     Router::new()
         .route("/v1/models", get(models))
+        .route("/props", get(props))
         .route("/v1/chat/completions", post(reply))
         .route("/v1/responses", post(reply))
         .route("/v1/messages", post(reply))
@@ -38,9 +39,14 @@ fn key_refusal(stage: &Shared, headers: &HeaderMap) -> Option<Step> {
 
 async fn models(State(stage): State<Shared>, headers: HeaderMap) -> Response {
     match key_refusal(&stage, &headers) {
-        Some(refusal) => perform(stage, refusal, 0),
+        Some(refusal) => perform(stage, refusal, "", 0),
         None => Json(json!({ "object": "list", "data": stage.borrow().models })).into_response(),
     }
+}
+
+/// Where llama.cpp tells its context. This one's is the `n_ctx` of the first model listed.
+async fn props(State(stage): State<Shared>) -> Json<Value> {
+    Json(json!({ "default_generation_settings": stage.borrow().models.first() }))
 }
 
 async fn reply(
@@ -64,10 +70,11 @@ async fn reply(
         stage.received.push(Received { path: uri.to_string(), headers: headers.collect(), body });
         turn = stage.received.len();
     });
-    perform(stage, step.unwrap_or_else(|| fails(400, "The script has no step left.")), turn)
+    let step = step.unwrap_or_else(|| fails(400, "The script has no step left."));
+    perform(stage, step, uri.path(), turn)
 }
 
-fn perform(stage: Shared, step: Step, turn: usize) -> Response {
+fn perform(stage: Shared, step: Step, path: &str, turn: usize) -> Response {
     let mut response = match &step.fails {
         Some(failure) => {
             let body = match failure.message.starts_with(['{', '<']) {
@@ -77,9 +84,8 @@ fn perform(stage: Shared, step: Step, turn: usize) -> Response {
             let status = StatusCode::from_u16(failure.status).expect("an HTTP status");
             (status, [("content-type", "application/json")], body).into_response()
         }
-        None => {
-            ([("content-type", "text/event-stream")], events(stage, &step, turn)).into_response()
-        }
+        None => ([("content-type", "text/event-stream")], events(stage, &step, path, turn))
+            .into_response(),
     };
     for (name, value) in &step.headers {
         let name = HeaderName::try_from(name).expect("a header name");
@@ -88,8 +94,8 @@ fn perform(stage: Shared, step: Step, turn: usize) -> Response {
     response
 }
 
-fn events(stage: Shared, step: &Step, turn: usize) -> Body {
-    let (head, tail) = wire::halves(step, turn);
+fn events(stage: Shared, step: &Step, path: &str, turn: usize) -> Body {
+    let (head, tail) = wire::halves(step, path, turn);
     let Step { held, cut, stalls, .. } = step.clone();
     let tail = stream::once(async move {
         if let Some(gate) = held {

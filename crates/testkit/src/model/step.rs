@@ -29,6 +29,15 @@ pub(super) struct Call {
     pub arguments: Value,
 }
 
+impl Call {
+    /// Its arguments as text, in two fragments.
+    pub(super) fn halves(&self) -> [String; 2] {
+        let whole = self.arguments.as_str().map_or(self.arguments.to_string(), str::to_owned);
+        let (front, back) = whole.split_at(whole.floor_char_boundary(whole.len() / 2));
+        [front.to_owned(), back.to_owned()]
+    }
+}
+
 /// `input` leaves `cached` out.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]

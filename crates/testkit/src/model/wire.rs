@@ -1,15 +1,21 @@
-//! A step as Chat Completions events.
+//! A step as bytes: Chat Completions events, unless the path is another protocol's.
 
 use serde_json::{Value, json};
 
-use super::Step;
+use super::{Step, dialects};
 
 type Pieces = Vec<Vec<u8>>;
 
 /// What goes out before a hold, cut or stall, and what goes out after. `turn` keeps ids distinct.
-pub(super) fn halves(step: &Step, turn: usize) -> (Pieces, Pieces) {
+pub(super) fn halves(step: &Step, path: &str, turn: usize) -> (Pieces, Pieces) {
+    let framed = |(head, tail): (Vec<Value>, Vec<Value>)| {
+        (head.into_iter().map(event).collect(), tail.into_iter().map(event).collect())
+    };
     let (head, tail) = match &step.raw {
         Some(pieces) => (pieces.clone(), Vec::new()),
+        None if path == "/v1/messages" => framed(dialects::anthropic(step, turn)),
+        None if path == "/v1/responses" => framed(dialects::responses(step, turn)),
+        None if path.starts_with("/v1/models/") => framed(dialects::gemini(step, turn)),
         None => (prose(step), ending(step, turn)),
     };
     let split = |pieces: Pieces| match step.bytewise {
@@ -30,11 +36,7 @@ fn prose(step: &Step) -> Pieces {
 fn ending(step: &Step, turn: usize) -> Pieces {
     let mut events = Vec::new();
     for (index, call) in step.calls.iter().enumerate() {
-        let arguments = match &call.arguments {
-            Value::String(raw) => raw.clone(),
-            value => value.to_string(),
-        };
-        let (front, back) = arguments.split_at(arguments.floor_char_boundary(arguments.len() / 2));
+        let [front, back] = call.halves();
         events.push(delta(json!({ "tool_calls": [{
             "index": index,
             "id": format!("call_{turn}_{index}"),
@@ -62,5 +64,6 @@ fn delta(delta: Value) -> Vec<u8> {
 }
 
 fn event(data: Value) -> Vec<u8> {
-    format!("data: {data}\n\n").into_bytes()
+    let name = data["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+    format!("{name}data: {data}\n\n").into_bytes()
 }
