@@ -10,6 +10,7 @@ mod pi;
 mod provider;
 mod reply;
 mod spec;
+mod surrogates;
 mod target;
 mod wire;
 

@@ -12,6 +12,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use crate::failure::{Failure, LONGEST_REPORT, Remedy};
+use crate::surrogates::Surrogates;
 use crate::wire::{self, Heard, Listener, Mends};
 use crate::{Model, Request};
 
@@ -137,6 +138,7 @@ impl Model {
         let chunks = chunks.map(|chunk| Ok::<_, std::io::Error>(std::io::Cursor::new(chunk)));
         let mut events = std::pin::pin!(SseByteStream::new(chunks));
         let (mut reader, mut heard, mut any) = (wire::reader(self.api()), Heard::default(), false);
+        let mut surrogates = Surrogates::default();
         while !heard.closed
             && let Some(event) = events.next().await
         {
@@ -149,7 +151,8 @@ impl Model {
                     break;
                 }
                 data if is_error => serde_json::from_str(data).unwrap_or_else(|_| data.into()),
-                data => serde_json::from_str::<Value>(data).map_err(|_| garbled())?,
+                data => serde_json::from_str::<Value>(&surrogates.rejoin(data))
+                    .map_err(|_| garbled())?,
             };
             any = true;
             let read = match is_error || data["type"] == "error" || !data["error"].is_null() {

@@ -17,6 +17,8 @@ export interface Methods {
   "view.load": { params: Nothing; result: ViewState };
   /** Stores one value of view state, or removes it. */
   "view.save": { params: SaveView; result: Nothing };
+  /** Says what works here: git, the sandbox, the keychain and the providers. */
+  "host.doctor": { params: Nothing; result: Diagnosis };
   /** Opens the repository that holds a path. */
   "project.open": { params: ProjectPath; result: Opened };
   /** Runs `git init` in a folder, and opens it. */
@@ -276,6 +278,24 @@ export type DetectedServer = { server: LocalServer,
  */
 models: Array<string>, warning: Error | null, };
 
+export type Diagnosis = { 
+/**
+ * A task can run. It can without a sandbox or a keychain.
+ */
+ok: boolean, git: Finding, sandbox: Finding, keychain: Finding, 
+/**
+ * The default model.
+ */
+model: Finding, 
+/**
+ * Those that are in config.toml or have a key.
+ */
+providers: Array<ProviderStatus>, 
+/**
+ * With config.toml.
+ */
+problems: Array<Error>, };
+
 export type DiffFile = { workspace: WorkspaceRef, path: RelPath, 
 /**
  * Where a renamed file was before.
@@ -360,6 +380,12 @@ export type FileProblem = {
 path: string, line: number, message: string, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+export type Finding = { ok: boolean, 
+/**
+ * What was found, or why it does not work.
+ */
+detail: string, hint: string | null, };
 
 export type FolderEntry = { name: string, path: RelPath, folder: boolean, 
 /**

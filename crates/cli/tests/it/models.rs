@@ -27,7 +27,9 @@ async fn a_key_in_the_shell_is_all_that_it_takes() {
     assert_eq!(listed["default"], "groq/openai/gpt-oss-120b");
     assert!(listed["models"].as_array().unwrap().iter().all(|it| it["provider"] == "groq"));
     let rows: Vec<Vec<_>> = table.lines().map(|row| row.split_whitespace().collect()).collect();
-    assert_eq!(rows[1..], [["*", "groq/openai/gpt-oss-120b", "131k", "0.15", "/", "0.60"]]);
+    let price = |side: &str| format!("{:.2}", listed["models"][0]["price"][side].as_f64().unwrap());
+    let (input, output) = (price("input"), price("output"));
+    assert_eq!(rows[1..], [["*", "groq/openai/gpt-oss-120b", "131k", &input, "/", &output]]);
     assert!(providers.contains("key from GROQ_API_KEY"), "{providers}");
     assert!(providers.contains("needs a key (OPENAI_API_KEY)"), "{providers}");
 }

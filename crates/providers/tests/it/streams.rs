@@ -51,6 +51,23 @@ fn framing_and_splitting_change_nothing() {
 }
 
 #[tokio::test]
+async fn an_emoji_cut_between_its_utf16_halves_is_whole_again() {
+    let line = Line::new(Api::OpenaiChat).await;
+    for (pieces, text) in [
+        (&[r"a\ud83d", "", r"\ude00\uD83C", r"\uDF89b"][..], "a😀🎉b"),
+        (&[r"\ud83d\ude00 \\ud83d"], r"😀 \ud83d"),
+        (&[r"\ude00 \ud83d!"], "\u{fffd} \u{fffd}!"),
+    ] {
+        let event = |piece| format!(r#"data: {{"choices":[{{"delta":{{"content":"{piece}"}}}}]}}"#);
+        let events = pieces.iter().map(event).chain(["data: [DONE]".to_owned()]);
+
+        let answer = line.ask([streams(events.map(|event| event + "\n\n"))]).await;
+
+        assert_eq!(answer.reply().text(), text);
+    }
+}
+
+#[tokio::test]
 async fn two_calls_come_out_whole_however_their_fragments_are_labelled() {
     let line = Line::new(Api::OpenaiChat).await;
     let none = || Value::Null;
