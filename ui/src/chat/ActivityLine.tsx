@@ -1,24 +1,37 @@
+import { Button } from "../components/Button";
 import { Elapsed, useNow } from "../components/Clock";
 import { Notice } from "../components/ErrorNotice";
 import { Spinner } from "../components/Spinner";
 import { duration } from "../language/format";
-import type { Activity, ChatState } from "../protocol/generated";
+import type { Activity, ChatSummary } from "../protocol/generated";
+import { stopChat } from "./actions";
 import styles from "./chat.module.css";
 import { text } from "./messages";
+import { QuestionCard } from "./Questions";
 
-export function ActivityLine({ state, activity }: { state: ChatState; activity: Activity | null }) {
+export function ActivityLine({ chat, activity }: { chat: ChatSummary; activity: Activity | null }) {
+  const { id, state } = chat;
   if (state.kind === "resting") return null;
+  if (state.kind === "asking") {
+    return (
+      <div className={styles.row}>
+        <QuestionCard key={state.question.id} chat={id} question={state.question} />
+      </div>
+    );
+  }
   return (
     <div className={styles.row}>
       {activity?.kind === "retrying" && (
-        <Notice tone="warning" message={activity.cause.message} hint={activity.cause.hint} />
+        <Notice tone="warning" message={activity.cause.message} hint={activity.cause.hint}>
+          <Button onClick={() => stopChat(id)}>{text.cancel}</Button>
+        </Notice>
       )}
       <div className={styles.activity}>
         <Spinner />
         <span role="status" aria-live={activity?.kind === "retrying" ? "off" : "polite"}>
           {state.kind === "waiting" ? text.waiting : <Doing activity={activity} />}
         </span>
-        {state.kind === "working" && (
+        {state.kind === "working" && activity?.kind !== "retrying" && (
           <span>
             <Elapsed since={state.since} />
           </span>

@@ -6,6 +6,7 @@ import { Menu, MenuItem } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { useKeys } from "../palette/shortcuts";
 import { chatsIn, useOverview } from "../state/overview";
+import { ChatMenu } from "./ChatMenu";
 import styles from "./chat.module.css";
 import { text } from "./messages";
 import { showNewChat, shownChat, useChatOnShow } from "./shown";
@@ -51,6 +52,7 @@ export function ChatSwitcher({ workspace }: InWorkspace) {
         keys={keys("chat.new")}
         onClick={() => showNewChat(workspace.id)}
       />
+      {shown?.title && <ChatMenu chat={shown} />}
     </>
   );
 }

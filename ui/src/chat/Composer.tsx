@@ -4,39 +4,46 @@ import * as z from "zod/mini";
 import type { InWorkspace } from "../app/parts";
 import { Button, IconButton } from "../components/Button";
 import { Notice } from "../components/ErrorNotice";
-import { PromptBox } from "../components/PromptBox";
+import { Tooltip } from "../components/Tooltip";
 import { reportFailure } from "../components/toasts";
-import { compact } from "../language/format";
+import { RunningJobs } from "../jobs/JobsPane";
+import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
-import { ModelPicker } from "../models/ModelPicker";
 import { useKeys } from "../palette/shortcuts";
-import type { ChatSummary } from "../protocol/generated";
+import { clearSent, isBlank, useDraft } from "../prompt/draft";
+import { PromptBox } from "../prompt/PromptBox";
+import type { ChatSettings, ChatSummary, Delivery } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
 import { activeTab } from "../state/layout";
 import { remembered } from "../state/remembered";
+import { TrustPrompt } from "../trust/TrustPrompt";
+import { stopChat } from "./actions";
 import styles from "./chat.module.css";
 import { text } from "./messages";
 import { tellAgent } from "./shown";
 
-/** For each chat; for a chat that is not made yet, for its workspace. */
-export const unsent = remembered("draft.message", z.string(), "");
-
 export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary }) {
+  // A chat that is not made yet has no id to keep its draft under.
   const scope = chat?.title ? chat.id : workspace.id;
-  const message = unsent.useValue(scope);
-  const [firstModel, setFirstModel] = useState<string>();
+  const draft = useDraft(scope);
+  const [firstSettings, setFirstSettings] = useState<ChatSettings>({});
   const keys = useKeys();
   const busy = chat !== undefined && chat.state.kind !== "resting";
+  const question = chat?.state.kind === "asking" ? chat.state.question : undefined;
+  const answers = question?.approval === false && draft.images.length === 0;
 
-  const send = useAction(async () => {
-    await tellAgent(workspace.id, message, chat ? undefined : firstModel);
-    // The text stays until the host has it, and so does whatever was typed meanwhile.
-    const typed = unsent.get(scope);
-    unsent.set(typed.startsWith(message) ? typed.slice(message.length) : typed, scope);
+  const send = useAction(async (delivery: Delivery) => {
+    if (chat && answers && delivery === "steer") {
+      await call("chat.answer", { chat: chat.id, question: question.id, text: draft.text });
+    } else {
+      const settings = chat ? undefined : firstSettings;
+      await tellAgent(workspace.id, draft.text, { images: draft.images, delivery, settings });
+    }
+    clearSent(scope, draft);
   });
-  const ready = message.trim() !== "" && !send.isPending;
-  const submit = () => (ready ? send.mutate() : undefined);
+  const ready = !isBlank(draft) && !send.isPending;
+  const submit = (delivery: Delivery) => (ready ? send.mutate(delivery) : undefined);
 
   const input = useRef<HTMLTextAreaElement>(null);
   const tab = activeTab.centre.useValue(workspace.id);
@@ -46,30 +53,39 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
     if (scope && tab === "chat" && !inStrip) input.current?.focus();
   }, [scope, tab]);
 
-  function chooseModel(model: string) {
-    if (chat) call("chat.configure", { chat: chat.id, settings: { model } }).catch(reportFailure);
-    else setFirstModel(model);
+  function configure(settings: ChatSettings) {
+    if (chat) call("chat.configure", { chat: chat.id, settings }).catch(reportFailure);
+    else setFirstSettings({ ...firstSettings, ...settings });
   }
 
+  const purpose = answers ? "answer" : busy ? "steer" : chat?.title ? "reply" : "begin";
   return (
     <div className={styles.composer}>
       <Warnings workspace={workspace} />
-      {send.error && <ModelError failure={send.error} onRetry={submit} />}
+      <TrustPrompt workspace={workspace} />
+      {send.error && <ModelError failure={send.error} onRetry={() => submit(send.variables)} />}
       <PromptBox
         label={text.message}
-        placeholder={chat?.title ? text.followUp : text.firstMessage}
+        placeholder={text.placeholders[purpose]}
         rows={1}
-        value={message}
+        scope={scope}
+        workspace={workspace.id}
         inputRef={input}
-        onChange={(value) => {
-          unsent.set(value, scope);
-          if (send.error) send.reset();
-        }}
-        onSubmit={submit}
+        onEdit={() => send.error && send.reset()}
+        onSubmit={(withAlt) => submit(withAlt ? "followUp" : "steer")}
+        settings={
+          <ModelControls
+            settings={chat?.settings ?? firstSettings}
+            onChange={configure}
+            chat={chat}
+          />
+        }
       >
-        <ModelPicker value={chat ? chat.settings.model : firstModel} onChange={chooseModel} />
-        {chat && chat.contextTokens > 0 && (
-          <span className={styles.context}>{text.context(compact(chat.contextTokens))}</span>
+        <RunningJobs workspace={workspace} />
+        {busy && ready && (
+          <Tooltip label={text.queueHint} keys="Alt+Enter">
+            <Button onClick={() => submit("followUp")}>{text.queue}</Button>
+          </Tooltip>
         )}
         {busy && (
           <IconButton
@@ -78,17 +94,17 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
             icon={Square}
             label={text.stop}
             keys={keys("chat.stop")}
-            onClick={() => call("chat.stop", { chat: chat.id }).catch(reportFailure)}
+            onClick={() => stopChat(chat.id)}
           />
         )}
         <IconButton
           variant="primary"
           icon={ArrowUp}
-          label={text.send}
+          label={purpose === "steer" ? text.steer : text.send}
           keys="Enter"
           disabled={!ready}
           busy={send.isPending}
-          onClick={submit}
+          onClick={() => submit("steer")}
         />
       </PromptBox>
     </div>

@@ -1,13 +1,15 @@
-import { CircleCheck, CirclePause, CircleX, Play } from "lucide-react";
+import { Braces, CircleCheck, CirclePause, CircleX, Play } from "lucide-react";
 import { FileLabel, LineCounts, totals } from "../changes/FileLabel";
 import { SkippedFiles } from "../changes/SkippedFiles";
-import { Button } from "../components/Button";
+import { Button, IconButton } from "../components/Button";
 import { reportFailure } from "../components/toasts";
-import { compact, duration, money } from "../language/format";
+import { duration } from "../language/format";
 import { ModelError } from "../models/ModelError";
 import type { Receipt } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { showReview } from "../review/jump";
+import { TurnCost } from "../usage/TurnCost";
+import { viewRequest } from "./dialogs";
 import { text } from "./messages";
 import styles from "./receipt.module.css";
 
@@ -20,26 +22,30 @@ const icons = {
 
 const MOST_FILES = 5;
 
-export function ReceiptCard({ receipt, resumable }: { receipt: Receipt; resumable: boolean }) {
+export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: boolean }) {
+  const { receipt, resumable } = props;
   const { outcome, files, usage, cost, error, workspaceId } = receipt;
   const Icon = icons[outcome];
-  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
   const facts = [
     duration(receipt.endedAt - receipt.startedAt),
     receipt.commands.length > 0 && text.commands(receipt.commands.length),
-    tokens > 0 && text.tokens(compact(tokens)),
-    cost !== null && cost > 0 && money(cost),
   ];
+  const continues = resumable && !error && outcome !== "succeeded";
   const resume = () => call("chat.resume", { chat: receipt.chat }).catch(reportFailure);
   return (
     <div className={styles.ending}>
       {error &&
         (resumable ? (
-          <ModelError failure={error} onRetry={resume} />
+          <ModelError failure={error} onRetry={resume} chat={receipt.chat} />
         ) : (
           <p className={styles.past}>{error.message}</p>
         ))}
-      <section className={styles.receipt} aria-label={text.receipt} data-outcome={outcome}>
+      <section
+        className={styles.receipt}
+        aria-label={text.receipt}
+        data-outcome={outcome}
+        data-quiet={files.length === 0 && receipt.skipped.length === 0 && !continues}
+      >
         <header>
           <Icon aria-hidden />
           <strong>{text.outcomes[outcome]}</strong>
@@ -49,13 +55,30 @@ export function ReceiptCard({ receipt, resumable }: { receipt: Receipt; resumabl
               : text.changesUnknown}
           </span>
           <LineCounts {...totals(files)} />
-          <span className={styles.facts}>{facts.filter(Boolean).join(" · ")}</span>
-          {resumable && !error && outcome !== "succeeded" && (
-            <Button icon={Play} onClick={resume}>
+          <span className={styles.facts}>
+            <span>{facts.filter(Boolean).join(" · ")}</span>
+            <TurnCost usage={usage} cost={cost} />
+          </span>
+          {error && receipt.before && (
+            <IconButton
+              icon={Braces}
+              label={text.viewRequest}
+              onClick={() => viewRequest(receipt.chat, props.seq)}
+            />
+          )}
+          {continues && (
+            <Button
+              variant={outcome === "interrupted" ? "primary" : "plain"}
+              icon={Play}
+              onClick={resume}
+            >
               {text.resume}
             </Button>
           )}
         </header>
+        {continues && outcome === "interrupted" && (
+          <p className={styles.why}>{text.interruptedHint}</p>
+        )}
         {files.length > 0 && (
           <>
             <div className={styles.files}>

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { DiffRows } from "../code/DiffRows";
 import { rowsOf } from "../code/rows";
 import { Answered } from "../components/Answered";
+import { urlOf } from "../prompt/images";
 import type { ChatId, EditDiff } from "../protocol/generated";
 import { useAnswer } from "../protocol/queries";
 import { text } from "./messages";
@@ -30,8 +31,8 @@ export function StepResult({
             {edits.map((edit) => (
               <Edit key={edit.path} edit={edit} named={edits.length > 1} />
             ))}
-            {images.map(({ mediaType, base64 }) => (
-              <img key={base64} src={`data:${mediaType};base64,${base64}`} alt={step.summary} />
+            {images.map((image) => (
+              <img key={image.base64} src={urlOf(image)} alt={step.summary} />
             ))}
           </>
         )}

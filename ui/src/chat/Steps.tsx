@@ -1,14 +1,16 @@
 import {
+  Activity,
   Brain,
   ChevronRight,
   FilePlus,
   FileText,
+  Globe,
+  ListChecks,
   type LucideIcon,
   Pencil,
   SquareTerminal,
   Wrench,
 } from "lucide-react";
-import { create } from "zustand";
 import { LineCounts } from "../changes/FileLabel";
 import { Spinner } from "../components/Spinner";
 import type { ChatId } from "../protocol/generated";
@@ -16,6 +18,8 @@ import { text } from "./messages";
 import type { CallStep, Step } from "./rows";
 import { StepResult } from "./StepResult";
 import styles from "./steps.module.css";
+import { PlanSteps, progressOf } from "./Tray";
+import { useUnfolded } from "./unfolded";
 
 const icons: Record<string, LucideIcon> = {
   shell: SquareTerminal,
@@ -23,18 +27,13 @@ const icons: Record<string, LucideIcon> = {
   write: FilePlus,
   edit: Pencil,
   apply_patch: Pencil,
+  job: Activity,
+  plan: ListChecks,
+  web_fetch: Globe,
 };
 
 /** An edit of up to this many lines shows without being asked for. */
 const SMALL_EDIT = 12;
-
-// Kept outside the rows, which are unmounted when they scroll out of view.
-const useChosen = create<Record<string, boolean | undefined>>(() => ({}));
-
-function useUnfolded(key: string, byDefault: boolean): [boolean, () => void] {
-  const open = useChosen((chosen) => chosen[key]) ?? byDefault;
-  return [open, () => useChosen.setState({ [key]: !open })];
-}
 
 const isEdit = (step: Step) => step.kind === "call" && Boolean(step.result?.edits.length);
 
@@ -62,7 +61,13 @@ export function Steps(props: { chat: ChatId; id: string; steps: Step[]; live: bo
           step.kind === "call" ? (
             <Call key={step.key} chat={chat} step={step} live={live} />
           ) : (
-            <Thought key={step.key} id={`${chat}/${step.key}`} thought={step.text} />
+            <Unfolding
+              key={step.key}
+              id={`${chat}/${step.key}`}
+              icon={Brain}
+              verb={text.thought}
+              words={step.text}
+            />
           ),
         )}
       </div>
@@ -70,16 +75,18 @@ export function Steps(props: { chat: ChatId; id: string; steps: Step[]; live: bo
   );
 }
 
-function Thought({ id, thought }: { id: string; thought: string }) {
+/** Text that is folded to its first line. */
+export function Unfolding(props: { id: string; icon: LucideIcon; verb: string; words: string }) {
+  const { id, verb, words } = props;
   const [open, toggle] = useUnfolded(id, false);
   return (
     <>
       <button type="button" className={styles.step} aria-expanded={open} onClick={toggle}>
-        <Brain aria-hidden />
-        <span className={styles.verb}>{text.thought}</span>
-        {!open && <span className="truncate">{thought.slice(0, 200)}</span>}
+        <props.icon aria-hidden />
+        <span className={styles.verb}>{verb}</span>
+        {!open && <span className="truncate">{words.trim().slice(0, 200).split("\n")[0]}</span>}
       </button>
-      {open && <p className={styles.thought}>{thought.trim()}</p>}
+      {open && <p className={styles.thought}>{words.trim()}</p>}
     </>
   );
 }
@@ -105,17 +112,33 @@ function Call({ chat, step, live }: { chat: ChatId; step: CallStep; live: boolea
       >
         {!result && live ? <Spinner /> : <Icon aria-hidden />}
         <span className={styles.verb}>{text.tools.get(tool) ?? tool}</span>
-        <code className="truncate" title={summary}>
-          {summary}
-        </code>
+        {result?.plan ? (
+          progressOf(result.plan)
+        ) : (
+          <code className="truncate" title={summary}>
+            {summary}
+          </code>
+        )}
         <LineCounts added={added} removed={removed} />
         {result?.exitCode ? (
           <span className={styles.failed}>{text.exit(result.exitCode)}</span>
         ) : (
-          result?.failed && <span className={styles.failed}>{text.failed}</span>
+          result?.failed && (
+            <span className={styles.failed} title={result.failure ?? undefined}>
+              {text.failed}
+            </span>
+          )
         )}
       </button>
-      {open && result && <StepResult chat={chat} step={step} result={result} />}
+      {open &&
+        result &&
+        (result.plan ? (
+          <div className={styles.result}>
+            <PlanSteps steps={result.plan} />
+          </div>
+        ) : (
+          <StepResult chat={chat} step={step} result={result} />
+        ))}
     </>
   );
 }

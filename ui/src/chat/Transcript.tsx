@@ -1,9 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown } from "lucide-react";
+import { ArrowDown, MessageSquare } from "lucide-react";
 import { memo, type RefObject, useEffect, useMemo, useState } from "react";
 import { Button } from "../components/Button";
+import { EmptyState } from "../components/EmptyState";
 import { PaneError } from "../components/ErrorNotice";
 import { Loading } from "../components/Spinner";
+import { useFollowEnd } from "../components/useFollowEnd";
 import { Markdown } from "../markdown/Markdown";
 import type { Failure } from "../protocol/failure";
 import type { ChatId, ChatSummary, Item } from "../protocol/generated";
@@ -12,27 +14,37 @@ import { ActivityLine } from "./ActivityLine";
 import styles from "./chat.module.css";
 import { applyToLog, type Log } from "./log";
 import { text } from "./messages";
-import { ReceiptCard } from "./ReceiptCard";
-import { type Row, rowsOf } from "./rows";
-import { Steps } from "./Steps";
-import { useFollowEnd } from "./useFollowEnd";
+import { RowView } from "./RowView";
+import { rowsOf } from "./rows";
+import { useSought } from "./shown";
+import { Tray } from "./Tray";
 
 export function Transcript({ chat }: { chat: ChatSummary }) {
   const [failure, setFailure] = useState<Failure | null>(null);
+  if (!failure) return <Followed chat={chat} onFail={setFailure} />;
   return (
     <div className={styles.transcript}>
-      {failure ? (
-        <PaneError failure={failure} onRetry={() => setFailure(null)} />
-      ) : (
-        <Followed chat={chat} onFail={setFailure} />
-      )}
+      <PaneError failure={failure} onRetry={() => setFailure(null)} />
     </div>
   );
 }
 
 function Followed({ chat, onFail }: { chat: ChatSummary; onFail(failure: Failure): void }) {
   const log = useLog(chat.id, onFail);
-  return log ? <Scroll chat={chat} log={log} /> : <Loading label={text.loading} />;
+  return (
+    <>
+      <div className={styles.transcript}>
+        {!log ? (
+          <Loading label={text.loading} />
+        ) : log.items.length === 0 ? (
+          <EmptyState icon={MessageSquare} title={text.emptyTitle} hint={text.emptyHint} />
+        ) : (
+          <Scroll chat={chat} log={log} />
+        )}
+      </div>
+      {log && <Tray chat={chat} items={log.items} queued={log.queued} />}
+    </>
+  );
 }
 
 function useLog(chat: ChatId, fail: (failure: Failure) => void): Log | undefined {
@@ -44,9 +56,8 @@ function useLog(chat: ChatId, fail: (failure: Failure) => void): Log | undefined
         {
           start: (state) => state.kind === "chat" && setLog(state),
           apply(event) {
-            if ((event.kind === "item" || event.kind === "draft") && event.chat === chat) {
-              setLog((before) => before && applyToLog(before, event));
-            }
+            if (event.kind !== "item" && event.kind !== "draft" && event.kind !== "queued") return;
+            if (event.chat === chat) setLog((before) => before && applyToLog(before, event));
           },
           fail,
         },
@@ -57,10 +68,10 @@ function useLog(chat: ChatId, fail: (failure: Failure) => void): Log | undefined
 }
 
 function Scroll({ chat, log }: { chat: ChatSummary; log: Log }) {
-  const { scroller, away, toEnd } = useFollowEnd();
+  const { scroller, away, toEnd, leave } = useFollowEnd();
   const [mounted, setMounted] = useState(false);
   useEffect(() => setMounted(true), []);
-  const asked = log.items.findLast((item) => item.kind === "user")?.seq;
+  const asked = log.items.findLast((item) => item.kind === "user" && item.author === "person")?.seq;
   useEffect(() => {
     if (asked !== undefined) toEnd();
   }, [asked, toEnd]);
@@ -75,13 +86,15 @@ function Scroll({ chat, log }: { chat: ChatSummary; log: Log }) {
       >
         <div className={styles.column}>
           {/* The rows measure against the scroller, whose ref is set only after its children's. */}
-          {mounted && <Rows chat={chat} items={log.items} scroller={scroller} />}
+          {mounted && (
+            <Rows chat={chat} items={log.items} scroller={scroller} away={away} leaveEnd={leave} />
+          )}
           {log.draft.blocks.length > 0 && (
             <div className={styles.row}>
-              <Markdown blocks={log.draft.blocks} />
+              <Markdown blocks={log.draft.blocks} streaming />
             </div>
           )}
-          <ActivityLine state={chat.state} activity={log.draft.activity} />
+          <ActivityLine chat={chat} activity={log.draft.activity} />
         </div>
       </div>
       {away && (
@@ -93,12 +106,14 @@ function Scroll({ chat, log }: { chat: ChatSummary; log: Log }) {
   );
 }
 
-const ROW_GUESS = 80;
+const ROW_GUESS = 48;
 
 const Rows = memo(function Rows(props: {
   chat: ChatSummary;
   items: Item[];
   scroller: RefObject<HTMLDivElement | null>;
+  away: boolean;
+  leaveEnd(): void;
 }) {
   const rows = useMemo(() => rowsOf(props.items), [props.items]);
   const virtual = useVirtualizer({
@@ -108,6 +123,19 @@ const Rows = memo(function Rows(props: {
     estimateSize: () => ROW_GUESS,
     overscan: 8,
   });
+  // While the end is followed, a correction for a row above would only pull away from it.
+  virtual.shouldAdjustScrollPositionOnItemSizeChange = props.away ? undefined : () => false;
+  const sought = useSought(({ chat, seq }) => (chat === props.chat.id ? seq : undefined));
+  const [found, setFound] = useState<string>();
+  useEffect(() => {
+    if (sought === undefined) return;
+    useSought.setState({}, true);
+    const index = rows.findIndex((row) => row.seq >= sought && row.kind !== "steps");
+    if (index < 0) return;
+    props.leaveEnd();
+    virtual.scrollToIndex(index, { align: "center" });
+    setFound(rows[index]?.key);
+  }, [sought, rows, virtual, props.leaveEnd]);
   const visible = virtual.getVirtualItems();
   // The rows stay in the flow, so that one that grows never overlaps the next, even for a frame.
   const spacing = {
@@ -119,7 +147,16 @@ const Rows = memo(function Rows(props: {
       {visible.map(({ index, key }) => {
         const row = rows[index];
         return (
-          <div key={key} ref={virtual.measureElement} data-index={index} className={styles.row}>
+          <div
+            key={key}
+            ref={virtual.measureElement}
+            data-index={index}
+            data-sought={key === found}
+            onAnimationEnd={({ target, currentTarget }) =>
+              target === currentTarget && setFound(undefined)
+            }
+            className={styles.row}
+          >
             {row && <RowView row={row} chat={props.chat} last={index === rows.length - 1} />}
           </div>
         );
@@ -127,21 +164,3 @@ const Rows = memo(function Rows(props: {
     </div>
   );
 });
-
-function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last: boolean }) {
-  const resting = chat.state.kind === "resting";
-  switch (row.kind) {
-    case "user":
-      return (
-        <article className={styles.user} aria-label={text.you}>
-          {row.text}
-        </article>
-      );
-    case "prose":
-      return <Markdown blocks={row.blocks} />;
-    case "steps":
-      return <Steps chat={chat.id} id={row.key} steps={row.steps} live={last && !resting} />;
-    case "receipt":
-      return <ReceiptCard receipt={row.receipt} resumable={last && resting} />;
-  }
-}

@@ -1,11 +1,13 @@
-import { MessageSquare, MessageSquarePlus, Square } from "lucide-react";
-import type { Contribution } from "../app/parts";
+import { MessageSquare, MessageSquarePlus, Search, Square } from "lucide-react";
+import type { Command, Contribution } from "../app/parts";
 import type { WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { showPane } from "../state/layout";
 import { useOverview } from "../state/overview";
+import { chatCommands } from "./ChatMenu";
 import { ChatPane } from "./ChatPane";
 import { ChatSwitcher } from "./ChatSwitcher";
+import { ChatDialogs, searchChats } from "./dialogs";
 import { text } from "./messages";
 import { chatOnShow, showNewChat } from "./shown";
 
@@ -14,7 +16,18 @@ function stop(workspace: WorkspaceId) {
   return chat && chat.state.kind !== "resting" && (() => call("chat.stop", { chat: chat.id }));
 }
 
+const onChatOnShow = chatCommands.map(
+  ({ run, ...command }): Command => ({
+    ...command,
+    at({ workspace }) {
+      const chat = workspace && chatOnShow(useOverview.getState(), workspace.id);
+      return chat?.title ? () => run(chat) : undefined;
+    },
+  }),
+);
+
 export default {
+  overlays: [{ id: "chat", order: 30, View: ChatDialogs }],
   panes: [
     {
       id: "chat",
@@ -48,5 +61,13 @@ export default {
       keys: "$mod+.",
       at: ({ workspace }) => workspace && stop(workspace.id),
     },
+    {
+      id: "chat.search",
+      title: text.search,
+      icon: Search,
+      keys: "$mod+Shift+H",
+      at: () => searchChats,
+    },
+    ...onChatOnShow,
   ],
 } satisfies Contribution;

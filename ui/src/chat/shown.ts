@@ -1,5 +1,12 @@
 import * as z from "zod/mini";
-import type { ChatSummary, WorkspaceId } from "../protocol/generated";
+import { create } from "zustand";
+import type {
+  ChatId,
+  ChatSettings,
+  ChatSummary,
+  SendMessage,
+  WorkspaceId,
+} from "../protocol/generated";
 import { call } from "../protocol/host";
 import { showPane } from "../state/layout";
 import { applyToOverview, chatsIn, type Overview, useOverview } from "../state/overview";
@@ -24,27 +31,35 @@ export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
   return useOverview((overview) => chatOnShow(overview, workspace, id));
 }
 
-export function showNewChat(workspace: WorkspaceId): void {
-  shownChat.set(NEW_CHAT, workspace);
+export function showChat(workspace: WorkspaceId, chat: ChatId): void {
+  shownChat.set(chat, workspace);
   showPane(workspace, "centre", "chat");
 }
+
+export const showNewChat = (workspace: WorkspaceId) => showChat(workspace, NEW_CHAT);
+
+/** A message for the transcript to scroll to, once it is on show. */
+export const useSought = create<{ chat?: ChatId; seq?: number }>(() => ({}));
 
 /** Sends a message to the workspace's chat on show, making one if need be, and shows it. */
 export async function tellAgent(
   workspace: WorkspaceId,
-  message: string,
-  model?: string,
+  text: string,
+  {
+    settings,
+    ...more
+  }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings } = {},
 ): Promise<void> {
   const shown = chatOnShow(useOverview.getState(), workspace);
   const chat = shown ? shown.id : adopt(await call("chat.create", { workspace }));
   shownChat.set(chat, workspace);
-  if (model) await call("chat.configure", { chat, settings: { model } });
-  await call("chat.send", { chat, text: message });
+  if (settings) await call("chat.configure", { chat, settings });
+  await call("chat.send", { chat, text, ...more });
   showPane(workspace, "centre", "chat");
 }
 
 // The answer can come before the notice about the new chat.
-function adopt(summary: ChatSummary): string {
+export function adopt(summary: ChatSummary): ChatId {
   if (!useOverview.getState().chats[summary.id]) applyToOverview({ kind: "chat", summary });
   return summary.id;
 }

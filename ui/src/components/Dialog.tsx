@@ -41,9 +41,9 @@ export function BareDialog({
   );
 }
 
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, wide, onClose, children }: Props & { wide?: boolean }) {
   return (
-    <BareDialog title={title} onClose={onClose}>
+    <BareDialog title={title} className={wide ? styles.wide : undefined} onClose={onClose}>
       <div className={styles.body}>
         <p className={styles.title}>{title}</p>
         {children}

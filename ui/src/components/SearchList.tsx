@@ -10,15 +10,30 @@ const byWords = (_id: string, search: string, words: string[] = []) =>
   defaultFilter(words.join(" "), search);
 
 /** A list of choices that typing narrows. */
-export function SearchList(props: { label: string; placeholder: string; children: ReactNode }) {
+export function SearchList(props: {
+  label: string;
+  placeholder: string;
+  /** With this, the caller does the narrowing. */
+  onSearch?(query: string): void;
+  empty?: string;
+  children: ReactNode;
+}) {
   return (
-    <Command label={props.label} filter={byWords} loop vimBindings={false}>
+    <Command
+      label={props.label}
+      filter={byWords}
+      shouldFilter={!props.onSearch}
+      loop
+      vimBindings={false}
+    >
       <div className={styles.search}>
         <Search aria-hidden />
-        <Command.Input placeholder={props.placeholder} autoFocus />
+        <Command.Input placeholder={props.placeholder} onValueChange={props.onSearch} autoFocus />
       </div>
       <Command.List className={styles.results}>
-        <Command.Empty className={styles.nothing}>{text.nothingMatches}</Command.Empty>
+        <Command.Empty className={styles.nothing}>
+          {props.empty ?? text.nothingMatches}
+        </Command.Empty>
         {props.children}
       </Command.List>
     </Command>

@@ -1,42 +1,40 @@
 import { ArrowRight } from "lucide-react";
 import { useState } from "react";
-import * as z from "zod/mini";
 import { useContributions } from "../app/useContributions";
-import { shownChat } from "../chat/shown";
+import { showChat } from "../chat/shown";
 import { Button } from "../components/Button";
-import { PromptBox } from "../components/PromptBox";
 import { Tooltip } from "../components/Tooltip";
 import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
 import { FirstCommit } from "../projects/FirstCommit";
+import { clearSent, isBlank, useDraft } from "../prompt/draft";
+import { PromptBox } from "../prompt/PromptBox";
 import type { ChatSettings, Project } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
-import { showPane } from "../state/layout";
+import { projectFolder, useOverview } from "../state/overview";
 import { goToWorkspace } from "../state/place";
-import { remembered } from "../state/remembered";
+import { TrustPrompt } from "../trust/TrustPrompt";
 import styles from "./home.module.css";
 import { text } from "./messages";
 
-const unsentTask = remembered("draft.task", z.string(), "");
-
 export function Home({ project }: { project: Project }) {
   const { home } = useContributions();
-  const task = unsentTask.useValue(project.id);
+  const task = useDraft(project.id);
+  const folder = useOverview((overview) => projectFolder(overview, project.id));
   const [settings, setSettings] = useState<ChatSettings>({});
   const start = useAction(async (inPlace: boolean) => {
     const { workspace, chat } = await call("task.start", {
       project: project.id,
-      text: task,
+      ...task,
       inPlace,
       settings,
     });
-    unsentTask.set("", project.id);
-    shownChat.set(chat, workspace.id);
-    showPane(workspace.id, "centre", "chat");
+    clearSent(project.id, task);
+    showChat(workspace.id, chat);
     goToWorkspace(workspace);
   });
-  const ready = task.trim() !== "" && !start.isPending;
+  const ready = !isBlank(task) && !start.isPending;
   const again = () => (ready ? start.mutate(start.variables ?? false) : start.reset());
   return (
     <div className={styles.home}>
@@ -46,14 +44,16 @@ export function Home({ project }: { project: Project }) {
           label={text.task}
           placeholder={text.placeholder}
           rows={3}
-          value={task}
-          onChange={(value) => unsentTask.set(value, project.id)}
+          scope={project.id}
+          workspace={folder?.id}
           onSubmit={() => ready && start.mutate(false)}
+          settings={
+            <ModelControls
+              settings={settings}
+              onChange={(change) => setSettings({ ...settings, ...change })}
+            />
+          }
         >
-          <ModelControls
-            settings={settings}
-            onChange={(change) => setSettings({ ...settings, ...change })}
-          />
           <Tooltip label={text.inPlaceHint}>
             <Button
               disabled={!ready}
@@ -78,6 +78,7 @@ export function Home({ project }: { project: Project }) {
         ) : (
           start.error && <ModelError failure={start.error} onRetry={again} />
         )}
+        {folder && <TrustPrompt workspace={folder} />}
         <p className={styles.hint}>{text.hint}</p>
         {home.map(({ id, View }) => (
           <View key={id} project={project} />

@@ -1,18 +1,20 @@
 import { Square, SquareCheck } from "lucide-react";
 import { type MouseEvent, memo, type ReactNode } from "react";
-import { Painted } from "../code/Painted";
-import { CopyButton } from "../components/CopyButton";
 import { reportFailure } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
 import type { Node } from "../protocol/generated";
+import { CodeBlock } from "./CodeBlock";
+import { Diagram, Unfinished } from "./Diagram";
 import styles from "./markdown.module.css";
 import { text } from "./messages";
 
-export function Markdown({ blocks }: { blocks: Node[] }) {
+export function Markdown({ blocks, streaming }: { blocks: Node[]; streaming?: boolean }) {
   return (
     <div className={styles.markdown}>
       {byPosition(blocks, (node, key) => (
-        <Block key={key} node={node} />
+        <Unfinished key={key} value={Boolean(streaming) && key === blocks.length - 1}>
+          <Block node={node} />
+        </Unfinished>
       ))}
     </div>
   );
@@ -86,13 +88,10 @@ function draw(node: Node, key: number): ReactNode {
       );
     }
     case "codeBlock":
-      return (
-        <div key={key} className={styles.codeBlock}>
-          <pre>
-            <Painted text={node.text} spans={node.spans} />
-          </pre>
-          <CopyButton className={styles.copy} label={text.copy} value={node.text} />
-        </div>
+      return node.language.toLowerCase() === "mermaid" ? (
+        <Diagram key={key} source={node.text} />
+      ) : (
+        <CodeBlock key={key} code={node.text} spans={node.spans} />
       );
     case "table":
       return <Table key={key} {...node} />;

@@ -2,6 +2,9 @@ import { translated } from "../language/catalogue";
 
 const english = {
   copy: "Copy code",
+  diagram: "Diagram",
+  copyDiagram: "Copy the diagram's source",
+  badDiagram: (cause: string) => `This diagram could not be drawn. ${cause}`,
   done: "Done",
   notDone: "Not done",
 };

@@ -1,5 +1,5 @@
-import { homeDir } from "@tauri-apps/api/path";
-import { open } from "@tauri-apps/plugin-dialog";
+import { homeDir, join } from "@tauri-apps/api/path";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
 
 export const isMac = navigator.userAgent.includes("Mac");
@@ -8,6 +8,11 @@ export const isMac = navigator.userAgent.includes("Mac");
 export async function chooseFolder(title: string): Promise<string | null> {
   // Otherwise GTK starts in an empty "Recent", where a typed path cannot be opened.
   return open({ directory: true, title, defaultPath: await homeDir() });
+}
+
+/** Null if the person cancels. */
+export async function chooseNewFile(title: string, name: string): Promise<string | null> {
+  return save({ title, defaultPath: await join(await homeDir(), name) });
 }
 
 export function openInBrowser(url: string): Promise<void> {

@@ -6,6 +6,7 @@ import type {
   Event,
   Project,
   ProjectId,
+  Workspace,
   WorkspaceId,
   WorkspaceSummary,
 } from "../protocol/generated";
@@ -54,6 +55,11 @@ export function workspacesIn({ workspaces }: Overview, project: ProjectId): Work
   return Object.values(workspaces)
     .filter(({ workspace }) => workspace.project === project)
     .sort((a, b) => b.workspace.createdAt - a.workspace.createdAt);
+}
+
+export function projectFolder(overview: Overview, project: ProjectId): Workspace | undefined {
+  return workspacesIn(overview, project).find(({ workspace }) => workspace.kind === "default")
+    ?.workspace;
 }
 
 /** Oldest first. */

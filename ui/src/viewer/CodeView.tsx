@@ -31,14 +31,14 @@ export default function CodeView(props: {
   label: string;
   code: string;
   spans: Span[] | undefined;
-  onTyping(): void;
+  onTyping?(): void;
 }) {
   const { label, code, spans } = props;
   const parent = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const [finding, setFinding] = useState<{ panel: HTMLElement; query: SearchQuery }>();
   const refuse = useEffectEvent(() => {
-    props.onTyping();
+    props.onTyping?.();
     return true;
   });
 

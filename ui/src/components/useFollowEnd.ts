@@ -1,6 +1,8 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR = 24;
+const GESTURES = ["wheel", "pointerdown", "touchmove", "keydown"];
+const GESTURE_LASTS_MS = 500;
 
 /** Keeps a scroller at its end as its content grows, until the person scrolls away. */
 export function useFollowEnd() {
@@ -14,19 +16,29 @@ export function useFollowEnd() {
     if (scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight;
   }, []);
 
+  const leave = useCallback(() => {
+    following.current = false;
+  }, []);
+
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return undefined;
     let last = { top: 0, height: 0 };
+    let gestureAt = Number.NEGATIVE_INFINITY;
+    const onGesture = () => {
+      gestureAt = performance.now();
+    };
     const onScroll = () => {
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
-      if (height - top - clientHeight < NEAR && top >= last.top) following.current = true;
-      // Content that shrinks also moves the position up, by as much, and that is not the person.
-      else if (
-        last.top - top > Math.max(0, last.height - height) &&
-        height - top - clientHeight > 1
-      )
-        following.current = false;
+      const fromEnd = height - top - clientHeight;
+      const rise = last.top - top - Math.max(0, last.height - height);
+      // Rows that are measured anew can move the position up too, and that is not the person.
+      const deliberate =
+        height === last.height ||
+        rise > clientHeight ||
+        performance.now() - gestureAt < GESTURE_LASTS_MS;
+      if (fromEnd < NEAR && top >= last.top) following.current = true;
+      else if (rise > 0 && fromEnd > 1 && deliberate) following.current = false;
       last = { top, height };
       setAway(!following.current);
     };
@@ -42,14 +54,16 @@ export function useFollowEnd() {
     });
     observer.observe(element);
     observer.observe(element.firstElementChild);
-    element.addEventListener("scroll", onScroll, { passive: true });
-    element.addEventListener("click", onClick, { capture: true });
+    const listening = new AbortController();
+    const options = { passive: true, capture: true, signal: listening.signal };
+    element.addEventListener("scroll", onScroll, options);
+    element.addEventListener("click", onClick, options);
+    for (const gesture of GESTURES) element.addEventListener(gesture, onGesture, options);
     return () => {
       observer.disconnect();
-      element.removeEventListener("scroll", onScroll);
-      element.removeEventListener("click", onClick, { capture: true });
+      listening.abort();
     };
   }, [toEnd]);
 
-  return { scroller, away, toEnd };
+  return { scroller, away, toEnd, leave };
 }

@@ -1,0 +1,55 @@
+import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
+import { Button } from "../components/Button";
+import { ErrorNotice } from "../components/ErrorNotice";
+import type { ChatId, Question } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { useAction } from "../protocol/queries";
+import { text } from "./messages";
+import styles from "./questions.module.css";
+
+/** An answer in the person's own words goes through the composer. */
+export function QuestionCard({ chat, question }: { chat: ChatId; question: Question }) {
+  const { id, approval } = question;
+  const choices = [...new Set(question.choices)];
+  const answer = useAction((said: string) =>
+    call("chat.answer", { chat, question: id, text: said }),
+  );
+  const [Icon, title] = approval
+    ? [ShieldQuestion, text.approval]
+    : [MessageCircleQuestion, text.question];
+  return (
+    <section className={styles.card} aria-label={title} data-approval={approval}>
+      <header>
+        <Icon aria-hidden />
+        <span role="status">{title}</span>
+      </header>
+      <p className={styles.question}>{question.text}</p>
+      <div className={styles.choices}>
+        {choices.map((choice, index) => (
+          <Button
+            key={choice}
+            variant={approval && index === 0 ? "primary" : "plain"}
+            disabled={answer.isPending}
+            onClick={() => answer.mutate(choice)}
+          >
+            {choice}
+          </Button>
+        ))}
+      </div>
+      {!approval && (
+        <p className={styles.hint}>{choices.length > 0 ? text.orOwnAnswer : text.ownAnswer}</p>
+      )}
+      {answer.error && <ErrorNotice failure={answer.error} />}
+    </section>
+  );
+}
+
+export function PastQuestion({ question, answer }: { question: string; answer: string | null }) {
+  return (
+    <div className={styles.past}>
+      <MessageCircleQuestion aria-hidden />
+      <p>{question}</p>
+      {answer === null ? <em>{text.unanswered}</em> : <strong>{answer}</strong>}
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+// What the person does to a chat, where a failure has no place but a toast.
+import { reportFailure, toast } from "../components/toasts";
+import { chooseNewFile } from "../platform/desktop";
+import { restore } from "../prompt/draft";
+import type { ChatId, ChatSummary } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { text } from "./messages";
+import { adopt, showChat } from "./shown";
+
+export const stopChat = (chat: ChatId) => call("chat.stop", { chat }).catch(reportFailure);
+
+export const compactChat = (chat: ChatId) =>
+  call("chat.send", { chat, text: "/compact" }).catch(reportFailure);
+
+export function takeBack(chat: ChatId, queued: number): void {
+  call("chat.withdraw", { chat, queued }).then((unsent) => restore(chat, unsent), reportFailure);
+}
+
+export function forkChat(chat: ChatId, seq: number): void {
+  call("chat.fork", { chat, seq }).then(({ chat: fork, unsent }) => {
+    if (unsent) restore(fork.id, unsent);
+    showChat(fork.workspace, adopt(fork));
+    toast({ message: text.forked, detail: text.forkedHint });
+  }, reportFailure);
+}
+
+export async function exportChat({ id, title }: ChatSummary): Promise<void> {
+  const name = title.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim() || text.chat;
+  try {
+    const to = await chooseNewFile(text.exportTitle, `${name}.md`);
+    if (to === null) return;
+    await call("chat.export", { chat: id, to });
+    toast({ message: text.exported, detail: to });
+  } catch (thrown) {
+    reportFailure(thrown);
+  }
+}

@@ -1,0 +1,148 @@
+import { ImagePlus } from "lucide-react";
+import { Popover } from "radix-ui";
+import {
+  type ClipboardEvent,
+  type DragEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
+import { IconButton } from "../components/Button";
+import type { WorkspaceId } from "../protocol/generated";
+import { draftText, setImages, useDraft } from "./draft";
+import { attach, IMAGE_TYPES } from "./images";
+import { text } from "./messages";
+import styles from "./prompt.module.css";
+import { SuggestionList } from "./SuggestionList";
+import { Thumbnails } from "./Thumbnails";
+import { useCompletion } from "./useCompletion";
+
+// WebKit ends a composition before the Enter that confirms it; only this code gives that Enter away.
+const IME_KEY_CODE = 229;
+
+/** Edits a draft, with its controls under it. Enter sends; Shift+Enter breaks the line. */
+export function PromptBox(props: {
+  label: string;
+  placeholder: string;
+  rows: number;
+  /** Whose draft it is. */
+  scope: string;
+  /** Whose files and commands are offered. */
+  workspace: WorkspaceId | undefined;
+  inputRef?: RefObject<HTMLTextAreaElement | null>;
+  onEdit?(): void;
+  onSubmit(withAlt: boolean): void;
+  /** At the left, under the text. `children` are at the right. */
+  settings: ReactNode;
+  children: ReactNode;
+}) {
+  const { scope } = props;
+  const draft = useDraft(scope);
+  const ownRef = useRef<HTMLTextAreaElement>(null);
+  const ref = props.inputRef ?? ownRef;
+  const completion = useCompletion(props.workspace, scope, ref);
+  const listId = useId();
+  const [dropping, setDropping] = useState(false);
+  useLayoutEffect(() => {
+    const input = ref.current;
+    input?.focus();
+    input?.setSelectionRange(input.value.length, input.value.length);
+  }, [ref]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (completion.takes(event)) event.preventDefault();
+    else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      completion.close();
+      props.onSubmit(event.altKey);
+    }
+  }
+
+  function onPaste(event: ClipboardEvent) {
+    // A spreadsheet offers its cells both as text and as a picture.
+    if (event.clipboardData.getData("text/plain")) return;
+    void attach(scope, [...event.clipboardData.files]);
+  }
+
+  function onDrag(event: DragEvent) {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    setDropping(event.type === "dragover");
+    if (event.type === "drop") void attach(scope, [...event.dataTransfer.files]);
+  }
+
+  const { shown } = completion;
+  return (
+    <Popover.Root open={shown !== null} onOpenChange={completion.close}>
+      <Popover.Anchor
+        className={styles.prompt}
+        data-dropping={dropping}
+        onDragOver={onDrag}
+        onDragLeave={onDrag}
+        onDrop={onDrag}
+      >
+        <Thumbnails
+          images={draft.images}
+          onRemove={(gone) =>
+            setImages(
+              scope,
+              draft.images.filter((_, index) => index !== gone),
+            )
+          }
+        />
+        <div className={styles.growing} data-value={draft.text}>
+          <textarea
+            ref={ref}
+            aria-label={props.label}
+            aria-autocomplete="list"
+            aria-controls={shown ? listId : undefined}
+            aria-activedescendant={shown?.list.length ? `${listId}${shown.active}` : undefined}
+            placeholder={props.placeholder}
+            rows={props.rows}
+            value={draft.text}
+            onChange={({ target }) => {
+              draftText.set(target.value, scope);
+              completion.typedAt(target.selectionStart);
+              props.onEdit?.();
+            }}
+            onKeyDown={onKeyDown}
+            onPaste={onPaste}
+          />
+        </div>
+        <div className={styles.controls}>
+          <div className={styles.settings}>
+            <AttachButton scope={scope} />
+            {props.settings}
+          </div>
+          {props.children}
+        </div>
+      </Popover.Anchor>
+      {shown && <SuggestionList id={listId} {...shown} />}
+    </Popover.Root>
+  );
+}
+
+function AttachButton({ scope }: { scope: string }) {
+  const chooser = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon={ImagePlus} label={text.attach} onClick={() => chooser.current?.click()} />
+      <input
+        ref={chooser}
+        type="file"
+        accept={IMAGE_TYPES.join()}
+        multiple
+        hidden
+        onChange={({ target }) => {
+          void attach(scope, [...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}

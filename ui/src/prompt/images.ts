@@ -1,0 +1,36 @@
+import { reportFailure, toast } from "../components/toasts";
+import type { Image } from "../protocol/generated";
+import { draftImages, setImages } from "./draft";
+import { text } from "./messages";
+
+// The host's limits, told while the person can still pick another file.
+export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const MOST_BYTES = 5 << 20;
+const MOST_IMAGES = 10;
+
+export const urlOf = ({ mediaType, base64 }: Image) => `data:${mediaType};base64,${base64}`;
+
+function base64Of(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,/, ""));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+const refuse = (message: string, detail: string) => toast({ message, detail, failed: true });
+
+async function attachOne(scope: string, file: File): Promise<void> {
+  if (!IMAGE_TYPES.includes(file.type))
+    return refuse(text.notAnImage(file.name), text.mentionInstead);
+  if (file.size > MOST_BYTES) return refuse(text.tooLarge(file.name), text.scaleDown);
+  const base64 = await base64Of(file);
+  const others = draftImages.get(scope).filter((image) => image.base64 !== base64);
+  if (others.length >= MOST_IMAGES) return refuse(text.tooMany(MOST_IMAGES), text.sendRestLater);
+  setImages(scope, [...others, { mediaType: file.type, base64 }]);
+}
+
+export async function attach(scope: string, files: File[]): Promise<void> {
+  for (const file of files) await attachOne(scope, file).catch(reportFailure);
+}

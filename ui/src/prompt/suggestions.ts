@@ -1,0 +1,41 @@
+import { splitPath } from "../language/format";
+import type { WorkspaceId } from "../protocol/generated";
+import { filesOf, useAnswer } from "../protocol/queries";
+import type { Token } from "./token";
+
+export interface Suggestion {
+  /** What goes into the text, after the sign. */
+  name: string;
+  label: string;
+  detail: string;
+  origin?: string;
+}
+
+const MOST = 30;
+
+export function useSuggestions(workspace: WorkspaceId, token: Token | undefined) {
+  const { sign, query = "" } = token ?? {};
+  const subject = filesOf(workspace);
+  const files = useAnswer(subject, "search.files", { workspace, query }, sign === "@");
+  const commands = useAnswer(subject, "command.list", { workspace }, sign === "/");
+  if (sign === "@") {
+    const list = files.data?.paths.slice(0, MOST).map((path): Suggestion => {
+      const { folder, name } = splitPath(path);
+      return { name: path, label: name, detail: folder };
+    });
+    return { list, failure: files.error, ready: !files.isPending };
+  }
+  const place = (name: string) => name.toLowerCase().indexOf(query.toLowerCase());
+  const list = commands.data?.commands
+    .filter(({ name }) => place(name) >= 0)
+    .sort((a, b) => place(a.name) - place(b.name))
+    .map(
+      ({ name, argumentHint, description, origin }): Suggestion => ({
+        name,
+        label: `/${name} ${argumentHint ?? ""}`.trim(),
+        detail: description,
+        origin,
+      }),
+    );
+  return { list, failure: commands.error, ready: !commands.isPending };
+}

@@ -1,0 +1,25 @@
+import { counted, translated } from "../language/catalogue";
+
+const english = {
+  title: "Project trust",
+  open: "Review project trust",
+  waiting: (count: number) =>
+    `${counted(count, "item")} from this repository ${count === 1 ? "is" : "are"} off until you trust ${count === 1 ? "it" : "them"}.`,
+  broken: (count: number) => `${counted(count, "file")} for the agent could not be used in full.`,
+  review: "Review",
+  later: "Not now",
+  about:
+    "This repository brings instructions for the agent, which runs commands with your rights. Read them before you trust them. One that changes asks again.",
+  nothing: "This repository holds nothing that needs your trust.",
+  kinds: { skill: "Skill", template: "Template" },
+  trusted: "Trusted",
+  untrusted: "Not trusted",
+  grant: (count: number) => `Trust ${counted(count, "item")}`,
+  revoke: "Stop trusting all",
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);
