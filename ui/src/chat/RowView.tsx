@@ -55,12 +55,19 @@ function Reply(props: { chat: ChatId; seq: number; copy?: string; children: Reac
   const { chat, seq, copy } = props;
   return (
     <div className={styles.reply}>
-      {props.children}
-      <div className={styles.actions}>
-        {copy && <CopyButton label={text.copyMessage} value={copy} />}
-        <IconButton icon={GitFork} label={text.fork} onClick={() => forkChat(chat, seq)} />
-        <IconButton icon={Braces} label={text.viewRequest} onClick={() => viewRequest(chat, seq)} />
+      <div className={styles.perch}>
+        {" "}
+        <div className={styles.actions}>
+          {copy && <CopyButton label={text.copyMessage} value={copy} />}
+          <IconButton icon={GitFork} label={text.fork} onClick={() => forkChat(chat, seq)} />
+          <IconButton
+            icon={Braces}
+            label={text.viewRequest}
+            onClick={() => viewRequest(chat, seq)}
+          />
+        </div>
       </div>
+      {props.children}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { translated } from "../language/catalogue";
 const english = {
   heading: (project: string) => `What should we do in ${project}?`,
   task: "Task",
-  placeholder: "Describe a change, a bug or a question…",
+  placeholder: "Describe a change, a bug or a question…  @ for files, / for commands",
   start: "Start a task",
   newTask: "New task",
   inPlace: "Work in the project folder",

@@ -1,4 +1,4 @@
-import { homeDir, join } from "@tauri-apps/api/path";
+import { homeDir } from "@tauri-apps/api/path";
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
 
@@ -12,7 +12,7 @@ export async function chooseFolder(title: string): Promise<string | null> {
 
 /** Null if the person cancels. */
 export async function chooseNewFile(title: string, name: string): Promise<string | null> {
-  return save({ title, defaultPath: await join(await homeDir(), name) });
+  return save({ title, defaultPath: `${await homeDir()}/${name}` });
 }
 
 export function openInBrowser(url: string): Promise<void> {

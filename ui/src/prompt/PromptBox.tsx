@@ -1,7 +1,6 @@
 import { ImagePlus } from "lucide-react";
 import { Popover } from "radix-ui";
 import {
-  type ClipboardEvent,
   type DragEvent,
   type KeyboardEvent,
   type ReactNode,
@@ -12,9 +11,10 @@ import {
   useState,
 } from "react";
 import { IconButton } from "../components/Button";
+import { reportFailure } from "../components/toasts";
 import type { WorkspaceId } from "../protocol/generated";
 import { draftText, setImages, useDraft } from "./draft";
-import { attach, IMAGE_TYPES } from "./images";
+import { attach, attachPasted, IMAGE_TYPES } from "./images";
 import { text } from "./messages";
 import styles from "./prompt.module.css";
 import { SuggestionList } from "./SuggestionList";
@@ -63,12 +63,6 @@ export function PromptBox(props: {
     }
   }
 
-  function onPaste(event: ClipboardEvent) {
-    // A spreadsheet offers its cells both as text and as a picture.
-    if (event.clipboardData.getData("text/plain")) return;
-    void attach(scope, [...event.clipboardData.files]);
-  }
-
   function onDrag(event: DragEvent) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
@@ -111,7 +105,7 @@ export function PromptBox(props: {
               props.onEdit?.();
             }}
             onKeyDown={onKeyDown}
-            onPaste={onPaste}
+            onPaste={(event) => attachPasted(scope, event.clipboardData).catch(reportFailure)}
           />
         </div>
         <div className={styles.controls}>

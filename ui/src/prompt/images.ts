@@ -34,3 +34,14 @@ async function attachOne(scope: string, file: File): Promise<void> {
 export async function attach(scope: string, files: File[]): Promise<void> {
   for (const file of files) await attachOne(scope, file).catch(reportFailure);
 }
+
+export async function attachPasted(scope: string, pasted: DataTransfer): Promise<void> {
+  // A spreadsheet offers its cells both as text and as a picture.
+  if (pasted.getData("text/plain")) return;
+  if (pasted.files.length > 0) return attach(scope, [...pasted.files]);
+  // WebKitGTK leaves images out of the event.
+  for (const item of await navigator.clipboard.read()) {
+    const type = item.types.find((each) => IMAGE_TYPES.includes(each));
+    if (type) await attachOne(scope, new File([await item.getType(type)], text.pasted, { type }));
+  }
+}

@@ -5,6 +5,8 @@ const english = {
   commands: "Commands",
   noFile: "No file matches.",
   noCommand: "No command matches.",
+  origins: { project: "Project", user: "Yours", bundled: "Built in" },
+  pasted: "The pasted image",
   attach: "Attach images",
   image: (place: number) => `Image ${place}`,
   removeImage: (place: number) => `Remove image ${place}`,

@@ -1,6 +1,7 @@
 import { splitPath } from "../language/format";
 import type { WorkspaceId } from "../protocol/generated";
 import { filesOf, useAnswer } from "../protocol/queries";
+import { text } from "./messages";
 import type { Token } from "./token";
 
 export interface Suggestion {
@@ -34,7 +35,7 @@ export function useSuggestions(workspace: WorkspaceId, token: Token | undefined)
         name,
         label: `/${name} ${argumentHint ?? ""}`.trim(),
         detail: description,
-        origin,
+        origin: text.origins[origin],
       }),
     );
   return { list, failure: commands.error, ready: !commands.isPending };

@@ -5,7 +5,8 @@ const english = {
   open: "Review project trust",
   waiting: (count: number) =>
     `${counted(count, "item")} from this repository ${count === 1 ? "is" : "are"} off until you trust ${count === 1 ? "it" : "them"}.`,
-  broken: (count: number) => `${counted(count, "file")} for the agent could not be used in full.`,
+  broken: (count: number) =>
+    `${counted(count, "skill, template or instruction file has a problem", "skills, templates or instruction files have problems")}.`,
   review: "Review",
   later: "Not now",
   about:
