@@ -164,7 +164,9 @@ fn short_name(title: &str) -> String {
     if is_name(title) {
         return title.to_owned();
     }
-    let slug = slug::slugify(title.replace(['\'', '’'], ""));
+    // What follows a comma seldom fits, and half of it reads badly.
+    let clause = title.split_once(", ").map(|(first, _)| first).filter(|first| first.len() >= 12);
+    let slug = slug::slugify(clause.unwrap_or(title).replace(['\'', '’'], ""));
     let mut words = slug.split('-').filter(|word| !word.is_empty() && !FILLER.contains(word));
     let mut name: String = words.next().unwrap_or("task").chars().take(SHORT_NAME).collect();
     for word in words {
@@ -190,6 +192,7 @@ mod tests {
             ("Please fix the cart's total.\nIt ignores quantity.", "fix-carts-total"),
             ("\u{FEFF}\r\n  Add dark mode to every settings page\r\n", "add-dark-mode-to-every"),
             ("Describe discount codes in the README", "describe-discount-codes"),
+            ("Add every().weekday, which skips weekends", "add-every-weekday"),
             ("Исправь корзину", "isprav-korzinu"),
             ("修正购物车", "修正购物车"),
             ("JIRA-12_b", "JIRA-12_b"),

@@ -162,6 +162,7 @@ pub(crate) fn nearest(lines: &[&[u8]], wanted: &[&[u8]]) -> String {
             places.entry(word).or_default().push(index);
         }
     }
+    places.values_mut().for_each(Vec::dedup);
     // Each word votes for the starts that would line it up; a rare word counts for more.
     let mut votes = vec![0.0; lines.len()];
     for (offset, line) in wanted.iter().take(MOST_SHOWN_LINES).enumerate() {
@@ -183,7 +184,8 @@ pub(crate) fn nearest(lines: &[&[u8]], wanted: &[&[u8]]) -> String {
 
 /// Shows each of several matches with the lines around it.
 pub(crate) fn places(lines: &[&[u8]], starts: &[usize]) -> String {
-    let shown = starts.iter().take(MOST_SHOWN_PLACES).map(|&start| {
+    let shown = starts.chunk_by(usize::eq).take(MOST_SHOWN_PLACES).map(|on_one_line| {
+        let start = on_one_line[0];
         let above = start.min(1);
         format!("At line {}:\n{}", start + 1, numbered(lines, start - above, above + 2))
     });

@@ -76,7 +76,7 @@ fn read(real: &Path, asked: &Arguments) -> Result<ToolOutput, String> {
 }
 
 pub(crate) fn missing(path: &str) -> String {
-    format!("There is no file {path}. Paths are relative to the workspace's root.")
+    format!("There is no file {path}. Look for it with `git ls-files` or `ls`.")
 }
 
 /// None if there is no such file. Pipes and devices are refused: reading one may never end.

@@ -78,7 +78,7 @@ fn first_standing(report: &Report) -> String {
         }
         (Some(id), _) => format!(
             "Still running as job {id}. Use the job tool to wait, read, send input or stop it. \
-             If you end your turn, its exit will wake you."
+             If you need its result, wait for it before you finish."
         ),
         (None, Phase::Ended(Exit::Code(code))) => format!("Exit code {code}."),
         (None, phase) => format!("The command {phase}."),
