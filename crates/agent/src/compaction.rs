@@ -10,6 +10,7 @@ use crate::{Context, Turn, size};
 /// Room left for the reply, and recent tokens kept word for word; less in a small window.
 const RESERVE: u64 = 16_384;
 const KEEP: u64 = 20_000;
+const SMALLEST_WINDOW: u64 = 4_096;
 /// How much of a tool's arguments or result the summariser reads.
 const CLIP_BYTES: usize = 2_000;
 const SMALLEST_PAGE_BYTES: usize = 2_000;
@@ -32,14 +33,20 @@ impl Turn<'_> {
         Err(Error::invalid("There is nothing new to compact.").hint("Go on with the chat."))
     }
 
-    fn window(&self) -> Option<u64> {
-        self.model.info().context_window.map(u64::from)
+    async fn window(&self) -> Option<u64> {
+        match self.model.info().context_window {
+            None => self.journal.context_window().await,
+            known => known,
+        }
+        .map(u64::from)
     }
 
-    pub(crate) fn is_nearly_full(&self) -> bool {
-        self.window().is_some_and(|window| {
-            Context::of(&self.log).tokens(&self.log) > window - RESERVE.min(window / 4)
-        })
+    pub(crate) async fn is_nearly_full(&self) -> bool {
+        let answered = self.log.iter().any(|logged| matches!(logged.entry, Entry::Reply(_)));
+        let tokens = Context::of(&self.log).tokens(&self.log);
+        let fills = |window: u64| tokens > window - RESERVE.min(window / 4);
+        // A short chat need not wait for the server to say how long it may get.
+        answered && fills(SMALLEST_WINDOW) && self.window().await.is_some_and(fills)
     }
 
     /// False if nothing could be cut, or the turn was stopped.
@@ -48,7 +55,7 @@ impl Turn<'_> {
         let tokens_before = context.tokens(&self.log);
         let estimate = context.estimate();
         let room = match why {
-            Why::NearlyFull => self.window().unwrap_or(tokens_before),
+            Why::NearlyFull => self.window().await.unwrap_or(tokens_before),
             Why::Overflow | Why::Asked { .. } => tokens_before,
         };
         // Messages are sized by estimate, so the budget is put in the same unit.
@@ -86,7 +93,7 @@ impl Turn<'_> {
     /// Reads the text a page at a time, so that it works when the whole no longer fits.
     async fn summarise(&self, mut unread: &str, focus: &str) -> Result<Notes> {
         let mut notes = Notes { text: String::new(), usage: Usage::default(), cost: Some(0.0) };
-        let mut page_bytes = self.window().map_or(unread.len(), |window| window as usize * 2);
+        let mut page_bytes = self.window().await.map_or(unread.len(), |window| window as usize * 2);
         while !unread.is_empty() {
             let end = unread.floor_char_boundary(page_bytes.max(SMALLEST_PAGE_BYTES));
             match self.summarise_page(&notes.text, &unread[..end], focus).await {

@@ -13,6 +13,9 @@ pub trait Journal: Send + Sync {
     /// Asked before each request; an error ends the turn.
     async fn may_spend(&self) -> Result<()>;
 
+    /// Asks the model's server how many tokens it takes, when nothing else has said.
+    async fn context_window(&self) -> Option<u32>;
+
     fn show_asking(&self);
 
     fn show_compacting(&self);

@@ -68,6 +68,14 @@ impl Host {
         Ok(self.roster(environment).await?.unbroken()?.environment_without_keys())
     }
 
+    pub(crate) async fn ask_context_window(
+        &self,
+        model: &str,
+        environment: &Environment,
+    ) -> Option<u32> {
+        self.roster(environment).await.ok()?.ask_context_window(model).await
+    }
+
     async fn roster(&self, environment: &Environment) -> Result<Roster> {
         let (sources, environment) = (self.models.clone(), environment.clone());
         blocking(move || Ok(Roster::read(sources, environment))).await

@@ -20,6 +20,8 @@ pub struct Receipt {
     pub usage: Usage,
     /// USD; none when a price is unknown.
     pub cost: Option<f64>,
+    /// The size of its last request with the reply; 0 if the provider did not say.
+    pub context_tokens: u64,
     pub started_at: Millis,
     pub ended_at: Millis,
     pub error: Option<Error>,

@@ -105,7 +105,7 @@ impl Store {
     /// A new chat with this one's settings and its entries before `end`. Nothing is billed again.
     pub fn fork_chat(&self, from: &ChatId, end: Seq, title: &str) -> Result<Chat> {
         self.with(|db| {
-            let fork = db.query_row(
+            let mut fork = db.query_row(
                 "INSERT INTO chats (id, workspace, title, model, effort, max_cost, created_at, updated_at)
                  SELECT ?1, workspace, ?2, model, effort, max_cost, ?3, ?3 FROM chats WHERE id = ?4
                  RETURNING *",
@@ -121,6 +121,14 @@ impl Store {
                 "INSERT INTO prose SELECT text, ?, seq, at FROM prose WHERE chat = ? AND seq < ?",
                 rows,
             )?;
+            let mut copied = Digest::default();
+            let mut entries = db.prepare("SELECT entry FROM entries WHERE chat = ? ORDER BY seq")?;
+            for entry in entries.query_map([fork.id.as_str()], |row| row.get::<_, Json<Entry>>(0))? {
+                copied.absorb(&entry?.0);
+            }
+            fork.digest.context_tokens = copied.context_tokens;
+            let digest = (Json(&fork.digest), fork.id.as_str());
+            db.execute("UPDATE chats SET digest = ? WHERE id = ?", digest)?;
             Ok(fork)
         })
     }

@@ -24,7 +24,7 @@ const MOST_FILES = 5;
 
 export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: boolean }) {
   const { receipt, resumable } = props;
-  const { outcome, files, usage, cost, error, workspaceId } = receipt;
+  const { outcome, files, error, workspaceId } = receipt;
   const Icon = icons[outcome];
   const facts = [
     duration(receipt.endedAt - receipt.startedAt),
@@ -57,7 +57,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
           <LineCounts {...totals(files)} />
           <span className={styles.facts}>
             <span>{facts.filter(Boolean).join(" · ")}</span>
-            <TurnCost usage={usage} cost={cost} />
+            <TurnCost receipt={receipt} />
           </span>
           {error && receipt.before && (
             <IconButton

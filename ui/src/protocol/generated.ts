@@ -700,7 +700,11 @@ before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, s
 /**
  * USD; none when a price is unknown.
  */
-cost: number | null, startedAt: number, endedAt: number, error: Error | null, };
+cost: number | null, 
+/**
+ * The size of its last request with the reply; 0 if the provider did not say.
+ */
+contextTokens: number, startedAt: number, endedAt: number, error: Error | null, };
 
 /**
  * A path below a workspace's root, with `/` between its parts. The empty path is the root.

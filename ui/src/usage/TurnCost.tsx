@@ -1,6 +1,6 @@
 import { Tooltip } from "../components/Tooltip";
 import { compact, locale } from "../language/format";
-import type { Usage } from "../protocol/generated";
+import type { Receipt, Usage } from "../protocol/generated";
 import { cacheHits, costOf, tokensOf } from "./figures";
 import { text } from "./messages";
 
@@ -18,10 +18,13 @@ export function breakdown(usage: Usage): [name: string, figure: string][] {
 export const costOrUnknown = (cost: number | null) =>
   costOf({ cost: cost ?? 0, someCostUnknown: cost === null }, text.costUnknown);
 
-export function TurnCost({ usage, cost }: { usage: Usage; cost: number | null }) {
+export function TurnCost({ receipt: { usage, cost, contextTokens } }: { receipt: Receipt }) {
   const tokens = tokensOf(usage);
   if (tokens === 0) return cost === 0 ? null : <span>{costOrUnknown(cost)}</span>;
-  const details = breakdown(usage).map((pair) => pair.join(" ").replaceAll(" ", "\u00a0"));
+  const context = [text.contextAfter, contextTokens.toLocaleString(locale)];
+  const details = [...breakdown(usage), context].map((pair) =>
+    pair.join(" ").replaceAll(" ", "\u00a0"),
+  );
   return (
     <Tooltip label={details.join(" · ")}>
       <span>

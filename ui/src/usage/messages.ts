@@ -15,6 +15,7 @@ const english = {
   output: "Output",
   cacheRead: "Read from cache",
   cacheWrite: "Written to cache",
+  contextAfter: "In context after it",
   cacheHits: "Cache hits",
   none: "–",
   context: "Context",

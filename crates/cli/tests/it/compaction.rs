@@ -13,7 +13,6 @@ async fn long_chat() -> (TestApp, ChatId) {
     let setup = Setup::new(TestRepository::with_files([("long.txt", long.as_str())])).await;
     setup.model.list([json!({"id": "scripted", "context_length": 20_000})]);
     let app = setup.start().await;
-    app.call::<protocol::call::model_list>(protocol::Nothing {}).await;
     let (_, chat) = app.task().await;
     app.model.script([read(), says("It is long.")]);
     app.turn(&chat, "Read the long file").await;

@@ -29,6 +29,7 @@ async fn a_task_works_in_its_own_worktree_and_ends_in_a_receipt() {
     let files: Vec<_> = receipt.files.iter().map(|it| (it.path.to_string(), it.status)).collect();
     assert_eq!(files, [("a.txt".into(), FileStatus::Modified), ("f".into(), FileStatus::Added)]);
     assert_eq!(receipt.commands[0].command, "echo x > f");
+    assert_eq!(receipt.context_tokens, 820);
     assert_eq!(receipt.usage, Usage { input: 700, output: 40, cache_read: 300, cache_write: 0 });
     assert_eq!(app.files(&started.workspace).read("a.txt"), "new\n");
     assert_eq!(

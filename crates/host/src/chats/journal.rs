@@ -1,6 +1,8 @@
 use model::{Entry, Logged, Result};
+use process::Environment;
 use protocol::Activity;
 use providers::Progress;
+use tokio::sync::OnceCell;
 
 use super::live::LiveChat;
 use crate::Host;
@@ -8,6 +10,9 @@ use crate::Host;
 pub(super) struct ChatJournal<'a> {
     pub(super) host: &'a Host,
     pub(super) live: &'a LiveChat,
+    pub(super) model: &'a str,
+    pub(super) environment: &'a Environment,
+    pub(super) window: OnceCell<Option<u32>>,
 }
 
 #[async_trait::async_trait]
@@ -27,6 +32,11 @@ impl agent::Journal for ChatJournal<'_> {
 
     async fn may_spend(&self) -> Result<()> {
         self.host.check_caps(&self.live.id).await
+    }
+
+    async fn context_window(&self) -> Option<u32> {
+        let ask = || self.host.ask_context_window(self.model, self.environment);
+        *self.window.get_or_init(ask).await
     }
 
     fn show_asking(&self) {

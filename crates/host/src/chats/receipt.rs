@@ -82,6 +82,7 @@ fn tally(
         commands: Vec::new(),
         usage: Usage::default(),
         cost: Some(0.0),
+        context_tokens: 0,
         started_at: ended_at,
         ended_at,
         error,
@@ -101,6 +102,10 @@ fn tally(
                     receipt.commands.push(command.clone());
                 }
             }
+            Entry::Reply(reply) if reply.usage.total() > 0 => {
+                receipt.context_tokens = reply.usage.total();
+            }
+            Entry::Compaction(compaction) => receipt.context_tokens = compaction.tokens_after,
             _ => {}
         }
     }

@@ -130,7 +130,13 @@ impl Shift {
         let tools = self.tools(&workspace, &model, &guidance).await?;
         let prompts = self.prompts(&workspace, guidance).await?;
 
-        let journal = ChatJournal { host, live };
+        let journal = ChatJournal {
+            host,
+            live,
+            model: &model.info().id,
+            environment: &sender.environment,
+            window: Default::default(),
+        };
         let before = host.snapshot(&workspace).await?.id;
         let effort = chat.effort;
         journal.append(Entry::Began { before, model: model.info().id.clone(), effort }).await?;

@@ -100,6 +100,12 @@ impl Roster {
         provider.model(name, &listed.unwrap_or_default())
     }
 
+    pub(super) async fn ask_context_window(&self, model: &str) -> Option<u32> {
+        let (provider, name) = split_model(model).ok()?;
+        let standing = self.stand(self.provider(provider).await.ok()?).await;
+        standing.provider.info(name, &standing.listed).context_window
+    }
+
     pub(super) async fn model_to_test(&self, id: &str) -> Result<Model> {
         let standing = self.stand(self.provider(id).await?).await;
         match standing.names?.first() {
