@@ -135,18 +135,3 @@ async fn no_child_outlives_a_host_that_is_killed() {
 
     patiently(all_gone).await.unwrap().unwrap();
 }
-
-#[tokio::test]
-async fn the_prompt_and_the_schemas_leave_a_small_model_room() {
-    let app = TestApp::with_files([]).await;
-    let (_, chat) = app.task().await;
-    app.model.script([says("Hello.")]);
-
-    app.turn(&chat, "Hello").await;
-
-    let sent = app.model.requests().pop().unwrap();
-    let prompt = sent["messages"][0]["content"].as_str().unwrap();
-    let sizes = [prompt, &sent["tools"].to_string()].map(|text| text.chars().count());
-    println!("The prompt and the schemas have {sizes:?} characters.");
-    assert!(sizes.iter().sum::<usize>() <= 14_000, "{sizes:?}");
-}

@@ -16,4 +16,5 @@ mod records;
 mod run;
 mod steering;
 mod streams;
+mod tools;
 mod turns;
