@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { calls, expect, Key, says, test, type Window } from "./harness";
 import { shows, startTask } from "./steps";
 
@@ -21,6 +22,19 @@ async function fromMenu(app: Window, item: string | RegExp) {
   await app.label("Chat actions").click();
   await app.role("menuitem", item).click();
 }
+
+/** `fill` is a call on the drop's DataTransfer. */
+function drop(app: Window, fill: string) {
+  return app.driver.executeScript(`
+    const dataTransfer = new DataTransfer();
+    dataTransfer.${fill};
+    const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+    document.querySelector("textarea").dispatchEvent(drop);`);
+}
+
+/** As WebKitGTK tells of a file from a file manager. */
+const dropAddress = (app: Window, path: string) =>
+  drop(app, `setData("text/html", "<a>${pathToFileURL(path)}</a>")`);
 
 const plan = (...statuses: string[]) =>
   calls("plan", {
@@ -99,17 +113,15 @@ test("a draft with a mention and an image outlives a crash, and so does a turn",
   await task.type(Key.ENTER, "with this");
   await app.css("input[type=file]").type(join(import.meta.dirname, "../../icons/128x128.png"));
   await app.role("img", "Image 1").appears();
-  await app.driver.executeScript(`
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File(["%PDF"], "menu.pdf", { type: "application/pdf" }));
-    const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-    document.querySelector("textarea").dispatchEvent(drop);`);
+  await drop(app, 'items.add(new File(["%PDF"], "menu.pdf", { type: "application/pdf" }))');
   await shows(app, "menu.pdf is not a PNG");
+  await dropAddress(app, join(shop.path, "docs/price list.md"));
+  await shows(app, "price list.md is not an image");
   await task.type(Key.ENTER);
   await shows(transcript(app), "Let me look");
   expect(await lastRequest(model)).toMatch(/@\\"docs\/price list.md\\" with this.*data:image\/png/);
 
-  await app.css("input[type=file]").type(join(import.meta.dirname, "../../icons/32x32.png"));
+  await dropAddress(app, join(import.meta.dirname, "../../icons/32x32.png"));
   await app.role("button", "Remove image 1").appears();
   await composer(app).type("And also");
   await expect

@@ -10,7 +10,9 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ignore::WalkBuilder;
 use model::{Error, ErrorCode, Image, RelPath, Result};
-use protocol::{AtPath, DiffFile, FileContent, FileDiff, FileMethods, FolderEntry, Highlighted};
+use protocol::{
+    AtPath, DiffFile, FileContent, FileDiff, FileMethods, FileUrl, FolderEntry, Highlighted,
+};
 
 use crate::{Session, blocking};
 
@@ -27,6 +29,10 @@ impl FileMethods for Session {
 
     async fn file_read(&self, params: AtPath) -> Result<FileContent> {
         self.at_path(params, read).await
+    }
+
+    async fn file_dropped_image(&self, FileUrl { url }: FileUrl) -> Result<Image> {
+        blocking(move || dropped_image(&url)).await
     }
 
     async fn file_highlight(&self, params: AtPath) -> Result<Highlighted> {
@@ -126,6 +132,20 @@ fn list(root: &Path, folder: &RelPath) -> Result<Vec<FolderEntry>> {
         children.iter().filter(|child| child.file_name() != ".git").filter_map(entry).collect();
     entries.sort_by_cached_key(|one| (!one.folder, one.name.to_lowercase(), one.path.clone()));
     Ok(entries)
+}
+
+fn dropped_image(url: &str) -> Result<Image> {
+    let absent = || Error::not_found(format!("{url} is no file on this machine."));
+    let named = url::Url::parse(url).ok().filter(|url| url.scheme() == "file");
+    let real = named.and_then(|url| dunce::canonicalize(url.to_file_path().ok()?).ok());
+    let real = real.ok_or_else(absent)?;
+    let folder = real.parent().ok_or_else(absent)?;
+    let name = RelPath::below(folder, &real).ok_or_else(absent)?;
+    match read(folder, &name)? {
+        FileContent::Image { image, .. } => Ok(image),
+        _ => Err(Error::invalid(format!("{name} is not an image that a model can read."))
+            .hint("To point the agent to a file of the project, type @.")),
+    }
 }
 
 fn read(root: &Path, path: &RelPath) -> Result<FileContent> {

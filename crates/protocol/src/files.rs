@@ -9,6 +9,12 @@ pub struct AtPath {
 }
 
 #[apply(record!)]
+pub struct FileUrl {
+    /// A `file:` URL on the host's machine.
+    pub url: String,
+}
+
+#[apply(record!)]
 pub struct FolderEntry {
     pub name: String,
     pub path: RelPath,

@@ -1,6 +1,6 @@
 //! The one method table.
 
-use model::{Landing, Project, Workspace};
+use model::{Image, Landing, Project, Workspace};
 
 use crate::methods::methods;
 use crate::*;
@@ -58,6 +58,8 @@ methods! {
         "file.list" => file_list(AtPath) -> Vec<FolderEntry>;
         /// Reads a file for the viewer.
         "file.read" => file_read(AtPath) -> FileContent;
+        /// Reads an image that was dropped on a window whose webview tells only its address.
+        "file.droppedImage" => file_dropped_image(FileUrl) -> Image;
         /// Colours a file's text.
         "file.highlight" => file_highlight(AtPath) -> Highlighted;
         /// Diffs one file between two snapshots.

@@ -14,7 +14,7 @@ import { IconButton } from "../components/Button";
 import { reportFailure } from "../components/toasts";
 import type { WorkspaceId } from "../protocol/generated";
 import { draftText, setImages, useDraft } from "./draft";
-import { attach, attachPasted, IMAGE_TYPES } from "./images";
+import { attach, attachAt, attachPasted, droppedAddresses, IMAGE_TYPES } from "./images";
 import { text } from "./messages";
 import styles from "./prompt.module.css";
 import { SuggestionList } from "./SuggestionList";
@@ -63,11 +63,20 @@ export function PromptBox(props: {
     }
   }
 
-  function onDrag(event: DragEvent) {
-    if (!event.dataTransfer.types.includes("Files")) return;
+  function onDragOver(event: DragEvent) {
+    const { types } = event.dataTransfer;
+    if (!types.includes("Files") && !types.includes("text/uri-list")) return;
     event.preventDefault();
-    setDropping(event.type === "dragover");
-    if (event.type === "drop") void attach(scope, [...event.dataTransfer.files]);
+    setDropping(true);
+  }
+
+  function onDrop(event: DragEvent) {
+    setDropping(false);
+    const files = [...event.dataTransfer.files];
+    const addresses = droppedAddresses(event.dataTransfer);
+    if (files.length + addresses.length === 0) return;
+    event.preventDefault();
+    void (files.length > 0 ? attach(scope, files) : attachAt(scope, addresses));
   }
 
   const { shown } = completion;
@@ -76,9 +85,9 @@ export function PromptBox(props: {
       <Popover.Anchor
         className={styles.prompt}
         data-dropping={dropping}
-        onDragOver={onDrag}
-        onDragLeave={onDrag}
-        onDrop={onDrag}
+        onDragOver={onDragOver}
+        onDragLeave={() => setDropping(false)}
+        onDrop={onDrop}
       >
         <Thumbnails
           images={draft.images}

@@ -1,5 +1,6 @@
 import { reportFailure, toast } from "../components/toasts";
 import type { Image } from "../protocol/generated";
+import { call } from "../protocol/host";
 import { draftImages, setImages } from "./draft";
 import { text } from "./messages";
 
@@ -21,14 +22,22 @@ function base64Of(file: File): Promise<string> {
 
 const refuse = (message: string, detail: string) => toast({ message, detail, failed: true });
 
+function fits(name: string, type: string, bytes: number): boolean {
+  if (!IMAGE_TYPES.includes(type)) refuse(text.notAnImage(name), text.mentionInstead);
+  else if (bytes > MOST_BYTES) refuse(text.tooLarge(name), text.scaleDown);
+  else return true;
+  return false;
+}
+
+function add(scope: string, image: Image): void {
+  const others = draftImages.get(scope).filter(({ base64 }) => base64 !== image.base64);
+  if (others.length < MOST_IMAGES) setImages(scope, [...others, image]);
+  else refuse(text.tooMany(MOST_IMAGES), text.sendRestLater);
+}
+
 async function attachOne(scope: string, file: File): Promise<void> {
-  if (!IMAGE_TYPES.includes(file.type))
-    return refuse(text.notAnImage(file.name), text.mentionInstead);
-  if (file.size > MOST_BYTES) return refuse(text.tooLarge(file.name), text.scaleDown);
-  const base64 = await base64Of(file);
-  const others = draftImages.get(scope).filter((image) => image.base64 !== base64);
-  if (others.length >= MOST_IMAGES) return refuse(text.tooMany(MOST_IMAGES), text.sendRestLater);
-  setImages(scope, [...others, { mediaType: file.type, base64 }]);
+  if (!fits(file.name, file.type, file.size)) return;
+  add(scope, { mediaType: file.type, base64: await base64Of(file) });
 }
 
 export async function attach(scope: string, files: File[]): Promise<void> {
@@ -43,5 +52,19 @@ export async function attachPasted(scope: string, pasted: DataTransfer): Promise
   for (const item of await navigator.clipboard.read()) {
     const type = item.types.find((each) => IMAGE_TYPES.includes(each));
     if (type) await attachOne(scope, new File([await item.getType(type)], text.pasted, { type }));
+  }
+}
+
+/** WebKitGTK gives a page no dropped files, only their addresses as the text of a link. */
+export function droppedAddresses(dropped: DataTransfer): string[] {
+  const { body } = new DOMParser().parseFromString(dropped.getData("text/html"), "text/html");
+  const words = body.textContent.trim().split(/\s+/);
+  return words.every((word) => word.startsWith("file:///")) ? words : [];
+}
+
+export async function attachAt(scope: string, addresses: string[]): Promise<void> {
+  for (const url of addresses) {
+    const image = await call("file.droppedImage", { url }).catch(reportFailure);
+    if (image && fits(url, image.mediaType, image.base64.length * 0.75)) add(scope, image);
   }
 }

@@ -39,6 +39,8 @@ export interface Methods {
   "file.list": { params: AtPath; result: Array<FolderEntry> };
   /** Reads a file for the viewer. */
   "file.read": { params: AtPath; result: FileContent };
+  /** Reads an image that was dropped on a window whose webview tells only its address. */
+  "file.droppedImage": { params: FileUrl; result: Image };
   /** Colours a file's text. */
   "file.highlight": { params: AtPath; result: Highlighted };
   /** Diffs one file between two snapshots. */
@@ -380,6 +382,12 @@ export type FileProblem = {
 path: string, line: number, message: string, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+export type FileUrl = { 
+/**
+ * A `file:` URL on the host's machine.
+ */
+url: string, };
 
 export type Finding = { ok: boolean, 
 /**
