@@ -49,7 +49,7 @@ impl Checkout {
     }
 
     /// The commit that `revision` names, if it names one.
-    pub(crate) fn commit(&self, revision: &str) -> Result<Option<CommitId>> {
+    pub fn commit(&self, revision: &str) -> Result<Option<CommitId>> {
         let call = self.call(&["rev-parse", "-q", "--verify", "--end-of-options"]);
         let found = call.arg(format!("{revision}^{{commit}}")).ask("look up a commit")?;
         // `^main` passes too, and comes back with its sign.

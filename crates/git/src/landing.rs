@@ -36,11 +36,13 @@ impl Store {
                 .hint("Commit there with git, or switch it to a branch of its own."));
         }
         require_no_rebase(checkout, "This workspace")?;
-        let survey = self.survey(checkout, request.base)?;
-        let files = self.files_between(&survey.base, &survey.snapshot.id)?;
+        let mut survey = self.survey(checkout, request.base)?;
+        let landable = self.without_context(&survey.snapshot.id, &survey.base)?;
+        let files = self.files_between(&survey.base, &landable)?;
         if let Some(refusal) = self.refusal(request, &survey, &files, &target)? {
             return Ok(refusal);
         }
+        survey.snapshot.id = landable;
         checkout.require_identity()?;
 
         let head = survey.head.as_ref().ok_or_else(no_commits)?;

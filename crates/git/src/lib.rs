@@ -3,9 +3,11 @@
 //! Everything here blocks. It knows no database, no protocol and no agent.
 
 mod checkout;
+mod context;
 mod diff;
 mod landing;
 mod objects;
+mod past;
 mod repository;
 mod retention;
 mod runner;

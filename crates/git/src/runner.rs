@@ -1,7 +1,8 @@
 //! The one way that git is started.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -171,6 +172,33 @@ impl Call {
         }
     }
 
+    /// Hands over each field of `-z` output as it comes, and ends git once `take` has enough.
+    pub(crate) fn stream(
+        mut self,
+        action: &str,
+        mut take: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut read = || -> io::Result<Option<Finished>> {
+            let mut messages = tempfile::tempfile()?;
+            let command = self.command.args(&self.args).stderr(messages.try_clone()?);
+            let mut git = command.stdout(Stdio::piped()).spawn()?;
+            let output = git.stdout.take().into_iter();
+            let mut fields = output.flat_map(|out| BufReader::new(out).split(0));
+            let enough = fields.by_ref().map_while(Result::ok).any(|it| take(&it).is_break());
+            if enough {
+                git.kill().ok();
+            }
+            drop(fields);
+            let code = git.wait()?.code();
+            let stderr = last_said(&mut messages)?;
+            Ok((!enough).then_some(Finished { code, stdout: Vec::new(), stderr }))
+        };
+        match read().map_err(|why| Error::io("run git", why))? {
+            Some(finished) if !finished.succeeded() => Err(finished.error(action)),
+            _ => Ok(()),
+        }
+    }
+
     fn wait(mut self) -> io::Result<Finished> {
         // Files, not pipes: nothing can deadlock, and a daemon that a hook leaves behind cannot
         // keep us waiting for the end of its output.
@@ -182,13 +210,18 @@ impl Call {
         }
         let mut messages = tempfile::tempfile()?;
         let output = self.command.args(&self.args).stderr(messages.try_clone()?).output()?;
-        let length = messages.metadata()?.len();
-        messages.seek(io::SeekFrom::Start(length.saturating_sub(SAID_LIMIT)))?;
-        let mut said = Vec::new();
-        messages.take(SAID_LIMIT).read_to_end(&mut said)?;
+        let said = last_said(&mut messages)?;
         tracing::debug!(args = ?self.args, status = %output.status, "git");
         Ok(Finished { code: output.status.code(), stdout: output.stdout, stderr: said })
     }
+}
+
+fn last_said(messages: &mut std::fs::File) -> io::Result<Vec<u8>> {
+    let length = messages.metadata()?.len();
+    messages.seek(io::SeekFrom::Start(length.saturating_sub(SAID_LIMIT)))?;
+    let mut said = Vec::new();
+    messages.take(SAID_LIMIT).read_to_end(&mut said)?;
+    Ok(said)
 }
 
 pub(crate) struct Finished {

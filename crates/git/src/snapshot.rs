@@ -10,7 +10,7 @@ use model::{CommitId, RelPath, Result, SkipReason, Skipped, Snapshot, SnapshotId
 
 use crate::status::{State, Status};
 use crate::store::unwritable;
-use crate::{Checkout, Store, submodules};
+use crate::{Checkout, Store, context, submodules};
 
 /// An untracked file past this size is left out.
 const NEW_FILE_LIMIT: u64 = 2 << 20;
@@ -188,6 +188,12 @@ impl Plan {
                 State::Modified | State::Unmerged | State::New => {
                     plan.file(root, path, entry.state)
                 }
+            }
+        }
+        // git does not list them where they are ignored.
+        for path in context::files(root) {
+            if !status.entries.iter().any(|entry| entry.path == path) {
+                plan.file(root, &path, State::New);
             }
         }
         plan

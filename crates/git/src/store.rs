@@ -100,7 +100,7 @@ impl Store {
         self.folder.join("objects")
     }
 
-    fn project_objects(&self) -> PathBuf {
+    pub(crate) fn project_objects(&self) -> PathBuf {
         self.repository.common_dir.join("objects")
     }
 

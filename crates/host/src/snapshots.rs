@@ -15,7 +15,8 @@ impl Host {
     pub(crate) async fn changes(&self, workspace: &Workspace) -> Result<Changes> {
         let survey = self.survey(workspace).await?;
         let files = self.files_between(workspace, &survey.base, &survey.snapshot.id).await?;
-        let counts = files.iter().fold([0u32; 3], |[files, added, removed], file| {
+        let landable = files.iter().filter(|file| !file.path.is_context());
+        let counts = landable.fold([0u32; 3], |[files, added, removed], file| {
             [files + 1, added.saturating_add(file.added), removed.saturating_add(file.removed)]
         });
         let (id, managed) = (workspace.id.clone(), workspace.kind == WorkspaceKind::Managed);

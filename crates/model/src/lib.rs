@@ -14,6 +14,7 @@ mod message;
 mod models;
 mod path;
 mod receipt;
+mod specs;
 mod wire;
 mod workspace;
 
@@ -29,4 +30,5 @@ pub use message::*;
 pub use models::*;
 pub use path::*;
 pub use receipt::*;
+pub use specs::*;
 pub use workspace::*;

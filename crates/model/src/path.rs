@@ -10,6 +10,9 @@ use crate::{Error, Result};
 const ESCAPE: u32 = 0xEF00;
 const ESCAPES: std::ops::RangeInclusive<char> = '\u{EF80}'..='\u{EFFF}';
 
+/// Where task specs are kept out of git.
+pub const CONTEXT_FOLDER: &str = ".signalbox/context";
+
 /// A path below a workspace's root, with `/` between its parts. The empty path is the root.
 #[derive(
     Clone,
@@ -63,6 +66,11 @@ impl RelPath {
 
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// Whether it is a working note, which snapshots hold and landing leaves behind.
+    pub fn is_context(&self) -> bool {
+        self.0.strip_prefix(CONTEXT_FOLDER.as_bytes()).is_some_and(|rest| rest.starts_with(b"/"))
     }
 
     pub fn under(&self, root: &Path) -> PathBuf {

@@ -1,0 +1,74 @@
+//! What is said about specs outside the crate that reads them.
+
+use crate::{CommitId, RelPath, apply, record, word};
+
+/// The commit trailer that says a spec is still true.
+pub const CONFIRMED_TRAILER: &str = "Spec-Confirmed";
+
+#[apply(record!)]
+pub struct SpecRef {
+    pub id: String,
+    pub title: String,
+    pub path: RelPath,
+}
+
+/// A spec whose files changed without it.
+#[apply(record!)]
+pub struct Drift {
+    pub id: String,
+    pub title: String,
+    pub path: RelPath,
+    pub files: Vec<RelPath>,
+}
+
+#[apply(record!)]
+pub struct SpecProblem {
+    pub severity: Severity,
+    pub path: RelPath,
+    /// From 1.
+    pub line: u32,
+    /// What is wrong, and the mend.
+    pub message: String,
+}
+
+#[apply(word!)]
+#[derive(PartialOrd, Ord)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+/// How one spec names another.
+#[apply(word!)]
+pub enum Relation {
+    Parent,
+    DependsOn,
+    References,
+    Implements,
+    /// `[[id]]` in the body.
+    Mentions,
+}
+
+#[apply(record!)]
+#[derive(Default)]
+pub struct TurnSpecs {
+    /// Made, edited or deleted by the turn.
+    pub touched: Vec<SpecRef>,
+    /// Left behind by files that the turn changed.
+    pub drifted: Vec<SpecRef>,
+}
+
+/// As much of a commit as drift needs.
+pub struct PastCommit {
+    pub id: CommitId,
+    pub parents: Vec<CommitId>,
+    /// The values of its `Spec-Confirmed` trailers.
+    pub confirms: Vec<String>,
+    /// None for a merge.
+    pub files: Vec<RelPath>,
+}
+
+/// The spec that `[[target]]` names, less any `#heading`.
+pub fn mentioned_id(target: &str) -> Option<&str> {
+    target.split('#').next().map(str::trim).filter(|id| !id.is_empty())
+}
