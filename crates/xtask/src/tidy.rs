@@ -12,6 +12,7 @@ const EDGES: &[(&str, &str)] = &[
     ("process", "model"),
     ("store", "model"),
     ("syntax", "model"),
+    ("specs", "model"),
     ("providers", "model"),
     ("git", "model process"),
     ("agent", "model providers"),
