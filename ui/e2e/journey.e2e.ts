@@ -102,6 +102,7 @@ test("landing stops for a stale review, a conflict and local edits, and shows th
 }) => {
   const shop = machine.repository("shop", { "cart.js": "base\n" });
   const writes = (content: string) => calls("write", { path: "cart.js", content });
+  await model.script(Array(4).fill(says("Change the cart")), "Write the commit message");
   await model.script([writes("task\n"), says("Written."), writes("both\n"), says("Merged.")]);
   await app.start({ path: shop.path });
   await startTask(app, "Change the cart");

@@ -28,6 +28,11 @@ impl Prompts {
         system.extend(guidance.prompt_parts(whereabouts.root));
         Ok(Self { system, compact: compact.text })
     }
+
+    /// For drafting a commit message.
+    pub fn commit(overrides: &Path) -> Result<String> {
+        Ok(prompt(overrides, "commit.md", include_str!("../prompts/commit.md"))?.text)
+    }
 }
 
 fn prompt(overrides: &Path, name: &str, bundled: &str) -> Result<PromptPart> {

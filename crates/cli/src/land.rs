@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
-use model::{Error, Landing, RelPath, Result, SnapshotId};
-use protocol::{Land as Request, call};
+use model::{BaseChange, Error, Landing, RelPath, Result, SnapshotId};
+use protocol::{InWorkspace, Land as Request, call};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::invocation::{Invocation, Named};
@@ -23,37 +24,111 @@ pub(crate) struct Land {
     /// Land on this branch in place of the workspace's base
     #[arg(long, value_name = "BRANCH")]
     onto: Option<String>,
+    /// Keep the workspace's commits in place of squashing them into one
+    #[arg(long)]
+    keep_commits: bool,
+    /// Take the workspace's latest landing back
+    #[arg(long, conflicts_with_all = ["message", "snapshot", "leave_skipped", "onto", "keep_commits"])]
+    undo: bool,
 }
 
 impl Land {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
         let client = invocation.client().await?;
+        let workspace = self.named.workspace(&client).await?;
+        let name = inert(&workspace.0);
+        if self.undo {
+            let change = client.call::<call::landing_undo>(InWorkspace { workspace }).await?;
+            let (sentence, paths) = explain_undo(&change, &name);
+            let done = matches!(change, BaseChange::Applied { .. });
+            return report(invocation, &change, done, &sentence, paths);
+        }
         let request = Request {
-            workspace: self.named.workspace(&client).await?,
+            workspace,
             snapshot: self.snapshot.map(SnapshotId),
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
             onto: self.onto,
+            keep_commits: Some(self.keep_commits),
         };
-        let name = inert(&request.workspace.0);
         let landing = client.call::<call::workspace_land>(request).await?;
         let (sentence, paths) = explain(&landing, &name);
         let landed = matches!(landing, Landing::Landed { .. });
-        if invocation.json {
-            // Scripts can read `paths` whatever the kind.
-            let mut fields = serde_json::to_value(&landing).map_err(Error::internal)?;
-            fields["paths"] = json!(paths);
-            output::json(&fields);
-        } else {
-            let (style, verdict) = if landed { (GREEN, "Landed") } else { (AMBER, "Not landed.") };
-            say(format_args!("{style}{verdict}{style:#} {}", inert(sentence)));
-            paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));
-        }
-        Ok(ExitCode::from(u8::from(!landed)))
+        let verdict = if landed { "Landed" } else { "Not landed." };
+        report(invocation, &landing, landed, &format!("{verdict} {sentence}"), paths)
     }
 }
 
-fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [RelPath]) {
+/// `workspace update`
+pub(crate) async fn update(invocation: &Invocation, named: Named) -> Result<ExitCode> {
+    let client = invocation.client().await?;
+    let workspace = named.workspace(&client).await?;
+    let name = inert(&workspace.0);
+    let change = client.call::<call::workspace_update>(InWorkspace { workspace }).await?;
+    let (done, sentence, paths) = match &change {
+        BaseChange::Applied { paths, .. } => (true, "Updated from the base:".into(), &paths[..]),
+        BaseChange::Empty => (true, format!("{name} has all of its base already."), &[][..]),
+        BaseChange::Conflicts { paths } => (false, conflicts(&name), &paths[..]),
+        BaseChange::LocalEdits { paths } => (false, IN_THE_WAY.into(), &paths[..]),
+    };
+    report(invocation, &change, done, &sentence, paths)
+}
+
+/// Scripts can read `paths` whatever the outcome's kind.
+pub(crate) fn report(
+    invocation: &Invocation,
+    outcome: &impl Serialize,
+    done: bool,
+    sentence: &str,
+    paths: &[RelPath],
+) -> Result<ExitCode> {
+    if invocation.json {
+        let mut fields = serde_json::to_value(outcome).map_err(Error::internal)?;
+        fields["paths"] = json!(paths);
+        output::json(&fields);
+    } else {
+        let (style, sentence) = (if done { GREEN } else { AMBER }, inert(sentence));
+        let (first, rest) = sentence.split_at(sentence.find(['.', ':']).unwrap_or(0));
+        say(format_args!("{style}{first}{style:#}{}", rest.trim_end()));
+        paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));
+    }
+    Ok(ExitCode::from(u8::from(!done)))
+}
+
+const IN_THE_WAY: &str =
+    "Your uncommitted files are in the way. Commit or move these, then try again:";
+
+fn conflicts(name: &str) -> String {
+    format!(
+        "The base changed the same lines. Run `signalbox run -w {name} --continue \
+         \"Resolve the conflicts\"`, review the result, then land. They are in:"
+    )
+}
+
+fn explain_undo<'a>(change: &'a BaseChange, name: &str) -> (String, &'a [RelPath]) {
+    match change {
+        BaseChange::Applied { paths, revert: None } => (
+            format!("Undone. The commit is off the base, and {name} has these changes again:"),
+            paths,
+        ),
+        BaseChange::Applied { paths, revert: Some(revert) } => (
+            format!(
+                "Undone. {:.10} reverts it, and {name} has these changes again:",
+                revert.as_str()
+            ),
+            paths,
+        ),
+        BaseChange::Empty => {
+            (format!("Nothing to undo. The base holds no landing of {name}."), &[])
+        }
+        BaseChange::Conflicts { paths } => {
+            ("Not undone. Later commits changed the same lines of:".into(), paths)
+        }
+        BaseChange::LocalEdits { paths } => (format!("Not undone. {IN_THE_WAY}"), paths),
+    }
+}
+
+pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [RelPath]) {
     match landing {
         Landing::Landed { commit, branch, paths } => {
             (format!("on {branch} as {:.10}:", commit.as_str()), paths)
@@ -63,17 +138,23 @@ fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [RelPath]) {
             format!("These changed after that snapshot; see `signalbox changes -w {name}`:"),
             paths,
         ),
-        Landing::Conflicts { paths } => (
+        Landing::Conflicts { paths } => (conflicts(name), paths),
+        Landing::LocalEdits { paths } => (IN_THE_WAY.into(), paths),
+        Landing::Untrusted { command, paths } => (
             format!(
-                "The base changed the same lines. Run `signalbox run -w {name} --continue \
-                 \"Resolve the conflicts\"`, then land again. They are in:"
+                "The project's check is not trusted. Read it, then run `signalbox trust`:\n  {command}"
             ),
             paths,
         ),
-        Landing::LocalEdits { paths } => (
-            "Your uncommitted files are in the way. Commit or move these, then land again:".into(),
-            paths,
-        ),
+        Landing::CheckFailed { command, exit_code, output } => {
+            let how = exit_code.map_or("was stopped".into(), |code| format!("exited with {code}"));
+            (
+                format!(
+                    "The check, `{command}`, {how} on the work merged with its base.\n{output}"
+                ),
+                &[],
+            )
+        }
         Landing::SkippedFiles { paths } => (
             "These are in no snapshot. Remove or ignore them, or pass --leave-skipped:".into(),
             paths,

@@ -10,7 +10,9 @@ mod invocation;
 mod land;
 mod models;
 mod output;
+mod push;
 mod run;
+mod script;
 mod serve;
 mod trust;
 mod workspace;
@@ -50,7 +52,11 @@ enum Command {
     Changes(Named),
     /// Bring a workspace's files onto its base branch
     Land(land::Land),
-    /// Trust this project's skills and templates as they stand
+    /// Push a workspace's branch, and open a pull or merge request
+    Push(push::Push),
+    /// Run the project's setup, check or run command in a workspace
+    Script(script::Start),
+    /// Trust this project's scripts, skills and templates as they stand
     Trust(trust::Trust),
     /// Run the host in the foreground
     Serve(serve::Serve),
@@ -92,6 +98,8 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Workspace(command) => command.perform(&invocation).await,
         Command::Changes(named) => changes::list(&invocation, named).await,
         Command::Land(land) => land.perform(&invocation).await,
+        Command::Push(push) => push.perform(&invocation).await,
+        Command::Script(start) => start.perform(&invocation).await,
         Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
         Command::Models(models) => models.perform(&invocation).await,

@@ -34,9 +34,15 @@ impl Trust {
                 let kind = match item.kind {
                     TrustKind::Skill => "skill",
                     TrustKind::Template => "template",
+                    TrustKind::Script => "script",
                 };
                 let (name, path) = (inert(&item.name), inert(&item.path));
                 say(format_args!("  {kind:9}{BOLD}{name}{BOLD:#}  {DIM}{path}{DIM:#}"));
+                if item.kind == TrustKind::Script {
+                    item.text
+                        .lines()
+                        .for_each(|line| say(format_args!("{:13}{}", "", inert(line))));
+                }
             }
         });
         Ok(ExitCode::SUCCESS)

@@ -3,10 +3,11 @@
 use std::process::ExitCode;
 
 use model::{Result, Workspace};
-use protocol::{CreateWorkspace, InProject, call};
+use protocol::{CollidesWith, Collision, CreateWorkspace, InProject, call};
 
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, Named};
 use crate::output::{self, BOLD, DIM, inert, say};
+use crate::{land, script};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Workspaces {
@@ -20,6 +21,10 @@ pub(crate) enum Workspaces {
     },
     /// List the project's workspaces
     List,
+    /// List the conflicts that landing would meet, uncommitted work included
+    Conflicts,
+    /// Merge the base into a workspace
+    Update(Named),
 }
 
 impl Workspaces {
@@ -31,13 +36,34 @@ impl Workspaces {
                 let workspace = client.call::<call::workspace_create>(create).await?;
                 workspace.warnings.iter().for_each(output::warn);
                 invocation.print(&workspace, |made| table(std::slice::from_ref(made)));
+                script::wait_for_setup(invocation, &workspace).await?;
             }
+            Self::Conflicts => {
+                let all = client.call::<call::workspace_conflicts>(InProject::default()).await?;
+                invocation.print(&all, |all| collisions(all));
+            }
+            Self::Update(named) => return land::update(invocation, named).await,
             Self::List => {
                 let all = client.call::<call::workspace_list>(InProject::default()).await?;
                 invocation.print(&all, |all| table(all));
             }
         }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn collisions(all: &[Collision]) {
+    if all.is_empty() {
+        say("No conflicts are foreseen.");
+    }
+    for Collision { workspaces, with, paths } in all {
+        let link = match with {
+            CollidesWith::Workspace => " would conflict with ",
+            CollidesWith::Base => " would conflict with its base, ",
+            CollidesWith::Merge => " has unresolved conflicts with its base, ",
+        };
+        say(format_args!("{BOLD}{}{BOLD:#}", inert(workspaces.join(link))));
+        paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));
     }
 }
 

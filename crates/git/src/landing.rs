@@ -1,15 +1,36 @@
-//! Landing: commit and merge in the task's worktree, then fast-forward the base.
+//! Landing: commit, merge and check in the task's worktree, then fast-forward the base.
 
-use bstr::ByteSlice;
-use model::{CommitId, Error, ErrorCode, FileChange, Landing, RelPath, Result, SnapshotId};
+use model::{
+    CommitId, Error, ErrorCode, FileChange, Landing, RelPath, Result, SnapshotId, Underway,
+};
 
-use crate::status::{State, Status};
-use crate::target::{Target, in_the_way, require_no_rebase};
+use crate::commits::{Draft, commit_tree, reset};
+use crate::target::Target;
 use crate::worktree::no_commits;
-use crate::{Checkout, Store, Survey, objects, submodules};
+use crate::{Checkout, Store, Survey, objects};
 
-/// Larger files are not searched for conflict markers.
-const MARKER_LIMIT: u64 = 16 << 20;
+/// The caller's say in a landing. By default it lets everything through.
+pub trait Gate {
+    /// Asked before anything is touched. It refuses, or gives trailers for the commit message.
+    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
+        Ok(Ok(Vec::new()))
+    }
+
+    /// Must store this, for [`Store::recover`], before it returns.
+    fn note(&self, _: &Underway) -> Result<()> {
+        Ok(())
+    }
+
+    /// Asked while the worktree holds the merged files and the base has not moved. It may refuse.
+    fn check(&self) -> Result<Option<Landing>> {
+        Ok(None)
+    }
+
+    /// Told when a push has made its commits, which then stay whatever happens.
+    fn committed(&self) -> Result<()> {
+        Ok(())
+    }
+}
 
 pub struct LandRequest<'a> {
     pub checkout: &'a Checkout,
@@ -19,63 +40,113 @@ pub struct LandRequest<'a> {
     pub reviewed: Option<&'a SnapshotId>,
     pub message: &'a str,
     pub leave_skipped: bool,
+    /// In place of squashing them.
+    pub keep_commits: bool,
     /// The branch that was made for the task. It restarts at the landed commit; any other branch
     /// keeps its own commits too.
     pub own_branch: Option<&'a str>,
+    pub gate: &'a dyn Gate,
+}
+
+/// Work that nothing stands against so far.
+pub(crate) struct Admitted {
+    pub(crate) survey: Survey,
+    pub(crate) head: CommitId,
+    pub(crate) trailers: Vec<String>,
+    /// It is on the branch that was made for the task.
+    pub(crate) own: bool,
 }
 
 impl Store {
-    /// Lands a worktree's files on its base as one commit. The caller keeps other writers out.
+    /// Lands a worktree's files on its base. The caller keeps other writers out.
     pub fn land(&self, request: &LandRequest) -> Result<Landing> {
         let checkout = request.checkout;
-        request.reviewed.map(objects::oid).transpose()?;
-        let target = Target::find(&self.repository, request.base)?;
-        if target.checkout.as_ref().is_some_and(|holder| holder.git_dir == checkout.git_dir) {
-            let message = format!("This workspace is itself on {}, its base.", target.name());
-            return Err(Error::invalid(message)
-                .hint("Commit there with git, or switch it to a branch of its own."));
-        }
-        require_no_rebase(checkout, "This workspace")?;
-        let mut survey = self.survey(checkout, request.base)?;
-        let landable = self.without_context(&survey.snapshot.id, &survey.base)?;
-        let files = self.files_between(&survey.base, &landable)?;
-        if let Some(refusal) = self.refusal(request, &survey, &files, &target)? {
-            return Ok(refusal);
-        }
-        survey.snapshot.id = landable;
-        checkout.require_identity()?;
+        let target = Target::for_work(&self.repository, checkout, request.base)?;
+        let admitted = match self.admit(request, Some(&target))? {
+            Ok(admitted) => admitted,
+            Err(refusal) => return Ok(refusal),
+        };
+        let Admitted { survey, head, own, .. } = &admitted;
 
-        let head = survey.head.as_ref().ok_or_else(no_commits)?;
         let was_merging = !checkout.merging().is_empty();
         let behind = survey.fork.as_ref() != Some(&target.tip);
-        let mut work = self.checkpoint(checkout, &survey, head, request.message)?;
+        let mut work = self.checkpoint(checkout, survey, request.message, &target)?;
         if behind {
             match self.catch_up(checkout, &survey.base, &target)? {
                 Ok(merged) => work = merged,
-                Err(refusal) => return Ok(refusal),
+                Err(obstacle) => return Ok(obstacle.into()),
             }
         }
-        let landing = self.squash(request, &survey, &work, &target);
-        match &landing {
-            Ok(Landing::Landed { commit, .. }) => {
-                let own = survey.branch.is_some() && survey.branch.as_deref() == request.own_branch;
-                if !own && let Err(error) = self.keep_history(checkout, head, commit) {
-                    tracing::warn!("{head} is left only in the reflog: {error}");
-                }
-            }
+        let mut underway = Underway {
+            branch: survey.branch.clone(),
             // A merge stays, since the files now hold it.
-            _ => reset(checkout, "--mixed", if behind || was_merging { &work } else { head })?,
+            back: if behind || was_merging { work.clone() } else { head.clone() },
+            kept: (!own).then(|| head.clone()),
+            base: target.branch.clone(),
+            parent: target.tip.clone(),
+            commit: None,
+        };
+        let draft = Draft { request, admitted: &admitted, work: &work, base_tip: &target.tip };
+        let landing = self.commit_and_advance(&draft, &target, &mut underway);
+        match &landing {
+            Ok(Landing::Landed { commit, .. }) => self.keep_history(checkout, &underway, commit),
+            _ => reset(checkout, "--mixed", &underway.back)?,
         }
         landing
     }
 
-    /// What can be known before anything is touched.
+    /// Makes good a landing or a push that was cut short. True if the work had reached the base.
+    pub fn recover(&self, checkout: &Checkout, underway: &Underway) -> Result<bool> {
+        let tip = self.repository.base_tip(underway.base.as_deref())?;
+        let on_branch = checkout.branch()? == underway.branch;
+        let head = checkout.commit("HEAD")?.filter(|_| on_branch);
+        if let Some((tip, commit)) = tip.as_ref().zip(underway.commit.as_ref())
+            && checkout.contains(tip, commit)?
+        {
+            if head.as_ref() == Some(commit) {
+                self.keep_history(checkout, underway, commit);
+            }
+            return Ok(true);
+        }
+        // A branch that is anywhere else has been moved by the person since.
+        let parent = Some(&underway.parent);
+        if head.is_some()
+            && (head.as_ref() == parent
+                || head == underway.commit
+                || checkout.commit("HEAD^")?.as_ref() == parent)
+        {
+            reset(checkout, "--mixed", &underway.back)?;
+        }
+        Ok(false)
+    }
+
+    /// What can be known before anything is touched. `target` is the branch that would move.
+    pub(crate) fn admit(
+        &self,
+        request: &LandRequest,
+        target: Option<&Target>,
+    ) -> Result<Result<Admitted, Landing>> {
+        request.reviewed.map(objects::oid).transpose()?;
+        let survey = self.survey(request.checkout, request.base)?;
+        let files = self.files_between(&survey.base, &self.committable(&survey)?)?;
+        if let Some(refusal) = self.refusal(request, &survey, &files)? {
+            return Ok(Err(refusal));
+        }
+        let paths = target.map(|target| target.local_edits(&files)).transpose()?;
+        if let Some(paths) = paths.filter(|paths| !paths.is_empty()) {
+            return Ok(Err(Landing::LocalEdits { paths }));
+        }
+        request.checkout.require_identity()?;
+        let head = survey.head.clone().ok_or_else(no_commits)?;
+        let own = survey.branch.is_some() && survey.branch.as_deref() == request.own_branch;
+        Ok(request.gate.admit(&survey)?.map(|trailers| Admitted { survey, head, trailers, own }))
+    }
+
     fn refusal(
         &self,
         request: &LandRequest,
         survey: &Survey,
         files: &[FileChange],
-        target: &Target,
     ) -> Result<Option<Landing>> {
         let now = &survey.snapshot;
         if let Some(reviewed) = request.reviewed.filter(|reviewed| **reviewed != now.id) {
@@ -90,132 +161,30 @@ impl Store {
             let paths = now.skipped.iter().map(|skipped| skipped.path.clone()).collect();
             return Ok(Some(Landing::SkippedFiles { paths }));
         }
-        if files.is_empty() {
-            return Ok(Some(Landing::Empty));
-        }
-        let paths = target.local_edits(files)?;
-        Ok((!paths.is_empty()).then_some(Landing::LocalEdits { paths }))
+        Ok(files.is_empty().then_some(Landing::Empty))
     }
 
-    /// Editing a file resolves its conflict, without `git add`: an agent may not write the index.
-    fn unresolved(
+    fn commit_and_advance(
         &self,
-        checkout: &Checkout,
-        survey: &Survey,
-        files: &[FileChange],
-    ) -> Result<Vec<RelPath>> {
-        let modified = |path: std::path::PathBuf| path.symlink_metadata().ok()?.modified().ok();
-        let merged_at = modified(checkout.git_dir.join("MERGE_HEAD"));
-        let mut suspects = survey.unmerged.clone();
-        if merged_at.is_some() {
-            suspects.extend(files.iter().map(|file| file.path.clone()));
-        }
-        suspects.sort();
-        suspects.dedup();
-        let markers = |snapshot: &SnapshotId, path: &RelPath| -> Result<usize> {
-            let bytes = self.file(snapshot, path, MARKER_LIMIT)?.and_then(|blob| blob.bytes);
-            let is_marker = |l: &&[u8]| l.starts_with(b"<<<<<<< ") || l.starts_with(b">>>>>>> ");
-            Ok(bytes.unwrap_or_default().lines().filter(is_marker).count())
-        };
-        let mut unresolved = Vec::new();
-        for path in suspects {
-            // A binary file, or one that the other side deleted, gets no markers.
-            let untouched = survey.unmerged.contains(&path)
-                && modified(path.under(&checkout.root)).is_some_and(|at| Some(at) <= merged_at);
-            if untouched || markers(&survey.snapshot.id, &path)? > markers(&survey.base, &path)? {
-                unresolved.push(path);
-            }
-        }
-        Ok(unresolved)
-    }
-
-    /// Commits the snapshot on the worktree's branch, which also ends an unfinished merge.
-    fn checkpoint(
-        &self,
-        checkout: &Checkout,
-        survey: &Survey,
-        head: &CommitId,
-        message: &str,
-    ) -> Result<CommitId> {
-        let (tree, merging) = (&survey.snapshot.id, checkout.merging());
-        let commit = if merging.is_empty() && self.tree_of(Some(head))? == *tree {
-            head.clone()
-        } else {
-            self.hand_over(tree, &survey.base)?;
-            commit_tree(checkout, tree, [head].into_iter().chain(&merging), message)?
-        };
-        reset(checkout, "--mixed", &commit)?;
-        Ok(commit)
-    }
-
-    /// Merges the target into a checkpointed worktree. Conflicts stay there, with their markers.
-    fn catch_up(
-        &self,
-        checkout: &Checkout,
-        base: &SnapshotId,
+        draft: &Draft,
         target: &Target,
-    ) -> Result<Result<CommitId, Landing>> {
-        // git's merge overwrites ignored files whatever it is told.
-        let incoming = self.files_between(base, &self.tree_of(Some(&target.tip))?)?;
-        let paths = in_the_way(checkout, &incoming)?;
-        if !paths.is_empty() {
-            return Ok(Err(Landing::LocalEdits { paths }));
-        }
-        let merged = checkout
-            .call(&["merge", "-q", "--ff", "--commit", "--no-squash", "--no-autostash"])
-            .args(["--no-gpg-sign", "--no-verify-signatures", "--no-rerere-autoupdate"])
-            .args(["-m", &format!("Merge {}", target.name()), target.tip.as_str()])
-            .attempt()?;
-        // A submodule left at its old commit would show as a change that takes it back.
-        for warning in submodules::populate(checkout, &self.repository.folder.root) {
-            tracing::warn!("{warning}");
-        }
-        if merged.succeeded() {
-            return checkout.commit("HEAD")?.ok_or_else(no_commits).map(Ok);
-        }
-        let entries = Status::read(checkout.status_call())?.entries.into_iter();
-        let paths: Vec<RelPath> =
-            entries.filter(|entry| entry.state == State::Unmerged).map(|it| it.path).collect();
-        if paths.is_empty() {
-            return Err(merged.error(&format!("merge {} into the workspace", target.name())));
-        }
-        Ok(Err(Landing::Conflicts { paths }))
-    }
-
-    /// Commits the files of `work` on top of the target as the person would, and moves the target.
-    fn squash(
-        &self,
-        request: &LandRequest,
-        survey: &Survey,
-        work: &CommitId,
-        target: &Target,
+        underway: &mut Underway,
     ) -> Result<Landing> {
-        let checkout = request.checkout;
-        let tree = self.tree_of(Some(work))?;
-        let files = self.files_between(&self.tree_of(Some(&target.tip))?, &tree)?;
+        let request = draft.request;
+        let (before, after) = (self.tree_of(Some(&target.tip))?, self.tree_of(Some(draft.work))?);
+        let files = self.files_between(&before, &after)?;
         if files.is_empty() {
             return Ok(Landing::Empty);
         }
-        let hooks = self.repository.hooks()?;
-        reset(checkout, "--soft", &target.tip)?;
-        let commit = checkout.call(&["commit", "-q", "--cleanup=whitespace", "--file=-"]);
-        let committed = commit.hooks(&hooks).input(request.message).attempt()?;
-        match committed.code {
-            Some(0) => {}
-            // git's own failures exit with 128.
-            Some(1) => return Ok(Landing::HookFailed { output: committed.said() }),
-            _ => return Err(committed.error("commit")),
-        }
-        let commit = checkout.commit("HEAD")?.ok_or_else(no_commits)?;
-        let made = self.tree_of(Some(&commit))?;
-        if made != tree {
-            // A hook changed what it was given, and nobody has reviewed that.
-            let current = self.survey(checkout, request.base)?.snapshot.id;
-            let paths = paths(self.files_between(&tree, &made)?);
-            return Ok(Landing::Stale { current, paths });
+        let commit = match self.commit_as_person(draft, underway)? {
+            Ok(commit) => commit,
+            Err(refusal) => return Ok(refusal),
+        };
+        if let Some(refusal) = request.gate.check()? {
+            return Ok(refusal);
         }
 
-        // Hooks take time, in which the person may have committed, switched or edited.
+        // Hooks and checks take time, in which the person may have committed, switched or edited.
         let now = Target::find(&self.repository, request.base)?;
         if now.tip != target.tip || now.branch != target.branch {
             let message = format!("{} moved while the work was landing.", target.name());
@@ -225,40 +194,28 @@ impl Store {
         if !edits.is_empty() {
             return Ok(Landing::LocalEdits { paths: edits });
         }
-        now.advance(checkout, &commit, &hooks)?;
-        tracing::info!(snapshot = %survey.snapshot.id, %commit, "landed on {}", now.name());
+        now.advance(request.checkout, &commit, &self.repository.hooks()?)?;
+        tracing::info!(tree = %after, %commit, "landed on {}", now.name());
         Ok(Landing::Landed { commit, branch: now.name().into(), paths: paths(files) })
     }
 
-    /// Ties the commits that were squashed back into the branch.
-    fn keep_history(&self, checkout: &Checkout, old: &CommitId, landed: &CommitId) -> Result<()> {
-        if checkout.contains(landed, old)? {
-            return Ok(());
+    /// Ties the commits that were squashed back into a branch that is the person's.
+    fn keep_history(&self, checkout: &Checkout, underway: &Underway, landed: &CommitId) {
+        let Some(old) = &underway.kept else { return };
+        let tie = || {
+            if checkout.contains(landed, old)? {
+                return Ok(());
+            }
+            let tree = self.tree_of(Some(landed))?;
+            let merge = commit_tree(checkout, &tree, [old, landed], "Merge the landed commit")?;
+            reset(checkout, "--soft", &merge)
+        };
+        if let Err(error) = tie() {
+            tracing::warn!("{old} is left only in the reflog: {error}");
         }
-        let tree = self.tree_of(Some(landed))?;
-        let merge = commit_tree(checkout, &tree, [old, landed], "Merge the landed commit")?;
-        reset(checkout, "--soft", &merge)
     }
 }
 
-/// A commit that only the workspace's branch gets: no hooks, no signature.
-fn commit_tree<'a>(
-    checkout: &Checkout,
-    tree: &SnapshotId,
-    parents: impl IntoIterator<Item = &'a CommitId>,
-    message: &str,
-) -> Result<CommitId> {
-    let call = checkout.call(&["commit-tree", "--no-gpg-sign", tree.as_str()]);
-    let call = call.args(parents.into_iter().flat_map(|parent| ["-p", parent.as_str()]));
-    Ok(CommitId(call.input(message).run("commit")?.text()))
-}
-
-/// Never `--hard`: the files stay as they are.
-fn reset(checkout: &Checkout, mode: &str, commit: &CommitId) -> Result<()> {
-    let call = checkout.call(&["reset", "-q", mode, commit.as_str(), "--"]);
-    call.run("move the workspace's branch").map(drop)
-}
-
-fn paths(files: Vec<FileChange>) -> Vec<RelPath> {
+pub(crate) fn paths(files: Vec<FileChange>) -> Vec<RelPath> {
     files.into_iter().map(|file| file.path).collect()
 }

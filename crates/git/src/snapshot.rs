@@ -16,6 +16,7 @@ use crate::{Checkout, Store, context, submodules};
 const NEW_FILE_LIMIT: u64 = 2 << 20;
 
 /// A snapshot, and where its working tree stands.
+#[derive(Clone)]
 pub struct Survey {
     pub snapshot: Snapshot,
     /// The files where the working tree parted from its base.

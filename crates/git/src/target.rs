@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use model::{CommitId, Error, ErrorCode, FileChange, RelPath, Result};
@@ -17,6 +17,13 @@ pub(crate) struct Target {
     pub(crate) tip: CommitId,
     /// Where it is checked out, if anywhere.
     pub(crate) checkout: Option<Checkout>,
+}
+
+impl Repository {
+    /// Without a `base`, the project folder's HEAD.
+    pub(crate) fn base_tip(&self, base: Option<&str>) -> Result<Option<CommitId>> {
+        base.map_or_else(|| self.folder.commit("HEAD"), |branch| self.folder.tip(branch))
+    }
 }
 
 impl Target {
@@ -49,6 +56,22 @@ impl Target {
         Ok(Self { branch, tip, checkout: checkout.transpose()? })
     }
 
+    /// The base of the work in `checkout`, which must be free to take commits.
+    pub(crate) fn for_work(
+        repository: &Repository,
+        checkout: &Checkout,
+        base: Option<&str>,
+    ) -> Result<Self> {
+        let target = Self::find(repository, base)?;
+        if target.checkout.as_ref().is_some_and(|holder| holder.git_dir == checkout.git_dir) {
+            let message = format!("This workspace is itself on {}, its base.", target.name());
+            return Err(Error::invalid(message)
+                .hint("Commit there with git, or switch it to a branch of its own."));
+        }
+        require_no_rebase(checkout, "This workspace")?;
+        Ok(target)
+    }
+
     pub(crate) fn name(&self) -> &str {
         self.branch.as_deref().unwrap_or("HEAD")
     }
@@ -70,6 +93,20 @@ impl Target {
                 .args([commit.as_str(), self.tip.as_str()]),
         };
         call.hooks(hooks).run(&format!("move {}", self.name())).map(drop)
+    }
+
+    /// Moves back to `commit`. Staged and unstaged edits to other files stay as they are.
+    pub(crate) fn retreat(&self, from: &Checkout, commit: &CommitId) -> Result<()> {
+        let action = format!("move {} back", self.name());
+        let (tip, commit) = (self.tip.as_str(), commit.as_str());
+        if let Some(checkout) = &self.checkout {
+            // A file whose time alone has changed would count as edited.
+            checkout.call(&["update-index", "-q", "--refresh"]).attempt()?;
+            checkout.call(&["read-tree", "-m", "-u", tip, commit]).run(&action)?;
+        }
+        let reference = self.branch.as_ref().map_or("HEAD".into(), |it| format!("refs/heads/{it}"));
+        let update = ["update-ref", "-m", "undo a landing", &reference, commit, tip];
+        self.checkout.as_ref().unwrap_or(from).call(&update).run(&action).map(drop)
     }
 }
 
@@ -111,11 +148,15 @@ pub(crate) fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()
 
 /// A rebase detaches HEAD, so its branch looks free; but the rebase will overwrite it at the end.
 fn is_being_rebased(repository: &Repository, reference: &str) -> bool {
-    let linked = fs::read_dir(repository.common_dir.join("worktrees")).into_iter().flatten();
-    let git_dirs = linked.flatten().map(|it| it.path()).chain([repository.common_dir.clone()]);
-    git_dirs
+    git_dirs(repository)
         .flat_map(|git_dir| REBASES.map(|state| git_dir.join(state).join("head-name")))
         .any(|file| fs::read_to_string(file).is_ok_and(|name| name.trim_end() == reference))
+}
+
+/// Those of every working tree.
+pub(crate) fn git_dirs(repository: &Repository) -> impl Iterator<Item = PathBuf> {
+    let linked = fs::read_dir(repository.common_dir.join("worktrees")).into_iter().flatten();
+    linked.flatten().map(|it| it.path()).chain([repository.common_dir.clone()])
 }
 
 fn rebasing(subject: &str) -> Error {

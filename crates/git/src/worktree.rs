@@ -57,6 +57,7 @@ impl Repository {
                 .push(format!("The post-checkout hook failed.\n{}", added.said()).trim().into());
         }
         warnings.extend(submodules::populate(&checkout, &self.folder.root));
+        warnings.extend(self.copy_included(&checkout));
         Ok(NewWorktree { checkout, branch, base, warnings })
     }
 

@@ -2,6 +2,7 @@
 
 mod caps;
 mod edit;
+mod project;
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read};
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use toml_edit::Document;
 
 pub(crate) use edit::ConfigEdit;
+pub(crate) use project::{PROJECT_FILE, ProjectFile, tidy};
 
 const LONGEST: u64 = 1 << 20;
 
@@ -44,7 +46,11 @@ pub(crate) struct ConfigFile {
 
 impl ConfigFile {
     pub(crate) fn within(home: &Path) -> Self {
-        Self { path: home.join("config.toml"), writing: Arc::default() }
+        Self::at(home.join("config.toml"))
+    }
+
+    fn at(path: PathBuf) -> Self {
+        Self { path, writing: Arc::default() }
     }
 
     pub(crate) fn read(&self) -> Result<Config> {
@@ -98,9 +104,12 @@ impl ConfigFile {
     }
 
     fn place(&self, source: &[u8], offset: usize) -> String {
-        let line = source.iter().take(offset).filter(|byte| **byte == b'\n').count() + 1;
-        format!("{}, line {line}", self.path.display())
+        format!("{}, line {}", self.path.display(), line_at(source, offset))
     }
+}
+
+fn line_at(source: &[u8], offset: usize) -> u32 {
+    source.iter().take(offset).filter(|byte| **byte == b'\n').count() as u32 + 1
 }
 
 pub(crate) fn located(place: &str, why: Error) -> Error {

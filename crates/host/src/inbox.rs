@@ -27,6 +27,7 @@ impl Host {
         let ((workspace, tally), chats) =
             self.db(move |db| Ok((db.workspace(&id)?, db.chats(Some(&id))?))).await?;
         let chats: Vec<_> = chats.into_iter().map(|chat| self.summarize(chat)).collect();
+        self.signals.changed(&workspace.project);
         let summary = workspace_summary(workspace, tally, &chats);
         self.bus.publish(Event::Workspace { summary });
         Ok(())

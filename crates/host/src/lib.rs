@@ -3,10 +3,13 @@
 
 mod bus;
 mod chats;
+mod checks;
+mod collisions;
 mod config;
 mod diffs;
 mod doctor;
 mod files;
+mod forge;
 mod guidance;
 mod home;
 mod inbox;
@@ -17,8 +20,10 @@ mod lifetime;
 mod models;
 mod money;
 mod projects;
+mod scripts;
 mod search;
 mod session;
+mod signals;
 mod snapshots;
 mod subscriptions;
 mod trust;
@@ -49,6 +54,8 @@ pub struct Host {
     leases: lease::Leases,
     models: Arc<models::Sources>,
     repositories: projects::Repositories,
+    scripts: scripts::AllScripts,
+    signals: signals::Board,
     watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
@@ -71,9 +78,12 @@ impl Host {
             jobs: Default::default(),
             leases: Default::default(),
             repositories: Default::default(),
+            scripts: Default::default(),
+            signals: Default::default(),
             watches: Default::default(),
             announcing: Default::default(),
         });
+        host.recover_landings().await?;
         host.recover_chats().await?;
         Ok(host)
     }

@@ -82,6 +82,6 @@ impl Host {
         self.lifetime.ending.cancel();
         self.lifetime.tasks.close();
         self.lifetime.tasks.wait().await;
-        self.stop_all_jobs().await;
+        tokio::join!(self.stop_all_jobs(), self.stop_all_scripts());
     }
 }

@@ -56,9 +56,10 @@ impl Host {
         blocking(move || open.snapshots.file(&snapshot, &path, limit)).await
     }
 
-    async fn survey(&self, workspace: &Workspace) -> Result<git::Survey> {
-        let (open, workspace) = (self.repository(&workspace.project).await?, workspace.clone());
-        let base = workspace.base.clone();
-        blocking(move || open.snapshots.survey(&open.checkout(&workspace)?, base.as_deref())).await
+    pub(crate) async fn survey(&self, workspace: &Workspace) -> Result<git::Survey> {
+        let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
+        blocking(move || open.snapshots.survey(&open.checkout(&task)?, task.base.as_deref()))
+            .await
+            .inspect(|survey| self.signals.saw(workspace, survey))
     }
 }

@@ -68,6 +68,15 @@ impl Session {
                 let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
                 Ok(TopicState::Jobs { jobs: self.host.jobs.in_workspace(&workspace.id) })
             }
+            Topic::Scripts { workspace } => {
+                let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
+                Ok(TopicState::Scripts { runs: self.host.script_runs(&workspace.id).await? })
+            }
+            Topic::Signals { project } => {
+                let watch = self.host.follow_signals(&self.project(Some(project.clone())).await?);
+                self.watches.lock().insert(topic.clone(), watch);
+                Ok(TopicState::Signals { signals: self.host.read_signals(project).await? })
+            }
             Topic::Files { workspace } => {
                 let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
                 let watch = self.host.watch_files(&workspace);

@@ -23,7 +23,10 @@ impl Host {
             text: recipe.text,
             trusted: recipe.trusted,
         });
-        Ok(Trust { items: items.collect(), problems: guidance.problems })
+        let mut trust = self.script_trust(&workspace.project).await?;
+        trust.items.extend(items);
+        trust.problems.extend(guidance.problems);
+        Ok(trust)
     }
 }
 
@@ -40,6 +43,7 @@ impl TrustMethods for Session {
         let granted: Vec<String> = present.filter(was_seen).collect();
         let project = workspace.project.clone();
         self.host.db(move |db| db.trust(&project, &granted)).await?;
+        self.host.signals.changed(&workspace.project);
         self.host.trust(&workspace).await
     }
 
@@ -47,6 +51,7 @@ impl TrustMethods for Session {
         let workspace = self.workspace(&workspace).await?;
         let project = workspace.project.clone();
         self.host.db(move |db| db.distrust(&project, hashes.as_deref())).await?;
+        self.host.signals.changed(&workspace.project);
         self.host.trust(&workspace).await
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Watches(Mutex<HashMap<WorkspaceId, Weak<AbortOnDropHandle<()>>
 
 /// The workspace is watched for as long as one of these lives.
 pub(crate) struct FileWatch {
-    _task: Arc<AbortOnDropHandle<()>>,
+    pub(crate) _task: Arc<AbortOnDropHandle<()>>,
 }
 
 impl Host {

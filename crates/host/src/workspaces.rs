@@ -83,7 +83,8 @@ impl Session {
 impl WorkspaceMethods for Session {
     async fn workspace_create(&self, params: CreateWorkspace) -> Result<Workspace> {
         let project = self.project(params.project).await?;
-        self.host.create_workspace(&project, &params.name, params.base.as_deref()).await
+        let made = self.host.create_workspace(&project, &params.name, params.base.as_deref());
+        Ok(self.set_up(made.await?).await)
     }
 
     async fn workspace_list(&self, params: InProject) -> Result<Vec<Workspace>> {

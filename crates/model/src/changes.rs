@@ -1,4 +1,4 @@
-use crate::{CommitId, RelPath, SnapshotId, apply, record, tagged, word};
+use crate::{RelPath, SnapshotId, apply, record, word};
 
 /// A workspace's files at one moment.
 #[apply(record!)]
@@ -38,36 +38,4 @@ pub enum FileStatus {
     Modified,
     Deleted,
     Renamed,
-}
-
-/// How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
-#[apply(tagged!)]
-pub enum Landing {
-    Landed {
-        commit: CommitId,
-        branch: String,
-        paths: Vec<RelPath>,
-    },
-    /// There is nothing to land.
-    Empty,
-    /// The files changed after the review; `paths` are those that did.
-    Stale {
-        current: SnapshotId,
-        paths: Vec<RelPath>,
-    },
-    /// The base changed the same lines.
-    Conflicts {
-        paths: Vec<RelPath>,
-    },
-    /// Uncommitted files are in the way where the base is checked out.
-    LocalEdits {
-        paths: Vec<RelPath>,
-    },
-    /// These are in no snapshot, so they would be left behind.
-    SkippedFiles {
-        paths: Vec<RelPath>,
-    },
-    HookFailed {
-        output: String,
-    },
 }

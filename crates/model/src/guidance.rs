@@ -24,4 +24,6 @@ pub enum Origin {
 pub enum TrustKind {
     Skill,
     Template,
+    /// `setup`, `check` or `run` in `.signalbox/project.toml`.
+    Script,
 }

@@ -1,8 +1,10 @@
 //! Subscriptions. Every event replaces something whole, so applying one twice is harmless.
 
-use model::{ChatId, Millis, Node, Project, Workspace, WorkspaceId, apply, record, tagged};
+use model::{
+    ChatId, Millis, Node, Project, ProjectId, Workspace, WorkspaceId, apply, record, tagged,
+};
 
-use crate::{Activity, ChatSummary, Draft, Item, Job, Queued};
+use crate::{Activity, ChatSummary, Draft, Item, Job, Queued, ScriptRun, Signals};
 
 #[apply(tagged!)]
 #[derive(Eq, Hash)]
@@ -15,6 +17,15 @@ pub enum Topic {
     /// The jobs of a workspace's chats, with their output as it comes.
     Jobs {
         workspace: WorkspaceId,
+    },
+    /// A workspace's `setup`, `check` and `run`, with their output as it comes.
+    Scripts {
+        workspace: WorkspaceId,
+    },
+    /// A project's collisions, checks, landings and requests. Collisions are looked for only while
+    /// someone subscribes.
+    Signals {
+        project: ProjectId,
     },
     /// A workspace's files, which are watched only while someone subscribes.
     Files {
@@ -39,6 +50,8 @@ pub enum TopicState {
     Overview { projects: Vec<Project>, workspaces: Vec<WorkspaceSummary>, chats: Vec<ChatSummary> },
     Chat { items: Vec<Item>, draft: Draft, queued: Vec<Queued> },
     Jobs { jobs: Vec<Job> },
+    Scripts { runs: Vec<ScriptRun> },
+    Signals { signals: Signals },
     Files,
 }
 
@@ -119,6 +132,14 @@ pub enum Event {
         workspace: WorkspaceId,
         job: Job,
     },
+    /// A script began, printed or ended.
+    Script {
+        workspace: WorkspaceId,
+        run: ScriptRun,
+    },
+    Signals {
+        signals: Signals,
+    },
     FilesChanged {
         workspace: WorkspaceId,
     },
@@ -138,6 +159,8 @@ impl Event {
                 Some(Topic::Chat { chat: chat.clone() })
             }
             Self::Job { workspace, .. } => Some(Topic::Jobs { workspace: workspace.clone() }),
+            Self::Script { workspace, .. } => Some(Topic::Scripts { workspace: workspace.clone() }),
+            Self::Signals { signals } => Some(Topic::Signals { project: signals.project.clone() }),
             Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),
         }
     }

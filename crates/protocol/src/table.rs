@@ -1,6 +1,6 @@
 //! The one method table.
 
-use model::{Image, Landing, Project, Workspace};
+use model::{BaseChange, Image, Landing, Project, PullRequest, Workspace};
 
 use crate::methods::methods;
 use crate::*;
@@ -51,6 +51,36 @@ methods! {
     LandingMethods {
         /// Lands exactly the snapshot that the person reviewed.
         "workspace.land" => workspace_land(Land) -> Landing;
+        /// Merges the base into a workspace. Conflicts stay there, for the agent.
+        "workspace.update" => workspace_update(InWorkspace) -> BaseChange;
+        /// Merges snapshots in memory, and lists the conflicts that landing would meet.
+        "workspace.conflicts" => workspace_conflicts(InProject) -> Vec<Collision>;
+        /// Says what landing a workspace would involve.
+        "landing.plan" => landing_plan(InWorkspace) -> LandingPlan;
+        /// Asks the model of the workspace's latest chat for a commit message.
+        "landing.draft" => landing_draft(InWorkspace) -> DraftedMessage;
+        /// Takes a workspace's latest landing off its base, and gives it the work back.
+        "landing.undo" => landing_undo(InWorkspace) -> BaseChange;
+    }
+
+    ForgeMethods {
+        /// Commits a workspace's files, pushes its branch, and opens a pull or merge request.
+        "workspace.push" => workspace_push(Push) -> Pushing;
+        /// Asks the forge how a workspace's request and its checks stand.
+        "request.refresh" => request_refresh(InWorkspace) -> Option<PullRequest>;
+    }
+
+    ScriptMethods {
+        /// Says how the project's `setup`, `check` and `run` stand in a workspace.
+        "script.list" => script_list(InWorkspace) -> Scripts;
+        /// Starts a trusted script, unless it is running. Returns at once.
+        "script.start" => script_start(AtScript) -> ScriptRun;
+        /// Ends a script and all that it started.
+        "script.stop" => script_stop(AtScript) -> Nothing;
+        /// Returns a project's settings, with values that its manifests suggest.
+        "project.settings" => project_settings(InProject) -> SettingsPage;
+        /// Writes a project's settings, and trusts their commands.
+        "project.saveSettings" => project_save_settings(SaveSettings) -> SettingsPage;
     }
 
     FileMethods {

@@ -29,17 +29,3 @@ pub struct Changes {
     pub files: Vec<FileChange>,
     pub skipped: Vec<Skipped>,
 }
-
-#[apply(record!)]
-#[ts(optional_fields)]
-pub struct Land {
-    pub workspace: WorkspaceRef,
-    /// By default, the files as they are now.
-    pub snapshot: Option<SnapshotId>,
-    /// By default, the workspace's title.
-    pub message: Option<String>,
-    /// Land even though skipped files stay behind in the workspace.
-    pub leave_skipped: Option<bool>,
-    /// A branch to land on in place of the workspace's base. It becomes the base.
-    pub onto: Option<String>,
-}

@@ -85,3 +85,34 @@ CREATE TABLE trusted (
     hash    TEXT NOT NULL,
     PRIMARY KEY (project, hash)
 ) STRICT;
+
+CREATE TABLE landings (
+    id        INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    state     TEXT NOT NULL,
+    -- Which commits and branches it concerns, as JSON.
+    underway  TEXT NOT NULL
+) STRICT;
+CREATE INDEX landings_by_workspace ON landings (workspace);
+
+-- Each workspace's latest, as JSON.
+CREATE TABLE checks (
+    workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    result    TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE pull_requests (
+    workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    request   TEXT NOT NULL
+) STRICT;
+
+-- The number says which range of ports a workspace has.
+CREATE TABLE port_ranges (
+    number    INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace TEXT NOT NULL UNIQUE REFERENCES workspaces ON DELETE CASCADE
+) STRICT;
+
+CREATE TABLE after_turn (
+    project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    choice  TEXT NOT NULL
+) STRICT;

@@ -36,6 +36,11 @@ pub(crate) fn add(
 }
 
 impl Store {
+    /// For a request that is made on a chat's behalf, and is no entry of it.
+    pub fn add_charge(&self, chat: &ChatId, charge: &Charge) -> Result<()> {
+        self.with(|db| add(db, chat.as_str(), model::now(), charge))
+    }
+
     pub fn cap_chat(&self, chat: &ChatId, cap: Option<f64>) -> Result<()> {
         let sql = "UPDATE chats SET max_cost = ? WHERE id = ?";
         self.with(|db| db.execute(sql, (cap, chat.as_str()))).map(drop)

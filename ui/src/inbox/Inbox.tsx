@@ -18,6 +18,7 @@ import { Spinner } from "../components/Spinner";
 import { useKeys } from "../palette/shortcuts";
 import type { Project, Workspace, WorkspaceSummary } from "../protocol/generated";
 import { openSettings } from "../settings/Settings";
+import { RowSignals } from "../signals/RowSignals";
 import { showPane } from "../state/layout";
 import { useOverview, workspacesIn } from "../state/overview";
 import { goHome, goToWorkspace } from "../state/place";
@@ -91,6 +92,7 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
       <span className={styles.detail}>
         <Detail {...summary} />
       </span>
+      <RowSignals workspace={workspace} landed={standing.kind === "landed"} />
     </button>
   );
 }

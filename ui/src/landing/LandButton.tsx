@@ -1,49 +1,71 @@
-import { GitMerge } from "lucide-react";
+import { GitMerge, Undo2 } from "lucide-react";
 import { useEffect } from "react";
-import { create } from "zustand";
 import type { InWorkspace } from "../app/parts";
 import { useChanges } from "../changes/WithChanges";
 import { Button } from "../components/Button";
+import { Spinner } from "../components/Spinner";
 import { Tooltip } from "../components/Tooltip";
+import { reportFailure } from "../components/toasts";
 import { useKeys } from "../palette/shortcuts";
+import { useAction } from "../protocol/queries";
+import { useSignals } from "../signals/signals";
 import { useOverview } from "../state/overview";
+import { askToLand, closeDialog, undoLanding, useAsked, useAttempts } from "./attempts";
 import { LandDialog } from "./LandDialog";
 import { text } from "./messages";
-
-const useAsked = create(() => false);
-
-export const askToLand = () => useAsked.setState(true);
-const close = () => useAsked.setState(false);
+import { Outcome } from "./Outcome";
 
 export function LandButton({ workspace }: InWorkspace) {
-  const { data: changes } = useChanges(workspace.id);
-  const standing = useOverview(({ workspaces }) => workspaces[workspace.id]?.standing.kind);
+  const { id } = workspace;
+  const { data: changes } = useChanges(id);
+  const standing = useOverview(({ workspaces }) => workspaces[id]?.standing.kind);
   const working = standing === "working" || standing === "asking";
-  const asked = useAsked();
+  const asked = useAsked() === id;
+  const attempt = useAttempts((all) => all[id]);
+  const canUndo = useSignals(id)?.lastLanding?.state === "landed" && standing === "landed";
+  const undo = useAction(() => undoLanding(workspace).catch(reportFailure));
   const keys = useKeys();
-  useEffect(() => close, []);
+  useEffect(() => () => closeDialog(id), [id]);
   if (workspace.kind === "default") return null;
   const base = workspace.base ?? text.theBase;
   const hasWork = Boolean(changes?.files.length);
+  const onClose = () => closeDialog(id);
   return (
     <>
-      <Tooltip label={text.landOn(base)} keys={keys("workspace.land")}>
-        <Button
-          variant={hasWork && !working ? "primary" : "plain"}
-          icon={GitMerge}
-          disabled={!hasWork}
-          onClick={askToLand}
-        >
-          {text.land}
+      {canUndo && !hasWork ? (
+        <Button icon={Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
+          {text.undo}
         </Button>
-      </Tooltip>
-      {asked && changes && (
+      ) : (
+        <Tooltip label={text.landOn(base)} keys={keys("workspace.land")}>
+          <Button
+            variant={hasWork && !working ? "primary" : "plain"}
+            icon={attempt?.pending ? undefined : GitMerge}
+            disabled={!hasWork && !attempt}
+            onClick={() => askToLand(id)}
+          >
+            {attempt?.pending && <Spinner />}
+            {text.land}
+          </Button>
+        </Tooltip>
+      )}
+      {asked && attempt?.ending && (
+        <Outcome
+          workspace={workspace}
+          base={attempt.wish?.onto ?? base}
+          ending={attempt.ending}
+          wish={attempt.wish}
+          onClose={onClose}
+        />
+      )}
+      {asked && !attempt?.ending && changes && (
         <LandDialog
           workspace={workspace}
           base={base}
           shown={changes}
           working={working}
-          onClose={close}
+          attempt={attempt}
+          onClose={onClose}
         />
       )}
     </>

@@ -1,4 +1,4 @@
-import { GitMerge } from "lucide-react";
+import { GitMerge, GitPullRequest } from "lucide-react";
 import { useState } from "react";
 import * as z from "zod/mini";
 import type { InWorkspace } from "../app/parts";
@@ -7,68 +7,73 @@ import { Button } from "../components/Button";
 import { Dialog, DialogActions } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
 import { Field, Input, TextArea } from "../components/Field";
+import { Segments } from "../components/Segments";
 import { VirtualRows } from "../components/VirtualRows";
 import type { Changes } from "../protocol/generated";
-import { call } from "../protocol/host";
-import { filesOf, refresh, useAction } from "../protocol/queries";
+import { filesOf, useAnswer } from "../protocol/queries";
+import { isSettled } from "../signals/marks";
+import { useSignals } from "../signals/signals";
 import { remembered } from "../state/remembered";
+import { type Attempt, attempt } from "./attempts";
 import styles from "./landing.module.css";
 import { text } from "./messages";
-import { Outcome } from "./Outcome";
+import { Progress, Prospects } from "./Progress";
+import { unsentMessage, useMessage } from "./useMessage";
 
-const unsentMessage = remembered("draft.commit", z.nullable(z.string()), null);
+/** For each project. */
+const commitStyle = remembered("landing.commits", z.enum(["squash", "keep"]), "squash");
 
 const caretToEnd = (area: HTMLTextAreaElement | null) =>
   area?.setSelectionRange(area.value.length, area.value.length);
 
-export function LandDialog(
-  props: InWorkspace & { base: string; shown: Changes; working: boolean; onClose(): void },
-) {
+interface Props extends InWorkspace {
+  base: string;
+  shown: Changes;
+  working: boolean;
+  attempt?: Attempt;
+  onClose(): void;
+}
+
+export function LandDialog(props: Props) {
   const { workspace, onClose } = props;
+  const { pending, wish, failure } = props.attempt ?? {};
   const [typedBranch, setTypedBranch] = useState("");
   const onto = typedBranch.trim() || undefined;
   const base = onto ?? props.base;
   // What was on show when the person asked, however the files change afterwards.
   const [{ snapshot, files }] = useState(props.shown);
-  const message = unsentMessage.useValue(workspace.id) ?? workspace.title;
-  const land = useAction(async (leaveSkipped: boolean) => {
-    const landing = await call("workspace.land", {
-      workspace: workspace.id,
-      snapshot,
-      message,
-      leaveSkipped,
-      onto,
-    });
-    if (landing.kind === "landed") unsentMessage.set(null, workspace.id);
-    refresh(filesOf(workspace.id));
-    return landing;
-  });
-  if (land.data) {
+  const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
+  const plan = useAnswer(filesOf(workspace.id), "landing.plan", { workspace: workspace.id }).data;
+  const request = useSignals(workspace.id)?.request;
+  const style = commitStyle.useValue(workspace.project);
+  if (pending) {
     return (
-      <Outcome
-        workspace={workspace}
-        base={base}
-        landing={land.data}
-        landAgain={(leave) => land.mutate(leave || (land.variables ?? false))}
-        onClose={onClose}
-      />
+      <Dialog title={wish?.pushes ? text.pushing : text.landing(base)} onClose={onClose}>
+        <Progress workspace={workspace} onClose={onClose} />
+      </Dialog>
     );
   }
-  const ready = message.trim() !== "" && !land.isPending;
-  const submit = () => ready && land.mutate(false);
+  const ready = message.trim() !== "";
+  const keepCommits = style === "keep" && Boolean(plan?.commits);
+  const submit = (pushes: boolean) =>
+    ready && attempt(workspace, { snapshot, message, onto, keepCommits, pushes });
+  const hint = drafting
+    ? text.drafting
+    : undrafted
+      ? text.undrafted
+      : text.messageHint(keepCommits);
   return (
-    // Closing in mid-landing would hide how it ended.
-    <Dialog title={text.title(base)} onClose={() => land.isPending || onClose()}>
-      <Field label={text.message}>
+    <Dialog title={text.title(base)} onClose={onClose}>
+      <Field label={text.message} hint={hint}>
         {(control) => (
           <TextArea
             {...control}
-            rows={3}
+            rows={4}
             value={message}
             ref={caretToEnd}
             onChange={(event) => unsentMessage.set(event.target.value, workspace.id)}
             onKeyDown={(event) =>
-              event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit()
+              event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit(false)
             }
           />
         )}
@@ -84,12 +89,26 @@ export function LandDialog(
           )}
         </Field>
       )}
+      {plan && plan.commits > 0 && (
+        <div className={styles.choice}>
+          {text.ownCommits(plan.commits)}
+          <Segments
+            label={text.commits}
+            value={style}
+            options={[
+              { value: "squash", label: text.squash },
+              { value: "keep", label: text.keep },
+            ]}
+            onChange={(chosen) => commitStyle.set(chosen, workspace.project)}
+          />
+        </div>
+      )}
       <div className={styles.box}>
         <p className={styles.summary}>
           {text.summary(files.length)}
           <LineCounts {...totals(files)} />
         </p>
-        <div style={{ height: Math.min(files.length, 6) * 28 + 8 }}>
+        <div style={{ height: Math.min(files.length, 5) * 28 + 8 }}>
           <VirtualRows rows={files} keyOf={(file) => file.path}>
             {(file) => (
               <div className={styles.file}>
@@ -99,21 +118,17 @@ export function LandDialog(
           </VirtualRows>
         </div>
       </div>
-      {props.working && !land.isPending && (
-        <Notice tone="warning" message={text.working} hint={text.workingHint} />
-      )}
-      {land.error && <ErrorNotice failure={land.error} />}
+      <Prospects workspace={workspace} base={base} behind={plan?.behind ?? 0} />
+      {props.working && <Notice tone="warning" message={text.working} hint={text.workingHint} />}
+      {failure && <ErrorNotice failure={failure} />}
       <DialogActions>
-        <Button disabled={land.isPending} onClick={onClose}>
-          {text.cancel}
-        </Button>
-        <Button
-          variant="primary"
-          icon={GitMerge}
-          disabled={!ready}
-          busy={land.isPending}
-          onClick={submit}
-        >
+        <Button onClick={onClose}>{text.cancel}</Button>
+        {plan?.canPush && (
+          <Button icon={GitPullRequest} disabled={!ready} onClick={() => submit(true)}>
+            {request && !isSettled(request) ? text.pushAgain : text.push}
+          </Button>
+        )}
+        <Button variant="primary" icon={GitMerge} disabled={!ready} onClick={() => submit(false)}>
           {text.landOn(base)}
         </Button>
       </DialogActions>

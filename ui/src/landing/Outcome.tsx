@@ -3,17 +3,22 @@ import { tellAgent } from "../chat/shown";
 import { Button } from "../components/Button";
 import { Dialog, DialogActions } from "../components/Dialog";
 import { ErrorNotice } from "../components/ErrorNotice";
-import type { Landing } from "../protocol/generated";
+import { openInBrowser } from "../platform/desktop";
+import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
 import { showReview } from "../review/jump";
+import { text as scripts } from "../scripts/messages";
+import { trustScript } from "../scripts/scripts";
+import { text as signals } from "../signals/messages";
 import { goHome } from "../state/place";
+import { attempt, type Ending, undoLanding, type Wish } from "./attempts";
 import styles from "./landing.module.css";
 import { text } from "./messages";
 
 interface Props extends InWorkspace {
   base: string;
-  landing: Landing;
-  landAgain(leaveSkipped: boolean): void;
+  ending: Ending;
+  wish?: Wish;
   onClose(): void;
 }
 
@@ -22,10 +27,18 @@ interface Screen {
   explanation: string;
   /** Paths, or a command's output. */
   evidence?: string;
-  way?: { label: string; take(): unknown };
+  way?: Way;
+  otherWay?: Way;
 }
 
-function screenFor({ workspace, base, landing, landAgain, onClose }: Props): Screen {
+interface Way {
+  label: string;
+  take(): unknown;
+}
+
+function screenFor({ workspace, base, ending: landing, wish, onClose }: Props): Screen {
+  const landAgain = (leaveSkipped = wish?.leaveSkipped) =>
+    wish && attempt(workspace, { ...wish, leaveSkipped });
   const leaving = (label: string, action: () => unknown) => ({
     label,
     async take() {
@@ -39,7 +52,47 @@ function screenFor({ workspace, base, landing, landAgain, onClose }: Props): Scr
         title: text.landed(landing.branch),
         explanation: text.landedHint(landing.paths.length, landing.commit.slice(0, 7)),
         way: leaving(text.nextTask, () => goHome(workspace.project)),
+        otherWay: leaving(text.undo, () => undoLanding(workspace)),
       };
+    case "pushed": {
+      const { request, page, problem } = landing;
+      const link = request?.url ?? page;
+      return {
+        title: text.pushed(landing.branch, landing.remote),
+        explanation: request
+          ? text.requested(signals.request(request))
+          : text.unrequested(Boolean(page)),
+        evidence: problem ? `${problem.message}\n${problem.hint ?? ""}` : undefined,
+        way: link ? leaving(text.openRequest, () => openInBrowser(link)) : undefined,
+      };
+    }
+    case "untrusted":
+      return {
+        title: text.untrusted,
+        explanation: text.untrustedHint,
+        evidence: landing.command,
+        way: {
+          label: text.trustAndLand,
+          async take() {
+            const { scripts } = await call("script.list", { workspace: workspace.id });
+            // Only the command that is on show is trusted.
+            const shown = scripts.find(
+              (it) => it.script === "check" && it.command === landing.command,
+            );
+            if (shown?.untrusted) await trustScript(workspace.id, shown.untrusted);
+            await landAgain();
+          },
+        },
+      };
+    case "checkFailed":
+      return landing.exitCode === null
+        ? { title: text.checkStopped, explanation: text.checkStoppedHint }
+        : {
+            title: text.checkFailed,
+            explanation: text.checkFailedHint(base),
+            evidence: `$ ${landing.command}\n${landing.output}`,
+            way: leaving(text.fix, () => tellAgent(workspace.id, scripts.fixPrompt(landing))),
+          };
     case "empty":
       return { title: text.empty, explanation: text.emptyHint(base) };
     case "stale":
@@ -63,7 +116,7 @@ function screenFor({ workspace, base, landing, landAgain, onClose }: Props): Scr
         title: text.localEdits,
         explanation: text.localEditsHint(base),
         evidence: landing.paths.join("\n"),
-        way: { label: text.tryAgain, take: () => landAgain(false) },
+        way: { label: text.tryAgain, take: () => landAgain() },
       };
     case "skippedFiles":
       return {
@@ -82,20 +135,37 @@ function screenFor({ workspace, base, landing, landAgain, onClose }: Props): Scr
   }
 }
 
+/** A test run says what failed at its end. */
+function showEnd(output: HTMLElement | null) {
+  output?.scrollTo(0, output.scrollHeight);
+}
+
 /** How an attempt to land ended, and the way on from there. */
 export function Outcome(props: Props) {
-  const { title, explanation, evidence, way } = screenFor(props);
-  const landed = props.landing.kind === "landed";
-  const going = useAction(async () => way?.take());
+  const { title, explanation, evidence, way, otherWay } = screenFor(props);
+  const landed = props.ending.kind === "landed" || props.ending.kind === "pushed";
+  const going = useAction(async (taken: Way) => taken.take());
   return (
     <Dialog title={title} onClose={props.onClose}>
       <p className={styles.explanation}>{explanation}</p>
-      {evidence && <pre className={styles.evidence}>{evidence.trimEnd()}</pre>}
+      {evidence && (
+        <pre
+          className={styles.evidence}
+          ref={props.ending.kind === "checkFailed" ? showEnd : undefined}
+        >
+          {evidence.trimEnd()}
+        </pre>
+      )}
       {going.error && <ErrorNotice failure={going.error} />}
       <DialogActions>
         <Button onClick={props.onClose}>{landed ? text.done : text.notNow}</Button>
+        {otherWay && (
+          <Button disabled={going.isPending} onClick={() => going.mutate(otherWay)}>
+            {otherWay.label}
+          </Button>
+        )}
         {way && (
-          <Button variant="primary" busy={going.isPending} onClick={() => going.mutate()}>
+          <Button variant="primary" busy={going.isPending} onClick={() => going.mutate(way)}>
             {way.label}
           </Button>
         )}

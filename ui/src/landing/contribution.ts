@@ -1,17 +1,46 @@
-import { GitMerge } from "lucide-react";
+import { ArrowDownToLine, GitMerge, Undo2 } from "lucide-react";
 import type { Contribution } from "../app/parts";
-import { askToLand, LandButton } from "./LandButton";
+import { reportFailure } from "../components/toasts";
+import { signalsOf } from "../signals/signals";
+import { askToLand, undoLanding, updateFromBase } from "./attempts";
+import { Collisions } from "./Collisions";
+import { LandButton } from "./LandButton";
 import { text } from "./messages";
+import { FollowRequests, RequestButton } from "./Request";
 
 export default {
-  topBar: [{ id: "land", order: 90, View: LandButton }],
+  topBar: [
+    { id: "collisions", order: 40, View: Collisions },
+    { id: "request", order: 50, View: RequestButton },
+    { id: "land", order: 90, View: LandButton },
+  ],
+  overlays: [{ id: "requests", order: 11, View: FollowRequests }],
   commands: [
     {
       id: "workspace.land",
       title: text.command,
       icon: GitMerge,
       keys: "$mod+Shift+L",
-      at: ({ workspace }) => workspace && workspace.kind !== "default" && askToLand,
+      at: ({ workspace }) =>
+        workspace && workspace.kind !== "default" && (() => askToLand(workspace.id)),
+    },
+    {
+      id: "workspace.update",
+      title: text.updateCommand,
+      icon: ArrowDownToLine,
+      at: ({ workspace }) =>
+        workspace &&
+        workspace.kind !== "default" &&
+        (() => updateFromBase(workspace).catch(reportFailure)),
+    },
+    {
+      id: "landing.undo",
+      title: text.undoCommand,
+      icon: Undo2,
+      at: ({ workspace }) =>
+        workspace &&
+        Boolean(signalsOf(workspace.id)?.lastLanding) &&
+        (() => undoLanding(workspace).catch(reportFailure)),
     },
   ],
 } satisfies Contribution;

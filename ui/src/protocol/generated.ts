@@ -35,6 +35,30 @@ export interface Methods {
   "workspace.changes": { params: InWorkspace; result: Changes };
   /** Lands exactly the snapshot that the person reviewed. */
   "workspace.land": { params: Land; result: Landing };
+  /** Merges the base into a workspace. Conflicts stay there, for the agent. */
+  "workspace.update": { params: InWorkspace; result: BaseChange };
+  /** Merges snapshots in memory, and lists the conflicts that landing would meet. */
+  "workspace.conflicts": { params: InProject; result: Array<Collision> };
+  /** Says what landing a workspace would involve. */
+  "landing.plan": { params: InWorkspace; result: LandingPlan };
+  /** Asks the model of the workspace's latest chat for a commit message. */
+  "landing.draft": { params: InWorkspace; result: DraftedMessage };
+  /** Takes a workspace's latest landing off its base, and gives it the work back. */
+  "landing.undo": { params: InWorkspace; result: BaseChange };
+  /** Commits a workspace's files, pushes its branch, and opens a pull or merge request. */
+  "workspace.push": { params: Push; result: Pushing };
+  /** Asks the forge how a workspace's request and its checks stand. */
+  "request.refresh": { params: InWorkspace; result: PullRequest | null };
+  /** Says how the project's `setup`, `check` and `run` stand in a workspace. */
+  "script.list": { params: InWorkspace; result: Scripts };
+  /** Starts a trusted script, unless it is running. Returns at once. */
+  "script.start": { params: AtScript; result: ScriptRun };
+  /** Ends a script and all that it started. */
+  "script.stop": { params: AtScript; result: Nothing };
+  /** Returns a project's settings, with values that its manifests suggest. */
+  "project.settings": { params: InProject; result: SettingsPage };
+  /** Writes a project's settings, and trusts their commands. */
+  "project.saveSettings": { params: SaveSettings; result: SettingsPage };
   /** Lists one folder of a workspace. */
   "file.list": { params: AtPath; result: Array<FolderEntry> };
   /** Reads a file for the viewer. */
@@ -130,6 +154,15 @@ export interface Methods {
  */
 export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "compacting" } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
 
+/**
+ * What the person chose to happen after a turn that changes files.
+ */
+export type AfterTurn = { check: boolean, 
+/**
+ * How many times in a row a failed check goes to the agent by itself.
+ */
+mendRounds: number, };
+
 export type Align = "left" | "center" | "right";
 
 export type Answer = { chat: ChatId, question: number, 
@@ -149,7 +182,18 @@ export type AtJob = { chat: ChatId, id: number, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
+export type AtScript = { workspace: WorkspaceRef, script: Script, };
+
 export type Author = "person" | "signalbox";
+
+/**
+ * How an update from the base, or the undoing of a landing, ended.
+ */
+export type BaseChange = { "kind": "applied", paths: Array<RelPath>, 
+/**
+ * The commit that reverts a landing which could not simply be taken off its branch.
+ */
+revert: CommitId | null, } | { "kind": "empty" } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, };
 
 export type Budget = { spent: Spending, 
 /**
@@ -232,6 +276,17 @@ today: Budget,
  * None before the chat has a model, and while its provider cannot be used.
  */
 model: ModelInfo | null, };
+
+export type CollidesWith = "workspace" | "base" | "merge";
+
+/**
+ * A conflict that is foreseen.
+ */
+export type Collision = { 
+/**
+ * Two workspaces' names, or a workspace's and that of its base branch.
+ */
+workspaces: Array<string>, with: CollidesWith, paths: Array<RelPath>, };
 
 export type CommandRun = { command: string, 
 /**
@@ -329,6 +384,16 @@ export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: numbe
  */
 export type Draft = { blocks: Array<Node>, activity: Activity | null, };
 
+export type DraftedMessage = { 
+/**
+ * The workspace's title, if no model answered.
+ */
+message: string, 
+/**
+ * Why none did.
+ */
+problem: Error | null, };
+
 export type EditCount = { path: RelPath, added: number, removed: number, };
 
 export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
@@ -348,7 +413,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -400,6 +465,8 @@ export type FolderEntry = { name: string, path: RelPath, folder: boolean,
  * git ignores it.
  */
 ignored: boolean, };
+
+export type Forge = "github" | "gitlab";
 
 export type Forked = { chat: ChatSummary, 
 /**
@@ -547,12 +614,39 @@ leaveSkipped?: boolean,
 /**
  * A branch to land on in place of the workspace's base. It becomes the base.
  */
-onto?: string, };
+onto?: string, 
+/**
+ * Keep the workspace's commits in place of squashing them. `message` is then for the rest.
+ */
+keepCommits?: boolean, };
 
 /**
  * How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
  */
-export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
+export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, } | { "kind": "checkFailed", command: string, 
+/**
+ * None if it was stopped.
+ */
+exitCode: number | null, output: string, };
+
+/**
+ * What a landing of the workspace would involve.
+ */
+export type LandingPlan = { 
+/**
+ * Those made in the workspace, by the agent or the person.
+ */
+commits: number, 
+/**
+ * Commits of the base that the workspace lacks.
+ */
+behind: number, canPush: boolean, };
+
+export type LandingState = "underway" | "landed" | "undone" | "interrupted";
+
+export type LandingStep = "queued" | "merging" | "committing" | "checking" | "pushing";
+
+export type LastLanding = { state: LandingState, commit: CommitId | null, };
 
 export type LineChange = "same" | "added" | "removed";
 
@@ -648,6 +742,19 @@ export type ProjectId = string;
 
 export type ProjectPath = { path: string, };
 
+/**
+ * A blank command is none.
+ */
+export type ProjectSettings = { setup: string, check: string, run: string, requireFreshSpecs: boolean, 
+/**
+ * The text of `.worktreeinclude`.
+ */
+include: string, 
+/**
+ * The person's own choice: it is kept in the data directory, not in the repository.
+ */
+afterTurn: AfterTurn, };
+
 export type ProviderState = { "kind": "ready", models: number, } | { "kind": "needsKey" } | { "kind": "failing", error: Error, };
 
 export type ProviderStatus = { id: string, name: string, api: Api, baseUrl: string, 
@@ -681,6 +788,43 @@ problems: Array<Error>, configPath: string, presets: Array<LocalServer>,
  * Where a pi set-up was found to import from.
  */
 piFolder: string | null, catalogue: CatalogueInfo, };
+
+/**
+ * A pull or merge request, as its forge last described it.
+ */
+export type PullRequest = { forge: Forge, 
+/**
+ * The repository's web address.
+ */
+repository: string, number: number, url: string, state: RequestState, 
+/**
+ * None if the forge runs none.
+ */
+checks: RequestChecks | null, };
+
+export type Push = { workspace: WorkspaceRef, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * For uncommitted work, and the request's title and text. By default, the workspace's title.
+ */
+message?: string, leaveSkipped?: boolean, 
+/**
+ * By default, an open one.
+ */
+request?: RequestWish, };
+
+export type Pushing = { "kind": "pushed", remote: string, branch: string, commit: CommitId, request: PullRequest | null, 
+/**
+ * Where to open a request by hand, if none could be opened from here.
+ */
+page: string | null, 
+/**
+ * Why `gh` or `glab` could not open one.
+ */
+problem: Error | null, } | { "kind": "refused", why: Landing, };
 
 export type Question = { id: number, text: string, choices: Array<string>, 
 /**
@@ -723,11 +867,17 @@ export type RenameChat = { chat: ChatId, title: string, };
 
 export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
 
+export type RequestChecks = "pending" | "passed" | "failed";
+
 export type RequestPart = { name: string, 
 /**
  * An estimate, scaled so that the parts add up to the provider's count where there is one.
  */
 tokens: number, };
+
+export type RequestState = "draft" | "open" | "merged" | "closed";
+
+export type RequestWish = "none" | "draft" | "open";
 
 export type SaveProvider = { id: string, api: Api, 
 /**
@@ -747,7 +897,47 @@ key?: string,
  */
 defaultModel?: string, };
 
+export type SaveSettings = { project?: ProjectId, settings: ProjectSettings, };
+
 export type SaveView = { key: string, value: string | null, };
+
+/**
+ * A command in the project folder's `.signalbox/project.toml`.
+ */
+export type Script = "setup" | "check" | "run";
+
+/**
+ * A script's latest run in a workspace. Only a check's outlives the host.
+ */
+export type ScriptRun = { script: Script, command: string, state: JobState, startedAt: number, endedAt: number | null, 
+/**
+ * The last 32 KiB that it printed, as plain text.
+ */
+output: string, };
+
+export type ScriptSignal = { script: Script, command: string, 
+/**
+ * What to give `trust.grant`; none once it is trusted.
+ */
+untrusted: string | null, 
+/**
+ * Of its latest run in this workspace.
+ */
+state: JobState | null, 
+/**
+ * The files or the command have changed since this check began.
+ */
+stale: boolean, };
+
+export type Scripts = { scripts: Array<ScriptSignal>, 
+/**
+ * `SIGNALBOX_PORT`: the first of the workspace's ten ports.
+ */
+port: number, 
+/**
+ * Why the project's file cannot be read.
+ */
+problem: Error | null, };
 
 export type SearchChats = { 
 /**
@@ -790,6 +980,17 @@ export type SetKey = { provider: string,
  * Goes to the keychain, and never comes back.
  */
 key: string, };
+
+export type SettingsPage = { settings: ProjectSettings, suggestions: Array<Suggestion>, 
+/**
+ * Keys that mean nothing to Signalbox.
+ */
+problems: Array<FileProblem>, };
+
+/**
+ * What the rail shows beside each workspace of a project.
+ */
+export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, };
 
 export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
 
@@ -844,6 +1045,16 @@ export type Subscribed = {
  */
 seq: number, state: TopicState, };
 
+export type Suggestion = { 
+/**
+ * None for a line of `.worktreeinclude`.
+ */
+script: Script | null, value: string, 
+/**
+ * The file that suggests it.
+ */
+source: string, };
+
 export type Tested = { 
 /**
  * The `provider/model` that answered.
@@ -852,9 +1063,9 @@ model: string, millis: number, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
-export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "files", workspace: WorkspaceId, };
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "files", workspace: WorkspaceId, };
 
-export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "files" };
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "files" };
 
 export type Trust = { 
 /**
@@ -879,7 +1090,7 @@ hash: string, trusted: boolean, };
 /**
  * What a repository can hold that stays off until the person trusts it.
  */
-export type TrustKind = "skill" | "template";
+export type TrustKind = "skill" | "template" | "script";
 
 /**
  * A message handed back for the person to edit.
@@ -964,6 +1175,16 @@ export type WorkspaceKind = "managed" | "default" | "external";
  * A workspace's id, or its name in the project that holds the session's directory.
  */
 export type WorkspaceRef = string;
+
+export type WorkspaceSignals = { workspace: WorkspaceId, 
+/**
+ * The project's scripts, and how each stands here.
+ */
+scripts: Array<ScriptSignal>, 
+/**
+ * None unless it is landing or pushing now.
+ */
+step: LandingStep | null, lastLanding: LastLanding | null, request: PullRequest | null, };
 
 /**
  * A workspace as the inbox shows it.

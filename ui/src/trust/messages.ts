@@ -6,13 +6,13 @@ const english = {
   waiting: (count: number) =>
     `${counted(count, "item")} from this repository ${count === 1 ? "is" : "are"} off until you trust ${count === 1 ? "it" : "them"}.`,
   broken: (count: number) =>
-    `${counted(count, "skill, template or instruction file has a problem", "skills, templates or instruction files have problems")}.`,
+    `${counted(count, "file of settings or instructions has a problem", "files of settings or instructions have problems")}.`,
   review: "Review",
   later: "Not now",
   about:
-    "This repository brings instructions for the agent, which runs commands with your rights. Read them before you trust them. One that changes asks again.",
+    "This repository brings scripts, or instructions for the agent, and both run commands with your rights. Read them before you trust them. One that changes asks again.",
   nothing: "This repository holds nothing that needs your trust.",
-  kinds: { skill: "Skill", template: "Template" },
+  kinds: { skill: "Skill", template: "Template", script: "Script" },
   trusted: "Trusted",
   untrusted: "Not trusted",
   grant: (count: number) => `Trust ${counted(count, "item")}`,

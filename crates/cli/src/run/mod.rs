@@ -14,7 +14,7 @@ use serde_json::json;
 use server::Client;
 
 use crate::invocation::Invocation;
-use crate::output;
+use crate::{output, script};
 use follow::Follower;
 
 #[derive(clap::Args)]
@@ -92,6 +92,7 @@ impl Run {
             max_cost: self.max_cost,
         };
         let named = self.workspace.as_deref().or(self.in_place.then_some("default"));
+        let began = model::now();
         let (workspace, chat, unsent) = match named {
             Some(name) => {
                 let workspace = self.find_or_make(&client, name).await?;
@@ -113,6 +114,14 @@ impl Run {
         report::left_out(&client.call::<call::command_list>(place).await?);
         let mut follower = Follower::new(client, notices, chat, invocation.json);
         follower.begin(unsent).await?;
+        let mut quit = Box::pin(futures::FutureExt::fuse(quit));
+        if workspace.created_at >= began {
+            // The turn waits for the setup by itself; this shows what it is waiting for.
+            tokio::select! {
+                shown = script::wait_for_setup(invocation, &workspace) => shown?,
+                () = &mut quit => return follower.until_receipt(async {}).await,
+            }
+        }
         if self.max_cost.is_some() {
             follower.warn_if_unpriced().await?;
         }

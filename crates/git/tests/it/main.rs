@@ -8,7 +8,7 @@ mod worktrees;
 
 use model::{FileChange, Landing, RelPath, SnapshotId};
 use process::Environment;
-use signalbox_git::{Checkout, Git, LandRequest, Repository, Store, Survey};
+use signalbox_git::{Checkout, Gate, Git, LandRequest, Repository, Store, Survey};
 use testkit::TestRepository;
 
 fn environment(folder: &TestRepository) -> Environment {
@@ -31,6 +31,10 @@ fn paths(names: &[&str]) -> Vec<RelPath> {
 fn brief(files: &[FileChange]) -> Vec<String> {
     files.iter().map(|f| format!("{:?} {} +{} -{}", f.status, f.path, f.added, f.removed)).collect()
 }
+
+struct Open;
+
+impl Gate for Open {}
 
 /// A working tree with its project's store. It derefs to the helpers for its files.
 struct Task {
@@ -105,7 +109,9 @@ impl Task {
             reviewed: None,
             message: "#12 Do the task",
             leave_skipped: false,
+            keep_commits: false,
             own_branch: self.branch.as_deref(),
+            gate: &Open,
         }
     }
 

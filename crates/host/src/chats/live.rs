@@ -86,7 +86,7 @@ impl Host {
         self.db(move |db| db.chat(&id)).await
     }
 
-    pub(super) async fn log(&self, id: &ChatId) -> Result<Vec<Logged>> {
+    pub(crate) async fn log(&self, id: &ChatId) -> Result<Vec<Logged>> {
         let id = id.clone();
         self.db(move |db| db.log(&id)).await
     }

@@ -32,7 +32,9 @@ impl ChatMethods for Session {
         self.host.expand_command(&folder, message.clone()).await?;
         let workspace = match task.in_place {
             Some(true) => folder,
-            _ => self.host.create_workspace(&project, &message.text, None).await?,
+            _ => {
+                self.set_up(self.host.create_workspace(&project, &message.text, None).await?).await
+            }
         };
         let chat = self.host.create_chat(&workspace.id).await?.id;
         self.host.configure_chat(&chat, settings).await?;

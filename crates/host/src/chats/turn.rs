@@ -77,6 +77,9 @@ impl Shift {
             if !goes_on {
                 live.running.send_replace(None);
                 host.announce_standing(&live.id, &live.workspace).await;
+                if outcome == Outcome::Succeeded {
+                    host.check_after_turn(&live.id, self.sender.environment.clone());
+                }
                 return;
             }
             errand = Errand::Answer;
@@ -181,7 +184,7 @@ impl Shift {
         let bench = tools::Bench {
             root: workspace.path.clone(),
             project_folder: host.db(move |db| db.project(&project)).await?.path,
-            environment: host.without_keys(&sender.environment).await?,
+            environment: host.environment_in(workspace, &sender.environment).await?,
             jobs: host.jobs_of(&live.id, &workspace.id),
             skill_folders: guidance.usable().filter_map(|it| Some(it.folder()?.into())).collect(),
             output_dir: host.output_dir(&live.id),

@@ -25,19 +25,26 @@ impl ConfigFile {
         let mut edit = ConfigEdit { config, document: body.parse().map_err(Error::internal)? };
         let before = edit.document.to_string();
         let outcome = change(&mut edit)?;
-        let mut text = edit.document.to_string();
+        let text = edit.document.to_string();
         if text != before {
-            if body.contains("\r\n") {
-                text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-            }
-            text.insert_str(0, &source[..source.len() - body.len()]);
             self.parse(&text)?;
-            self.replace(&text).map_err(|why| {
-                Error::io(format_args!("write {}", self.path.display()), why)
-                    .hint("Check that you may write to it and to its folder.")
-            })?;
+            self.write_like(&source, text)?;
         }
         Ok(outcome)
+    }
+
+    /// Keeps the line ends and the byte order mark of `source`, which the file held before.
+    pub(super) fn write_like(&self, source: &str, mut text: String) -> Result<()> {
+        if source.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        if source.starts_with('\u{feff}') {
+            text.insert(0, '\u{feff}');
+        }
+        self.replace(&text).map_err(|why| {
+            Error::io(format_args!("write {}", self.path.display()), why)
+                .hint("Check that you may write to it and to its folder.")
+        })
     }
 
     /// All at once, and through a link, as dotfile managers make them.

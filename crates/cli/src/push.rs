@@ -1,0 +1,98 @@
+//! `signalbox push`
+
+use std::process::ExitCode;
+
+use model::{PullRequest, RequestChecks, RequestState, Result, SnapshotId};
+use protocol::{InWorkspace, Push as Request, Pushing, RequestWish, call};
+
+use crate::invocation::{Invocation, Named};
+use crate::land;
+use crate::output::{self, GREEN, inert, say};
+
+#[derive(clap::Args)]
+pub(crate) struct Push {
+    #[command(flatten)]
+    named: Named,
+    /// For uncommitted work, and the request's title and text [default: the task's title]
+    #[arg(short, long)]
+    message: Option<String>,
+    /// Push only if the files are still this snapshot, which `changes` prints
+    #[arg(long, value_name = "ID")]
+    snapshot: Option<String>,
+    /// Push even though files that are in no snapshot stay behind
+    #[arg(long)]
+    leave_skipped: bool,
+    /// Open the request as a draft
+    #[arg(long, conflicts_with = "no_request")]
+    draft: bool,
+    /// Only push
+    #[arg(long)]
+    no_request: bool,
+    /// Push nothing; say how the request and its checks stand
+    #[arg(long)]
+    status: bool,
+}
+
+impl Push {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let client = invocation.client().await?;
+        let workspace = self.named.workspace(&client).await?;
+        let name = inert(&workspace.0);
+        if self.status {
+            let request = client.call::<call::request_refresh>(InWorkspace { workspace }).await?;
+            invocation.print(&request, |request| match request {
+                Some(request) => describe(request),
+                None => say(format_args!("No request was opened from {name}.")),
+            });
+            return Ok(ExitCode::SUCCESS);
+        }
+        let wish = match (self.no_request, self.draft) {
+            (true, _) => RequestWish::None,
+            (_, true) => RequestWish::Draft,
+            _ => RequestWish::Open,
+        };
+        let push = Request {
+            workspace,
+            snapshot: self.snapshot.map(SnapshotId),
+            message: self.message,
+            leave_skipped: Some(self.leave_skipped),
+            request: Some(wish),
+        };
+        let pushing = client.call::<call::workspace_push>(push).await?;
+        match &pushing {
+            Pushing::Refused { why } => {
+                let (sentence, paths) = land::explain(why, &name);
+                land::report(invocation, why, false, &format!("Not pushed. {sentence}"), paths)
+            }
+            Pushing::Pushed { remote, branch, request, page, problem, .. } => {
+                problem.iter().for_each(output::warn);
+                invocation.print(&pushing, |_| {
+                    say(format_args!(
+                        "{GREEN}Pushed{GREEN:#} {} to {}.",
+                        inert(branch),
+                        inert(remote)
+                    ));
+                    request.iter().for_each(describe);
+                    page.iter().for_each(|page| say(format_args!("Open a request at {page}")));
+                });
+                Ok(ExitCode::SUCCESS)
+            }
+        }
+    }
+}
+
+fn describe(PullRequest { number, url, state, checks, .. }: &PullRequest) {
+    let state = match state {
+        RequestState::Draft => "is a draft",
+        RequestState::Open => "is open",
+        RequestState::Merged => "was merged",
+        RequestState::Closed => "was closed",
+    };
+    let checks = match checks {
+        None => "",
+        Some(RequestChecks::Pending) => "; its checks are running",
+        Some(RequestChecks::Passed) => "; its checks passed",
+        Some(RequestChecks::Failed) => "; its checks failed",
+    };
+    say(format_args!("Request {number} {state}{checks}: {}", inert(url)));
+}

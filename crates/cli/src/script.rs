@@ -1,0 +1,150 @@
+//! `signalbox script`, and the wait for a new workspace's setup.
+
+use std::process::ExitCode;
+
+use model::{Error, Result, Workspace};
+use protocol::{
+    AtScript, Event, InProject, InWorkspace, JobState, Script, ScriptRun, Subscribe, Topic,
+    TopicState, WorkspaceRef, call,
+};
+use server::{Client, Notices};
+
+use crate::invocation::{Invocation, Named};
+use crate::output::{self, AMBER, DIM, GREEN, inert, note};
+
+/// How much of what was shown is looked for in output whose start has scrolled away.
+const ANCHOR_BYTES: usize = 400;
+
+#[derive(clap::Args)]
+pub(crate) struct Start {
+    /// setup, check or run
+    #[arg(value_parser = script)]
+    script: Script,
+    #[command(flatten)]
+    named: Named,
+}
+
+fn script(word: &str) -> serde_json::Result<Script> {
+    serde_json::from_value(word.into())
+}
+
+impl Start {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let (client, mut notices) = invocation.session(false).await?;
+        let at = AtScript { workspace: self.named.workspace(&client).await?, script: self.script };
+        let quit = server::quit_signal()?;
+        client.call::<call::script_start>(at.clone()).await?;
+        let all = client.call::<call::workspace_list>(InProject::default()).await?;
+        let names = |it: &&Workspace| [&it.name, &it.id.0, &it.title].contains(&&at.workspace.0);
+        let workspace = all.iter().rfind(names).ok_or_else(gone)?;
+        let stopping = async {
+            quit.await;
+            client.call::<call::script_stop>(at.clone()).await.ok();
+            std::future::pending().await
+        };
+        let run = tokio::select! {
+            run = follow(&client, &mut notices, workspace, self.script) => run?,
+            never = stopping => never,
+        };
+        let passed = run.state == JobState::Exited { code: 0 };
+        invocation.print(&run, |run| {
+            let style = if passed { GREEN } else { AMBER };
+            output::say(format_args!("{style}{}{style:#}", ending(run)));
+        });
+        Ok(ExitCode::from(u8::from(!passed)))
+    }
+}
+
+/// Shows a new workspace's setup on standard error until it ends, or says why it does not run.
+pub(crate) async fn wait_for_setup(invocation: &Invocation, workspace: &Workspace) -> Result<()> {
+    let (client, mut notices) = invocation.session(false).await?;
+    let place = InWorkspace { workspace: WorkspaceRef(workspace.id.to_string()) };
+    let listed = client.call::<call::script_list>(place).await?;
+    listed.problem.iter().for_each(output::warn);
+    let Some(setup) = listed.scripts.iter().find(|it| it.script == Script::Setup) else {
+        return Ok(());
+    };
+    let again = format!("signalbox script setup -w {}", workspace.name);
+    if setup.state.is_some() {
+        let run = follow(&client, &mut notices, workspace, Script::Setup).await?;
+        if run.state != (JobState::Exited { code: 0 }) {
+            output::warn(format_args!("{} `{again}` tries again.", ending(&run)));
+        }
+    } else if setup.untrusted.is_some() {
+        output::warn(format_args!(
+            "The project's setup is not trusted, so it did not run: {}\nRead it, then run \
+             `signalbox trust` and `{again}`.",
+            setup.command
+        ));
+    } else {
+        output::warn(format_args!("The project's setup could not start. `{again}` says why."));
+    }
+    Ok(())
+}
+
+fn ending(run: &ScriptRun) -> String {
+    let name = run.script.name();
+    match run.state {
+        JobState::Exited { code: 0 } if run.script == Script::Check => "The check passed.".into(),
+        JobState::Exited { code: 0 } => format!("The {name} finished."),
+        JobState::Exited { code } => format!("The {name} failed with code {code}."),
+        JobState::Running | JobState::Stopped => format!("The {name} was stopped."),
+    }
+}
+
+fn gone() -> Error {
+    Error::not_found("That script's run is no longer there.").hint("Start it again.")
+}
+
+/// Prints the output of a script's latest run as it comes.
+async fn follow(
+    client: &Client,
+    notices: &mut Notices,
+    workspace: &Workspace,
+    script: Script,
+) -> Result<ScriptRun> {
+    let subscribe = || async {
+        let topic = Topic::Scripts { workspace: workspace.id.clone() };
+        match client.call::<call::subscribe>(Subscribe { topic }).await?.state {
+            TopicState::Scripts { runs } => runs.into_iter().find(|it| it.script == script),
+            _ => None,
+        }
+        .ok_or_else(gone)
+    };
+    let mut run = subscribe().await?;
+    note(format_args!("{DIM}$ {}{DIM:#}", inert(&run.command)));
+    let mut shown = String::new();
+    loop {
+        let ended = run.state != JobState::Running;
+        // A line that is not finished may still be redrawn.
+        let settled =
+            if ended { run.output.len() } else { run.output.rfind('\n').map_or(0, |it| it + 1) };
+        if settled > 0 {
+            unseen(&shown, &run.output[..settled]).lines().for_each(|line| note(inert(line)));
+            run.output[..settled].clone_into(&mut shown);
+        }
+        if ended {
+            return Ok(run);
+        }
+        match notices.next().await?.event {
+            Event::Script { run: next, .. }
+                if next.script == script && next.started_at == run.started_at =>
+            {
+                run = next;
+            }
+            Event::Reset => run = subscribe().await?,
+            _ => {}
+        }
+    }
+}
+
+/// Both are the end of the same output, `now` at a later moment.
+fn unseen<'a>(shown: &str, now: &'a str) -> &'a str {
+    if shown.starts_with(now) {
+        return "";
+    }
+    now.strip_prefix(shown).unwrap_or_else(|| {
+        let anchor = &shown[shown.ceil_char_boundary(shown.len().saturating_sub(ANCHOR_BYTES))..];
+        now.rsplit_once(anchor).map_or(now, |(_, rest)| rest)
+    })
+}

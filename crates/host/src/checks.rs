@@ -1,0 +1,131 @@
+//! The project's check. Its result belongs to the snapshot that it began on.
+
+use std::sync::Arc;
+
+use model::{Author, ChatId, Entry, Logged, Result, Workspace};
+use process::Environment;
+use protocol::{JobState, Script, ScriptRun};
+
+use crate::Host;
+use crate::scripts::{Declared, Live, Purpose};
+
+/// How a message that asks for a mend begins; the rounds are counted by it.
+const FAILED: &str = "The project's check failed";
+/// How much of the end of its output the agent is sent.
+const TOLD_BYTES: usize = 8_000;
+
+impl Host {
+    /// Joins a check of the same files if one is running.
+    pub(crate) async fn start_check(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        check: &Declared,
+        environment: Environment,
+    ) -> Result<Arc<Live>> {
+        let snapshot = self.snapshot(workspace).await?.id;
+        let twin = self.scripts.get(&workspace.id, Script::Check).filter(|live| {
+            let ScriptRun { state, command, .. } = live.now();
+            state == JobState::Running
+                && command == check.command
+                && live.snapshot.as_ref() == Some(&snapshot)
+        });
+        match twin {
+            Some(twin) => Ok(twin),
+            None => self.launch(workspace, check, environment, Purpose::Check(snapshot)).await,
+        }
+    }
+
+    /// How the latest check ended, and whether the files or the command have changed since it began.
+    pub(crate) async fn check_standing(
+        &self,
+        workspace: &Workspace,
+        command: &str,
+    ) -> Result<(Option<JobState>, bool)> {
+        let id = workspace.id.clone();
+        let (state, snapshot, ran) = match self.scripts.get(&id, Script::Check) {
+            Some(live) => (live.state(), live.snapshot.clone(), live.now().command),
+            None => match self.db(move |db| db.check(&id)).await? {
+                Some(it) => {
+                    (JobState::Exited { code: it.exit_code }, Some(it.snapshot), it.command)
+                }
+                None => return Ok((None, false)),
+            },
+        };
+        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.snapshot.id);
+        Ok((Some(state), ran != command || now != snapshot))
+    }
+
+    /// The exit code of a finished check of the files as they are now, if there is one.
+    pub(crate) async fn fresh_verdict(
+        &self,
+        workspace: &Workspace,
+        check: &Declared,
+    ) -> Result<Option<i32>> {
+        self.snapshot(workspace).await?;
+        Ok(match self.check_standing(workspace, &check.command).await? {
+            (Some(JobState::Exited { code }), false) => Some(code),
+            _ => None,
+        })
+    }
+
+    /// Checks a turn's work, and sends a failure to its agent, if the person chose those.
+    pub(crate) fn check_after_turn(self: &Arc<Self>, chat: &ChatId, environment: Environment) {
+        let (host, chat, hold) = (self.clone(), chat.clone(), self.lifetime.hold());
+        self.lifetime.tasks.spawn(async move {
+            if let Err(cause) = host.check_and_mend(&chat, environment).await {
+                tracing::warn!(%chat, %cause, "could not check a turn's work");
+            }
+            drop(hold);
+        });
+    }
+
+    async fn check_and_mend(
+        self: &Arc<Self>,
+        chat: &ChatId,
+        environment: Environment,
+    ) -> Result<()> {
+        let id = self.chat(chat).await?.workspace;
+        let (workspace, choice) = self
+            .db(move |db| {
+                let workspace = db.workspace(&id)?.0;
+                db.after_turn(&workspace.project).map(|choice| (workspace, choice))
+            })
+            .await?;
+        if !choice.check {
+            return Ok(());
+        }
+        let check = self.declared(&workspace.project, Script::Check).await?;
+        let Some(check) = check.filter(|check| check.trusted) else { return Ok(()) };
+        let log = self.log(chat).await?;
+        let Some(Entry::Receipt(receipt)) = log.last().map(|it| &it.entry) else { return Ok(()) };
+        if receipt.files.is_empty() {
+            return Ok(());
+        }
+
+        let run = self.start_check(&workspace, &check, environment).await?.ended().await;
+        let JobState::Exited { code } = run.state else { return Ok(()) };
+        let round = rounds_so_far(&log) + 1;
+        // If the chat has gone on meanwhile, that turn's end brings a check of its own.
+        if code == 0 || round > choice.mend_rounds || self.log(chat).await?.len() != log.len() {
+            return Ok(());
+        }
+        let output = run.output.trim_end();
+        let output = &output[output.ceil_char_boundary(output.len().saturating_sub(TOLD_BYTES))..];
+        let text = format!(
+            "{FAILED} (round {round} of {}). `{}` exited with code {code}. Mend the cause, and do \
+             not weaken the tests. Its output ends:\n\n{output}",
+            choice.mend_rounds, run.command,
+        );
+        self.notify_agent(chat, text).await
+    }
+}
+
+/// Since the person last spoke.
+fn rounds_so_far(log: &[Logged]) -> u32 {
+    let messages = log.iter().rev().filter_map(|logged| match &logged.entry {
+        Entry::User(message) => Some(message),
+        _ => None,
+    });
+    let since = messages.take_while(|message| message.author != Author::Person);
+    since.filter(|message| message.text.starts_with(FAILED)).count() as u32
+}

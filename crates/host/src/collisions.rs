@@ -1,0 +1,54 @@
+//! Which of a project's workspaces would conflict, with their base or with each other.
+
+use git::{Clash, Contender, Forecasts};
+use model::{ProjectId, Result, WorkspaceKind};
+use protocol::{CollidesWith, Collision};
+
+use crate::{Host, blocking};
+
+impl Host {
+    /// Unless `afresh`, each workspace is taken as it was last seen.
+    pub(crate) async fn collisions(
+        &self,
+        project: &ProjectId,
+        afresh: bool,
+        forecasts: &mut Forecasts,
+    ) -> Result<Vec<Collision>> {
+        let (open, id) = (self.repository(project).await?, project.clone());
+        let mut surveyed = Vec::new();
+        for workspace in self.db(move |db| db.workspaces(&id)).await? {
+            let seen = self.signals.last_seen(&workspace.id).filter(|_| !afresh);
+            // One whose folder is gone collides with nothing.
+            let survey = if seen.is_some() { seen } else { self.survey(&workspace).await.ok() };
+            surveyed.extend(survey.map(|survey| (workspace, survey)));
+        }
+
+        let mut last = std::mem::take(forecasts);
+        let look = move || {
+            let present = surveyed.into_iter().filter_map(|(workspace, survey)| {
+                let checkout = open.checkout(&workspace).ok()?;
+                let base = workspace.base.filter(|_| workspace.kind != WorkspaceKind::Default);
+                Some((workspace.name, Contender { checkout, survey, base }))
+            });
+            let (names, contenders): (Vec<_>, Vec<_>) = present.unzip();
+            let clashes = open.snapshots.clashes(&contenders, &mut last)?;
+            Ok((clashes.into_iter().map(|clash| named(clash, &names)).collect(), last))
+        };
+        let collisions;
+        (collisions, *forecasts) = blocking(look).await?;
+        Ok(collisions)
+    }
+}
+
+fn named(clash: Clash, names: &[String]) -> Collision {
+    let (workspaces, with, paths) = match clash {
+        Clash::Pair { first, second, paths } => {
+            (vec![names[first].clone(), names[second].clone()], CollidesWith::Workspace, paths)
+        }
+        Clash::Base { contender, branch, paths, begun } => {
+            let with = if begun { CollidesWith::Merge } else { CollidesWith::Base };
+            (vec![names[contender].clone(), branch], with, paths)
+        }
+    };
+    Collision { workspaces, with, paths }
+}

@@ -1,0 +1,104 @@
+//! The host's part in a landing or a push, which git asks for from its own thread.
+
+use std::sync::Arc;
+
+use git::Survey;
+use model::{Landing, LandingState, RelPath, Result, Underway, Workspace};
+use parking_lot::Mutex;
+use process::Environment;
+use protocol::{JobState, LandingStep, Script};
+use tokio::runtime::Handle;
+
+use crate::Host;
+use crate::config::PROJECT_FILE;
+use crate::scripts::Declared;
+
+pub(crate) struct Gate {
+    host: Arc<Host>,
+    workspace: Workspace,
+    check: Option<(Declared, Environment)>,
+    /// The stored record of this attempt.
+    record: Mutex<Option<i64>>,
+}
+
+impl Gate {
+    pub(super) async fn for_landing(
+        host: &Arc<Host>,
+        workspace: &Workspace,
+        environment: Environment,
+    ) -> Result<Self> {
+        let check = host.declared(&workspace.project, Script::Check).await?;
+        Ok(Self {
+            check: check.map(|check| (check, environment)),
+            ..Self::for_push(host, workspace)
+        })
+    }
+
+    /// What is pushed is checked by the forge.
+    pub(crate) fn for_push(host: &Arc<Host>, workspace: &Workspace) -> Self {
+        Self { host: host.clone(), workspace: workspace.clone(), check: None, record: None.into() }
+    }
+
+    pub(super) fn has_noted(&self) -> bool {
+        self.record.lock().is_some()
+    }
+
+    /// Ends the attempt's record; without a state, it is forgotten. It blocks.
+    pub(crate) fn settle(&self, state: Option<LandingState>) {
+        if let Some(record) = self.record.lock().take()
+            && let Err(error) = self.host.store.settle_landing(record, state)
+        {
+            tracing::warn!("could not record a landing: {error}");
+        }
+    }
+
+    fn enter(&self, step: LandingStep) {
+        self.host.signals.set_step(&self.workspace, Some(step));
+    }
+
+    async fn run_check(
+        &self,
+        check: &Declared,
+        environment: &Environment,
+    ) -> Result<Option<Landing>> {
+        let Self { host, workspace, .. } = self;
+        if host.fresh_verdict(workspace, check).await? == Some(0) {
+            return Ok(None);
+        }
+        let run = host.start_check(workspace, check, environment.clone()).await?.ended().await;
+        let exit_code = match run.state {
+            JobState::Exited { code: 0 } => return Ok(None),
+            JobState::Exited { code } => Some(code),
+            JobState::Running | JobState::Stopped => None,
+        };
+        Ok(Some(Landing::CheckFailed { command: run.command, exit_code, output: run.output }))
+    }
+}
+
+impl git::Gate for Gate {
+    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
+        if let Some((check, _)) = self.check.as_ref().filter(|(check, _)| !check.trusted) {
+            let (command, paths) = (check.command.clone(), vec![RelPath::parse(PROJECT_FILE)?]);
+            return Ok(Err(Landing::Untrusted { command, paths }));
+        }
+        Ok(Ok(Vec::new()))
+    }
+
+    fn note(&self, underway: &Underway) -> Result<()> {
+        *self.record.lock() = Some(self.host.store.note_underway(&self.workspace.id, underway)?);
+        self.enter(LandingStep::Committing);
+        Ok(())
+    }
+
+    fn check(&self) -> Result<Option<Landing>> {
+        let Some((check, environment)) = &self.check else { return Ok(None) };
+        self.enter(LandingStep::Checking);
+        Handle::current().block_on(self.run_check(check, environment))
+    }
+
+    fn committed(&self) -> Result<()> {
+        self.settle(None);
+        self.enter(LandingStep::Pushing);
+        Ok(())
+    }
+}

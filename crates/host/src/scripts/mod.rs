@@ -1,0 +1,189 @@
+//! A project's `setup`, `check` and `run`: what they are, and whether they may run.
+
+mod running;
+mod settings;
+mod suggestions;
+
+use async_trait::async_trait;
+use model::{Error, ErrorCode, ProjectId, Result, TrustKind, Workspace};
+use process::Environment;
+use protocol::{
+    AtScript, InProject, InWorkspace, JobState, Nothing, SaveSettings, Script, ScriptMethods,
+    ScriptRun, ScriptSignal, Scripts, SettingsPage, Trust, TrustItem,
+};
+
+use crate::config::{PROJECT_FILE, ProjectFile};
+use crate::{Host, Session, blocking, trust};
+pub(crate) use running::{AllScripts, Live, Purpose};
+
+/// The ranges end below 32768, where systems begin to hand out ports of their own.
+const FIRST_PORT: u32 = 25_000;
+const PORT_RANGES: u32 = 750;
+const PORTS_EACH: u32 = 10;
+
+/// A script as the project folder has it now.
+#[derive(Clone)]
+pub(crate) struct Declared {
+    pub(crate) script: Script,
+    pub(crate) command: String,
+    hash: String,
+    pub(crate) trusted: bool,
+}
+
+impl Host {
+    pub(crate) async fn declared_scripts(&self, project: &ProjectId) -> Result<Vec<Declared>> {
+        self.declared_in(project, &self.project_file(project).await?).await
+    }
+
+    async fn declared_in(&self, project: &ProjectId, file: &ProjectFile) -> Result<Vec<Declared>> {
+        let id = project.clone();
+        let trusted = self.db(move |db| db.trusted(&id)).await?;
+        let declared = Script::ALL.into_iter().filter_map(|script| {
+            let command = file.command(script)?;
+            let hash = trust::hash(TrustKind::Script, script.name(), &command);
+            Some(Declared { script, command, trusted: trusted.contains(&hash), hash })
+        });
+        Ok(declared.collect())
+    }
+
+    pub(crate) async fn declared(
+        &self,
+        project: &ProjectId,
+        script: Script,
+    ) -> Result<Option<Declared>> {
+        Ok(self.declared_scripts(project).await?.into_iter().find(|it| it.script == script))
+    }
+
+    /// The scripts' part of what a repository holds that needs trust.
+    pub(crate) async fn script_trust(&self, project: &ProjectId) -> Result<Trust> {
+        let files = self.project_files(project).await?;
+        let file = match blocking(move || Ok(files.read())).await? {
+            Ok(file) => file,
+            Err(problem) => return Ok(Trust { items: Vec::new(), problems: vec![problem] }),
+        };
+        let items = self.declared_in(project, &file).await?.into_iter().map(|it| TrustItem {
+            kind: TrustKind::Script,
+            name: it.script.name().to_owned(),
+            path: PROJECT_FILE.to_owned(),
+            text: it.command,
+            hash: it.hash,
+            trusted: it.trusted,
+        });
+        Ok(Trust { items: items.collect(), problems: file.unknown })
+    }
+
+    async fn port(&self, workspace: &Workspace) -> Result<u16> {
+        let id = workspace.id.clone();
+        let range = self.db(move |db| db.port_range(&id, PORT_RANGES)).await?;
+        Ok((FIRST_PORT + range * PORTS_EACH) as u16)
+    }
+
+    /// What a command in a workspace gets: no model's key, and the facts of that workspace.
+    pub(crate) async fn environment_in(
+        &self,
+        workspace: &Workspace,
+        environment: &Environment,
+    ) -> Result<Environment> {
+        let folder = self.project_files(&workspace.project).await?.0;
+        Ok(self.without_keys(environment).await?.with([
+            ("SIGNALBOX_PORT", self.port(workspace).await?.to_string().into()),
+            ("SIGNALBOX_WORKSPACE", workspace.name.clone().into()),
+            ("SIGNALBOX_PROJECT_FOLDER", folder.into_os_string()),
+        ]))
+    }
+
+    pub(crate) async fn script_signals(
+        &self,
+        workspace: &Workspace,
+        declared: &[Declared],
+    ) -> Result<Vec<ScriptSignal>> {
+        let mut signals = Vec::new();
+        for Declared { script, command, hash, trusted } in declared.iter().cloned() {
+            let (state, stale) = match script {
+                Script::Check => self.check_standing(workspace, &command).await?,
+                _ => (self.scripts.get(&workspace.id, script).map(|it| it.state()), false),
+            };
+            let untrusted = (!trusted).then_some(hash);
+            signals.push(ScriptSignal { script, command, untrusted, state, stale });
+        }
+        Ok(signals)
+    }
+}
+
+impl Session {
+    /// Starts a new workspace's `setup`, if it has a trusted one. Its first turn waits for that.
+    pub(crate) async fn set_up(&self, workspace: Workspace) -> Workspace {
+        // Whatever keeps it from running shows in `script.list`.
+        if let Err(why) = self.start_script(&workspace, Script::Setup).await {
+            tracing::debug!("no setup in {}: {why}", workspace.name);
+        }
+        workspace
+    }
+
+    async fn start_script(&self, workspace: &Workspace, script: Script) -> Result<ScriptRun> {
+        let (host, name) = (&self.host, script.name());
+        let declared = host.declared(&workspace.project, script).await?.ok_or_else(|| {
+            Error::not_found(format!("This project has no {name} command."))
+                .hint(format!("Add {name} = \"…\" to {PROJECT_FILE} in the project folder."))
+        })?;
+        if !declared.trusted {
+            let message = format!("The project's {name} is not trusted: {}", declared.command);
+            return Err(Error::invalid(message).hint("Read it, then run `signalbox trust`."));
+        }
+        let environment = self.environment().await;
+        let running = host.scripts.get(&workspace.id, script);
+        let purpose = match (script, running.filter(|it| it.state() == JobState::Running)) {
+            (Script::Check, _) => {
+                return Ok(host.start_check(workspace, &declared, environment).await?.now());
+            }
+            (_, Some(running)) => return Ok(running.now()),
+            (Script::Run, None) => Purpose::Run,
+            (Script::Setup, None) => Purpose::Setup {
+                _lease: host.try_lease(&workspace.id).ok_or_else(|| {
+                    Error::new(ErrorCode::Busy, format!("{} is being worked on.", workspace.name))
+                        .hint("Wait for its turn or landing to end; then run the setup.")
+                })?,
+            },
+        };
+        Ok(host.launch(workspace, &declared, environment, purpose).await?.now())
+    }
+}
+
+#[async_trait]
+impl ScriptMethods for Session {
+    async fn script_list(&self, InWorkspace { workspace }: InWorkspace) -> Result<Scripts> {
+        let (host, workspace) = (&self.host, self.workspace(&workspace).await?);
+        let (declared, problem) = match host.declared_scripts(&workspace.project).await {
+            Ok(declared) => (declared, None),
+            Err(problem) => (Vec::new(), Some(problem)),
+        };
+        let id = workspace.id.clone();
+        if host.db(move |db| db.check(&id)).await?.is_some() {
+            // Whether its result is stale depends on the files now.
+            host.snapshot(&workspace).await?;
+        }
+        let scripts = host.script_signals(&workspace, &declared).await?;
+        Ok(Scripts { scripts, port: host.port(&workspace).await?, problem })
+    }
+
+    async fn script_start(&self, AtScript { workspace, script }: AtScript) -> Result<ScriptRun> {
+        self.start_script(&self.workspace(&workspace).await?, script).await
+    }
+
+    async fn script_stop(&self, AtScript { workspace, script }: AtScript) -> Result<Nothing> {
+        if let Some(live) = self.host.scripts.get(&self.workspace(&workspace).await?.id, script) {
+            live.stop().await;
+        }
+        Ok(Nothing {})
+    }
+
+    async fn project_settings(&self, InProject { project }: InProject) -> Result<SettingsPage> {
+        self.host.settings_page(&self.project(project).await?.id).await
+    }
+
+    async fn project_save_settings(&self, params: SaveSettings) -> Result<SettingsPage> {
+        let project = self.project(params.project).await?.id;
+        self.host.save_settings(&project, params.settings).await?;
+        self.host.settings_page(&project).await
+    }
+}

@@ -1,0 +1,128 @@
+use model::{
+    CommitId, Error, Landing, LandingState, ProjectId, PullRequest, RelPath, SnapshotId,
+    WorkspaceId, apply, record, tagged, word,
+};
+
+use crate::{ScriptSignal, WorkspaceRef};
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct Land {
+    pub workspace: WorkspaceRef,
+    /// By default, the files as they are now.
+    pub snapshot: Option<SnapshotId>,
+    /// By default, the workspace's title.
+    pub message: Option<String>,
+    /// Land even though skipped files stay behind in the workspace.
+    pub leave_skipped: Option<bool>,
+    /// A branch to land on in place of the workspace's base. It becomes the base.
+    pub onto: Option<String>,
+    /// Keep the workspace's commits in place of squashing them. `message` is then for the rest.
+    pub keep_commits: Option<bool>,
+}
+
+/// What a landing of the workspace would involve.
+#[apply(record!)]
+pub struct LandingPlan {
+    /// Those made in the workspace, by the agent or the person.
+    pub commits: u32,
+    /// Commits of the base that the workspace lacks.
+    pub behind: u32,
+    pub can_push: bool,
+}
+
+#[apply(record!)]
+pub struct DraftedMessage {
+    /// The workspace's title, if no model answered.
+    pub message: String,
+    /// Why none did.
+    pub problem: Option<Error>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct Push {
+    pub workspace: WorkspaceRef,
+    /// By default, the files as they are now.
+    pub snapshot: Option<SnapshotId>,
+    /// For uncommitted work, and the request's title and text. By default, the workspace's title.
+    pub message: Option<String>,
+    pub leave_skipped: Option<bool>,
+    /// By default, an open one.
+    pub request: Option<RequestWish>,
+}
+
+#[apply(word!)]
+pub enum RequestWish {
+    None,
+    Draft,
+    Open,
+}
+
+#[apply(tagged!)]
+pub enum Pushing {
+    Pushed {
+        remote: String,
+        branch: String,
+        commit: CommitId,
+        request: Option<PullRequest>,
+        /// Where to open a request by hand, if none could be opened from here.
+        page: Option<String>,
+        /// Why `gh` or `glab` could not open one.
+        problem: Option<Error>,
+    },
+    /// For a reason that would stop a landing too.
+    Refused { why: Landing },
+}
+
+/// A conflict that is foreseen.
+#[apply(record!)]
+pub struct Collision {
+    /// Two workspaces' names, or a workspace's and that of its base branch.
+    pub workspaces: Vec<String>,
+    pub with: CollidesWith,
+    pub paths: Vec<RelPath>,
+}
+
+#[apply(word!)]
+pub enum CollidesWith {
+    Workspace,
+    Base,
+    /// The base has been merged in, and these files are still to be resolved.
+    Merge,
+}
+
+/// What the rail shows beside each workspace of a project.
+#[apply(record!)]
+pub struct Signals {
+    pub project: ProjectId,
+    pub workspaces: Vec<WorkspaceSignals>,
+    pub collisions: Vec<Collision>,
+}
+
+#[apply(record!)]
+pub struct WorkspaceSignals {
+    pub workspace: WorkspaceId,
+    /// The project's scripts, and how each stands here.
+    pub scripts: Vec<ScriptSignal>,
+    /// None unless it is landing or pushing now.
+    pub step: Option<LandingStep>,
+    pub last_landing: Option<LastLanding>,
+    pub request: Option<PullRequest>,
+}
+
+#[apply(word!)]
+pub enum LandingStep {
+    /// Another workspace of the project is landing.
+    Queued,
+    Merging,
+    Committing,
+    Checking,
+    Pushing,
+}
+
+#[apply(record!)]
+pub struct LastLanding {
+    pub state: LandingState,
+    pub commit: Option<CommitId>,
+}

@@ -1,0 +1,45 @@
+use model::{AfterTurn, CheckResult, ProjectId, Result, WorkspaceId};
+use rusqlite::OptionalExtension;
+
+use crate::Store;
+use crate::columns::Json;
+
+impl Store {
+    pub fn check(&self, workspace: &WorkspaceId) -> Result<Option<CheckResult>> {
+        self.json_of("SELECT result FROM checks WHERE workspace = ?", workspace.as_str())
+    }
+
+    pub fn set_check(&self, workspace: &WorkspaceId, result: &CheckResult) -> Result<()> {
+        let sql = "REPLACE INTO checks VALUES (?, ?)";
+        self.with(|db| db.execute(sql, (workspace.as_str(), Json(result)))).map(drop)
+    }
+
+    pub fn after_turn(&self, project: &ProjectId) -> Result<AfterTurn> {
+        let sql = "SELECT choice FROM after_turn WHERE project = ?";
+        Ok(self.json_of(sql, project.as_str())?.unwrap_or_default())
+    }
+
+    pub fn set_after_turn(&self, project: &ProjectId, choice: AfterTurn) -> Result<()> {
+        let sql = "REPLACE INTO after_turn VALUES (?, ?)";
+        self.with(|db| db.execute(sql, (project.as_str(), Json(choice)))).map(drop)
+    }
+
+    /// Which of `ranges` a workspace has. They are dealt in turn; when they run out, the workspace
+    /// that has had its range longest gives it up, and gets another at its next use.
+    pub fn port_range(&self, workspace: &WorkspaceId, ranges: u32) -> Result<u32> {
+        self.with(|db| {
+            let mut row =
+                db.prepare_cached("SELECT number FROM port_ranges WHERE workspace = ?")?;
+            let number = match row.query_row([workspace.as_str()], |row| row.get(0)).optional()? {
+                Some(number) => number,
+                None => {
+                    let insert = "INSERT INTO port_ranges (workspace) VALUES (?) RETURNING number";
+                    let number: u32 = db.query_row(insert, [workspace.as_str()], |it| it.get(0))?;
+                    db.execute("DELETE FROM port_ranges WHERE number <= ? - ?", (number, ranges))?;
+                    number
+                }
+            };
+            Ok((number - 1) % ranges)
+        })
+    }
+}

@@ -1,0 +1,42 @@
+import { Play, Square } from "lucide-react";
+import type { InWorkspace } from "../app/parts";
+import { Button, IconButton } from "../components/Button";
+import { Tooltip } from "../components/Tooltip";
+import { useKeys } from "../palette/shortcuts";
+import { MarkView, scriptMark } from "../signals/marks";
+import { useScript } from "../signals/signals";
+import { text } from "./messages";
+import { showScript, startScript, stopScript } from "./scripts";
+
+/** The setup while it needs attention, and after that the check. */
+export function CheckButton({ workspace: { id, kind } }: InWorkspace) {
+  const setup = useScript(id, "setup");
+  const check = useScript(id, "check");
+  const keys = useKeys();
+  const unready = setup?.state
+    ? setup.state.kind === "running" || scriptMark(setup).tone === "bad"
+    : setup?.untrusted && kind === "managed";
+  const signal = unready && !check?.state ? setup : check;
+  if (!signal) return null;
+  const due = signal === check && (!check.state || check.stale || check.state.kind === "stopped");
+  return (
+    <Tooltip
+      label={due ? text.commands.check : text.showOutput}
+      keys={due ? keys("script.check") : undefined}
+    >
+      <Button variant="quiet" onClick={() => (due ? startScript : showScript)(id, signal.script)}>
+        <MarkView {...scriptMark(signal)} />
+      </Button>
+    </Tooltip>
+  );
+}
+
+export function RunButton({ workspace: { id } }: InWorkspace) {
+  const run = useScript(id, "run");
+  if (!run) return null;
+  return run.state?.kind === "running" ? (
+    <IconButton icon={Square} label={text.stopRun} onClick={() => stopScript(id, "run")} />
+  ) : (
+    <IconButton icon={Play} label={text.commands.run} onClick={() => startScript(id, "run")} />
+  );
+}

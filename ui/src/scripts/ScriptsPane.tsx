@@ -1,0 +1,141 @@
+import { ExternalLink, Play, ShieldCheck, Square, SquareTerminal, Wrench } from "lucide-react";
+import type { InWorkspace } from "../app/parts";
+import { tellAgent } from "../chat/shown";
+import { Button } from "../components/Button";
+import { Elapsed } from "../components/Clock";
+import { CopyButton } from "../components/CopyButton";
+import { EmptyState } from "../components/EmptyState";
+import { PaneError } from "../components/ErrorNotice";
+import { reportFailure } from "../components/toasts";
+import { useFollowEnd } from "../components/useFollowEnd";
+import jobs from "../jobs/jobs.module.css";
+import { duration } from "../language/format";
+import { openInBrowser } from "../platform/desktop";
+import type { ScriptSignal } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { filesOf, useAction, useAnswer } from "../protocol/queries";
+import { openSettings } from "../settings/Settings";
+import { MarkView, scriptMark } from "../signals/marks";
+import { useSignals } from "../signals/signals";
+import { text } from "./messages";
+import { SCRIPTS, shownScript, stopScript, trustScript, useRun } from "./scripts";
+import styles from "./scripts.module.css";
+
+export function ScriptsPane({ workspace }: InWorkspace) {
+  const shown = shownScript.useValue(workspace.id);
+  const signals = useSignals(workspace.id)?.scripts ?? [];
+  const listed = useAnswer(filesOf(workspace.id), "script.list", { workspace: workspace.id });
+  if (listed.data?.problem) {
+    return <PaneError failure={listed.data.problem} onRetry={listed.refetch} />;
+  }
+  const signal = signals.find((each) => each.script === shown);
+  return (
+    <div className={jobs.pane}>
+      <nav aria-label={text.scripts}>
+        {SCRIPTS.map((script) => {
+          const own = signals.find((each) => each.script === script);
+          return (
+            <button
+              key={script}
+              type="button"
+              aria-current={script === shown}
+              onClick={() => shownScript.set(script, workspace.id)}
+            >
+              {text.names[script]}
+              <span className={jobs.word}>
+                {own ? <MarkView {...scriptMark(own)} /> : text.unset}
+              </span>
+            </button>
+          );
+        })}
+      </nav>
+      {signal ? (
+        <ScriptView key={shown} workspace={workspace} signal={signal} port={listed.data?.port} />
+      ) : (
+        <EmptyState icon={SquareTerminal} title={text.none[shown]} hint={text.hints[shown]}>
+          <Button onClick={() => openSettings("project")}>{text.openSettings}</Button>
+        </EmptyState>
+      )}
+    </div>
+  );
+}
+
+function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }) {
+  const { script, command, untrusted, state, stale } = props.signal;
+  const workspace = props.workspace.id;
+  const run = useRun(workspace, script);
+  const { scroller } = useFollowEnd();
+  const running = state?.kind === "running";
+  const failed = state?.kind === "exited" && state.code !== 0 && !stale && !untrusted;
+  const start = useAction(async () => {
+    try {
+      if (untrusted) await trustScript(workspace, untrusted);
+      await call("script.start", { workspace, script });
+    } catch (thrown) {
+      reportFailure(thrown);
+    }
+  });
+  const stop = useAction(() => stopScript(workspace, script));
+  // What is to be trusted is shown whole.
+  const unread = untrusted && !running;
+  return (
+    <section className={jobs.job} aria-label={text.names[script]}>
+      <header className={styles.header}>
+        <code className="truncate" title={command}>
+          {command}
+        </code>
+        <span className={jobs.word}>
+          {run?.endedAt === null && <Elapsed since={run.startedAt} />}
+          {run?.endedAt && duration(run.endedAt - run.startedAt)}
+        </span>
+        {run && <CopyButton label={text.copy} value={run.output} />}
+        {script === "run" && running && props.port && (
+          <Button
+            icon={ExternalLink}
+            onClick={() => openInBrowser(`http://localhost:${props.port}`).catch(reportFailure)}
+          >
+            {text.port(props.port)}
+          </Button>
+        )}
+        {failed && run && (
+          <Button
+            icon={Wrench}
+            onClick={() => tellAgent(workspace, text.fixPrompt(run)).catch(reportFailure)}
+          >
+            {text.fix}
+          </Button>
+        )}
+        {running ? (
+          <Button icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
+            {text.stop[script]}
+          </Button>
+        ) : (
+          <Button
+            icon={untrusted ? ShieldCheck : Play}
+            busy={start.isPending}
+            onClick={() => start.mutate()}
+          >
+            {untrusted ? text.trustAndStart : state ? text.again : text.start}
+          </Button>
+        )}
+      </header>
+      {stale && !running && !unread && <p className={styles.stale}>{text.stale}</p>}
+      <div
+        ref={scroller}
+        className={jobs.output}
+        role="log"
+        aria-label={text.output}
+        aria-live="off"
+      >
+        {unread ? (
+          <pre>
+            <em>{text.untrusted}</em>
+            {`\n\n${command}`}
+          </pre>
+        ) : (
+          <pre>{run?.output || <em>{run ? text.noOutput : text.hints[script]}</em>}</pre>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState } from "react";
+import * as z from "zod/mini";
+import { reportFailure } from "../components/toasts";
+import type { Script, ScriptRun, WorkspaceId } from "../protocol/generated";
+import { call, subscriptions } from "../protocol/host";
+import { filesOf, refresh } from "../protocol/queries";
+import { signalsOf } from "../signals/signals";
+import { showPane } from "../state/layout";
+import { remembered } from "../state/remembered";
+
+export const SCRIPTS = ["setup", "check", "run"] as const;
+export const shownScript = remembered("script", z.enum(SCRIPTS), "check");
+
+export function showScript(workspace: WorkspaceId, script: Script): void {
+  shownScript.set(script, workspace);
+  showPane(workspace, "bottom", "scripts");
+}
+
+/** Shows a script, and starts it unless the person has yet to read and trust it. */
+export async function startScript(workspace: WorkspaceId, script: Script): Promise<void> {
+  showScript(workspace, script);
+  const signal = signalsOf(workspace)?.scripts.find((each) => each.script === script);
+  if (!signal || signal.untrusted) return;
+  await call("script.start", { workspace, script }).catch(reportFailure);
+}
+
+export function stopScript(workspace: WorkspaceId, script: Script) {
+  return call("script.stop", { workspace, script }).catch(reportFailure);
+}
+
+export async function trustScript(workspace: WorkspaceId, hash: string): Promise<void> {
+  await call("trust.grant", { workspace, hashes: [hash] });
+  refresh(filesOf(workspace));
+}
+
+/** A script's latest run in a workspace, with its output as it comes. */
+export function useRun(workspace: WorkspaceId, script: Script): ScriptRun | undefined {
+  const [runs, setRuns] = useState<ScriptRun[]>([]);
+  useEffect(
+    () =>
+      subscriptions.follow(
+        { kind: "scripts", workspace },
+        {
+          start: (state) => state.kind === "scripts" && setRuns(state.runs),
+          apply(event) {
+            if (event.kind !== "script" || event.workspace !== workspace) return;
+            const { run } = event;
+            setRuns((before) => [...before.filter((each) => each.script !== run.script), run]);
+          },
+          fail: reportFailure,
+        },
+      ),
+    [workspace],
+  );
+  return runs.find((run) => run.script === script);
+}

@@ -1,0 +1,6 @@
+import type { Contribution } from "../app/parts";
+import { FollowSignals } from "./signals";
+
+export default {
+  overlays: [{ id: "signals", order: 10, View: FollowSignals }],
+} satisfies Contribution;
