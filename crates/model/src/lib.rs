@@ -16,6 +16,7 @@ mod models;
 mod path;
 mod receipt;
 mod specs;
+mod symbol;
 mod wire;
 mod workspace;
 
@@ -33,4 +34,5 @@ pub use models::*;
 pub use path::*;
 pub use receipt::*;
 pub use specs::*;
+pub use symbol::*;
 pub use workspace::*;

@@ -1,4 +1,4 @@
-use crate::{Span, apply, tagged, word};
+use crate::{RelPath, Span, apply, record, tagged, word};
 
 /// Markdown as a tree. It has no node for HTML, so text can never become markup.
 #[apply(tagged!)]
@@ -18,10 +18,20 @@ pub enum Node {
     Struck {
         children: Vec<Node>,
     },
-    /// `url` is http, https or mailto. An image is shown as a link to it and never loaded.
+    /// `url` is http, https or mailto. A remote image is shown as a link to it and never loaded.
     Link {
         url: String,
         children: Vec<Node>,
+    },
+    /// Only a file's own Markdown links to files, or shows them.
+    FileLink {
+        path: RelPath,
+        anchor: Option<String>,
+        children: Vec<Node>,
+    },
+    Picture {
+        path: RelPath,
+        alt: String,
     },
     Break,
     Checkbox {
@@ -53,6 +63,16 @@ pub enum Node {
         rows: Vec<Vec<Vec<Node>>>,
     },
     Rule,
+}
+
+/// A part of a file's Markdown, with the lines that it came from.
+#[apply(record!)]
+pub struct Passage {
+    pub line: u32,
+    pub end_line: u32,
+    /// What a link to this heading says after `#`.
+    pub anchor: Option<String>,
+    pub node: Node,
 }
 
 #[apply(word!)]

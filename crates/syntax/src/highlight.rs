@@ -1,19 +1,17 @@
 //! Colours from a tree-sitter parse.
 
 use std::cmp::Reverse;
-use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
 use model::{RelPath, Span, TokenClass};
-use tree_sitter::{ParseOptions, Parser, QueryCursor, QueryCursorOptions, StreamingIterator};
 
 use crate::language::{Language, Paint};
+use crate::parse::for_matches;
 use crate::utf16_len;
 
-/// Longer text stays plain.
-const MAX_BYTES: usize = 4 << 20;
-/// Error recovery can take minutes on text that is not in the language.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// An excerpt starts up to twice this many lines before the one asked for, and ends as far after.
+const EXCERPT_LINES: usize = 150;
+const MAX_EXCERPT_BYTES: usize = 256 << 10;
 
 /// A run of one colour, in bytes.
 pub(crate) struct Token {
@@ -26,16 +24,43 @@ pub fn highlight(path: &RelPath, text: &str) -> Vec<Span> {
     Language::of(path).map(|language| highlight_as(language, text)).unwrap_or_default()
 }
 
+/// Colours the lines around `line` from a parse of those alone. That is quick in a file of any
+/// length, and wrong where the excerpt starts inside a long comment or string.
+pub fn highlight_near(path: &RelPath, text: &str, line: u32) -> Vec<Span> {
+    let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
+    let earliest = (line as usize).saturating_sub(2 * EXCERPT_LINES);
+    let wanted = line as usize - earliest + 2 * EXCERPT_LINES;
+    let starts: Vec<usize> = starts.skip(earliest).take(wanted + 1).collect();
+    let Some(first) = starts.first() else { return Vec::new() };
+    // A line that is not indented most likely begins a declaration.
+    let mut leading = starts.iter().take(EXCERPT_LINES).filter(|_| earliest > 0);
+    let from = *leading.find(|at| text[**at..].starts_with(char::is_alphabetic)).unwrap_or(first);
+    let to = starts.get(wanted).copied().unwrap_or(text.len());
+    if to - from > MAX_EXCERPT_BYTES {
+        return Vec::new();
+    }
+    // The declaration that the excerpt cuts in two does not parse, so its last lines stay plain.
+    let sound = starts.get(wanted).map_or(to, |_| starts[wanted - EXCERPT_LINES / 2]);
+    let (excerpt, shown, before) = (&text[from..to], 0..sound - from, utf16_len(&text[..from]));
+    let found = Language::of(path).map(|language| tokens(language, excerpt, shown.clone()));
+    let spans = spans(excerpt, &found.unwrap_or_default(), shown).into_iter();
+    spans.map(|Span(from, to, class)| Span(from + before, to + before, class)).collect()
+}
+
 pub(crate) fn highlight_as(language: &Language, text: &str) -> Vec<Span> {
     spans(text, &tokens(language, text, 0..text.len()), 0..text.len())
 }
 
 /// Parses the whole text, but colours only what touches `wanted`.
 pub(crate) fn tokens(language: &Language, text: &str, wanted: Range<usize>) -> Vec<Token> {
-    if wanted.is_empty() || text.len() > MAX_BYTES {
-        return Vec::new();
-    }
-    captures(language, text, wanted).map(flatten).unwrap_or_default()
+    let Some(highlights) = language.highlights() else { return Vec::new() };
+    let mut captures = Vec::new();
+    for_matches(language, &highlights.query, text, wanted, |matched| {
+        captures.extend(matched.captures().iter().filter_map(|capture| {
+            Some((capture.node.byte_range(), highlights.paints[capture.index as usize]?))
+        }));
+    });
+    flatten(captures)
 }
 
 /// The part of `tokens` that lies in `window`, counted from the window's start.
@@ -54,41 +79,6 @@ pub(crate) fn spans(text: &str, tokens: &[Token], window: Range<usize>) -> Vec<S
         .map(|token| Span(advance(token.bytes.start), advance(token.bytes.end), token.class))
         .filter(|span| span.0 < span.1)
         .collect()
-}
-
-fn captures(
-    language: &Language,
-    text: &str,
-    wanted: Range<usize>,
-) -> Option<Vec<(Range<usize>, Paint)>> {
-    let highlights = language.highlights()?;
-    let deadline = Instant::now() + TIME_LIMIT;
-    let in_time = || {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    };
-
-    let bytes = text.as_bytes();
-    let mut parser = Parser::new();
-    parser.set_language(&language.grammar()).ok()?;
-    let tree = parser.parse_with_options(
-        &mut |at, _| bytes.get(at..).unwrap_or_default(),
-        None,
-        Some(ParseOptions::new().progress_callback(&mut |_| in_time())),
-    )?;
-
-    let mut found = Vec::new();
-    let mut cursor = QueryCursor::new();
-    let mut progress = |_: &_| in_time();
-    let options = QueryCursorOptions::new().progress_callback(&mut progress);
-    cursor.set_byte_range(wanted);
-    let mut matches =
-        cursor.matches_with_options(&highlights.query, tree.root_node(), bytes, options);
-    while let Some(matched) = matches.next() {
-        found.extend(matched.captures().iter().filter_map(|capture| {
-            Some((capture.node.byte_range(), highlights.paints[capture.index as usize]?))
-        }));
-    }
-    Some(found)
 }
 
 /// Captures nest as their nodes do; the innermost one colours each byte.

@@ -11,6 +11,8 @@ pub(crate) struct Language {
     grammar: fn() -> tree_sitter::Language,
     queries: &'static [&'static str],
     highlights: OnceLock<Option<Highlights>>,
+    outlines: &'static [&'static str],
+    outline: OnceLock<Option<Query>>,
 }
 
 pub(crate) struct Highlights {
@@ -56,12 +58,14 @@ const CAPTURES: &[(&str, Option<TokenClass>)] = &[
 ];
 
 macro_rules! languages {
-    ($($names:literal => $grammar:expr, [$($query:expr),+];)*) => {
+    ($($names:literal => $grammar:expr, [$($query:expr),+], [$($outline:literal),+];)*) => {
         [$(Language {
             names: $names,
             grammar: || $grammar.into(),
             queries: &[$($query),+],
             highlights: OnceLock::new(),
+            outlines: &[$(include_str!(concat!("../outlines/", $outline, ".scm"))),+],
+            outline: OnceLock::new(),
         }),*]
     };
 }
@@ -73,27 +77,33 @@ const C: &str = tree_sitter_c::HIGHLIGHT_QUERY;
 
 static LANGUAGES: [Language; 17] = languages! {
     "sh bash zsh shell bashrc zshrc envrc" =>
-        tree_sitter_bash::LANGUAGE, [tree_sitter_bash::HIGHLIGHT_QUERY];
-    "c" => tree_sitter_c::LANGUAGE, [C];
-    "cs csharp c#" => tree_sitter_c_sharp::LANGUAGE, [tree_sitter_c_sharp::HIGHLIGHTS_QUERY];
+        tree_sitter_bash::LANGUAGE, [tree_sitter_bash::HIGHLIGHT_QUERY], ["bash"];
+    "c" => tree_sitter_c::LANGUAGE, [C], ["c"];
+    "cs csharp c#" =>
+        tree_sitter_c_sharp::LANGUAGE, [tree_sitter_c_sharp::HIGHLIGHTS_QUERY], ["csharp"];
     "cpp cc cxx c++ h hh hpp hxx" =>
-        tree_sitter_cpp::LANGUAGE, [C, tree_sitter_cpp::HIGHLIGHT_QUERY];
-    "css" => tree_sitter_css::LANGUAGE, [tree_sitter_css::HIGHLIGHTS_QUERY];
-    "go golang" => tree_sitter_go::LANGUAGE, [tree_sitter_go::HIGHLIGHTS_QUERY];
-    "html htm svg xml" => tree_sitter_html::LANGUAGE, [tree_sitter_html::HIGHLIGHTS_QUERY];
-    "java" => tree_sitter_java::LANGUAGE, [tree_sitter_java::HIGHLIGHTS_QUERY];
-    "js jsx mjs cjs javascript" => tree_sitter_javascript::LANGUAGE, [JAVASCRIPT, JSX];
-    "json jsonc jsonl" => tree_sitter_json::LANGUAGE, [tree_sitter_json::HIGHLIGHTS_QUERY];
-    "py pyi python" => tree_sitter_python::LANGUAGE, [tree_sitter_python::HIGHLIGHTS_QUERY];
+        tree_sitter_cpp::LANGUAGE, [C, tree_sitter_cpp::HIGHLIGHT_QUERY], ["c", "cpp"];
+    "css" => tree_sitter_css::LANGUAGE, [tree_sitter_css::HIGHLIGHTS_QUERY], ["css"];
+    "go golang" => tree_sitter_go::LANGUAGE, [tree_sitter_go::HIGHLIGHTS_QUERY], ["go"];
+    "html htm svg xml" =>
+        tree_sitter_html::LANGUAGE, [tree_sitter_html::HIGHLIGHTS_QUERY], ["html"];
+    "java" => tree_sitter_java::LANGUAGE, [tree_sitter_java::HIGHLIGHTS_QUERY], ["java"];
+    "js jsx mjs cjs javascript" =>
+        tree_sitter_javascript::LANGUAGE, [JAVASCRIPT, JSX], ["javascript", "javascript-fields"];
+    "json jsonc jsonl" =>
+        tree_sitter_json::LANGUAGE, [tree_sitter_json::HIGHLIGHTS_QUERY], ["json"];
+    "py pyi python" =>
+        tree_sitter_python::LANGUAGE, [tree_sitter_python::HIGHLIGHTS_QUERY], ["python"];
     "rb ruby rake gemspec gemfile rakefile" =>
-        tree_sitter_ruby::LANGUAGE, [tree_sitter_ruby::HIGHLIGHTS_QUERY];
-    "rs rust" => tree_sitter_rust::LANGUAGE, [tree_sitter_rust::HIGHLIGHTS_QUERY];
+        tree_sitter_ruby::LANGUAGE, [tree_sitter_ruby::HIGHLIGHTS_QUERY], ["ruby"];
+    "rs rust" => tree_sitter_rust::LANGUAGE, [tree_sitter_rust::HIGHLIGHTS_QUERY], ["rust"];
     "toml cargo.lock poetry.lock uv.lock" =>
-        tree_sitter_toml_ng::LANGUAGE, [tree_sitter_toml_ng::HIGHLIGHTS_QUERY];
-    "ts mts cts typescript" =>
-        tree_sitter_typescript::LANGUAGE_TYPESCRIPT, [JAVASCRIPT, TYPESCRIPT];
-    "tsx" => tree_sitter_typescript::LANGUAGE_TSX, [JAVASCRIPT, JSX, TYPESCRIPT];
-    "yaml yml" => tree_sitter_yaml::LANGUAGE, [tree_sitter_yaml::HIGHLIGHTS_QUERY];
+        tree_sitter_toml_ng::LANGUAGE, [tree_sitter_toml_ng::HIGHLIGHTS_QUERY], ["toml"];
+    "ts mts cts typescript" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        [JAVASCRIPT, TYPESCRIPT], ["javascript", "typescript"];
+    "tsx" => tree_sitter_typescript::LANGUAGE_TSX,
+        [JAVASCRIPT, JSX, TYPESCRIPT], ["javascript", "typescript"];
+    "yaml yml" => tree_sitter_yaml::LANGUAGE, [tree_sitter_yaml::HIGHLIGHTS_QUERY], ["yaml"];
 };
 
 impl Language {
@@ -118,6 +128,18 @@ impl Language {
         self.highlights.get_or_init(|| self.compile()).as_ref()
     }
 
+    pub(crate) fn outline(&self) -> Option<&Query> {
+        self.outline.get_or_init(|| self.compile_outline().ok()).as_ref()
+    }
+
+    pub(crate) fn has_functions(&self) -> bool {
+        self.outlines.iter().any(|query| query.contains("@function") || query.contains("@method"))
+    }
+
+    fn compile_outline(&self) -> Result<Query, tree_sitter::QueryError> {
+        Query::new(&self.grammar(), &self.outlines.join("\n"))
+    }
+
     fn compile(&self) -> Option<Highlights> {
         let mut query = Query::new(&self.grammar(), &self.queries.join("\n")).ok()?;
         for pattern in 0..query.pattern_count() {
@@ -136,5 +158,17 @@ fn paint(capture: &str) -> Option<Paint> {
     match CAPTURES.iter().position(|(name, _)| *name == capture) {
         Some(rank) => Some(Paint { rank, class: CAPTURES[rank].1 }),
         None => paint(capture.rsplit_once('.')?.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_outline_query_fits_its_grammar() {
+        let fault =
+            |one: &Language| Some(format!("{}: {}", one.names, one.compile_outline().err()?));
+        assert_eq!(LANGUAGES.iter().filter_map(fault).collect::<Vec<_>>(), [""; 0]);
     }
 }

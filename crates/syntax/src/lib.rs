@@ -1,4 +1,4 @@
-//! Turns text into what the window paints: colour spans, diff hunks and Markdown trees.
+//! Turns text into what the window paints: colour spans, outlines, diff hunks and Markdown trees.
 //!
 //! It is synchronous, reads no file, and knows nothing of git or workspaces.
 
@@ -6,11 +6,14 @@ mod diff;
 mod highlight;
 mod language;
 mod markdown;
+mod outline;
+mod parse;
 mod words;
 
 pub use diff::diff;
-pub use highlight::highlight;
-pub use markdown::markdown;
+pub use highlight::{highlight, highlight_near};
+pub use markdown::{document, markdown};
+pub use outline::{is_code, outline};
 
 /// A text's length as JavaScript counts it.
 fn utf16_len(text: &str) -> u32 {

@@ -1,58 +1,139 @@
 //! GitHub-flavoured Markdown as a tree of `Node`s.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use linkify::{LinkFinder, LinkKind};
-use model::{Align, Node};
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TextMergeStream};
+use model::{Align, Node, Passage, RelPath, Symbol, SymbolKind};
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{
+    Alignment, CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TextMergeWithOffset,
+};
 
 use crate::highlight::highlight_as;
 use crate::language::Language;
+use crate::outline::{Found, tidy};
 
 /// Deeper structure is flattened. A level costs two levels of JSON, and serde_json reads 128.
 const MAX_DEPTH: usize = 32;
 
 /// Raw HTML stays text, and only http, https and mailto addresses become links.
 pub fn markdown(text: &str) -> Vec<Node> {
-    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let events = TextMergeStream::new(Parser::new_ext(text, options));
-    Reader { events, depth: 0, in_link: false }.children()
+    Reader::new(text, None).children()
+}
+
+/// A file's Markdown. It may have front matter, and its relative addresses name other files.
+pub fn document(path: &RelPath, text: &str) -> Vec<Passage> {
+    let mut reader = Reader::new(text, Some(path));
+    let lines = Lines::of(reader.source);
+    let (mut blocks, mut anchors) = (Vec::new(), HashMap::new());
+    while let Some((event, bytes)) = reader.events.next() {
+        let (line, end_line) = lines.around(&bytes);
+        for node in reader.nodes(event) {
+            let anchor = match &node {
+                Node::Heading { children, .. } => Some(anchor(&words(children), &mut anchors)),
+                _ => None,
+            };
+            blocks.push(Passage { line, end_line, anchor, node });
+        }
+    }
+    blocks
+}
+
+pub(crate) fn is_markdown(path: &RelPath) -> bool {
+    let path = path.as_bytes().to_ascii_lowercase();
+    path.ends_with(b".md") || path.ends_with(b".markdown")
+}
+
+/// Each heading with its section, which lasts until a heading of its level or above.
+pub(crate) fn headings(text: &str) -> Vec<Found> {
+    let path = RelPath::default();
+    let mut reader = Reader::new(text, Some(&path));
+    let mut all = Vec::new();
+    while let Some((event, bytes)) = reader.events.next() {
+        if let Event::Start(Tag::Heading { level, .. }) = event {
+            all.push((level as usize, bytes.start, tidy(&reader.text())));
+        }
+    }
+    let (lines, mut ends) = (Lines::of(reader.source), [reader.source.len(); 7]);
+    let section = |(level, start, name): (usize, usize, String)| {
+        let bytes = start..ends[level];
+        ends[level..].fill(start);
+        let (line, end_line) = lines.around(&bytes);
+        let (kind, children) = (SymbolKind::Heading, Vec::new());
+        Found { bytes, symbol: Symbol { name, detail: None, kind, line, end_line, children } }
+    };
+    all.into_iter().rev().map(section).filter(|found| !found.symbol.name.is_empty()).collect()
+}
+
+/// Where each line ends.
+struct Lines(Vec<usize>);
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        Self(text.match_indices('\n').map(|(at, _)| at).collect())
+    }
+
+    fn around(&self, bytes: &Range<usize>) -> (u32, u32) {
+        let line = |byte| self.0.partition_point(|end| *end < byte) as u32 + 1;
+        (line(bytes.start), line(bytes.end.saturating_sub(1).max(bytes.start)))
+    }
 }
 
 struct Reader<'a> {
-    events: TextMergeStream<'a, Parser<'a>>,
+    source: &'a str,
+    events: TextMergeWithOffset<'a, OffsetIter<'a>>,
+    /// The file that the text is from.
+    file: Option<&'a RelPath>,
     depth: usize,
     in_link: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, file: Option<&'a RelPath>) -> Self {
+        let source = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+        let mut options =
+            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        let has_front_matter = file.is_some() && source.starts_with("---");
+        options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, has_front_matter);
+        let events = TextMergeWithOffset::new(Parser::new_ext(source, options).into_offset_iter());
+        Self { source, events, file, depth: 0, in_link: false }
+    }
+
     /// Reads to the end of the element that is open.
     fn children(&mut self) -> Vec<Node> {
         let mut nodes = Vec::new();
-        while let Some(event) = self.events.next() {
-            match event {
-                Event::End(_) => break,
-                Event::Start(_) if self.depth >= MAX_DEPTH => nodes.push(plain(&self.text())),
-                Event::Start(tag) => {
-                    self.depth += 1;
-                    nodes.extend(self.element(tag));
-                    self.depth -= 1;
-                }
-                Event::Text(text) if self.in_link => nodes.push(plain(&text)),
-                Event::Text(text) => nodes.extend(with_bare_links(&text)),
-                Event::Code(text) => nodes.push(Node::Code { text: text.into_string() }),
-                Event::SoftBreak => nodes.push(plain("\n")),
-                Event::HardBreak => nodes.push(Node::Break),
-                Event::Rule => nodes.push(Node::Rule),
-                Event::TaskListMarker(checked) => nodes.push(Node::Checkbox { checked }),
-                Event::Html(text)
-                | Event::InlineHtml(text)
-                | Event::InlineMath(text)
-                | Event::DisplayMath(text)
-                | Event::FootnoteReference(text) => nodes.push(plain(&text)),
-            }
+        while let Some((event, _)) = self.events.next().filter(|it| !matches!(it.0, Event::End(_)))
+        {
+            nodes.extend(self.nodes(event));
         }
         nodes
+    }
+
+    /// Reads whatever `event` begins.
+    fn nodes(&mut self, event: Event) -> Vec<Node> {
+        vec![match event {
+            Event::End(_) => return Vec::new(),
+            Event::Start(_) if self.depth >= MAX_DEPTH => plain(&self.text()),
+            Event::Start(tag) => {
+                self.depth += 1;
+                let nodes = self.element(tag);
+                self.depth -= 1;
+                return nodes;
+            }
+            Event::Text(text) if !self.in_link => return with_bare_links(&text),
+            Event::Code(text) => Node::Code { text: text.into_string() },
+            Event::SoftBreak => plain("\n"),
+            Event::HardBreak => Node::Break,
+            Event::Rule => Node::Rule,
+            Event::TaskListMarker(checked) => Node::Checkbox { checked },
+            Event::Text(text)
+            | Event::Html(text)
+            | Event::InlineHtml(text)
+            | Event::InlineMath(text)
+            | Event::DisplayMath(text)
+            | Event::FootnoteReference(text) => plain(&text),
+        }]
     }
 
     fn element(&mut self, tag: Tag) -> Vec<Node> {
@@ -75,6 +156,7 @@ impl Reader<'_> {
             },
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => code_block(&info, &self.text()),
             Tag::CodeBlock(CodeBlockKind::Indented) => code_block("", &self.text()),
+            Tag::MetadataBlock(_) => code_block("yaml", &self.text()),
             Tag::HtmlBlock => {
                 let text = self.text();
                 let lines = text.lines().flat_map(|line| [Node::Break, plain(line)]);
@@ -82,6 +164,9 @@ impl Reader<'_> {
             }
             Tag::Link { link_type: pulldown_cmark::LinkType::Email, dest_url, .. } => {
                 return self.link(&format!("mailto:{dest_url}"));
+            }
+            Tag::Image { dest_url, .. } if let Some((path, _)) = self.file_at(&dest_url) => {
+                Node::Picture { path, alt: self.text() }
             }
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
                 return self.link(&dest_url);
@@ -97,17 +182,45 @@ impl Reader<'_> {
         if children.is_empty() {
             children.push(plain(url));
         }
-        if nested || !is_safe(url) {
-            return children;
+        match self.file_at(url) {
+            _ if nested => children,
+            Some((path, anchor)) => vec![Node::FileLink { path, anchor, children }],
+            None if is_safe(url) => vec![Node::Link { url: url.to_owned(), children }],
+            None => children,
         }
-        vec![Node::Link { url: url.to_owned(), children }]
+    }
+
+    /// The file of the workspace that a relative address names, and the anchor in it.
+    fn file_at(&self, url: &str) -> Option<(RelPath, Option<String>)> {
+        let file = self.file?;
+        let (address, anchor) = url.split_once('#').map_or((url, None), |(a, b)| (a, Some(b)));
+        let anchor = anchor.map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
+        let address = address.split('?').next()?;
+        if address.starts_with("//") || address.split('/').next()?.contains(':') {
+            return None;
+        }
+        if address.is_empty() {
+            return Some((file.clone(), Some(anchor?)));
+        }
+        let slash = |byte: &u8| *byte == b'/';
+        let mut parts: Vec<&[u8]> = file.as_bytes().split(slash).collect();
+        parts.truncate(if address.starts_with('/') { 0 } else { parts.len() - 1 });
+        let address: Vec<u8> = percent_decode_str(address).collect();
+        for part in address.split(slash) {
+            match part {
+                b"" | b"." => {}
+                b".." => parts.truncate(parts.len().checked_sub(1)?),
+                name => parts.push(name),
+            }
+        }
+        Some((RelPath::from_bytes(&parts.join(&b'/')).ok()?, anchor))
     }
 
     /// Reads each item, row or cell of the element that is open.
     fn each<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let mut parts = Vec::new();
         self.depth += 1;
-        while let Some(Event::Start(_)) = self.events.next() {
+        while let Some((Event::Start(_), _)) = self.events.next() {
             parts.push(read(self));
         }
         self.depth -= 1;
@@ -118,7 +231,7 @@ impl Reader<'_> {
     fn text(&mut self) -> String {
         let mut all = String::new();
         let mut open = 0_usize;
-        for event in &mut self.events {
+        for (event, _) in &mut self.events {
             match event {
                 Event::Start(_) => open += 1,
                 Event::End(_) if open == 0 => break,
@@ -136,6 +249,29 @@ impl Reader<'_> {
 
 fn plain(text: &str) -> Node {
     Node::Text { text: text.to_owned() }
+}
+
+fn words(nodes: &[Node]) -> String {
+    let of = |node: &Node| match node {
+        Node::Text { text } | Node::Code { text } => text.clone(),
+        Node::Emphasis { children }
+        | Node::Strong { children }
+        | Node::Struck { children }
+        | Node::Link { children, .. }
+        | Node::FileLink { children, .. } => words(children),
+        _ => String::new(),
+    };
+    nodes.iter().map(of).collect()
+}
+
+/// As GitHub makes them, since links are written for it.
+fn anchor(heading: &str, taken: &mut HashMap<String, usize>) -> String {
+    let mut name = heading.trim().to_lowercase().replace(' ', "-");
+    name.retain(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    match *taken.entry(name.clone()).and_modify(|uses| *uses += 1).or_default() {
+        0 => name,
+        uses => format!("{name}-{uses}"),
+    }
 }
 
 fn is_safe(url: &str) -> bool {

@@ -61,6 +61,10 @@ function draw(node: Node, key: number): ReactNode {
           {drawAll(node.children)}
         </a>
       );
+    case "fileLink":
+      return <span key={key}>{drawAll(node.children)}</span>;
+    case "picture":
+      return node.alt;
     case "break":
       return <br key={key} />;
     case "checkbox":

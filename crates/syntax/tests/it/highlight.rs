@@ -1,6 +1,6 @@
 use model::TokenClass::{self, *};
 use proptest::prelude::*;
-use signalbox_syntax::highlight;
+use signalbox_syntax::{highlight, highlight_near};
 
 use crate::{cut, path, seeded};
 
@@ -54,6 +54,21 @@ fn a_ruby_variable_is_not_taken_for_a_method() {
 fn unknown_and_huge_files_stay_plain() {
     assert_eq!(highlight(&path("notes.txt"), "fn main() {}"), []);
     assert_eq!(highlight(&path("a.json"), &"[1],".repeat(2 << 20)), []);
+}
+
+#[test]
+fn an_excerpt_has_the_colours_of_the_whole() {
+    let text = "fn total() {\n    let é = \"😀\";\n}\n".repeat(600);
+    let whole = highlight(&path("a.rs"), &text);
+    for line in [1, 900, 1800] {
+        let near = highlight_near(&path("a.rs"), &text, line);
+        let before: std::string::String =
+            text.split_inclusive('\n').take(line as usize - 1).collect();
+        let at = before.encode_utf16().count() as u32;
+        assert!(near[0].0 <= at && at < near[near.len() - 1].1 && near.len() < whole.len() / 2);
+        assert!(whole.windows(near.len()).any(|part| part == near), "{line}");
+    }
+    assert_eq!(highlight_near(&path("a.rs"), &text, u32::MAX), []);
 }
 
 proptest! {

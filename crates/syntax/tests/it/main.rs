@@ -3,6 +3,7 @@
 mod diff;
 mod highlight;
 mod markdown;
+mod outline;
 
 use model::RelPath;
 
