@@ -98,6 +98,12 @@ impl Setup {
         (host, serde_json::from_str(&first).unwrap())
     }
 
+    /// A host that was started for a command holds its lock for as long as it has work.
+    pub(crate) async fn host_has_left(&self) {
+        let lock = std::fs::File::open(self.home.join("host.lock")).unwrap();
+        patiently(tokio::task::spawn_blocking(move || lock.lock())).await.unwrap().unwrap();
+    }
+
     /// A new session with the running host, as a window in the project folder would have.
     pub(crate) async fn dial(&self) -> (Client, Notices) {
         let hello = Hello {
@@ -256,4 +262,26 @@ pub(crate) fn conversation(request: &Value) -> Vec<(&str, &str)> {
     messages
         .map(|it| (it["role"].as_str().unwrap(), it["content"].as_str().unwrap_or("")))
         .collect()
+}
+
+/// A named pipe at which a script waits, so that a test acts at an exact moment.
+#[cfg(unix)]
+pub(crate) struct Pause(PathBuf);
+
+#[cfg(unix)]
+impl Pause {
+    pub(crate) fn new(repository: &TestRepository) -> Self {
+        let pipe = repository.beside("pause");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        Self(pipe)
+    }
+
+    pub(crate) fn command(&self) -> String {
+        format!("cat '{}'", self.0.display())
+    }
+
+    /// Resolves once the script is waiting. It goes on when the result is dropped.
+    pub(crate) async fn reached(&self) -> tokio::fs::File {
+        patiently(tokio::fs::File::options().write(true).open(&self.0)).await.unwrap()
+    }
 }

@@ -1,7 +1,5 @@
 //! One host a data directory: who becomes it, and when it goes.
 
-use std::fs::File;
-
 use model::ErrorCode;
 use protocol::{Hello, Nothing, SaveView, call};
 use server::{Client, Home};
@@ -25,8 +23,7 @@ async fn commands_started_together_share_one_host_that_then_exits() {
     let pids = futures::future::join_all((0..4).map(|_| host_pid(&setup))).await;
 
     assert_eq!(pids, [pids[0]; 4]);
-    let lock = File::open(setup.home.join("host.lock")).unwrap();
-    patiently(tokio::task::spawn_blocking(move || lock.lock())).await.unwrap().unwrap();
+    setup.host_has_left().await;
     assert!(!setup.home.join("host.address").exists());
     let log = std::fs::read_dir(setup.home.join("logs")).unwrap().next().unwrap().unwrap();
     assert!(std::fs::read_to_string(log.path()).unwrap().contains("stopped"));

@@ -2,6 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod app;
+#[cfg(unix)]
+mod checks;
+#[cfg(unix)]
+mod collisions;
 mod compaction;
 mod crashes;
 mod files;
@@ -12,8 +16,14 @@ mod keys;
 mod landing;
 mod models;
 mod money;
+#[cfg(unix)]
+mod pushing;
+#[cfg(unix)]
+mod queue;
 mod records;
 mod run;
+#[cfg(unix)]
+mod scripts;
 mod steering;
 mod streams;
 mod tools;
