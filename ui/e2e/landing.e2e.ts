@@ -1,5 +1,5 @@
 import { chmodSync } from "node:fs";
-import { calls, expect, says, test } from "./harness";
+import { calls, expect, Key, says, test } from "./harness";
 import { askToLand, goTo, inbox, shows, startTask } from "./steps";
 
 const cart = (line: string) => `exports.total = (items) =>
@@ -11,7 +11,10 @@ const { total } = require("./cart.js");
 assert.equal(total([{ price: 3, quantity: 1, discount: 0 }]), 3);
 console.log("The cart adds up.");
 `;
-const writes = (path: string, content: string) => [calls("write", { path, content }), says("Done.")];
+const writes = (path: string, content: string) => [
+  calls("write", { path, content }),
+  says("Done."),
+];
 
 test("of three tasks two collide: one lands, the agent resolves the other, and it lands", async ({
   app,
@@ -111,7 +114,7 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
   await goTo(app, "Settings");
   await dialog.role("tab", "Project").click();
   await dialog.role("button", "npm run test").click();
-  await dialog.role("button", ".env").click();
+  await dialog.role("button", ".env").type(Key.ENTER);
   await dialog.label("Setup command").fill("echo Waiting; until [ -e ready ]; do sleep 0.1; done");
   await dialog.label("Run command").fill("echo $(cat .env) on $SIGNALBOX_PORT; sleep 300");
   await dialog.role("button", "Save and trust").click();

@@ -6,7 +6,7 @@ const english = {
   unset: "None",
   none: { setup: "No setup command", check: "No check command", run: "No run command" },
   hints: {
-    setup: "Runs in each new workspace before the agent starts, as to install dependencies.",
+    setup: "Runs in each new workspace before the agent starts. Install dependencies here.",
     check: "The project's tests. Work lands only if they pass on it, merged with its base.",
     run: "Starts the app. Each workspace has ten ports of its own, from $SIGNALBOX_PORT.",
     include: "Patterns of ignored files to copy from the project folder, one a line.",

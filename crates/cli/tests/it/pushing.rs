@@ -82,7 +82,7 @@ async fn gh_opens_one_request_and_its_checks_reach_the_rail() {
     };
     shows("OPEN", json!({"status": "IN_PROGRESS", "conclusion": ""}));
 
-    let request = push(&app, &["-m", "--help $(x)\n\nWhy."]).await["request"].clone();
+    let request = push(&app, &["--message=--help $(x)\n\nWhy."]).await["request"].clone();
     assert_eq!([&request["state"], &request["checks"]], ["open", "pending"]);
     push(&app, &[]).await;
     let calls = tools.read("calls");

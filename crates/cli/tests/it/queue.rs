@@ -171,7 +171,8 @@ async fn a_landing_that_is_killed_is_finished_or_taken_back_at_the_next_start() 
         let own = files.commit("The agent's own");
         files.write("b.txt", "uncommitted\n");
 
-        let _landing = app.command(&["land", "-w", "task"]).spawn().unwrap();
+        let mut land = app.command(&["land", "-w", "task"]);
+        let _landing = land.stderr(std::process::Stdio::null()).spawn().unwrap();
         let waiting = pause.reached().await;
         app.restart().await;
         drop(waiting);
