@@ -1,12 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+const files: Record<string, string> = { screenshots: "screenshots.ts", bench: "bench/*.bench.ts" };
+
 export default defineConfig(({ mode }) => ({
   test: {
     root: import.meta.dirname,
-    include: [mode === "screenshots" ? "screenshots.ts" : "**/*.e2e.ts"],
+    include: [files[mode] ?? "**/*.e2e.ts"],
+    globalSetup: mode === "bench" ? ["bench/report.ts"] : [],
     // A window is several processes; more than one at a time only starves a small machine.
     fileParallelism: false,
-    testTimeout: 180_000,
+    testTimeout: mode === "bench" ? 1_800_000 : 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },
   },

@@ -9,7 +9,7 @@ mod tidy;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::commands::{cargo, cargo_linking, npm, run};
 use crate::setup::Purpose;
@@ -21,6 +21,7 @@ Usage: cargo xtask COMMAND
   build        Build the UI and the binaries
   test         Run the Rust tests, the UI's tests and the tests in the real window
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
+  bench [NAME] Measure a release build against its targets; NAME picks some of the measures
   codegen      Regenerate the TypeScript types and the JSON Schema
   catalogue [VERSION]
                Regenerate the bundled model catalogue from that release of pi-ai, or the latest
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         (Some("run"), path @ ([] | [_])) => start(path),
         (Some("build"), []) => build(Purpose::Build),
         (Some("test"), []) => test(),
+        (Some("bench"), name @ ([] | [_])) => bench(name.first()),
         (Some("lint"), []) => lint(),
         (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
         (Some("catalogue"), version @ ([] | [_])) => catalogue::regenerate(version.first()),
@@ -81,6 +83,16 @@ fn test() -> Result<()> {
         eprintln!("Skipped the tests in the real window: they need Linux.");
         Ok(())
     }
+}
+
+fn bench(name: Option<&OsString>) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "the benchmark drives the real window, so it needs Linux");
+    setup::install(Purpose::Bench)?;
+    run(&mut npm("run build"))?;
+    run(&mut cargo_linking("build --release -p signalbox -p signalbox-desktop"))?;
+    let mut measure = npm("run e2e -- --mode bench");
+    measure.args(name.into_iter().flat_map(|name| ["-t".as_ref(), name.as_os_str()]));
+    run(measure.env("SIGNALBOX_BIN_DIR", commands::binaries()?.with_file_name("release")))
 }
 
 fn lint() -> Result<()> {

@@ -8,6 +8,7 @@ use crate::commands::{command, npm, output, root, run, works};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
+    Bench,
     Build,
     Lint,
     Test,
@@ -69,10 +70,11 @@ fn check_node() -> Result<()> {
 }
 
 fn linux_packages(purpose: Purpose) -> Result<()> {
-    let testing = purpose == Purpose::Test;
+    let testing = matches!(purpose, Purpose::Test | Purpose::Bench);
     let wanted = |build: &str, test: &str| format!("{build} {}", if testing { test } else { "" });
     if works("apt-get --version") {
-        return apt(&wanted(APT_BUILD, APT_TEST));
+        let baselines = if purpose == Purpose::Bench { " ripgrep" } else { "" };
+        return apt(&(wanted(APT_BUILD, APT_TEST) + baselines));
     }
 
     let on_path = |program: &&str| {

@@ -1,0 +1,33 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export type Row = {
+  measure: string;
+  value: number;
+  unit: "ms" | "MiB";
+  baseline?: [name: string, value: number];
+  /** The most that is allowed: times the baseline if there is one, else in `unit`. */
+  target: number;
+};
+
+export const ROWS = join(import.meta.dirname, "../../../target/bench.jsonl");
+
+export function setup() {
+  writeFileSync(ROWS, "");
+}
+
+export function teardown() {
+  const lines = readFileSync(ROWS, "utf8").split("\n").filter(Boolean);
+  console.log("\n| Measure | Signalbox | Baseline | Ratio | Target | Met |");
+  console.log("|---|---|---|---|---|---|");
+  for (const line of lines) {
+    const { measure, value, unit, baseline, target }: Row = JSON.parse(line);
+    const ratio = value / (baseline?.[1] ?? 1);
+    const against = baseline
+      ? [`${baseline[0]}: ${baseline[1].toFixed(0)} ${unit}`, `${ratio.toFixed(2)}×`, `${target}×`]
+      : ["", "", `${target} ${unit}`];
+    const met = ratio <= target ? "yes" : "**no**";
+    console.log(`| ${[measure, `${value.toFixed(0)} ${unit}`, ...against, met].join(" | ")} |`);
+  }
+  console.log(`\nAs JSON: ${ROWS}`);
+}
