@@ -83,5 +83,8 @@ impl Host {
         self.lifetime.tasks.close();
         self.lifetime.tasks.wait().await;
         tokio::join!(self.stop_all_jobs(), self.stop_all_scripts());
+        if let Err(cause) = self.db(|db| db.settle()).await {
+            tracing::warn!(%cause, "the database keeps its write-ahead log");
+        }
     }
 }

@@ -39,6 +39,12 @@ impl Store {
         Ok(Self { path: path.to_owned(), connection: Mutex::new(connection) })
     }
 
+    /// Moves what the write-ahead log holds into the file, so that a copy of it alone is whole.
+    pub fn settle(&self) -> Result<()> {
+        let settled = self.connection.lock().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        settled.map_err(|cause| explain(&self.path, &cause))
+    }
+
     /// Runs `work` in one transaction.
     fn with<T>(&self, work: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
         let run = || {
