@@ -4,12 +4,15 @@
 mod auth;
 mod call;
 mod changes;
+mod commit;
 mod desktop;
 mod doctor;
+mod history;
 mod invocation;
 mod land;
 mod models;
 mod output;
+mod project;
 mod push;
 mod run;
 mod script;
@@ -45,11 +48,26 @@ struct Arguments {
 enum Command {
     /// Give an agent a task, and wait until it rests
     Run(run::Run),
-    /// Make and list workspaces
+    /// Add, list, rename and forget projects
+    #[command(subcommand)]
+    Project(project::Projects),
+    /// Make, list, archive and restore workspaces
     #[command(subcommand)]
     Workspace(workspace::Workspaces),
     /// List how a workspace differs from its base
     Changes(Named),
+    /// List a workspace's turns and reverts
+    History(Named),
+    /// Take the latest turn out of the files, and keep every other edit
+    Undo(history::Steps),
+    /// Put back what was last undone or reverted
+    Redo(history::Steps),
+    /// Take the change to one file, or one hunk of it, out of a workspace
+    Revert(history::Revert),
+    /// Commit the project folder's files
+    Commit(commit::Commit),
+    /// Show what snapshots, worktrees and archives take up
+    Storage(project::Storage),
     /// Bring a workspace's files onto its base branch
     Land(land::Land),
     /// Push a workspace's branch, and open a pull or merge request
@@ -97,6 +115,13 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Run(run) => run.perform(&invocation).await,
         Command::Workspace(command) => command.perform(&invocation).await,
         Command::Changes(named) => changes::list(&invocation, named).await,
+        Command::Project(command) => command.perform(&invocation).await,
+        Command::History(named) => history::list(&invocation, named).await,
+        Command::Undo(steps) => steps.perform(&invocation, true).await,
+        Command::Redo(steps) => steps.perform(&invocation, false).await,
+        Command::Revert(revert) => revert.perform(&invocation).await,
+        Command::Commit(commit) => commit.perform(&invocation).await,
+        Command::Storage(storage) => storage.perform(&invocation).await,
         Command::Land(land) => land.perform(&invocation).await,
         Command::Push(push) => push.perform(&invocation).await,
         Command::Script(start) => start.perform(&invocation).await,

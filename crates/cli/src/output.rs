@@ -5,8 +5,10 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use clap::CommandFactory;
-use model::{Error, FileChange, FileProblem, FileStatus, SkipReason, Skipped};
+use model::{Error, FileChange, FileProblem, FileStatus, RelPath, Result, SkipReason, Skipped};
 use serde::Serialize;
+
+use crate::invocation::Invocation;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -46,6 +48,30 @@ pub(crate) fn skipped(Skipped { path, reason }: &Skipped) {
         SkipReason::Unreadable => "cannot be read",
     };
     warn(format_args!("{path} {why}, so it is in no snapshot."));
+}
+
+/// An outcome that names files. Scripts can read `paths` whatever its kind.
+pub(crate) fn outcome(
+    invocation: &Invocation,
+    outcome: &impl Serialize,
+    sentence: &str,
+    paths: &[RelPath],
+) -> Result<()> {
+    let mut fields = serde_json::to_value(outcome).map_err(Error::internal)?;
+    fields["paths"] = serde_json::json!(paths);
+    invocation.print(&fields, |_| {
+        say(sentence);
+        paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));
+    });
+    Ok(())
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    let units = [(1u64 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    match units.into_iter().find(|(unit, _)| bytes >= *unit) {
+        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
+        None => format!("{bytes} B"),
+    }
 }
 
 pub(crate) fn complain(error: &Error) {

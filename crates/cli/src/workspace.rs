@@ -1,12 +1,18 @@
 //! `signalbox workspace …`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use model::{Result, Workspace};
-use protocol::{CollidesWith, Collision, CreateWorkspace, InProject, call};
+use model::{Error, Loss, LossReason, Result, Workspace, WorkspaceState};
+use protocol::{
+    ArchiveWorkspace, Archiving, CollidesWith, Collision, CreateWorkspace, InProject, InWorkspace,
+    Nothing, ProjectPath, RenameWorkspace, Reveal, WorkspaceRef, call,
+};
+use serde_json::json;
+use server::Client;
 
 use crate::invocation::{Invocation, Named};
-use crate::output::{self, BOLD, DIM, inert, say};
+use crate::output::{self, AMBER, BOLD, DIM, inert, say, size};
 use crate::{land, script};
 
 #[derive(clap::Subcommand)]
@@ -18,37 +24,152 @@ pub(crate) enum Workspaces {
         /// What to start from, and land on [default: the project folder's branch]
         #[arg(long, value_name = "REF")]
         base: Option<String>,
+        /// Work on this branch, local or remote, in place of a new one
+        #[arg(long)]
+        branch: Option<String>,
     },
     /// List the project's workspaces
-    List,
+    List {
+        /// Archived ones too
+        #[arg(long)]
+        all: bool,
+    },
     /// List the conflicts that landing would meet, uncommitted work included
     Conflicts,
     /// Merge the base into a workspace
     Update(Named),
+    /// Add a worktree of your own
+    Attach { path: PathBuf },
+    /// Take an attached worktree off the list, and leave its folder
+    Detach { name: String },
+    /// Give a workspace another name. Its folder and branch keep theirs
+    Rename { name: String, to: String },
+    /// Open a workspace in your editor
+    Open {
+        name: String,
+        /// The editor's command, such as `code` [default: the first that is installed]
+        #[arg(long)]
+        editor: Option<String>,
+        /// Open it in the file manager
+        #[arg(long, conflicts_with = "editor")]
+        folder: bool,
+    },
+    /// End a workspace's processes, keep its work, and free its folder
+    Archive {
+        name: String,
+        /// Go on though some things cannot be kept
+        #[arg(long)]
+        force: bool,
+    },
+    /// Bring back a workspace that was archived, or deleted from outside
+    Restore { name: String },
+    /// Delete an archived workspace for good, with its uncommitted files and chats
+    Purge { name: String },
 }
 
 impl Workspaces {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
         let client = invocation.client().await?;
-        match self {
-            Self::New { name, base } => {
-                let create = CreateWorkspace { name, base, ..Default::default() };
-                let workspace = client.call::<call::workspace_create>(create).await?;
-                workspace.warnings.iter().for_each(output::warn);
-                invocation.print(&workspace, |made| table(std::slice::from_ref(made)));
-                script::wait_for_setup(invocation, &workspace).await?;
+        let at = |name: String| InWorkspace { workspace: WorkspaceRef(name) };
+        let done = |sentence: String| {
+            invocation.print(&Nothing {}, |_| say(inert(sentence)));
+            Ok(ExitCode::SUCCESS)
+        };
+        let sets_up = matches!(self, Self::New { .. } | Self::Restore { .. });
+        let workspace = match self {
+            Self::New { name, base, branch } => {
+                let create = CreateWorkspace { name, base, branch, project: None };
+                client.call::<call::workspace_create>(create).await?
+            }
+            Self::List { all } => {
+                let mut listed = client.call::<call::workspace_list>(InProject::default()).await?;
+                listed.retain(|it| all || it.state != WorkspaceState::Archived);
+                invocation.print(&listed, |listed| table(listed));
+                return Ok(ExitCode::SUCCESS);
             }
             Self::Conflicts => {
                 let all = client.call::<call::workspace_conflicts>(InProject::default()).await?;
                 invocation.print(&all, |all| collisions(all));
+                return Ok(ExitCode::SUCCESS);
             }
             Self::Update(named) => return land::update(invocation, named).await,
-            Self::List => {
-                let all = client.call::<call::workspace_list>(InProject::default()).await?;
-                invocation.print(&all, |all| table(all));
+            Self::Attach { path } => {
+                client.call::<call::project_open>(ProjectPath { path }).await?.workspace
             }
+            Self::Detach { name } => client.call::<call::workspace_detach>(at(name)).await?,
+            Self::Rename { name, to } => {
+                let rename = RenameWorkspace { workspace: WorkspaceRef(name), name: to };
+                client.call::<call::workspace_rename>(rename).await?
+            }
+            Self::Open { name, mut editor, folder } => {
+                if editor.is_none() && !folder {
+                    let installed = client.call::<call::editor_list>(Nothing {}).await?;
+                    editor = installed.into_iter().next().map(|editor| editor.id);
+                }
+                let reveal = Reveal { workspace: WorkspaceRef(name.clone()), editor };
+                client.call::<call::workspace_reveal>(reveal).await?;
+                return done(format!("Opening {name}."));
+            }
+            Self::Archive { name, force } => match archive(&client, &name, force).await? {
+                Archiving::Archived { workspace } => *workspace,
+                Archiving::WouldLose { losses } => return Ok(refuse(invocation, &name, &losses)),
+            },
+            Self::Restore { name } => client.call::<call::workspace_restore>(at(name)).await?,
+            Self::Purge { name } => {
+                client.call::<call::workspace_purge>(at(name.clone())).await?;
+                return done(format!("{name} is deleted for good."));
+            }
+        };
+        workspace.warnings.iter().for_each(output::warn);
+        invocation.print(&workspace, |one| table(std::slice::from_ref(one)));
+        if sets_up {
+            script::wait_for_setup(invocation, &workspace).await?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Even with `force`, each loss is named before it happens.
+async fn archive(client: &Client, name: &str, force: bool) -> Result<Archiving> {
+    let mut discard = Vec::new();
+    loop {
+        let request = ArchiveWorkspace {
+            workspace: WorkspaceRef(name.into()),
+            discard: Some(discard.clone()),
+        };
+        match client.call::<call::workspace_archive>(request).await? {
+            Archiving::WouldLose { losses } if force => {
+                let fresh: Vec<_> =
+                    losses.into_iter().filter(|it| !discard.contains(&it.path)).collect();
+                fresh
+                    .iter()
+                    .for_each(|loss| output::warn(format_args!("deleting {}", described(loss))));
+                discard.extend(fresh.into_iter().map(|loss| loss.path));
+            }
+            outcome => return Ok(outcome),
+        }
+    }
+}
+
+fn refuse(invocation: &Invocation, name: &str, losses: &[Loss]) -> ExitCode {
+    let list: String = losses.iter().map(|loss| format!("\n  {}", described(loss))).collect();
+    let error =
+        Error::invalid(format!("{name} was not archived, as an archive cannot keep:{list}"))
+            .hint("Save what you need of these, then pass --force to delete them.");
+    output::complain(&error);
+    if invocation.json {
+        let Error { code, message, hint } = error;
+        output::json(&json!({ "code": code, "message": message, "hint": hint, "losses": losses }));
+    }
+    ExitCode::FAILURE
+}
+
+fn described(Loss { path, reason, bytes }: &Loss) -> String {
+    match reason {
+        LossReason::Ignored => format!("{path} (ignored by git, {})", size(*bytes)),
+        LossReason::Submodule => format!("{path} (a submodule with commits or changes of its own)"),
+        LossReason::Unreadable => format!("{path} (it cannot be read)"),
+        LossReason::Unfinished => "the state of an unfinished rebase, bisect or cherry-pick".into(),
     }
 }
 
@@ -73,7 +194,12 @@ fn table(workspaces: &[Workspace]) {
     let branches = workspaces.iter().map(|it| branch(it).chars().count()).max().unwrap_or(0);
     for workspace in workspaces {
         let (name, path) = (inert(&workspace.name), inert(workspace.path.display()));
+        let place = match workspace.state {
+            WorkspaceState::Present => format!("{DIM}{path}{DIM:#}"),
+            WorkspaceState::Missing => format!("{AMBER}missing{AMBER:#} from {path}"),
+            WorkspaceState::Archived => "archived".to_owned(),
+        };
         let branch = branch(workspace);
-        say(format_args!("{BOLD}{name:names$}{BOLD:#}  {branch:branches$}  {DIM}{path}{DIM:#}"));
+        say(format_args!("{BOLD}{name:names$}{BOLD:#}  {branch:branches$}  {place}"));
     }
 }

@@ -20,9 +20,22 @@ impl Checkout {
         if !root.is_dir() || !git_dir.is_dir() {
             let gone = if root.is_dir() { git_dir } else { root };
             return Err(Error::not_found(format!("{} is no longer there.", gone.display()))
-                .hint("If it was moved, move it back. Otherwise start a new workspace."));
+                .hint("If it was moved, move it back. Otherwise restore the workspace."));
         }
         Ok(Self { git: git.clone(), root: root.into(), git_dir: git_dir.into() })
+    }
+
+    /// Whether a recorded working tree is still there. Once git has pruned a worktree, it may give
+    /// the same git directory to another.
+    pub fn is_intact(root: &Path, git_dir: &Path) -> bool {
+        root.is_dir() && git_dir.is_dir() && Self::moved_to(root, git_dir).is_none()
+    }
+
+    /// Where git says that the worktree is, if that is another folder than `root`.
+    pub fn moved_to(root: &Path, git_dir: &Path) -> Option<PathBuf> {
+        let link = std::fs::read_to_string(git_dir.join("gitdir")).ok()?;
+        let folder = dunce::canonicalize(git_dir.join(link.trim_end()).parent()?).ok()?;
+        (dunce::canonicalize(root).ok().as_ref() != Some(&folder)).then_some(folder)
     }
 
     /// The working tree that holds `folder`, as git finds it.

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use model::{CommitId, Error, ErrorCode, Result};
 
 use crate::checkout::{printed_path, real_path};
-use crate::{Checkout, Git};
+use crate::{Checkout, Git, submodules};
 
 /// A project's repository, seen from the project folder.
 #[derive(Clone)]
@@ -63,6 +63,37 @@ impl Repository {
         }
     }
 
+    /// Makes a new folder a repository, with a first commit if git knows who the person is.
+    pub fn create(git: &Git, folder: &Path) -> Result<Discovered> {
+        let failed = |why| Error::io(format!("make {}", folder.display()), why);
+        std::fs::create_dir_all(folder).map_err(failed)?;
+        git.call(folder, &["init", "-q", "--object-format=sha1"]).run("make a repository")?;
+        let found = Self::discover(git, folder)?;
+        if let Err(error) = found.repository.first_commit() {
+            tracing::warn!("{} has no first commit: {error}", folder.display());
+        }
+        Ok(found)
+    }
+
+    /// Clones into `folder`, which must be new or empty. git clears up after a failure.
+    pub fn clone_into(git: &Git, source: &str, folder: &Path, from: &Path) -> Result<Discovered> {
+        let clone = git.call_with_own_hooks(from, &["clone", "-q", "--", source]).arg(folder);
+        let cloned = clone.attempt()?;
+        if !cloned.succeeded() {
+            return Err(cloned.error("clone the repository").hint(
+                "Check the address, and that `git clone` works with it in a terminal without \
+                 asking for a password.",
+            ));
+        }
+        let found = Self::discover(git, folder)?;
+        if submodules::any(&found.checkout) {
+            let update = git.call(folder, &["submodule", "update", "-q", "--init", "--recursive"]);
+            // Each workspace tries again, and says what it lacks.
+            update.attempt()?;
+        }
+        Ok(found)
+    }
+
     /// Commits the folder's files, if there is no commit yet.
     pub fn first_commit(&self) -> Result<()> {
         if self.folder.commit("HEAD")?.is_some() {
@@ -82,6 +113,17 @@ impl Repository {
             &["rev-parse", "--path-format=absolute", "--git-path", "hooks"],
         );
         Ok(printed_path(&configured.run("find the repository's hooks")?))
+    }
+
+    /// Where git believes its linked worktrees to be.
+    pub fn linked_worktrees(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.worktrees()?.into_iter().skip(1).map(|it| it.path).collect())
+    }
+
+    /// Ties a worktree to its repository again after either was moved.
+    pub fn repair(&self, root: &Path) -> Result<Checkout> {
+        self.folder.call(&["worktree", "repair"]).arg(root).run("repair the worktree")?;
+        Checkout::holding(&self.folder.git, root)
     }
 
     /// The main working tree comes first.

@@ -14,7 +14,8 @@ use crate::{Store, objects};
 
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-/// How much a store keeps. The snapshots used longest ago go first, and the latest never does.
+/// How much a store keeps. The snapshots used longest ago go first. The latest of each working
+/// tree never does.
 #[derive(Clone, Copy)]
 pub struct Retention {
     pub age: Duration,
@@ -46,15 +47,19 @@ impl Store {
     fn sweep(&self, retention: Retention) -> Result<()> {
         fs::write(self.folder.join("pruned"), "\n").map_err(unwritable)?;
         let mut tickets = children(&self.folder.join("kept"))?;
-        tickets.sort_by_cached_key(|it| Reverse(it.metadata().and_then(|it| it.modified()).ok()));
+        let pinned: HashSet<_> = self.trail_ends().iter().map(|it| self.ticket(it)).collect();
+        tickets.sort_by_cached_key(|it| {
+            Reverse((pinned.contains(it), it.metadata().and_then(|it| it.modified()).ok()))
+        });
 
         let (objects, own_objects) = (self.objects()?, self.own_objects());
         let (mut wanted, mut entered, mut bytes) = (HashSet::new(), HashSet::new(), 0);
         for (place, ticket) in tickets.iter().enumerate() {
             let mut more = HashSet::new();
+            let needed = place == 0 || pinned.contains(ticket);
             let fresh = age(ticket).is_none_or(|age| age <= retention.age);
             if let Some(tree) = ticket.file_name().and_then(|it| Oid::from_str(it.to_str()?).ok())
-                && (place == 0 || fresh && bytes <= retention.bytes)
+                && (needed || fresh && bytes <= retention.bytes)
             {
                 let base = fs::read_to_string(ticket).ok().and_then(|it| Oid::from_str(&it).ok());
                 let walked = objects::beyond(&objects, tree, base, &mut |object, before| {
@@ -70,7 +75,7 @@ impl Store {
                 {
                     return Err(objects::unreadable(why));
                 }
-                if place == 0 || bytes <= retention.bytes {
+                if needed || bytes <= retention.bytes {
                     wanted.extend(more);
                     continue;
                 }

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use bstr::ByteSlice;
 use model::{CommitId, RelPath, Result, SkipReason, Skipped, Snapshot, SnapshotId};
 
+use crate::delta::path_list;
 use crate::status::{State, Status};
 use crate::store::unwritable;
 use crate::{Checkout, Store, context, submodules};
@@ -55,10 +56,12 @@ impl Store {
         let memory = self.memories.lock().entry(checkout.git_dir.clone()).or_default().clone();
         let mut memory = memory.lock();
         // A file that is being written or deleted under git can fail one attempt.
-        self.look(checkout, base, &mut memory).or_else(|_| {
+        let survey = self.look(checkout, base, &mut memory).or_else(|_| {
             *memory = Memory::default();
             self.look(checkout, base, &mut memory)
-        })
+        })?;
+        self.extend_trail(&checkout.root, &survey)?;
+        Ok(survey)
     }
 
     fn look(&self, checkout: &Checkout, base: Option<&str>, memory: &mut Memory) -> Result<Survey> {
@@ -102,12 +105,7 @@ impl Store {
         let scratch = index.with_extension("next");
         copy_index(index, &scratch).map_err(unwritable)?;
         let git = |args: &[&str], paths: Vec<&RelPath>| {
-            let list: Vec<u8> = paths
-                .iter()
-                .flat_map(|path| path.as_bytes().iter().chain(b"\0"))
-                .copied()
-                .collect();
-            let call = self.writing(checkout.call(args)).index(&scratch).input(list);
+            let call = self.writing(checkout.call(args)).index(&scratch).input(path_list(paths));
             // Every object stays loose, which is all that pruning knows.
             let call = call.config("core.bigFileThreshold", "2047m");
             call.config("core.safecrlf", "false").run("take a snapshot")
@@ -150,7 +148,7 @@ fn read_status(checkout: &Checkout, index: &Path) -> Result<Status> {
 }
 
 /// Keeps the index's time, by which git knows the entries whose own times cannot be trusted.
-fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
     // Only we write here, so a lock is one that a crash left.
     fs::remove_file(to.with_added_extension("lock")).ok();
     match File::open(from) {

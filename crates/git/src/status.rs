@@ -19,6 +19,7 @@ pub(crate) struct Status {
 pub(crate) struct Entry {
     pub(crate) path: RelPath,
     pub(crate) state: State,
+    pub(crate) ignored: bool,
 }
 
 /// How a path on disk differs from the index.
@@ -89,5 +90,9 @@ fn entry(record: &[u8]) -> Option<Entry> {
         [b"1", ..] => State::Modified,
         _ => return None,
     };
-    Some(Entry { path: RelPath::from_bytes(fields.last()?).ok()?, state })
+    Some(Entry {
+        path: RelPath::from_bytes(fields.last()?).ok()?,
+        state,
+        ignored: record.starts_with(b"!"),
+    })
 }

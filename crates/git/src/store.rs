@@ -40,7 +40,7 @@ pub struct Blob {
 
 impl Store {
     pub fn open(repository: Repository, folder: &Path) -> Result<Self> {
-        for part in ["kept", "indexes"] {
+        for part in ["kept", "indexes", "trails"] {
             fs::create_dir_all(folder.join(part)).map_err(unwritable)?;
         }
         if !folder.join("HEAD").exists() {
@@ -170,10 +170,19 @@ impl Store {
         folder.call(&["unpack-objects", "-q"]).input(pack).run(action).map(drop)
     }
 
-    /// A file name for what belongs to one working tree.
+    /// False once a snapshot has been pruned.
+    pub(crate) fn keeps(&self, snapshot: &SnapshotId) -> bool {
+        self.ticket(snapshot).exists()
+    }
+
     pub(crate) fn index_for(&self, git_dir: &Path) -> Result<PathBuf> {
-        let name = Oid::hash_object(ObjectType::Blob, git_dir.as_os_str().as_encoded_bytes());
-        Ok(self.folder.join("indexes").join(name.map_err(unreadable)?.to_string()))
+        Ok(self.folder.join("indexes").join(Self::key_for(git_dir)?))
+    }
+
+    /// A file name for what belongs to one folder.
+    pub(crate) fn key_for(folder: &Path) -> Result<String> {
+        let name = Oid::hash_object(ObjectType::Blob, folder.as_os_str().as_encoded_bytes());
+        Ok(name.map_err(unreadable)?.to_string())
     }
 }
 

@@ -1,16 +1,27 @@
-//! Making a worktree on a branch of its own.
+//! Making and removing worktrees.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use model::{CommitId, Error, ErrorCode, Result};
+use model::{Branch, CommitId, Error, ErrorCode, Result};
 
-use crate::{Checkout, Repository, submodules};
+use crate::{Checkout, Repository, disk, submodules};
 
 /// Names that Windows gives to devices, and one that git would take for `HEAD` where case is
 /// ignored. A branch is a file too.
 const RESERVED: &[&str] = &["aux", "con", "head", "nul", "prn"];
 const NAME_LIMIT: usize = 60;
+
+/// Where a worktree is to be.
+pub struct Site<'a> {
+    pub parent: &'a Path,
+    /// Its folder, and a new branch, each get a free name like this.
+    pub name: &'a str,
+    /// Folders that are spoken for, though they may not exist now.
+    pub reserved: &'a [PathBuf],
+    /// Where it was before, which it gets again if that is free.
+    pub former: Option<&'a Path>,
+}
 
 pub struct NewWorktree {
     pub checkout: Checkout,
@@ -22,24 +33,120 @@ pub struct NewWorktree {
 }
 
 impl Repository {
-    /// Makes a worktree in `parent`. Its folder and its branch each get a free name like `name`.
-    /// A failure removes only what this call made.
-    pub fn add_worktree(
-        &self,
-        parent: &Path,
-        name: &str,
-        base: Option<&str>,
-    ) -> Result<NewWorktree> {
+    /// Makes a worktree on a new branch. A failure removes only what this call made.
+    pub fn add_worktree(&self, site: &Site, base: Option<&str>) -> Result<NewWorktree> {
         let (start, base) = match base {
             Some(base) => self.named_start(base)?,
             None => (self.folder.commit("HEAD")?.ok_or_else(no_commits)?, self.folder.branch()?),
         };
-        let hooks = self.hooks()?;
-        let root = self.claim_folder(parent, name)?;
-        let branch =
-            self.claim_branch(name, &start).inspect_err(|_| drop(fs::remove_dir(&root)))?;
+        let branch = self.claim_branch(site.name, &start)?;
+        let made = self.check_out(site, &branch);
+        Ok(NewWorktree { base, ..made.inspect_err(|_| self.drop_branch(&branch, &start))? })
+    }
 
-        let add = self.folder.call(&["worktree", "add", "-q"]).arg(&root).arg(&branch);
+    /// Makes a worktree on a branch that exists, or on a local one for a remote branch.
+    pub fn adopt_branch(&self, site: &Site, name: &str, base: Option<&str>) -> Result<NewWorktree> {
+        let all = self.branches()?;
+        let short = |remote: &str| remote.split_once('/').map(|(_, branch)| branch.to_owned());
+        let local = |name: &str| all.iter().find(|it| !it.remote && it.name == name);
+        let remote = all
+            .iter()
+            .find(|it| it.remote && (it.name == name || short(&it.name).as_deref() == Some(name)));
+        let remote = remote.filter(|_| local(name).is_none()).map(|it| it.name.as_str());
+        let branch = remote.and_then(short).unwrap_or_else(|| name.to_owned());
+        let base = match base {
+            Some(base) => self.named_start(base)?.1,
+            None => self.folder.branch()?,
+        };
+        match (local(&branch), remote) {
+            (Some(Branch { checked_out: Some(folder), .. }), _) => {
+                let message = format!("{branch} is already checked out in {}.", folder.display());
+                return Err(Error::invalid(message)
+                    .hint("Open that folder, or start a new branch from it."));
+            }
+            _ if base.as_ref() == Some(&branch) => {
+                return Err(Error::invalid(format!("{branch} cannot be its own base."))
+                    .hint("Name the branch that its work should land on."));
+            }
+            (Some(_), _) => {}
+            (None, Some(remote)) => {
+                let track =
+                    ["branch", "--no-track", "--", &branch, &format!("refs/remotes/{remote}")];
+                self.folder.call(&track).run(&format!("make a local branch for {remote}"))?;
+            }
+            (None, None) => {
+                return Err(Error::not_found(format!("There is no branch {name:?}."))
+                    .hint("`git branch --all` lists the branches; `git fetch` gets new ones."));
+            }
+        }
+        Ok(NewWorktree { base, ..self.check_out(site, &branch)? })
+    }
+
+    /// Makes a worktree at `start` in place of one that is gone. It gets `branch` unless that has
+    /// moved on or is in use.
+    pub(crate) fn rebuild_worktree(
+        &self,
+        site: &Site,
+        branch: Option<&str>,
+        start: &CommitId,
+    ) -> Result<NewWorktree> {
+        let listed = self.worktrees()?;
+        let (stale, live): (Vec<_>, Vec<_>) =
+            listed.iter().partition(|it| Some(&*it.path) == site.former && !disk::exists(&it.path));
+        for worktree in stale {
+            let remove = self.folder.call(&["worktree", "remove", "--force"]).arg(&worktree.path);
+            remove.run("clear the deleted worktree's record")?;
+        }
+        if let Some(branch) = branch {
+            if self.folder.tip(branch)?.is_none() {
+                self.folder
+                    .call(&["branch", "--no-track", "--", branch, start.as_str()])
+                    .attempt()?;
+            }
+            let in_use = live.iter().any(|it| it.branch.as_deref() == Some(branch));
+            if !in_use && self.folder.tip(branch)?.as_ref() == Some(start) {
+                return self.check_out(site, branch);
+            }
+        }
+        let fresh = self.claim_branch(site.name, start)?;
+        let mut made =
+            self.check_out(site, &fresh).inspect_err(|_| self.drop_branch(&fresh, start))?;
+        made.warnings.extend(branch.map(|old| {
+            format!("The branch {old} has moved on or is in use, so this is now on {fresh}.")
+        }));
+        Ok(made)
+    }
+
+    /// Deletes a linked worktree with all that is in it, and leaves its branch. `git worktree
+    /// remove` would go by the folder's `.git` file.
+    pub fn remove_worktree(&self, root: &Path, git_dir: &Path) -> Result<()> {
+        if git_dir.parent() != Some(&self.common_dir.join("worktrees")) {
+            return Err(Error::internal(format!("{} is no linked worktree", root.display())));
+        }
+        [git_dir, root].into_iter().try_for_each(|folder| {
+            disk::remove_folder(folder).map_err(|why| {
+                Error::io(format!("remove all of {}", folder.display()), why)
+                    .hint("Close the programs that use it, and delete it by hand.")
+            })
+        })
+    }
+
+    /// Deletes a branch that is not in use, if `base` has all of its commits.
+    pub fn drop_merged_branch(&self, branch: &str, base: Option<&str>) -> Result<()> {
+        let in_use = self.worktrees()?.iter().any(|it| it.branch.as_deref() == Some(branch));
+        if let Some(tip) = self.folder.tip(branch)?.filter(|_| !in_use && base != Some(branch))
+            && let Some(base) = self.folder.commit(base.unwrap_or("HEAD"))?
+            && self.folder.contains(&base, &tip)?
+        {
+            self.drop_branch(branch, &tip);
+        }
+        Ok(())
+    }
+
+    fn check_out(&self, site: &Site, branch: &str) -> Result<NewWorktree> {
+        let hooks = self.hooks()?;
+        let root = self.claim_folder(site)?;
+        let add = self.folder.call(&["worktree", "add", "-q"]).arg(&root).arg(branch);
         let added = add.hooks(&hooks).config("checkout.workers", "0").attempt();
         // git clears up after a failed checkout, so a worktree that is there is complete.
         let adopted = added.and_then(|added| {
@@ -49,7 +156,7 @@ impl Repository {
                 Err(added.error("make the workspace"))
             }
         });
-        let (checkout, added) = adopted.inspect_err(|_| self.roll_back(&root, &branch, &start))?;
+        let (checkout, added) = adopted.inspect_err(|_| self.roll_back(&root))?;
 
         let mut warnings = Vec::new();
         if !added.succeeded() {
@@ -58,7 +165,7 @@ impl Repository {
         }
         warnings.extend(submodules::populate(&checkout, &self.folder.root));
         warnings.extend(self.copy_included(&checkout));
-        Ok(NewWorktree { checkout, branch, base, warnings })
+        Ok(NewWorktree { checkout, branch: branch.into(), base: None, warnings })
     }
 
     /// The commit that `name` stands for, and the branch that work from there should land on.
@@ -107,13 +214,17 @@ impl Repository {
         Ok((start, base))
     }
 
-    fn claim_folder(&self, parent: &Path, name: &str) -> Result<PathBuf> {
+    fn claim_folder(&self, site: &Site) -> Result<PathBuf> {
+        let &Site { parent, name, reserved, former } = site;
         let failed = |why| Error::io(format!("make a folder in {}", parent.display()), why);
         let parent = fs::create_dir_all(parent).and_then(|()| dunce::canonicalize(parent));
         let parent = parent.map_err(failed)?;
         // git still holds the place of a worktree whose folder was deleted.
         let registered = self.worktrees()?;
-        for root in variants(name).map(|name| parent.join(name)) {
+        let fresh =
+            variants(name).map(|name| parent.join(name)).filter(|it| !reserved.contains(it));
+        let former = former.filter(|it| it.parent().is_some_and(Path::is_dir));
+        for root in former.map(Path::to_owned).into_iter().chain(fresh) {
             if registered.iter().all(|worktree| worktree.path != root) {
                 match fs::create_dir(&root) {
                     Ok(()) => return Ok(root),
@@ -142,12 +253,16 @@ impl Repository {
         Err(no_free_name(name))
     }
 
-    fn roll_back(&self, root: &Path, branch: &str, start: &CommitId) {
+    fn roll_back(&self, root: &Path) {
         let remove = self.folder.call(&["worktree", "remove", "--force"]).arg(root);
-        let reference = format!("refs/heads/{branch}");
-        let delete = self.folder.call(&["update-ref", "-d", &reference, start.as_str()]);
         // Each step fails harmlessly where git has cleared up by itself.
-        drop((remove.attempt(), fs::remove_dir(root), delete.attempt()));
+        drop((remove.attempt(), fs::remove_dir(root)));
+    }
+
+    /// Only if it is still at `tip`.
+    fn drop_branch(&self, branch: &str, tip: &CommitId) {
+        let reference = format!("refs/heads/{branch}");
+        drop(self.folder.call(&["update-ref", "-d", &reference, tip.as_str()]).attempt());
     }
 }
 

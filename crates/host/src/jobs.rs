@@ -42,6 +42,13 @@ impl AllJobs {
         found
     }
 
+    pub(crate) async fn stop_in(&self, workspace: &WorkspaceId) {
+        let within =
+            |(within, jobs): &(WorkspaceId, Jobs)| (within == workspace).then(|| jobs.clone());
+        let all: Vec<Jobs> = self.0.lock().values().filter_map(within).collect();
+        futures::future::join_all(all.iter().map(Jobs::stop_all)).await;
+    }
+
     fn of(&self, chat: &ChatId) -> Result<Jobs> {
         self.0.lock().get(chat).map(|(_, jobs)| jobs.clone()).ok_or_else(|| {
             Error::not_found("That chat has no jobs.").hint("Jobs end when Signalbox quits.")

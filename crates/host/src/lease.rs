@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use model::WorkspaceId;
+use model::{Error, ErrorCode, Result, Workspace, WorkspaceId};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::Host;
@@ -26,6 +26,13 @@ impl Host {
     /// Waits its turn: first come, first served.
     pub(crate) async fn lease(&self, workspace: &WorkspaceId) -> WriteLease {
         WriteLease { _held: self.leases.of(workspace).lock_owned().await }
+    }
+
+    pub(crate) fn lease_at_rest(&self, workspace: &Workspace) -> Result<WriteLease> {
+        self.try_lease(&workspace.id).ok_or_else(|| {
+            Error::new(ErrorCode::Busy, format!("{} is still being worked on.", workspace.name))
+                .hint("Wait for its setup, turn or landing to end, or stop it; then try again.")
+        })
     }
 
     /// None while another writer has it.

@@ -1,6 +1,7 @@
 //! The only owner of state. It composes the crates below it, one module a method family, and
 //! knows no transport.
 
+mod archive;
 mod bus;
 mod chats;
 mod checks;
@@ -8,9 +9,11 @@ mod collisions;
 mod config;
 mod diffs;
 mod doctor;
+mod editors;
 mod files;
 mod forge;
 mod guidance;
+mod history;
 mod home;
 mod inbox;
 mod jobs;
@@ -25,9 +28,11 @@ mod search;
 mod session;
 mod signals;
 mod snapshots;
+mod storage;
 mod subscriptions;
 mod trust;
 mod watch;
+mod whereabouts;
 mod workspaces;
 
 use std::sync::Arc;

@@ -1,7 +1,9 @@
 //! What keeps a host alive, and how it ends.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use model::{Error, Result};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -72,6 +74,23 @@ impl Lifetime {
 }
 
 impl Host {
+    /// Runs work that must not be cut in half. It goes on if its client leaves, and quitting
+    /// waits for it.
+    pub(crate) async fn to_the_end<T: Send + 'static, F>(
+        self: &Arc<Self>,
+        work: impl FnOnce(Arc<Self>) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let (work, hold) = (work(self.clone()), self.lifetime.hold());
+        let task = self.lifetime.tasks.spawn(async move {
+            let _hold = hold;
+            work.await
+        });
+        task.await.map_err(Error::internal)?
+    }
+
     /// Resolves when the host has yielded, or is no longer needed.
     pub async fn wants_to_quit(&self) {
         self.lifetime.ending.run_until_cancelled(self.lifetime.unneeded()).await;

@@ -81,7 +81,14 @@ impl MoneyMethods for Session {
         }
         let caps = self.host.caps().await;
         self.host
-            .db(move |db| Ok(report(db.days(span)?, &db.spent(span)?, &db.projects()?, caps)))
+            .db(move |db| {
+                Ok(report(
+                    db.days(span)?,
+                    &db.spent(span)?,
+                    &db.all_projects()?.into_iter().map(|it| it.0).collect::<Vec<_>>(),
+                    caps,
+                ))
+            })
             .await
     }
 

@@ -6,11 +6,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use git::{Checkout, Discovered, Git, Repository};
-use model::{Error, Project, ProjectId, Result, Workspace, WorkspaceKind};
-use protocol::{Event, InProject, Nothing, Opened, ProjectMethods, ProjectPath};
+use model::{Branch, Error, Project, ProjectId, Result, Workspace, WorkspaceKind, WorkspaceState};
+use protocol::{
+    CloneProject, CreateProject, Event, InProject, Nothing, Opened, ProjectMethods, ProjectPath,
+    RenameProject,
+};
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::workspaces::{DEFAULT, free_name, new_workspace};
+use crate::whereabouts::{Moved, follow_move};
+use crate::workspaces::{DEFAULT, free_name, new_workspace, require_present, title};
 use crate::{Host, Session, blocking};
 
 #[derive(Default)]
@@ -32,6 +36,7 @@ pub(crate) struct OpenProject {
 
 impl OpenProject {
     pub(crate) fn checkout(&self, workspace: &Workspace) -> Result<Checkout> {
+        require_present(workspace)?;
         Checkout::recorded(&self.git, &workspace.path, &workspace.git_dir)
     }
 }
@@ -46,11 +51,15 @@ impl Host {
         self.repositories.git.get_or_try_init(find).await.cloned()
     }
 
+    pub(crate) fn snapshots_folder(&self, project: &ProjectId) -> PathBuf {
+        self.home.path().join("snapshots").join(project.as_str())
+    }
+
     pub(crate) async fn repository(&self, project: &ProjectId) -> Result<Arc<OpenProject>> {
         let cell = self.repositories.open.lock().entry(project.clone()).or_default().clone();
         let open = || async {
             let (git, id) = (self.git().await?, project.clone());
-            let folder = self.home.path().join("snapshots").join(id.as_str());
+            let folder = self.snapshots_folder(&id);
             let path = self.db(move |db| db.project(&id)).await?.path;
             blocking(move || {
                 let repository = Repository::discover(&git, &path)?.repository;
@@ -71,28 +80,40 @@ impl Host {
     async fn open_project(
         &self,
         path: PathBuf,
-        find: fn(&Git, &Path) -> Result<Discovered>,
+        find: impl FnOnce(&Git, &Path) -> Result<Discovered> + Send + 'static,
     ) -> Result<Opened> {
         let git = self.git().await?;
-        let (folder, checkout) = blocking(move || {
-            let Discovered { repository, checkout } = find(&git, &path)?;
-            Ok((with_branch(repository.folder)?, with_branch(checkout)?))
+        let (found, folder, checkout) = blocking(move || {
+            let found = find(&git, &path)?;
+            let folder = with_branch(found.repository.folder.clone())?;
+            let checkout = with_branch(found.checkout.clone())?;
+            Ok((found, folder, checkout))
         })
         .await?;
 
         let _alone = self.repositories.recording.lock().await;
+        let moved = self.db(move |db| follow_move(db, &found)).await?;
+        if let Some(Moved::Project(project)) = &moved {
+            self.repositories.open.lock().remove(project);
+        }
+        let moved = moved.is_some();
         let record = move |db: &store::Store| {
             let project = db.open_project(&folder.0.root, &folder_name(&folder.0.root))?;
             let base = folder.1.clone();
             let default = found_workspace(db, &project, folder, None)?;
             let workspace = found_workspace(db, &project, checkout, base)?;
-            Ok((Opened { project, workspace }, default))
+            let changed = if moved { db.workspaces(&project.id)? } else { vec![default] };
+            Ok((Opened { project, workspace }, changed))
         };
-        let (opened, default) = self.db(record).await?;
+        let (opened, mut changed) = self.db(record).await?;
         self.bus.publish(Event::Project { project: opened.project.clone() });
-        self.announce_workspace(&default.id).await?;
-        if opened.workspace.id != default.id {
-            self.announce_workspace(&opened.workspace.id).await?;
+        changed.retain(|workspace| workspace.id != opened.workspace.id);
+        for workspace in changed.iter().chain([&opened.workspace]) {
+            self.announce_workspace(&workspace.id).await?;
+        }
+        if moved {
+            // A folder is made again from the last snapshot that was taken at its place.
+            self.changes(&opened.workspace).await?;
         }
         Ok(opened)
     }
@@ -107,7 +128,7 @@ fn with_branch(checkout: Checkout) -> Result<(Checkout, Option<String>)> {
     Ok((checkout, branch))
 }
 
-fn folder_name(path: &Path) -> String {
+pub(crate) fn folder_name(path: &Path) -> String {
     path.file_name().map_or("project".into(), |name| name.to_string_lossy().into_owned())
 }
 
@@ -119,12 +140,22 @@ fn found_workspace(
     base: Option<String>,
 ) -> Result<Workspace> {
     let known = db.workspaces(&project.id)?;
-    if let Some(workspace) = known.iter().find(|workspace| workspace.path == checkout.root) {
-        if workspace.kind == WorkspaceKind::Managed {
-            return Ok(workspace.clone());
+    match known.iter().rfind(|workspace| workspace.path == checkout.root) {
+        Some(managed @ Workspace { kind: WorkspaceKind::Managed, state, .. }) => {
+            // An archived one has given up its folder, so this is the person's.
+            if *state != WorkspaceState::Archived {
+                return Ok(managed.clone());
+            }
         }
-        db.set_branch(&workspace.id, branch.as_deref())?;
-        return Ok(Workspace { branch, ..workspace.clone() });
+        Some(old) => {
+            let (git_dir, state) = (checkout.git_dir, WorkspaceState::Present);
+            let found = Workspace { branch, git_dir, state, ..old.clone() };
+            if found != *old {
+                db.place_workspace(&found)?;
+            }
+            return Ok(found);
+        }
+        None => {}
     }
     let title = folder_name(&checkout.root);
     let (kind, name) = if checkout.root == project.path {
@@ -152,7 +183,10 @@ impl Session {
         let known = self.host.db(move |db| {
             let root = dunce::canonicalize(root).ok().filter(|root| root.to_str().is_some());
             let workspace = root.map(|root| db.workspace_at(&root)).transpose()?.flatten();
-            workspace.filter(|it| it.git_dir.exists()).map(|it| db.project(&it.project)).transpose()
+            workspace
+                .filter(|it| it.is_present() && it.git_dir.exists())
+                .map(|it| db.project(&it.project))
+                .transpose()
         });
         match known.await? {
             Some(project) => Ok(project),
@@ -199,4 +233,77 @@ impl ProjectMethods for Session {
     async fn project_list(&self, _: Nothing) -> Result<Vec<Project>> {
         self.host.db(|db| db.projects()).await
     }
+
+    async fn project_clone(
+        &self,
+        CloneProject { source, parent, name }: CloneProject,
+    ) -> Result<Opened> {
+        let source = source.trim().to_owned();
+        if source.is_empty() {
+            return Err(Error::invalid("The address is empty.").hint("Paste the repository's URL."));
+        }
+        let last =
+            source.trim_end_matches(['/', '\\']).trim_end_matches(".git").trim_end_matches('/');
+        let name =
+            name.unwrap_or_else(|| last.rsplit(['/', '\\', ':']).next().unwrap_or(last).into());
+        let parent = self.resolve(parent)?;
+        let from = self.directory.clone().unwrap_or_else(|| parent.clone());
+        let clone = move |git: &Git, parent: &Path| {
+            Repository::clone_into(git, &source, &free_folder(parent, &name)?, &from)
+        };
+        self.host.to_the_end(|host| async move { host.open_project(parent, clone).await }).await
+    }
+
+    async fn project_create(
+        &self,
+        CreateProject { parent, name }: CreateProject,
+    ) -> Result<Opened> {
+        let create =
+            move |git: &Git, parent: &Path| Repository::create(git, &free_folder(parent, &name)?);
+        self.host.open_project(self.resolve(parent)?, create).await
+    }
+
+    async fn project_rename(
+        &self,
+        RenameProject { project, name }: RenameProject,
+    ) -> Result<Project> {
+        let name =
+            title(&name).ok_or_else(|| Error::invalid("The name is empty.").hint("Type one."))?;
+        let project = Project { name, ..self.project(project).await? };
+        let project = self.host.db(move |db| db.update_project(&project).map(|()| project)).await?;
+        self.host.bus.publish(Event::Project { project: project.clone() });
+        Ok(project)
+    }
+
+    async fn project_forget(&self, params: InProject) -> Result<Project> {
+        let project = self.project(params.project).await?;
+        let id = project.id.clone();
+        let workspaces =
+            self.host.db(move |db| db.forget_project(&id).and(db.workspaces(&id))).await?;
+        self.host.bus.publish(Event::ProjectForgotten { project: project.id.clone() });
+        futures::future::join_all(workspaces.iter().map(|it| self.host.end_processes(it))).await;
+        Ok(project)
+    }
+
+    async fn project_branches(&self, params: InProject) -> Result<Vec<Branch>> {
+        let open = self.host.repository(&self.project(params.project).await?.id).await?;
+        blocking(move || open.snapshots.repository().branches()).await
+    }
+}
+
+/// The place for a new project, which must not hold anything yet.
+fn free_folder(parent: &Path, name: &str) -> Result<PathBuf> {
+    let name = name.trim();
+    if Path::new(name).file_name() != Some(name.as_ref()) || name.contains(char::is_control) {
+        return Err(Error::invalid(format!("{name:?} cannot be a folder's name."))
+            .hint("Give a name without slashes."));
+    }
+    let folder = parent.join(name);
+    if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(Error::invalid(format!("{} already exists.", folder.display()))
+            .hint("Choose another name, or open that folder."));
+    }
+    std::fs::create_dir_all(parent)
+        .map_err(|why| Error::io(format!("make {}", parent.display()), why))?;
+    Ok(folder)
 }

@@ -99,7 +99,11 @@ impl Host {
                 let latest = db.landings(&workspace.id)?.into_iter().next();
                 Ok((db.pull_request(&workspace.id)?, latest, workspace))
             };
-            db.workspaces(&id)?.into_iter().map(with_records).collect::<Result<Vec<_>>>()
+            db.workspaces(&id)?
+                .into_iter()
+                .filter(Workspace::is_present)
+                .map(with_records)
+                .collect::<Result<Vec<_>>>()
         });
         let mut workspaces = Vec::new();
         for (request, latest, workspace) in stored.await? {

@@ -120,7 +120,10 @@ impl Tree {
         };
         for path in &event.paths {
             let Some(parent) = path.parent() else { continue };
-            if parent == git {
+            if git.parent() == Some(path) {
+                // The workspace itself was moved or deleted.
+                self.changed.notify_one();
+            } else if parent == git {
                 // A commit or a switch of branch changes what the files are compared with.
                 if path.ends_with("index") || path.ends_with("HEAD") {
                     self.changed.notify_one();

@@ -1,11 +1,19 @@
 //! Making, naming and finding workspaces.
 
-use async_trait::async_trait;
-use git::Checkout;
-use model::{Error, Project, Result, Workspace, WorkspaceId, WorkspaceKind};
-use protocol::{Changes, CreateWorkspace, InProject, InWorkspace, WorkspaceMethods, WorkspaceRef};
+use std::path::{Path, PathBuf};
 
-use crate::{Host, Session, blocking};
+use async_trait::async_trait;
+use git::{Checkout, Site};
+use model::{
+    Committed, Error, Project, Result, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState,
+};
+use protocol::{
+    Changes, CommitFiles, CreateWorkspace, Event, InProject, InWorkspace, RenameWorkspace,
+    WorkspaceMethods, WorkspaceRef,
+};
+
+use crate::projects::folder_name;
+use crate::{Home, Host, Session, blocking};
 
 pub(crate) const DEFAULT: &str = "default";
 const NAME_LIMIT: usize = 48;
@@ -16,6 +24,26 @@ const FILLER: &[&str] = &["a", "an", "can", "could", "please", "the", "would", "
 /// A name that was cut short does not end in one of these.
 const JOINING: &[&str] = &["and", "for", "from", "in", "of", "on", "or", "to", "when", "with"];
 
+/// Where a project's worktrees go.
+pub(crate) struct Plot {
+    parent: PathBuf,
+    /// Archived and missing workspaces keep their places.
+    reserved: Vec<PathBuf>,
+}
+
+impl Plot {
+    pub(crate) fn of(db: &store::Store, home: &Home, project: &Project) -> Result<Self> {
+        Ok(Self {
+            parent: home.path().join("worktrees").join(folder_name(&project.path)),
+            reserved: db.all_workspaces()?.into_iter().map(|(it, _)| it.path).collect(),
+        })
+    }
+
+    pub(crate) fn site<'a>(&'a self, name: &'a str, former: Option<&'a Path>) -> Site<'a> {
+        Site { parent: &self.parent, name, reserved: &self.reserved, former }
+    }
+}
+
 impl Host {
     pub(crate) async fn create_workspace(
         &self,
@@ -23,19 +51,35 @@ impl Host {
         name_or_task: &str,
         base: Option<&str>,
     ) -> Result<Workspace> {
-        let title = title(name_or_task).ok_or_else(|| {
-            Error::invalid("A workspace needs a name.").hint("Give it one, or describe its task.")
-        })?;
+        self.create_workspace_on(project, name_or_task, base, None).await
+    }
+
+    /// With a `branch`, on that in place of a new one.
+    async fn create_workspace_on(
+        &self,
+        project: &Project,
+        name_or_task: &str,
+        base: Option<&str>,
+        branch: Option<String>,
+    ) -> Result<Workspace> {
+        let title = title(name_or_task).ok_or_else(unnamed)?;
         let open = self.repository(&project.id).await?;
-        let parent = self.home.path().join("worktrees").join(&project.name);
+        let home = self.home.clone();
         let (project, base) = (project.clone(), base.map(str::to_owned));
         let held = (open.naming.clone().lock_owned().await, self.lifetime.hold());
         // One step, so that a caller who leaves cannot leave a worktree unrecorded.
         let make = move |db: &store::Store| {
             let _held = held;
             let name = free_name(&short_name(&title), &db.workspaces(&project.id)?);
-            let made = open.snapshots.repository().add_worktree(&parent, &name, base.as_deref())?;
+            let (plot, repository) = (Plot::of(db, &home, &project)?, open.snapshots.repository());
+            let made = match &branch {
+                Some(branch) => {
+                    repository.adopt_branch(&plot.site(&name, None), branch, base.as_deref())
+                }
+                None => repository.add_worktree(&plot.site(&name, None), base.as_deref()),
+            }?;
             let workspace = Workspace {
+                adopted: branch.is_some(),
                 title,
                 branch: Some(made.branch),
                 base: made.base,
@@ -70,11 +114,14 @@ impl Host {
 impl Session {
     pub(crate) async fn workspace(&self, reference: &WorkspaceRef) -> Result<Workspace> {
         let id = WorkspaceId(reference.0.clone());
-        match self.host.db(move |db| db.workspace(&id)).await {
+        match self.host.sighted(&id).await {
             Err(error) if error.code == model::ErrorCode::NotFound && self.directory.is_some() => {
-                self.host.named_workspace(&self.project(None).await?, &reference.0).await
+                let project = self.project(None).await?;
+                self.host
+                    .sighted(&self.host.named_workspace(&project, &reference.0).await?.id)
+                    .await
             }
-            found => Ok(found?.0),
+            found => found,
         }
     }
 }
@@ -83,12 +130,14 @@ impl Session {
 impl WorkspaceMethods for Session {
     async fn workspace_create(&self, params: CreateWorkspace) -> Result<Workspace> {
         let project = self.project(params.project).await?;
-        let made = self.host.create_workspace(&project, &params.name, params.base.as_deref());
+        let CreateWorkspace { name, base, branch, .. } = params;
+        let made = self.host.create_workspace_on(&project, &name, base.as_deref(), branch);
         Ok(self.set_up(made.await?).await)
     }
 
     async fn workspace_list(&self, params: InProject) -> Result<Vec<Workspace>> {
         let project = self.project(params.project).await?.id;
+        self.host.sight_all(Some(project.clone())).await?;
         let open = self.host.repository(&project).await?;
         let mut all = self.host.db(move |db| db.workspaces(&project)).await?;
         blocking(move || {
@@ -106,6 +155,74 @@ impl WorkspaceMethods for Session {
     async fn workspace_changes(&self, params: InWorkspace) -> Result<Changes> {
         self.host.changes(&self.workspace(&params.workspace).await?).await
     }
+
+    async fn workspace_rename(&self, params: RenameWorkspace) -> Result<Workspace> {
+        let workspace = self.workspace(&params.workspace).await?;
+        if workspace.kind != WorkspaceKind::Managed {
+            let message = format!("{} is your own folder, so it is never renamed.", workspace.name);
+            return Err(Error::invalid(message).hint("Only tasks that Signalbox made can be."));
+        }
+        let title = title(&params.name).ok_or_else(unnamed)?;
+        let open = self.host.repository(&workspace.project).await?;
+        let _naming = open.naming.lock().await;
+        let rename = move |db: &store::Store| {
+            let mut others = db.workspaces(&workspace.project)?;
+            others.retain(|other| other.id != workspace.id);
+            let name = free_name(&short_name(&title), &others);
+            if is_name(&title) && name != title {
+                return Err(Error::invalid(format!("There is already a workspace named {title}."))
+                    .hint("Choose another name."));
+            }
+            db.rename_workspace(&workspace.id, &name, &title)?;
+            Ok(Workspace { name, title, ..workspace })
+        };
+        let renamed = self.host.db(rename).await?;
+        self.host.announce_workspace(&renamed.id).await.map(|()| renamed)
+    }
+
+    async fn workspace_commit(
+        &self,
+        CommitFiles { workspace, message, snapshot }: CommitFiles,
+    ) -> Result<Committed> {
+        let workspace = self.workspace(&workspace).await?;
+        if workspace.kind != WorkspaceKind::Default {
+            return Err(Error::invalid("Only the project folder is committed in place.")
+                .hint(format!("Land {} instead.", workspace.name)));
+        } else if message.trim().is_empty() {
+            return Err(Error::invalid("The commit message is empty.").hint("Say what changed."));
+        }
+        let lease = self.host.lease_at_rest(&workspace)?;
+        let open = self.host.repository(&workspace.project).await?;
+        let commit = |host: std::sync::Arc<Host>| async move {
+            let (_lease, _no_landing) = (lease, open.landing.lock().await);
+            let (project, checkout) = (open.clone(), open.checkout(&workspace)?);
+            let outcome =
+                blocking(move || project.snapshots.commit(&checkout, snapshot.as_ref(), &message))
+                    .await?;
+            if let Err(error) = host.changes(&workspace).await {
+                tracing::warn!("could not look at the files after a commit: {error}");
+            }
+            host.bus.publish(Event::FilesChanged { workspace: workspace.id });
+            Ok(outcome)
+        };
+        self.host.to_the_end(commit).await
+    }
+}
+
+pub(crate) fn require_present(Workspace { name, path, state, kind, .. }: &Workspace) -> Result<()> {
+    let message = match state {
+        WorkspaceState::Present => return Ok(()),
+        WorkspaceState::Missing => format!("{} was deleted or moved.", path.display()),
+        WorkspaceState::Archived => format!("{name} is archived."),
+    };
+    Err(Error::not_found(message).hint(match kind {
+        WorkspaceKind::Default => "Open the project where it is now.".to_owned(),
+        _ => format!("Bring it back with `signalbox workspace restore {name}`."),
+    }))
+}
+
+fn unnamed() -> Error {
+    Error::invalid("A workspace needs a name.").hint("Give it one, or describe its task.")
 }
 
 pub(crate) fn new_workspace(
@@ -124,6 +241,8 @@ pub(crate) fn new_workspace(
         branch: None,
         base: None,
         kind,
+        state: WorkspaceState::Present,
+        adopted: false,
         created_at: model::now(),
         warnings: Vec::new(),
     }
@@ -141,7 +260,7 @@ pub(crate) fn free_name(wanted: &str, known: &[Workspace]) -> String {
 }
 
 /// The first line that says anything, cut at a word if it is long.
-fn title(task: &str) -> Option<String> {
+pub(crate) fn title(task: &str) -> Option<String> {
     let is_blank = |c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}';
     let line = task.split(['\n', '\r']).find(|line| !line.chars().all(is_blank))?;
     let words: Vec<&str> = line.split(is_blank).filter(|word| !word.is_empty()).collect();

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::{Millis, ProjectId, WorkspaceId, apply, record, word};
+use crate::{CommitId, Millis, ProjectId, RelPath, WorkspaceId, apply, record, tagged, word};
 
 /// An opened git repository.
 #[apply(record!)]
@@ -29,9 +29,32 @@ pub struct Workspace {
     /// The branch that the work lands on. Without one, it lands on the project folder's HEAD.
     pub base: Option<String>,
     pub kind: WorkspaceKind,
+    pub state: WorkspaceState,
+    /// It was made on a branch that the person already had.
+    pub adopted: bool,
     pub created_at: Millis,
     /// What went wrong while it was made without making it unusable, such as a missing submodule.
     pub warnings: Vec<String>,
+}
+
+impl Workspace {
+    pub fn is_present(&self) -> bool {
+        self.state == WorkspaceState::Present
+    }
+
+    /// The branch that Signalbox made for it, and so may move or delete.
+    pub fn own_branch(&self) -> Option<&str> {
+        self.branch.as_deref().filter(|_| self.kind == WorkspaceKind::Managed && !self.adopted)
+    }
+}
+
+#[apply(word!)]
+pub enum WorkspaceState {
+    Present,
+    /// Its folder was deleted or moved from outside.
+    Missing,
+    /// Put away. An `external` one keeps its folder.
+    Archived,
 }
 
 #[apply(word!)]
@@ -42,4 +65,30 @@ pub enum WorkspaceKind {
     Default,
     /// A worktree that the person made.
     External,
+}
+
+#[apply(record!)]
+pub struct Branch {
+    /// A remote one starts with its remote's name.
+    pub name: String,
+    pub remote: bool,
+    /// The working tree that is on it.
+    pub checked_out: Option<PathBuf>,
+}
+
+/// How an attempt to commit the project folder ended.
+#[apply(tagged!)]
+pub enum Committed {
+    Committed {
+        commit: CommitId,
+        paths: Vec<RelPath>,
+    },
+    Empty,
+    /// These files changed after the review.
+    Stale {
+        paths: Vec<RelPath>,
+    },
+    HookFailed {
+        output: String,
+    },
 }

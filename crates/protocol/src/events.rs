@@ -100,8 +100,14 @@ pub enum Event {
     Project {
         project: Project,
     },
+    ProjectForgotten {
+        project: ProjectId,
+    },
     Workspace {
         summary: WorkspaceSummary,
+    },
+    WorkspaceDeleted {
+        workspace: WorkspaceId,
     },
     Chat {
         summary: ChatSummary,
@@ -151,7 +157,9 @@ impl Event {
         match self {
             Self::Reset => None,
             Self::Project { .. }
+            | Self::ProjectForgotten { .. }
             | Self::Workspace { .. }
+            | Self::WorkspaceDeleted { .. }
             | Self::Chat { .. }
             | Self::ChatDeleted { .. }
             | Self::ModelsChanged => Some(Topic::Overview),

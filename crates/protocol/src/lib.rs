@@ -1,12 +1,14 @@
 //! The method table, its parameter and result types, and the events that follow a subscription.
 //! It is the source of the TypeScript types and the JSON Schema, and knows no transport.
 
+mod archive;
 mod chats;
 pub mod codegen;
 mod doctor;
 mod events;
 mod files;
 mod guidance;
+mod history;
 mod host;
 mod jobs;
 mod landing;
@@ -21,11 +23,13 @@ mod table;
 mod transcript;
 mod workspaces;
 
+pub use archive::*;
 pub use chats::*;
 pub use doctor::*;
 pub use events::*;
 pub use files::*;
 pub use guidance::*;
+pub use history::*;
 pub use host::*;
 pub use jobs::*;
 pub use landing::*;

@@ -21,3 +21,28 @@ pub struct Opened {
     /// The workspace that holds the path.
     pub workspace: Workspace,
 }
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct CloneProject {
+    /// Whatever `git clone` takes.
+    pub source: String,
+    /// The folder to put the clone in.
+    pub parent: PathBuf,
+    /// By default, the end of `source`.
+    pub name: Option<String>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct CreateProject {
+    pub parent: PathBuf,
+    pub name: String,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct RenameProject {
+    pub project: Option<ProjectId>,
+    pub name: String,
+}

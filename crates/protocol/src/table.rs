@@ -1,6 +1,8 @@
 //! The one method table.
 
-use model::{BaseChange, Image, Landing, Project, PullRequest, Workspace};
+use model::{
+    BaseChange, Branch, Committed, Image, Landing, Project, PullRequest, Replayed, Step, Workspace,
+};
 
 use crate::methods::methods;
 use crate::*;
@@ -37,15 +39,67 @@ methods! {
         "project.firstCommit" => project_first_commit(InProject) -> Nothing;
         /// Lists projects, most recently opened first.
         "project.list" => project_list(Nothing) -> Vec<Project>;
+        /// Clones a repository, and opens it.
+        "project.clone" => project_clone(CloneProject) -> Opened;
+        /// Makes a new folder with an empty repository, and opens it.
+        "project.create" => project_create(CreateProject) -> Opened;
+        /// Shows a project under another name. Its folder keeps its own.
+        "project.rename" => project_rename(RenameProject) -> Project;
+        /// Ends a project's processes and takes it off the list. Opening it brings everything back.
+        "project.forget" => project_forget(InProject) -> Project;
+        /// Lists local and remote branches, most recently committed to first.
+        "project.branches" => project_branches(InProject) -> Vec<Branch>;
     }
 
     WorkspaceMethods {
         /// Makes a worktree on a branch of its own.
         "workspace.create" => workspace_create(CreateWorkspace) -> Workspace;
-        /// Lists a project's workspaces.
+        /// Lists a project's workspaces, archived and missing ones too.
         "workspace.list" => workspace_list(InProject) -> Vec<Workspace>;
         /// Snapshots a workspace and lists how it differs from its base.
         "workspace.changes" => workspace_changes(InWorkspace) -> Changes;
+        /// Gives a managed workspace another name and title. Its folder and branch keep theirs.
+        "workspace.rename" => workspace_rename(RenameWorkspace) -> Workspace;
+        /// Commits the project folder's files.
+        "workspace.commit" => workspace_commit(CommitFiles) -> Committed;
+    }
+
+    EditorMethods {
+        /// Lists the editors that are installed.
+        "editor.list" => editor_list(Nothing) -> Vec<Editor>;
+        /// Opens a workspace in an editor or the file manager.
+        "workspace.reveal" => workspace_reveal(Reveal) -> Nothing;
+    }
+
+    HistoryMethods {
+        /// Lists a workspace's turns and reverts, oldest first.
+        "history.list" => history_list(InWorkspace) -> Vec<Step>;
+        /// Takes steps out of the files, and keeps every other edit.
+        "history.undo" => history_undo(AtSteps) -> Replayed;
+        /// Puts undone steps back.
+        "history.redo" => history_redo(AtSteps) -> Replayed;
+        /// Takes the files, the chat or both back to just before a message.
+        "history.goBack" => history_go_back(GoBack) -> WentBack;
+        /// Takes a file's change, or one hunk of it, out of the files.
+        "history.revert" => history_revert(Revert) -> Replayed;
+    }
+
+    ArchiveMethods {
+        /// Ends a workspace's processes, keeps its work and frees its folder.
+        "workspace.archive" => workspace_archive(ArchiveWorkspace) -> Archiving;
+        /// Brings back a workspace that is archived or missing.
+        "workspace.restore" => workspace_restore(InWorkspace) -> Workspace;
+        /// Takes an attached worktree off the list, and leaves its folder.
+        "workspace.detach" => workspace_detach(InWorkspace) -> Workspace;
+        /// Deletes an archived workspace and its chats for good.
+        "workspace.purge" => workspace_purge(InWorkspace) -> Nothing;
+    }
+
+    StorageMethods {
+        /// Measures each project's snapshots, worktrees and archives.
+        "storage.report" => storage_report(Nothing) -> Vec<ProjectStorage>;
+        /// Drops all of a project's snapshots but the latest of each workspace.
+        "storage.prune" => storage_prune(InProject) -> Nothing;
     }
 
     LandingMethods {

@@ -18,6 +18,8 @@ pub struct CreateWorkspace {
     pub name: String,
     /// By default, the branch that the project folder is on.
     pub base: Option<String>,
+    /// A local or remote branch to work on, in place of a new one.
+    pub branch: Option<String>,
 }
 
 #[apply(record!)]
@@ -28,4 +30,34 @@ pub struct Changes {
     pub base: SnapshotId,
     pub files: Vec<FileChange>,
     pub skipped: Vec<Skipped>,
+}
+
+#[apply(record!)]
+pub struct RenameWorkspace {
+    pub workspace: WorkspaceRef,
+    /// A name, or a title to make one from.
+    pub name: String,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct CommitFiles {
+    pub workspace: WorkspaceRef,
+    pub message: String,
+    /// By default, the files as they are now.
+    pub snapshot: Option<SnapshotId>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct Reveal {
+    pub workspace: WorkspaceRef,
+    /// An editor's id from `editor.list`. By default, the file manager.
+    pub editor: Option<String>,
+}
+
+#[apply(record!)]
+pub struct Editor {
+    pub id: String,
+    pub name: String,
 }

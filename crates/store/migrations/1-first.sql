@@ -2,7 +2,9 @@ CREATE TABLE projects (
     id        TEXT PRIMARY KEY,
     name      TEXT NOT NULL,
     path      TEXT NOT NULL UNIQUE,
-    opened_at INTEGER NOT NULL
+    opened_at INTEGER NOT NULL,
+    -- Left out of every list until it is opened again.
+    forgotten INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE workspaces (
@@ -15,6 +17,8 @@ CREATE TABLE workspaces (
     branch     TEXT,
     base       TEXT,
     kind       TEXT NOT NULL,
+    state      TEXT NOT NULL,
+    adopted    INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     -- A JSON array of sentences.
     warnings   TEXT NOT NULL,
@@ -26,6 +30,21 @@ CREATE TABLE workspaces (
     updated_at INTEGER NOT NULL,
     UNIQUE (project, name)
 ) STRICT;
+
+-- Each workspace's history. A step outlives its chat, as the files do.
+CREATE TABLE steps (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    deed      TEXT NOT NULL,
+    before    TEXT NOT NULL,
+    after     TEXT NOT NULL,
+    files     INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    undone    INTEGER,
+    -- Whether it was undone when its agent last heard of it.
+    told      INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX steps_by_workspace ON steps (workspace);
 
 CREATE TABLE chats (
     id         TEXT PRIMARY KEY,

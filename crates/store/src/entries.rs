@@ -2,7 +2,7 @@ use model::{ChatId, Entry, Error, Logged, Result, Seq, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::columns::Json;
-use crate::{Digest, Store, charges, search};
+use crate::{Digest, Store, charges, search, steps};
 
 impl Store {
     pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
@@ -47,6 +47,9 @@ pub(crate) fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite:
     ))?;
     if let Some(charge) = entry.charge() {
         charges::add(db, chat, at, &charge)?;
+    }
+    if let Entry::Receipt(receipt) = &entry {
+        steps::add_turn(db, seq, receipt)?;
     }
     let logged = Logged { seq, at, entry };
     search::index(db, chat, &logged)?;

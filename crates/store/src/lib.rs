@@ -10,6 +10,7 @@ mod projects;
 mod queue;
 mod scripts;
 mod search;
+mod steps;
 mod trust;
 mod view;
 mod workspaces;

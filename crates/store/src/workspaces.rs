@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use model::{Error, Millis, ProjectId, Result, Workspace, WorkspaceId};
+use model::{Error, Millis, ProjectId, Result, Workspace, WorkspaceId, WorkspaceState};
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::Store;
@@ -43,11 +43,13 @@ impl Store {
         })
     }
 
-    /// The latest whose root is exactly `path`.
+    /// The latest whose root is exactly `path`, in a project that is not forgotten.
     pub fn workspace_at(&self, path: &Path) -> Result<Option<Workspace>> {
         self.with(|db| {
-            let mut row =
-                db.prepare_cached("SELECT * FROM workspaces WHERE path = ? ORDER BY rowid DESC")?;
+            let mut row = db.prepare_cached(
+                "SELECT * FROM workspaces WHERE path = ?
+                 AND project IN (SELECT id FROM projects WHERE NOT forgotten) ORDER BY rowid DESC",
+            )?;
             row.query_row([Text(path)], |row| Ok(workspace(row)?.0)).optional()
         })
     }
@@ -56,8 +58,8 @@ impl Store {
         self.with(|db| {
             let mut insert = db.prepare_cached(
                 "INSERT INTO workspaces (id, project, name, title, path, git_dir, branch, base,
-                                         kind, warnings, created_at, updated_at)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11)",
+                                         kind, warnings, created_at, updated_at, state, adopted)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13)",
             )?;
             insert.execute(params![
                 new.id.as_str(),
@@ -71,9 +73,40 @@ impl Store {
                 Text(new.kind),
                 Json(&new.warnings),
                 new.created_at,
+                Text(new.state),
+                new.adopted,
             ])?;
             Ok(())
         })
+    }
+
+    /// Stores where it is: its folder, branch, state and warnings.
+    pub fn place_workspace(&self, placed: &Workspace) -> Result<()> {
+        let sql = "UPDATE workspaces SET path = ?, git_dir = ?, branch = ?, state = ?, adopted = ?,
+                                         warnings = ?, updated_at = ? WHERE id = ?";
+        let Workspace { id, path, git_dir, branch, state, adopted, warnings, .. } = placed;
+        let (path, git_dir, state, warnings) =
+            (Text(path), Text(git_dir), Text(state), Json(warnings));
+        let values =
+            params![path, git_dir, branch, state, adopted, warnings, model::now(), id.as_str()];
+        self.with(|db| db.execute(sql, values)).map(drop)
+    }
+
+    /// Changes nothing, and returns false, if its state or folder is no longer that of `seen`.
+    pub fn set_state(&self, seen: &Workspace, state: WorkspaceState) -> Result<bool> {
+        let sql = "UPDATE workspaces SET state = ? WHERE id = ? AND state = ? AND path = ?";
+        let values = (Text(state), seen.id.as_str(), Text(seen.state), Text(&seen.path));
+        self.with(|db| Ok(db.execute(sql, values)? > 0))
+    }
+
+    pub fn rename_workspace(&self, id: &WorkspaceId, name: &str, title: &str) -> Result<()> {
+        let sql = "UPDATE workspaces SET name = ?, title = ? WHERE id = ?";
+        self.with(|db| db.execute(sql, (name, title, id.as_str()))).map(drop)
+    }
+
+    /// Its chats must be deleted first.
+    pub fn delete_workspace(&self, id: &WorkspaceId) -> Result<()> {
+        self.with(|db| db.execute("DELETE FROM workspaces WHERE id = ?", [id.as_str()])).map(drop)
     }
 
     /// Returns whether that changed anything.
@@ -119,6 +152,8 @@ fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {
         branch: row.get("branch")?,
         base: row.get("base")?,
         kind: row.get::<_, Text<_>>("kind")?.0,
+        state: row.get::<_, Text<_>>("state")?.0,
+        adopted: row.get("adopted")?,
         created_at: row.get("created_at")?,
     };
     let tally = Tally {

@@ -38,6 +38,12 @@ export function applyToOverview(event: Event): void {
   } else if (event.kind === "workspace") {
     const { summary } = event;
     useOverview.setState({ workspaces: { ...workspaces, [summary.workspace.id]: summary } });
+  } else if (event.kind === "projectForgotten") {
+    const { [event.project]: _forgotten, ...others } = projects;
+    useOverview.setState({ projects: others });
+  } else if (event.kind === "workspaceDeleted") {
+    const { [event.workspace]: _deleted, ...others } = workspaces;
+    useOverview.setState({ workspaces: others });
   } else if (event.kind === "chat") {
     useOverview.setState({ chats: { ...chats, [event.summary.id]: event.summary } });
   } else if (event.kind === "chatDeleted") {

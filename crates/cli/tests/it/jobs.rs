@@ -12,12 +12,12 @@ use tokio::task::JoinHandle;
 use crate::app::{Setup, TestApp, Watch, at, conversation, patiently};
 
 /// Every command becomes a job at once.
-async fn impatient() -> TestApp {
+pub(crate) async fn impatient() -> TestApp {
     let setup = Setup::new(TestRepository::with_files([])).await;
     setup.variable("SIGNALBOX_FOREGROUND_MS", "0").start().await
 }
 
-fn runs(command: &str) -> Step {
+pub(crate) fn runs(command: &str) -> Step {
     calls("shell", json!({ "command": command }))
 }
 

@@ -6,10 +6,12 @@ mod app;
 mod checks;
 #[cfg(unix)]
 mod collisions;
+mod archive;
 mod compaction;
 mod crashes;
 mod files;
 mod guidance;
+mod history;
 mod host;
 mod jobs;
 mod keys;
@@ -20,6 +22,8 @@ mod money;
 mod pushing;
 #[cfg(unix)]
 mod queue;
+mod nothing_lost;
+mod projects;
 mod records;
 mod run;
 #[cfg(unix)]

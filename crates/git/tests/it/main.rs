@@ -1,7 +1,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod archives;
 mod context;
 mod landing;
+mod replays;
 mod repositories;
 mod snapshots;
 mod worktrees;
@@ -9,6 +11,7 @@ mod worktrees;
 use model::{FileChange, Landing, RelPath, SnapshotId};
 use process::Environment;
 use signalbox_git::{Checkout, Gate, Git, LandRequest, Repository, Store, Survey};
+use signalbox_git::{Checkout, Git, LandRequest, Repository, Site, Store, Survey};
 use testkit::TestRepository;
 
 fn environment(folder: &TestRepository) -> Environment {
@@ -64,7 +67,8 @@ impl Task {
 
     fn try_new(project: &TestRepository, name: &str, base: Option<&str>) -> model::Result<Self> {
         let store = Self::in_place(project).store;
-        let made = store.repository().add_worktree(&project.beside("worktrees"), name, base)?;
+        let site = Site { parent: &project.beside("worktrees"), name, reserved: &[], former: None };
+        let made = store.repository().add_worktree(&site, base)?;
         Ok(Self {
             files: project.at(&made.checkout.root),
             store,

@@ -8,9 +8,16 @@ fn refusal(folder: &TestRepository) -> model::Error {
     Repository::discover(&git(folder), folder.path()).err().unwrap()
 }
 
+/// With an undo, a redo and a time in the archive on the way.
 fn edit_and_land(project: &TestRepository) {
     let task = Task::new(project);
-    task.write("a.txt", "new\n");
+    let turn = task.turn(|| task.write("a.txt", "new\n"));
+    task.write("mine.txt", "mine\n");
+    task.undo(&turn).unwrap();
+    assert_eq!(task.changes(), ["Added mine.txt +1 -0"]);
+    task.replay(turn.each_ref()).unwrap();
+    task.remove("mine.txt");
+    task.survives(|| {});
     assert_eq!(task.changes(), ["Modified a.txt +1 -1"]);
     task.lands(&["a.txt"]);
     assert_eq!(project.read("a.txt"), "new\n");
@@ -150,6 +157,7 @@ fn files_outside_a_sparse_checkout_are_never_deleted() {
         project.write("top.txt", "moved on\n");
         project.commit("Move on");
 
+        task.survives(|| {});
         assert!(!task.has("out"));
         assert_eq!(task.changes(), ["Modified in/f +1 -1"]);
         task.lands(&["in/f"]);

@@ -2,7 +2,7 @@ use testkit::TestRepository;
 
 use crate::{Task, shop};
 
-fn with_submodule() -> (TestRepository, TestRepository) {
+pub(crate) fn with_submodule() -> (TestRepository, TestRepository) {
     let (project, library) = (shop(), TestRepository::with_files([("lib.txt", "lib\n")]));
     let url = library.path().to_str().unwrap();
     project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", url, "vendor/lib"]);

@@ -53,6 +53,14 @@ impl LiveChats {
         })
     }
 
+    /// Stops the turns of a workspace's chats, and waits for their receipts.
+    pub(crate) async fn stop_in(&self, workspace: &WorkspaceId) {
+        let all: Vec<_> =
+            self.0.lock().values().filter(|it| it.workspace == *workspace).cloned().collect();
+        all.iter().for_each(|live| live.stop());
+        futures::future::join_all(all.iter().map(|live| live.rested())).await;
+    }
+
     pub(super) fn get(&self, chat: &ChatId) -> Option<Arc<LiveChat>> {
         self.0.lock().get(chat).cloned()
     }

@@ -10,6 +10,7 @@ use protocol::{
 
 use super::live::{LiveChat, Sender};
 use super::turn::Errand;
+use crate::workspaces::require_present;
 use crate::{Host, Session};
 
 const MOST_TEXT_BYTES: usize = 4 << 20;
@@ -110,7 +111,8 @@ impl Session {
     async fn send(&self, chat: &ChatId, message: UserMessage, delivery: Delivery) -> Result<Sent> {
         let (host, sender) = (&self.host, self.sender().await);
         let live = host.live_chat(chat).await?;
-        let workspace = host.workspace_of(&host.chat(chat).await?).await?;
+        let workspace = host.sighted(&live.workspace).await?;
+        require_present(&workspace)?;
         let message = host.expand_command(&workspace, message).await?;
         let _gate = live.gate.lock().await;
         if live.is_running() {
@@ -124,6 +126,9 @@ impl Session {
             false => Ok(()),
         })
         .await?;
+        if let Some(news) = host.history_news(chat).await? {
+            host.announce_entry(&live, &host.commit(chat, Entry::User(news)).await?).await?;
+        }
         let logged = host.commit(chat, Entry::User(message)).await?;
         host.announce_entry(&live, &logged).await?;
         host.start_turn(&live, sender, Errand::Answer).await;

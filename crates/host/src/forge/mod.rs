@@ -9,7 +9,7 @@ use model::{PullRequest, Result, Workspace};
 use process::Environment;
 use protocol::{ForgeMethods, InWorkspace, LandingStep, Push, Pushing, RequestWish};
 
-use crate::landing::{Gate, checked_message, own_branch};
+use crate::landing::{Gate, checked_message};
 use crate::{Host, Session, blocking};
 use address::Address;
 use tool::Tools;
@@ -33,7 +33,7 @@ impl ForgeMethods for Session {
                     message: &text,
                     leave_skipped: params.leave_skipped.unwrap_or(false),
                     keep_commits: true,
-                    own_branch: own_branch(&task),
+                    own_branch: task.own_branch(),
                     gate: &gate,
                 });
                 gate.settle(None);

@@ -91,10 +91,6 @@ pub(crate) fn checked_message(message: Option<String>, workspace: &Workspace) ->
     }
 }
 
-pub(crate) fn own_branch(workspace: &Workspace) -> Option<&str> {
-    workspace.branch.as_deref().filter(|_| workspace.kind == WorkspaceKind::Managed)
-}
-
 impl Session {
     /// A workspace that has a base.
     pub(crate) async fn task(&self, reference: &WorkspaceRef) -> Result<Workspace> {
@@ -117,14 +113,10 @@ impl Session {
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
     {
-        let lease = self.host.try_lease(&workspace.id).ok_or_else(|| {
-            Error::new(ErrorCode::Busy, format!("{} is still being worked on.", workspace.name))
-                .hint("Wait for its setup, turn or landing to end, or stop it; then try again.")
-        })?;
-        let (host, hold) = (self.host.clone(), self.host.lifetime.hold());
-        let work = work(host.clone(), workspace.clone());
-        let task = self.host.lifetime.tasks.spawn(async move {
-            let _held = (lease, hold);
+        let lease = self.host.lease_at_rest(&workspace)?;
+        let work = work(self.host.clone(), workspace.clone());
+        let task = self.host.to_the_end(|host| async move {
+            let _lease = lease;
             let outcome = work.await;
             // The outcome stands, whatever becomes of the bookkeeping.
             let id = workspace.id.clone();
@@ -138,7 +130,7 @@ impl Session {
             host.signals.set_step(&workspace, None);
             outcome
         });
-        task.await.map_err(Error::internal)?
+        task.await
     }
 }
 
@@ -165,7 +157,7 @@ impl Host {
                 message: &message,
                 leave_skipped: params.leave_skipped.unwrap_or(false),
                 keep_commits: params.keep_commits.unwrap_or(false),
-                own_branch: own_branch(&workspace),
+                own_branch: workspace.own_branch(),
                 gate: &gate,
             });
             let landed = matches!(landing, Ok(Landing::Landed { .. }));

@@ -1,0 +1,115 @@
+//! `signalbox undo`, `redo`, `revert` and `history`.
+
+use std::process::ExitCode;
+
+use model::{Deed, RelPath, Replayed, Result};
+use protocol::{AtSteps, InWorkspace, Revert as Request, call};
+
+use crate::invocation::{Invocation, Named};
+use crate::output::{self, AMBER, DIM, GREEN, inert, say};
+
+#[derive(clap::Args)]
+pub(crate) struct Steps {
+    #[command(flatten)]
+    named: Named,
+    /// Steps as `history` numbers them [default: the latest]
+    #[arg(value_name = "STEP")]
+    steps: Vec<u32>,
+}
+
+impl Steps {
+    pub(crate) async fn perform(self, invocation: &Invocation, undo: bool) -> Result<ExitCode> {
+        let client = invocation.client().await?;
+        let steps = Some(self.steps).filter(|steps| !steps.is_empty());
+        let at = AtSteps { workspace: self.named.workspace(&client).await?, steps };
+        if undo {
+            report(invocation, &client.call::<call::history_undo>(at).await?, "undo", "Undone")
+        } else {
+            report(invocation, &client.call::<call::history_redo>(at).await?, "redo", "Redone")
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Revert {
+    #[command(flatten)]
+    named: Named,
+    /// The file, as `changes` lists it
+    path: String,
+    /// Only the hunk at this line of the file
+    #[arg(long, value_name = "N")]
+    line: Option<u32>,
+}
+
+impl Revert {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let client = invocation.client().await?;
+        let request = Request {
+            workspace: self.named.workspace(&client).await?,
+            path: RelPath::parse(&self.path)?,
+            line: self.line,
+            hunk: None,
+            old_path: None,
+            from: None,
+            to: None,
+        };
+        report(
+            invocation,
+            &client.call::<call::history_revert>(request).await?,
+            "revert",
+            "Reverted",
+        )
+    }
+}
+
+fn report(
+    invocation: &Invocation,
+    replayed: &Replayed,
+    verb: &str,
+    done: &str,
+) -> Result<ExitCode> {
+    let (sentence, paths) = match replayed {
+        Replayed::Applied { paths, left, .. } => {
+            for path in left {
+                output::warn(format_args!("{path} is in no snapshot, so it stays as it is."));
+            }
+            (format!("{GREEN}{done}:{GREEN:#}"), &paths[..])
+        }
+        Replayed::Conflicts { paths } => (
+            format!(
+                "{AMBER}Nothing changed.{AMBER:#} To {verb} that would overwrite later work in:"
+            ),
+            &paths[..],
+        ),
+        Replayed::Empty => (format!("There is nothing to {verb}."), &[][..]),
+    };
+    output::outcome(invocation, replayed, &sentence, paths)?;
+    Ok(ExitCode::from(u8::from(!matches!(replayed, Replayed::Applied { .. }))))
+}
+
+pub(crate) async fn list(invocation: &Invocation, named: Named) -> Result<ExitCode> {
+    let client = invocation.client().await?;
+    let place = InWorkspace { workspace: named.workspace(&client).await? };
+    invocation.print(&client.call::<call::history_list>(place).await?, |steps| {
+        if steps.is_empty() {
+            say("No turn has changed a file here yet.");
+        }
+        for step in steps {
+            let what = match &step.deed {
+                Deed::Turn { prompt, .. } => prompt.lines().next().unwrap_or_default().to_owned(),
+                Deed::Revert { path, hunk: true } => format!("A hunk of {path}"),
+                Deed::Revert { path, hunk: false } => format!("The changes to {path}"),
+                Deed::Vanished => "Files that were deleted just before the folder was".to_owned(),
+            };
+            let state = if step.undone.is_some() { "undone" } else { "" };
+            let files = if step.files == 1 { "file" } else { "files" };
+            say(format_args!(
+                "{:>4}  {AMBER}{state:6}{AMBER:#}  {}  {DIM}{} {files}{DIM:#}",
+                step.id,
+                inert(what),
+                step.files
+            ));
+        }
+    });
+    Ok(ExitCode::SUCCESS)
+}

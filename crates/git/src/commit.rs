@@ -1,0 +1,67 @@
+//! Committing the project folder's files in place.
+
+use model::{Committed, Error, RelPath, Result, SnapshotId};
+
+use crate::delta::path_list;
+use crate::snapshot::copy_index;
+use crate::status::{State, Status};
+use crate::store::unwritable;
+use crate::worktree::no_commits;
+use crate::{Checkout, Store};
+
+impl Store {
+    /// Commits what the snapshot holds as the person would, with their hooks and signing. Unless
+    /// a commit is made, their index stays as it is.
+    pub fn commit(
+        &self,
+        checkout: &Checkout,
+        reviewed: Option<&SnapshotId>,
+        message: &str,
+    ) -> Result<Committed> {
+        let survey = self.survey(checkout, None)?;
+        let now = &survey.snapshot;
+        let paths = |from: &SnapshotId, to: &SnapshotId| -> Result<Vec<RelPath>> {
+            Ok(self.files_between(from, to)?.into_iter().map(|file| file.path).collect())
+        };
+        if let Some(reviewed) = reviewed.filter(|reviewed| **reviewed != now.id) {
+            return Ok(Committed::Stale { paths: paths(reviewed, &now.id)? });
+        } else if let Some(path) = survey.unmerged.first() {
+            return Err(Error::invalid(format!("{path} has a conflict that git is waiting on."))
+                .hint("Resolve it, and mark it with `git add`; then commit again."));
+        } else if paths(&survey.base, &now.id)?.iter().all(RelPath::is_context) {
+            return Ok(Committed::Empty);
+        }
+        checkout.require_identity()?;
+
+        let scratch = tempfile::tempdir_in(&self.folder).map_err(unwritable)?;
+        let index = scratch.path().join("index");
+        copy_index(&checkout.git_dir.join("index"), &index).map_err(unwritable)?;
+        let git = |args: &[&str]| checkout.call(args).index(&index);
+        let mut entries = Status::read(checkout.status_call())?.entries;
+        entries.retain(|entry| match entry.state {
+            State::Staged => false,
+            State::Submodule { moved, .. } => moved,
+            _ => !entry.path.is_context() && now.skipped.iter().all(|it| it.path != entry.path),
+        });
+        let (gone, there): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|it| it.state == State::Deleted);
+        for (how, entries) in
+            [(&["--force-remove"][..], gone), (&["--add", "--remove", "--replace"], there)]
+        {
+            let update = git(&["update-index"]).args(how).args(["-z", "--stdin"]);
+            update.input(path_list(entries.iter().map(|it| &it.path))).run("stage the files")?;
+        }
+        let commit = git(&["commit", "-q", "--cleanup=whitespace", "--file=-"]);
+        let committed = commit.hooks(&self.repository.hooks()?).input(message).attempt()?;
+        match committed.code {
+            Some(0) => {}
+            // git's own failures exit with 128.
+            Some(1) => return Ok(Committed::HookFailed { output: committed.said() }),
+            _ => return Err(committed.error("commit")),
+        }
+        checkout.call(&["reset", "-q", "--mixed"]).run("bring the index up to the commit")?;
+        let commit = checkout.commit("HEAD")?.ok_or_else(no_commits)?;
+        let paths = paths(&survey.base, &self.tree_of(Some(&commit))?)?;
+        Ok(Committed::Committed { commit, paths })
+    }
+}

@@ -1,0 +1,136 @@
+//! The last few snapshots of each working tree, from which one that was deleted is made again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use model::{CommitId, FileStatus, Result, SnapshotId};
+
+use crate::store::unwritable;
+use crate::worktree::no_commits;
+use crate::{Checkout, NewWorktree, Site, Store, Survey};
+
+const LENGTH: usize = 16;
+
+pub struct Recovered {
+    pub worktree: NewWorktree,
+    /// A snapshot can catch a folder half deleted, which looks like any other deletion. If the last
+    /// changes were deletions, this is the last snapshot, and the one before they began.
+    pub last_deletions: Option<[SnapshotId; 2]>,
+}
+
+struct Sighting {
+    snapshot: SnapshotId,
+    head: CommitId,
+    /// HEAD's tree, which the store keeps even if the commit goes.
+    committed: SnapshotId,
+    fork: CommitId,
+}
+
+impl Store {
+    fn trail_file(&self, root: &Path) -> Result<PathBuf> {
+        Ok(self.folder.join("trails").join(Self::key_for(root)?))
+    }
+
+    pub(crate) fn extend_trail(&self, root: &Path, survey: &Survey) -> Result<()> {
+        let (Some(head), Some(fork)) = (&survey.head, &survey.fork) else { return Ok(()) };
+        let file = self.trail_file(root)?;
+        let trail = fs::read_to_string(&file).unwrap_or_default();
+        let line = format!("{} {head} {} {fork}", survey.snapshot.id, self.tree_of(Some(head))?);
+        if trail.lines().next() == Some(&line) {
+            return Ok(());
+        }
+        let lines: Vec<&str> = [&*line].into_iter().chain(trail.lines()).take(LENGTH).collect();
+        let next = file.with_extension("next");
+        fs::write(&next, lines.join("\n")).and_then(|()| fs::rename(next, file)).map_err(unwritable)
+    }
+
+    /// The snapshots that pruning must keep: the latest of each working tree.
+    pub(crate) fn trail_ends(&self) -> Vec<SnapshotId> {
+        let trails = fs::read_dir(self.folder.join("trails")).into_iter().flatten().flatten();
+        trails.filter_map(|it| Some(read(&it.path()).into_iter().next()?.snapshot)).collect()
+    }
+
+    /// For a working tree that was put away on purpose.
+    pub fn forget(&self, checkout: &Checkout) -> Result<()> {
+        self.memories.lock().remove(&checkout.git_dir);
+        fs::remove_file(self.index_for(&checkout.git_dir)?).ok();
+        fs::remove_file(self.trail_file(&checkout.root)?).ok();
+        Ok(())
+    }
+
+    /// Makes again the worktree that was at `site.former`: its branch as that stands now, and the
+    /// uncommitted files of its last snapshot.
+    pub fn rebuild(
+        &self,
+        site: &Site,
+        branch: Option<&str>,
+        base: Option<&str>,
+    ) -> Result<Recovered> {
+        let folder = &self.repository.folder;
+        let file = site.former.map(|root| self.trail_file(root)).transpose()?;
+        let trail = file.as_deref().map(read).unwrap_or_default();
+        let last = trail.first();
+        let starts = branch.map(|branch| format!("refs/heads/{branch}")).into_iter();
+        let starts =
+            starts.chain(last.into_iter().flat_map(|it| [it.head.0.clone(), it.fork.0.clone()]));
+        let mut starts = starts.chain(base.map(str::to_owned)).chain(["HEAD".to_owned()]);
+        let start =
+            starts.find_map(|it| folder.commit(&it).transpose()).ok_or_else(no_commits)??;
+        let mut worktree = self.repository.rebuild_worktree(site, branch, &start)?;
+
+        if let Some(last) = last
+            && let Err(why) = self.bring_back(&mut worktree, last, &start, base)
+        {
+            worktree.warnings.push(format!("Its uncommitted files could not be restored. {why}"));
+        }
+        let only_deletes = |pair: &&[Sighting]| {
+            let files =
+                self.files_between(&pair[1].snapshot, &pair[0].snapshot).unwrap_or_default();
+            let has = |status| files.iter().any(|file| file.status == status);
+            has(FileStatus::Deleted) && !has(FileStatus::Modified)
+        };
+        let before = trail.windows(2).take_while(only_deletes).last().map(|pair| &pair[1]);
+        let last_deletions =
+            last.zip(before).map(|(a, b)| [a.snapshot.clone(), b.snapshot.clone()]);
+        Ok(Recovered { worktree, last_deletions })
+    }
+
+    fn bring_back(
+        &self,
+        worktree: &mut NewWorktree,
+        last: &Sighting,
+        start: &CommitId,
+        base: Option<&str>,
+    ) -> Result<()> {
+        let checkout = &worktree.checkout;
+        let survey = self.survey(checkout, base)?;
+        let now = &survey.snapshot.id;
+        // Commits made after the snapshot stay in the files where they can.
+        let goes_on = checkout.commit(last.head.as_str())?.is_some()
+            && checkout.contains(start, &last.head)?;
+        for from in [if goes_on { &last.committed } else { now }, now] {
+            if let Ok(replay) = self.plan_replay(checkout, &survey, &[[from, &last.snapshot]])? {
+                return self.replay(checkout, replay).map(drop);
+            }
+        }
+        let id = &last.snapshot;
+        worktree
+            .warnings
+            .push(format!("Ignored files were in the way of its last snapshot, {id}."));
+        Ok(())
+    }
+}
+
+/// Latest first.
+fn read(file: &Path) -> Vec<Sighting> {
+    let sighting = |line: &str| {
+        let mut words = line.split(' ').map(str::to_owned);
+        Some(Sighting {
+            snapshot: SnapshotId(words.next()?),
+            head: CommitId(words.next()?),
+            committed: SnapshotId(words.next()?),
+            fork: CommitId(words.next()?),
+        })
+    };
+    fs::read_to_string(file).unwrap_or_default().lines().filter_map(sighting).collect()
+}

@@ -1,0 +1,71 @@
+//! Taking a file's change, or one hunk of it, out of a workspace.
+
+use git::Store;
+use model::{Deed, Error, RelPath, Replayed, Result, SnapshotId, Workspace};
+use protocol::{HunkRange, Revert};
+
+use super::hunk;
+use crate::files::{MAX_FILE_BYTES, is_binary};
+use crate::lease::WriteLease;
+use crate::{Host, blocking};
+
+impl Host {
+    pub(super) async fn revert(
+        &self,
+        lease: &WriteLease,
+        workspace: &Workspace,
+        Revert { path, old_path, from, to, hunk, line, .. }: Revert,
+    ) -> Result<Replayed> {
+        let now = self.changes(workspace).await?;
+        let (from, to) = (from.unwrap_or(now.base), to.unwrap_or(now.snapshot));
+        let shown = self.files_between(workspace, &from, &to).await?;
+        let Some(file) = shown.into_iter().find(|file| file.path == path) else {
+            return Ok(Replayed::Empty);
+        };
+        let old_path = old_path.or(file.old_path).unwrap_or_else(|| path.clone());
+        let (open, seen, paths) =
+            (self.repository(&workspace.project).await?, to.clone(), [old_path, path.clone()]);
+        let reverted =
+            blocking(move || without(&open.snapshots, [&from, &seen], &paths, hunk, line)).await?;
+
+        let replay = match self.plan_replay(workspace, vec![[to, reverted]]).await? {
+            Ok(replay) => replay,
+            Err(paths) => return Ok(Replayed::Conflicts { paths }),
+        };
+        let mut steps = Vec::new();
+        if let (false, [with, without]) = (replay.is_empty(), &replay.stages[..]) {
+            let (id, with, without) = (workspace.id.clone(), with.clone(), without.clone());
+            let deed = Deed::Revert { path, hunk: hunk.is_some() || line.is_some() };
+            steps.push(self.db(move |db| db.add_undone(&id, &deed, [&without, &with], 1)).await?);
+        }
+        self.replay(lease, workspace, replay, steps).await
+    }
+}
+
+/// `to`, less the file's change since `from`.
+fn without(
+    store: &Store,
+    [from, to]: [&SnapshotId; 2],
+    paths @ [old_path, path]: &[RelPath; 2],
+    hunk: Option<HunkRange>,
+    line: Option<u32>,
+) -> Result<SnapshotId> {
+    let regular = |snapshot, path| {
+        let file = store.file(snapshot, path, MAX_FILE_BYTES);
+        file.map(|file| file.filter(|blob| blob.mode & 0o170000 == 0o100000))
+    };
+    // A file that was added or deleted is one hunk, and so is a symlink or a submodule.
+    let both = regular(from, old_path)?.zip(regular(to, path)?);
+    let Some((old, new)) = both.filter(|_| hunk.is_some() || line.is_some()) else {
+        return store.with_paths_from(to, from, paths);
+    };
+    let missing = || {
+        Error::not_found(format!("The diff of {path} has no change at those lines."))
+            .hint("Look at its changes again, or revert the whole file.")
+    };
+    let text = |bytes: Option<Vec<u8>>| bytes.filter(|it| !is_binary(it)).ok_or_else(missing);
+    let (mode, old, new) = (new.mode, text(old.bytes)?, text(new.bytes)?);
+    let hunk = hunk.or_else(|| hunk::at_line(&old, &new, line?));
+    let bytes = hunk.and_then(|hunk| hunk::reverted(&old, &new, hunk)).ok_or_else(missing)?;
+    store.with_file(to, path, mode, &bytes)
+}

@@ -1,0 +1,41 @@
+//! Archiving workspaces, and what takes up the disk.
+
+use model::{Loss, Project, RelPath, Workspace, apply, record, tagged};
+
+use crate::WorkspaceRef;
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct ArchiveWorkspace {
+    pub workspace: WorkspaceRef,
+    /// The paths of the losses that the person has seen and accepts.
+    pub discard: Option<Vec<RelPath>>,
+}
+
+#[apply(tagged!)]
+pub enum Archiving {
+    Archived {
+        workspace: Box<Workspace>,
+    },
+    /// Nothing was archived.
+    WouldLose {
+        losses: Vec<Loss>,
+    },
+}
+
+#[apply(record!)]
+pub struct ProjectStorage {
+    pub project: Project,
+    pub forgotten: bool,
+    /// The bytes of its snapshots.
+    pub snapshots: u64,
+    /// Largest first. The person's own folders are left out.
+    pub workspaces: Vec<WorkspaceStorage>,
+}
+
+#[apply(record!)]
+pub struct WorkspaceStorage {
+    pub workspace: Workspace,
+    /// Of its folder, or of its archive.
+    pub bytes: u64,
+}
