@@ -12,6 +12,7 @@ import { usePlace } from "../state/place";
 import { Split } from "../workbench/Split";
 import { TopBar } from "../workbench/TopBar";
 import { Workbench } from "../workbench/Workbench";
+import { Absent } from "../workspaces/Absent";
 import styles from "./app.module.css";
 import { text } from "./messages";
 import { contributions } from "./registry";
@@ -60,7 +61,9 @@ function Window() {
           <TopBar project={project} workspace={workspace} />
           <Split region="rail" aside={<Inbox project={project} shown={workspace} />}>
             <main className={styles.main}>
-              {workspace ? (
+              {workspace && workspace.state !== "present" ? (
+                <Absent key={workspace.id} workspace={workspace} />
+              ) : workspace ? (
                 <Workbench key={workspace.id} workspace={workspace} />
               ) : (
                 <Home key={project.id} project={project} />

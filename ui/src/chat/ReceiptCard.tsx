@@ -3,6 +3,7 @@ import { FileLabel, LineCounts, totals } from "../changes/FileLabel";
 import { SkippedFiles } from "../changes/SkippedFiles";
 import { Button, IconButton } from "../components/Button";
 import { reportFailure } from "../components/toasts";
+import { UndoTurn } from "../history/StepButton";
 import { duration } from "../language/format";
 import { ModelError } from "../models/ModelError";
 import type { Receipt } from "../protocol/generated";
@@ -95,6 +96,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
             <footer>
               <Button onClick={() => showReview(workspaceId)}>{text.review}</Button>
               {files.length > MOST_FILES && text.moreFiles(files.length - MOST_FILES)}
+              <UndoTurn receipt={receipt} seq={props.seq} />
             </footer>
           </>
         )}

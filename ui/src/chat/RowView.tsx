@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Answered } from "../components/Answered";
 import { IconButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
+import { GoBack } from "../history/GoBack";
 import { compact } from "../language/format";
 import { Markdown } from "../markdown/Markdown";
 import { Thumbnails } from "../prompt/Thumbnails";
@@ -80,6 +81,7 @@ function UserMessage({ chat, row }: { chat: ChatId; row: RowOf<"user"> }) {
     <div className={styles.sent}>
       <div className={styles.actions}>
         <CopyButton label={text.copyMessage} value={row.text} />
+        <GoBack chat={chat} seq={seq} />
         <IconButton icon={GitFork} label={text.editInFork} onClick={() => forkChat(chat, seq)} />
       </div>
       <article className={styles.user} aria-label={text.you}>

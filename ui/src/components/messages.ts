@@ -1,6 +1,7 @@
 import { translated } from "../language/catalogue";
 
 const english = {
+  cancel: "Cancel",
   close: "Close",
   dismiss: "Dismiss",
   retry: "Retry",

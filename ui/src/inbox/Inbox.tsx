@@ -1,14 +1,18 @@
 import {
+  Archive,
+  ChevronDown,
+  ChevronRight,
   CircleCheck,
   CircleDashed,
   CircleDot,
   Folder,
+  FolderX,
   MessageCircleQuestionMark,
   OctagonAlert,
   Settings,
   SquarePen,
 } from "lucide-react";
-import { Fragment } from "react";
+import { Fragment, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { LineCounts } from "../changes/FileLabel";
 import { shownChat } from "../chat/shown";
@@ -20,18 +24,18 @@ import type { Project, Workspace, WorkspaceSummary } from "../protocol/generated
 import { openSettings } from "../settings/Settings";
 import { RowSignals } from "../signals/RowSignals";
 import { showPane } from "../state/layout";
-import { useOverview, workspacesIn } from "../state/overview";
+import { archivedIn, useOverview, workspacesIn } from "../state/overview";
 import { goHome, goToWorkspace } from "../state/place";
 import styles from "./inbox.module.css";
 import { text } from "./messages";
-import { inInboxOrder, titleOf, wordFor } from "./standing";
+import { headingFor, inInboxOrder, titleOf } from "./standing";
 
 export function Inbox({ project, shown }: { project: Project; shown?: Workspace }) {
   const all = inInboxOrder(
     useOverview(useShallow((overview) => workspacesIn(overview, project.id))),
   );
   const tasks = all.filter(({ workspace }) => workspace.kind !== "default");
-  const headings = tasks.map(({ standing }) => wordFor(standing));
+  const headings = tasks.map(headingFor);
   const folder = all.find(({ workspace }) => workspace.kind === "default");
   const keys = useKeys();
   return (
@@ -56,6 +60,7 @@ export function Inbox({ project, shown }: { project: Project; shown?: Workspace 
             <Row summary={summary} shown={shown} />
           </Fragment>
         ))}
+        <Archived project={project} shown={shown} />
       </div>
       <div className={styles.foot}>
         {folder && <Row summary={folder} shown={shown} />}
@@ -65,6 +70,28 @@ export function Inbox({ project, shown }: { project: Project; shown?: Workspace 
         </button>
       </div>
     </nav>
+  );
+}
+
+function Archived({ project, shown }: { project: Project; shown?: Workspace }) {
+  const all = useOverview(useShallow((overview) => archivedIn(overview, project.id)));
+  const [open, setOpen] = useState(false);
+  if (all.length === 0) return null;
+  return (
+    <>
+      <h2>
+        <button
+          type="button"
+          className={styles.fold}
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+        >
+          {text.archived(all.length)}
+          {open ? <ChevronDown aria-hidden /> : <ChevronRight aria-hidden />}
+        </button>
+      </h2>
+      {open && all.map((each) => <Row key={each.workspace.id} summary={each} shown={shown} />)}
+    </>
   );
 }
 
@@ -85,7 +112,10 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
       aria-current={workspace.id === shown?.id ? "page" : undefined}
       onClick={open}
     >
-      <span className={styles.shape} data-standing={standing.kind}>
+      <span
+        className={styles.shape}
+        data-standing={workspace.state === "present" ? standing.kind : workspace.state}
+      >
         <Shape {...summary} />
       </span>
       <span className={styles.title}>{titleOf(workspace)}</span>
@@ -98,6 +128,8 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
 }
 
 function Shape({ workspace, standing }: WorkspaceSummary) {
+  if (workspace.state === "missing") return <FolderX aria-hidden />;
+  if (workspace.state === "archived") return <Archive aria-hidden />;
   const folder = workspace.kind === "default" && <Folder className={styles.folder} aria-hidden />;
   switch (standing.kind) {
     case "asking":
@@ -116,6 +148,7 @@ function Shape({ workspace, standing }: WorkspaceSummary) {
 }
 
 function Detail({ workspace, standing, files, added, removed }: WorkspaceSummary) {
+  if (workspace.state === "missing") return text.missing;
   switch (standing.kind) {
     case "asking":
       return text.asking;

@@ -17,6 +17,8 @@ const english = {
   asking: "Asks a question",
   stuck: "Did not finish",
   working: "Working",
+  missing: "Its folder is gone",
+  archived: (count: number) => `Archived (${count})`,
   noChanges: "No changes",
   files: (count: number) => counted(count, "file"),
   landedOn: (base: string) => `On ${base}`,

@@ -11,7 +11,13 @@ const rank: Record<Standing["kind"], number> = {
   landed: 5,
 };
 
+/** A task whose folder is gone needs the person as one that is stuck does. */
+const kindOf = ({ workspace, standing }: WorkspaceSummary): Standing["kind"] =>
+  workspace.state === "missing" ? "stuck" : standing.kind;
+
 export const wordFor = (standing: Standing): string => text.standings[standing.kind];
+
+export const headingFor = (summary: WorkspaceSummary): string => text.standings[kindOf(summary)];
 
 export const titleOf = (workspace: Workspace): string =>
   workspace.kind === "default" ? text.projectFolder : workspace.title || workspace.name;
@@ -22,7 +28,7 @@ export const isWaiting = ({ standing, workspace }: WorkspaceSummary): boolean =>
 
 /** The rail's order: tasks by standing, then the project folder. */
 export function inInboxOrder(summaries: WorkspaceSummary[]): WorkspaceSummary[] {
-  const place = ({ workspace, standing }: WorkspaceSummary) =>
-    workspace.kind === "default" ? Number.MAX_SAFE_INTEGER : rank[standing.kind];
+  const place = (summary: WorkspaceSummary) =>
+    summary.workspace.kind === "default" ? Number.MAX_SAFE_INTEGER : rank[kindOf(summary)];
   return [...summaries].sort((a, b) => place(a) - place(b));
 }

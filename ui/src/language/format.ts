@@ -33,7 +33,16 @@ export function compact(count: number): string {
 export function size(bytes: number): string {
   const kilobytes = bytes / 1024;
   if (kilobytes < 1024) return unit("kilobyte", Math.max(0.1, kilobytes), "short");
-  return unit("megabyte", kilobytes / 1024, "short");
+  if (kilobytes < 1024 ** 2) return unit("megabyte", kilobytes / 1024, "short");
+  return unit("gigabyte", kilobytes / 1024 ** 2, "short");
+}
+
+/** The time of day, or the date once the day is over. */
+export function moment(at: number): string {
+  const date = new Date(at);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString(locale, { timeStyle: "short" })
+    : date.toLocaleDateString(locale, { month: "short", day: "numeric" });
 }
 
 /** `folder` is empty at the root. */

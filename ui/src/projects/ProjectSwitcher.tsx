@@ -1,4 +1,13 @@
-import { Check, ChevronDown, FolderGit2, FolderOpen } from "lucide-react";
+import {
+  Check,
+  ChevronDown,
+  CloudDownload,
+  EyeOff,
+  FolderGit2,
+  FolderOpen,
+  FolderPlus,
+  Pencil,
+} from "lucide-react";
 import { Button } from "../components/Button";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
 import { isWaiting } from "../inbox/standing";
@@ -6,6 +15,7 @@ import type { Project } from "../protocol/generated";
 import { recentProjects, useOverview, workspacesIn } from "../state/overview";
 import { text } from "./messages";
 import { askForFolder, openFolder } from "./opening";
+import { askAboutProject } from "./ProjectDialogs";
 import styles from "./projects.module.css";
 
 export function ProjectSwitcher({ project }: { project: Project }) {
@@ -25,6 +35,19 @@ export function ProjectSwitcher({ project }: { project: Project }) {
       <ProjectItems shown={project} />
       <MenuSeparator />
       <MenuItem icon={FolderOpen} label={text.openAnother} onSelect={askForFolder} />
+      <MenuItem
+        icon={CloudDownload}
+        label={text.clone.command}
+        onSelect={() => askAboutProject("clone")}
+      />
+      <MenuItem
+        icon={FolderPlus}
+        label={text.create.command}
+        onSelect={() => askAboutProject("create")}
+      />
+      <MenuSeparator />
+      <MenuItem icon={Pencil} label={text.rename} onSelect={() => askAboutProject("rename")} />
+      <MenuItem icon={EyeOff} label={text.forget} onSelect={() => askAboutProject("forget")} />
     </Menu>
   );
 }

@@ -1,10 +1,12 @@
-import { FolderGit2 } from "lucide-react";
+import { CloudDownload, FolderGit2, FolderPlus } from "lucide-react";
 import { useShallow } from "zustand/shallow";
 import icon from "../../../icons/icon.svg";
+import { Button } from "../components/Button";
 import { recentProjects, useOverview } from "../state/overview";
 import { text } from "./messages";
 import { OpenFolder } from "./OpenFolder";
 import { openFolder } from "./opening";
+import { askAboutProject } from "./ProjectDialogs";
 import styles from "./projects.module.css";
 
 export function Welcome() {
@@ -25,6 +27,14 @@ export function Welcome() {
           ))}
         </ol>
         <OpenFolder />
+        <div className={styles.beside}>
+          <Button variant="quiet" icon={CloudDownload} onClick={() => askAboutProject("clone")}>
+            {text.clone.command}
+          </Button>
+          <Button variant="quiet" icon={FolderPlus} onClick={() => askAboutProject("create")}>
+            {text.create.command}
+          </Button>
+        </div>
         {recent.length > 0 && (
           <section className={styles.recent} aria-label={text.recent}>
             <h2>{text.recent}</h2>

@@ -18,6 +18,31 @@ const english = {
   firstCommitHint:
     "A task branches from a commit. Signalbox can commit this folder's files now, except those that git ignores.",
   switchFrom: (name: string) => `Project: ${name}`,
+  clone: {
+    command: "Clone a repository…",
+    title: "Clone a repository",
+    label: "Address",
+    hint: "Whatever git clone takes. Your own git and its credentials are used.",
+    confirm: "Clone",
+  },
+  create: {
+    command: "New project…",
+    title: "New project",
+    label: "Name",
+    hint: "A folder of this name is made, with an empty repository.",
+    confirm: "Create",
+  },
+  parent: "In the folder",
+  browse: "Browse…",
+  rename: "Rename this project…",
+  renameTitle: "Rename the project",
+  renameHint: "Its folder keeps its name.",
+  renameConfirm: "Rename",
+  forget: "Forget this project…",
+  forgetTitle: (name: string) => `Forget ${name}?`,
+  forgetHint:
+    "It leaves the list, and its agents and jobs stop. Nothing is deleted: open its folder again, and its tasks and chats are back.",
+  forgetConfirm: "Forget",
   current: "Current",
   waiting: (count: number) => `${count} waiting`,
 };

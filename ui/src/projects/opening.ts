@@ -20,13 +20,16 @@ export const useOpening = create<Opening>(() => idle);
 export const askForFolder = () => useOpening.setState({ ...idle, asking: true });
 export const stopAsking = () => useOpening.setState(idle);
 
+export function show({ project, workspace }: Opened): void {
+  applyToOverview({ kind: "project", project });
+  if (workspace.kind === "default") goToProject(project.id);
+  else goToWorkspace(workspace);
+}
+
 async function attempt(path: string, open: () => Promise<Opened>): Promise<void> {
   useOpening.setState({ path, busy: true, failure: null });
   try {
-    const { project, workspace } = await open();
-    applyToOverview({ kind: "project", project });
-    if (workspace.kind === "default") goToProject(project.id);
-    else goToWorkspace(workspace);
+    show(await open());
     stopAsking();
   } catch (thrown) {
     useOpening.setState({ asking: true, busy: false, failure: failureOf(thrown) });

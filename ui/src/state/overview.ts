@@ -56,10 +56,17 @@ export function recentProjects({ projects }: Overview): Project[] {
   return Object.values(projects).sort((a, b) => b.openedAt - a.openedAt);
 }
 
-/** Newest first. */
+/** Most recently archived first. */
+export function archivedIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
+  return Object.values(workspaces)
+    .filter(({ workspace }) => workspace.project === project && workspace.state === "archived")
+    .sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** Newest first, and without the archived ones. */
 export function workspacesIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
   return Object.values(workspaces)
-    .filter(({ workspace }) => workspace.project === project)
+    .filter(({ workspace }) => workspace.project === project && workspace.state !== "archived")
     .sort((a, b) => b.workspace.createdAt - a.workspace.createdAt);
 }
 

@@ -43,7 +43,7 @@ export function TopBar({ project, workspace }: { project: Project; workspace?: W
         <span>{text.search}</span>
         <Keys keys={keys("palette.open") ?? ""} />
       </button>
-      {workspace && (
+      {workspace?.state === "present" && (
         <>
           {topBar.map(({ id, View }) => (
             <View key={`${id}:${workspace.id}`} workspace={workspace} />

@@ -1,0 +1,39 @@
+import type { FormEvent, ReactNode } from "react";
+import { useAction } from "../protocol/queries";
+import { Button } from "./Button";
+import { Dialog, DialogActions } from "./Dialog";
+import { ErrorNotice } from "./ErrorNotice";
+import styles from "./floating.module.css";
+import { text } from "./messages";
+
+/** A dialog that does one thing, and shows its progress and its failure. `act` closes it. */
+export function FormDialog(props: {
+  title: string;
+  hint?: string;
+  confirm: string;
+  disabled?: boolean;
+  act(): Promise<unknown>;
+  onClose(): void;
+  children?: ReactNode;
+}) {
+  const action = useAction(props.act);
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (!props.disabled && !action.isPending) action.mutate();
+  }
+  return (
+    <Dialog title={props.title} onClose={props.onClose}>
+      <form className={styles.form} onSubmit={submit}>
+        {props.hint && <p>{props.hint}</p>}
+        {props.children}
+        {action.error && <ErrorNotice failure={action.error} />}
+        <DialogActions>
+          <Button onClick={props.onClose}>{text.cancel}</Button>
+          <Button type="submit" variant="primary" busy={action.isPending} disabled={props.disabled}>
+            {props.confirm}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,80 @@
+import { History } from "lucide-react";
+import { useState } from "react";
+import { adopt, showChat } from "../chat/shown";
+import { IconButton } from "../components/Button";
+import { FormDialog } from "../components/FormDialog";
+import { toast } from "../components/toasts";
+import { restore } from "../prompt/draft";
+import type { ChatId } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { filesOf, refresh } from "../protocol/queries";
+import { useOverview } from "../state/overview";
+import styles from "./history.module.css";
+import { text } from "./messages";
+import { tell, travel } from "./steps";
+
+const SCOPES = ["both", "files", "chat"] as const;
+type Scope = (typeof SCOPES)[number];
+
+interface Message {
+  chat: ChatId;
+  seq: number;
+}
+
+async function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
+  const workspace = useOverview.getState().chats[chat]?.workspace ?? "";
+  const request = { chat, seq, files: scope !== "chat", fork: scope !== "files" };
+  const { files, forked } = await call("history.goBack", request);
+  if (!forked) return tell("undo", workspace, files);
+  if (forked.unsent) restore(forked.chat.id, forked.unsent);
+  showChat(workspace, adopt(forked.chat));
+  refresh(filesOf(workspace));
+  function redo() {
+    showChat(workspace, chat);
+    if (files.kind === "applied") void travel("redo", workspace, files.steps);
+  }
+  toast({
+    message: text.wentBack,
+    detail: files.kind === "applied" && files.left.length > 0 ? text.left(files.left) : null,
+    action: { label: text.redo, run: redo },
+  });
+}
+
+/** For one of the person's messages. */
+export function GoBack(message: Message) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton icon={History} label={text.goBack} onClick={() => setAsking(true)} />
+      {asking && <GoBackDialog message={message} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function GoBackDialog({ message, onClose }: { message: Message; onClose(): void }) {
+  const [scope, setScope] = useState<Scope>("both");
+  return (
+    <FormDialog
+      title={text.goBackTitle}
+      hint={text.goBackHint}
+      confirm={text.confirm}
+      act={() => goBack(message, scope).then(onClose)}
+      onClose={onClose}
+    >
+      <div className={styles.scopes}>
+        {SCOPES.map((each) => (
+          <label key={each}>
+            <input
+              type="radio"
+              name="scope"
+              checked={each === scope}
+              onChange={() => setScope(each)}
+            />
+            <strong>{text.scopes[each].label}</strong>
+            <span>{text.scopes[each].hint}</span>
+          </label>
+        ))}
+      </div>
+    </FormDialog>
+  );
+}

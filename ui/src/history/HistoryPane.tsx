@@ -1,0 +1,52 @@
+import { FileX, History, MessageSquare, Scissors } from "lucide-react";
+import type { InWorkspace } from "../app/parts";
+import { Answered } from "../components/Answered";
+import { EmptyState } from "../components/EmptyState";
+import { moment } from "../language/format";
+import type { Deed } from "../protocol/generated";
+import styles from "./history.module.css";
+import { text } from "./messages";
+import { StepButton } from "./StepButton";
+import { useSteps } from "./steps";
+
+const icons = { turn: MessageSquare, revert: Scissors, vanished: FileX };
+
+function describe(deed: Deed): string {
+  switch (deed.kind) {
+    case "turn":
+      return deed.prompt || text.untitled;
+    case "revert":
+      return deed.hunk ? text.hunkOf(deed.path) : text.changesTo(deed.path);
+    case "vanished":
+      return text.vanished;
+  }
+}
+
+export function HistoryPane({ workspace }: InWorkspace) {
+  return (
+    <Answered query={useSteps(workspace.id)}>
+      {(steps) =>
+        steps.length === 0 ? (
+          <EmptyState icon={History} title={text.none} hint={text.noneHint} />
+        ) : (
+          <ol className={styles.steps} aria-label={text.history}>
+            {[...steps].reverse().map((step) => {
+              const Icon = icons[step.deed.kind];
+              const mark = step.deed.kind === "revert" ? text.isReverted : text.isUndone;
+              return (
+                <li key={step.id} data-undone={step.undone !== null}>
+                  <Icon aria-hidden />
+                  <p title={describe(step.deed)}>{describe(step.deed)}</p>
+                  <span className="truncate">
+                    {step.undone === null ? text.files(step.files) : mark} · {moment(step.at)}
+                  </span>
+                  <StepButton workspace={workspace.id} step={step} labels={text} />
+                </li>
+              );
+            })}
+          </ol>
+        )
+      }
+    </Answered>
+  );
+}

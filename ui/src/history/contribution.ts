@@ -1,0 +1,28 @@
+import { History, Redo2, Undo2 } from "lucide-react";
+import type { Contribution } from "../app/parts";
+import { showPane } from "../state/layout";
+import type { Place } from "../state/place";
+import { ConflictDialog } from "./ConflictDialog";
+import { HistoryPane } from "./HistoryPane";
+import { text } from "./messages";
+import { travel, type Way } from "./steps";
+
+const latest =
+  (way: Way) =>
+  ({ workspace }: Place) =>
+    workspace?.state === "present" && (() => travel(way, workspace.id));
+
+export default {
+  panes: [{ id: "history", region: "side", order: 60, title: text.history, View: HistoryPane }],
+  overlays: [{ id: "undoConflict", order: 60, View: ConflictDialog }],
+  commands: [
+    { id: "history.undo", title: text.undoLatest, icon: Undo2, at: latest("undo") },
+    { id: "history.redo", title: text.redoLatest, icon: Redo2, at: latest("redo") },
+    {
+      id: "history.show",
+      title: text.show,
+      icon: History,
+      at: ({ workspace }) => workspace && (() => showPane(workspace.id, "side", "history")),
+    },
+  ],
+} satisfies Contribution;

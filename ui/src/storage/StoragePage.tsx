@@ -1,0 +1,130 @@
+import { Archive, FolderGit2, FolderX, History, type LucideIcon } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { Answered } from "../components/Answered";
+import { Button } from "../components/Button";
+import { FormDialog } from "../components/FormDialog";
+import { reportFailure } from "../components/toasts";
+import { titleOf } from "../inbox/standing";
+import { size } from "../language/format";
+import type { ProjectStorage, WorkspaceStorage } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { refresh, useAction, useAnswer } from "../protocol/queries";
+import { type Overview, useOverview } from "../state/overview";
+import { ask, askToArchive, restore } from "../workspaces/actions";
+import { text } from "./messages";
+import styles from "./storage.module.css";
+
+const icons = { present: FolderGit2, missing: FolderX, archived: Archive };
+
+const totalOf = ({ snapshots, workspaces }: ProjectStorage) =>
+  workspaces.reduce((sum, { bytes }) => sum + bytes, snapshots);
+
+const states = ({ workspaces }: Overview) =>
+  Object.values(workspaces)
+    .map(({ workspace }) => workspace.state)
+    .join();
+
+export function StoragePage() {
+  const query = useAnswer("storage", "storage.report", {});
+  useEffect(
+    () =>
+      useOverview.subscribe((now, before) => states(now) === states(before) || refresh("storage")),
+    [],
+  );
+  return (
+    <Answered query={query}>
+      {(report) => (
+        <>
+          <p className={styles.total}>
+            {report.length === 0
+              ? text.none
+              : text.total(size(report.reduce((sum, each) => sum + totalOf(each), 0)))}
+          </p>
+          {report.map((used) => (
+            <ProjectUse key={used.project.id} used={used} />
+          ))}
+        </>
+      )}
+    </Answered>
+  );
+}
+
+function ProjectUse({ used }: { used: ProjectStorage }) {
+  const { project } = used;
+  const [pruning, setPruning] = useState(false);
+  async function prune() {
+    await call("storage.prune", { project: project.id });
+    refresh("storage");
+    setPruning(false);
+  }
+  return (
+    <section className={styles.project} aria-label={project.name}>
+      <header>
+        <h3>{project.name}</h3>
+        <span className="truncate">{used.forgotten ? text.forgotten : project.path}</span>
+        <strong>{size(totalOf(used))}</strong>
+      </header>
+      <ul>
+        {used.workspaces.map((each) => (
+          <WorkspaceUse key={each.workspace.id} {...each} />
+        ))}
+        <Row
+          icon={History}
+          title={text.snapshots}
+          detail={text.snapshotsHint}
+          bytes={used.snapshots}
+        >
+          <Button onClick={() => setPruning(true)}>{text.prune}</Button>
+        </Row>
+      </ul>
+      {pruning && (
+        <FormDialog
+          title={text.pruneTitle(project.name)}
+          hint={text.pruneHint}
+          confirm={text.pruneConfirm}
+          act={prune}
+          onClose={() => setPruning(false)}
+        />
+      )}
+    </section>
+  );
+}
+
+function WorkspaceUse({ workspace, bytes }: WorkspaceStorage) {
+  const { state } = workspace;
+  const restoring = useAction(() => restore(workspace).catch(reportFailure));
+  return (
+    <Row icon={icons[state]} title={titleOf(workspace)} detail={text.states[state]} bytes={bytes}>
+      {state !== "present" && (
+        <Button variant="quiet" busy={restoring.isPending} onClick={() => restoring.mutate()}>
+          {text.restore}
+        </Button>
+      )}
+      {state === "archived" ? (
+        <Button onClick={() => ask({ kind: "purge", workspace })}>{text.purge}</Button>
+      ) : (
+        <Button onClick={() => askToArchive(workspace)}>{text.archive}</Button>
+      )}
+    </Row>
+  );
+}
+
+function Row(props: {
+  icon: LucideIcon;
+  title: string;
+  detail: string;
+  bytes: number;
+  children: ReactNode;
+}) {
+  return (
+    <li aria-label={props.title}>
+      <props.icon aria-hidden />
+      <div>
+        <p className="truncate">{props.title}</p>
+        <p className="truncate">{props.detail}</p>
+      </div>
+      <span>{props.bytes > 0 && size(props.bytes)}</span>
+      <div className={styles.actions}>{props.children}</div>
+    </li>
+  );
+}

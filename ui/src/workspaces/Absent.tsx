@@ -1,0 +1,61 @@
+import { Archive, ArchiveRestore, FolderSearch, FolderX } from "lucide-react";
+import type { InWorkspace } from "../app/parts";
+import { Button } from "../components/Button";
+import { EmptyState } from "../components/EmptyState";
+import { ErrorNotice } from "../components/ErrorNotice";
+import { askForFolder } from "../projects/opening";
+import type { Workspace } from "../protocol/generated";
+import { useAction } from "../protocol/queries";
+import { ask, askToArchive, detach, restore } from "./actions";
+import { text } from "./messages";
+import styles from "./workspaces.module.css";
+
+function words({ state, kind, path }: Workspace) {
+  if (state === "archived") {
+    return kind === "managed"
+      ? { icon: Archive, title: text.isArchived, hint: text.isArchivedHint }
+      : { icon: Archive, title: text.isDetached, hint: text.isDetachedHint };
+  }
+  return kind === "default"
+    ? { icon: FolderX, title: text.folderMissing, hint: text.folderMissingHint(path) }
+    : { icon: FolderX, title: text.isMissing, hint: text.isMissingHint(path) };
+}
+
+/** In place of the panes of a workspace that is archived or missing. */
+export function Absent({ workspace }: InWorkspace) {
+  const { state, kind } = workspace;
+  const restoring = useAction(() => restore(workspace));
+  return (
+    <div className={styles.absent}>
+      <EmptyState {...words(workspace)}>
+        <div className={styles.ways}>
+          {kind !== "default" && (
+            <Button
+              variant="primary"
+              icon={ArchiveRestore}
+              busy={restoring.isPending}
+              onClick={() => restoring.mutate()}
+            >
+              {text.restore}
+            </Button>
+          )}
+          {state === "missing" && (
+            <Button icon={FolderSearch} onClick={askForFolder}>
+              {text.locate}
+            </Button>
+          )}
+          {state === "missing" && kind === "managed" && (
+            <Button onClick={() => askToArchive(workspace)}>{text.archive}</Button>
+          )}
+          {state === "missing" && kind === "external" && (
+            <Button onClick={() => detach(workspace)}>{text.detach}</Button>
+          )}
+          {state === "archived" && (
+            <Button onClick={() => ask({ kind: "purge", workspace })}>{text.purge}</Button>
+          )}
+        </div>
+        {restoring.error && <ErrorNotice failure={restoring.error} />}
+      </EmptyState>
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { Archive, Ellipsis, FolderOpen, Pencil, SquareCode, Unlink } from "lucide-react";
+import type { InWorkspace } from "../app/parts";
+import { Button } from "../components/Button";
+import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
+import { useAnswer } from "../protocol/queries";
+import { ask, askToArchive, detach, reveal } from "./actions";
+import { text } from "./messages";
+import styles from "./workspaces.module.css";
+
+export function WorkspaceMenu({ workspace }: InWorkspace) {
+  const editors = useAnswer("fixed", "editor.list", {}).data ?? [];
+  return (
+    <Menu
+      trigger={
+        <Button variant="quiet" className={styles.more} icon={Ellipsis} aria-label={text.actions} />
+      }
+    >
+      {editors.map(({ id, name }) => (
+        <MenuItem
+          key={id}
+          icon={SquareCode}
+          label={text.openIn(name)}
+          onSelect={() => reveal(workspace, id)}
+        />
+      ))}
+      <MenuItem icon={FolderOpen} label={text.showFolder} onSelect={() => reveal(workspace)} />
+      {workspace.kind !== "default" && <MenuSeparator />}
+      {workspace.kind === "managed" && (
+        <>
+          <MenuItem
+            icon={Pencil}
+            label={text.rename}
+            onSelect={() => ask({ kind: "rename", workspace })}
+          />
+          <MenuItem icon={Archive} label={text.archive} onSelect={() => askToArchive(workspace)} />
+        </>
+      )}
+      {workspace.kind === "external" && (
+        <MenuItem icon={Unlink} label={text.detach} onSelect={() => detach(workspace)} />
+      )}
+    </Menu>
+  );
+}

@@ -1,0 +1,75 @@
+// What the person does to a workspace as a whole.
+import { create } from "zustand";
+import { dismiss, reportFailure, toast } from "../components/toasts";
+import { titleOf } from "../inbox/standing";
+import type { Loss, Workspace } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { filesOf, refresh } from "../protocol/queries";
+import { useOverview } from "../state/overview";
+import { goHome, goToWorkspace } from "../state/place";
+import { text } from "./messages";
+
+/** The question that is up. */
+export type Asked =
+  | { kind: "rename" | "stop" | "purge" | "commit"; workspace: Workspace }
+  | { kind: "losses"; workspace: Workspace; losses: Loss[] }
+  | { kind: "create" };
+
+export const useAsked = create<Asked | null>(() => null);
+export const ask = (question: Asked) => useAsked.setState(question, true);
+export const stopAsking = () => useAsked.setState(null, true);
+
+/** Goes to a workspace that was just made, and says what fell short. */
+export function enter(workspace: Workspace): void {
+  refresh(filesOf(workspace.id));
+  goToWorkspace(workspace);
+  for (const message of workspace.warnings) toast({ message, failed: true });
+}
+
+export async function restore({ id }: Workspace): Promise<void> {
+  enter(await call("workspace.restore", { workspace: id }));
+}
+
+function leave(workspace: Workspace, message: string): void {
+  goHome(workspace.project);
+  const run = () => restore(workspace).catch(reportFailure);
+  toast({ message, detail: workspace.warnings.join(" "), action: { label: text.restore, run } });
+}
+
+/** `accepted` are the losses that the person has seen. */
+export async function archive(workspace: Workspace, accepted: Loss[] = []): Promise<void> {
+  const discard = accepted.map((loss) => loss.path);
+  const outcome = await call("workspace.archive", { workspace: workspace.id, discard });
+  switch (outcome.kind) {
+    case "archived":
+      stopAsking();
+      return leave(outcome.workspace, text.archived(titleOf(workspace)));
+    case "wouldLose":
+      return ask({ kind: "losses", workspace, losses: outcome.losses });
+  }
+}
+
+export function askToArchive(workspace: Workspace): void {
+  const standing = useOverview.getState().workspaces[workspace.id]?.standing.kind;
+  if (standing === "working" || standing === "asking") {
+    ask({ kind: "stop", workspace });
+    return;
+  }
+  const progress = { message: text.archiving(titleOf(workspace)) };
+  toast(progress);
+  archive(workspace)
+    .catch(reportFailure)
+    .finally(() => dismiss(progress));
+}
+
+export function detach({ id }: Workspace): void {
+  call("workspace.detach", { workspace: id }).then(
+    (workspace) => leave(workspace, text.detached(titleOf(workspace))),
+    reportFailure,
+  );
+}
+
+/** With no editor, in the file manager. */
+export function reveal({ id }: Workspace, editor?: string): void {
+  call("workspace.reveal", { workspace: id, editor }).catch(reportFailure);
+}

@@ -1,0 +1,69 @@
+import {
+  Archive,
+  FolderOpen,
+  GitBranchPlus,
+  GitCommitHorizontal,
+  Pencil,
+  SquareCode,
+} from "lucide-react";
+import type { Contribution } from "../app/parts";
+import { reportFailure, toast } from "../components/toasts";
+import type { Workspace, WorkspaceKind } from "../protocol/generated";
+import { call } from "../protocol/host";
+import type { Place } from "../state/place";
+import { ask, askToArchive, reveal } from "./actions";
+import { CommitButton } from "./Commit";
+import { Dialogs } from "./Dialogs";
+import { text } from "./messages";
+import { NewWorkspaceButton } from "./NewWorkspace";
+import { WorkspaceMenu } from "./WorkspaceMenu";
+
+/** A command for a workspace that is present, and of this kind if one is named. */
+const on =
+  (act: (workspace: Workspace) => void, kind?: WorkspaceKind) =>
+  ({ workspace }: Place) =>
+    workspace?.state === "present" && (!kind || workspace.kind === kind) && (() => act(workspace));
+
+function edit(workspace: Workspace): void {
+  call("editor.list", {}).then(([editor]) => {
+    if (editor) reveal(workspace, editor.id);
+    else toast({ message: text.noEditor, detail: text.noEditorHint, failed: true });
+  }, reportFailure);
+}
+
+export default {
+  topBar: [
+    { id: "commit", order: 91, View: CommitButton },
+    { id: "workspaceMenu", order: 95, View: WorkspaceMenu },
+  ],
+  home: [{ id: "newWorkspace", order: 5, View: NewWorkspaceButton }],
+  overlays: [{ id: "workspaceDialogs", order: 70, View: Dialogs }],
+  commands: [
+    {
+      id: "workspace.create",
+      title: text.create,
+      icon: GitBranchPlus,
+      at: ({ project }) => project && (() => ask({ kind: "create" })),
+    },
+    { id: "workspace.edit", title: text.openInEditor, icon: SquareCode, at: on(edit) },
+    { id: "workspace.reveal", title: text.showFolder, icon: FolderOpen, at: on(reveal) },
+    {
+      id: "workspace.rename",
+      title: text.renameCommand,
+      icon: Pencil,
+      at: on((workspace) => ask({ kind: "rename", workspace }), "managed"),
+    },
+    {
+      id: "workspace.archive",
+      title: text.archiveCommand,
+      icon: Archive,
+      at: on(askToArchive, "managed"),
+    },
+    {
+      id: "workspace.commit",
+      title: text.commitCommand,
+      icon: GitCommitHorizontal,
+      at: on((workspace) => ask({ kind: "commit", workspace }), "default"),
+    },
+  ],
+} satisfies Contribution;
