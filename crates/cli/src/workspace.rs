@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use model::{Error, Loss, LossReason, Result, Workspace, WorkspaceState};
 use protocol::{
     ArchiveWorkspace, Archiving, CollidesWith, Collision, CreateWorkspace, InProject, InWorkspace,
-    Nothing, ProjectPath, RenameWorkspace, Reveal, WorkspaceRef, call,
+    JobState, Nothing, ProjectPath, RenameWorkspace, Reveal, Script, WorkspaceRef, call,
 };
 use serde_json::json;
 use server::Client;
@@ -75,7 +75,7 @@ impl Workspaces {
             invocation.print(&Nothing {}, |_| say(inert(sentence)));
             Ok(ExitCode::SUCCESS)
         };
-        let sets_up = matches!(self, Self::New { .. } | Self::Restore { .. });
+        let mut sets_up = matches!(self, Self::New { .. });
         let workspace = match self {
             Self::New { name, base, branch } => {
                 let create = CreateWorkspace { name, base, branch, project: None };
@@ -114,7 +114,14 @@ impl Workspaces {
                 Archiving::Archived { workspace } => *workspace,
                 Archiving::WouldLose { losses } => return Ok(refuse(invocation, &name, &losses)),
             },
-            Self::Restore { name } => client.call::<call::workspace_restore>(at(name)).await?,
+            Self::Restore { name } => {
+                let restored = client.call::<call::workspace_restore>(at(name.clone())).await?;
+                let scripts = client.call::<call::script_list>(at(name)).await?.scripts;
+                sets_up = scripts
+                    .iter()
+                    .any(|it| it.script == Script::Setup && it.state == Some(JobState::Running));
+                restored
+            }
             Self::Purge { name } => {
                 client.call::<call::workspace_purge>(at(name.clone())).await?;
                 return done(format!("{name} is deleted for good."));

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use git::{Archive, Checkout, NewWorktree};
-use model::{Deed, Error, RelPath, Result, Script, Workspace, WorkspaceKind, WorkspaceState};
+use model::{Deed, Error, RelPath, Result, Workspace, WorkspaceKind, WorkspaceState};
 use protocol::{
-    ArchiveMethods, ArchiveWorkspace, Archiving, Event, InChat, InWorkspace, Nothing, RecordMethods,
+    ArchiveMethods, ArchiveWorkspace, Archiving, Event, InChat, InWorkspace, Nothing,
+    RecordMethods, Script,
 };
 
 use crate::lease::WriteLease;

@@ -27,12 +27,52 @@ export interface Methods {
   "project.firstCommit": { params: InProject; result: Nothing };
   /** Lists projects, most recently opened first. */
   "project.list": { params: Nothing; result: Array<Project> };
+  /** Clones a repository, and opens it. */
+  "project.clone": { params: CloneProject; result: Opened };
+  /** Makes a new folder with an empty repository, and opens it. */
+  "project.create": { params: CreateProject; result: Opened };
+  /** Shows a project under another name. Its folder keeps its own. */
+  "project.rename": { params: RenameProject; result: Project };
+  /** Ends a project's processes and takes it off the list. Opening it brings everything back. */
+  "project.forget": { params: InProject; result: Project };
+  /** Lists local and remote branches, most recently committed to first. */
+  "project.branches": { params: InProject; result: Array<Branch> };
   /** Makes a worktree on a branch of its own. */
   "workspace.create": { params: CreateWorkspace; result: Workspace };
-  /** Lists a project's workspaces. */
+  /** Lists a project's workspaces, archived and missing ones too. */
   "workspace.list": { params: InProject; result: Array<Workspace> };
   /** Snapshots a workspace and lists how it differs from its base. */
   "workspace.changes": { params: InWorkspace; result: Changes };
+  /** Gives a managed workspace another name and title. Its folder and branch keep theirs. */
+  "workspace.rename": { params: RenameWorkspace; result: Workspace };
+  /** Commits the project folder's files. */
+  "workspace.commit": { params: CommitFiles; result: Committed };
+  /** Lists the editors that are installed. */
+  "editor.list": { params: Nothing; result: Array<Editor> };
+  /** Opens a workspace in an editor or the file manager. */
+  "workspace.reveal": { params: Reveal; result: Nothing };
+  /** Lists a workspace's turns and reverts, oldest first. */
+  "history.list": { params: InWorkspace; result: Array<Step> };
+  /** Takes steps out of the files, and keeps every other edit. */
+  "history.undo": { params: AtSteps; result: Replayed };
+  /** Puts undone steps back. */
+  "history.redo": { params: AtSteps; result: Replayed };
+  /** Takes the files, the chat or both back to just before a message. */
+  "history.goBack": { params: GoBack; result: WentBack };
+  /** Takes a file's change, or one hunk of it, out of the files. */
+  "history.revert": { params: Revert; result: Replayed };
+  /** Ends a workspace's processes, keeps its work and frees its folder. */
+  "workspace.archive": { params: ArchiveWorkspace; result: Archiving };
+  /** Brings back a workspace that is archived or missing. */
+  "workspace.restore": { params: InWorkspace; result: Workspace };
+  /** Takes an attached worktree off the list, and leaves its folder. */
+  "workspace.detach": { params: InWorkspace; result: Workspace };
+  /** Deletes an archived workspace and its chats for good. */
+  "workspace.purge": { params: InWorkspace; result: Nothing };
+  /** Measures each project's snapshots, worktrees and archives. */
+  "storage.report": { params: Nothing; result: Array<ProjectStorage> };
+  /** Drops all of a project's snapshots but the latest of each workspace. */
+  "storage.prune": { params: InProject; result: Nothing };
   /** Lands exactly the snapshot that the person reviewed. */
   "workspace.land": { params: Land; result: Landing };
   /** Merges the base into a workspace. Conflicts stay there, for the agent. */
@@ -176,6 +216,14 @@ text: string, };
  */
 export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "gemini";
 
+export type ArchiveWorkspace = { workspace: WorkspaceRef, 
+/**
+ * The paths of the losses that the person has seen and accepts.
+ */
+discard?: Array<RelPath>, };
+
+export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, };
+
 export type AtEntry = { chat: ChatId, seq: number, };
 
 export type AtJob = { chat: ChatId, id: number, };
@@ -183,6 +231,12 @@ export type AtJob = { chat: ChatId, id: number, };
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
 export type AtScript = { workspace: WorkspaceRef, script: Script, };
+
+export type AtSteps = { workspace: WorkspaceRef, 
+/**
+ * By default, the latest turn for an undo, and all that the latest undo took for a redo.
+ */
+steps?: Array<number>, };
 
 export type Author = "person" | "signalbox";
 
@@ -194,6 +248,16 @@ export type BaseChange = { "kind": "applied", paths: Array<RelPath>,
  * The commit that reverts a landing which could not simply be taken off its branch.
  */
 revert: CommitId | null, } | { "kind": "empty" } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, };
+
+export type Branch = { 
+/**
+ * A remote one starts with its remote's name.
+ */
+name: string, remote: boolean, 
+/**
+ * The working tree that is on it.
+ */
+checkedOut: string | null, };
 
 export type Budget = { spent: Spending, 
 /**
@@ -277,6 +341,20 @@ today: Budget,
  */
 model: ModelInfo | null, };
 
+export type CloneProject = { 
+/**
+ * Whatever `git clone` takes.
+ */
+source: string, 
+/**
+ * The folder to put the clone in.
+ */
+parent: string, 
+/**
+ * By default, the end of `source`.
+ */
+name?: string, };
+
 export type CollidesWith = "workspace" | "base" | "merge";
 
 /**
@@ -304,9 +382,22 @@ problems: Array<FileProblem>,
  */
 untrusted: number, };
 
+export type CommitFiles = { workspace: WorkspaceRef, message: string, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, };
+
 export type CommitId = string;
 
+/**
+ * How an attempt to commit the project folder ended.
+ */
+export type Committed = { "kind": "committed", commit: CommitId, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
+
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
+
+export type CreateProject = { parent: string, name: string, };
 
 export type CreateWorkspace = { project?: ProjectId, 
 /**
@@ -316,13 +407,19 @@ name: string,
 /**
  * By default, the branch that the project folder is on.
  */
-base?: string, };
+base?: string, 
+/**
+ * A local or remote branch to work on, in place of a new one.
+ */
+branch?: string, };
 
 export type DaySpending = { 
 /**
  * `YYYY-MM-DD`.
  */
 day: string, spending: Spending, };
+
+export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" };
 
 /**
  * When a message sent to a working agent reaches it.
@@ -398,6 +495,8 @@ export type EditCount = { path: RelPath, added: number, removed: number, };
 
 export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
 
+export type Editor = { id: string, name: string, };
+
 /**
  * How hard a model should think.
  */
@@ -413,7 +512,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -486,6 +585,20 @@ export type FullResult = {
  */
 text: string, images: Array<Image>, edits: Array<EditDiff>, };
 
+export type GoBack = { chat: ChatId, 
+/**
+ * One of the person's messages.
+ */
+seq: number, 
+/**
+ * Undo the chat's turns from that message on.
+ */
+files: boolean, 
+/**
+ * Go on in a copy of the chat that ends before that message.
+ */
+fork: boolean, };
+
 export type Hello = { protocolVersion: number, 
 /**
  * Where the client runs. It stands for `project` wherever that is left out.
@@ -517,6 +630,11 @@ export type Hunk = {
  * From 1.
  */
 oldStart: number, newStart: number, lines: Array<DiffLine>, };
+
+/**
+ * A run of changed lines, counted from 1. A side with no lines starts at the line that follows.
+ */
+export type HunkRange = { oldStart: number, oldLines: number, newStart: number, newLines: number, };
 
 export type Image = { 
 /**
@@ -659,6 +777,13 @@ export type LocalServer = {
  */
 id: string, name: string, baseUrl: string, };
 
+/**
+ * Something that an archive cannot keep.
+ */
+export type Loss = { path: RelPath, reason: LossReason, bytes: number, };
+
+export type LossReason = "ignored" | "submodule" | "unreadable" | "unfinished";
+
 export type ModelInfo = { 
 /**
  * `provider/model`; the model part may itself hold slashes.
@@ -754,6 +879,16 @@ include: string,
  * The person's own choice: it is kept in the data directory, not in the repository.
  */
 afterTurn: AfterTurn, };
+
+export type ProjectStorage = { project: Project, forgotten: boolean, 
+/**
+ * The bytes of its snapshots.
+ */
+snapshots: number, 
+/**
+ * Largest first. The person's own folders are left out.
+ */
+workspaces: Array<WorkspaceStorage>, };
 
 export type ProviderState = { "kind": "ready", models: number, } | { "kind": "needsKey" } | { "kind": "failing", error: Error, };
 
@@ -865,6 +1000,19 @@ export type RelPath = string;
 
 export type RenameChat = { chat: ChatId, title: string, };
 
+export type RenameProject = { project?: ProjectId, name: string, };
+
+export type RenameWorkspace = { workspace: WorkspaceRef, 
+/**
+ * A name, or a title to make one from.
+ */
+name: string, };
+
+/**
+ * How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.
+ */
+export type Replayed = { "kind": "applied", paths: Array<RelPath>, left: Array<RelPath>, steps: Array<number>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "empty" };
+
 export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
 
 export type RequestChecks = "pending" | "passed" | "failed";
@@ -878,6 +1026,34 @@ tokens: number, };
 export type RequestState = "draft" | "open" | "merged" | "closed";
 
 export type RequestWish = "none" | "draft" | "open";
+
+export type Reveal = { workspace: WorkspaceRef, 
+/**
+ * An editor's id from `editor.list`. By default, the file manager.
+ */
+editor?: string, };
+
+export type Revert = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath?: RelPath, 
+/**
+ * What to revert to. By default, the workspace's base.
+ */
+from?: SnapshotId, 
+/**
+ * The snapshot whose diff was on show. By default, the files as they are now.
+ */
+to?: SnapshotId, 
+/**
+ * Only these lines of that diff. By default, the whole file.
+ */
+hunk?: HunkRange, 
+/**
+ * In place of `hunk`: the run of changes at this line of the file.
+ */
+line?: number, };
 
 export type SaveProvider = { id: string, api: Api, 
 /**
@@ -1035,6 +1211,20 @@ inPlace?: boolean, settings?: ChatSettings, };
 
 export type StartedTask = { workspace: Workspace, chat: ChatId, };
 
+/**
+ * A change in a workspace's history, which can be taken out of the files and put back.
+ */
+export type Step = { id: number, deed: Deed, 
+/**
+ * The files without the change, and with it.
+ */
+before: SnapshotId, after: SnapshotId, files: number, at: number, 
+/**
+ * Set while the change is out of the files. Steps that were undone together share a number,
+ * and a later undo has a higher one.
+ */
+undone: number | null, };
+
 export type StepStatus = "pending" | "doing" | "done";
 
 export type Subscribe = { topic: Topic, };
@@ -1136,6 +1326,12 @@ seq?: number, };
 
 export type ViewState = { values: { [key in string]: string }, };
 
+export type WentBack = { files: Replayed, 
+/**
+ * None if it was not asked for, or the files conflict.
+ */
+forked: Forked | null, };
+
 export type Withdraw = { chat: ChatId, queued: number, };
 
 /**
@@ -1161,7 +1357,11 @@ branch: string | null,
 /**
  * The branch that the work lands on. Without one, it lands on the project folder's HEAD.
  */
-base: string | null, kind: WorkspaceKind, createdAt: number, 
+base: string | null, kind: WorkspaceKind, state: WorkspaceState, 
+/**
+ * It was made on a branch that the person already had.
+ */
+adopted: boolean, createdAt: number, 
 /**
  * What went wrong while it was made without making it unusable, such as a missing submodule.
  */
@@ -1185,6 +1385,14 @@ scripts: Array<ScriptSignal>,
  * None unless it is landing or pushing now.
  */
 step: LandingStep | null, lastLanding: LastLanding | null, request: PullRequest | null, };
+
+export type WorkspaceState = "present" | "missing" | "archived";
+
+export type WorkspaceStorage = { workspace: Workspace, 
+/**
+ * Of its folder, or of its archive.
+ */
+bytes: number, };
 
 /**
  * A workspace as the inbox shows it.
