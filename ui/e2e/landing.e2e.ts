@@ -89,6 +89,7 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
     "cart.js": cart("item.price"),
     "cart.test.js": CHECK,
     "package.json": '{"scripts": {"test": "node cart.test.js"}}',
+    ".npmrc": "update-notifier=false\n",
     ".gitignore": ".env\nready\n",
     ".env": "SHOP=open\n",
   });

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::invocation::{Invocation, Named};
 use crate::output::{self, AMBER, GREEN, inert, say};
+use crate::script;
 
 #[derive(clap::Args)]
 pub(crate) struct Land {
@@ -34,7 +35,7 @@ pub(crate) struct Land {
 
 impl Land {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
-        let client = invocation.client().await?;
+        let (client, notices) = invocation.session(false).await?;
         let workspace = self.named.workspace(&client).await?;
         let name = inert(&workspace.0);
         if self.undo {
@@ -44,14 +45,15 @@ impl Land {
             return report(invocation, &change, done, &sentence, paths);
         }
         let request = Request {
-            workspace,
+            workspace: workspace.clone(),
             snapshot: self.snapshot.map(SnapshotId),
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
             onto: self.onto,
             keep_commits: Some(self.keep_commits),
         };
-        let landing = client.call::<call::workspace_land>(request).await?;
+        let landing = client.call::<call::workspace_land>(request);
+        let landing = script::telling_of_checks(&client, notices, &workspace, landing).await?;
         let (sentence, paths) = explain(&landing, &name);
         let landed = matches!(landing, Landing::Landed { .. });
         let verdict = if landed { "Landed" } else { "Not landed." };

@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use model::{Error, Result, Workspace};
+use model::{Error, Result, Workspace, WorkspaceId};
 use protocol::{
-    AtScript, Event, InProject, InWorkspace, JobState, Script, ScriptRun, Subscribe, Topic,
-    TopicState, WorkspaceRef, call,
+    AtScript, Event, InWorkspace, JobState, Script, ScriptRun, Subscribe, Topic, TopicState,
+    WorkspaceRef, call,
 };
 use server::{Client, Notices};
 
@@ -34,16 +34,14 @@ impl Start {
         let at = AtScript { workspace: self.named.workspace(&client).await?, script: self.script };
         let quit = server::quit_signal()?;
         client.call::<call::script_start>(at.clone()).await?;
-        let all = client.call::<call::workspace_list>(InProject::default()).await?;
-        let names = |it: &&Workspace| [&it.name, &it.id.0, &it.title].contains(&&at.workspace.0);
-        let workspace = all.iter().rfind(names).ok_or_else(gone)?;
+        let workspace = id_of(&client, &at.workspace).await?;
         let stopping = async {
             quit.await;
             client.call::<call::script_stop>(at.clone()).await.ok();
             std::future::pending().await
         };
         let run = tokio::select! {
-            run = follow(&client, &mut notices, workspace, self.script) => run?,
+            run = follow(&client, &mut notices, &workspace, self.script) => run?,
             never = stopping => never,
         };
         let passed = run.state == JobState::Exited { code: 0 };
@@ -66,7 +64,7 @@ pub(crate) async fn wait_for_setup(invocation: &Invocation, workspace: &Workspac
     };
     let again = format!("signalbox script setup -w {}", workspace.name);
     if setup.state.is_some() {
-        let run = follow(&client, &mut notices, workspace, Script::Setup).await?;
+        let run = follow(&client, &mut notices, &workspace.id, Script::Setup).await?;
         if run.state != (JobState::Exited { code: 0 }) {
             output::warn(format_args!("{} `{again}` tries again.", ending(&run)));
         }
@@ -80,6 +78,35 @@ pub(crate) async fn wait_for_setup(invocation: &Invocation, workspace: &Workspac
         output::warn(format_args!("The project's setup could not start. `{again}` says why."));
     }
     Ok(())
+}
+
+async fn id_of(client: &Client, workspace: &WorkspaceRef) -> Result<WorkspaceId> {
+    let place = InWorkspace { workspace: workspace.clone() };
+    Ok(client.call::<call::script_list>(place).await?.workspace)
+}
+
+/// Does `work`, and says so on standard error whenever it has to wait for the check.
+pub(crate) async fn telling_of_checks<T>(
+    client: &Client,
+    mut notices: Notices,
+    workspace: &WorkspaceRef,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let topic = Topic::Scripts { workspace: id_of(client, workspace).await? };
+    client.call::<call::subscribe>(Subscribe { topic }).await?;
+    let tell = async {
+        let mut told = None;
+        while let Ok(notice) = notices.next().await {
+            if let Event::Script { run, .. } = notice.event
+                && run.script == Script::Check
+                && told.replace(run.started_at) != Some(run.started_at)
+            {
+                note(format_args!("{DIM}Running the check: {}{DIM:#}", inert(&run.command)));
+            }
+        }
+        std::future::pending().await
+    };
+    tokio::select! { done = work => done, never = tell => never }
 }
 
 fn ending(run: &ScriptRun) -> String {
@@ -100,11 +127,11 @@ fn gone() -> Error {
 async fn follow(
     client: &Client,
     notices: &mut Notices,
-    workspace: &Workspace,
+    workspace: &WorkspaceId,
     script: Script,
 ) -> Result<ScriptRun> {
     let subscribe = || async {
-        let topic = Topic::Scripts { workspace: workspace.id.clone() };
+        let topic = Topic::Scripts { workspace: workspace.clone() };
         match client.call::<call::subscribe>(Subscribe { topic }).await?.state {
             TopicState::Scripts { runs } => runs.into_iter().find(|it| it.script == script),
             _ => None,

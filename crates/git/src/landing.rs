@@ -9,6 +9,8 @@ use crate::target::Target;
 use crate::worktree::no_commits;
 use crate::{Checkout, Store, Survey, objects};
 
+const MOST_ATTEMPTS: usize = 3;
+
 /// The caller's say in a landing. By default it lets everything through.
 pub trait Gate {
     /// Asked before anything is touched. It refuses, or gives trailers for the commit message.
@@ -21,8 +23,8 @@ pub trait Gate {
         Ok(())
     }
 
-    /// Asked while the worktree holds the merged files and the base has not moved. It may refuse.
-    fn check(&self) -> Result<Option<Landing>> {
+    /// Asked about the merged tree while the worktree holds it and the base has not moved.
+    fn check(&self, _: &SnapshotId) -> Result<Option<Landing>> {
         Ok(None)
     }
 
@@ -57,42 +59,63 @@ pub(crate) struct Admitted {
     pub(crate) own: bool,
 }
 
+enum Attempt {
+    Ended(Landing),
+    /// The base moved while the hooks or the check ran.
+    Overtaken(Target),
+}
+
 impl Store {
     /// Lands a worktree's files on its base. The caller keeps other writers out.
     pub fn land(&self, request: &LandRequest) -> Result<Landing> {
         let checkout = request.checkout;
-        let target = Target::for_work(&self.repository, checkout, request.base)?;
+        let mut target = Target::for_work(&self.repository, checkout, request.base)?;
         let admitted = match self.admit(request, Some(&target))? {
             Ok(admitted) => admitted,
             Err(refusal) => return Ok(refusal),
         };
         let Admitted { survey, head, own, .. } = &admitted;
 
-        let was_merging = !checkout.merging().is_empty();
-        let behind = survey.fork.as_ref() != Some(&target.tip);
+        let mut merged = !checkout.merging().is_empty();
         let mut work = self.checkpoint(checkout, survey, request.message, &target)?;
-        if behind {
-            match self.catch_up(checkout, &survey.base, &target)? {
-                Ok(merged) => work = merged,
-                Err(obstacle) => return Ok(obstacle.into()),
+        let mut fork = survey.fork.clone();
+        for _ in 0..MOST_ATTEMPTS {
+            if fork.as_ref() != Some(&target.tip) {
+                reset(checkout, "--mixed", &work)?;
+                match self.catch_up(checkout, &self.tree_of(fork.as_ref())?, &target)? {
+                    Ok(merge) => (work, merged) = (merge, true),
+                    Err(obstacle) => return Ok(obstacle.into()),
+                }
+            }
+            let mut underway = Underway {
+                branch: survey.branch.clone(),
+                // A merge stays, since the files now hold it.
+                back: if merged { work.clone() } else { head.clone() },
+                kept: (!own).then(|| head.clone()),
+                base: target.branch.clone(),
+                parent: target.tip.clone(),
+                commit: None,
+            };
+            let draft = Draft { request, admitted: &admitted, work: &work, base_tip: &target.tip };
+            let attempt = self.commit_and_advance(&draft, &target, &mut underway);
+            if let Ok(Attempt::Ended(Landing::Landed { commit, .. })) = &attempt {
+                self.keep_history(checkout, &underway, commit);
+            } else {
+                reset(checkout, "--mixed", &underway.back)?;
+            }
+            match attempt? {
+                Attempt::Ended(landing) => return Ok(landing),
+                Attempt::Overtaken(now)
+                    if now.branch == target.branch
+                        && checkout.contains(&now.tip, &target.tip)? =>
+                {
+                    (fork, target) = (Some(target.tip), now);
+                }
+                Attempt::Overtaken(_) => break,
             }
         }
-        let mut underway = Underway {
-            branch: survey.branch.clone(),
-            // A merge stays, since the files now hold it.
-            back: if behind || was_merging { work.clone() } else { head.clone() },
-            kept: (!own).then(|| head.clone()),
-            base: target.branch.clone(),
-            parent: target.tip.clone(),
-            commit: None,
-        };
-        let draft = Draft { request, admitted: &admitted, work: &work, base_tip: &target.tip };
-        let landing = self.commit_and_advance(&draft, &target, &mut underway);
-        match &landing {
-            Ok(Landing::Landed { commit, .. }) => self.keep_history(checkout, &underway, commit),
-            _ => reset(checkout, "--mixed", &underway.back)?,
-        }
-        landing
+        let message = format!("{} moved while the work was landing.", target.name());
+        Err(Error::new(ErrorCode::Busy, message).hint("Nothing landed. Land again."))
     }
 
     /// Makes good a landing or a push that was cut short. True if the work had reached the base.
@@ -169,34 +192,37 @@ impl Store {
         draft: &Draft,
         target: &Target,
         underway: &mut Underway,
-    ) -> Result<Landing> {
+    ) -> Result<Attempt> {
         let request = draft.request;
         let (before, after) = (self.tree_of(Some(&target.tip))?, self.tree_of(Some(draft.work))?);
         let files = self.files_between(&before, &after)?;
         if files.is_empty() {
-            return Ok(Landing::Empty);
+            return Ok(Attempt::Ended(Landing::Empty));
         }
         let commit = match self.commit_as_person(draft, underway)? {
             Ok(commit) => commit,
-            Err(refusal) => return Ok(refusal),
+            Err(refusal) => return Ok(Attempt::Ended(refusal)),
         };
-        if let Some(refusal) = request.gate.check()? {
-            return Ok(refusal);
+        if let Some(refusal) = request.gate.check(&after)? {
+            return Ok(Attempt::Ended(refusal));
         }
 
         // Hooks and checks take time, in which the person may have committed, switched or edited.
         let now = Target::find(&self.repository, request.base)?;
         if now.tip != target.tip || now.branch != target.branch {
-            let message = format!("{} moved while the work was landing.", target.name());
-            return Err(Error::new(ErrorCode::Busy, message).hint("Nothing landed. Land again."));
+            return Ok(Attempt::Overtaken(now));
         }
         let edits = now.local_edits(&files)?;
         if !edits.is_empty() {
-            return Ok(Landing::LocalEdits { paths: edits });
+            return Ok(Attempt::Ended(Landing::LocalEdits { paths: edits }));
         }
         now.advance(request.checkout, &commit, &self.repository.hooks()?)?;
         tracing::info!(tree = %after, %commit, "landed on {}", now.name());
-        Ok(Landing::Landed { commit, branch: now.name().into(), paths: paths(files) })
+        Ok(Attempt::Ended(Landing::Landed {
+            commit,
+            branch: now.name().into(),
+            paths: paths(files),
+        }))
     }
 
     /// Ties the commits that were squashed back into a branch that is the person's.

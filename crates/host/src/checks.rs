@@ -35,39 +35,6 @@ impl Host {
         }
     }
 
-    /// How the latest check ended, and whether the files or the command have changed since it began.
-    pub(crate) async fn check_standing(
-        &self,
-        workspace: &Workspace,
-        command: &str,
-    ) -> Result<(Option<JobState>, bool)> {
-        let id = workspace.id.clone();
-        let (state, snapshot, ran) = match self.scripts.get(&id, Script::Check) {
-            Some(live) => (live.state(), live.snapshot.clone(), live.now().command),
-            None => match self.db(move |db| db.check(&id)).await? {
-                Some(it) => {
-                    (JobState::Exited { code: it.exit_code }, Some(it.snapshot), it.command)
-                }
-                None => return Ok((None, false)),
-            },
-        };
-        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.snapshot.id);
-        Ok((Some(state), ran != command || now != snapshot))
-    }
-
-    /// The exit code of a finished check of the files as they are now, if there is one.
-    pub(crate) async fn fresh_verdict(
-        &self,
-        workspace: &Workspace,
-        check: &Declared,
-    ) -> Result<Option<i32>> {
-        self.snapshot(workspace).await?;
-        Ok(match self.check_standing(workspace, &check.command).await? {
-            (Some(JobState::Exited { code }), false) => Some(code),
-            _ => None,
-        })
-    }
-
     /// Checks a turn's work, and sends a failure to its agent, if the person chose those.
     pub(crate) fn check_after_turn(self: &Arc<Self>, chat: &ChatId, environment: Environment) {
         let (host, chat, hold) = (self.clone(), chat.clone(), self.lifetime.hold());

@@ -91,11 +91,11 @@ pub enum BaseChange {
     },
 }
 
-/// The end of one run of the project's check.
+/// The end of one run of the project's setup or check.
 #[apply(record!)]
-pub struct CheckResult {
-    /// The files when it began.
-    pub snapshot: SnapshotId,
+pub struct ScriptResult {
+    /// The files that a check began on.
+    pub snapshot: Option<SnapshotId>,
     pub command: String,
     pub exit_code: i32,
     pub output: String,

@@ -1,4 +1,4 @@
-use model::{AfterTurn, Error, FileProblem, Millis, ProjectId, apply, record, word};
+use model::{AfterTurn, Error, FileProblem, Millis, ProjectId, WorkspaceId, apply, record, word};
 
 use crate::{JobState, WorkspaceRef};
 
@@ -30,6 +30,7 @@ pub struct AtScript {
 
 #[apply(record!)]
 pub struct Scripts {
+    pub workspace: WorkspaceId,
     pub scripts: Vec<ScriptSignal>,
     /// `SIGNALBOX_PORT`: the first of the workspace's ten ports.
     pub port: u16,
@@ -49,7 +50,7 @@ pub struct ScriptSignal {
     pub stale: bool,
 }
 
-/// A script's latest run in a workspace. Only a check's outlives the host.
+/// A script's latest run in a workspace. That of `run` is forgotten when the host quits.
 #[apply(record!)]
 pub struct ScriptRun {
     pub script: Script,

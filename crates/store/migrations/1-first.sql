@@ -114,10 +114,12 @@ CREATE TABLE landings (
 ) STRICT;
 CREATE INDEX landings_by_workspace ON landings (workspace);
 
--- Each workspace's latest, as JSON.
-CREATE TABLE checks (
-    workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
-    result    TEXT NOT NULL
+-- How each script last ended in each workspace, as JSON.
+CREATE TABLE script_results (
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    script    TEXT NOT NULL,
+    result    TEXT NOT NULL,
+    PRIMARY KEY (workspace, script)
 ) STRICT;
 
 CREATE TABLE pull_requests (

@@ -48,7 +48,7 @@ impl Store {
     }
 
     pub fn pull_request(&self, workspace: &WorkspaceId) -> Result<Option<PullRequest>> {
-        self.json_of("SELECT request FROM pull_requests WHERE workspace = ?", workspace.as_str())
+        self.json_of("SELECT request FROM pull_requests WHERE workspace = ?", [workspace.as_str()])
     }
 
     pub fn set_pull_request(&self, workspace: &WorkspaceId, request: &PullRequest) -> Result<()> {
@@ -60,11 +60,11 @@ impl Store {
     pub(crate) fn json_of<T: serde::de::DeserializeOwned>(
         &self,
         sql: &str,
-        key: &str,
+        key: impl rusqlite::Params,
     ) -> Result<Option<T>> {
         self.with(|db| {
             let mut row = db.prepare_cached(sql)?;
-            row.query_row([key], |row| Ok(row.get::<_, Json<T>>(0)?.0)).optional()
+            row.query_row(key, |row| Ok(row.get::<_, Json<T>>(0)?.0)).optional()
         })
     }
 }

@@ -1,22 +1,32 @@
-use model::{AfterTurn, CheckResult, ProjectId, Result, WorkspaceId};
+use model::{AfterTurn, ProjectId, Result, ScriptResult, WorkspaceId};
 use rusqlite::OptionalExtension;
 
 use crate::Store;
 use crate::columns::Json;
 
 impl Store {
-    pub fn check(&self, workspace: &WorkspaceId) -> Result<Option<CheckResult>> {
-        self.json_of("SELECT result FROM checks WHERE workspace = ?", workspace.as_str())
+    pub fn script_result(
+        &self,
+        workspace: &WorkspaceId,
+        script: &str,
+    ) -> Result<Option<ScriptResult>> {
+        let sql = "SELECT result FROM script_results WHERE workspace = ? AND script = ?";
+        self.json_of(sql, [workspace.as_str(), script])
     }
 
-    pub fn set_check(&self, workspace: &WorkspaceId, result: &CheckResult) -> Result<()> {
-        let sql = "REPLACE INTO checks VALUES (?, ?)";
-        self.with(|db| db.execute(sql, (workspace.as_str(), Json(result)))).map(drop)
+    pub fn set_script_result(
+        &self,
+        workspace: &WorkspaceId,
+        script: &str,
+        result: &ScriptResult,
+    ) -> Result<()> {
+        let sql = "REPLACE INTO script_results VALUES (?, ?, ?)";
+        self.with(|db| db.execute(sql, (workspace.as_str(), script, Json(result)))).map(drop)
     }
 
     pub fn after_turn(&self, project: &ProjectId) -> Result<AfterTurn> {
         let sql = "SELECT choice FROM after_turn WHERE project = ?";
-        Ok(self.json_of(sql, project.as_str())?.unwrap_or_default())
+        Ok(self.json_of(sql, [project.as_str()])?.unwrap_or_default())
     }
 
     pub fn set_after_turn(&self, project: &ProjectId, choice: AfterTurn) -> Result<()> {

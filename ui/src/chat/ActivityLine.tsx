@@ -4,6 +4,7 @@ import { Notice } from "../components/ErrorNotice";
 import { Spinner } from "../components/Spinner";
 import { duration } from "../language/format";
 import type { Activity, ChatSummary } from "../protocol/generated";
+import { useScript } from "../signals/signals";
 import { stopChat } from "./actions";
 import styles from "./chat.module.css";
 import { text } from "./messages";
@@ -11,6 +12,8 @@ import { QuestionCard } from "./Questions";
 
 export function ActivityLine({ chat, activity }: { chat: ChatSummary; activity: Activity | null }) {
   const { id, state } = chat;
+  const settingUp = useScript(chat.workspace, "setup")?.state?.kind === "running";
+  const waiting = settingUp ? text.waitingForSetup : text.waiting;
   if (state.kind === "resting") return null;
   if (state.kind === "asking") {
     return (
@@ -29,7 +32,7 @@ export function ActivityLine({ chat, activity }: { chat: ChatSummary; activity: 
       <div className={styles.activity}>
         <Spinner />
         <span role="status" aria-live={activity?.kind === "retrying" ? "off" : "polite"}>
-          {state.kind === "waiting" ? text.waiting : <Doing activity={activity} />}
+          {state.kind === "waiting" ? waiting : <Doing activity={activity} />}
         </span>
         {state.kind === "working" && activity?.kind !== "retrying" && (
           <span>

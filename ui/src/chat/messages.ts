@@ -37,6 +37,7 @@ const english = {
   stopAgent: "Stop the agent",
   waiting: "Waiting for other work in this workspace",
   working: "Working",
+  waitingForSetup: "Waiting for the workspace's setup",
   asking: "Waiting for the model",
   thinking: "Thinking",
   calling: (tool: string) => `Preparing ${tool}`,

@@ -9,7 +9,6 @@ import { useAction } from "../protocol/queries";
 import { showReview } from "../review/jump";
 import { text as scripts } from "../scripts/messages";
 import { trustScript } from "../scripts/scripts";
-import { text as signals } from "../signals/messages";
 import { goHome } from "../state/place";
 import { attempt, type Ending, undoLanding, type Wish } from "./attempts";
 import styles from "./landing.module.css";
@@ -59,9 +58,7 @@ function screenFor({ workspace, base, ending: landing, wish, onClose }: Props): 
       const link = request?.url ?? page;
       return {
         title: text.pushed(landing.branch, landing.remote),
-        explanation: request
-          ? text.requested(signals.request(request))
-          : text.unrequested(Boolean(page)),
+        explanation: request ? text.requested(request.number) : text.unrequested(Boolean(page)),
         evidence: problem ? `${problem.message}\n${problem.hint ?? ""}` : undefined,
         way: link ? leaving(text.openRequest, () => openInBrowser(link)) : undefined,
       };

@@ -74,7 +74,8 @@ const english = {
   checkStopped: "The check was stopped",
   checkStoppedHint: "Nothing was landed.",
   pushed: (branch: string, remote: string) => `Pushed ${branch} to ${remote}`,
-  requested: (request: string) => `The request is ${request}. The rail follows it and its checks.`,
+  requested: (request: number) =>
+    `Its request is number ${request}. The rail follows it and its checks.`,
   unrequested: (hasPage: boolean): string =>
     hasPage
       ? "Open the request on the forge's own page. With gh or glab signed in, Signalbox opens and follows it for you."

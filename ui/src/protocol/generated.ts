@@ -1083,7 +1083,7 @@ export type SaveView = { key: string, value: string | null, };
 export type Script = "setup" | "check" | "run";
 
 /**
- * A script's latest run in a workspace. Only a check's outlives the host.
+ * A script's latest run in a workspace. That of `run` is forgotten when the host quits.
  */
 export type ScriptRun = { script: Script, command: string, state: JobState, startedAt: number, endedAt: number | null, 
 /**
@@ -1105,7 +1105,7 @@ state: JobState | null,
  */
 stale: boolean, };
 
-export type Scripts = { scripts: Array<ScriptSignal>, 
+export type Scripts = { workspace: WorkspaceId, scripts: Array<ScriptSignal>, 
 /**
  * `SIGNALBOX_PORT`: the first of the workspace's ten ports.
  */

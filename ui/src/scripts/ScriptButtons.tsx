@@ -1,4 +1,4 @@
-import { Play, Square } from "lucide-react";
+import { CircleStop, Play } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Button, IconButton } from "../components/Button";
 import { Tooltip } from "../components/Tooltip";
@@ -13,18 +13,18 @@ export function CheckButton({ workspace: { id, kind } }: InWorkspace) {
   const setup = useScript(id, "setup");
   const check = useScript(id, "check");
   const keys = useKeys();
-  const unready = setup?.state
-    ? setup.state.kind === "running" || scriptMark(setup).tone === "bad"
-    : setup?.untrusted && kind === "managed";
+  const unready = setup && (setup.state ? scriptMark(setup).tone !== "good" : kind === "managed");
   const signal = unready && !check?.state ? setup : check;
   if (!signal) return null;
-  const due = signal === check && (!check.state || check.stale || check.state.kind === "stopped");
+  const { script, state, stale, untrusted } = signal;
+  const due =
+    !untrusted && (!state || state.kind === "stopped" || (stale && state.kind !== "running"));
   return (
     <Tooltip
-      label={due ? text.commands.check : text.showOutput}
-      keys={due ? keys("script.check") : undefined}
+      label={due ? text.commands[script] : text.showOutput}
+      keys={due ? keys(`script.${script}`) : undefined}
     >
-      <Button variant="quiet" onClick={() => (due ? startScript : showScript)(id, signal.script)}>
+      <Button variant="quiet" onClick={() => (due ? startScript : showScript)(id, script)}>
         <MarkView {...scriptMark(signal)} />
       </Button>
     </Tooltip>
@@ -35,7 +35,7 @@ export function RunButton({ workspace: { id } }: InWorkspace) {
   const run = useScript(id, "run");
   if (!run) return null;
   return run.state?.kind === "running" ? (
-    <IconButton icon={Square} label={text.stopRun} onClick={() => stopScript(id, "run")} />
+    <IconButton icon={CircleStop} label={text.stopRun} onClick={() => stopScript(id, "run")} />
   ) : (
     <IconButton icon={Play} label={text.commands.run} onClick={() => startScript(id, "run")} />
   );

@@ -1,4 +1,4 @@
-import { ExternalLink, Play, ShieldCheck, Square, SquareTerminal, Wrench } from "lucide-react";
+import { CircleStop, ExternalLink, Play, ShieldCheck, SquareTerminal, Wrench } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { tellAgent } from "../chat/shown";
 import { Button } from "../components/Button";
@@ -106,7 +106,7 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
           </Button>
         )}
         {running ? (
-          <Button icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
+          <Button icon={CircleStop} busy={stop.isPending} onClick={() => stop.mutate()}>
             {text.stop[script]}
           </Button>
         ) : (

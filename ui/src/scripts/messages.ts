@@ -14,7 +14,7 @@ const english = {
   commands: { setup: "Run the setup", check: "Run the check", run: "Run the app" },
   stop: { setup: "Stop setup", check: "Stop check", run: "Stop app" },
   stopRun: "Stop the app",
-  showOutput: "Show its output",
+  showOutput: "Show it in Scripts",
   openSettings: "Project settings",
   start: "Run",
   again: "Run again",

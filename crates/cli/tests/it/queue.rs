@@ -266,3 +266,17 @@ async fn the_model_drafts_a_message_only_when_asked_and_the_title_stands_in() {
     assert_eq!(app.repository.git(&["log", "-1", "--format=%B"]), "task");
     assert_eq!(app.model.requests().len(), asked);
 }
+
+#[tokio::test]
+async fn the_check_never_vouches_for_files_other_than_those_that_land() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    app.declare("check", "echo report > junit.xml; grep -q good a.txt").await;
+    let workspace = app.edited("task", &[("a.txt", "bad\n")]).await;
+    app.repository.script(".git/hooks/pre-commit", "echo good > a.txt");
+
+    let stale = app.land("task", &[]).await;
+    assert_eq!((&stale["kind"], &stale["paths"]), (&json!("stale"), &json!(["a.txt"])));
+
+    assert_eq!(app.land("task", &[]).await["paths"], json!(["a.txt"]));
+    assert_eq!(app.changed(&workspace).await, ["junit.xml"]);
+}

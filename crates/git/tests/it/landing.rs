@@ -215,16 +215,24 @@ fn what_a_hook_rewrites_is_reviewed_again() {
 }
 
 #[test]
-fn a_base_that_moves_during_the_hooks_is_not_overwritten() {
+fn a_base_that_moves_during_the_hooks_is_merged_again_but_not_for_ever() {
     let (project, task) = edited();
     project.git(&["switch", "-q", "-c", "elsewhere"]);
+    let restless = "git update-ref refs/heads/main $(git commit-tree main^{tree} -p main -m More)";
+    project.script(".git/hooks/pre-commit", restless);
+    assert_eq!(task.store.land(&task.request()).unwrap_err().code, ErrorCode::Busy);
+    assert_eq!(project.git(&["log", "--format=%s", "main"]), "More\nMore\nMore\nStart");
+
+    project.git(&["merge", "-q", "main"]);
+    project.write("b.txt", "theirs\n");
     let theirs = project.commit("Meanwhile");
     project.script(".git/hooks/pre-commit", "git update-ref refs/heads/main elsewhere");
-
-    assert_eq!(task.store.land(&task.request()).unwrap_err().code, ErrorCode::Busy);
-
-    assert_eq!(project.git(&["rev-parse", "main"]), theirs);
     task.lands(&["a.txt"]);
+
+    assert_eq!(
+        (project.git(&["rev-parse", "main^"]), task.read("b.txt")),
+        (theirs, "theirs\n".into())
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use git::Survey;
-use model::{Landing, LandingState, RelPath, Result, Underway, Workspace};
+use model::{FileStatus, Landing, LandingState, RelPath, Result, SnapshotId, Underway, Workspace};
 use parking_lot::Mutex;
 use process::Environment;
 use protocol::{JobState, LandingStep, Script};
@@ -60,9 +60,19 @@ impl Gate {
         &self,
         check: &Declared,
         environment: &Environment,
+        tree: &SnapshotId,
     ) -> Result<Option<Landing>> {
         let Self { host, workspace, .. } = self;
-        if host.fresh_verdict(workspace, check).await? == Some(0) {
+        // A check of files that a hook or a job has edited would say nothing about the commit.
+        let current = host.snapshot(workspace).await?.id;
+        let since = host.files_between(workspace, tree, &current).await?.into_iter();
+        let edited = since.filter(|it| it.status != FileStatus::Added && !it.path.is_context());
+        let paths: Vec<RelPath> = edited.map(|file| file.path).collect();
+        if !paths.is_empty() {
+            return Ok(Some(Landing::Stale { current, paths }));
+        }
+        let standing = host.script_standing(workspace, check).await?;
+        if standing == (Some(JobState::Exited { code: 0 }), false) {
             return Ok(None);
         }
         let run = host.start_check(workspace, check, environment.clone()).await?.ended().await;
@@ -90,10 +100,10 @@ impl git::Gate for Gate {
         Ok(())
     }
 
-    fn check(&self) -> Result<Option<Landing>> {
+    fn check(&self, tree: &SnapshotId) -> Result<Option<Landing>> {
         let Some((check, environment)) = &self.check else { return Ok(None) };
         self.enter(LandingStep::Checking);
-        Handle::current().block_on(self.run_check(check, environment))
+        Handle::current().block_on(self.run_check(check, environment, tree))
     }
 
     fn committed(&self) -> Result<()> {

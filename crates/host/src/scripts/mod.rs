@@ -92,18 +92,32 @@ impl Host {
         ]))
     }
 
+    /// How a script's latest run stands, and whether it is a check of other files or by another
+    /// command than the latest that were seen.
+    pub(crate) async fn script_standing(
+        &self,
+        workspace: &Workspace,
+        declared: &Declared,
+    ) -> Result<(Option<JobState>, bool)> {
+        let Some((run, snapshot)) = self.latest_run(&workspace.id, declared.script).await? else {
+            return Ok((None, false));
+        };
+        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.snapshot.id);
+        let stale =
+            run.script == Script::Check && (run.command != declared.command || now != snapshot);
+        Ok((Some(run.state), stale))
+    }
+
     pub(crate) async fn script_signals(
         &self,
         workspace: &Workspace,
         declared: &[Declared],
     ) -> Result<Vec<ScriptSignal>> {
         let mut signals = Vec::new();
-        for Declared { script, command, hash, trusted } in declared.iter().cloned() {
-            let (state, stale) = match script {
-                Script::Check => self.check_standing(workspace, &command).await?,
-                _ => (self.scripts.get(&workspace.id, script).map(|it| it.state()), false),
-            };
-            let untrusted = (!trusted).then_some(hash);
+        for one in declared {
+            let (state, stale) = self.script_standing(workspace, one).await?;
+            let (script, command) = (one.script, one.command.clone());
+            let untrusted = (!one.trusted).then(|| one.hash.clone());
             signals.push(ScriptSignal { script, command, untrusted, state, stale });
         }
         Ok(signals)
@@ -157,13 +171,17 @@ impl ScriptMethods for Session {
             Ok(declared) => (declared, None),
             Err(problem) => (Vec::new(), Some(problem)),
         };
-        let id = workspace.id.clone();
-        if host.db(move |db| db.check(&id)).await?.is_some() {
+        if host.latest_run(&workspace.id, Script::Check).await?.is_some() {
             // Whether its result is stale depends on the files now.
             host.snapshot(&workspace).await?;
         }
         let scripts = host.script_signals(&workspace, &declared).await?;
-        Ok(Scripts { scripts, port: host.port(&workspace).await?, problem })
+        Ok(Scripts {
+            port: host.port(&workspace).await?,
+            workspace: workspace.id,
+            scripts,
+            problem,
+        })
     }
 
     async fn script_start(&self, AtScript { workspace, script }: AtScript) -> Result<ScriptRun> {

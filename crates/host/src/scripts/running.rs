@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use model::{CheckResult, Result, SnapshotId, Workspace, WorkspaceId, now};
+use model::{Result, ScriptResult, SnapshotId, Workspace, WorkspaceId, now};
 use parking_lot::Mutex;
 use process::{Environment, Exit, JobEvent, JobStatus, Jobs, Launch, Phase, Run};
 use protocol::{Event, JobState, Script, ScriptRun};
@@ -117,21 +117,29 @@ impl Host {
         Ok(live)
     }
 
-    pub(crate) async fn script_runs(&self, workspace: &WorkspaceId) -> Result<Vec<ScriptRun>> {
-        let live = Script::ALL.into_iter().filter_map(|it| self.scripts.get(workspace, it));
-        let mut runs: Vec<ScriptRun> = live.map(|live| live.now()).collect();
+    /// With the files that it began on, if it is a check.
+    pub(crate) async fn latest_run(
+        &self,
+        workspace: &WorkspaceId,
+        script: Script,
+    ) -> Result<Option<(ScriptRun, Option<SnapshotId>)>> {
+        if let Some(live) = self.scripts.get(workspace, script) {
+            return Ok(Some((live.now(), live.snapshot.clone())));
+        }
         let id = workspace.clone();
-        if runs.iter().all(|run| run.script != Script::Check)
-            && let Some(result) = self.db(move |db| db.check(&id)).await?
-        {
-            runs.push(ScriptRun {
-                script: Script::Check,
-                command: result.command,
-                state: JobState::Exited { code: result.exit_code },
-                started_at: result.started_at,
-                ended_at: Some(result.ended_at),
-                output: result.output,
-            });
+        let stored = self.db(move |db| db.script_result(&id, script.name())).await?;
+        Ok(stored.map(
+            |ScriptResult { snapshot, command, exit_code, output, started_at, ended_at }| {
+                let (state, ended_at) = (JobState::Exited { code: exit_code }, Some(ended_at));
+                (ScriptRun { script, command, state, started_at, ended_at, output }, snapshot)
+            },
+        ))
+    }
+
+    pub(crate) async fn script_runs(&self, workspace: &WorkspaceId) -> Result<Vec<ScriptRun>> {
+        let mut runs = Vec::new();
+        for script in Script::ALL {
+            runs.extend(self.latest_run(workspace, script).await?.map(|(run, _)| run));
         }
         Ok(runs)
     }
@@ -197,23 +205,19 @@ impl Shift {
     async fn finish(&self, purpose: Purpose, state: JobState, output: String) {
         let Self { host, workspace, live } = self;
         let ended_at = now();
-        if let Purpose::Check(snapshot) = &purpose {
+        let ScriptRun { script, command, started_at, .. } = live.now();
+        if script == Script::Check {
             live.jobs.stop_all().await;
-            if let JobState::Exited { code } = state {
-                let ScriptRun { command, started_at, .. } = live.now();
-                let (snapshot, output, id) =
-                    (snapshot.clone(), output.clone(), workspace.id.clone());
-                let result = CheckResult {
-                    snapshot,
-                    command,
-                    exit_code: code,
-                    output,
-                    started_at,
-                    ended_at,
-                };
-                if let Err(why) = host.db(move |db| db.set_check(&id, &result)).await {
-                    tracing::warn!("could not store a check's result: {why}");
-                }
+        }
+        if let (Script::Setup | Script::Check, JobState::Exited { code }) = (script, &state) {
+            let (snapshot, output, id) =
+                (live.snapshot.clone(), output.clone(), workspace.id.clone());
+            let result =
+                ScriptResult { snapshot, command, exit_code: *code, output, started_at, ended_at };
+            if let Err(why) =
+                host.db(move |db| db.set_script_result(&id, script.name(), &result)).await
+            {
+                tracing::warn!("could not store how a script ended: {why}");
             }
         }
         // Whoever sees a setup end finds the lease free.
