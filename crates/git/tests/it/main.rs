@@ -10,8 +10,7 @@ mod worktrees;
 
 use model::{FileChange, Landing, RelPath, SnapshotId};
 use process::Environment;
-use signalbox_git::{Checkout, Gate, Git, LandRequest, Repository, Store, Survey};
-use signalbox_git::{Checkout, Git, LandRequest, Repository, Site, Store, Survey};
+use signalbox_git::{Checkout, Gate, Git, LandRequest, Repository, Site, Store, Survey};
 use testkit::TestRepository;
 
 fn environment(folder: &TestRepository) -> Environment {
