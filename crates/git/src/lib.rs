@@ -32,6 +32,7 @@ mod submodules;
 mod target;
 mod trail;
 mod unlanding;
+mod versions;
 mod worktree;
 
 pub use archive::Archive;
@@ -48,4 +49,5 @@ pub use runner::Git;
 pub use snapshot::Survey;
 pub use store::{Blob, Store};
 pub use trail::Recovered;
+pub use versions::LoggedCommit;
 pub use worktree::{NewWorktree, Site};

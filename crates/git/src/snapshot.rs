@@ -95,7 +95,7 @@ impl Store {
     }
 
     /// Marks a snapshot as used now. False if it is no longer kept.
-    fn renew(&self, snapshot: &SnapshotId) -> bool {
+    pub fn renew(&self, snapshot: &SnapshotId) -> bool {
         let ticket = File::options().write(true).open(self.ticket(snapshot));
         ticket.and_then(|ticket| ticket.set_modified(SystemTime::now())).is_ok()
     }

@@ -1,66 +1,107 @@
 //! One file's diff between two snapshots, with a note for whatever the hunks cannot show.
 
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use git::Blob;
-use model::{Error, RelPath, Result, Workspace};
-use protocol::{DiffFile, DiffNote, FileDiff};
+use model::{Error, Image, LineChange, Result};
+use protocol::{DiffFile, DiffMethods, DiffNote, FileDiff, Picture};
+use syntax::DiffOptions;
 
-use crate::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, is_binary, shown_text};
-use crate::{Host, blocking};
+use crate::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, image_type, is_binary};
+use crate::{Session, blocking};
 
-impl Host {
-    pub(crate) async fn diff_file(
-        &self,
-        workspace: &Workspace,
-        params: DiffFile,
-    ) -> Result<FileDiff> {
-        let DiffFile { path, mut old_path, from, to, .. } = params;
-        let (from, to) = match (from, to) {
+const MOST_LINES: usize = 50_000;
+/// Up to this size, both sides together, parsing takes no time that a person would notice.
+const QUICK_BYTES: usize = 200_000;
+const PREVIEW_LINES: usize = 400;
+
+#[async_trait::async_trait]
+impl DiffMethods for Session {
+    async fn diff_file(&self, mut params: DiffFile) -> Result<FileDiff> {
+        let (host, workspace) = (&self.host, self.workspace(&params.workspace).await?);
+        let (from, to) = match (params.from.take(), params.to.take()) {
             (Some(from), Some(to)) => (from, to),
             (from, to) => {
-                let now = self.changes(workspace).await?;
-                if from.is_none() && to.is_none() && old_path.is_none() {
-                    let change = now.files.into_iter().find(|file| file.path == path);
-                    old_path = change.and_then(|file| file.old_path);
+                let now = host.changes(&workspace).await?;
+                if from.is_none() && to.is_none() && params.old_path.is_none() {
+                    let change = now.files.into_iter().find(|file| file.path == params.path);
+                    params.old_path = change.and_then(|file| file.old_path);
                 }
                 (from.unwrap_or(now.base), to.unwrap_or(now.snapshot))
             }
         };
+        let (path, old_path) = (&params.path, params.old_path.as_ref());
         let (old, new) = tokio::try_join!(
-            self.file_at(workspace, &from, old_path.as_ref().unwrap_or(&path), MAX_FILE_BYTES),
-            self.file_at(workspace, &to, &path, MAX_FILE_BYTES),
+            host.file_at(&workspace, &from, old_path.unwrap_or(path), MAX_FILE_BYTES),
+            host.file_at(&workspace, &to, path, MAX_FILE_BYTES),
         )?;
         if old.is_none() && new.is_none() {
             return Err(Error::not_found(format!("Neither side of the diff has a file {path}."))
                 .hint("Check the path. Ignored and skipped files are in no snapshot."));
         }
-        blocking(move || Ok(compare(&path, old.as_ref(), new.as_ref()))).await
+        blocking(move || Ok(compare(&params, old.as_ref(), new.as_ref()))).await
     }
 }
 
-fn compare(path: &RelPath, old: Option<&Blob>, new: Option<&Blob>) -> FileDiff {
-    let mut diff = FileDiff { hunks: Vec::new(), notes: Vec::new() };
+fn compare(params: &DiffFile, old: Option<&Blob>, new: Option<&Blob>) -> FileDiff {
+    let mut diff = FileDiff::default();
     let both = old.zip(new);
     if let Some((old, new)) = both.filter(|(old, new)| old.mode != new.mode) {
         let (from, to) = (format!("{:o}", old.mode), format!("{:o}", new.mode));
         diff.notes.push(DiffNote::ModeChanged { from, to });
     }
 
-    let [old, new] = [old, new].map(|side| side.map_or(Some(&[][..]), |one| one.bytes.as_deref()));
-    match old.zip(new) {
+    let bytes = [old, new].map(|side| side.map_or(Some(&[][..]), |one| one.bytes.as_deref()));
+    match bytes[0].zip(bytes[1]) {
         None => diff.notes.push(DiffNote::TooLarge { limit: MAX_FILE_BYTES }),
-        Some((old, new)) if old == new => {}
-        Some((old, new)) if is_binary(old) || is_binary(new) => diff.notes.push(DiffNote::Binary),
-        Some((old, new)) => {
-            diff.hunks = syntax::diff(path, &shown_text(old), &shown_text(new));
-            if [old, new].iter().any(|bytes| str::from_utf8(bytes).is_err()) {
-                diff.notes.push(DiffNote::NotUtf8);
+        Some((before, after)) if is_binary(before) || is_binary(after) => {
+            let name = params.path.to_string();
+            [diff.before, diff.after] = [old, new].map(|side| picture(Path::new(&name), side?));
+            if diff.before.is_none() && diff.after.is_none() && before != after {
+                diff.notes.push(DiffNote::Binary);
             }
+        }
+        Some((before, after)) => {
+            compare_lines(&mut diff, params, before, after);
             if both.is_some() {
-                diff.notes.extend(unseen(old, new, diff.hunks.is_empty()));
+                let mut lines = diff.hunks.iter().flat_map(|hunk| &hunk.lines);
+                let same_lines = lines.all(|line| line.change == LineChange::Same);
+                diff.notes.extend(unseen(before, after, same_lines));
             }
         }
     }
     diff
+}
+
+fn compare_lines(diff: &mut FileDiff, params: &DiffFile, old: &[u8], new: &[u8]) {
+    diff.preview = params.quick == Some(true) && old.len() + new.len() > QUICK_BYTES;
+    let options = DiffOptions {
+        ignore_whitespace: params.ignore_whitespace == Some(true),
+        reveal: params.reveal.as_deref().unwrap_or_default(),
+        most_lines: Some(if diff.preview { PREVIEW_LINES } else { MOST_LINES }),
+        plain: diff.preview,
+    };
+    let [old, new] = [old, new].map(|text| text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+    let compared = syntax::compare(&params.path, old, new, &options);
+    let mut lines = compared.hunks.iter().flat_map(|hunk| &hunk.lines);
+    let (left_out, respaced) = (compared.left_out, compared.respaced);
+    let notes = [
+        [old, new].iter().any(|text| str::from_utf8(text).is_err()).then_some(DiffNote::NotUtf8),
+        lines
+            .any(|line| line.cut.is_some())
+            .then_some(DiffNote::LongLines { limit: syntax::LONGEST_LINE as u32 }),
+        (left_out > 0).then_some(DiffNote::CutShort { lines: left_out }),
+        (respaced > 0).then_some(DiffNote::WhitespaceHidden { lines: respaced }),
+    ];
+    diff.notes.extend(notes.into_iter().flatten());
+    (diff.hunks, diff.symbols, diff.length) = (compared.hunks, compared.symbols, compared.length);
+}
+
+fn picture(name: &Path, file: &Blob) -> Option<Picture> {
+    let media_type = image_type(name)?.into();
+    let base64 = BASE64_STANDARD.encode(file.bytes.as_ref()?);
+    Some(Picture { image: Image { media_type, base64 }, bytes: file.size })
 }
 
 /// Changes to bytes that no line shows.

@@ -10,9 +10,7 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ignore::WalkBuilder;
 use model::{Error, ErrorCode, Image, RelPath, Result};
-use protocol::{
-    AtPath, DiffFile, FileContent, FileDiff, FileMethods, FileUrl, FolderEntry, Highlighted,
-};
+use protocol::{AtPath, FileContent, FileMethods, FileUrl, FolderEntry, Highlighted};
 
 use crate::{Session, blocking};
 
@@ -37,11 +35,6 @@ impl FileMethods for Session {
 
     async fn file_highlight(&self, params: AtPath) -> Result<Highlighted> {
         self.at_path(params, highlight).await
-    }
-
-    async fn diff_file(&self, params: DiffFile) -> Result<FileDiff> {
-        let workspace = self.workspace(&params.workspace).await?;
-        self.host.diff_file(&workspace, params).await
     }
 }
 
@@ -148,7 +141,7 @@ fn dropped_image(url: &str) -> Result<Image> {
     }
 }
 
-fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
+pub(crate) fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
     let failed = |why| Error::io(format!("read {path}"), why).hint("Check its permissions.");
     let named = path.under(root);
     let real = match resolve(root, &named) {
@@ -197,7 +190,7 @@ fn link(root: &Path, path: &Path) -> Option<FileContent> {
     Some(FileContent::Link { target: target.display().to_string() })
 }
 
-fn image_type(path: &Path) -> Option<&'static str> {
+pub(crate) fn image_type(path: &Path) -> Option<&'static str> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
         "png" => Some("image/png"),
         "jpg" | "jpeg" => Some("image/jpeg"),

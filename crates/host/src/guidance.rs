@@ -32,7 +32,12 @@ impl Host {
         if !message.text.trim_start().starts_with('/') {
             return Ok(message);
         }
-        let expanded = self.guidance(workspace).await?.expand(&message.text, &workspace.path)?;
+        let mut expanded =
+            self.guidance(workspace).await?.expand(&message.text, &workspace.path)?;
+        let command = message.text.split_whitespace().next();
+        if let (Some(text), Some("/remember" | "/skill:remember")) = (&mut expanded, command) {
+            *text += &self.comments_to_learn_from(&workspace.id).await?;
+        }
         Ok(UserMessage { expanded, ..message })
     }
 }

@@ -23,6 +23,7 @@ mod lifetime;
 mod models;
 mod money;
 mod projects;
+mod review;
 mod scripts;
 mod search;
 mod session;
@@ -61,6 +62,8 @@ pub struct Host {
     repositories: projects::Repositories,
     scripts: scripts::AllScripts,
     signals: signals::Board,
+    /// Held while comments or Viewed marks are read in order to change them.
+    reviewing: tokio::sync::Mutex<()>,
     watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
@@ -85,6 +88,7 @@ impl Host {
             repositories: Default::default(),
             scripts: Default::default(),
             signals: Default::default(),
+            reviewing: Default::default(),
             watches: Default::default(),
             announcing: Default::default(),
         });

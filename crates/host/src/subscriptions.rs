@@ -64,6 +64,7 @@ impl Session {
         match topic {
             Topic::Overview => self.host.overview().await,
             Topic::Chat { chat } => self.host.chat_topic(chat).await,
+            Topic::Review { .. } => Ok(TopicState::Review),
             Topic::Jobs { workspace } => {
                 let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
                 Ok(TopicState::Jobs { jobs: self.host.jobs.in_workspace(&workspace.id) })

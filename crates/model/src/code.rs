@@ -28,6 +28,10 @@ pub struct Hunk {
     pub old_start: u32,
     pub new_start: u32,
     pub lines: Vec<DiffLine>,
+    /// The function or type in which it starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub within: Option<String>,
 }
 
 #[apply(record!)]
@@ -38,6 +42,10 @@ pub struct DiffLine {
     pub spans: Vec<Span>,
     /// `[from, to]` of the words that differ from the line's counterpart.
     pub words: Vec<(u32, u32)>,
+    /// Of a line too long to show: how many characters are left out before and after `text`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub cut: Option<(u32, u32)>,
 }
 
 #[apply(word!)]

@@ -14,6 +14,10 @@ pub enum Topic {
     Chat {
         chat: ChatId,
     },
+    /// A workspace's comments and Viewed marks.
+    Review {
+        workspace: WorkspaceId,
+    },
     /// The jobs of a workspace's chats, with their output as it comes.
     Jobs {
         workspace: WorkspaceId,
@@ -49,6 +53,7 @@ pub struct Subscribed {
 pub enum TopicState {
     Overview { projects: Vec<Project>, workspaces: Vec<WorkspaceSummary>, chats: Vec<ChatSummary> },
     Chat { items: Vec<Item>, draft: Draft, queued: Vec<Queued> },
+    Review,
     Jobs { jobs: Vec<Job> },
     Scripts { runs: Vec<ScriptRun> },
     Signals { signals: Signals },
@@ -133,6 +138,9 @@ pub enum Event {
         blocks: Vec<Node>,
         activity: Option<Activity>,
     },
+    ReviewChanged {
+        workspace: WorkspaceId,
+    },
     /// A job began, printed or ended. Output comes ten times a second at most.
     Job {
         workspace: WorkspaceId,
@@ -165,6 +173,9 @@ impl Event {
             | Self::ModelsChanged => Some(Topic::Overview),
             Self::Item { chat, .. } | Self::Draft { chat, .. } | Self::Queued { chat, .. } => {
                 Some(Topic::Chat { chat: chat.clone() })
+            }
+            Self::ReviewChanged { workspace } => {
+                Some(Topic::Review { workspace: workspace.clone() })
             }
             Self::Job { workspace, .. } => Some(Topic::Jobs { workspace: workspace.clone() }),
             Self::Script { workspace, .. } => Some(Topic::Scripts { workspace: workspace.clone() }),

@@ -1,4 +1,4 @@
-use model::{Hunk, Image, RelPath, SnapshotId, Span, apply, record, tagged};
+use model::{Image, RelPath, Span, apply, record, tagged};
 
 use crate::WorkspaceRef;
 
@@ -53,46 +53,4 @@ pub struct Highlighted {
     /// The text that these spans belong to.
     pub version: String,
     pub spans: Vec<Span>,
-}
-
-#[apply(record!)]
-#[ts(optional_fields)]
-pub struct DiffFile {
-    pub workspace: WorkspaceRef,
-    pub path: RelPath,
-    /// Where a renamed file was before.
-    pub old_path: Option<RelPath>,
-    /// By default, the workspace's base.
-    pub from: Option<SnapshotId>,
-    /// By default, the files as they are now.
-    pub to: Option<SnapshotId>,
-}
-
-#[apply(record!)]
-pub struct FileDiff {
-    pub hunks: Vec<Hunk>,
-    /// What the hunks do not show.
-    pub notes: Vec<DiffNote>,
-}
-
-#[apply(tagged!)]
-pub enum DiffNote {
-    Binary,
-    TooLarge {
-        limit: u64,
-    },
-    /// Octal git modes.
-    ModeChanged {
-        from: String,
-        to: String,
-    },
-    LineEndingsChanged,
-    FinalNewlineChanged {
-        present: bool,
-    },
-    ByteOrderMarkChanged {
-        present: bool,
-    },
-    /// Bytes that are not UTF-8 show as replacement marks.
-    NotUtf8,
 }

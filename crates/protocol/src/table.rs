@@ -146,13 +146,40 @@ methods! {
         "file.droppedImage" => file_dropped_image(FileUrl) -> Image;
         /// Colours a file's text.
         "file.highlight" => file_highlight(AtPath) -> Highlighted;
-        /// Diffs one file between two snapshots.
-        "diff.file" => diff_file(DiffFile) -> FileDiff;
     }
 
     SearchMethods {
         /// Finds files by a fuzzy match on their paths.
         "search.files" => search_files(SearchFiles) -> FoundFiles;
+    }
+
+    DiffMethods {
+        /// Diffs one file between two snapshots.
+        "diff.file" => diff_file(DiffFile) -> FileDiff;
+    }
+
+    ReviewMethods {
+        /// Lists the turns and commits that can be reviewed.
+        "review.scopes" => review_scopes(InWorkspace) -> ReviewScopes;
+        /// Lists the files that changed in a scope, with their Viewed marks.
+        "review.files" => review_files(ListReview) -> Review;
+        /// Marks files as viewed in the version that a snapshot has, or takes their marks off.
+        "review.viewed" => review_viewed(MarkViewed) -> Nothing;
+    }
+
+    CommentMethods {
+        /// Lists a workspace's comments, each where its code is now.
+        "review.comments" => review_comments(ListComments) -> Vec<Comment>;
+        /// Drafts a comment on a line or a range.
+        "review.comment" => review_comment(NewComment) -> Comment;
+        /// Changes what a comment has not sent yet. One that was sent is reopened with a reply.
+        "review.write" => review_write(WriteComment) -> Nothing;
+        /// Ends a thread, and drops a reply that was not sent.
+        "review.close" => review_close(AtComment) -> Nothing;
+        /// Deletes a comment with its replies.
+        "review.delete" => review_delete(AtComment) -> Nothing;
+        /// Sends all drafts and reopened comments to the agent as one message. Returns at once.
+        "review.send" => review_send(SendReview) -> SentReview;
     }
 
     CommandMethods {

@@ -137,3 +137,24 @@ CREATE TABLE after_turn (
     project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
     choice  TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE comments (
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    id        INTEGER NOT NULL,
+    -- JSON. A deleted comment leaves its row, since an agent may still answer to its number.
+    thread    TEXT,
+    PRIMARY KEY (workspace, id)
+) STRICT;
+
+CREATE TABLE viewed (
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    path      TEXT NOT NULL,
+    version   TEXT NOT NULL,
+    PRIMARY KEY (workspace, path, version)
+) STRICT;
+
+CREATE TABLE looked (
+    workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    snapshot  TEXT NOT NULL,
+    base      TEXT NOT NULL
+) STRICT;

@@ -8,6 +8,7 @@ mod landings;
 mod migrations;
 mod projects;
 mod queue;
+mod review;
 mod scripts;
 mod search;
 mod steps;
@@ -25,6 +26,7 @@ pub use charges::Spent;
 pub use chats::{Chat, Digest};
 pub use landings::LandingRecord;
 pub use queue::Queued;
+pub use review::{Looked, PastTurn};
 pub use search::Hit;
 pub use workspaces::Tally;
 

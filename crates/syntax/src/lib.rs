@@ -2,7 +2,9 @@
 //!
 //! It is synchronous, reads no file, and knows nothing of git or workspaces.
 
+mod changed;
 mod diff;
+mod follow;
 mod highlight;
 mod language;
 mod markdown;
@@ -10,7 +12,8 @@ mod outline;
 mod parse;
 mod words;
 
-pub use diff::diff;
+pub use diff::{Compared, DiffOptions, LONGEST_LINE, compare, diff};
+pub use follow::{Followed, follow, quote};
 pub use highlight::{highlight, highlight_near};
 pub use markdown::{document, markdown};
 pub use outline::{is_code, outline};

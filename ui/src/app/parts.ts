@@ -50,6 +50,8 @@ export interface Command {
   icon: LucideIcon;
   /** As tinykeys writes them, such as `$mod+Shift+L`. */
   keys?: string;
+  /** A selector. The keys then work only while the focus is inside it, and may be bare letters. */
+  within?: string;
   /** What it does at this place, or nothing if it does not apply there. */
   at(place: Place): (() => unknown) | false | undefined;
 }

@@ -32,6 +32,10 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
     receipt.commands.length > 0 && text.commands(receipt.commands.length),
   ];
   const continues = resumable && !error && outcome !== "succeeded";
+  // An earlier turn's receipt leads to that turn; the latest leads to all that would land.
+  const scope = resumable
+    ? undefined
+    : ({ kind: "turn", chat: receipt.chat, seq: props.seq } as const);
   const resume = () => call("chat.resume", { chat: receipt.chat }).catch(reportFailure);
   return (
     <div className={styles.ending}>
@@ -87,14 +91,16 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
                 <button
                   key={file.path}
                   type="button"
-                  onClick={() => showReview(workspaceId, file.path)}
+                  onClick={() => showReview(workspaceId, file.path, scope)}
                 >
                   <FileLabel file={file} />
                 </button>
               ))}
             </div>
             <footer>
-              <Button onClick={() => showReview(workspaceId)}>{text.review}</Button>
+              <Button onClick={() => showReview(workspaceId, undefined, scope)}>
+                {text.review}
+              </Button>
               {files.length > MOST_FILES && text.moreFiles(files.length - MOST_FILES)}
               <UndoTurn receipt={receipt} seq={props.seq} />
             </footer>

@@ -1,37 +1,44 @@
-import { memo } from "react";
+import { type ComponentProps, memo } from "react";
+import type { DiffLine } from "../protocol/generated";
 import styles from "./code.module.css";
 import { text } from "./messages";
 import { Painted } from "./Painted";
 import type { DiffRow } from "./rows";
 
-// Laying out a wrapped line of megabytes would freeze the window.
-const LONGEST_LINE = 5000;
-
+/** A diff that is only read. */
 export const DiffRows = memo(function DiffRows({ rows }: { rows: DiffRow[] }) {
   return (
-    <div className={styles.diff}>
-      {rows.map((row) => {
-        if (row.kind === "gap") {
-          return (
-            <div key={row.key} className={styles.gap}>
-              {text.unchanged(row.lines)}
-            </div>
-          );
-        }
-        const { change, text: code, spans, words } = row.line;
-        return (
-          <div key={row.key} className={styles.line} data-change={change}>
-            <span className={styles.number} data-number={row.before} />
-            <span className={styles.number} data-number={row.after} />
-            <code>
-              <Painted text={code.slice(0, LONGEST_LINE)} spans={spans} words={words} />
-              {code.length > LONGEST_LINE && (
-                <em className={styles.cut}>{text.cut(code.length - LONGEST_LINE)}</em>
-              )}
-            </code>
+    <div>
+      {rows.map((row) =>
+        row.kind === "gap" ? (
+          <div key={row.key} className={styles.gap}>
+            {text.unchanged(row.lines)}
           </div>
-        );
-      })}
+        ) : (
+          <CodeLine key={row.key} line={row.line} numbers={[row.before, row.after]} />
+        ),
+      )}
     </div>
   );
 });
+
+export function CodeLine({
+  line,
+  numbers: [first, second],
+  children,
+  ...rest
+}: ComponentProps<"div"> & { line: DiffLine; numbers: (number | null)[] }) {
+  const [before = 0, after = 0] = line.cut ?? [];
+  return (
+    <div className={styles.line} data-change={line.change} {...rest}>
+      <span className={styles.number} data-number={first ?? ""} />
+      {second !== undefined && <span className={styles.number} data-number={second ?? ""} />}
+      <code>
+        {before > 0 && <em className={styles.cut}>{text.cutBefore(before)}</em>}
+        <Painted text={line.text} spans={line.spans} words={line.words} />
+        {after > 0 && <em className={styles.cut}>{text.cutAfter(after)}</em>}
+      </code>
+      {children}
+    </div>
+  );
+}

@@ -2,7 +2,8 @@ import { counted, translated } from "../language/catalogue";
 
 const english = {
   unchanged: (lines: number) => counted(lines, "unchanged line"),
-  cut: (more: number) => `… and ${counted(more, "more character")}. Open the file to see them.`,
+  cutBefore: (more: number) => `${counted(more, "earlier character")} …`,
+  cutAfter: (more: number) => `… and ${counted(more, "more character")}`,
 };
 
 export type Messages = typeof english;

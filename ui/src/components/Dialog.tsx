@@ -32,6 +32,9 @@ export function BareDialog({
           className={clsx(styles.dialog, className)}
           aria-describedby={undefined}
           onCloseAutoFocus={returnFocus}
+          onEscapeKeyDown={(event) => {
+            if (document.activeElement?.closest("[data-takes-escape]")) event.preventDefault();
+          }}
         >
           <Radix.Title hidden>{title}</Radix.Title>
           {children}

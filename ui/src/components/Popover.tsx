@@ -7,6 +7,8 @@ export function Popover(props: {
   trigger: ReactElement;
   open?: boolean;
   onOpenChange?(open: boolean): void;
+  /** What takes the focus when it closes, in place of the trigger. */
+  returnTo?(): HTMLElement | null;
   children: ReactNode;
 }) {
   return (
@@ -20,6 +22,11 @@ export function Popover(props: {
           align="start"
           sideOffset={4}
           collisionPadding={8}
+          onCloseAutoFocus={(event) => {
+            if (!props.returnTo) return;
+            event.preventDefault();
+            props.returnTo()?.focus({ preventScroll: true });
+          }}
         >
           {props.children}
         </Radix.Content>

@@ -27,6 +27,9 @@ export function Shortcuts({ project, workspace }: Place) {
       bindings[command.keys] = (event) => {
         // A dialog is about the place where it was opened, which must not change under it.
         if (event.defaultPrevented || document.querySelector("[role=dialog]")) return;
+        const target = event.target instanceof Element ? event.target : null;
+        if (command.within && (!target?.closest(command.within) || target.matches("textarea")))
+          return;
         const action = command.at({ project, workspace });
         if (!action) return;
         event.preventDefault();

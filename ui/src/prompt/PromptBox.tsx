@@ -13,6 +13,7 @@ import {
 import { IconButton } from "../components/Button";
 import { reportFailure } from "../components/toasts";
 import type { WorkspaceId } from "../protocol/generated";
+import { isComposing } from "./composing";
 import { draftText, setImages, useDraft } from "./draft";
 import { attach, attachAt, attachPasted, droppedAddresses, IMAGE_TYPES } from "./images";
 import { text } from "./messages";
@@ -20,9 +21,6 @@ import styles from "./prompt.module.css";
 import { SuggestionList } from "./SuggestionList";
 import { Thumbnails } from "./Thumbnails";
 import { useCompletion } from "./useCompletion";
-
-// WebKit ends a composition before the Enter that confirms it; only this code gives that Enter away.
-const IME_KEY_CODE = 229;
 
 /** Edits a draft, with its controls under it. Enter sends; Shift+Enter breaks the line. */
 export function PromptBox(props: {
@@ -54,7 +52,7 @@ export function PromptBox(props: {
   }, [ref]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (isComposing(event)) return;
     if (completion.takes(event)) event.preventDefault();
     else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();

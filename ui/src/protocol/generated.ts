@@ -107,10 +107,28 @@ export interface Methods {
   "file.droppedImage": { params: FileUrl; result: Image };
   /** Colours a file's text. */
   "file.highlight": { params: AtPath; result: Highlighted };
-  /** Diffs one file between two snapshots. */
-  "diff.file": { params: DiffFile; result: FileDiff };
   /** Finds files by a fuzzy match on their paths. */
   "search.files": { params: SearchFiles; result: FoundFiles };
+  /** Diffs one file between two snapshots. */
+  "diff.file": { params: DiffFile; result: FileDiff };
+  /** Lists the turns and commits that can be reviewed. */
+  "review.scopes": { params: InWorkspace; result: ReviewScopes };
+  /** Lists the files that changed in a scope, with their Viewed marks. */
+  "review.files": { params: ListReview; result: Review };
+  /** Marks files as viewed in the version that a snapshot has, or takes their marks off. */
+  "review.viewed": { params: MarkViewed; result: Nothing };
+  /** Lists a workspace's comments, each where its code is now. */
+  "review.comments": { params: ListComments; result: Array<Comment> };
+  /** Drafts a comment on a line or a range. */
+  "review.comment": { params: NewComment; result: Comment };
+  /** Changes what a comment has not sent yet. One that was sent is reopened with a reply. */
+  "review.write": { params: WriteComment; result: Nothing };
+  /** Ends a thread, and drops a reply that was not sent. */
+  "review.close": { params: AtComment; result: Nothing };
+  /** Deletes a comment with its replies. */
+  "review.delete": { params: AtComment; result: Nothing };
+  /** Sends all drafts and reopened comments to the agent as one message. Returns at once. */
+  "review.send": { params: SendReview; result: SentReview };
   /** Lists the slash commands that `chat.send` and `task.start` expand in a workspace. */
   "command.list": { params: InWorkspace; result: Commands };
   /** Lists what a repository holds that needs trust. */
@@ -224,6 +242,8 @@ discard?: Array<RelPath>, };
 
 export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, };
 
+export type AtComment = { workspace: WorkspaceRef, id: number, };
+
 export type AtEntry = { chat: ChatId, seq: number, };
 
 export type AtJob = { chat: ChatId, id: number, };
@@ -287,6 +307,16 @@ export type ChangeTrust = { workspace: WorkspaceRef,
  * The items that the person saw; by default, all.
  */
 hashes?: Array<string>, };
+
+export type ChangedSymbol = { name: string, status: SymbolStatus, 
+/**
+ * The type or module that holds it.
+ */
+parent: string | null, 
+/**
+ * Where it starts: on the old side if it was removed, else on the new.
+ */
+line: number, };
 
 export type Changes = { 
 /**
@@ -382,6 +412,22 @@ problems: Array<FileProblem>,
  */
 untrusted: number, };
 
+export type Comment = { id: number, path: RelPath, side: Side, line: number, endLine: number, 
+/**
+ * If not, that diff has no place for it, and the lines are those it was written on.
+ */
+placed: boolean, 
+/**
+ * Its code has changed or gone. The lines are then those that stand in its place.
+ */
+outdated: boolean, 
+/**
+ * The code as it was.
+ */
+quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentState, };
+
+export type CommentState = "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed";
+
 export type CommitFiles = { workspace: WorkspaceRef, message: string, 
 /**
  * By default, the files as they are now.
@@ -389,6 +435,8 @@ export type CommitFiles = { workspace: WorkspaceRef, message: string,
 snapshot?: SnapshotId, };
 
 export type CommitId = string;
+
+export type CommitScope = { commit: CommitId, subject: string, author: string, at: number, };
 
 /**
  * How an attempt to commit the project folder ended.
@@ -462,7 +510,15 @@ from?: SnapshotId,
 /**
  * By default, the files as they are now.
  */
-to?: SnapshotId, };
+to?: SnapshotId, ignoreWhitespace?: boolean, 
+/**
+ * Unchanged lines to show, besides those next to a change.
+ */
+reveal?: Array<Lines>, 
+/**
+ * Of a large file, a preview will do.
+ */
+quick?: boolean, };
 
 export type DiffLine = { change: LineChange, 
 /**
@@ -472,9 +528,13 @@ text: string, spans: Array<Span>,
 /**
  * `[from, to]` of the words that differ from the line's counterpart.
  */
-words: Array<[number, number]>, };
+words: Array<[number, number]>, 
+/**
+ * Of a line too long to show: how many characters are left out before and after `text`.
+ */
+cut?: [number, number], };
 
-export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
+export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "cutShort", lines: number, } | { "kind": "longLines", limit: number, } | { "kind": "whitespaceHidden", lines: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
 
 /**
  * The reply that is streaming in. It is not in the log until it ends.
@@ -512,7 +572,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -532,9 +592,21 @@ export type FileContent = { "kind": "text", text: string, version: string, } | {
 
 export type FileDiff = { hunks: Array<Hunk>, 
 /**
+ * The functions and types that were added, changed or removed.
+ */
+symbols: Array<ChangedSymbol>, 
+/**
  * What the hunks do not show.
  */
-notes: Array<DiffNote>, };
+notes: Array<DiffNote>, 
+/**
+ * How many lines the new side has.
+ */
+length: number, 
+/**
+ * Only the first lines, without colours or symbols. Ask again without `quick`.
+ */
+preview: boolean, before: Picture | null, after: Picture | null, };
 
 /**
  * A file that could not be used, and how to mend it.
@@ -629,7 +701,11 @@ export type Hunk = {
 /**
  * From 1.
  */
-oldStart: number, newStart: number, lines: Array<DiffLine>, };
+oldStart: number, newStart: number, lines: Array<DiffLine>, 
+/**
+ * The function or type in which it starts.
+ */
+within?: string, };
 
 /**
  * A run of changed lines, counted from 1. A side with no lines starts at the line that follows.
@@ -769,6 +845,31 @@ export type LastLanding = { state: LandingState, commit: CommitId | null, };
 export type LineChange = "same" | "added" | "removed";
 
 /**
+ * Lines on one side of a diff, from 1 and with both ends included.
+ */
+export type Lines = { side: Side, line: number, endLine: number, };
+
+export type ListComments = { workspace: WorkspaceRef, 
+/**
+ * By default, a snapshot is taken.
+ */
+present?: Present, 
+/**
+ * The diff to place them in. By default, the base against the files as they are now.
+ */
+from?: SnapshotId, to?: SnapshotId, };
+
+export type ListReview = { workspace: WorkspaceRef, 
+/**
+ * By default, everything.
+ */
+scope?: ReviewScope, 
+/**
+ * By default, a snapshot is taken.
+ */
+present?: Present, };
+
+/**
  * A usual place for a local server. It speaks `openai-chat`.
  */
 export type LocalServer = { 
@@ -783,6 +884,12 @@ id: string, name: string, baseUrl: string, };
 export type Loss = { path: RelPath, reason: LossReason, bytes: number, };
 
 export type LossReason = "ignored" | "submodule" | "unreadable" | "unfinished";
+
+export type MarkViewed = { workspace: WorkspaceRef, 
+/**
+ * The one on show. What changed after it stays unviewed.
+ */
+snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, };
 
 export type ModelInfo = { 
 /**
@@ -812,6 +919,21 @@ model: string, };
 
 export type NamedProvider = { provider: string, };
 
+export type NewComment = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, endLine?: number, text: string, 
+/**
+ * `old` for lines that were removed.
+ */
+side?: Side, 
+/**
+ * The one in which the lines are counted. By default the files as they are now, or for the
+ * old side the base.
+ */
+snapshot?: SnapshotId, };
+
 /**
  * Markdown as a tree. It has no node for HTML, so text can never become markup.
  */
@@ -839,7 +961,14 @@ export type Origin = "project" | "user" | "bundled";
 
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
+export type Picture = { image: Image, bytes: number, };
+
 export type PlanStep = { step: string, status: StepStatus, };
+
+/**
+ * What `workspace.changes` answered, so that a client's panes all show one snapshot.
+ */
+export type Present = { base: SnapshotId, snapshot: SnapshotId, };
 
 /**
  * USD for a million tokens.
@@ -1055,6 +1184,25 @@ hunk?: HunkRange,
  */
 line?: number, };
 
+export type Review = { from: SnapshotId, to: SnapshotId, files: Array<ReviewFile>, };
+
+export type ReviewFile = { viewed: Viewed, 
+/**
+ * A lock file, or one that a program wrote.
+ */
+generated: boolean, path: RelPath, status: FileStatus, added: number, removed: number, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath: RelPath | null, binary: boolean, };
+
+export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" };
+
+/**
+ * Newest first.
+ */
+export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
+
 export type SaveProvider = { id: string, api: Api, 
 /**
  * With the version segment, as in `http://127.0.0.1:8080/v1`.
@@ -1129,6 +1277,20 @@ export type SendMessage = { chat: ChatId, text: string, images?: Array<Image>,
  */
 delivery?: Delivery, };
 
+export type SendReview = { workspace: WorkspaceRef, 
+/**
+ * By default, the workspace's latest chat, or a new one.
+ */
+chat?: ChatId, 
+/**
+ * Said of the whole change.
+ */
+note?: string, 
+/**
+ * What the person has looked at. By default, the files as they are now.
+ */
+present?: Present, };
+
 export type Sent = { 
 /**
  * The message's place in the log; none while it is queued.
@@ -1144,6 +1306,8 @@ body: string, parts: Array<RequestPart>,
  * As the provider counted it, if it answered.
  */
 usage: Usage | null, };
+
+export type SentReview = { chat: ChatId, comments: number, };
 
 export type SetCap = { scope: CapScope, 
 /**
@@ -1162,6 +1326,14 @@ export type SettingsPage = { settings: ProjectSettings, suggestions: Array<Sugge
  * Keys that mean nothing to Signalbox.
  */
 problems: Array<FileProblem>, };
+
+export type ShownReply = { byAgent: boolean, text: string, 
+/**
+ * An agent's text as Markdown.
+ */
+blocks: Array<Node>, at: number, };
+
+export type Side = "old" | "new";
 
 /**
  * What the rail shows beside each workspace of a project.
@@ -1245,6 +1417,8 @@ script: Script | null, value: string,
  */
 source: string, };
 
+export type SymbolStatus = "added" | "changed" | "removed";
+
 export type Tested = { 
 /**
  * The `provider/model` that answered.
@@ -1253,9 +1427,9 @@ model: string, millis: number, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
-export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "files", workspace: WorkspaceId, };
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "files", workspace: WorkspaceId, };
 
-export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "files" };
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "files" };
 
 export type Trust = { 
 /**
@@ -1281,6 +1455,8 @@ hash: string, trusted: boolean, };
  * What a repository can hold that stays off until the person trusts it.
  */
 export type TrustKind = "skill" | "template" | "script";
+
+export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number, files: number, };
 
 /**
  * A message handed back for the person to edit.
@@ -1325,6 +1501,8 @@ export type ViewRequest = { chat: ChatId,
 seq?: number, };
 
 export type ViewState = { values: { [key in string]: string }, };
+
+export type Viewed = "no" | "yes" | "stale";
 
 export type WentBack = { files: Replayed, 
 /**
@@ -1402,5 +1580,11 @@ export type WorkspaceSummary = { workspace: Workspace, standing: Standing,
  * Against its base, as of the latest snapshot.
  */
 files: number, added: number, removed: number, updatedAt: number, };
+
+export type WriteComment = { workspace: WorkspaceRef, id: number, 
+/**
+ * May be empty, to reopen without a word.
+ */
+text: string, };
 
 export type Yielded = { yielded: boolean, };

@@ -11,7 +11,8 @@ import type { Methods, WorkspaceId } from "./generated";
 import { call, type Params, type Result } from "./host";
 
 /** What outdates an answer. Nothing outdates a `fixed` one. */
-export type Subject = "fixed" | "models" | "usage" | "storage" | "branches" | `files:${string}`;
+export type Subject =
+  "fixed" | "models" | "usage" | "storage" | "branches" | `files:${string}` | `review:${string}`;
 
 export const filesOf = (workspace: WorkspaceId): Subject => `files:${workspace}`;
 

@@ -1,132 +1,92 @@
 import { ChevronDown, ChevronRight, FileCode } from "lucide-react";
-import { memo, useMemo, useRef } from "react";
+import { memo } from "react";
 import { FileLabel } from "../changes/FileLabel";
-import { DiffRows } from "../code/DiffRows";
-import { rowsOf } from "../code/rows";
-import { Answered } from "../components/Answered";
 import { IconButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
-import { size } from "../language/format";
-import type {
-  DiffNote,
-  FileChange,
-  FileDiff,
-  RelPath,
-  SnapshotId,
-  WorkspaceId,
-} from "../protocol/generated";
-import { useAnswer } from "../protocol/queries";
+import { Tooltip } from "../components/Tooltip";
+import { RevertFile } from "../history/Revert";
+import { useKeys } from "../palette/shortcuts";
 import { showFile } from "../viewer/showFile";
+import { setViewed } from "./actions";
+import { FileBody, type FileProps, guessBody } from "./FileBody";
+import { CommentCount } from "./FileMarks";
+import styles from "./file.module.css";
+import { showReview } from "./jump";
 import { text } from "./messages";
-import { NearView } from "./NearView";
-import styles from "./review.module.css";
+import { fold, moveTo, useReader } from "./reader";
+import { scope } from "./scope";
 
-const LINE_HEIGHT = 20;
-const HEADER_HEIGHT = 50;
-const LINES_A_BLOCK = 60;
+const FOLDED_HEIGHT = 49;
 
-function guessBody(file: FileChange): number {
-  const context = file.status === "modified" ? 7 : 0;
-  return Math.max(2, file.added + file.removed + context) * LINE_HEIGHT;
-}
+/** Without a file, of a folded one. */
+export const guessHeight = (file?: FileProps["file"]) =>
+  FOLDED_HEIGHT + (file ? guessBody(file) : 0);
 
-export const guessHeight = (file?: FileChange) => HEADER_HEIGHT + (file ? guessBody(file) : 0);
-
-interface Props {
-  workspace: WorkspaceId;
-  file: FileChange;
-  from: SnapshotId;
-  to: SnapshotId;
-  folded: boolean;
-  onFold(path: RelPath, folded: boolean): void;
-}
-
-export const FileSection = memo(function FileSection(props: Props) {
-  const { workspace, file, from, to, folded } = props;
-  const params = { workspace, path: file.path, oldPath: file.oldPath ?? undefined, from, to };
-  const query = useAnswer("fixed", "diff.file", params, !folded);
-  const ref = useRef<HTMLElement>(null);
-  function toggle() {
-    // Folding a file that is read halfway would otherwise leave the view far down in others.
-    const header = ref.current?.firstElementChild;
-    if (header instanceof HTMLElement && header.offsetTop > LINE_HEIGHT)
-      ref.current?.scrollIntoView();
-    props.onFold(file.path, !folded);
-  }
+export const FileSection = memo(function FileSection(props: FileProps & { folded: boolean }) {
+  const { workspace, file, comments, folded } = props;
+  const { path } = file;
+  const keys = useKeys();
+  const atHeader = useReader(workspace, ({ cursor }) => cursor?.path === path && !cursor.spot);
+  const sinceLooked = scope.useValue(workspace).kind === "sinceLooked";
+  // Folding a file that is read halfway would otherwise leave the view far down in others.
+  const stayAtHeader = () => moveTo(workspace, { path }, "nearest");
   return (
-    <article ref={ref} className={styles.file} aria-label={file.path}>
-      <header>
+    <article className={styles.file} aria-label={path}>
+      <header data-cursor={atHeader || undefined}>
         <button
           type="button"
           className={styles.fold}
-          title={file.path}
+          title={path}
           aria-expanded={!folded}
-          onClick={toggle}
+          onClick={() => {
+            fold(workspace, file, !folded);
+            stayAtHeader();
+          }}
         >
           {folded ? <ChevronRight aria-hidden /> : <ChevronDown aria-hidden />}
           <FileLabel file={file} />
+          {file.generated && <span className={styles.tag}>{text.generated}</span>}
+          <CommentCount count={comments.length} />
         </button>
-        <CopyButton label={text.copyPath} value={file.path} />
-        <IconButton
-          icon={FileCode}
-          label={text.openFile}
-          disabled={file.status === "deleted"}
-          onClick={() => showFile(workspace, file.path)}
-        />
+        {file.viewed === "stale" && !sinceLooked && (
+          <button
+            type="button"
+            className={styles.stale}
+            title={text.staleHint}
+            onClick={() => showReview(workspace, path, { kind: "sinceLooked" })}
+          >
+            {text.stale}
+          </button>
+        )}
+        <span className={styles.tools}>
+          <CopyButton label={text.copyPath} value={path} />
+          {props.current && (
+            <RevertFile workspace={workspace} file={file} from={props.from} to={props.to} />
+          )}
+          <IconButton
+            icon={FileCode}
+            label={text.openFile}
+            keys={keys("review.open")}
+            disabled={file.status === "deleted"}
+            onClick={() => showFile(workspace, path)}
+          />
+        </span>
+        <Tooltip label={text.commands.viewed} keys={keys("review.viewed")}>
+          <label className={styles.viewed}>
+            <input
+              type="checkbox"
+              checked={file.viewed === "yes"}
+              onChange={({ target }) => {
+                setViewed(workspace, [file], target.checked);
+                stayAtHeader();
+                target.closest("section")?.focus({ preventScroll: true });
+              }}
+            />
+            {text.viewed}
+          </label>
+        </Tooltip>
       </header>
-      {!folded && (
-        <div
-          className={styles.body}
-          style={{ height: query.isPending ? guessBody(file) : undefined }}
-        >
-          <Answered query={query}>{(diff) => <Body file={file} diff={diff} />}</Answered>
-        </div>
-      )}
+      {!folded && <FileBody {...props} />}
     </article>
   );
 });
-
-function Body({ file, diff }: { file: FileChange; diff: FileDiff }) {
-  const blocks = useMemo(() => {
-    const rows = rowsOf(diff.hunks);
-    return Array.from({ length: Math.ceil(rows.length / LINES_A_BLOCK) }, (_, block) =>
-      rows.slice(block * LINES_A_BLOCK, (block + 1) * LINES_A_BLOCK),
-    );
-  }, [diff]);
-  const notes = diff.notes.map(describe);
-  if (file.oldPath !== null) notes.unshift(text.renamedFrom(file.oldPath));
-  if (notes.length + blocks.length === 0) notes.push(text.noLines);
-  return (
-    <>
-      {notes.map((note) => (
-        <p key={note} className={styles.note}>
-          {note}
-        </p>
-      ))}
-      {blocks.map((rows, index) => (
-        <NearView key={rows[0]?.key} guess={rows.length * LINE_HEIGHT} atOnce={index === 0}>
-          <DiffRows rows={rows} />
-        </NearView>
-      ))}
-    </>
-  );
-}
-
-function describe(note: DiffNote): string {
-  switch (note.kind) {
-    case "binary":
-      return text.binary;
-    case "tooLarge":
-      return text.tooLarge(size(note.limit));
-    case "modeChanged":
-      return text.modeChanged(note.from, note.to);
-    case "lineEndingsChanged":
-      return text.lineEndings;
-    case "finalNewlineChanged":
-      return note.present ? text.newlineAdded : text.newlineRemoved;
-    case "byteOrderMarkChanged":
-      return note.present ? text.markAdded : text.markRemoved;
-    case "notUtf8":
-      return text.notUtf8;
-  }
-}

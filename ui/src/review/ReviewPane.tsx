@@ -1,86 +1,119 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useEffect, useState } from "react";
+import { CheckCheck, FileDiff } from "lucide-react";
+import { useEffect, useLayoutEffect, useMemo, useState } from "react";
 import type { InWorkspace } from "../app/parts";
-import { WithChanges } from "../changes/WithChanges";
-import type { Changes, RelPath, WorkspaceId } from "../protocol/generated";
-import { FileSection, guessHeight } from "./FileSection";
-import { useJump, useTopFile } from "./jump";
+import { SkippedFiles } from "../changes/SkippedFiles";
+import { useChanges, WithChanges } from "../changes/WithChanges";
+import { useComments } from "../comments/answers";
+import { useNewWriting } from "../comments/writing";
+import { Answered } from "../components/Answered";
+import { Button } from "../components/Button";
+import { EmptyState } from "../components/EmptyState";
+import type { Review, WorkspaceId } from "../protocol/generated";
+import { Files } from "./Files";
+import { showReview } from "./jump";
 import { text } from "./messages";
 import { Scroller } from "./NearView";
+import { endOf, moveTo, readerOf, useReader } from "./reader";
 import styles from "./review.module.css";
+import { scope, useReview } from "./scope";
+import { Toolbar } from "./Toolbar";
 
 export function ReviewPane({ workspace }: InWorkspace) {
+  const { id } = workspace;
+  const changes = useChanges(id);
+  const query = useReview(id);
+  const { kind } = scope.useValue(id);
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
+  useLayoutEffect(() => {
+    readerOf(id).setState({ scroller });
+    return () => readerOf(id).setState({ scroller: null });
+  }, [id, scroller]);
+
+  const summoned = useReader(id, (reader) => reader.summoned && !reader.popover);
+  useEffect(() => {
+    if (!summoned || !scroller) return;
+    readerOf(id).setState({ summoned: false });
+    // A command may have opened a comment box, which has the better claim.
+    const active = document.activeElement;
+    if (!(scroller.contains(active) && active instanceof HTMLTextAreaElement))
+      scroller.focus({ preventScroll: true });
+  }, [id, summoned, scroller]);
+
+  const bare = changes.error || (kind === "everything" && changes.data?.files.length === 0);
+  const review = bare || query.error ? undefined : query.data;
   return (
-    <WithChanges workspace={workspace}>
-      {(changes) => <Files workspace={workspace.id} changes={changes} />}
-    </WithChanges>
+    <div className={styles.pane} data-review>
+      <Toolbar workspace={id} files={review?.files ?? []} />
+      {review && !query.isPlaceholderData && <Caveat workspace={id} review={review} />}
+      <section
+        ref={setScroller}
+        className={styles.review}
+        aria-label={text.review}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus
+        tabIndex={0}
+        data-keeps-focus
+      >
+        <Scroller value={scroller}>
+          {bare ? (
+            <WithChanges workspace={workspace}>{() => null}</WithChanges>
+          ) : (
+            <Answered query={query}>
+              {(shown) =>
+                shown.files.length === 0 ? (
+                  <NothingInScope workspace={id} />
+                ) : (
+                  <Commented workspace={id} review={shown} settled={!query.isPlaceholderData} />
+                )
+              }
+            </Answered>
+          )}
+        </Scroller>
+      </section>
+      {!bare && <SkippedFiles skipped={changes.data?.skipped ?? []} />}
+    </div>
   );
 }
 
-function Files({ workspace, changes }: { workspace: WorkspaceId; changes: Changes }) {
-  const { files } = changes;
-  const [scroller, setScroller] = useState<HTMLElement | null>(null);
-  const [folded, setFolded] = useState<ReadonlySet<RelPath>>(new Set());
-  const virtual = useVirtualizer({
-    count: files.length,
-    getScrollElement: () => scroller,
-    getItemKey: useCallback((index: number) => files[index]?.path ?? index, [files]),
-    estimateSize: (index) => guessHeight(files[index]),
-    overscan: 2,
-  });
+function Commented(props: { workspace: WorkspaceId; review: Review; settled: boolean }) {
+  const { workspace, review } = props;
+  const all = useComments(workspace, review);
+  const comments = useMemo(() => all.filter((it) => it.placed && it.state !== "closed"), [all]);
+  const present = useChanges(workspace).data;
+  useLayoutEffect(() => {
+    const shown = present && { base: present.base, snapshot: present.snapshot };
+    readerOf(workspace).setState({ review, comments, present: shown });
+    return () => readerOf(workspace).setState({ review: undefined });
+  }, [workspace, review, comments, present]);
+  return <Files {...props} comments={comments} current={review.to === present?.snapshot} />;
+}
 
-  const setFold = useCallback((path: RelPath, fold: boolean) => {
-    setFolded(
-      (before) => new Set(fold ? [...before, path] : [...before].filter((each) => each !== path)),
-    );
-  }, []);
-
-  const jump = useJump((jumps) => jumps[workspace]);
-  const top = files[virtual.range?.startIndex ?? 0]?.path;
-  useEffect(() => useTopFile.setState({ [workspace]: top }), [workspace, top]);
-  useEffect(() => {
-    if (jump === undefined || !scroller) return;
-    const index = files.findIndex((file) => file.path === jump);
-    if (index >= 0) {
-      setFold(jump, false);
-      virtual.scrollToIndex(index, { align: "start" });
-      // One of the last files may not be able to reach the top.
-      useTopFile.setState({ [workspace]: jump });
-    }
-    useJump.setState({ [workspace]: undefined });
-  }, [jump, scroller, files, virtual, workspace, setFold]);
-
+/** Says so when what is on show is not what would land. */
+function Caveat({ workspace, review }: { workspace: WorkspaceId; review: Review }) {
+  const now = useChanges(workspace).data?.snapshot;
+  const writing = useNewWriting(workspace, "review");
+  const held = writing?.held && writing.held.snapshot !== now;
+  if (!held && review.to === now) return null;
+  const back = () =>
+    writing && moveTo(workspace, { path: writing.path, spot: endOf(writing.lines) }, "center");
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus
-    <section ref={setScroller} className={styles.review} aria-label={text.review} tabIndex={0}>
-      <Scroller value={scroller}>
-        <div className={styles.files} style={{ height: virtual.getTotalSize() }}>
-          {virtual.getVirtualItems().map(({ index, key, start }) => {
-            const file = files[index];
-            return (
-              // Placed by `top`: a transform would carry the sticky header along with it.
-              <div
-                key={key}
-                ref={virtual.measureElement}
-                data-index={index}
-                className={styles.slot}
-                style={{ top: start }}
-              >
-                {file && (
-                  <FileSection
-                    workspace={workspace}
-                    file={file}
-                    from={changes.base}
-                    to={changes.snapshot}
-                    folded={folded.has(file.path)}
-                    onFold={setFold}
-                  />
-                )}
-              </div>
-            );
-          })}
-        </div>
-      </Scroller>
-    </section>
+    <p className={styles.caveat} role="status">
+      {held ? text.held : text.past}
+      <button type="button" onClick={held ? back : () => showReview(workspace)}>
+        {held ? text.backToComment : text.showEverything}
+      </button>
+    </p>
+  );
+}
+
+export function NothingInScope({ workspace }: { workspace: WorkspaceId }) {
+  const kind = scope.useValue(workspace).kind === "sinceLooked" ? "sinceLooked" : "other";
+  return (
+    <EmptyState
+      icon={kind === "sinceLooked" ? CheckCheck : FileDiff}
+      title={text.nothingIn[kind]}
+      hint={text.nothingInHint[kind]}
+    >
+      <Button onClick={() => showReview(workspace)}>{text.showEverything}</Button>
+    </EmptyState>
   );
 }

@@ -1,7 +1,8 @@
 import { FileDiff } from "lucide-react";
 import type { Contribution } from "../app/parts";
 import { ChangeCount } from "../changes/WithChanges";
-import { showReview } from "./jump";
+import { reviewCommands } from "./commands";
+import { resumeReview } from "./jump";
 import { text } from "./messages";
 import { ReviewPane } from "./ReviewPane";
 
@@ -23,7 +24,8 @@ export default {
       title: text.show,
       icon: FileDiff,
       keys: "$mod+2",
-      at: ({ workspace }) => workspace && (() => showReview(workspace.id)),
+      at: ({ workspace }) => workspace && (() => resumeReview(workspace.id)),
     },
+    ...reviewCommands,
   ],
 } satisfies Contribution;

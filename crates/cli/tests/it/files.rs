@@ -1,7 +1,7 @@
 //! The file tree, the viewer's text and colours, diffs, and notices that files changed.
 
 use model::{ErrorCode, LineChange, RelPath, Span, TokenClass, Workspace};
-use protocol::{AtPath, DiffFile, DiffNote, Event, FileContent, FileDiff, Topic, call};
+use protocol::{AtPath, DiffNote, Event, FileContent, FileDiff, Topic, call};
 
 use crate::app::{TestApp, at};
 
@@ -46,9 +46,7 @@ impl Task {
     }
 
     async fn try_diff(&self, path: &str) -> model::Result<FileDiff> {
-        let AtPath { workspace, path } = self.at(path);
-        let params = DiffFile { workspace, path, old_path: None, from: None, to: None };
-        self.app.try_call::<call::diff_file>(params).await
+        self.app.try_call::<call::diff_file>(crate::diffs::of(&self.workspace, path)).await
     }
 
     /// The changed lines, signed as in a unified diff, and the notes.

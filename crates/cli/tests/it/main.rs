@@ -2,13 +2,15 @@
 #![allow(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod app;
+mod archive;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
 mod collisions;
-mod archive;
+mod comments;
 mod compaction;
 mod crashes;
+mod diffs;
 mod files;
 mod guidance;
 mod history;
@@ -18,13 +20,14 @@ mod keys;
 mod landing;
 mod models;
 mod money;
+mod nothing_lost;
+mod projects;
 #[cfg(unix)]
 mod pushing;
 #[cfg(unix)]
 mod queue;
-mod nothing_lost;
-mod projects;
 mod records;
+mod review;
 mod run;
 #[cfg(unix)]
 mod scripts;

@@ -108,7 +108,12 @@ impl Session {
         Sender { environment: self.environment().await, unattended: self.unattended }
     }
 
-    async fn send(&self, chat: &ChatId, message: UserMessage, delivery: Delivery) -> Result<Sent> {
+    pub(crate) async fn send(
+        &self,
+        chat: &ChatId,
+        message: UserMessage,
+        delivery: Delivery,
+    ) -> Result<Sent> {
         let (host, sender) = (&self.host, self.sender().await);
         let live = host.live_chat(chat).await?;
         let workspace = host.sighted(&live.workspace).await?;

@@ -193,6 +193,7 @@ impl Shift {
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
         let mut tools = tools::standard(bench, style);
         tools.extend([tools::web_fetch(person.clone()), tools::plan(), tools::ask_user(person)]);
+        tools.push(Arc::new(crate::review::AnswerComment::new(host, workspace)));
         #[cfg(test)]
         tools.push(Arc::new(super::panics::Faulty));
         Ok(tools)

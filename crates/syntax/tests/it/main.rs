@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod diff;
+mod follow;
 mod highlight;
 mod markdown;
 mod outline;

@@ -1,0 +1,88 @@
+//! The files of a review, and their Viewed marks.
+
+use model::{Result, SnapshotId, Workspace};
+use protocol::{
+    InWorkspace, ListReview, MarkViewed, Nothing, Review, ReviewFile, ReviewMethods, ReviewScope,
+    ReviewScopes, Viewed,
+};
+use store::Looked;
+
+use super::generated::generated;
+use super::scopes::Scoped;
+use crate::{Host, Session, blocking};
+
+#[async_trait::async_trait]
+impl ReviewMethods for Session {
+    async fn review_scopes(&self, InWorkspace { workspace }: InWorkspace) -> Result<ReviewScopes> {
+        self.host.scopes(self.workspace(&workspace).await?).await
+    }
+
+    async fn review_files(&self, list: ListReview) -> Result<Review> {
+        let (host, workspace) = (&self.host, self.workspace(&list.workspace).await?);
+        let present = host.present(&workspace, list.present).await?;
+        let scope = list.scope.unwrap_or(ReviewScope::Everything);
+        let Scoped { from, to, files } = host.scoped(&workspace, scope, present).await?;
+        if files.is_empty() {
+            return Ok(Review { from, to, files: Vec::new() });
+        }
+        let (open, id) = (host.repository(&workspace.project).await?, workspace.id.clone());
+        let marks = host.db(move |db| db.viewed(&id)).await?;
+        blocking(move || {
+            let generated = generated(&open.snapshots, &open.checkout(&workspace)?, &to, &files)?;
+            let marked = files.iter().map(|file| &file.path).filter(|it| marks.contains_key(it));
+            let mut versions =
+                open.snapshots.versions(&to, &marked.collect::<Vec<_>>())?.into_iter();
+            let files = files.into_iter().zip(generated).map(|(change, generated)| {
+                let viewed = match marks.get(&change.path) {
+                    None => Viewed::No,
+                    Some(seen) if versions.next().is_some_and(|it| seen.contains(&it)) => {
+                        Viewed::Yes
+                    }
+                    Some(_) => Viewed::Stale,
+                };
+                ReviewFile { change, viewed, generated }
+            });
+            Ok(Review { files: files.collect(), from, to })
+        })
+        .await
+    }
+
+    async fn review_viewed(&self, mark: MarkViewed) -> Result<Nothing> {
+        let (host, workspace) = (&self.host, self.workspace(&mark.workspace).await?);
+        let open = host.repository(&workspace.project).await?;
+        let _alone = host.reviewing.lock().await;
+        let looked = host.looked_or_base(&workspace).await?;
+        let (versions, looked, paths) = blocking(move || {
+            let MarkViewed { snapshot, paths, viewed, .. } = mark;
+            let versions = open.snapshots.versions(&snapshot, &paths.iter().collect::<Vec<_>>())?;
+            let source: &SnapshotId = if viewed { &snapshot } else { &looked.base };
+            // A renamed file takes its old name with it.
+            let changes = open.snapshots.files_between(&looked.base, &snapshot)?;
+            let renamed = changes.into_iter().filter(|file| paths.contains(&file.path));
+            let all: Vec<_> =
+                renamed.filter_map(|file| file.old_path).chain(paths.clone()).collect();
+            let seen =
+                open.snapshots.with_versions(&looked.snapshot, &looked.base, source, &all)?;
+            Ok((viewed.then_some(versions), Looked { snapshot: seen, base: looked.base }, paths))
+        })
+        .await?;
+        let id = workspace.id.clone();
+        host.db(move |db| {
+            db.set_viewed(&id, &paths, versions.as_deref())?;
+            db.set_looked(&id, &looked)
+        })
+        .await?;
+        host.announce_review(&workspace.id);
+        Ok(Nothing {})
+    }
+}
+
+impl Host {
+    async fn looked_or_base(&self, workspace: &Workspace) -> Result<Looked> {
+        if let Some(looked) = self.last_looked(workspace).await? {
+            return Ok(looked);
+        }
+        let base = self.present(workspace, None).await?.base;
+        Ok(Looked { snapshot: base.clone(), base })
+    }
+}

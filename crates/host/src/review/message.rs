@@ -1,0 +1,86 @@
+//! Comments in words, for an agent.
+
+use model::{CommentState, Side, Thread, UserMessage};
+use protocol::Comment;
+
+const QUOTED_LINES: usize = 40;
+const MOST_LESSONS: usize = 100;
+
+const BRIEF: &str = "Deal with every comment below. Then call answer_comment once for each, all in \
+                     one reply, saying briefly what you did, or why you did not.";
+const UNSETTLED: &str = "This is not settled. Look at it again.";
+
+/// The transcript shows the comments; the model also gets the code and what was said before.
+pub(super) fn round(note: &str, mut comments: Vec<Comment>) -> UserMessage {
+    comments.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    let count = comments.len();
+    let title = format!("Review: {count} comment{}", if count == 1 { "" } else { "s" });
+    let paragraphs = |opening: &[&str], each: fn(&Comment) -> String| {
+        let opening = opening.iter().filter(|it| !it.is_empty()).map(|it| (*it).to_owned());
+        opening.chain(comments.iter().map(each)).collect::<Vec<_>>().join("\n\n")
+    };
+    UserMessage {
+        text: paragraphs(&[&title, note], |it| format!("{}\n{}", location(it), latest(it))),
+        expanded: Some(paragraphs(&[&title, BRIEF, note], in_full)),
+        ..UserMessage::default()
+    }
+}
+
+fn location(Comment { path, line, end_line, .. }: &Comment) -> String {
+    if line == end_line { format!("{path}:{line}") } else { format!("{path}:{line}-{end_line}") }
+}
+
+fn latest(comment: &Comment) -> &str {
+    comment.replies.last().map_or(&comment.text, |reply| or_unsettled(&reply.text))
+}
+
+fn or_unsettled(text: &str) -> &str {
+    if text.is_empty() { UNSETTLED } else { text }
+}
+
+fn in_full(comment: &Comment) -> String {
+    let caveat = match comment {
+        Comment { side: Side::Old, .. } => " (removed lines, numbered as they were)",
+        Comment { placed: false, .. } => " (the file is gone)",
+        Comment { outdated: true, .. } => " (the code has changed since this quote)",
+        _ => "",
+    };
+    let Comment { id, quote, text, .. } = comment;
+    let mut words =
+        format!("## Comment {id}: {}{caveat}\n{}\n{text}", location(comment), fenced(quote));
+    for reply in &comment.replies {
+        let who = if reply.by_agent { "You answered" } else { "I reopened it" };
+        words += &format!("\n\n{who}: {}", or_unsettled(&reply.text));
+    }
+    words
+}
+
+/// The fence is longer than any in the code, so that the code cannot close it.
+fn fenced(quote: &[String]) -> String {
+    let (shown, rest) = quote.split_at(quote.len().min(QUOTED_LINES));
+    let code = shown.join("\n");
+    let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    let more =
+        if rest.is_empty() { String::new() } else { format!("\n({} more lines)", rest.len()) };
+    format!("{fence}\n{code}\n{fence}{more}")
+}
+
+pub(super) fn lessons(threads: &[Thread]) -> String {
+    let sent: Vec<_> = threads.iter().filter(|it| it.state != CommentState::Draft).collect();
+    if sent.is_empty() {
+        return String::new();
+    }
+    let mut words = "\n\n## Review comments in this workspace\n".to_owned();
+    for thread in &sent[sent.len().saturating_sub(MOST_LESSONS)..] {
+        words += &format!("\n- {}: {}", thread.anchor.path, thread.text);
+        for reply in thread.replies.iter().filter(|reply| !reply.text.is_empty()) {
+            words += &format!(
+                "\n  - {}: {}",
+                if reply.by_agent { "Agent" } else { "Person" },
+                reply.text
+            );
+        }
+    }
+    words
+}

@@ -1,0 +1,110 @@
+//! Which two snapshots a scope compares.
+
+use std::collections::HashSet;
+
+use model::{Entry, Error, FileChange, Receipt, RelPath, Result, SnapshotId, Workspace};
+use protocol::{CommitScope, Present, ReviewScope, ReviewScopes, TurnScope};
+use store::{Looked, PastTurn};
+
+use crate::{Host, blocking};
+
+const MOST_TURNS: u32 = 200;
+const MOST_COMMITS: usize = 200;
+
+pub(super) struct Scoped {
+    pub(super) from: SnapshotId,
+    pub(super) to: SnapshotId,
+    pub(super) files: Vec<FileChange>,
+}
+
+impl Host {
+    pub(super) async fn scopes(&self, workspace: Workspace) -> Result<ReviewScopes> {
+        let (open, id) = (self.repository(&workspace.project).await?, workspace.id.clone());
+        let (turns, commits) = tokio::try_join!(
+            self.db(move |db| db.turns_with_changes(&id, MOST_TURNS)),
+            blocking(move || open.checkout(&workspace)?.latest_commits(MOST_COMMITS)),
+        )?;
+        let turn = |PastTurn { chat, seq, prompt, receipt }| {
+            let prompt = prompt.trim().lines().next().unwrap_or_default().to_owned();
+            TurnScope { chat, seq, prompt, at: receipt.ended_at, files: receipt.files.len() as u32 }
+        };
+        let commit = |git::LoggedCommit { id, at, author, subject }| CommitScope {
+            commit: id,
+            subject,
+            author,
+            at,
+        };
+        Ok(ReviewScopes {
+            turns: turns.into_iter().map(turn).collect(),
+            commits: commits.into_iter().map(commit).collect(),
+        })
+    }
+
+    pub(super) async fn scoped(
+        &self,
+        workspace: &Workspace,
+        scope: ReviewScope,
+        present: Present,
+    ) -> Result<Scoped> {
+        let (open, own) = (self.repository(&workspace.project).await?, workspace.clone());
+        let [from, to] = match scope {
+            ReviewScope::Everything => [present.base, present.snapshot],
+            ReviewScope::SinceLooked => return self.since_looked(workspace, present).await,
+            ReviewScope::LastTurn => {
+                match self.db(move |db| db.turns_with_changes(&own.id, 1)).await?.pop() {
+                    Some(turn) => around(*turn.receipt)?,
+                    None => [present.snapshot.clone(), present.snapshot],
+                }
+            }
+            ReviewScope::Turn { chat, seq } => {
+                match self.db(move |db| db.entry(&chat, seq)).await?.entry {
+                    Entry::Receipt(receipt) => around(*receipt)?,
+                    _ => {
+                        return Err(Error::invalid(format!(
+                            "Entry {seq} is not a turn's receipt."
+                        ))
+                        .hint("`review.scopes` lists the turns."));
+                    }
+                }
+            }
+            ReviewScope::Commit { commit } => {
+                blocking(move || open.snapshots.around_commit(&open.checkout(&own)?, &commit))
+                    .await?
+            }
+            ReviewScope::Uncommitted => [
+                blocking(move || open.snapshots.committed(&open.checkout(&own)?)).await?,
+                present.snapshot,
+            ],
+        };
+        Ok(Scoped { files: self.files_between(workspace, &from, &to).await?, from, to })
+    }
+
+    /// If what was looked at is no longer kept, everything counts as new again.
+    pub(super) async fn last_looked(&self, workspace: &Workspace) -> Result<Option<Looked>> {
+        let (open, id) = (self.repository(&workspace.project).await?, workspace.id.clone());
+        let looked = self.db(move |db| db.looked(&id)).await?;
+        blocking(move || Ok(looked.filter(|looked| open.snapshots.renew(&looked.snapshot)))).await
+    }
+
+    async fn since_looked(&self, workspace: &Workspace, present: Present) -> Result<Scoped> {
+        let Present { base, snapshot: to } = present;
+        let looked = self.last_looked(workspace).await?;
+        let looked = looked.unwrap_or(Looked { snapshot: base.clone(), base: base.clone() });
+        let mut files = self.files_between(workspace, &looked.snapshot, &to).await?;
+        if looked.base != base {
+            // What only came in from the base is not this workspace's work.
+            let then = self.files_between(workspace, &looked.base, &looked.snapshot).await?;
+            let now = self.files_between(workspace, &base, &to).await?;
+            let own: HashSet<&RelPath> = then.iter().chain(&now).map(|file| &file.path).collect();
+            files.retain(|file| own.contains(&file.path));
+        }
+        Ok(Scoped { from: looked.snapshot, to, files })
+    }
+}
+
+fn around(receipt: Receipt) -> Result<[SnapshotId; 2]> {
+    receipt.before.zip(receipt.after).map(Into::into).ok_or_else(|| {
+        Error::not_found("That turn's changes were not recorded.")
+            .hint("Review everything instead.")
+    })
+}

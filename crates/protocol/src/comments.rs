@@ -1,0 +1,89 @@
+use model::{ChatId, CommentState, Millis, Node, RelPath, Side, SnapshotId, apply, record};
+
+use crate::{Present, WorkspaceRef};
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct NewComment {
+    pub workspace: WorkspaceRef,
+    pub path: RelPath,
+    /// From 1.
+    pub line: u32,
+    pub end_line: Option<u32>,
+    pub text: String,
+    /// `old` for lines that were removed.
+    pub side: Option<Side>,
+    /// The one in which the lines are counted. By default the files as they are now, or for the
+    /// old side the base.
+    pub snapshot: Option<SnapshotId>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct ListComments {
+    pub workspace: WorkspaceRef,
+    /// By default, a snapshot is taken.
+    pub present: Option<Present>,
+    /// The diff to place them in. By default, the base against the files as they are now.
+    pub from: Option<SnapshotId>,
+    pub to: Option<SnapshotId>,
+}
+
+#[apply(record!)]
+pub struct Comment {
+    pub id: u32,
+    pub path: RelPath,
+    pub side: Side,
+    pub line: u32,
+    pub end_line: u32,
+    /// If not, that diff has no place for it, and the lines are those it was written on.
+    pub placed: bool,
+    /// Its code has changed or gone. The lines are then those that stand in its place.
+    pub outdated: bool,
+    /// The code as it was.
+    pub quote: Vec<String>,
+    pub text: String,
+    pub replies: Vec<ShownReply>,
+    pub state: CommentState,
+}
+
+#[apply(record!)]
+pub struct ShownReply {
+    pub by_agent: bool,
+    pub text: String,
+    /// An agent's text as Markdown.
+    pub blocks: Vec<Node>,
+    pub at: Millis,
+}
+
+#[apply(record!)]
+pub struct AtComment {
+    pub workspace: WorkspaceRef,
+    pub id: u32,
+}
+
+#[apply(record!)]
+pub struct WriteComment {
+    pub workspace: WorkspaceRef,
+    pub id: u32,
+    /// May be empty, to reopen without a word.
+    pub text: String,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct SendReview {
+    pub workspace: WorkspaceRef,
+    /// By default, the workspace's latest chat, or a new one.
+    pub chat: Option<ChatId>,
+    /// Said of the whole change.
+    pub note: Option<String>,
+    /// What the person has looked at. By default, the files as they are now.
+    pub present: Option<Present>,
+}
+
+#[apply(record!)]
+pub struct SentReview {
+    pub chat: ChatId,
+    pub comments: u32,
+}

@@ -1,0 +1,48 @@
+import { useEffect } from "react";
+import { useChanges } from "../changes/WithChanges";
+import { reportFailure } from "../components/toasts";
+import type { Comment, Present, SnapshotId, WorkspaceId } from "../protocol/generated";
+import { subscriptions } from "../protocol/host";
+import { refresh, useAnswer } from "../protocol/queries";
+import type { Place } from "../state/place";
+
+const NONE: Comment[] = [];
+
+export const isUnsent = ({ state }: Comment) => state === "draft" || state === "reopened";
+export const isAnswered = ({ state }: Comment) => state === "answered" || state === "resolved";
+
+/** The snapshot that every pane shows. */
+export function usePresent(workspace: WorkspaceId): Present | undefined {
+  const changes = useChanges(workspace).data;
+  return changes && { base: changes.base, snapshot: changes.snapshot };
+}
+
+/** Placed in the diff between `sides`, or else in the files as they are. */
+export function useComments(
+  workspace: WorkspaceId,
+  sides?: { from: SnapshotId; to: SnapshotId },
+): Comment[] {
+  const present = usePresent(workspace);
+  const { from = present?.base, to = present?.snapshot } = sides ?? {};
+  const params = { workspace, present, from, to };
+  return useAnswer(`review:${workspace}`, "review.comments", params, !!present).data ?? NONE;
+}
+
+/** Keeps comments and Viewed marks current. */
+export function FollowReview({ workspace: shown }: Place) {
+  const workspace = shown?.id;
+  useEffect(() => {
+    if (!workspace) return undefined;
+    const outdate = () => refresh(`review:${workspace}`);
+    return subscriptions.follow(
+      { kind: "review", workspace },
+      {
+        start: outdate,
+        apply: (event) =>
+          event.kind === "reviewChanged" && event.workspace === workspace && outdate(),
+        fail: reportFailure,
+      },
+    );
+  }, [workspace]);
+  return null;
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import type { RelPath, WorkspaceId } from "../protocol/generated";
+import { useComments, usePresent } from "./answers";
+import { UnderLine } from "./UnderLine";
+import { startWriting, useNewWriting } from "./writing";
+
+/** What the viewer draws under a file's lines, and what its gutter does. */
+export function useFileComments(workspace: WorkspaceId, path: RelPath) {
+  const comments = useComments(workspace).filter(
+    (it) => it.path === path && it.side === "new" && it.placed && it.state !== "closed",
+  );
+  const snapshot = usePresent(workspace)?.snapshot;
+  const open = useNewWriting(workspace, "file");
+  const writing = open?.path === path ? open : undefined;
+  const lines = new Set([...comments, ...(writing ? [writing.lines] : [])].map((it) => it.endLine));
+  const notes = [...lines].map((line): { key: string; line: number; content: ReactNode } => ({
+    key: String(line),
+    line,
+    content: (
+      <UnderLine
+        workspace={workspace}
+        surface="file"
+        comments={comments.filter(({ endLine }) => endLine === line)}
+        writing={writing?.lines.endLine === line ? writing : undefined}
+      />
+    ),
+  }));
+  function onComment(line: number, endLine: number): void {
+    const lines = { side: "new", line, endLine } as const;
+    const counted = { path, snapshot };
+    startWriting(workspace, { kind: "new", surface: "file", path, lines, counted });
+  }
+  return { notes, onComment };
+}

@@ -1,0 +1,79 @@
+import { Columns2, Keyboard, Pilcrow } from "lucide-react";
+import { useContributions } from "../app/useContributions";
+import { LineCounts, totals } from "../changes/FileLabel";
+import { IconButton } from "../components/Button";
+import { Keys } from "../components/Keys";
+import { Popover } from "../components/Popover";
+import { useKeys } from "../palette/shortcuts";
+import type { ReviewFile, WorkspaceId } from "../protocol/generated";
+import { IN_REVIEW } from "./jump";
+import { text } from "./messages";
+import { ScopePicker, usePopover } from "./ScopePicker";
+import { ignoreWhitespace, split } from "./scope";
+import styles from "./toolbar.module.css";
+
+export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: ReviewFile[] }) {
+  const keys = useKeys();
+  const twoSided = split.useValue();
+  const ignoring = ignoreWhitespace.useValue();
+  const viewed = files.filter((file) => file.viewed === "yes").length;
+  return (
+    <div className={styles.toolbar}>
+      <ScopePicker workspace={workspace} />
+      <span className={styles.totals}>
+        <LineCounts {...totals(files)} />
+      </span>
+      {files.length > 0 && (
+        <span className={styles.progress} role="status">
+          <progress value={viewed} max={files.length} aria-hidden />
+          {text.progress(viewed, files.length)}
+        </span>
+      )}
+      <IconButton
+        icon={Pilcrow}
+        label={text.whitespace}
+        keys={keys("review.whitespace")}
+        aria-pressed={ignoring}
+        onClick={() => ignoreWhitespace.set(!ignoring)}
+      />
+      <IconButton
+        icon={Columns2}
+        label={text.split}
+        keys={keys("review.split")}
+        aria-pressed={twoSided}
+        onClick={() => split.set(!twoSided)}
+      />
+      <Popover
+        label={text.keys}
+        trigger={<IconButton icon={Keyboard} label={text.keys} keys={keys("review.keys")} />}
+        {...usePopover(workspace, "keys")}
+      >
+        <KeyHelp />
+      </Popover>
+    </div>
+  );
+}
+
+function KeyHelp() {
+  const keys = useKeys();
+  const commands = useContributions().commands.filter(
+    ({ id, within }) => within === IN_REVIEW || id === "comments.show",
+  );
+  return (
+    <dl className={styles.keyHelp}>
+      {commands.map(({ id, title }) => {
+        const bound = keys(id);
+        return (
+          bound && (
+            <div key={id}>
+              <dt>{title}</dt>
+              <dd>
+                <Keys keys={bound} />
+              </dd>
+            </div>
+          )
+        );
+      })}
+    </dl>
+  );
+}

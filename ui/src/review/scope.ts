@@ -1,0 +1,39 @@
+// What is reviewed, and how it is drawn.
+import { useEffect } from "react";
+import * as z from "zod/mini";
+import { useChanges } from "../changes/WithChanges";
+import { usePresent } from "../comments/answers";
+import { useNewWriting } from "../comments/writing";
+import type { ReviewScope, WorkspaceId } from "../protocol/generated";
+import { useAnswer } from "../protocol/queries";
+import { remembered } from "../state/remembered";
+
+const scopes = z.union([
+  z.object({ kind: z.enum(["everything", "sinceLooked", "lastTurn", "uncommitted"]) }),
+  z.object({ kind: z.literal("turn"), chat: z.string(), seq: z.number() }),
+  z.object({ kind: z.literal("commit"), commit: z.string() }),
+]);
+
+export const EVERYTHING: ReviewScope = { kind: "everything" };
+
+export const scope = remembered<ReviewScope>("review.scope", scopes, EVERYTHING);
+export const split = remembered("review.split", z.boolean(), false);
+export const ignoreWhitespace = remembered("review.ignoreWhitespace", z.boolean(), false);
+
+/** The files in the chosen scope. The review and the list of changes share this answer. */
+export function useReview(workspace: WorkspaceId) {
+  const now = usePresent(workspace);
+  const present = useNewWriting(workspace, "review")?.held ?? now;
+  const chosen = scope.useValue(workspace);
+  const params = { workspace, scope: chosen, present };
+  const query = useAnswer(`review:${workspace}`, "review.files", params, !!present);
+  // A commit or the end of a turn moves these, and changes no snapshot.
+  const moves = chosen.kind === "uncommitted" || chosen.kind === "lastTurn";
+  const changes = useChanges(workspace);
+  const asked = moves ? changes.dataUpdatedAt : 0;
+  const { refetch } = query;
+  useEffect(() => {
+    if (asked > 0) void refetch({ cancelRefetch: false });
+  }, [asked, refetch]);
+  return query;
+}
