@@ -8,6 +8,8 @@ use crate::{Guidance, prose};
 
 pub struct Prompts {
     pub system: Vec<PromptPart>,
+    /// Follows `system` in a briefing, but a change to it is no news: the agent made it.
+    pub opening: Vec<PromptPart>,
     pub(crate) compact: String,
 }
 
@@ -26,7 +28,7 @@ impl Prompts {
         let compact = prompt(overrides, "compact.md", include_str!("../prompts/compact.md"))?;
         let mut system = vec![system, whereabouts.part()];
         system.extend(guidance.prompt_parts(whereabouts.root));
-        Ok(Self { system, compact: compact.text })
+        Ok(Self { system, opening: Vec::new(), compact: compact.text })
     }
 
     /// For drafting a commit message.

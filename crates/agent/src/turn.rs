@@ -92,7 +92,8 @@ impl Turn<'_> {
         if holds == Some(true) {
             return Ok(());
         }
-        self.record(Entry::Briefing(Briefing { parts: self.prompts.system.clone(), tools })).await
+        let parts = [&self.prompts.system[..], &self.prompts.opening].concat();
+        self.record(Entry::Briefing(Briefing { parts, tools })).await
     }
 
     /// Instructions that changed since the briefing go at the end, where they cost no cache.

@@ -56,6 +56,9 @@ impl Land {
         let landing = script::telling_of_checks(&client, notices, &workspace, landing).await?;
         let (sentence, paths) = explain(&landing, &name);
         let landed = matches!(landing, Landing::Landed { .. });
+        if let Landing::Landed { drifted, .. } = &landing {
+            drifted.iter().for_each(output::drifted);
+        }
         let verdict = if landed { "Landed" } else { "Not landed." };
         report(invocation, &landing, landed, &format!("{verdict} {sentence}"), paths)
     }
@@ -132,7 +135,7 @@ fn explain_undo<'a>(change: &'a BaseChange, name: &str) -> (String, &'a [RelPath
 
 pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [RelPath]) {
     match landing {
-        Landing::Landed { commit, branch, paths } => {
+        Landing::Landed { commit, branch, paths, .. } => {
             (format!("on {branch} as {:.10}:", commit.as_str()), paths)
         }
         Landing::Empty => (format!("{name} has no changes that its base lacks."), &[]),
@@ -159,6 +162,14 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
         }
         Landing::SkippedFiles { paths } => (
             "These are in no snapshot. Remove or ignore them, or pass --leave-skipped:".into(),
+            paths,
+        ),
+        Landing::SpecsDrifted { paths, drifted } => (
+            format!(
+                "The project requires fresh specs. Have these updated, or if they are still true, \
+                 run `signalbox spec confirm -w {name} {}`:",
+                drifted.iter().map(|drift| drift.id.as_str()).collect::<Vec<_>>().join(" ")
+            ),
             paths,
         ),
         Landing::HookFailed { output } => {

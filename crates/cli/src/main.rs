@@ -17,6 +17,7 @@ mod push;
 mod run;
 mod script;
 mod serve;
+mod spec;
 mod trust;
 mod workspace;
 
@@ -74,6 +75,9 @@ enum Command {
     Push(push::Push),
     /// Run the project's setup, check or run command in a workspace
     Script(script::Start),
+    /// Show and check the specs, and find those that have drifted
+    #[command(subcommand)]
+    Spec(spec::Specs),
     /// Trust this project's scripts, skills and templates as they stand
     Trust(trust::Trust),
     /// Run the host in the foreground
@@ -125,6 +129,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Land(land) => land.perform(&invocation).await,
         Command::Push(push) => push.perform(&invocation).await,
         Command::Script(start) => start.perform(&invocation).await,
+        Command::Spec(command) => command.perform(&invocation).await,
         Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
         Command::Models(models) => models.perform(&invocation).await,

@@ -5,7 +5,9 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use clap::CommandFactory;
-use model::{Error, FileChange, FileProblem, FileStatus, RelPath, Result, SkipReason, Skipped};
+use model::{
+    Error, FileChange, FileProblem, FileStatus, RelPath, Result, SkipReason, Skipped, SpecRef,
+};
 use serde::Serialize;
 
 use crate::invocation::Invocation;
@@ -72,6 +74,10 @@ pub(crate) fn size(bytes: u64) -> String {
         Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
         None => format!("{bytes} B"),
     }
+}
+
+pub(crate) fn drifted(SpecRef { id, path, .. }: &SpecRef) {
+    warn(format_args!("The spec `{id}` ({path}) has drifted: its files changed without it."));
 }
 
 pub(crate) fn complain(error: &Error) {

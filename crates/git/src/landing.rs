@@ -222,6 +222,7 @@ impl Store {
             commit,
             branch: now.name().into(),
             paths: paths(files),
+            drifted: Vec::new(),
         }))
     }
 

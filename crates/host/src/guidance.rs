@@ -36,6 +36,7 @@ impl Host {
             self.guidance(workspace).await?.expand(&message.text, &workspace.path)?;
         let command = message.text.split_whitespace().next();
         if let (Some(text), Some("/remember" | "/skill:remember")) = (&mut expanded, command) {
+            *text += &format!("\n\n{}", self.corrections(workspace).await?);
             *text += &self.comments_to_learn_from(&workspace.id).await?;
         }
         Ok(UserMessage { expanded, ..message })

@@ -29,6 +29,7 @@ mod search;
 mod session;
 mod signals;
 mod snapshots;
+mod specs;
 mod storage;
 mod subscriptions;
 mod trust;
@@ -64,6 +65,7 @@ pub struct Host {
     signals: signals::Board,
     /// Held while comments or Viewed marks are read in order to change them.
     reviewing: tokio::sync::Mutex<()>,
+    specs: specs::Indexes,
     watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
@@ -89,6 +91,7 @@ impl Host {
             scripts: Default::default(),
             signals: Default::default(),
             reviewing: Default::default(),
+            specs: Default::default(),
             watches: Default::default(),
             announcing: Default::default(),
         });

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use model::{Error, Result, Workspace, WorkspaceId};
+use model::{CONTEXT_FOLDER, Error, Result, Workspace, WorkspaceId};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
@@ -94,7 +94,14 @@ impl Tree {
             entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git"
         };
         let mut found = HashSet::new();
-        for folder in unignored(&root).filter_entry(is_folder).build().flatten().take(MAX_FOLDERS) {
+        let mut walk = unignored(&root);
+        // Task specs are reviewed even where git ignores them, and a walk never skips its roots.
+        for folder in Path::new(CONTEXT_FOLDER).ancestors().take(2).map(|it| root.join(it)) {
+            if folder.is_dir() {
+                walk.add(folder);
+            }
+        }
+        for folder in walk.filter_entry(is_folder).build().flatten().take(MAX_FOLDERS) {
             self.folders.lock().insert(folder.path().to_owned());
             if !WATCHES_TREES
                 && let Err(why) = watcher.watch(folder.path(), RecursiveMode::NonRecursive)

@@ -1,6 +1,6 @@
 //! How work leaves a workspace: checked, landed or pushed.
 
-use crate::{CommitId, Millis, RelPath, SnapshotId, apply, record, tagged, word};
+use crate::{CommitId, Drift, Millis, RelPath, SnapshotId, SpecRef, apply, record, tagged, word};
 
 /// How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
 #[apply(tagged!)]
@@ -9,6 +9,8 @@ pub enum Landing {
         commit: CommitId,
         branch: String,
         paths: Vec<RelPath>,
+        /// The specs that it left behind.
+        drifted: Vec<SpecRef>,
     },
     /// There is nothing to land.
     Empty,
@@ -33,6 +35,11 @@ pub enum Landing {
     Untrusted {
         command: String,
         paths: Vec<RelPath>,
+    },
+    /// The project requires fresh specs, and the specs in these files have drifted.
+    SpecsDrifted {
+        paths: Vec<RelPath>,
+        drifted: Vec<Drift>,
     },
     HookFailed {
         output: String,

@@ -33,6 +33,11 @@ pub enum Node {
         path: RelPath,
         alt: String,
     },
+    /// `[[id]]` in a spec.
+    SpecLink {
+        id: String,
+        children: Vec<Node>,
+    },
     Break,
     Checkbox {
         checked: bool,

@@ -1,6 +1,6 @@
 use crate::{
-    ChatId, CommandRun, Error, FileChange, Millis, Skipped, SnapshotId, Usage, WorkspaceId, apply,
-    record, word,
+    ChatId, CommandRun, Error, FileChange, Millis, Skipped, SnapshotId, TurnSpecs, Usage,
+    WorkspaceId, apply, record, word,
 };
 
 /// What a turn did.
@@ -17,6 +17,8 @@ pub struct Receipt {
     pub files: Vec<FileChange>,
     pub skipped: Vec<Skipped>,
     pub commands: Vec<CommandRun>,
+    #[serde(default)]
+    pub specs: TurnSpecs,
     pub usage: Usage,
     /// USD; none when a price is unknown.
     pub cost: Option<f64>,

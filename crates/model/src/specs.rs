@@ -1,5 +1,7 @@
 //! What is said about specs outside the crate that reads them.
 
+use std::fmt;
+
 use crate::{CommitId, RelPath, apply, record, word};
 
 /// The commit trailer that says a spec is still true.
@@ -21,6 +23,12 @@ pub struct Drift {
     pub files: Vec<RelPath>,
 }
 
+impl From<Drift> for SpecRef {
+    fn from(Drift { id, title, path, .. }: Drift) -> Self {
+        Self { id, title, path }
+    }
+}
+
 #[apply(record!)]
 pub struct SpecProblem {
     pub severity: Severity,
@@ -36,6 +44,19 @@ pub struct SpecProblem {
 pub enum Severity {
     Warning,
     Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Error { "error" } else { "warning" })
+    }
+}
+
+/// As a compiler would say it.
+impl fmt::Display for SpecProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}: {}", self.path, self.line, self.severity, self.message)
+    }
 }
 
 /// How one spec names another.

@@ -182,6 +182,21 @@ methods! {
         "review.send" => review_send(SendReview) -> SentReview;
     }
 
+    SpecMethods {
+        /// Lists a workspace's specs as a tree, with their problems.
+        "spec.tree" => spec_tree(InWorkspace) -> SpecTree;
+        /// Returns one spec with its body, its links both ways and the files that it governs.
+        "spec.page" => spec_page(AtPath) -> SpecPage;
+        /// Returns the specs near one, and the links between them.
+        "spec.picture" => spec_picture(AtPath) -> SpecPicture;
+        /// Names the specs that govern a file.
+        "spec.ofFile" => spec_of_file(AtPath) -> FileSpecs;
+        /// Groups a workspace's changes by spec, and says which specs have drifted.
+        "spec.review" => spec_review(InWorkspace) -> SpecReview;
+        /// Says that a drifted spec is still true for its files as they stand.
+        "spec.confirm" => spec_confirm(ConfirmSpec) -> Nothing;
+    }
+
     CommandMethods {
         /// Lists the slash commands that `chat.send` and `task.start` expand in a workspace.
         "command.list" => command_list(InWorkspace) -> Commands;

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use model::{CommitId, Drift, PastCommit, RelPath, Result};
 
-use crate::Graph;
 use crate::index::is_in_context;
+use crate::{Graph, Spec};
 
 /// Takes commits, each before its parents, and says when it has seen enough.
 pub type Walk<'a> = &'a mut dyn FnMut(PastCommit) -> ControlFlow<()>;
@@ -33,10 +33,17 @@ impl Settled {
 }
 
 impl Graph {
+    /// Whether a [`Past`] of the other graph holds for this one too.
+    pub fn governs_like(&self, other: &Self) -> bool {
+        let alike =
+            |(a, b): (&Spec, &Spec)| (&a.path, &a.id, &a.paths) == (&b.path, &b.id, &b.paths);
+        self.specs.len() == other.specs.len() && self.specs().zip(other.specs()).all(alike)
+    }
+
     /// Reads history once for all specs, and no further back than the one that is oldest.
     pub fn past(&self, walk: impl FnOnce(Walk) -> Result<()>) -> Result<Past> {
         // Those kept out of git have no last commit to look for.
-        let is_out = |spec: &crate::Spec| {
+        let is_out = |spec: &Spec| {
             let governs = spec.paths.is_some() || spec.is_named_for_its_folder();
             !governs || spec.id.is_empty() || is_in_context(&spec.path)
         };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use model::{Error, Result};
 
-use crate::spec::{FIELDS, STATUSES, fields_of, meant_by};
+use crate::spec::{FIELDS, STATUSES, fields_of, meant_by, on_one_line};
 use crate::yaml::{Block, Field, Node, Shape};
 
 const SCALAR_FIELDS: &[&str] = FIELDS.split_at(5).0;
@@ -22,10 +22,11 @@ pub enum Change {
     Drop(String),
 }
 
-/// A new file with these fields, and its title as a heading.
-pub fn new_spec(edits: &[Edit], title: &str) -> Result<Vec<u8>> {
-    let heading = title.split_whitespace().collect::<Vec<_>>().join(" ");
-    Edit::apply(edits, format!("---\n---\n\n# {heading}\n").as_bytes())
+/// A new file with these fields. Without a body, it has its title as a heading.
+pub fn new_spec(edits: &[Edit], title: &str, body: &str) -> Result<Vec<u8>> {
+    let heading = format!("# {}", on_one_line(title));
+    let body = if body.trim().is_empty() { &heading } else { body.trim() };
+    Edit::apply(edits, format!("---\n---\n\n{body}\n").as_bytes())
 }
 
 impl Edit {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, OnceLock};
 
-use model::{Error, RelPath, Relation, Result, SpecProblem};
+use model::{Error, RelPath, Relation, Result, Severity, SpecProblem};
 
 use crate::govern::Rules;
 use crate::{Spec, check};
@@ -63,6 +63,10 @@ impl Graph {
     /// By file and line.
     pub fn problems(&self) -> &[SpecProblem] {
         self.problems.get_or_init(|| check::problems(self))
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.problems().iter().filter(|problem| problem.severity == severity).count()
     }
 
     pub fn problems_of(&self, spec: &Spec) -> &[SpecProblem] {

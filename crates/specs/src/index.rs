@@ -59,7 +59,9 @@ impl Index {
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         found.dedup_by(|a, b| a.0 == b.0);
         let specs: Vec<_> = found.iter().filter_map(|it| it.1.as_ref()?.spec.clone()).collect();
-        let files: Vec<_> = found.iter().map(|(path, _)| path.clone()).collect();
+        // Without specs, nothing will ask about them.
+        let files = found.iter().filter(|_| !specs.is_empty());
+        let files: Vec<_> = files.map(|(path, _)| path.clone()).collect();
         known.markdown = found.into_iter().filter_map(|(path, it)| Some((path, it?))).collect();
         let same = known.graph.take().map(|it| it.1).filter(|old| old.is_of(&specs, &files));
         let graph = same.unwrap_or_else(|| Arc::new(Graph::new(specs, files)));
@@ -155,7 +157,7 @@ fn is_working_tree(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-fn is_markdown(path: &RelPath) -> bool {
+pub fn is_markdown(path: &RelPath) -> bool {
     path.as_bytes().rsplit_once_str(".").is_some_and(|(_, end)| end.eq_ignore_ascii_case(b"md"))
 }
 

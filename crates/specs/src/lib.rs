@@ -15,5 +15,5 @@ mod yaml;
 pub use drift::{Past, Walk};
 pub use edit::{Change, Edit, new_spec};
 pub use graph::{Graph, Placed};
-pub use index::{Index, root_above};
+pub use index::{Index, is_markdown, root_above};
 pub use spec::{Link, Spec, Text, field_of};

@@ -1,5 +1,8 @@
-//! The graph as text for a model.
+//! The graph as text, for a model or a terminal.
 
+use model::Severity;
+
+use crate::spec::on_one_line;
 use crate::{Graph, Placed, Spec};
 
 const MOST_OUTLINE_BYTES: usize = 1_500;
@@ -9,12 +12,10 @@ const DEEPEST_INDENT: u32 = 12;
 impl Spec {
     /// Its id, title and path on one line, with its status unless that is `active`.
     pub fn in_brief(&self) -> String {
-        let title = self.title.as_deref().unwrap_or_default().split_whitespace();
-        let title: String =
-            title.collect::<Vec<_>>().join(" ").chars().take(LONGEST_TITLE).collect();
+        let title = on_one_line(self.title.as_deref().unwrap_or_default());
         let status = self.status.as_ref().filter(|status| *status != "active");
         let status = status.map(|status| format!(", {status}")).unwrap_or_default();
-        format!("{}: {title} ({}{status})", self.id, self.path)
+        format!("{}: {title:.LONGEST_TITLE$} ({}{status})", self.id, self.path)
     }
 }
 
@@ -26,6 +27,18 @@ impl Placed<'_> {
 }
 
 impl Graph {
+    /// Such as "12 specs, 1 error, 0 warnings."
+    pub fn verdict(&self) -> String {
+        let counts = [
+            (self.specs().filter(|spec| spec.is_whole()).count(), "spec"),
+            (self.count(Severity::Error), "error"),
+            (self.count(Severity::Warning), "warning"),
+        ];
+        let counted =
+            |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        counts.map(counted).join(", ") + "."
+    }
+
     /// As much of the tree as fits, from the top down. None if there are no specs.
     pub fn outline(&self) -> Option<String> {
         let tree: Vec<_> = self.tree().into_iter().filter(|it| it.spec.is_whole()).collect();

@@ -162,7 +162,11 @@ impl Spec {
     fn take(&mut self, field: &Field) {
         let labels = |texts: Vec<(&str, u32)>| texts.iter().map(|it| it.0.to_owned()).collect();
         match field.key.as_str() {
-            "id" => (self.id, self.id_line) = (scalar(field).unwrap_or_default(), field.line),
+            // An id goes into commit trailers, where a line break would start another.
+            "id" => {
+                (self.id, self.id_line) =
+                    (on_one_line(&scalar(field).unwrap_or_default()), field.line)
+            }
             "type" => self.kind = scalar(field).unwrap_or_default(),
             "title" => self.title = scalar(field),
             "status" => self.take_status(field),
@@ -265,6 +269,10 @@ pub(crate) fn fields_of(text: &str, block: &Block) -> Result<Vec<Field>, Fault> 
         return fault("The frontmatter never ends. Close it with a line of `---`.");
     }
     yaml::fields(text, block.yaml.clone())
+}
+
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn before_blank_line(text: &str) -> usize {

@@ -94,6 +94,14 @@ CREATE TABLE charges (
 ) STRICT;
 CREATE INDEX charges_by_time ON charges (at);
 
+-- "Still true": it holds while the spec's changed files have this fingerprint.
+CREATE TABLE confirmations (
+    workspace   TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    spec        TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (workspace, spec)
+) STRICT;
+
 CREATE TABLE view_state (
     key   TEXT PRIMARY KEY,
     value TEXT NOT NULL

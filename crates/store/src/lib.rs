@@ -3,6 +3,7 @@
 mod charges;
 mod chats;
 mod columns;
+mod confirmations;
 mod entries;
 mod landings;
 mod migrations;

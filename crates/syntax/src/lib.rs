@@ -15,7 +15,7 @@ mod words;
 pub use diff::{Compared, DiffOptions, LONGEST_LINE, compare, diff};
 pub use follow::{Followed, follow, quote};
 pub use highlight::{highlight, highlight_near};
-pub use markdown::{document, markdown};
+pub use markdown::{document, markdown, spec_markdown};
 pub use outline::{is_code, outline};
 
 /// A text's length as JavaScript counts it.

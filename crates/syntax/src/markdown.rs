@@ -40,6 +40,11 @@ pub fn document(path: &RelPath, text: &str) -> Vec<Passage> {
     blocks
 }
 
+/// A spec's body, with its `[[id]]` links.
+pub fn spec_markdown(path: &RelPath, body: &str) -> Vec<Node> {
+    Reader::with(Options::ENABLE_WIKILINKS, body, Some(path)).children()
+}
+
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
     let path = path.as_bytes().to_ascii_lowercase();
     path.ends_with(b".md") || path.ends_with(b".markdown")
@@ -91,8 +96,12 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, file: Option<&'a RelPath>) -> Self {
+        Self::with(Options::empty(), text, file)
+    }
+
+    fn with(mut options: Options, text: &'a str, file: Option<&'a RelPath>) -> Self {
         let source = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        let mut options =
+        options |=
             Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
         let has_front_matter = file.is_some() && source.starts_with("---");
         options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, has_front_matter);
@@ -164,6 +173,12 @@ impl<'a> Reader<'a> {
             }
             Tag::Link { link_type: pulldown_cmark::LinkType::Email, dest_url, .. } => {
                 return self.link(&format!("mailto:{dest_url}"));
+            }
+            Tag::Link {
+                link_type: pulldown_cmark::LinkType::WikiLink { .. }, dest_url, ..
+            } => {
+                let id = model::mentioned_id(&dest_url).unwrap_or_default().to_owned();
+                Node::SpecLink { id, children: vec![plain(&self.text())] }
             }
             Tag::Image { dest_url, .. } if let Some((path, _)) = self.file_at(&dest_url) => {
                 Node::Picture { path, alt: self.text() }

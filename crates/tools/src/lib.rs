@@ -1,4 +1,4 @@
-//! What the model can call: commands, jobs, files, patches and web pages.
+//! What the model can call: commands, jobs, files, patches, specs and web pages.
 //! It knows no chat and no git.
 
 mod ask;
@@ -12,6 +12,7 @@ mod plan;
 mod read;
 mod scope;
 mod shell;
+mod spec_tools;
 mod style;
 mod summary;
 mod web;
@@ -19,6 +20,7 @@ mod web;
 pub use ask::ask_user;
 pub use bench::{Bench, standard};
 pub use plan::plan;
+pub use spec_tools::spec_tools;
 pub use style::EditStyle;
 pub use summary::summary;
 pub use web::web_fetch;

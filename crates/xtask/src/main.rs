@@ -76,6 +76,8 @@ fn test() -> Result<()> {
     build(Purpose::Test)?;
     run(&mut cargo_linking("test --workspace --no-run"))?;
     run(&mut cargo("test --workspace --no-fail-fast"))?;
+    let signalbox = commands::binaries()?.join("signalbox");
+    run(Command::new(signalbox).args(["spec", "check"]).current_dir(commands::root()))?;
     run(&mut npm("test"))?;
     if cfg!(target_os = "linux") {
         run(npm("run e2e").env("SIGNALBOX_BIN_DIR", commands::binaries()?))

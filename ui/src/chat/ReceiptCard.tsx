@@ -9,6 +9,7 @@ import { ModelError } from "../models/ModelError";
 import type { Receipt } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { showReview } from "../review/jump";
+import { SpecsOfTurn } from "../specs/Elsewhere";
 import { TurnCost } from "../usage/TurnCost";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
@@ -97,6 +98,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
                 </button>
               ))}
             </div>
+            <SpecsOfTurn receipt={receipt} />
             <footer>
               <Button onClick={() => showReview(workspaceId, undefined, scope)}>
                 {text.review}

@@ -1,5 +1,5 @@
 import { ArrowRight } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useContributions } from "../app/useContributions";
 import { showChat } from "../chat/shown";
 import { Button } from "../components/Button";
@@ -12,6 +12,7 @@ import { PromptBox } from "../prompt/PromptBox";
 import type { ChatSettings, Project } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
+import { Skills } from "../specs/Skills";
 import { projectFolder, useOverview } from "../state/overview";
 import { goToWorkspace } from "../state/place";
 import { TrustPrompt } from "../trust/TrustPrompt";
@@ -23,6 +24,7 @@ export function Home({ project }: { project: Project }) {
   const task = useDraft(project.id);
   const folder = useOverview((overview) => projectFolder(overview, project.id));
   const [settings, setSettings] = useState<ChatSettings>({});
+  const input = useRef<HTMLTextAreaElement>(null);
   const start = useAction(async (inPlace: boolean) => {
     const { workspace, chat } = await call("task.start", {
       project: project.id,
@@ -44,6 +46,7 @@ export function Home({ project }: { project: Project }) {
           label={text.task}
           placeholder={text.placeholder}
           rows={3}
+          inputRef={input}
           scope={project.id}
           workspace={folder?.id}
           onSubmit={() => ready && start.mutate(false)}
@@ -73,6 +76,7 @@ export function Home({ project }: { project: Project }) {
             {text.start}
           </Button>
         </PromptBox>
+        <Skills project={project} onChosen={() => input.current?.focus()} />
         {start.error?.code === "noCommits" ? (
           <FirstCommit project={project.id} failure={start.error} onDone={again} />
         ) : (

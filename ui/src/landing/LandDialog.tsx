@@ -41,7 +41,9 @@ export function LandDialog(props: Props) {
   const onto = typedBranch.trim() || undefined;
   const base = onto ?? props.base;
   // What was on show when the person asked, however the files change afterwards.
-  const [{ snapshot, files }] = useState(props.shown);
+  const [{ snapshot, files: reviewed }] = useState(props.shown);
+  // Task specs are reviewed, but never land.
+  const files = reviewed.filter(({ path }) => !path.startsWith(".signalbox/context/"));
   const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
   const plan = useAnswer(filesOf(workspace.id), "landing.plan", { workspace: workspace.id }).data;
   const request = useSignals(workspace.id)?.request;

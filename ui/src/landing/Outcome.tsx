@@ -9,6 +9,7 @@ import { useAction } from "../protocol/queries";
 import { showReview } from "../review/jump";
 import { text as scripts } from "../scripts/messages";
 import { trustScript } from "../scripts/scripts";
+import { text as specs } from "../specs/messages";
 import { goHome } from "../state/place";
 import { attempt, type Ending, undoLanding, type Wish } from "./attempts";
 import styles from "./landing.module.css";
@@ -122,6 +123,24 @@ function screenFor({ workspace, base, ending: landing, wish, onClose }: Props): 
         evidence: landing.paths.join("\n"),
         way: { label: text.landWithout, take: () => landAgain(true) },
       };
+    case "specsDrifted": {
+      const { drifted } = landing;
+      return {
+        title: specs.refused(drifted.length),
+        explanation: specs.refusedHint,
+        evidence: drifted.map(({ path, files }) => [path, ...files].join("\n  ")).join("\n"),
+        way: leaving(specs.update, () => tellAgent(workspace.id, specs.updatePrompt(drifted))),
+        otherWay: {
+          label: specs.confirmAndLand,
+          async take() {
+            for (const { id } of drifted) {
+              await call("spec.confirm", { workspace: workspace.id, id, snapshot: wish?.snapshot });
+            }
+            await landAgain();
+          },
+        },
+      };
+    }
     case "hookFailed":
       return {
         title: text.hookFailed,

@@ -7,6 +7,7 @@ import { stopScript, useRun } from "../scripts/scripts";
 import { collisionMark, MarkView } from "../signals/marks";
 import { text as signals } from "../signals/messages";
 import { useCollisions, useScript, useSignals } from "../signals/signals";
+import { SpecsAtLanding } from "../specs/Elsewhere";
 import styles from "./landing.module.css";
 import { text } from "./messages";
 
@@ -19,6 +20,7 @@ export function Prospects(props: InWorkspace & { base: string; behind: number })
     <div className={styles.prospects}>
       {behind > 0 && <MarkView icon={GitMerge} word={text.behind(base, behind)} />}
       {check && <MarkView icon={ListChecks} word={text.willCheck(check.command)} />}
+      <SpecsAtLanding workspace={workspace.id} />
       {collisions.map((collision) => {
         const mark = collisionMark(collision, workspace);
         const word = `${mark.word}: ${signals.files(collision.paths)}`;

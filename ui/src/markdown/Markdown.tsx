@@ -3,6 +3,7 @@ import { type MouseEvent, memo, type ReactNode } from "react";
 import { reportFailure } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
 import type { Node } from "../protocol/generated";
+import { isToDo, MakeTask, Mention } from "../specs/InProse";
 import { CodeBlock } from "./CodeBlock";
 import { Diagram, Unfinished } from "./Diagram";
 import styles from "./markdown.module.css";
@@ -65,6 +66,12 @@ function draw(node: Node, key: number): ReactNode {
       return <span key={key}>{drawAll(node.children)}</span>;
     case "picture":
       return node.alt;
+    case "specLink":
+      return (
+        <Mention key={key} id={node.id}>
+          {drawAll(node.children)}
+        </Mention>
+      );
     case "break":
       return <br key={key} />;
     case "checkbox":
@@ -82,7 +89,12 @@ function draw(node: Node, key: number): ReactNode {
     case "quote":
       return <blockquote key={key}>{drawAll(node.children)}</blockquote>;
     case "list": {
-      const items = byPosition(node.items, (item, key) => <li key={key}>{drawAll(item)}</li>);
+      const items = byPosition(node.items, (item, key) => (
+        <li key={key}>
+          {drawAll(item)}
+          {isToDo(item) && <MakeTask item={item} />}
+        </li>
+      ));
       return node.start === null ? (
         <ul key={key}>{items}</ul>
       ) : (

@@ -129,6 +129,18 @@ export interface Methods {
   "review.delete": { params: AtComment; result: Nothing };
   /** Sends all drafts and reopened comments to the agent as one message. Returns at once. */
   "review.send": { params: SendReview; result: SentReview };
+  /** Lists a workspace's specs as a tree, with their problems. */
+  "spec.tree": { params: InWorkspace; result: SpecTree };
+  /** Returns one spec with its body, its links both ways and the files that it governs. */
+  "spec.page": { params: AtPath; result: SpecPage };
+  /** Returns the specs near one, and the links between them. */
+  "spec.picture": { params: AtPath; result: SpecPicture };
+  /** Names the specs that govern a file. */
+  "spec.ofFile": { params: AtPath; result: FileSpecs };
+  /** Groups a workspace's changes by spec, and says which specs have drifted. */
+  "spec.review": { params: InWorkspace; result: SpecReview };
+  /** Says that a drifted spec is still true for its files as they stand. */
+  "spec.confirm": { params: ConfirmSpec; result: Nothing };
   /** Lists the slash commands that `chat.send` and `task.start` expand in a workspace. */
   "command.list": { params: InWorkspace; result: Commands };
   /** Lists what a repository holds that needs trust. */
@@ -445,6 +457,16 @@ export type Committed = { "kind": "committed", commit: CommitId, paths: Array<Re
 
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
 
+export type ConfirmSpec = { workspace: WorkspaceRef, id: string, 
+/**
+ * The files as the person saw them. By default, as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Takes a confirmation back.
+ */
+withdraw?: boolean, };
+
 export type CreateProject = { parent: string, name: string, };
 
 export type CreateWorkspace = { project?: ProjectId, 
@@ -551,6 +573,11 @@ message: string,
  */
 problem: Error | null, };
 
+/**
+ * A spec whose files changed without it.
+ */
+export type Drift = { id: string, title: string, path: RelPath, files: Array<RelPath>, };
+
 export type EditCount = { path: RelPath, added: number, removed: number, };
 
 export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
@@ -616,6 +643,12 @@ export type FileProblem = {
  * From the repository's root, or else in full.
  */
 path: string, line: number, message: string, };
+
+export type FileSpecs = { 
+/**
+ * The closest fit comes first.
+ */
+governing: Array<SpecRef>, isSpec: boolean, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
@@ -817,7 +850,11 @@ keepCommits?: boolean, };
 /**
  * How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
  */
-export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, } | { "kind": "checkFailed", command: string, 
+export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, 
+/**
+ * The specs that it left behind.
+ */
+drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, } | { "kind": "checkFailed", command: string, 
 /**
  * None if it was stopped.
  */
@@ -937,7 +974,7 @@ snapshot?: SnapshotId, };
 /**
  * Markdown as a tree. It has no node for HTML, so text can never become markup.
  */
-export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "fileLink", path: RelPath, anchor: string | null, children: Array<Node>, } | { "kind": "picture", path: RelPath, alt: string, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
+export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "fileLink", path: RelPath, anchor: string | null, children: Array<Node>, } | { "kind": "picture", path: RelPath, alt: string, } | { "kind": "specLink", id: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
 
 export type NotImported = { provider: string, reason: string, };
 
@@ -1112,7 +1149,7 @@ workspace: string, workspaceId: WorkspaceId,
 /**
  * None if the snapshot could not be taken.
  */
-before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, commands: Array<CommandRun>, usage: Usage, 
+before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, commands: Array<CommandRun>, specs: TurnSpecs, usage: Usage, 
 /**
  * USD; none when a price is unknown.
  */
@@ -1126,6 +1163,11 @@ contextTokens: number, startedAt: number, endedAt: number, error: Error | null, 
  * A path below a workspace's root, with `/` between its parts. The empty path is the root.
  */
 export type RelPath = string;
+
+/**
+ * How one spec names another.
+ */
+export type Relation = "parent" | "dependsOn" | "references" | "implements" | "mentions";
 
 export type RenameChat = { chat: ChatId, title: string, };
 
@@ -1327,6 +1369,8 @@ export type SettingsPage = { settings: ProjectSettings, suggestions: Array<Sugge
  */
 problems: Array<FileProblem>, };
 
+export type Severity = "warning" | "error";
+
 export type ShownReply = { byAgent: boolean, text: string, 
 /**
  * An agent's text as Markdown.
@@ -1362,6 +1406,107 @@ export type SnapshotId = string;
  * `[from, to, class]`.
  */
 export type Span = [number, number, TokenClass];
+
+export type SpecEdge = { from: RelPath, to: RelPath, relation: Relation, };
+
+export type SpecGroup = { spec: SpecRef, 
+/**
+ * The changed files that it fits most closely. Its own comes first, if that changed.
+ */
+files: Array<RelPath>, };
+
+export type SpecLink = { relation: Relation, id: string, 
+/**
+ * None if no spec has that id.
+ */
+spec: SpecRef | null, };
+
+export type SpecPage = { spec: SpecRef, type: string, status: string | null, labels: Array<string>, globs: Array<string>, body: Array<Node>, links: Array<SpecLink>, 
+/**
+ * The first 200.
+ */
+backlinks: Array<SpecLink>, backlinkCount: number, 
+/**
+ * The first 200.
+ */
+governed: Array<RelPath>, governedCount: number, problems: Array<SpecProblem>, };
+
+/**
+ * The specs near one, joined by parents and dependencies.
+ */
+export type SpecPicture = { 
+/**
+ * Nearest first.
+ */
+specs: Array<SpecRef>, edges: Array<SpecEdge>, 
+/**
+ * How many are joined to it but too far away.
+ */
+leftOut: number, };
+
+export type SpecProblem = { severity: Severity, path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * What is wrong, and the mend.
+ */
+message: string, };
+
+export type SpecRef = { id: string, title: string, path: RelPath, };
+
+/**
+ * A workspace's changes in the light of its specs.
+ */
+export type SpecReview = { 
+/**
+ * None if the workspace has no specs.
+ */
+snapshot: SnapshotId | null, 
+/**
+ * Within a task's changes; in the project folder, over its history too.
+ */
+drifted: Array<Drift>, 
+/**
+ * These would have drifted, but the person says that they are still true.
+ */
+confirmed: Array<Drift>, 
+/**
+ * In the tree's order. A file that no spec governs is in none.
+ */
+groups: Array<SpecGroup>, };
+
+/**
+ * There may be many thousands, so it holds only what a row shows or is filtered by.
+ */
+export type SpecRow = { path: RelPath, 
+/**
+ * Empty in a broken file that has none.
+ */
+id: string, title: string, depth: number, 
+/**
+ * Left out when it is `active`.
+ */
+status?: string, 
+/**
+ * Of its worst problem.
+ */
+severity?: Severity, 
+/**
+ * Its tags and topics, with spaces between.
+ */
+labels?: string, };
+
+export type SpecTree = { 
+/**
+ * Every file once, each after its parent.
+ */
+specs: Array<SpecRow>, 
+/**
+ * The first 100, errors first.
+ */
+problems: Array<SpecProblem>, errors: number, warnings: number, };
 
 export type Spending = { usage: Usage, 
 /**
@@ -1457,6 +1602,16 @@ hash: string, trusted: boolean, };
 export type TrustKind = "skill" | "template" | "script";
 
 export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number, files: number, };
+
+export type TurnSpecs = { 
+/**
+ * Made, edited or deleted by the turn.
+ */
+touched: Array<SpecRef>, 
+/**
+ * Left behind by files that the turn changed.
+ */
+drifted: Array<SpecRef>, };
 
 /**
  * A message handed back for the person to edit.

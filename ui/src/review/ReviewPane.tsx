@@ -9,6 +9,7 @@ import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { EmptyState } from "../components/EmptyState";
 import type { Review, WorkspaceId } from "../protocol/generated";
+import { useIntent } from "../specs/intent";
 import { Files } from "./Files";
 import { showReview } from "./jump";
 import { text } from "./messages";
@@ -75,7 +76,9 @@ export function ReviewPane({ workspace }: InWorkspace) {
 }
 
 function Commented(props: { workspace: WorkspaceId; review: Review; settled: boolean }) {
-  const { workspace, review } = props;
+  const { workspace } = props;
+  const { files } = useIntent(workspace, props.review.files);
+  const review = useMemo(() => ({ ...props.review, files }), [props.review, files]);
   const all = useComments(workspace, review);
   const comments = useMemo(() => all.filter((it) => it.placed && it.state !== "closed"), [all]);
   const present = useChanges(workspace).data;
@@ -84,7 +87,14 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
     readerOf(workspace).setState({ review, comments, present: shown });
     return () => readerOf(workspace).setState({ review: undefined });
   }, [workspace, review, comments, present]);
-  return <Files {...props} comments={comments} current={review.to === present?.snapshot} />;
+  return (
+    <Files
+      {...props}
+      review={review}
+      comments={comments}
+      current={review.to === present?.snapshot}
+    />
+  );
 }
 
 /** Says so when what is on show is not what would land. */

@@ -9,6 +9,7 @@ import { toast } from "../components/toasts";
 import { size } from "../language/format";
 import type { AtPath, FileContent } from "../protocol/generated";
 import { filesOf, useAnswer } from "../protocol/queries";
+import { SpecsOfFile } from "../specs/Elsewhere";
 import { showPane } from "../state/layout";
 import { text } from "./messages";
 import styles from "./viewer.module.css";
@@ -17,22 +18,27 @@ const CodeView = lazy(() => import("./CodeView"));
 
 export function Viewer({ workspace, argument: path }: InWorkspace & { argument: string }) {
   const at = { workspace: workspace.id, path };
-  const query = useAnswer(filesOf(workspace.id), "file.read", at);
   return (
     <section className={styles.viewer} aria-label={path}>
       <header>
         <bdi className="truncate">{path}</bdi>
         <CopyButton label={text.copyPath} value={path} />
+        <SpecsOfFile at={at} />
         <span className={styles.readOnly}>
           <Lock aria-hidden />
           {text.readOnly}
         </span>
       </header>
       <div className={styles.content}>
-        <Answered query={query}>{(content) => <Content at={at} content={content} />}</Answered>
+        <FileBody at={at} />
       </div>
     </section>
   );
+}
+
+export function FileBody({ at }: { at: AtPath }) {
+  const query = useAnswer(filesOf(at.workspace), "file.read", at);
+  return <Answered query={query}>{(content) => <Content at={at} content={content} />}</Answered>;
 }
 
 function Content({ at, content }: { at: AtPath; content: FileContent }) {

@@ -26,6 +26,14 @@ const PROJECT_FOLDERS: [(TrustKind, &str); 10] = [
     (TrustKind::Skill, ".codex/skills"),
     (TrustKind::Skill, ".pi/skills"),
 ];
+/// Slash commands that cost no room in the prompt. Any other skill of the same name wins.
+const BUNDLED: [(&str, &str); 5] = [
+    ("write-specs", include_str!("../../skills/write-specs.md")),
+    ("new-project", include_str!("../../skills/new-project.md")),
+    ("spec-first", include_str!("../../skills/spec-first.md")),
+    ("audit-specs", include_str!("../../skills/audit-specs.md")),
+    ("remember", include_str!("../../skills/remember.md")),
+];
 const DEEPEST: usize = 6;
 /// Past this, the prompt names a skill without describing it.
 const MOST_LISTED_BYTES: usize = 8_000;
@@ -59,6 +67,7 @@ impl Guidance {
         for (kind, folder) in user_folders(places) {
             found.gather(kind, &folder, None, &mut seen);
         }
+        found.recipes.extend(BUNDLED.iter().filter_map(|(name, text)| Recipe::bundled(name, text)));
         for recipe in &mut found.recipes {
             recipe.trusted = recipe.origin != Origin::Project || is_trusted(recipe);
         }

@@ -64,6 +64,23 @@ impl Recipe {
         })
     }
 
+    pub(super) fn bundled(name: &str, text: &str) -> Option<Self> {
+        let (fields, body) = frontmatter::split(text).ok()?;
+        Some(Self {
+            kind: TrustKind::Skill,
+            name: name.to_owned(),
+            description: fields.description?,
+            argument_hint: fields.argument_hint,
+            origin: Origin::Bundled,
+            trusted: true,
+            shown_path: name.to_owned(),
+            text: text.to_owned(),
+            file: PathBuf::new(),
+            body: body.to_owned(),
+            only_on_request: true,
+        })
+    }
+
     /// The folder whose files a skill may tell the model to read.
     pub fn folder(&self) -> Option<&Path> {
         self.file.parent().filter(|_| self.kind == TrustKind::Skill)
@@ -88,7 +105,7 @@ impl Recipe {
     }
 
     pub(super) fn expand(&self, arguments: &str, workspace: &Path) -> String {
-        if self.kind != TrustKind::Skill {
+        if self.kind != TrustKind::Skill || self.origin == Origin::Bundled {
             return substitution::fill(&self.body, arguments);
         }
         // A skill's `$1` belongs to the shell commands in it.

@@ -147,6 +147,7 @@ pub(super) fn receipt(receipt: &Receipt, json: bool) {
     ));
     receipt.files.iter().for_each(|file| say(output::file_line(file)));
     receipt.skipped.iter().for_each(output::skipped);
+    receipt.specs.drifted.iter().for_each(output::drifted);
     let name = inert(&receipt.workspace);
     if receipt.outcome != Outcome::Succeeded {
         note(format_args!("{DIM}Go on with: signalbox run -w {name} --continue \"…\"{DIM:#}"));

@@ -31,6 +31,9 @@ mod review;
 mod run;
 #[cfg(unix)]
 mod scripts;
+mod spec_commands;
+mod spec_tools;
+mod specs;
 mod steering;
 mod streams;
 mod tools;

@@ -6,18 +6,21 @@ use tokio::sync::OnceCell;
 
 use super::live::LiveChat;
 use crate::Host;
+use crate::specs::Reminders;
 
 pub(super) struct ChatJournal<'a> {
     pub(super) host: &'a Host,
     pub(super) live: &'a LiveChat,
     pub(super) model: &'a str,
     pub(super) environment: &'a Environment,
+    pub(super) reminders: Reminders,
     pub(super) window: OnceCell<Option<u32>>,
 }
 
 #[async_trait::async_trait]
 impl agent::Journal for ChatJournal<'_> {
-    async fn append(&self, entry: Entry) -> Result<Logged> {
+    async fn append(&self, mut entry: Entry) -> Result<Logged> {
+        self.reminders.add_to(self.host, &mut entry).await;
         let logged = self.host.commit(&self.live.id, entry).await?;
         self.host.announce_entry(self.live, &logged).await?;
         if logged.entry.charge().is_some() {

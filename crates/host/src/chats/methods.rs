@@ -30,12 +30,10 @@ impl ChatMethods for Session {
         check_cap(&settings)?;
         self.host.model(settings.model.as_deref(), &self.environment().await).await?;
         let folder = self.host.default_workspace(&project).await?;
-        self.host.expand_command(&folder, message.clone()).await?;
+        let name = task_name(&self.host.expand_command(&folder, message.clone()).await?);
         let workspace = match task.in_place {
             Some(true) => folder,
-            _ => {
-                self.set_up(self.host.create_workspace(&project, &message.text, None).await?).await
-            }
+            _ => self.set_up(self.host.create_workspace(&project, &name, None).await?).await,
         };
         let chat = self.host.create_chat(&workspace.id).await?.id;
         self.host.configure_chat(&chat, settings).await?;
@@ -206,6 +204,16 @@ fn checked_message(text: String, images: Option<Vec<Image>>) -> Result<UserMessa
             .hint("Use PNG, JPEG, GIF or WebP."));
     }
     Ok(UserMessage { text, images, ..Default::default() })
+}
+
+/// It ends up in a commit message, so `/fix-issue 12` becomes "Fix issue: 12".
+fn task_name(message: &UserMessage) -> String {
+    let command = message.text.trim().strip_prefix('/').filter(|_| message.expanded.is_some());
+    let Some(command) = command else { return message.text.clone() };
+    let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+    let mut name = name.trim_start_matches("skill:").replace('-', " ");
+    name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    if rest.is_empty() { name } else { format!("{name}: {}", rest.trim()) }
 }
 
 pub(super) fn title_of(text: &str) -> String {

@@ -54,6 +54,10 @@ impl Host {
         let Some(before) = &receipt.before else { return Ok(()) };
         let changes = self.changes(workspace).await?;
         receipt.files = self.files_between(workspace, before, &changes.snapshot).await?;
+        match self.specs_of_turn(workspace, before, &receipt.files, &changes).await {
+            Ok(specs) => receipt.specs = specs,
+            Err(cause) => tracing::warn!(%cause, "could not list a turn's specs"),
+        }
         receipt.skipped = changes.skipped;
         receipt.after = Some(changes.snapshot);
         Ok(())
@@ -80,6 +84,7 @@ fn tally(
         files: Vec::new(),
         skipped: Vec::new(),
         commands: Vec::new(),
+        specs: Default::default(),
         usage: Usage::default(),
         cost: Some(0.0),
         context_tokens: 0,

@@ -14,6 +14,7 @@ use super::journal::ChatJournal;
 use super::live::{LiveChat, Running, Sender};
 use super::questions::Asker;
 use crate::lease::WriteLease;
+use crate::specs::Reminders;
 use crate::{Host, blocking};
 
 pub(super) enum Errand {
@@ -131,16 +132,18 @@ impl Shift {
         let workspace = host.workspace_of(&chat).await?;
         let guidance = host.guidance(&workspace).await?;
         let tools = self.tools(&workspace, &model, &guidance).await?;
-        let prompts = self.prompts(&workspace, guidance).await?;
+        let mut prompts = self.prompts(&workspace, guidance).await?;
+        prompts.opening.extend(host.spec_outline(&workspace).await?);
 
+        let before = host.snapshot(&workspace).await?.id;
         let journal = ChatJournal {
             host,
             live,
             model: &model.info().id,
             environment: &sender.environment,
+            reminders: Reminders::new(&workspace, &live.id, &before),
             window: Default::default(),
         };
-        let before = host.snapshot(&workspace).await?.id;
         let effort = chat.effort;
         journal.append(Entry::Began { before, model: model.info().id.clone(), effort }).await?;
         let turn = Turn {
@@ -191,9 +194,10 @@ impl Shift {
         };
         let style = tools::EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
-        let mut tools = tools::standard(bench, style);
+        let mut tools = tools::standard(bench.clone(), style);
         tools.extend([tools::web_fetch(person.clone()), tools::plan(), tools::ask_user(person)]);
         tools.push(Arc::new(crate::review::AnswerComment::new(host, workspace)));
+        tools.extend(tools::spec_tools(&bench, &host.spec_index(workspace)));
         #[cfg(test)]
         tools.push(Arc::new(super::panics::Faulty));
         Ok(tools)

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use git::Survey;
-use model::{FileStatus, Landing, LandingState, RelPath, Result, SnapshotId, Underway, Workspace};
+use model::{
+    CONFIRMED_TRAILER, FileStatus, Landing, LandingState, RelPath, Result, SnapshotId, SpecRef,
+    Underway, Workspace,
+};
 use parking_lot::Mutex;
 use process::Environment;
 use protocol::{JobState, LandingStep, Script};
@@ -17,6 +20,10 @@ pub(crate) struct Gate {
     host: Arc<Host>,
     workspace: Workspace,
     check: Option<(Declared, Environment)>,
+    require_fresh_specs: bool,
+    /// A trailer in it confirms a spec too.
+    message: String,
+    drifted: Mutex<Vec<SpecRef>>,
     /// The stored record of this attempt.
     record: Mutex<Option<i64>>,
 }
@@ -25,18 +32,29 @@ impl Gate {
     pub(super) async fn for_landing(
         host: &Arc<Host>,
         workspace: &Workspace,
+        message: &str,
         environment: Environment,
     ) -> Result<Self> {
         let check = host.declared(&workspace.project, Script::Check).await?;
         Ok(Self {
             check: check.map(|check| (check, environment)),
+            require_fresh_specs: host.project_file(&workspace.project).await?.require_fresh_specs,
+            message: message.to_owned(),
             ..Self::for_push(host, workspace)
         })
     }
 
     /// What is pushed is checked by the forge.
     pub(crate) fn for_push(host: &Arc<Host>, workspace: &Workspace) -> Self {
-        Self { host: host.clone(), workspace: workspace.clone(), check: None, record: None.into() }
+        Self {
+            host: host.clone(),
+            workspace: workspace.clone(),
+            check: None,
+            require_fresh_specs: false,
+            message: String::new(),
+            drifted: Mutex::default(),
+            record: None.into(),
+        }
     }
 
     pub(super) fn has_noted(&self) -> bool {
@@ -50,6 +68,27 @@ impl Gate {
         {
             tracing::warn!("could not record a landing: {error}");
         }
+    }
+
+    /// The specs that the work was admitted in spite of.
+    pub(super) fn take_drifted(&self) -> Vec<SpecRef> {
+        std::mem::take(&mut self.drifted.lock())
+    }
+
+    async fn admit_specs(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
+        let (Self { host, workspace, .. }, now) = (self, &survey.snapshot.id);
+        let files = host.files_between(workspace, &survey.base, now).await?;
+        let mut specs = host.freshness(workspace, now, &files).await?;
+        let trailers = self.message.lines().filter_map(|line| line.split_once(':'));
+        let named = trailers.filter(|(key, _)| key.eq_ignore_ascii_case(CONFIRMED_TRAILER));
+        let named: Vec<_> = named.flat_map(|(_, ids)| ids.split(',')).map(str::trim).collect();
+        specs.drifted.retain(|drift| !named.contains(&drift.id.as_str()));
+        if self.require_fresh_specs && !specs.drifted.is_empty() {
+            let paths = specs.drifted.iter().map(|drift| drift.path.clone()).collect();
+            return Ok(Err(Landing::SpecsDrifted { paths, drifted: specs.drifted }));
+        }
+        *self.drifted.lock() = specs.drifted.into_iter().map(SpecRef::from).collect();
+        Ok(Ok(specs.confirmed.iter().map(|it| format!("{CONFIRMED_TRAILER}: {}", it.id)).collect()))
     }
 
     fn enter(&self, step: LandingStep) {
@@ -86,12 +125,12 @@ impl Gate {
 }
 
 impl git::Gate for Gate {
-    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
+    fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
         if let Some((check, _)) = self.check.as_ref().filter(|(check, _)| !check.trusted) {
             let (command, paths) = (check.command.clone(), vec![RelPath::parse(PROJECT_FILE)?]);
             return Ok(Err(Landing::Untrusted { command, paths }));
         }
-        Ok(Ok(Vec::new()))
+        Handle::current().block_on(self.admit_specs(survey))
     }
 
     fn note(&self, underway: &Underway) -> Result<()> {

@@ -147,10 +147,10 @@ impl Host {
         let _alone = project.landing.lock().await;
         self.signals.set_step(&workspace, Some(LandingStep::Merging));
         let base = params.onto.or(workspace.base.clone());
-        let gate = Gate::for_landing(self, &workspace, environment).await?;
+        let gate = Gate::for_landing(self, &workspace, &message, environment).await?;
         let (open, db) = (project.clone(), self.store.clone());
         blocking(move || {
-            let landing = open.snapshots.land(&LandRequest {
+            let mut landing = open.snapshots.land(&LandRequest {
                 checkout: &open.checkout(&workspace)?,
                 base: base.as_deref(),
                 reviewed: params.snapshot.as_ref(),
@@ -160,6 +160,9 @@ impl Host {
                 own_branch: workspace.own_branch(),
                 gate: &gate,
             });
+            if let Ok(Landing::Landed { drifted, .. }) = &mut landing {
+                *drifted = gate.take_drifted();
+            }
             let landed = matches!(landing, Ok(Landing::Landed { .. }));
             // Once a branch has been merged in, only a comparison with that branch makes sense.
             let merged = gate.has_noted() || matches!(landing, Ok(Landing::Conflicts { .. }));

@@ -118,7 +118,7 @@ proptest! {
     fn any_text_comes_back_as_it_was_given(text in "[ -~\u{e9}\u{65E5}\n\t]{0,12}[!-~]") {
         let set = |key| edit(key, Change::Set(text.clone()));
         let named = |key| edit(key, Change::Set("a".into()));
-        let file = new_spec(&[named("id"), named("type"), set("title"), set("tags")], &text).unwrap();
+        let file = new_spec(&[named("id"), named("type"), set("title"), set("tags")], &text, "").unwrap();
         let spec = Spec::read(&path("a.md"), &Text::of(&file)).unwrap();
         prop_assert_eq!((spec.name(), spec.tags), (text.trim().into(), vec![text.trim().into()]));
     }

@@ -27,7 +27,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     ];
     for saved in variants {
         let graph = graph(&[("a.md", saved.clone()), ("b.md", spec("1.10", "").into())]);
-        let read = graph.named("007").expect(&String::from_utf8_lossy(&saved));
+        let read = graph.named("007").unwrap_or_else(|| panic!("{saved:?}"));
         let links: Vec<_> = read.links.iter().map(|it| (it.relation, it.id.as_str())).collect();
         let relations = [Relation::Parent, Relation::DependsOn, Relation::Mentions];
         assert_eq!(links, relations.map(|relation| (relation, "1.10")));

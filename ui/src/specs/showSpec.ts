@@ -1,0 +1,38 @@
+// Specs share one tab, so that following links leaves no trail of them.
+import * as z from "zod/mini";
+import type { RelPath, WorkspaceId } from "../protocol/generated";
+import { activeTab, documents, showDocument, tabOf } from "../state/layout";
+import { remembered } from "../state/remembered";
+
+export const SPEC = "spec";
+const LONGEST_TRAIL = 50;
+
+export const specView = remembered("spec.view", z.enum(["preview", "source", "graph"]), "preview");
+export const trail = remembered("spec.trail", z.array(z.string()), []);
+
+function replaceSpec(workspace: WorkspaceId, path: RelPath): void {
+  const next = { kind: SPEC, argument: path };
+  const open = documents.get(workspace).map((each) => (each.kind === SPEC ? next : each));
+  documents.set(open, workspace);
+  showDocument(workspace, next);
+}
+
+export function showSpec(workspace: WorkspaceId, path: RelPath): void {
+  const before = documents.get(workspace).find((each) => each.kind === SPEC)?.argument;
+  if (before !== undefined && before !== path) {
+    trail.set([...trail.get(workspace), before].slice(-LONGEST_TRAIL), workspace);
+  }
+  replaceSpec(workspace, path);
+}
+
+export function goBack(workspace: WorkspaceId): void {
+  const before = trail.get(workspace).at(-1);
+  trail.set(trail.get(workspace).slice(0, -1), workspace);
+  if (before !== undefined) replaceSpec(workspace, before);
+}
+
+export function useSpecOnShow(workspace: WorkspaceId): RelPath | undefined {
+  const tab = activeTab.centre.useValue(workspace);
+  const open = documents.useValue(workspace);
+  return open.find((each) => each.kind === SPEC && tabOf(each) === tab)?.argument;
+}
