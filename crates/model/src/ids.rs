@@ -30,6 +30,7 @@ ids! {
     ProjectId = "p";
     WorkspaceId = "w";
     ChatId = "c";
+    TerminalId = "t";
     /// The hash of a git tree in the project's private store.
     SnapshotId;
     CommitId;

@@ -19,6 +19,7 @@ mod receipt;
 mod review;
 mod specs;
 mod symbol;
+mod terminal;
 mod wire;
 mod workspace;
 
@@ -39,4 +40,5 @@ pub use receipt::*;
 pub use review::*;
 pub use specs::*;
 pub use symbol::*;
+pub use terminal::*;
 pub use workspace::*;

@@ -11,8 +11,12 @@ mod saved;
 #[cfg_attr(unix, path = "tree/unix.rs")]
 #[cfg_attr(windows, path = "tree/windows.rs")]
 mod tree;
+#[cfg(unix)]
+mod warden;
 
 pub use environment::Environment;
 pub use job::{Exit, JobEvent, JobId, JobStatus, Phase, Report};
 pub use jobs::{Jobs, Run};
 pub use launch::Launch;
+#[cfg(unix)]
+pub use warden::Warden;

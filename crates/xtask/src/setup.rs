@@ -16,7 +16,8 @@ pub(crate) enum Purpose {
 
 const APT_BUILD: &str = "build-essential pkg-config git libwebkit2gtk-4.1-dev";
 const APT_TEST: &str =
-    "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji";
+    "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
+     less tmux vim xdotool";
 
 /// A package manager, how to install with it, and the packages for building and for testing.
 const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
@@ -24,19 +25,19 @@ const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
         "dnf",
         "install",
         "gcc gcc-c++ pkgconf git webkit2gtk4.1-devel",
-        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring",
+        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool",
     ),
     (
         "pacman",
         "-S --needed",
         "base-devel git webkit2gtk-4.1",
-        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring",
+        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool",
     ),
     (
         "zypper",
         "install",
         "gcc gcc-c++ pkgconf git 'pkgconfig(webkit2gtk-4.1)'",
-        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring",
+        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool",
     ),
 ];
 
@@ -81,7 +82,7 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
         let path = std::env::var_os("PATH").unwrap_or_default();
         std::env::split_paths(&path).any(|folder| folder.join(program).exists())
     };
-    let test_programs = ["WebKitWebDriver", "Xvfb", "dbus-daemon", "gnome-keyring-daemon"];
+    let test_programs = ["WebKitWebDriver", "Xvfb", "dbus-daemon", "gnome-keyring-daemon", "less", "tmux", "vim", "xdotool"];
     if works("pkg-config --exists webkit2gtk-4.1")
         && (!testing || test_programs.iter().all(on_path))
     {
