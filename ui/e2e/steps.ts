@@ -29,3 +29,21 @@ export async function askToLand(app: Window) {
 export async function shows(part: Pick<Window, "content">, text: string | RegExp) {
   await expect.poll(() => part.content()).toMatch(text);
 }
+
+/** Opens the workspace's terminal, and gives its shell a short prompt. */
+export async function openTerminal(app: Window) {
+  await app.role("button", "Show or hide the terminal").click();
+  const screen = terminalScreen(app);
+  await shows(screen, /[$#]/);
+  await app.press("PS1='> '; clear\n");
+  await shows(screen, /^> ?\s*$/);
+  return screen;
+}
+
+/** What the terminal shows, a line a row. */
+export const terminalScreen = (app: Window) => ({
+  content: () =>
+    app.driver.executeScript<string>(
+      `return [...document.querySelectorAll("[data-rows] > div")].map((row) => row.textContent).join("\\n")`,
+    ),
+});

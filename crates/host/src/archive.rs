@@ -105,7 +105,7 @@ impl Host {
     /// adds itself here.
     pub(crate) async fn end_processes(&self, workspace: &Workspace) {
         self.chats.stop_in(&workspace.id).await;
-        self.jobs.stop_in(&workspace.id).await;
+        tokio::join!(self.jobs.stop_in(&workspace.id), self.close_terminals_in(&workspace.id));
         for script in Script::ALL {
             if let Some(running) = self.scripts.get(&workspace.id, script) {
                 running.stop().await;

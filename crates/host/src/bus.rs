@@ -58,6 +58,14 @@ impl Bus {
             listener.offer(&topic, &notice);
         }
     }
+
+    /// For an event that is made for one session.
+    pub(crate) fn tell(&self, listener: &Listener, event: Event) {
+        let Some(topic) = event.topic() else { return };
+        let mut listeners = self.0.lock();
+        listeners.seq += 1;
+        listener.offer(&topic, &Arc::new(Notice { seq: listeners.seq, event }));
+    }
 }
 
 impl Listener {

@@ -32,6 +32,7 @@ mod snapshots;
 mod specs;
 mod storage;
 mod subscriptions;
+mod terminals;
 mod trust;
 mod watch;
 mod whereabouts;
@@ -66,6 +67,7 @@ pub struct Host {
     /// Held while comments or Viewed marks are read in order to change them.
     reviewing: tokio::sync::Mutex<()>,
     specs: specs::Indexes,
+    terminals: terminals::AllTerminals,
     watches: watch::Watches,
     /// Held from reading a summary until it is published, so that a stale one never wins.
     announcing: tokio::sync::Mutex<()>,
@@ -92,6 +94,7 @@ impl Host {
             signals: Default::default(),
             reviewing: Default::default(),
             specs: Default::default(),
+            terminals: Default::default(),
             watches: Default::default(),
             announcing: Default::default(),
         });

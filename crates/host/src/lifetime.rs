@@ -96,12 +96,12 @@ impl Host {
         self.lifetime.ending.run_until_cancelled(self.lifetime.unneeded()).await;
     }
 
-    /// Interrupts running turns, waits for their receipts, and ends every job.
+    /// Interrupts running turns, waits for their receipts, and ends every job and terminal.
     pub async fn quit(&self) {
         self.lifetime.ending.cancel();
         self.lifetime.tasks.close();
         self.lifetime.tasks.wait().await;
-        tokio::join!(self.stop_all_jobs(), self.stop_all_scripts());
+        tokio::join!(self.stop_all_jobs(), self.stop_all_scripts(), self.stop_all_terminals());
         if let Err(cause) = self.db(|db| db.settle()).await {
             tracing::warn!(%cause, "the database keeps its write-ahead log");
         }

@@ -19,6 +19,7 @@ pub struct Session {
     pub(crate) directory: Option<PathBuf>,
     pub(crate) listener: Arc<Listener>,
     pub(crate) watches: Mutex<HashMap<Topic, FileWatch>>,
+    pub(crate) terminal_views: crate::terminals::Views,
     /// Nobody there can answer a question.
     pub(crate) unattended: bool,
     variables: BTreeMap<String, String>,
@@ -44,6 +45,7 @@ impl Session {
             directory: hello.directory,
             listener,
             watches: Mutex::default(),
+            terminal_views: Default::default(),
             unattended: hello.unattended.unwrap_or(false),
             variables: hello.environment.unwrap_or_default(),
         };

@@ -40,6 +40,9 @@ impl HostMethods for Session {
     async fn unsubscribe(&self, Subscribe { topic }: Subscribe) -> Result<Nothing> {
         self.listener.unsubscribe(&topic);
         self.watches.lock().remove(&topic);
+        if let Topic::Screen { terminal } = &topic {
+            self.terminal_views.hide(terminal);
+        }
         Ok(Nothing {})
     }
 
@@ -77,6 +80,13 @@ impl Session {
                 let watch = self.host.follow_signals(&self.project(Some(project.clone())).await?);
                 self.watches.lock().insert(topic.clone(), watch);
                 Ok(TopicState::Signals { signals: self.host.read_signals(project).await? })
+            }
+            Topic::Terminals { workspace } => {
+                let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;
+                Ok(TopicState::Terminals { tabs: self.host.terminal_tabs(&workspace.id).await? })
+            }
+            Topic::Screen { terminal } => {
+                self.show_terminal(terminal).await.map(|()| TopicState::Screen)
             }
             Topic::Files { workspace } => {
                 let workspace = self.workspace(&WorkspaceRef(workspace.to_string())).await?;

@@ -121,23 +121,50 @@ pub enum MouseButton {
 #[apply(tagged!)]
 pub enum TerminalInput {
     /// `key` is as a browser names it: `ArrowUp`, `F5`, `c`.
-    Key { key: String, held: Modifiers },
-    Text { text: String },
-    Paste { text: String },
+    Key {
+        key: String,
+        held: Modifiers,
+    },
+    Text {
+        text: String,
+    },
+    Paste {
+        text: String,
+    },
     /// `clicks` is 2 for a double click.
-    Press { at: Pointer, button: MouseButton, clicks: u32 },
-    Move { at: Pointer },
-    Release { at: Pointer },
+    Press {
+        at: Pointer,
+        button: MouseButton,
+        clicks: u32,
+    },
+    Move {
+        at: Pointer,
+    },
+    Release {
+        at: Pointer,
+    },
     /// Upwards is negative.
-    Wheel { at: Pointer, lines: i16 },
-    Focus { focused: bool },
-    Resize { cols: u16, rows: u16 },
-    ScrollTo { scrolled: u32 },
+    Wheel {
+        at: Pointer,
+        lines: i16,
+    },
+    Focus {
+        focused: bool,
+    },
+    Resize {
+        cols: u16,
+        rows: u16,
+    },
+    ScrollTo {
+        scrolled: u32,
+    },
     SelectAll,
     /// Forgets everything above the cursor's line.
     Clear,
     /// What to answer a program that asks: 16 colours, the text and the background, as `#rrggbb`.
-    Theme { colours: Vec<String> },
+    Theme {
+        colours: Vec<String>,
+    },
 }
 
 #[apply(word!)]

@@ -1,10 +1,11 @@
 //! Subscriptions. Every event replaces something whole, so applying one twice is harmless.
 
 use model::{
-    ChatId, Millis, Node, Project, ProjectId, Workspace, WorkspaceId, apply, record, tagged,
+    ChatId, Frame, Millis, Node, Project, ProjectId, TerminalId, Workspace, WorkspaceId, apply,
+    record, tagged,
 };
 
-use crate::{Activity, ChatSummary, Draft, Item, Job, Queued, ScriptRun, Signals};
+use crate::{Activity, ChatSummary, Draft, Item, Job, Queued, ScriptRun, Signals, TerminalTab};
 
 #[apply(tagged!)]
 #[derive(Eq, Hash)]
@@ -30,6 +31,14 @@ pub enum Topic {
     /// someone subscribes.
     Signals {
         project: ProjectId,
+    },
+    /// A workspace's terminal tabs.
+    Terminals {
+        workspace: WorkspaceId,
+    },
+    /// What a terminal shows. The first frame after subscribing holds every row.
+    Screen {
+        terminal: TerminalId,
     },
     /// A workspace's files, which are watched only while someone subscribes.
     Files {
@@ -57,6 +66,8 @@ pub enum TopicState {
     Jobs { jobs: Vec<Job> },
     Scripts { runs: Vec<ScriptRun> },
     Signals { signals: Signals },
+    Terminals { tabs: Vec<TerminalTab> },
+    Screen,
     Files,
 }
 
@@ -154,6 +165,16 @@ pub enum Event {
     Signals {
         signals: Signals,
     },
+    Terminals {
+        workspace: WorkspaceId,
+        tabs: Vec<TerminalTab>,
+    },
+    /// At most 60 a second, and no other until `terminal.painted` names this one.
+    Frame {
+        terminal: TerminalId,
+        number: u32,
+        frame: Frame,
+    },
     FilesChanged {
         workspace: WorkspaceId,
     },
@@ -180,6 +201,10 @@ impl Event {
             Self::Job { workspace, .. } => Some(Topic::Jobs { workspace: workspace.clone() }),
             Self::Script { workspace, .. } => Some(Topic::Scripts { workspace: workspace.clone() }),
             Self::Signals { signals } => Some(Topic::Signals { project: signals.project.clone() }),
+            Self::Terminals { workspace, .. } => {
+                Some(Topic::Terminals { workspace: workspace.clone() })
+            }
+            Self::Frame { terminal, .. } => Some(Topic::Screen { terminal: terminal.clone() }),
             Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),
         }
     }

@@ -24,6 +24,7 @@ mod scripts;
 mod search;
 mod specs;
 mod table;
+mod terminals;
 mod transcript;
 mod workspaces;
 
@@ -49,6 +50,7 @@ pub use scripts::*;
 pub use search::*;
 pub use specs::*;
 pub use table::*;
+pub use terminals::*;
 pub use transcript::*;
 pub use workspaces::*;
 

@@ -267,6 +267,31 @@ methods! {
         "job.stop" => job_stop(AtJob) -> Nothing;
     }
 
+    TerminalMethods {
+        /// Starts the person's login shell in a workspace, in a new tab.
+        "terminal.open" => terminal_open(OpenTerminal) -> AtTerminal;
+        /// Lists a workspace's terminals, oldest first.
+        "terminal.list" => terminal_list(InWorkspace) -> Vec<TerminalTab>;
+        /// Types text. It returns before the program has read it.
+        "terminal.write" => terminal_write(WriteTerminal) -> Nothing;
+        /// Returns the screen as plain text.
+        "terminal.text" => terminal_text(ReadTerminal) -> TerminalLines;
+        /// Applies keys, pastes, the mouse and more, in order. Await one call before the next.
+        "terminal.input" => terminal_input(TerminalInputs) -> Nothing;
+        /// Acknowledges a frame, so that the next can come.
+        "terminal.painted" => terminal_painted(FramePainted) -> Nothing;
+        /// Returns the selected text.
+        "terminal.selection" => terminal_selection(AtTerminal) -> TerminalSelection;
+        /// Selects a match in the screen or its scrollback, and scrolls to it.
+        "terminal.find" => terminal_find(FindInTerminal) -> model::TerminalMatches;
+        /// Returns the link under the pointer, if there is one.
+        "terminal.link" => terminal_link(PointInTerminal) -> Option<TerminalLink>;
+        /// Ends what runs in a tab, and starts a new shell below its output. Subscribe to it again.
+        "terminal.restart" => terminal_restart(AtTerminal) -> Nothing;
+        /// Closes a tab and ends its processes, unless it is busy.
+        "terminal.close" => terminal_close(CloseTerminal) -> TerminalClosing;
+    }
+
     ModelMethods {
         /// Lists the models that the person can reach, and the default.
         "model.list" => model_list(Nothing) -> Models;

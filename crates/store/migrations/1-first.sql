@@ -166,3 +166,14 @@ CREATE TABLE looked (
     snapshot  TEXT NOT NULL,
     base      TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE terminals (
+    id         TEXT PRIMARY KEY,
+    workspace  TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    number     INTEGER NOT NULL,
+    cols       INTEGER NOT NULL,
+    rows       INTEGER NOT NULL,
+    -- Its latest lines, with escape sequences for their colours.
+    transcript TEXT NOT NULL,
+    UNIQUE (workspace, number)
+) STRICT;

@@ -13,6 +13,7 @@ mod review;
 mod scripts;
 mod search;
 mod steps;
+mod terminals;
 mod trust;
 mod view;
 mod workspaces;
@@ -29,6 +30,7 @@ pub use landings::LandingRecord;
 pub use queue::Queued;
 pub use review::{Looked, PastTurn};
 pub use search::Hit;
+pub use terminals::SavedScreen;
 pub use workspaces::Tally;
 
 pub struct Store {

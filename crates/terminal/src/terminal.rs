@@ -50,7 +50,12 @@ struct Shared {
 
 impl Terminal {
     /// `earlier` is a transcript, which shows above the new shell.
-    pub async fn start(folder: PathBuf, environment: Environment, size: Size, earlier: String) -> Result<Self> {
+    pub async fn start(
+        folder: PathBuf,
+        environment: Environment,
+        size: Size,
+        earlier: String,
+    ) -> Result<Self> {
         let failed = |cause| Error::io("start a terminal", cause);
         let (mut tree, environment) = Tree::prepare(environment).await.map_err(failed)?;
         let start = move || {
@@ -180,7 +185,8 @@ impl Shared {
             self.update_begun.notify_one();
         }
         self.status.send_if_modified(|status| {
-            let differs = (status.title.as_deref(), status.bells) != (screen.title(), screen.bells());
+            let differs =
+                (status.title.as_deref(), status.bells) != (screen.title(), screen.bells());
             if differs {
                 (status.title, status.bells) = (screen.title().map(str::to_owned), screen.bells());
             }
@@ -247,7 +253,9 @@ fn first_screen(size: Size, earlier: &str, notice: Option<&str>) -> Screen {
         screen.feed(format!("{earlier}\x1b[2m{rule}\x1b[m\r\n").as_bytes());
     }
     if let Some(notice) = notice {
-        screen.feed(format!("\x1b[33m{}\x1b[m\r\n", notice.replace(char::is_control, " ")).as_bytes());
+        screen.feed(
+            format!("\x1b[33m{}\x1b[m\r\n", notice.replace(char::is_control, " ")).as_bytes(),
+        );
     }
     screen
 }
@@ -259,6 +267,8 @@ fn thread<T: Send + 'static>(
 ) -> Result<oneshot::Receiver<T>> {
     let (finished, result) = oneshot::channel();
     let thread = std::thread::Builder::new().name(format!("terminal {name}"));
-    thread.spawn(move || finished.send(work()).ok()).map_err(|it| Error::io("start a terminal", it))?;
+    thread
+        .spawn(move || finished.send(work()).ok())
+        .map_err(|it| Error::io("start a terminal", it))?;
     Ok(result)
 }

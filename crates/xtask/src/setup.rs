@@ -15,8 +15,7 @@ pub(crate) enum Purpose {
 }
 
 const APT_BUILD: &str = "build-essential pkg-config git libwebkit2gtk-4.1-dev";
-const APT_TEST: &str =
-    "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
+const APT_TEST: &str = "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
      less tmux vim xdotool";
 
 /// A package manager, how to install with it, and the packages for building and for testing.
@@ -74,7 +73,7 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
     let testing = matches!(purpose, Purpose::Test | Purpose::Bench);
     let wanted = |build: &str, test: &str| format!("{build} {}", if testing { test } else { "" });
     if works("apt-get --version") {
-        let baselines = if purpose == Purpose::Bench { " ripgrep" } else { "" };
+        let baselines = if purpose == Purpose::Bench { " python3 ripgrep" } else { "" };
         return apt(&(wanted(APT_BUILD, APT_TEST) + baselines));
     }
 
@@ -82,7 +81,16 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
         let path = std::env::var_os("PATH").unwrap_or_default();
         std::env::split_paths(&path).any(|folder| folder.join(program).exists())
     };
-    let test_programs = ["WebKitWebDriver", "Xvfb", "dbus-daemon", "gnome-keyring-daemon", "less", "tmux", "vim", "xdotool"];
+    let test_programs = [
+        "WebKitWebDriver",
+        "Xvfb",
+        "dbus-daemon",
+        "gnome-keyring-daemon",
+        "less",
+        "tmux",
+        "vim",
+        "xdotool",
+    ];
     if works("pkg-config --exists webkit2gtk-4.1")
         && (!testing || test_programs.iter().all(on_path))
     {

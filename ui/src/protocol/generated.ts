@@ -193,6 +193,28 @@ export interface Methods {
   "job.input": { params: JobInput; result: Nothing };
   /** Ends a job and all that it started: gently, then by force. Its output stays. */
   "job.stop": { params: AtJob; result: Nothing };
+  /** Starts the person's login shell in a workspace, in a new tab. */
+  "terminal.open": { params: OpenTerminal; result: AtTerminal };
+  /** Lists a workspace's terminals, oldest first. */
+  "terminal.list": { params: InWorkspace; result: Array<TerminalTab> };
+  /** Types text. It returns before the program has read it. */
+  "terminal.write": { params: WriteTerminal; result: Nothing };
+  /** Returns the screen as plain text. */
+  "terminal.text": { params: ReadTerminal; result: TerminalLines };
+  /** Applies keys, pastes, the mouse and more, in order. Await one call before the next. */
+  "terminal.input": { params: TerminalInputs; result: Nothing };
+  /** Acknowledges a frame, so that the next can come. */
+  "terminal.painted": { params: FramePainted; result: Nothing };
+  /** Returns the selected text. */
+  "terminal.selection": { params: AtTerminal; result: TerminalSelection };
+  /** Selects a match in the screen or its scrollback, and scrolls to it. */
+  "terminal.find": { params: FindInTerminal; result: TerminalMatches };
+  /** Returns the link under the pointer, if there is one. */
+  "terminal.link": { params: PointInTerminal; result: TerminalLink | null };
+  /** Ends what runs in a tab, and starts a new shell below its output. Subscribe to it again. */
+  "terminal.restart": { params: AtTerminal; result: Nothing };
+  /** Closes a tab and ends its processes, unless it is busy. */
+  "terminal.close": { params: CloseTerminal; result: TerminalClosing };
   /** Lists the models that the person can reach, and the default. */
   "model.list": { params: Nothing; result: Models };
   /** Sets `default_model` in config.toml. */
@@ -270,6 +292,8 @@ export type AtSteps = { workspace: WorkspaceRef,
  */
 steps?: Array<number>, };
 
+export type AtTerminal = { terminal: TerminalId, };
+
 export type Author = "person" | "signalbox";
 
 /**
@@ -313,6 +337,8 @@ export type Caps = {
 chat: number | null, day: number | null, };
 
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
+
+export type CellStyle = "bold" | "dim" | "italic" | "hidden" | "strike" | "underline" | "double" | "curly" | "dotted" | "dashed" | "link";
 
 export type ChangeTrust = { workspace: WorkspaceRef, 
 /**
@@ -396,6 +422,12 @@ parent: string,
  * By default, the end of `source`.
  */
 name?: string, };
+
+export type CloseTerminal = { terminal: TerminalId, 
+/**
+ * Ends whatever runs in it.
+ */
+force?: boolean, };
 
 export type CollidesWith = "workspace" | "base" | "merge";
 
@@ -482,6 +514,8 @@ base?: string,
  * A local or remote branch to work on, in place of a new one.
  */
 branch?: string, };
+
+export type CursorShape = "block" | "underline" | "bar" | "hidden";
 
 export type DaySpending = { 
 /**
@@ -599,7 +633,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -658,6 +692,14 @@ export type FileUrl = {
  */
 url: string, };
 
+export type FindInTerminal = { terminal: TerminalId, 
+/**
+ * Plain text. Empty text ends the search.
+ */
+query: string, step: FindStep, };
+
+export type FindStep = "stay" | "older" | "newer";
+
 export type Finding = { ok: boolean, 
 /**
  * What was found, or why it does not work.
@@ -683,6 +725,29 @@ export type FoundFiles = {
  * Best first; at most 50.
  */
 paths: Array<RelPath>, };
+
+/**
+ * The rows that changed since the last frame, and all else that is on show.
+ */
+export type Frame = { cols: number, rows: number, changed: Array<ScreenRow>, cursor: ScreenCursor, highlights: Array<Highlight>, 
+/**
+ * Lines above the screen.
+ */
+history: number, 
+/**
+ * How far the view is scrolled up into them.
+ */
+scrolled: number, 
+/**
+ * The program has asked for the mouse.
+ */
+mouse: boolean, 
+/**
+ * Something is selected, if perhaps out of view.
+ */
+selected: boolean, };
+
+export type FramePainted = { terminal: TerminalId, number: number, };
 
 export type FullResult = { 
 /**
@@ -717,6 +782,13 @@ environment?: { [key in string]: string },
  * Nobody can answer here, so the turns that it starts never wait on a question.
  */
 unattended?: boolean, };
+
+/**
+ * Cells next to each other in a row on show.
+ */
+export type Highlight = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
+
+export type HighlightPurpose = "selection" | "match" | "link";
 
 export type Highlighted = { 
 /**
@@ -948,6 +1020,10 @@ default: string | null,
  */
 problems: Array<Error>, };
 
+export type Modifiers = { shift: boolean, alt: boolean, ctrl: boolean, };
+
+export type MouseButton = "left" | "middle" | "right";
+
 export type NamedModel = { 
 /**
  * `provider/model`.
@@ -985,6 +1061,16 @@ export type Nothing = Record<symbol, never>;
 
 export type Notice = { seq: number, event: Event, };
 
+export type OpenTerminal = { workspace: WorkspaceRef, 
+/**
+ * 80 unless given.
+ */
+cols?: number, 
+/**
+ * 24 unless given.
+ */
+rows?: number, };
+
 export type Opened = { project: Project, 
 /**
  * The workspace that holds the path.
@@ -1001,6 +1087,13 @@ export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 export type Picture = { image: Image, bytes: number, };
 
 export type PlanStep = { step: string, status: StepStatus, };
+
+export type PointInTerminal = { terminal: TerminalId, at: Pointer, };
+
+/**
+ * In cells from the top left corner, with fractions. It may lie outside the screen.
+ */
+export type Pointer = { x: number, y: number, held: Modifiers, };
 
 /**
  * What `workspace.changes` answered, so that a client's panes all show one snapshot.
@@ -1138,6 +1231,12 @@ approval: boolean, };
  */
 export type Queued = { id: number, text: string, images: number, delivery: Delivery, };
 
+export type ReadTerminal = { terminal: TerminalId, 
+/**
+ * Puts the lines above the screen first.
+ */
+scrollback?: boolean, };
+
 /**
  * What a turn did.
  */
@@ -1266,6 +1365,18 @@ defaultModel?: string, };
 export type SaveSettings = { project?: ProjectId, settings: ProjectSettings, };
 
 export type SaveView = { key: string, value: string | null, };
+
+export type ScreenCursor = { 
+/**
+ * Past the last row when the view is scrolled away from it.
+ */
+row: number, col: number, cells: number, shape: CursorShape, blinks: boolean, };
+
+export type ScreenRow = { row: number, 
+/**
+ * Without the blank cells at its end.
+ */
+runs: Array<StyledRun>, };
 
 /**
  * A command in the project folder's `.signalbox/project.toml`.
@@ -1544,6 +1655,15 @@ undone: number | null, };
 
 export type StepStatus = "pending" | "doing" | "done";
 
+/**
+ * ASCII text in one style, or a single other character with its combining marks.
+ */
+export type StyledRun = { text: string, cells: number, 
+/**
+ * `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
+ */
+ink?: string, paper?: string, underlineInk?: string, styles?: Array<CellStyle>, };
+
 export type Subscribe = { topic: Topic, };
 
 export type Subscribed = { 
@@ -1564,6 +1684,53 @@ source: string, };
 
 export type SymbolStatus = "added" | "changed" | "removed";
 
+export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs: Array<string>, };
+
+export type TerminalId = string;
+
+/**
+ * The terminal's modes decide what the program gets of it.
+ */
+export type TerminalInput = { "kind": "key", key: string, held: Modifiers, } | { "kind": "text", text: string, } | { "kind": "paste", text: string, } | { "kind": "press", at: Pointer, button: MouseButton, clicks: number, } | { "kind": "move", at: Pointer, } | { "kind": "release", at: Pointer, } | { "kind": "wheel", at: Pointer, lines: number, } | { "kind": "focus", focused: boolean, } | { "kind": "resize", cols: number, rows: number, } | { "kind": "scrollTo", scrolled: number, } | { "kind": "selectAll" } | { "kind": "clear" } | { "kind": "theme", colours: Array<string>, };
+
+export type TerminalInputs = { terminal: TerminalId, inputs: Array<TerminalInput>, };
+
+export type TerminalLines = { 
+/**
+ * One a row, without the spaces at its end.
+ */
+lines: Array<string>, };
+
+export type TerminalLink = { target: TerminalTarget, cells: Array<Highlight>, };
+
+export type TerminalMatches = { count: number, 
+/**
+ * Which is selected, from 1 at the oldest; 0 if there is none.
+ */
+current: number, };
+
+export type TerminalSelection = { text: string, };
+
+export type TerminalTab = { id: TerminalId, 
+/**
+ * Counts from 1 in each workspace.
+ */
+number: number, 
+/**
+ * What the program calls itself, or else the shell's name.
+ */
+title: string | null, 
+/**
+ * Of its present shell. After the host restarts it has none until it is used.
+ */
+startedAt: number | null, exitCode: number | null, 
+/**
+ * How often the bell has rung.
+ */
+bells: number, };
+
+export type TerminalTarget = { "kind": "url", url: string, } | { "kind": "file", path: RelPath, line: number | null, };
+
 export type Tested = { 
 /**
  * The `provider/model` that answered.
@@ -1572,9 +1739,9 @@ model: string, millis: number, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
-export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "files", workspace: WorkspaceId, };
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "terminals", workspace: WorkspaceId, } | { "kind": "screen", terminal: TerminalId, } | { "kind": "files", workspace: WorkspaceId, };
 
-export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "files" };
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", tabs: Array<TerminalTab>, } | { "kind": "screen" } | { "kind": "files" };
 
 export type Trust = { 
 /**
@@ -1739,6 +1906,12 @@ files: number, added: number, removed: number, updatedAt: number, };
 export type WriteComment = { workspace: WorkspaceRef, id: number, 
 /**
  * May be empty, to reopen without a word.
+ */
+text: string, };
+
+export type WriteTerminal = { terminal: TerminalId, 
+/**
+ * Reaches the program unchanged. A line break is Enter.
  */
 text: string, };
 

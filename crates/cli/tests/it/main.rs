@@ -36,5 +36,6 @@ mod spec_tools;
 mod specs;
 mod steering;
 mod streams;
+mod terminals;
 mod tools;
 mod turns;

@@ -84,8 +84,16 @@ impl Host {
         workspace: &Workspace,
         environment: &Environment,
     ) -> Result<Environment> {
+        self.with_facts_of(workspace, self.without_keys(environment).await?).await
+    }
+
+    pub(crate) async fn with_facts_of(
+        &self,
+        workspace: &Workspace,
+        environment: Environment,
+    ) -> Result<Environment> {
         let folder = self.project_files(&workspace.project).await?.0;
-        Ok(self.without_keys(environment).await?.with([
+        Ok(environment.with([
             ("SIGNALBOX_PORT", self.port(workspace).await?.to_string().into()),
             ("SIGNALBOX_WORKSPACE", workspace.name.clone().into()),
             ("SIGNALBOX_PROJECT_FOLDER", folder.into_os_string()),

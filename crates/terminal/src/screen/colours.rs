@@ -20,7 +20,7 @@ impl Theme {
     pub(super) fn colour(&self, index: usize) -> Rgb {
         let place = match index {
             ..16 => index,
-            16..256 => return fixed(index as u8),
+            16..=255 => return fixed(index as u8),
             BACKGROUND => 17,
             _ => 16,
         };
@@ -56,7 +56,7 @@ pub(super) fn name(colour: Color, set: &Colors) -> String {
         (Some(rgb), _) => rgb.to_string(),
         (None, ..8) => NAMES[index].to_owned(),
         (None, 8..16) => format!("bright-{}", NAMES[index - 8]),
-        (None, 16..256) => fixed(index as u8).to_string(),
+        (None, 16..=255) => fixed(index as u8).to_string(),
         (None, BACKGROUND) => "background".to_owned(),
         (None, _) => "foreground".to_owned(),
     }

@@ -13,7 +13,8 @@ impl Screen {
     /// Selects a match and scrolls to it. Frames mark the others until the query is empty.
     pub fn find(&mut self, query: &str, step: FindStep) -> Result<TerminalMatches> {
         let too_long = || {
-            Error::new(ErrorCode::TooLarge, "That is too long to look for.").hint("Use a part of it.")
+            Error::new(ErrorCode::TooLarge, "That is too long to look for.")
+                .hint("Use a part of it.")
         };
         self.sought = match query.len() {
             0 => None,
@@ -45,12 +46,16 @@ impl Screen {
 
     fn matches(&mut self, first: Line, last: Line) -> Vec<Match> {
         let Some(sought) = &mut self.sought else { return Vec::new() };
-        let (start, end) = (Point::new(first, Column(0)), Point::new(last, self.term.last_column()));
+        let (start, end) =
+            (Point::new(first, Column(0)), Point::new(last, self.term.last_column()));
         // After a match at the very end, the search would go round to the top.
         let mut reached = None;
         let onward = |it: &Match| {
-            reached.replace(*it.end()).is_none_or(|before| before < *it.start()) && *it.start() <= end
+            reached.replace(*it.end()).is_none_or(|before| before < *it.start())
+                && *it.start() <= end
         };
-        RegexIter::new(start, end, Direction::Right, &self.term, sought).take_while(onward).collect()
+        RegexIter::new(start, end, Direction::Right, &self.term, sought)
+            .take_while(onward)
+            .collect()
     }
 }

@@ -36,7 +36,8 @@ impl Painter {
     /// None if the client has it all. The first frame holds every row.
     pub fn next(&mut self, screen: &mut Screen) -> Option<Frame> {
         let rest = screen.frame_without_rows();
-        let rows: Vec<_> = (0..rest.rows).map(|row| screen.runs(screen.top() + i32::from(row))).collect();
+        let rows: Vec<_> =
+            (0..rest.rows).map(|row| screen.runs(screen.top() + i32::from(row))).collect();
         let changed: Vec<_> = (0..)
             .zip(&rows)
             .filter(|(row, runs)| self.rows.get(usize::from(*row)) != Some(runs))
@@ -54,7 +55,11 @@ impl Screen {
     fn frame_without_rows(&mut self) -> Frame {
         let mut highlights = Vec::new();
         for found in self.matches_on_show() {
-            highlights.extend(self.highlight(*found.start(), *found.end(), HighlightPurpose::Match));
+            highlights.extend(self.highlight(
+                *found.start(),
+                *found.end(),
+                HighlightPurpose::Match,
+            ));
         }
         let selection = self.term.selection.as_ref().and_then(|it| it.to_range(&self.term));
         if let Some(range) = selection {
@@ -74,7 +79,12 @@ impl Screen {
     }
 
     /// The part on show of the cells from `start` to `end`, both included.
-    pub(super) fn highlight(&self, start: Point, end: Point, purpose: HighlightPurpose) -> Vec<Highlight> {
+    pub(super) fn highlight(
+        &self,
+        start: Point,
+        end: Point,
+        purpose: HighlightPurpose,
+    ) -> Vec<Highlight> {
         let (top, grid) = (self.top().0, self.term.grid());
         let bottom = top + self.term.bottommost_line().0;
         let half = |point: Point, which| usize::from(grid[point].flags.contains(which));

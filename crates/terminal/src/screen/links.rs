@@ -52,7 +52,8 @@ impl Screen {
         let hyperlink = |byte: &usize| self.term.grid()[points[*byte]].hyperlink();
         let (range, target) = match hyperlink(&here) {
             Some(link) => {
-                let differs = |byte: &usize| hyperlink(byte).as_ref().map(Hyperlink::id) != Some(link.id());
+                let differs =
+                    |byte: &usize| hyperlink(byte).as_ref().map(Hyperlink::id) != Some(link.id());
                 let start = (0..here).rfind(differs).map_or(0, |byte| byte + 1);
                 let end = (here..points.len()).find(differs).unwrap_or(points.len());
                 (start..end, from_url(link.uri())?)
@@ -83,7 +84,8 @@ fn printed(text: &str, here: usize) -> Option<(Range<usize>, Target)> {
     if let Some(url) = urls.find(|url| (url.start()..url.end()).contains(&here)) {
         return Some((url.start()..url.end(), from_url(url.as_str())?));
     }
-    let found = PATH.as_ref()?.captures_iter(text).find(|it| it.get_match().range().contains(&here))?;
+    let found =
+        PATH.as_ref()?.captures_iter(text).find(|it| it.get_match().range().contains(&here))?;
     let mut parts = found.iter().skip(1).flatten().map(|part| part.as_str());
     // A full stop after it ends a sentence.
     let path = parts.next()?.trim_end_matches('.').into();
@@ -97,7 +99,7 @@ fn from_url(text: &str) -> Option<Target> {
         "http" | "https" | "mailto" => Some(Target::Url(url.into())),
         "file" => {
             // `ls` names this machine there.
-            url.set_host(None).ok();
+            url.set_host(Some("localhost")).ok();
             let path = url.to_file_path().ok()?.to_string_lossy().into_owned();
             // Node's stack traces end in a line and a column.
             let mut parts = path.rsplitn(3, ':').collect::<Vec<_>>().into_iter().rev();

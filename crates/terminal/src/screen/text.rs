@@ -86,7 +86,8 @@ impl Screen {
         let (plain, mut output) = (Cell::default(), String::new());
         for line in (*lines.start()).max(last + 1 - TRANSCRIPT_LINES)..=last {
             let row = &self.term.grid()[Line(line)][..];
-            let wraps = line < last && row.last().is_some_and(|it| it.flags.contains(Flags::WRAPLINE));
+            let wraps =
+                line < last && row.last().is_some_and(|it| it.flags.contains(Flags::WRAPLINE));
             let used = row.iter().rposition(|cell| wraps || *cell != plain).map_or(0, |at| at + 1);
             let mut look = &plain;
             for it in characters(&row[..used]).filter(|it| !it.is_padding()) {

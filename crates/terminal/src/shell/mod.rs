@@ -1,9 +1,9 @@
 //! The person's login shell on a pseudo-terminal.
 
-pub(crate) mod typeahead;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+pub(crate) mod typeahead;
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -17,8 +17,19 @@ pub(crate) use system::{Tree, discard_unread, working_folder};
 
 /// These describe the terminal or the folder that the host was started in.
 const STALE: [&str; 13] = [
-    "COLUMNS", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "KITTY_WINDOW_ID", "LINES", "OLDPWD",
-    "STY", "TERMCAP", "TERM_SESSION_ID", "TMUX", "TMUX_PANE", "VTE_VERSION",
+    "COLUMNS",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_WORK_TREE",
+    "KITTY_WINDOW_ID",
+    "LINES",
+    "OLDPWD",
+    "STY",
+    "TERMCAP",
+    "TERM_SESSION_ID",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
 ];
 
 pub(crate) struct Shell {
@@ -57,8 +68,16 @@ impl Shell {
             let pty = native_pty_system().openpty(pty_size(size))?;
             system::expect_utf8(&*pty.master);
             let name = Path::new(&program).file_stem().unwrap_or_default().display().to_string();
-            let (output, child) = (pty.master.try_clone_reader()?, pty.slave.spawn_command(command)?);
-            Ok(Self { name, notice, output, input: pty.master.take_writer()?, child, master: pty.master })
+            let (output, child) =
+                (pty.master.try_clone_reader()?, pty.slave.spawn_command(command)?);
+            Ok(Self {
+                name,
+                notice,
+                output,
+                input: pty.master.take_writer()?,
+                child,
+                master: pty.master,
+            })
         };
         start().map_err(|cause: Box<dyn std::error::Error + Send + Sync>| {
             Error::io(format_args!("start the shell {program}"), cause)

@@ -28,13 +28,19 @@ impl Typeahead {
     /// Takes all of it, or none.
     pub(crate) fn push(&self, bytes: &[u8]) -> Result<()> {
         if bytes.len() > MOST_BYTES {
-            return Err(Error::new(ErrorCode::TooLarge, "That is over 16 MiB, so none of it was typed.")
-                .hint("Save it as a file, and give the program that."));
+            return Err(Error::new(
+                ErrorCode::TooLarge,
+                "That is over 16 MiB, so none of it was typed.",
+            )
+            .hint("Save it as a file, and give the program that."));
         }
         let mut queue = self.queue.lock();
         if queue.bytes.len() + bytes.len() > MOST_BYTES {
-            return Err(Error::new(ErrorCode::Busy, "The program has not read what was typed before.")
-                .hint("Wait for it, or press Ctrl+C to drop that."));
+            return Err(Error::new(
+                ErrorCode::Busy,
+                "The program has not read what was typed before.",
+            )
+            .hint("Wait for it, or press Ctrl+C to drop that."));
         }
         if !bytes.is_empty() {
             queue.bytes.extend(bytes);

@@ -28,7 +28,8 @@ impl Tree {
         let mut names = Vec::new();
         for id in self.0.members().await? {
             // After `exec vim`, the shell's own process is a program too.
-            let is_shell = |name: &String| id == shell && name.split('.').next() == Some(shell_name);
+            let is_shell =
+                |name: &String| id == shell && name.split('.').next() == Some(shell_name);
             names.extend(name_of(id).await.filter(|name| !is_shell(name)));
         }
         Some(names)

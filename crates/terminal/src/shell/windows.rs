@@ -35,7 +35,8 @@ impl Tree {
 /// The newest PowerShell on `PATH`, or else `ComSpec`.
 pub(super) fn choose_shell(command: &mut CommandBuilder) -> (String, Option<String>) {
     let path = command.get_env("PATH").unwrap_or_default().to_owned();
-    let on_path = |name| std::env::split_paths(&path).map(|it| it.join(name)).find(|it| it.exists());
+    let on_path =
+        |name| std::env::split_paths(&path).map(|it| it.join(name)).find(|it| it.exists());
     let Some(shell) = on_path("pwsh.exe").or_else(|| on_path("powershell.exe")) else {
         return (command.get_shell(), None);
     };

@@ -1,0 +1,79 @@
+//! Frames for one session. The next is made only once the last is painted, so none ever queue.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use model::{Result, TerminalId};
+use parking_lot::Mutex;
+use protocol::Event;
+use terminal::{Painter, Terminal};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::bus::Listener;
+use crate::{Host, Session, blocking};
+
+const FRAME: Duration = Duration::from_micros(16_667);
+
+#[derive(Default)]
+pub(crate) struct Views(Mutex<HashMap<TerminalId, View>>);
+
+struct View {
+    painted: watch::Sender<u32>,
+    _sending: AbortOnDropHandle<()>,
+}
+
+impl Views {
+    pub(crate) fn hide(&self, id: &TerminalId) {
+        self.0.lock().remove(id);
+    }
+
+    pub(super) fn painted(&self, id: &TerminalId, number: u32) {
+        if let Some(view) = self.0.lock().get(id) {
+            view.painted.send_replace(number);
+        }
+    }
+}
+
+impl Session {
+    pub(crate) async fn show_terminal(&self, id: &TerminalId) -> Result<()> {
+        let terminal = self.terminal(id).await?.terminal.clone();
+        let (painted, acknowledged) = watch::channel(0);
+        let frames =
+            send(self.host.clone(), self.listener.clone(), id.clone(), terminal, acknowledged);
+        let _sending = AbortOnDropHandle::new(tokio::spawn(frames));
+        self.terminal_views.0.lock().insert(id.clone(), View { painted, _sending });
+        Ok(())
+    }
+}
+
+async fn send(
+    host: Arc<Host>,
+    to: Arc<Listener>,
+    id: TerminalId,
+    terminal: Arc<Terminal>,
+    mut painted: watch::Receiver<u32>,
+) {
+    let (mut changes, mut painter) = (terminal.changes(), Painter::default());
+    changes.mark_changed();
+    while changes.changed().await.is_ok() {
+        let (began, terminal) = (Instant::now(), terminal.clone());
+        let paint = blocking(move || Ok((terminal.look(|screen| painter.next(screen)), painter)));
+        let Ok((frame, kept)) = paint.await else { return };
+        painter = kept;
+        // A key that changes nothing by itself must not hold up its echo for a whole frame.
+        let mut pause = FRAME / 8;
+        if let Some(frame) = frame {
+            let number = host.terminals.frames.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
+            host.bus.tell(&to, Event::Frame { terminal: id.clone(), number, frame });
+            if painted.wait_for(|painted| *painted == number).await.is_err() {
+                return;
+            }
+            pause = FRAME;
+        }
+        sleep_until(began + pause).await;
+    }
+}
