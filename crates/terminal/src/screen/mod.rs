@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use alacritty_terminal::Term;
 use alacritty_terminal::event::{Event, EventListener, WindowSize};
-use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::grid::{Dimensions, Scroll};
 use alacritty_terminal::index::Line;
 use alacritty_terminal::term::search::RegexSearch;
 use alacritty_terminal::term::{Config, Osc52};
@@ -160,6 +160,10 @@ impl Screen {
             tracing::error!("a program's output broke the emulator, which starts afresh");
             self.parser = Processor::new();
             self.term.reset_state();
+        }
+        // Scrolling a region moves a scrolled view up too, even past the top of the scrollback.
+        if self.top() < self.term.topmost_line() {
+            self.term.scroll_display(Scroll::Top);
         }
         let mut answers = String::new();
         while let Ok(event) = self.events.try_recv() {

@@ -85,6 +85,20 @@ proptest! {
 }
 
 #[test]
+fn a_scrolled_view_stays_within_the_scrollback() {
+    let mut screen = showing(10, 3, "1\r\n2\r\n3\r\n4");
+    screen.input(TerminalInput::ScrollTo { scrolled: 1 });
+    screen.feed(b"\x1b[2r\n\n\n\n\n");
+    assert_eq!(whole(&mut screen).changed[0].runs[0].text, "1");
+}
+
+#[test]
+fn deleting_half_of_a_wide_character_blanks_the_rest() {
+    let mut screen = showing(10, 1, "世界\r\x1b[P");
+    assert_eq!((screen.lines(false), whole(&mut screen).cursor.col), (vec![" 界".into()], 0));
+}
+
+#[test]
 fn only_changed_rows_are_sent() {
     let (mut screen, mut painter) = (showing(10, 3, "one\r\ntwo"), Painter::default());
     assert_eq!(painter.next(&mut screen).unwrap().changed.len(), 3);
