@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::Line;
+use alacritty_terminal::selection::SelectionType;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi::Color;
@@ -70,7 +71,14 @@ impl Screen {
     }
 
     pub fn selection(&self) -> Option<String> {
-        self.term.selection_to_string()
+        let selection = self.term.selection.as_ref()?;
+        let mut range = selection.to_range(&self.term)?;
+        // The grid would copy a character from the wrong row in place of this padding.
+        if self.term.grid()[range.end].flags.contains(Flags::LEADING_WIDE_CHAR_SPACER) {
+            range.end.column.0 = range.end.column.saturating_sub(1);
+        }
+        let end = if selection.ty == SelectionType::Lines { "\n" } else { "" };
+        Some(self.term.bounds_to_string(range.start, range.end) + end)
     }
 
     /// The latest lines with their colours, as output that draws them again at any width and asks

@@ -89,6 +89,13 @@ fn a_selection_is_of_characters_words_or_lines_and_follows_its_text() {
 }
 
 #[test]
+fn a_selection_can_end_where_a_wide_character_did_not_fit() {
+    let mut screen = showing(4, 2, "abc世");
+    sent(&mut screen, drag(at(0.0, 0.0), at(3.9, 0.0), 1));
+    assert_eq!(screen.selection().unwrap(), "abc");
+}
+
+#[test]
 fn find_steps_through_the_scrollback_and_goes_round() {
     let mut screen = showing(10, 2, "A.b one\r\naxb\r\nwrapped a.b\r\n\r\n世界 a.b");
     let mut find = |query, step| {
