@@ -154,7 +154,7 @@ test("a repository's commands wait for trust, and a broken one is named", async 
   await model.script([says("No faults.")]);
   await app.start({ path: shop.path });
   const task = app.label("Task");
-  await task.type("/aud");
+  await task.type("/rel");
   await shows(app.role("listbox"), "No command matches.");
   await task.fill("");
   await app.screenshot("trust-prompt");

@@ -21,7 +21,7 @@ import { showSpec } from "./showSpec";
 const BOX = { width: 168, height: 44 };
 
 /** Below this, titles cannot be read, so the picture scrolls instead. */
-const SMALLEST_SCALE = 0.6;
+const SMALLEST_SCALE = 0.75;
 
 const reaches = (["near", "far"] as const).map((value) => ({ value, label: text.reaches[value] }));
 const reach = remembered("spec.reach", z.enum(["near", "far"]), "near");
