@@ -5,7 +5,7 @@ import type { Folder } from "../harness/folder";
 import type { Machine } from "../harness/machine";
 import { ROWS, type Row } from "./report";
 
-const ROUNDS = 5;
+export const ROUNDS = 5;
 
 export const median = (values: number[]) =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -48,9 +48,11 @@ export async function paintedAfter(
     `const frame = () => new Promise(requestAnimationFrame);
      const has = (selector, text = "") =>
        [...document.querySelectorAll(selector)].some((it) => it.textContent.includes(text));
+     const press = (it) => it?.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
+     const pressTab = (name) =>
+       press([...document.querySelectorAll("[role=tab]")].find((it) => it.textContent.startsWith(name)));
      const began = performance.now();
-     const press = { bubbles: true, button: 0 };
-     arguments[0].dispatchEvent(new MouseEvent("mousedown", press));
+     press(arguments[0]);
      arguments[0].click();
      return Promise.all([${conditions.map((it) => `() => ${it}`)}].map(async (holds) => {
        do await frame(); while (!holds());
