@@ -9,7 +9,7 @@ pub struct Frame {
     pub rows: u16,
     pub changed: Vec<ScreenRow>,
     pub cursor: ScreenCursor,
-    pub highlights: Vec<Highlight>,
+    pub highlights: Vec<CellSpan>,
     /// Lines above the screen.
     pub history: u32,
     /// How far the view is scrolled up into them.
@@ -79,7 +79,7 @@ pub enum CursorShape {
 
 /// Cells next to each other in a row on show.
 #[apply(record!)]
-pub struct Highlight {
+pub struct CellSpan {
     pub row: u16,
     pub col: u16,
     pub cells: u16,

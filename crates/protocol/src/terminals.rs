@@ -1,4 +1,4 @@
-use model::{FindStep, Highlight, Millis, Pointer, RelPath, TerminalId, TerminalInput};
+use model::{CellSpan, FindStep, Millis, Pointer, RelPath, TerminalId, TerminalInput};
 use model::{apply, record, tagged};
 
 use crate::WorkspaceRef;
@@ -87,7 +87,7 @@ pub struct PointInTerminal {
 #[apply(record!)]
 pub struct TerminalLink {
     pub target: TerminalTarget,
-    pub cells: Vec<Highlight>,
+    pub cells: Vec<CellSpan>,
 }
 
 #[apply(tagged!)]

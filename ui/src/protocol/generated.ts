@@ -729,7 +729,7 @@ paths: Array<RelPath>, };
 /**
  * The rows that changed since the last frame, and all else that is on show.
  */
-export type Frame = { cols: number, rows: number, changed: Array<ScreenRow>, cursor: ScreenCursor, highlights: Array<Highlight>, 
+export type Frame = { cols: number, rows: number, changed: Array<ScreenRow>, cursor: ScreenCursor, highlights: Array<CellSpan>, 
 /**
  * Lines above the screen.
  */
@@ -786,7 +786,7 @@ unattended?: boolean, };
 /**
  * Cells next to each other in a row on show.
  */
-export type Highlight = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
+export type CellSpan = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
 
 export type HighlightPurpose = "selection" | "match" | "link";
 
@@ -1701,7 +1701,7 @@ export type TerminalLines = {
  */
 lines: Array<string>, };
 
-export type TerminalLink = { target: TerminalTarget, cells: Array<Highlight>, };
+export type TerminalLink = { target: TerminalTarget, cells: Array<CellSpan>, };
 
 export type TerminalMatches = { count: number, 
 /**

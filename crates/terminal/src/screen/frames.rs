@@ -6,7 +6,7 @@ use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi;
 use model::{
-    CellStyle, CursorShape, Frame, Highlight, HighlightPurpose, ScreenCursor, ScreenRow, StyledRun,
+    CellSpan, CellStyle, CursorShape, Frame, HighlightPurpose, ScreenCursor, ScreenRow, StyledRun,
 };
 
 use super::text::{characters, same_look};
@@ -84,7 +84,7 @@ impl Screen {
         start: Point,
         end: Point,
         purpose: HighlightPurpose,
-    ) -> Vec<Highlight> {
+    ) -> Vec<CellSpan> {
         let (top, grid) = (self.top().0, self.term.grid());
         let bottom = top + self.term.bottommost_line().0;
         let half = |point: Point, which| usize::from(grid[point].flags.contains(which));
@@ -94,7 +94,7 @@ impl Screen {
             let from = if line == start.line.0 { first } else { 0 };
             let to = if line == end.line.0 { past } else { grid.columns() };
             let cells = to.saturating_sub(from) as u16;
-            Highlight { row: (line - top) as u16, col: from as u16, cells, purpose }
+            CellSpan { row: (line - top) as u16, col: from as u16, cells, purpose }
         };
         (start.line.0.max(top)..=end.line.0.min(bottom)).map(in_line).collect()
     }

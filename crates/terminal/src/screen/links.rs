@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use alacritty_terminal::index::{Column, Line, Point};
 use alacritty_terminal::term::cell::Hyperlink;
 use linkify::{LinkFinder, LinkKind};
-use model::{Highlight, HighlightPurpose, Pointer};
+use model::{CellSpan, HighlightPurpose, Pointer};
 use regex::Regex;
 use url::Url;
 
@@ -26,7 +26,7 @@ static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| {
 #[derive(Debug, PartialEq)]
 pub struct Link {
     pub target: Target,
-    pub cells: Vec<Highlight>,
+    pub cells: Vec<CellSpan>,
 }
 
 #[derive(Debug, PartialEq)]
