@@ -73,6 +73,7 @@ test("a whole review round is done from the keyboard", async ({ app, machine, mo
   await shows(thread(app, 1), /Resolved.*Outdated.*item\.count.*Renamed to quantity/s);
   await shows(file(app, "cart.js"), "Changed since viewed");
   await shows(app, "2 of 3 viewed");
+  await app.label("Changed files").title("notes.md").label("Viewed").appears();
   await shows(thread(app, 2), "They look fine.");
   const sent = (await model.requests())[4].messages.at(-1).content;
   expect(sent).toMatch(
@@ -178,6 +179,11 @@ test("the diff unfolds, splits and hides whitespace, and says what it cannot sho
   await shows(file(app, "c-dot.gif"), /Before\s+1 × 1.*After\s+1 × 1/s);
   await shows(file(app, "d.sh"), "now executable");
   await app.screenshot("review-notes");
+  await app.role("button", "Everything").click();
+  await app.role("option", /^(?!Everything|Since|The last|Uncommitted)/).click();
+  await shows(app.role("tabpanel", /^Changes/), "5 files");
+  await shows(file(app, "a.txt").css("[data-change=added]"), "1.");
+  await app.role("button", "Show everything").click();
   await open("e-wide.txt");
   await shows(file(app, "e-wide.txt"), /shows only 5,000 characters.*x before y.*x after y/s);
   await open("f-long.txt");

@@ -12,8 +12,6 @@ use crate::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, image_type, is_binary};
 use crate::{Session, blocking};
 
 const MOST_LINES: usize = 50_000;
-/// Up to this size, both sides together, parsing takes no time that a person would notice.
-const QUICK_BYTES: usize = 200_000;
 const PREVIEW_LINES: usize = 400;
 
 #[async_trait::async_trait]
@@ -75,7 +73,8 @@ fn compare(params: &DiffFile, old: Option<&Blob>, new: Option<&Blob>) -> FileDif
 }
 
 fn compare_lines(diff: &mut FileDiff, params: &DiffFile, old: &[u8], new: &[u8]) {
-    diff.preview = params.quick == Some(true) && old.len() + new.len() > QUICK_BYTES;
+    diff.preview = params.quick == Some(true)
+        && syntax::is_slow_to_compare(&params.path, old.len() + new.len());
     let options = DiffOptions {
         ignore_whitespace: params.ignore_whitespace == Some(true),
         reveal: params.reveal.as_deref().unwrap_or_default(),

@@ -76,9 +76,17 @@ pub enum CommentState {
     Resolved,
     /// The person is done with it.
     Closed,
+    /// A draft that was deleted. It is listed nowhere, and writing to it brings it back.
+    Discarded,
 }
 
 impl CommentState {
+    /// At any time, so that the agent knows of it.
+    pub fn was_sent(self) -> bool {
+        !matches!(self, Self::Draft | Self::Discarded)
+    }
+
+    /// It goes with the next send.
     pub fn is_unsent(self) -> bool {
         matches!(self, Self::Draft | Self::Reopened)
     }

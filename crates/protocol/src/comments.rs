@@ -36,7 +36,7 @@ pub struct Comment {
     pub side: Side,
     pub line: u32,
     pub end_line: u32,
-    /// If not, that diff has no place for it, and the lines are those it was written on.
+    /// If not, it is closed or that diff has no place for it, and the lines are those it was written on.
     pub placed: bool,
     /// Its code has changed or gone. The lines are then those that stand in its place.
     pub outdated: bool,

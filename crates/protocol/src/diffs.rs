@@ -16,7 +16,7 @@ pub struct DiffFile {
     pub ignore_whitespace: Option<bool>,
     /// Unchanged lines to show, besides those next to a change.
     pub reveal: Option<Vec<Lines>>,
-    /// Of a large file, a preview will do.
+    /// If the whole would be slow, a preview will do.
     pub quick: Option<bool>,
 }
 

@@ -97,4 +97,8 @@ pub struct MarkViewed {
     pub snapshot: SnapshotId,
     pub paths: Vec<RelPath>,
     pub viewed: bool,
+    /// The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
+    /// version that they no longer have does not count as the last look.
+    #[ts(optional)]
+    pub now: Option<SnapshotId>,
 }

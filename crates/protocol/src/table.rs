@@ -174,10 +174,8 @@ methods! {
         "review.comment" => review_comment(NewComment) -> Comment;
         /// Changes what a comment has not sent yet. One that was sent is reopened with a reply.
         "review.write" => review_write(WriteComment) -> Nothing;
-        /// Ends a thread, and drops a reply that was not sent.
+        /// Ends a thread and drops a reply that was not sent, or deletes a draft.
         "review.close" => review_close(AtComment) -> Nothing;
-        /// Deletes a comment with its replies.
-        "review.delete" => review_delete(AtComment) -> Nothing;
         /// Sends all drafts and reopened comments to the agent as one message. Returns at once.
         "review.send" => review_send(SendReview) -> SentReview;
     }

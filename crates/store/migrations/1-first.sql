@@ -149,8 +149,8 @@ CREATE TABLE after_turn (
 CREATE TABLE comments (
     workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     id        INTEGER NOT NULL,
-    -- JSON. A deleted comment leaves its row, since an agent may still answer to its number.
-    thread    TEXT,
+    -- JSON.
+    thread    TEXT NOT NULL,
     PRIMARY KEY (workspace, id)
 ) STRICT;
 

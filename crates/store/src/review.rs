@@ -27,16 +27,10 @@ impl Store {
     /// Oldest first.
     pub fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
         self.with(|db| {
-            let sql =
-                "SELECT thread FROM comments WHERE workspace = ? AND thread NOT NULL ORDER BY id";
+            let sql = "SELECT thread FROM comments WHERE workspace = ? ORDER BY id";
             let mut rows = db.prepare_cached(sql)?;
             rows.query_map([workspace.as_str()], |row| Ok(row.get::<_, Json<_>>(0)?.0))?.collect()
         })
-    }
-
-    pub fn next_thread_id(&self, workspace: &WorkspaceId) -> Result<u32> {
-        let sql = "SELECT coalesce(max(id), 0) + 1 FROM comments WHERE workspace = ?";
-        self.with(|db| db.query_row(sql, [workspace.as_str()], |row| row.get(0)))
     }
 
     pub fn save_threads(&self, workspace: &WorkspaceId, threads: &[Thread]) -> Result<()> {
@@ -46,11 +40,6 @@ impl Store {
                 save.execute((workspace.as_str(), thread.id, Json(thread))).map(drop)
             })
         })
-    }
-
-    pub fn delete_thread(&self, workspace: &WorkspaceId, id: u32) -> Result<()> {
-        let sql = "UPDATE comments SET thread = NULL WHERE workspace = ? AND id = ?";
-        self.with(|db| db.execute(sql, (workspace.as_str(), id))).map(drop)
     }
 
     /// For each file, the versions that were marked Viewed.

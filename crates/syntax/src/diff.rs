@@ -18,6 +18,7 @@ const CONTEXT_LINES: usize = 3;
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// In characters. Laying out a wrapped line of megabytes would freeze the window.
 pub const LONGEST_LINE: usize = 5000;
+const QUICK_BYTES: usize = 200_000;
 /// Bytes of a long line that show before its first difference.
 const LEAD_IN: usize = 200;
 
@@ -41,6 +42,11 @@ pub struct Compared {
     pub left_out: u32,
     /// Lines that pass for unchanged because whitespace is ignored.
     pub respaced: u32,
+}
+
+/// Whether colouring this many bytes would take long enough for a person to notice.
+pub fn is_slow_to_compare(path: &RelPath, bytes: usize) -> bool {
+    bytes > QUICK_BYTES || Language::of(path).is_some_and(|language| !language.is_loaded())
 }
 
 pub fn diff(path: &RelPath, old: &str, new: &str) -> Vec<Hunk> {

@@ -128,6 +128,10 @@ impl Language {
         self.highlights.get_or_init(|| self.compile()).as_ref()
     }
 
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.highlights.get().is_some()
+    }
+
     pub(crate) fn outline(&self) -> Option<&Query> {
         self.outline.get_or_init(|| self.compile_outline().ok()).as_ref()
     }

@@ -7,6 +7,7 @@ const english = {
   binary: "binary",
   summary: (files: number, base: string | null) =>
     `${counted(files, "file")} ${base === null ? "not committed" : `against ${base}`}`,
+  inScope: (files: number, scope: string) => `${counted(files, "file")} · ${scope}`,
   none: "No changes",
   noneHint: "What the agent changes appears here as it works.",
   noneInFolder: "Everything in the project folder is committed.",

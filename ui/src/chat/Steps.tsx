@@ -8,6 +8,7 @@ import {
   ListChecks,
   type LucideIcon,
   Pencil,
+  Reply,
   SquareTerminal,
   Wrench,
 } from "lucide-react";
@@ -30,6 +31,7 @@ const icons: Record<string, LucideIcon> = {
   job: Activity,
   plan: ListChecks,
   web_fetch: Globe,
+  answer_comment: Reply,
 };
 
 /** An edit of up to this many lines shows without being asked for. */

@@ -63,6 +63,7 @@ const english = {
     ["spec_update", "Update spec"],
     ["spec_delete", "Delete spec"],
     ["spec_validate", "Check specs"],
+    ["answer_comment", "Answer"],
   ]),
   exit: (code: number) => `exit ${code}`,
   failed: "failed",

@@ -29,11 +29,13 @@ export function CodeLine({
   ...rest
 }: ComponentProps<"div"> & { line: DiffLine; numbers: (number | null)[] }) {
   const [before = 0, after = 0] = line.cut ?? [];
+  // A line that wraps goes on under its own indentation.
+  const hang = /^ {0,24}/.exec(line.text)?.[0].length ?? 0;
   return (
     <div className={styles.line} data-change={line.change} {...rest}>
       <span className={styles.number} data-number={first ?? ""} />
       {second !== undefined && <span className={styles.number} data-number={second ?? ""} />}
-      <code>
+      <code style={{ textIndent: `${-hang}ch`, borderLeftWidth: `${hang}ch` }}>
         {before > 0 && <em className={styles.cut}>{text.cutBefore(before)}</em>}
         <Painted text={line.text} spans={line.spans} words={line.words} />
         {after > 0 && <em className={styles.cut}>{text.cutAfter(after)}</em>}

@@ -25,6 +25,8 @@ import { text } from "./messages";
 import { Thread } from "./Thread";
 import { typed } from "./writing";
 
+const MOST_CLOSED = 30;
+
 const useListed = create<{ workspace?: WorkspaceId }>(() => ({}));
 
 export const listComments = (workspace: WorkspaceId) => useListed.setState({ workspace });
@@ -64,11 +66,15 @@ function CommentList({ workspace, comments }: { workspace: WorkspaceId; comments
     { title: text.groups.unsent, own: unsent },
     { title: text.groups.answered, own: comments.filter(isAnswered) },
     { title: text.groups.sent, own: comments.filter(({ state }) => state === "sent") },
-    { title: text.groups.closed, own: comments.filter(({ state }) => state === "closed") },
+    {
+      title: text.groups.closed,
+      own: comments.filter(({ state }) => state === "closed").slice(-MOST_CLOSED),
+    },
   ].filter(({ own }) => own.length > 0);
   function goTo(comment: Comment) {
     closeList();
-    if (changed?.some(({ path }) => path === comment.path)) showComment(workspace, comment);
+    if (comment.placed && changed?.some(({ path }) => path === comment.path))
+      showComment(workspace, comment);
     else showFile(workspace, comment.path);
   }
   return (

@@ -18,14 +18,15 @@ const icons = {
   answered: MessageSquare,
   resolved: CircleCheck,
   closed: Check,
+  discarded: Trash2,
 };
 
 const QUOTED_LINES = 6;
 
 /** Closes a thread. A draft has nothing to close, so it is deleted. */
 export async function dismiss(workspace: WorkspaceId, comment: Comment): Promise<void> {
-  const { id, state } = comment;
-  await call(state === "draft" ? "review.delete" : "review.close", { workspace, id });
+  const { id } = comment;
+  await call("review.close", { workspace, id });
   if (!isUnsent(comment)) return;
   const words = comment.replies.at(-1)?.text ?? comment.text;
   const run = () => call("review.write", { workspace, id, text: words }).catch(reportFailure);

@@ -21,11 +21,22 @@ export function usePresent(workspace: WorkspaceId): Present | undefined {
 export function useComments(
   workspace: WorkspaceId,
   sides?: { from: SnapshotId; to: SnapshotId },
+  held?: Present,
 ): Comment[] {
-  const present = usePresent(workspace);
+  const now = usePresent(workspace);
+  const present = held ?? now;
   const { from = present?.base, to = present?.snapshot } = sides ?? {};
   const params = { workspace, present, from, to };
   return useAnswer(`review:${workspace}`, "review.comments", params, !!present).data ?? NONE;
+}
+
+let marksUnderWay = 0;
+
+/** Until the last of several quick marks is stored, an answer would take the later ones off. */
+export async function whileMarking(workspace: WorkspaceId, marking: Promise<unknown>) {
+  marksUnderWay++;
+  await marking.catch(reportFailure);
+  if (--marksUnderWay === 0) refresh(`review:${workspace}`);
 }
 
 /** Keeps comments and Viewed marks current. */
@@ -33,7 +44,7 @@ export function FollowReview({ workspace: shown }: Place) {
   const workspace = shown?.id;
   useEffect(() => {
     if (!workspace) return undefined;
-    const outdate = () => refresh(`review:${workspace}`);
+    const outdate = () => marksUnderWay === 0 && refresh(`review:${workspace}`);
     return subscriptions.follow(
       { kind: "review", workspace },
       {

@@ -26,6 +26,7 @@ const english = {
     answered: "Answered",
     resolved: "Resolved",
     closed: "Closed",
+    discarded: "Deleted",
   },
   outdated: "Outdated",
   outdatedHint: "The code has changed since. This is how it was.",

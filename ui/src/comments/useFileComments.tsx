@@ -7,7 +7,7 @@ import { startWriting, useNewWriting } from "./writing";
 /** What the viewer draws under a file's lines, and what its gutter does. */
 export function useFileComments(workspace: WorkspaceId, path: RelPath) {
   const comments = useComments(workspace).filter(
-    (it) => it.path === path && it.side === "new" && it.placed && it.state !== "closed",
+    (it) => it.path === path && it.side === "new" && it.placed,
   );
   const snapshot = usePresent(workspace)?.snapshot;
   const open = useNewWriting(workspace, "file");

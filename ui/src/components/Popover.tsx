@@ -1,9 +1,11 @@
+import clsx from "clsx";
 import { Popover as Radix } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 import styles from "./floating.module.css";
 
 export function Popover(props: {
   label: string;
+  className?: string;
   trigger: ReactElement;
   open?: boolean;
   onOpenChange?(open: boolean): void;
@@ -17,7 +19,7 @@ export function Popover(props: {
       <Radix.Trigger asChild>{props.trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
-          className={styles.popover}
+          className={clsx(styles.popover, props.className)}
           aria-label={props.label}
           align="start"
           sideOffset={4}

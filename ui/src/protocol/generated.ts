@@ -123,10 +123,8 @@ export interface Methods {
   "review.comment": { params: NewComment; result: Comment };
   /** Changes what a comment has not sent yet. One that was sent is reopened with a reply. */
   "review.write": { params: WriteComment; result: Nothing };
-  /** Ends a thread, and drops a reply that was not sent. */
+  /** Ends a thread and drops a reply that was not sent, or deletes a draft. */
   "review.close": { params: AtComment; result: Nothing };
-  /** Deletes a comment with its replies. */
-  "review.delete": { params: AtComment; result: Nothing };
   /** Sends all drafts and reopened comments to the agent as one message. Returns at once. */
   "review.send": { params: SendReview; result: SentReview };
   /** Lists a workspace's specs as a tree, with their problems. */
@@ -458,7 +456,7 @@ untrusted: number, };
 
 export type Comment = { id: number, path: RelPath, side: Side, line: number, endLine: number, 
 /**
- * If not, that diff has no place for it, and the lines are those it was written on.
+ * If not, it is closed or that diff has no place for it, and the lines are those it was written on.
  */
 placed: boolean, 
 /**
@@ -470,7 +468,7 @@ outdated: boolean,
  */
 quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentState, };
 
-export type CommentState = "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed";
+export type CommentState = "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
 
 export type CommitFiles = { workspace: WorkspaceRef, message: string, 
 /**
@@ -572,7 +570,7 @@ to?: SnapshotId, ignoreWhitespace?: boolean,
  */
 reveal?: Array<Lines>, 
 /**
- * Of a large file, a preview will do.
+ * If the whole would be slow, a preview will do.
  */
 quick?: boolean, };
 
@@ -998,7 +996,12 @@ export type MarkViewed = { workspace: WorkspaceRef,
 /**
  * The one on show. What changed after it stays unviewed.
  */
-snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, };
+snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, 
+/**
+ * The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
+ * version that they no longer have does not count as the last look.
+ */
+now?: SnapshotId, };
 
 export type ModelInfo = { 
 /**

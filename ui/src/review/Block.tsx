@@ -6,7 +6,14 @@ import { keepFocusNear } from "../comments/CommentBox";
 import { UnderLine } from "../comments/UnderLine";
 import type { NewWriting } from "../comments/writing";
 import { RevertHunk } from "../history/Revert";
-import type { Comment, RelPath, ReviewFile, Side, WorkspaceId } from "../protocol/generated";
+import type {
+  Comment,
+  FileStatus,
+  RelPath,
+  ReviewFile,
+  Side,
+  WorkspaceId,
+} from "../protocol/generated";
 import { MORE_LINES } from "./actions";
 import styles from "./lines.module.css";
 import { text } from "./messages";
@@ -52,6 +59,9 @@ export const Block = memo(function Block(props: Props) {
   );
 });
 
+/** One column of numbers is enough for these. */
+const onlySides: Partial<Record<FileStatus, Side>> = { added: "new", deleted: "old" };
+
 function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
   const draw = (row: LineRow | undefined, side?: Side) =>
     row ? (
@@ -62,7 +72,7 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
         chosen={decor?.chosen.has(row) ?? false}
       >
         {row.run && row === decor?.pointed && (
-          <span className={styles.revert}>
+          <div className={styles.revert}>
             <RevertHunk
               workspace={workspace}
               file={file}
@@ -70,7 +80,7 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
               to={diff.to}
               hunk={row.run}
             />
-          </span>
+          </div>
         )}
       </Line>
     ) : (
@@ -85,7 +95,7 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
     return (
       <Fragment key={row.key}>
         {row.kind === "line" ? (
-          draw(row)
+          draw(row, onlySides[file.status])
         ) : (
           <div className={styles.pair}>
             {draw(row.old, "old")}

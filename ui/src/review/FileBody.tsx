@@ -56,7 +56,8 @@ export function FileBody(props: FileProps) {
     const reader = readerOf(workspace);
     if (error && reader.getState().cursor?.path === path) reader.setState({ seek: undefined });
   }, [workspace, path, error]);
-  const unfinished = isPending || data?.preview;
+  const unfinished =
+    isPending || (data?.preview && data.notes.some(({ kind }) => kind === "cutShort"));
   return (
     <div className={styles.body} style={{ minHeight: unfinished ? guessBody(file) : undefined }}>
       <Answered query={query}>

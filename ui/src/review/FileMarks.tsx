@@ -15,7 +15,7 @@ export function CommentCount({ count }: { count: number }) {
 
 /** For a file's row in a list. */
 export function ViewedMark({ viewed }: { viewed: Viewed }) {
-  if (viewed === "no") return <span className={styles.mark} />;
+  if (viewed === "no") return null;
   const label = viewed === "yes" ? text.viewed : text.stale;
   return (
     <span className={styles.mark} data-viewed={viewed} role="img" aria-label={label} title={label}>

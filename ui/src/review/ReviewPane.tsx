@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "react";
 import type { InWorkspace } from "../app/parts";
 import { SkippedFiles } from "../changes/SkippedFiles";
 import { useChanges, WithChanges } from "../changes/WithChanges";
-import { useComments } from "../comments/answers";
+import { useComments, usePresent } from "../comments/answers";
 import { useNewWriting } from "../comments/writing";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
@@ -79,30 +79,24 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
   const { workspace } = props;
   const { files } = useIntent(workspace, props.review.files);
   const review = useMemo(() => ({ ...props.review, files }), [props.review, files]);
-  const all = useComments(workspace, review);
-  const comments = useMemo(() => all.filter((it) => it.placed && it.state !== "closed"), [all]);
-  const present = useChanges(workspace).data;
+  const now = usePresent(workspace);
+  const held = useNewWriting(workspace, "review")?.held;
+  const all = useComments(workspace, review, held);
+  const comments = useMemo(() => all.filter((it) => it.placed), [all]);
   useLayoutEffect(() => {
-    const shown = present && { base: present.base, snapshot: present.snapshot };
-    readerOf(workspace).setState({ review, comments, present: shown });
+    readerOf(workspace).setState({ review, comments, present: held ?? now });
     return () => readerOf(workspace).setState({ review: undefined });
-  }, [workspace, review, comments, present]);
-  return (
-    <Files
-      {...props}
-      review={review}
-      comments={comments}
-      current={review.to === present?.snapshot}
-    />
-  );
+  }, [workspace, review, comments, held, now]);
+  return <Files {...props} review={review} comments={comments} current={review.to === now?.snapshot} />;
 }
 
 /** Says so when what is on show is not what would land. */
 function Caveat({ workspace, review }: { workspace: WorkspaceId; review: Review }) {
   const now = useChanges(workspace).data?.snapshot;
   const writing = useNewWriting(workspace, "review");
+  const isPast = ["turn", "lastTurn", "commit"].includes(scope.useValue(workspace).kind);
   const held = writing?.held && writing.held.snapshot !== now;
-  if (!held && review.to === now) return null;
+  if (!held && (review.to === now || !isPast)) return null;
   const back = () =>
     writing && moveTo(workspace, { path: writing.path, spot: endOf(writing.lines) }, "center");
   return (

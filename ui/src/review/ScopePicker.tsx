@@ -70,7 +70,7 @@ export function ScopePicker({ workspace }: { workspace: WorkspaceId }) {
     </Button>
   );
   return (
-    <Popover label={text.scope} trigger={trigger} {...popover}>
+    <Popover className={styles.scopes} label={text.scope} trigger={trigger} {...popover}>
       <Scopes
         workspace={workspace}
         onChoose={(chosen) => {

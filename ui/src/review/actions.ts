@@ -1,10 +1,10 @@
 // What the person does at the cursor, by key or by pointer.
 import { dismiss } from "../comments/Thread";
 import { startWriting } from "../comments/writing";
-import { reportFailure } from "../components/toasts";
+import { whileMarking } from "../comments/answers";
 import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
-import { queries, refresh } from "../protocol/queries";
+import { queries } from "../protocol/queries";
 import { showFile } from "../viewer/showFile";
 import { byChange, covered, indexOf, type Step, selected, type Terrain } from "./moves";
 import { type Cursor, endOf, fold, isAt, isFolded, moveTo, readerOf, reveal } from "./reader";
@@ -62,6 +62,26 @@ export function spotAt(element: Element): Cursor["spot"] {
   return side === "old" || side === "new" ? { side, line: Number(line) } : undefined;
 }
 
+/** A change that runs past the view is paged through, so that none of it is skipped unread. */
+export function nextChange({ workspace, cursor, terrain }: Here): void {
+  const { scroller } = readerOf(workspace).getState();
+  const end = scroller?.getBoundingClientRect().bottom ?? 0;
+  const drawn = scroller
+    ?.querySelector("[data-cursor]")
+    ?.closest("article")
+    ?.querySelectorAll("[data-line]");
+  const lines = terrain.linesOf(cursor.path);
+  const run = lines[indexOf(lines, cursor.spot)]?.run;
+  const below = [...(drawn ?? [])].find((it) => it.getBoundingClientRect().bottom > end);
+  const edge = below && spotAt(below);
+  const goesOn = run && lines[indexOf(lines, edge)]?.run === run;
+  moveTo(
+    workspace,
+    goesOn ? { path: cursor.path, spot: edge } : byChange(terrain, cursor, 1),
+    "start",
+  );
+}
+
 export function comment({ workspace, cursor, file, terrain }: Here): void {
   const { drawn, present } = readerOf(workspace).getState();
   const diff = drawn.get(file.path);
@@ -83,7 +103,7 @@ export function comment({ workspace, cursor, file, terrain }: Here): void {
 
 /** Shows the marks at once, since the next key may come before the host's answer. */
 export function setViewed(workspace: WorkspaceId, files: ReviewFile[], viewed: boolean): void {
-  const { review } = readerOf(workspace).getState();
+  const { review, present } = readerOf(workspace).getState();
   if (!review) return;
   const mark = viewed ? "yes" : "no";
   const paths = new Set(files.map(({ path }) => path));
@@ -96,11 +116,14 @@ export function setViewed(workspace: WorkspaceId, files: ReviewFile[], viewed: b
   queries.setQueriesData<Review>(filter, (shown) => shown && marked(shown));
   readerOf(workspace).setState({ review: marked(review) });
   for (const file of files) fold(workspace, { ...file, viewed: mark }, viewed);
-  const params = { workspace, snapshot: review.to, paths: [...paths], viewed };
-  call("review.viewed", params).catch((thrown) => {
-    reportFailure(thrown);
-    refresh(`review:${workspace}`);
-  });
+  const params = {
+    workspace,
+    snapshot: review.to,
+    paths: [...paths],
+    viewed,
+    now: present?.snapshot,
+  };
+  void whileMarking(workspace, call("review.viewed", params));
 }
 
 export function markAndGoOn({ workspace, file, files }: Here): void {
@@ -162,5 +185,5 @@ export function toComment({ workspace, cursor, terrain }: Here, step: Step): voi
     .map((it) => ({ path: it.path, spot: endOf(it), rank: rank(it.path, endOf(it)) * step }))
     .sort((a, b) => a.rank - b.rank);
   const next = stops.find((it) => it.rank > rank(cursor.path, cursor.spot) * step) ?? stops[0];
-  if (next) moveTo(workspace, { path: next.path, spot: next.spot }, "center");
+  if (next) moveTo(workspace, { path: next.path, spot: next.spot }, "start");
 }

@@ -34,14 +34,12 @@ type Row<Subject> = [keyof typeof titles, string | undefined, LucideIcon, (it: S
 
 const go =
   (move: typeof byLine, step: Step, seek: ScrollLogicalPosition) =>
-  ({ workspace, terrain, cursor }: act.Here) => {
-    const next = move(terrain, cursor, step);
-    moveTo(workspace, next, seek === "center" && !next.spot ? "start" : seek);
-  };
+  ({ workspace, terrain, cursor }: act.Here) =>
+    moveTo(workspace, move(terrain, cursor, step), seek);
 
 const atCursor: Row<act.Here>[] = [
-  ["nextChange", "N", ArrowDown, go(byChange, 1, "center")],
-  ["previousChange", "P", ArrowUp, go(byChange, -1, "center")],
+  ["nextChange", "N", ArrowDown, act.nextChange],
+  ["previousChange", "P", ArrowUp, go(byChange, -1, "start")],
   ["nextLine", "J", ArrowDown, go(byLine, 1, "nearest")],
   ["previousLine", "K", ArrowUp, go(byLine, -1, "nearest")],
   ["selectDown", "Shift+J", ArrowDown, go(extended, 1, "nearest")],

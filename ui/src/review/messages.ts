@@ -14,7 +14,7 @@ const english = {
   comments: (count: number) => counted(count, "comment"),
   held: "The files have changed. The review catches up when you finish your comment.",
   backToComment: "Go to it",
-  past: "Files have changed since. Landing takes everything, not only this.",
+  past: "This is an earlier change. The files have moved on since.",
   split: "Side by side",
   whitespace: "Hide whitespace changes",
   keys: "Keyboard shortcuts of the review",

@@ -1,10 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { rowsOf } from "../code/rows";
 import type { LineChange } from "../protocol/generated";
 import { byChange, byLine, covered, extended, selected, type Terrain } from "./moves";
 import type { Cursor } from "./reader";
-
-vi.mock("../comments/answers", () => ({}));
 
 const changes: Record<string, LineChange> = { "-": "removed", "+": "added" };
 

@@ -1,7 +1,6 @@
 // Where the person is in a workspace's review. It lasts while they look at other workspaces.
 import { createStore, type StoreApi, useStore } from "zustand";
 import type { LineRow } from "../code/rows";
-import { isAnswered } from "../comments/answers";
 import type {
   Comment,
   Lines,
@@ -94,7 +93,7 @@ export function isFolded(
   file: ReviewFile,
   { folds, comments }: Pick<Reader, "folds" | "comments">,
 ) {
-  const answered = comments.some((it) => it.path === file.path && isAnswered(it));
+  const answered = comments.some((it) => it.path === file.path && it.replies.length > 0);
   return folds[foldKey(file, comments)] ?? (!answered && (file.viewed === "yes" || file.generated));
 }
 

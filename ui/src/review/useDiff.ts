@@ -25,7 +25,7 @@ function useOne(params: DiffFile & Sides, enabled: boolean) {
   });
 }
 
-/** A large file's first lines come at once, and the whole of it after them. */
+/** Where the whole diff is slow, its first lines come at once. */
 export function useDiff(params: DiffFile & Sides) {
   const quick = useOne({ ...params, quick: true }, true);
   const large = quick.data?.preview === true;

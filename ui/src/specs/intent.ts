@@ -2,6 +2,7 @@
 import { useMemo } from "react";
 import * as z from "zod/mini";
 import type { Drift, FileChange, SpecRef, SpecReview, WorkspaceId } from "../protocol/generated";
+import { scope } from "../review/scope";
 import { remembered } from "../state/remembered";
 import { useSpecReview } from "./answers";
 
@@ -50,7 +51,9 @@ function grouped<File extends FileChange>(files: File[], review: SpecReview): In
 /** `files` come back in the order of the rows, which the review follows. */
 export function useIntent<File extends FileChange>(workspace: WorkspaceId, files: File[]) {
   const review = useSpecReview(workspace).data;
-  const isOn = groupsBySpec.useValue();
+  // The groups are of the present changes, and a commit may have other files.
+  const ofCommit = scope.useValue(workspace).kind === "commit";
+  const isOn = groupsBySpec.useValue() && !ofCommit;
   return useMemo(() => {
     const rows = review && isOn ? grouped(files, review) : files.map(fileRow);
     return { rows, files: rows.flatMap((row) => (row.kind === "file" ? [row.file] : [])) };

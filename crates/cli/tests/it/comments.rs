@@ -1,7 +1,9 @@
 //! Comments: following their code, going to the agent together, and being answered.
 
 use model::{CommentState, ErrorCode, RelPath, Side, Workspace};
-use protocol::{Comment, ListComments, NewComment, ReviewScope, SendReview, WriteComment, call};
+use protocol::{
+    AtComment, Comment, ListComments, NewComment, ReviewScope, SendReview, WriteComment, call,
+};
 use serde_json::{Value, json};
 use testkit::{TestRepository, calls, says};
 
@@ -138,6 +140,11 @@ async fn a_round_is_one_message_and_the_agent_answers_each_comment() {
         again.ends_with("fee\n\nYou answered: **Done**\n\nI reopened it: It still starts from 0")
     );
     assert!(!again.contains("SPEC.md"));
+
+    app.model.script([says("Noted.")]);
+    app.turn(&chat, "/remember").await;
+    let lessons: String = conversation(&app.model.requests()[4]).iter().map(|it| it.1).collect();
+    assert!(lessons.contains("- cart.js: Start from the fee\n  - Agent: **Done**"), "{lessons}");
 }
 
 #[tokio::test]
@@ -181,6 +188,12 @@ async fn what_cannot_be_done_is_refused_and_no_draft_is_lost() {
     }
 
     app.call::<call::review_comment>(on(&task, "cart.js", 1, "Why?")).await;
+    app.call::<call::review_close>(AtComment { workspace: at(&task), id: 1 }).await;
+    assert_eq!(comments(&app, &task).await, []);
+    assert!(app.try_call::<call::review_send>(sending(&task)).await.is_err());
+    let undo = WriteComment { workspace: at(&task), id: 1, text: "Why?".into() };
+    app.call::<call::review_write>(undo).await;
+
     app.write_config("default_model = \"nowhere/none\"\n");
     assert!(app.try_call::<call::review_send>(sending(&task)).await.is_err());
     assert_eq!(comments(&app, &task).await[0].state, CommentState::Draft);

@@ -29,7 +29,8 @@ async fn mark(
     viewed: bool,
 ) {
     let paths = paths.iter().map(|path| RelPath::parse(path).unwrap()).collect();
-    let mark = MarkViewed { workspace: at(task), snapshot: snapshot.clone(), paths, viewed };
+    let mark =
+        MarkViewed { workspace: at(task), snapshot: snapshot.clone(), paths, viewed, now: None };
     app.call::<call::review_viewed>(mark).await;
 }
 
@@ -99,6 +100,24 @@ async fn a_mark_clears_when_its_file_changes_and_only_that_change_is_new() {
     app.repository.commit("Move on");
     files.git(&["merge", "-q", "main"]);
     assert_eq!(listed(&app, &task, ReviewScope::SinceLooked).await, ["a.txt +3 -0", "b.txt +1 -0"]);
+}
+
+#[tokio::test]
+async fn viewing_an_old_commit_is_not_the_last_look() {
+    let app = TestApp::with_files([("a.txt", "first\n")]).await;
+    app.repository.write("a.txt", "second\n");
+    app.repository.commit("Second");
+    let task = app.workspace("task").await;
+    let now = Some(review(&app, &task, ReviewScope::Everything).await.to);
+    let first = ReviewScope::Commit { commit: "HEAD^".into() };
+    let Review { to: snapshot, files, .. } = review(&app, &task, first.clone()).await;
+
+    let paths = vec![files[0].change.path.clone()];
+    let mark = MarkViewed { workspace: at(&task), snapshot, paths, viewed: true, now };
+    app.call::<call::review_viewed>(mark).await;
+
+    assert_eq!(review(&app, &task, first).await.files[0].viewed, Viewed::Yes);
+    assert_eq!(listed(&app, &task, ReviewScope::SinceLooked).await, [""; 0]);
 }
 
 #[tokio::test]

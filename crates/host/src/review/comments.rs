@@ -20,7 +20,8 @@ const MOST_UNSENT: usize = 200;
 impl CommentMethods for Session {
     async fn review_comments(&self, list: ListComments) -> Result<Vec<Comment>> {
         let (host, workspace) = (&self.host, self.workspace(&list.workspace).await?);
-        let threads = host.threads(&workspace.id).await?;
+        let mut threads = host.threads(&workspace.id).await?;
+        threads.retain(|thread| thread.state != CommentState::Discarded);
         if threads.is_empty() {
             return Ok(Vec::new());
         }
@@ -50,8 +51,7 @@ impl CommentMethods for Session {
             let message = format!("{MOST_UNSENT} comments are waiting to be sent.");
             return Err(Error::new(ErrorCode::TooLarge, message).hint("Send those first."));
         }
-        let own = workspace.id.clone();
-        let id = host.db(move |db| db.next_thread_id(&own)).await?;
+        let id = threads.last().map_or(1, |last| last.id + 1);
         let (thread, comment) = host
             .with_placer(&workspace, present, move |placer| {
                 let anchor = placer.anchor(snapshot, new.path, lines)?;
@@ -67,8 +67,8 @@ impl CommentMethods for Session {
     async fn review_write(&self, write: WriteComment) -> Result<Nothing> {
         let (workspace, text) = (self.workspace(&write.workspace).await?.id, checked(&write.text)?);
         let change = |thread: &mut Thread| {
-            if thread.state == CommentState::Draft {
-                thread.text = require_words(text)?;
+            if !thread.state.was_sent() {
+                (thread.text, thread.state) = (require_words(text)?, CommentState::Draft);
                 return Ok(());
             }
             thread.replies.pop_if(|_| thread.state == CommentState::Reopened);
@@ -82,19 +82,15 @@ impl CommentMethods for Session {
     async fn review_close(&self, AtComment { workspace, id }: AtComment) -> Result<Nothing> {
         let change = |thread: &mut Thread| {
             thread.replies.pop_if(|_| thread.state == CommentState::Reopened);
-            thread.state = CommentState::Closed;
+            thread.state = if thread.state.was_sent() {
+                CommentState::Closed
+            } else {
+                CommentState::Discarded
+            };
             Ok(())
         };
         let workspace = self.workspace(&workspace).await?.id;
         self.host.change_thread(&workspace, id, change).await.map(|_| Nothing {})
-    }
-
-    async fn review_delete(&self, AtComment { workspace, id }: AtComment) -> Result<Nothing> {
-        let (host, workspace) = (&self.host, self.workspace(&workspace).await?.id);
-        let (_alone, own) = (host.reviewing.lock().await, workspace.clone());
-        host.db(move |db| db.delete_thread(&own, id)).await?;
-        host.announce_review(&workspace);
-        Ok(Nothing {})
     }
 
     async fn review_send(&self, send: SendReview) -> Result<SentReview> {
@@ -163,7 +159,7 @@ impl Host {
         let _alone = self.reviewing.lock().await;
         let mut threads = self.threads(workspace).await?;
         let thread = threads.iter_mut().find(|thread| thread.id == id).ok_or_else(|| {
-            Error::not_found(format!("There is no comment {id}.")).hint("It may have been deleted.")
+            Error::not_found(format!("There is no comment {id}.")).hint("Check its number.")
         })?;
         change(thread)?;
         self.save_threads(workspace, vec![thread.clone()]).await?;

@@ -1,6 +1,8 @@
 //! The files of a review, and their Viewed marks.
 
-use model::{Result, SnapshotId, Workspace};
+use std::collections::HashSet;
+
+use model::{RelPath, Result, Workspace};
 use protocol::{
     InWorkspace, ListReview, MarkViewed, Nothing, Review, ReviewFile, ReviewMethods, ReviewScope,
     ReviewScopes, Viewed,
@@ -53,17 +55,15 @@ impl ReviewMethods for Session {
         let _alone = host.reviewing.lock().await;
         let looked = host.looked_or_base(&workspace).await?;
         let (versions, looked, paths) = blocking(move || {
-            let MarkViewed { snapshot, paths, viewed, .. } = mark;
-            let versions = open.snapshots.versions(&snapshot, &paths.iter().collect::<Vec<_>>())?;
-            let source: &SnapshotId = if viewed { &snapshot } else { &looked.base };
-            // A renamed file takes its old name with it.
-            let changes = open.snapshots.files_between(&looked.base, &snapshot)?;
-            let renamed = changes.into_iter().filter(|file| paths.contains(&file.path));
-            let all: Vec<_> =
-                renamed.filter_map(|file| file.old_path).chain(paths.clone()).collect();
-            let seen =
-                open.snapshots.with_versions(&looked.snapshot, &looked.base, source, &all)?;
-            Ok((viewed.then_some(versions), Looked { snapshot: seen, base: looked.base }, paths))
+            let paths: Vec<_> = mark.paths.iter().collect();
+            let versions = open.snapshots.versions(&mark.snapshot, &paths)?;
+            let now =
+                open.snapshots.versions(mark.now.as_ref().unwrap_or(&mark.snapshot), &paths)?;
+            let current = paths.into_iter().zip(versions.iter().zip(&now));
+            let current = current.filter(|(_, (seen, now))| !mark.viewed || seen == now);
+            let current = current.map(|(path, _)| path).collect();
+            let looked = after_mark(&open.snapshots, looked, &mark, &current)?;
+            Ok((mark.viewed.then_some(versions), looked, mark.paths))
         })
         .await?;
         let id = workspace.id.clone();
@@ -85,4 +85,23 @@ impl Host {
         let base = self.present(workspace, None).await?.base;
         Ok(Looked { snapshot: base.clone(), base })
     }
+}
+
+/// Taking a mark off makes all of the file's change new again.
+fn after_mark(
+    store: &git::Store,
+    Looked { snapshot, base }: Looked,
+    mark: &MarkViewed,
+    paths: &HashSet<&RelPath>,
+) -> Result<Looked> {
+    // A renamed file takes its old name with it, be that from before the last look or after.
+    let mut changes = store.files_between(&base, &mark.snapshot)?;
+    if mark.viewed {
+        changes.extend(store.files_between(&snapshot, &mark.snapshot)?);
+    }
+    let old_names =
+        changes.into_iter().filter(|it| paths.contains(&it.path)).filter_map(|it| it.old_path);
+    let all: Vec<_> = old_names.chain(paths.iter().copied().cloned()).collect();
+    let source = if mark.viewed { &mark.snapshot } else { &base };
+    Ok(Looked { snapshot: store.with_versions(&snapshot, &base, source, &all)?, base })
 }

@@ -1,6 +1,6 @@
 //! Comments in words, for an agent.
 
-use model::{CommentState, Side, Thread, UserMessage};
+use model::{Side, Thread, UserMessage};
 use protocol::Comment;
 
 const QUOTED_LINES: usize = 40;
@@ -67,7 +67,7 @@ fn fenced(quote: &[String]) -> String {
 }
 
 pub(super) fn lessons(threads: &[Thread]) -> String {
-    let sent: Vec<_> = threads.iter().filter(|it| it.state != CommentState::Draft).collect();
+    let sent: Vec<_> = threads.iter().filter(|it| it.state.was_sent()).collect();
     if sent.is_empty() {
         return String::new();
     }

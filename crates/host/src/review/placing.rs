@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use model::{Anchor, Error, Lines, RelPath, Result, Side, SnapshotId, Thread, Workspace};
+use model::{
+    Anchor, CommentState, Error, Lines, RelPath, Result, Side, SnapshotId, Thread, Workspace,
+};
 use protocol::{Comment, FileContent, Present, ShownReply};
 
 use crate::files::{self, MAX_FILE_BYTES, is_binary, shown_text};
@@ -77,9 +79,14 @@ impl Placer {
 
     pub(super) fn place(&mut self, thread: Thread, from: &SnapshotId, to: &SnapshotId) -> Comment {
         let Thread { id, anchor, text, replies, state } = thread;
-        self.open.snapshots.renew(&anchor.snapshot);
+        let closed = state == CommentState::Closed;
+        if !closed {
+            self.open.snapshots.renew(&anchor.snapshot);
+        }
         let now = self.present.snapshot.clone();
         let (place, outdated) = match anchor.lines.side {
+            // These pile up, and are shown in no diff.
+            _ if closed => (None, false),
             Side::New => {
                 let today = self.find(&anchor, &now);
                 let outdated = !today.as_ref().is_some_and(|place| place.intact);
