@@ -1,8 +1,8 @@
 import type { InWorkspace } from "../app/parts";
-import { VirtualRows } from "../components/VirtualRows";
-import type { FileChange, ReviewFile } from "../protocol/generated";
 import { useComments } from "../comments/answers";
 import { Answered } from "../components/Answered";
+import { VirtualRows } from "../components/VirtualRows";
+import type { FileChange, ReviewFile } from "../protocol/generated";
 import { CommentCount, ViewedMark } from "../review/FileMarks";
 import { resumeReview, useReading } from "../review/jump";
 import { NothingInScope } from "../review/ReviewPane";
@@ -26,7 +26,12 @@ export function ChangesPane({ workspace }: InWorkspace) {
     return (
       <WithChanges workspace={workspace}>
         {({ files }) => (
-          <Files workspace={workspace} files={files} marked={marked} summary={text.summary(files.length, base)} />
+          <Files
+            workspace={workspace}
+            files={files}
+            marked={marked}
+            summary={text.summary(files.length, base)}
+          />
         )}
       </WithChanges>
     );
@@ -38,7 +43,12 @@ export function ChangesPane({ workspace }: InWorkspace) {
           files.length === 0 ? (
             <NothingInScope workspace={workspace.id} />
           ) : (
-            <Files workspace={workspace} files={files} marked={files} summary={text.inScope(files.length, scopeName)} />
+            <Files
+              workspace={workspace}
+              files={files}
+              marked={files}
+              summary={text.inScope(files.length, scopeName)}
+            />
           )
         }
       </Answered>
@@ -46,7 +56,12 @@ export function ChangesPane({ workspace }: InWorkspace) {
   );
 }
 
-function Files({ workspace, files, marked, summary }: InWorkspace & { files: FileChange[]; marked: ReviewFile[]; summary: string }) {
+function Files({
+  workspace,
+  files,
+  marked,
+  summary,
+}: InWorkspace & { files: FileChange[]; marked: ReviewFile[]; summary: string }) {
   const marks = new Map(marked.map(({ path, viewed }) => [path, viewed]));
   const comments = useComments(workspace.id).filter(({ placed }) => placed);
   const reading = useReading(workspace.id);
@@ -55,9 +70,7 @@ function Files({ workspace, files, marked, summary }: InWorkspace & { files: Fil
   return (
     <>
       <p className={styles.summary}>
-        <span className="truncate">
-          {summary}
-        </span>
+        <span className="truncate">{summary}</span>
         <LineCounts {...totals(files)} />
         <GroupToggle workspace={workspace.id} />
       </p>
@@ -78,8 +91,8 @@ function Files({ workspace, files, marked, summary }: InWorkspace & { files: Fil
               onClick={() => resumeReview(workspace.id, row.file.path)}
             >
               <FileLabel file={row.file} />
-<CommentCount count={comments.filter(({ path }) => path === row.file.path).length} />
-<ViewedMark viewed={marks.get(row.file.path) ?? "no"} />
+              <CommentCount count={comments.filter(({ path }) => path === row.file.path).length} />
+              <ViewedMark viewed={marks.get(row.file.path) ?? "no"} />
             </button>
           ) : (
             <GroupRow workspace={workspace.id} row={row} />

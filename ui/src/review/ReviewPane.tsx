@@ -87,7 +87,9 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
     readerOf(workspace).setState({ review, comments, present: held ?? now });
     return () => readerOf(workspace).setState({ review: undefined });
   }, [workspace, review, comments, held, now]);
-  return <Files {...props} review={review} comments={comments} current={review.to === now?.snapshot} />;
+  return (
+    <Files {...props} review={review} comments={comments} current={review.to === now?.snapshot} />
+  );
 }
 
 /** Says so when what is on show is not what would land. */

@@ -1,7 +1,8 @@
 // What the person does at the cursor, by key or by pointer.
+
+import { whileMarking } from "../comments/answers";
 import { dismiss } from "../comments/Thread";
 import { startWriting } from "../comments/writing";
-import { whileMarking } from "../comments/answers";
 import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { queries } from "../protocol/queries";
