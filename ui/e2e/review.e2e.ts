@@ -113,7 +113,8 @@ test("a comment follows its line when the agent inserts above it, and outlives a
   ]);
   await app.start({ path: machine.repository("shop", { "cart.js": CART }).path, theme: "dark" });
   await startTask(app, "Round the total");
-  await app.role("button", /^Review changes/).click();
+  await shows(app.role("log"), "Rounded.");
+  await app.role("tab", /^Review/).click();
   await review(app).css("[data-change=added] [data-number]").click();
   await write(app, "Round to cents");
   await app.role("button", "Send 1 comment").click();
