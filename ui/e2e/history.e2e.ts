@@ -43,7 +43,9 @@ test("a turn is undone and redone around the person's edits, and a chat goes bac
 
   await undo.click();
   await holds(mine(PRICES));
-  await app.role("tab", "History").click();
+  await app.role("button", /^Search/).click();
+  await app.press("Show the history");
+  await app.role("option", /^Show the history/).click();
   await shows(app.role("list", "History"), /Raise two prices\s+Undone/);
   await app.screenshot("history-undone");
   await app.role("button", "Redo this turn").click();
@@ -65,7 +67,6 @@ test("a turn is undone and redone around the person's edits, and a chat goes bac
   expect(await (await app.css("textarea").appears()).getAttribute("value")).toBe(
     "Raise two prices",
   );
-  await app.role("status").role("button", "Dismiss").click();
   await app.role("status").role("button", "Redo").click();
   await holds(RAISED);
   await app.label("Receipt").appears();

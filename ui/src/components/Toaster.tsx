@@ -12,7 +12,7 @@ export function Toaster() {
   return (
     <div className={styles.toaster} role="status" aria-live="polite">
       {toasts.map((toast) => (
-        <ToastCard key={toast.message} toast={toast} />
+        <ToastCard key={`${toast.about}:${toast.message}`} toast={toast} />
       ))}
     </div>
   );

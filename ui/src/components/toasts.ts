@@ -5,6 +5,8 @@ export interface Toast {
   message: string;
   detail?: string | null;
   failed?: boolean;
+  /** A later toast about the same thing takes its place. By default, the message. */
+  about?: string;
   action?: { label: string; run(): void };
 }
 
@@ -12,10 +14,11 @@ const MOST = 3;
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
-/** A toast that says the same as one on show takes its place. */
+const subject = ({ about, message }: Toast) => about ?? message;
+
 export function toast(next: Toast): void {
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((each) => each.message !== next.message), next].slice(-MOST),
+    toasts: [...toasts.filter((each) => subject(each) !== subject(next)), next].slice(-MOST),
   }));
 }
 

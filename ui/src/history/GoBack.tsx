@@ -34,6 +34,7 @@ async function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
     if (files.kind === "applied") void travel("redo", workspace, files.steps);
   }
   toast({
+    about: "history",
     message: text.wentBack,
     detail: files.kind === "applied" && files.left.length > 0 ? text.left(files.left) : null,
     action: { label: text.redo, run: redo },

@@ -13,7 +13,7 @@ const latest =
     workspace?.state === "present" && (() => travel(way, workspace.id));
 
 export default {
-  panes: [{ id: "history", region: "side", order: 60, title: text.history, View: HistoryPane }],
+  panes: [{ id: "history", region: "bottom", order: 60, title: text.history, icon: History, View: HistoryPane }],
   overlays: [{ id: "undoConflict", order: 60, View: ConflictDialog }],
   commands: [
     { id: "history.undo", title: text.undoLatest, icon: Undo2, at: latest("undo") },
@@ -22,7 +22,7 @@ export default {
       id: "history.show",
       title: text.show,
       icon: History,
-      at: ({ workspace }) => workspace && (() => showPane(workspace.id, "side", "history")),
+      at: ({ workspace }) => workspace && (() => showPane(workspace.id, "bottom", "history")),
     },
   ],
 } satisfies Contribution;

@@ -34,6 +34,7 @@ export function tell(deed: Way | "revert", workspace: WorkspaceId, outcome: Repl
     case "applied": {
       const back = deed === "redo" ? "undo" : "redo";
       toast({
+        about: "history",
         message: text.done[deed](outcome.paths.length),
         detail: outcome.left.length > 0 ? text.left(outcome.left) : null,
         action: { label: text[back], run: () => travel(back, workspace, outcome.steps) },
@@ -44,7 +45,7 @@ export function tell(deed: Way | "revert", workspace: WorkspaceId, outcome: Repl
       useConflict.setState({ workspace, paths: outcome.paths }, true);
       break;
     case "empty":
-      toast({ message: text.nothing[deed] });
+      toast({ about: "history", message: text.nothing[deed] });
       break;
   }
 }

@@ -5,7 +5,7 @@ const english = {
   newTask: "New task",
   settings: "Settings",
   projectFolder: "Project folder",
-  noTasks: "No tasks yet. Those that you start appear here, with the ones that need you on top.",
+  noTasks: "No open tasks. Those that you start appear here, with the ones that need you on top.",
   standings: {
     asking: "Needs you",
     stuck: "Needs you",

@@ -35,3 +35,8 @@ export function goToWorkspace(workspace: { id: WorkspaceId; project: ProjectId }
   shownWorkspace.set(workspace.id, workspace.project);
   goToProject(workspace.project);
 }
+
+/** If it is the one on show in its project, that project's home takes its place. */
+export function leaveWorkspace({ id, project }: Workspace): void {
+  if (shownWorkspace.get(project) === id) shownWorkspace.set("", project);
+}

@@ -10,15 +10,15 @@ import { ask, askToArchive, detach, restore } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
-function words({ state, kind, path }: Workspace) {
+function words({ state, kind }: Workspace) {
   if (state === "archived") {
     return kind === "managed"
       ? { icon: Archive, title: text.isArchived, hint: text.isArchivedHint }
       : { icon: Archive, title: text.isDetached, hint: text.isDetachedHint };
   }
   return kind === "default"
-    ? { icon: FolderX, title: text.folderMissing, hint: text.folderMissingHint(path) }
-    : { icon: FolderX, title: text.isMissing, hint: text.isMissingHint(path) };
+    ? { icon: FolderX, title: text.folderMissing, hint: text.folderMissingHint }
+    : { icon: FolderX, title: text.isMissing, hint: text.isMissingHint };
 }
 
 /** In place of the panes of a workspace that is archived or missing. */
@@ -54,6 +54,7 @@ export function Absent({ workspace }: InWorkspace) {
             <Button onClick={() => ask({ kind: "purge", workspace })}>{text.purge}</Button>
           )}
         </div>
+        {state === "missing" && <code>{workspace.path}</code>}
         {restoring.error && <ErrorNotice failure={restoring.error} />}
       </EmptyState>
     </div>

@@ -39,8 +39,17 @@ export function NewWorkspace({ project }: { project: Project }) {
     Object.values(known).every(
       ({ workspace }) => workspace.path !== path || workspace.state === "archived",
     );
-  const suits = ({ checkedOut }: Branch) =>
-    source === "base" || (source === "branch" ? !checkedOut : checkedOut && isFree(checkedOut));
+  const locals = new Set(query.data?.filter((each) => !each.remote).map((each) => each.name));
+  function suits({ name, remote, checkedOut }: Branch): boolean {
+    switch (source) {
+      case "base":
+        return true;
+      case "branch":
+        return remote ? !locals.has(name.slice(name.indexOf("/") + 1)) : checkedOut === null;
+      case "worktree":
+        return checkedOut !== null && isFree(checkedOut);
+    }
+  }
   const offered = (query.data ?? [])
     .filter((each) => suits(each) && each.name.toLowerCase().includes(search.trim().toLowerCase()))
     .slice(0, MOST_SHOWN);

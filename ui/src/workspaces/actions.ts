@@ -6,7 +6,7 @@ import type { Loss, Workspace } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, refresh } from "../protocol/queries";
 import { useOverview } from "../state/overview";
-import { goHome, goToWorkspace } from "../state/place";
+import { goToWorkspace, leaveWorkspace } from "../state/place";
 import { text } from "./messages";
 
 /** The question that is up. */
@@ -27,13 +27,15 @@ export function enter(workspace: Workspace): void {
 }
 
 export async function restore({ id }: Workspace): Promise<void> {
-  enter(await call("workspace.restore", { workspace: id }));
+  const workspace = await call("workspace.restore", { workspace: id });
+  toast({ about: id, message: text.restored(titleOf(workspace)) });
+  enter(workspace);
 }
 
 function leave(workspace: Workspace, message: string): void {
-  goHome(workspace.project);
+  leaveWorkspace(workspace);
   const run = () => restore(workspace).catch(reportFailure);
-  toast({ message, detail: workspace.warnings.join(" "), action: { label: text.restore, run } });
+  toast({ about: workspace.id, message, detail: workspace.warnings.join(" "), action: { label: text.restore, run } });
 }
 
 /** `accepted` are the losses that the person has seen. */
@@ -55,7 +57,7 @@ export function askToArchive(workspace: Workspace): void {
     ask({ kind: "stop", workspace });
     return;
   }
-  const progress = { message: text.archiving(titleOf(workspace)) };
+  const progress = { about: workspace.id, message: text.archiving(titleOf(workspace)) };
   toast(progress);
   archive(workspace)
     .catch(reportFailure)

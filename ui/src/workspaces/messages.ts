@@ -19,6 +19,7 @@ const english = {
   archived: (title: string) => `“${title}” is archived.`,
   detach: "Detach",
   detached: (title: string) => `“${title}” is off the list. Its folder stays.`,
+  restored: (title: string) => `“${title}” is back.`,
   restore: "Restore",
   stopTitle: "Stop the agent and archive?",
   stopHint: "The agent is still at work here. What it has written so far is kept.",
@@ -39,11 +40,10 @@ const english = {
   isDetached: "This worktree is detached",
   isDetachedHint: "Its folder was left as it was. Restore it to work here again.",
   isMissing: "This task's folder is gone",
-  isMissingHint: (path: string) =>
-    `${path} was deleted or moved outside Signalbox. Restoring makes it again from its branch and its last snapshot, without ignored files.`,
+  isMissingHint:
+    "It was deleted or moved outside Signalbox. Restoring makes it again from its branch and its last snapshot, without ignored files.",
   folderMissing: "The project folder is gone",
-  folderMissingHint: (path: string) =>
-    `${path} was deleted or moved. Open it where it is now, and its tasks come along.`,
+  folderMissingHint: "It was deleted or moved. Open it where it is now, and its tasks come along.",
   locate: "Find the folder…",
   purge: "Delete for good…",
   purgeTitle: (title: string) => `Delete “${title}” for good?`,
