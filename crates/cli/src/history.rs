@@ -71,7 +71,9 @@ fn report(
     let (sentence, paths) = match replayed {
         Replayed::Applied { paths, left, .. } => {
             for path in left {
-                output::warn(format_args!("{path} is in no snapshot, so it stays as it is."));
+                output::warn(format_args!(
+                    "{path} stays as it is: a snapshot had to leave it out."
+                ));
             }
             (format!("{GREEN}{done}:{GREEN:#}"), &paths[..])
         }

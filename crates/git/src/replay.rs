@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
-use model::{Error, RelPath, Result, Skipped, SnapshotId};
+use model::{Error, RelPath, Result, SnapshotId};
 
 use crate::delta::{self, Delta, GITLINK, Version};
 use crate::runner::Call;
@@ -53,7 +53,7 @@ impl Store {
             self.deltas(&survey.snapshot.id, &target)?.into_iter().partition(|delta| {
                 is_submodule(delta.old)
                     || is_submodule(delta.new)
-                    || is_skipped(&delta.path, &survey.snapshot.skipped)
+                    || survey.snapshot.skipped.iter().any(|it| it.covers(&delta.path))
             });
         deltas.retain(|delta| !is_already_there(&checkout.root, delta));
         let blocked = self.unsaved(checkout, &deltas)?;
@@ -163,13 +163,6 @@ impl Store {
         git(&["update-index", "-z", "--index-info"]).input(index_info).run("list the files")?;
         work(&git)
     }
-}
-
-fn is_skipped(path: &RelPath, skipped: &[Skipped]) -> bool {
-    skipped.iter().any(|it| {
-        let rest = path.as_bytes().strip_prefix(it.path.as_bytes());
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/"))
-    })
 }
 
 /// A file that became ignored left the snapshots, but not the disk.

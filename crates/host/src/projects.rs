@@ -140,13 +140,11 @@ fn found_workspace(
     base: Option<String>,
 ) -> Result<Workspace> {
     let known = db.workspaces(&project.id)?;
-    match known.iter().rfind(|workspace| workspace.path == checkout.root) {
-        Some(managed @ Workspace { kind: WorkspaceKind::Managed, state, .. }) => {
-            // An archived one has given up its folder, so this is the person's.
-            if *state != WorkspaceState::Archived {
-                return Ok(managed.clone());
-            }
-        }
+    // An archived task has given up its folder, so what is there now is the person's.
+    let gave_up =
+        |it: &Workspace| it.kind == WorkspaceKind::Managed && it.state == WorkspaceState::Archived;
+    match known.iter().rfind(|it| it.path == checkout.root && !gave_up(it)) {
+        Some(managed) if managed.kind == WorkspaceKind::Managed => return Ok(managed.clone()),
         Some(old) => {
             let (git_dir, state) = (checkout.git_dir, WorkspaceState::Present);
             let found = Workspace { branch, git_dir, state, ..old.clone() };

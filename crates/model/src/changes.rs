@@ -14,6 +14,14 @@ pub struct Skipped {
     pub reason: SkipReason,
 }
 
+impl Skipped {
+    /// Whether it is `path`, or a folder that holds it.
+    pub fn covers(&self, path: &RelPath) -> bool {
+        let rest = path.as_bytes().strip_prefix(self.path.as_bytes());
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/"))
+    }
+}
+
 #[apply(word!)]
 pub enum SkipReason {
     TooLarge,

@@ -11,6 +11,8 @@ pub struct Step {
     pub before: SnapshotId,
     pub after: SnapshotId,
     pub files: u32,
+    /// Files that are in `after` only because they stopped being skipped. An undo leaves them.
+    pub spared: Vec<RelPath>,
     pub at: Millis,
     /// Set while the change is out of the files. Steps that were undone together share a number,
     /// and a later undo has a higher one.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Effort, Image, Millis, Receipt, Reply, Seq, SnapshotId, ToolOutput, ToolSchema, Usage, apply,
-    word,
+    Effort, Image, Millis, Receipt, Reply, Seq, Skipped, SnapshotId, ToolOutput, ToolSchema, Usage,
+    apply, word,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,9 @@ pub enum Entry {
     /// The agent has the workspace and is about to ask the model.
     Began {
         before: SnapshotId,
+        /// What was on disk then, but is not in `before`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        skipped: Vec<Skipped>,
         model: String,
         effort: Option<Effort>,
     },

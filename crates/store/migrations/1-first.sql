@@ -39,6 +39,7 @@ CREATE TABLE steps (
     before    TEXT NOT NULL,
     after     TEXT NOT NULL,
     files     INTEGER NOT NULL,
+    spared    TEXT NOT NULL DEFAULT '[]',
     at        INTEGER NOT NULL,
     undone    INTEGER,
     -- Whether it was undone when its agent last heard of it.

@@ -1,6 +1,6 @@
 //! Each workspace's history.
 
-use model::{ChatId, Deed, Receipt, Result, Seq, SnapshotId, Step, WorkspaceId, now};
+use model::{ChatId, Deed, Receipt, Result, Seq, Skipped, SnapshotId, Step, WorkspaceId, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::Store;
@@ -24,7 +24,17 @@ pub(crate) fn add_turn(db: &Transaction, seq: Seq, receipt: &Receipt) -> rusqlit
         )
         .optional()?;
     let deed = Deed::Turn { chat: receipt.chat.clone(), seq, prompt: prompt.unwrap_or_default() };
-    add(db, &receipt.workspace_id, &deed, [before, after], receipt.files.len(), None).map(drop)
+    let id = add(db, &receipt.workspace_id, &deed, [before, after], receipt.files.len(), None)?;
+
+    let Json(skipped): Json<Vec<Skipped>> = db.query_row(
+        "SELECT coalesce((SELECT entry -> 'skipped' FROM entries
+                          WHERE chat = ? AND entry ->> 'kind' = 'began' ORDER BY seq DESC), '[]')",
+        [receipt.chat.as_str()],
+        |row| row.get(0),
+    )?;
+    let paths = receipt.files.iter().map(|file| &file.path);
+    let spared: Vec<_> = paths.filter(|path| skipped.iter().any(|it| it.covers(path))).collect();
+    db.execute("UPDATE steps SET spared = ? WHERE id = ?", (Json(spared), id)).map(drop)
 }
 
 fn add(
@@ -100,6 +110,7 @@ fn step(row: &Row) -> rusqlite::Result<Step> {
         before: SnapshotId(row.get("before")?),
         after: SnapshotId(row.get("after")?),
         files: row.get("files")?,
+        spared: row.get::<_, Json<_>>("spared")?.0,
         at: row.get("at")?,
         undone: row.get("undone")?,
     })

@@ -13,7 +13,16 @@ const latest =
     workspace?.state === "present" && (() => travel(way, workspace.id));
 
 export default {
-  panes: [{ id: "history", region: "bottom", order: 60, title: text.history, icon: History, View: HistoryPane }],
+  panes: [
+    {
+      id: "history",
+      region: "bottom",
+      order: 60,
+      title: text.history,
+      icon: History,
+      View: HistoryPane,
+    },
+  ],
   overlays: [{ id: "undoConflict", order: 60, View: ConflictDialog }],
   commands: [
     { id: "history.undo", title: text.undoLatest, icon: Undo2, at: latest("undo") },

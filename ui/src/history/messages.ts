@@ -30,7 +30,8 @@ const english = {
     redo: "There is nothing to redo.",
     revert: "There is nothing to revert.",
   },
-  left: (paths: string[]) => `These stay, as no snapshot holds them: ${paths.join(", ")}`,
+  left: (paths: string[]) =>
+    `These stay as they are, since a snapshot had to leave them out: ${paths.join(", ")}`,
   conflict: "Nothing was changed",
   conflictHint:
     "That would overwrite later work in these files. Undo the later turns first, or revert the lines you mean in the review.",

@@ -1649,7 +1649,11 @@ export type Step = { id: number, deed: Deed,
 /**
  * The files without the change, and with it.
  */
-before: SnapshotId, after: SnapshotId, files: number, at: number, 
+before: SnapshotId, after: SnapshotId, files: number, 
+/**
+ * Files that are in `after` only because they stopped being skipped. An undo leaves them.
+ */
+spared: Array<RelPath>, at: number, 
 /**
  * Set while the change is out of the files. Steps that were undone together share a number,
  * and a later undo has a higher one.

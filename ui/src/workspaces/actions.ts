@@ -35,7 +35,12 @@ export async function restore({ id }: Workspace): Promise<void> {
 function leave(workspace: Workspace, message: string): void {
   leaveWorkspace(workspace);
   const run = () => restore(workspace).catch(reportFailure);
-  toast({ about: workspace.id, message, detail: workspace.warnings.join(" "), action: { label: text.restore, run } });
+  toast({
+    about: workspace.id,
+    message,
+    detail: workspace.warnings.join(" "),
+    action: { label: text.restore, run },
+  });
 }
 
 /** `accepted` are the losses that the person has seen. */

@@ -164,3 +164,27 @@ async fn a_workspace_that_was_deleted_or_moved_shows_as_missing_and_comes_back()
     assert_eq!(app.cli(&["land", "-w", "task"]).await.code, 0);
     assert_eq!(app.repository.read("work.txt"), "work\n");
 }
+
+#[tokio::test]
+#[cfg(unix)]
+async fn archiving_ends_a_script_and_setup_runs_again_only_for_what_did_not_come_back() {
+    use protocol::Script;
+
+    let app = TestApp::with_files([(".gitignore", "*.log\n")]).await;
+    app.declare("setup", "echo ran >> setup.log; test ! -e slow || { echo waiting; sleep 300; }")
+        .await;
+    let task = serde_json::from_value(workspace(&app, &["new", "task"]).await).unwrap();
+    let files = app.files(&task);
+    files.write("slow", "");
+    app.script(&task, Script::Setup, |run| run.output.contains("waiting")).await;
+
+    workspace(&app, &["archive", "task"]).await;
+    workspace(&app, &["restore", "task"]).await;
+    assert_eq!(files.read("setup.log"), "ran\nran\n");
+
+    files.remove("slow");
+    fs::File::create(task.path.join("huge.log")).unwrap().set_len(70 << 20).unwrap();
+    workspace(&app, &["archive", "task", "--force"]).await;
+    workspace(&app, &["restore", "task"]).await;
+    assert_eq!(files.read("setup.log"), "ran\nran\nran\n");
+}

@@ -161,3 +161,24 @@ async fn nothing_is_undone_under_a_running_turn_or_from_a_pruned_snapshot() {
     assert!(undo().await.unwrap_err().message.contains("no longer kept"));
     assert!(app.files(&workspace).has("f"));
 }
+
+#[tokio::test]
+async fn undo_leaves_a_large_file_that_the_turn_changed_or_committed() {
+    let app = TestApp::with_files([("a.txt", "a\n")]).await;
+    let (workspace, chat) = app.task().await;
+    let files = app.files(&workspace);
+    files.write("data.bin", vec![b'd'; 3 << 20]);
+    let grow =
+        "echo more >> data.bin; mkdir -p .signalbox/context; echo x >> .signalbox/context/plan.md";
+    for (turn, command) in [grow.to_owned(), format!("{grow}; git add data.bin")].iter().enumerate()
+    {
+        app.model.script([calls("shell", json!({ "command": command })), says("Done.")]);
+        app.turn(&chat, "Grow").await;
+
+        assert_eq!(
+            outcome(&app, &["undo"]).await,
+            json!([0, "applied", [".signalbox/context/plan.md"]])
+        );
+        assert_eq!(files.read("data.bin").len(), (3 << 20) + 5 * (turn + 1));
+    }
+}

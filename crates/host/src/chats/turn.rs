@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use agent::{Guidance, Journal, Prompts, Turn, Whereabouts};
 use futures::FutureExt;
-use model::{Entry, Error, Outcome, Result, Workspace, WorkspaceKind, now};
+use model::{Entry, Error, Outcome, Result, Snapshot, Workspace, WorkspaceKind, now};
 use protocol::ChatState;
 use providers::Model;
 use tokio_util::sync::CancellationToken;
@@ -135,7 +135,7 @@ impl Shift {
         let mut prompts = self.prompts(&workspace, guidance).await?;
         prompts.opening.extend(host.spec_outline(&workspace).await?);
 
-        let before = host.snapshot(&workspace).await?.id;
+        let Snapshot { id: before, skipped } = host.snapshot(&workspace).await?;
         let journal = ChatJournal {
             host,
             live,
@@ -145,7 +145,9 @@ impl Shift {
             window: Default::default(),
         };
         let effort = chat.effort;
-        journal.append(Entry::Began { before, model: model.info().id.clone(), effort }).await?;
+        journal
+            .append(Entry::Began { before, skipped, model: model.info().id.clone(), effort })
+            .await?;
         let turn = Turn {
             journal: &journal,
             model: &model,

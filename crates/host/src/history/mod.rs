@@ -142,13 +142,22 @@ impl Host {
             Direction::Undo => [b.clone(), a.clone()],
             Direction::Redo => [a.clone(), b.clone()],
         };
-        let changes = steps.iter().map(|step| facing(&step.before, &step.after)).collect();
-        let replay = match self.plan_replay(workspace, changes).await? {
+        let (open, mut taken) = (self.repository(&workspace.project).await?, steps.clone());
+        let mut taken = blocking(move || {
+            for step in taken.iter_mut().filter(|step| !step.spared.is_empty()) {
+                step.before =
+                    open.snapshots.with_paths_from(&step.before, &step.after, &step.spared)?;
+            }
+            Ok(taken)
+        })
+        .await?;
+        let changes = taken.iter().map(|step| facing(&step.before, &step.after)).collect();
+        let mut replay = match self.plan_replay(workspace, changes).await? {
             Ok(replay) => replay,
             Err(paths) => return Ok(Replayed::Conflicts { paths }),
         };
+        replay.left.extend(steps.iter().flat_map(|step| step.spared.clone()));
         // Each step now stands for what really changes, so that the way back is exact.
-        let mut taken = steps.clone();
         for (step, stage) in taken.iter_mut().zip(replay.stages.windows(2)) {
             if stage[0] != stage[1] {
                 [step.before, step.after] = facing(&stage[0], &stage[1]);
