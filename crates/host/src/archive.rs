@@ -235,11 +235,15 @@ fn bring_back(
     {
         return Ok(Workspace { path, ..present });
     } else {
-        let recovered =
+        let mut recovered =
             open.snapshots.rebuild(&site, old.branch.as_deref(), old.base.as_deref())?;
         if let Some([last, earlier]) = &recovered.last_deletions {
             let files = open.snapshots.files_between(last, earlier)?.len();
-            db.add_undone(&old.id, &Deed::Vanished, [last, earlier], files)?;
+            let step = db.add_undone(&old.id, &Deed::Vanished, [last, earlier], files)?;
+            recovered.worktree.warnings.push(format!(
+                "Some files were deleted just before the folder was. Redo step {step} of its \
+                 history to bring them back."
+            ));
         }
         recovered.worktree
     };

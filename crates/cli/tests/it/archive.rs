@@ -148,6 +148,14 @@ async fn a_workspace_that_was_deleted_or_moved_shows_as_missing_and_comes_back()
     workspace(&app, &["restore", "task"]).await;
     assert_eq!(app.files(&task).status(), "?? work.txt");
 
+    app.files(&task).remove("work.txt");
+    app.cli(&["changes", "-w", "task"]).await;
+    fs::remove_dir_all(&task.path).unwrap();
+    let restored = workspace(&app, &["restore", "task"]).await;
+    assert!(restored["warnings"][0].as_str().unwrap().contains("step 2"), "{restored}");
+    assert_eq!(app.cli(&["redo", "-w", "task"]).await.code, 1);
+    assert_eq!(app.cli(&["redo", "2", "-w", "task"]).await.code, 0);
+
     app.repository.git(&["worktree", "move", task.path.to_str().unwrap(), "../by-git"]);
     assert_eq!(states(&app).await, missing);
     assert_eq!(

@@ -122,7 +122,7 @@ impl Task {
         let (folder, value) = (app.files(&self.workspace), now as u32 + 1);
         if !self.workspace.is_present() {
             self.workspace = app.call::<call::workspace_restore>(self.place()).await;
-            assert_eq!(self.workspace.warnings, [""; 0]);
+            assert!(self.workspace.warnings.iter().all(|it| it.contains("deleted just before")));
             return "restore";
         }
         match random.usize(..20) {

@@ -111,6 +111,7 @@ fn choose(mut all: Vec<Step>, wanted: Option<Vec<u32>>, way: Direction) -> Resul
                 .collect();
         }
         (None, Direction::Redo) => {
+            all.retain(|step| step.deed != Deed::Vanished);
             let latest = all.iter().filter_map(|step| step.undone).max();
             all.retain(|step| step.undone == latest);
         }
