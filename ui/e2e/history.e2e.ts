@@ -20,12 +20,6 @@ const PRICES = [
 const RAISED = PRICES.replace("tea = 2", "tea = 3").replace("chai = 2", "chai = 4");
 const raises = [calls("write", { path: "prices.js", content: RAISED }), says("Both are raised.")];
 
-async function showHistory(app: Window) {
-  await app.role("button", /^Search/).click();
-  await app.press("Show the history");
-  await app.role("option", /^Show the history/).click();
-}
-
 async function choose(app: Window, action: string) {
   await app.role("button", "Workspace actions").click();
   await app.role("menuitem", action).click();
@@ -49,8 +43,7 @@ test("a turn is undone and redone around the person's edits, and a chat goes bac
 
   await undo.click();
   await holds(mine(PRICES));
-  await showHistory(app);
-  await shows(app.role("list", "History"), /Raise two prices\s+Undone/);
+  await shows(app.label("Receipt"), "Undone");
   await app.screenshot("history-undone");
   await app.role("button", "Redo this turn").click();
   await holds(mine(RAISED));
@@ -76,23 +69,31 @@ test("a turn is undone and redone around the person's edits, and a chat goes bac
   await app.label("Receipt").appears();
 });
 
-test("a hunk and a file are reverted from the review, and come back", async ({ app, machine, model }) => {
+test("a hunk and a file are reverted from the review, and come back", async ({
+  app,
+  machine,
+  model,
+}) => {
   const shop = machine.repository("shop", { "prices.js": PRICES });
   await model.script(raises);
   await app.start({ path: shop.path, theme: "dark" });
   await startTask(app, "Raise two prices");
   await app.role("button", /^Review changes/).click();
   const review = app.role("region", "Review");
-  const holds = (text: string) => expect.poll(() => shop.worktrees()[0]?.read("prices.js")).toBe(text);
+  const holds = (text: string) =>
+    expect.poll(() => shop.worktrees()[0]?.read("prices.js")).toBe(text);
   const onlyChai = PRICES.replace("chai = 2", "chai = 4");
 
+  await review.css("[data-change=added]").click();
   await review.role("button", "Revert hunk").click();
   await holds(onlyChai);
   await expect.poll(() => review.content()).not.toContain("tea = 3");
   await review.role("button", "Revert file").click();
   await holds(PRICES);
 
-  await showHistory(app);
+  await app.role("button", /^Search/).click();
+  await app.press("Show the history");
+  await app.role("option", /^Show the history/).click();
   await app.screenshot("history-reverts");
   const steps = app.role("list", "History");
   await steps.role("button", "Redo").click();
