@@ -1,4 +1,4 @@
-import { expect, type Window } from "./harness";
+import { expect, Key, type Window } from "./harness";
 
 export async function startTask(app: Window, prompt: string) {
   await app.label("Task").fill(prompt);
@@ -47,3 +47,14 @@ export const terminalScreen = (app: Window) => ({
       `return [...document.querySelectorAll("[data-rows] > div")].map((row) => row.textContent).join("\\n")`,
     ),
 });
+export const control = (...keys: string[]) => Key.chord(Key.CONTROL, ...keys);
+
+export const typedIn = async (field: Pick<Window, "appears">) =>
+  (await field.appears()).getAttribute("value");
+
+/** Opens the palette, types, and takes its first answer. */
+export async function fromPalette(app: Window, typed: string) {
+  await app.press(control("k"));
+  await app.css("[cmdk-input]").type(`${typed}${Key.ENTER}`);
+  await app.css("[cmdk-input]").disappears();
+}

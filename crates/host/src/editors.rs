@@ -1,4 +1,6 @@
-//! Opening a workspace in the person's editor or file manager.
+//! Opening a workspace or a file in the person's editor or file manager.
+
+mod file;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -6,7 +8,7 @@ use std::process::{Command, Stdio};
 use async_trait::async_trait;
 use model::{Error, Result};
 use process::Environment;
-use protocol::{Editor, EditorMethods, Nothing, Reveal};
+use protocol::{Editor, EditorMethods, Nothing, OpenEditor, Reveal};
 
 use crate::workspaces::require_present;
 use crate::{Session, blocking};
@@ -43,15 +45,11 @@ const FILE_MANAGER: &str = if cfg!(target_os = "macos") {
 impl EditorMethods for Session {
     async fn editor_list(&self, _: Nothing) -> Result<Vec<Editor>> {
         let environment = self.environment().await;
-        blocking(move || {
-            let installed =
-                EDITORS.iter().filter(|(id, name)| launcher(&environment, id, name).is_some());
-            let mut editors: Vec<_> =
-                installed.map(|&(id, name)| Editor { id: id.into(), name: name.into() }).collect();
-            editors.dedup_by(|a, b| a.name == b.name);
-            Ok(editors)
-        })
-        .await
+        blocking(move || Ok(installed(&environment))).await
+    }
+
+    async fn editor_open(&self, params: OpenEditor) -> Result<Nothing> {
+        file::open(self.root(&params.workspace).await?, params, self.environment().await).await
     }
 
     async fn workspace_reveal(&self, Reveal { workspace, editor }: Reveal) -> Result<Nothing> {
@@ -82,6 +80,20 @@ impl EditorMethods for Session {
         command.process_group(0);
         command.spawn().map(|_| Nothing {}).map_err(|why| Error::io(format!("open {name}"), why))
     }
+}
+
+fn installed(environment: &Environment) -> Vec<Editor> {
+    let found = EDITORS.iter().filter_map(|&(id, name)| {
+        let command = if launcher(environment, id, name)?.get_args().len() == 0 {
+            format!("{id} {}", file::arguments(id))
+        } else {
+            format!("open -a '{name}' {{file}}")
+        };
+        Some(Editor { id: id.into(), name: name.into(), command })
+    });
+    let mut editors: Vec<_> = found.collect();
+    editors.dedup_by(|a, b| a.name == b.name);
+    editors
 }
 
 fn launcher(environment: &Environment, id: &str, name: &str) -> Option<Command> {

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ignore::WalkBuilder;
 use model::{Error, ErrorCode, Image, RelPath, Result};
-use protocol::{AtPath, FileContent, FileMethods, FileUrl, FolderEntry, Highlighted};
+use protocol::{AtPath, FileContent, FileMethods, FileUrl, FolderEntry, WorkspaceRef};
 
 use crate::{Session, blocking};
 
@@ -32,27 +32,28 @@ impl FileMethods for Session {
     async fn file_dropped_image(&self, FileUrl { url }: FileUrl) -> Result<Image> {
         blocking(move || dropped_image(&url)).await
     }
-
-    async fn file_highlight(&self, params: AtPath) -> Result<Highlighted> {
-        self.at_path(params, highlight).await
-    }
 }
 
 impl Session {
-    async fn at_path<T: Send + 'static>(
-        &self,
-        at: AtPath,
-        work: fn(&Path, &RelPath) -> Result<T>,
-    ) -> Result<T> {
-        let folder = self.workspace(&at.workspace).await?.path;
+    /// A workspace's folder, with every symlink on the way to it followed.
+    pub(crate) async fn root(&self, workspace: &WorkspaceRef) -> Result<PathBuf> {
+        let folder = self.workspace(workspace).await?.path;
         blocking(move || {
-            let root = dunce::canonicalize(&folder).map_err(|why| {
+            dunce::canonicalize(&folder).map_err(|why| {
                 Error::io(format!("open the workspace's folder {}", folder.display()), why)
                     .hint("If it was moved, move it back.")
-            })?;
-            work(&root, &at.path)
+            })
         })
         .await
+    }
+
+    pub(crate) async fn at_path<T: Send + 'static>(
+        &self,
+        at: AtPath,
+        work: impl FnOnce(&Path, &RelPath) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let root = self.root(&at.workspace).await?;
+        blocking(move || work(&root, &at.path)).await
     }
 }
 
@@ -70,8 +71,13 @@ pub(crate) fn is_binary(bytes: &[u8]) -> bool {
 
 /// The text that the viewer and the diff both show, so that their lines agree.
 pub(crate) fn shown_text(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+    decode(bytes).0
+}
+
+/// Also says whether any bytes became replacement marks.
+fn decode(bytes: &[u8]) -> (String, bool) {
+    let (text, _, replaced) = encoding_rs::UTF_8.decode(bytes);
+    (text.replace("\r\n", "\n"), replaced)
 }
 
 /// Where `path` leads once symlinks are followed, or None if that is outside `root`.
@@ -168,11 +174,13 @@ pub(crate) fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
     let file = File::open(&real).map_err(failed)?;
     file.take(MAX_FILE_BYTES).read_to_end(&mut content).map_err(failed)?;
 
-    if !is_binary(&content) {
-        let text = shown_text(&content);
+    // UTF-16 is full of NULs, and says what it is with a mark.
+    if !is_binary(&content) || encoding_rs::Encoding::for_bom(&content).is_some() {
+        let (text, replaced) = decode(&content);
         let mut hash = DefaultHasher::new();
         hash.write(text.as_bytes());
-        return Ok(FileContent::Text { text, version: format!("{:016x}", hash.finish()) });
+        let version = format!("{:016x}", hash.finish());
+        return Ok(FileContent::Text { text, version, replaced });
     }
     Ok(match image_type(&real) {
         Some(media_type) => {
@@ -195,16 +203,9 @@ pub(crate) fn image_type(path: &Path) -> Option<&'static str> {
         "png" => Some("image/png"),
         "jpg" | "jpeg" => Some("image/jpeg"),
         "gif" => Some("image/gif"),
+        "bmp" => Some("image/bmp"),
+        "ico" => Some("image/x-icon"),
         "webp" => Some("image/webp"),
         _ => None,
     }
-}
-
-fn highlight(root: &Path, path: &RelPath) -> Result<Highlighted> {
-    Ok(match read(root, path)? {
-        FileContent::Text { text, version } => {
-            Highlighted { version, spans: syntax::highlight(path, &text) }
-        }
-        _ => Highlighted { version: String::new(), spans: Vec::new() },
-    })
 }

@@ -20,6 +20,7 @@ pub struct Session {
     pub(crate) listener: Arc<Listener>,
     pub(crate) watches: Mutex<HashMap<Topic, FileWatch>>,
     pub(crate) terminal_views: crate::terminals::Views,
+    pub(crate) searches: crate::search::Searches,
     /// Nobody there can answer a question.
     pub(crate) unattended: bool,
     variables: BTreeMap<String, String>,
@@ -46,6 +47,7 @@ impl Session {
             listener,
             watches: Mutex::default(),
             terminal_views: Default::default(),
+            searches: Default::default(),
             unattended: hello.unattended.unwrap_or(false),
             variables: hello.environment.unwrap_or_default(),
         };

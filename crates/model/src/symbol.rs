@@ -15,6 +15,7 @@ pub struct Symbol {
 }
 
 #[apply(word!)]
+#[derive(PartialOrd, Ord)]
 pub enum SymbolKind {
     Function,
     Method,

@@ -1,4 +1,4 @@
-use model::{Image, RelPath, Span, apply, record, tagged};
+use model::{Image, RelPath, apply, record, tagged};
 
 use crate::WorkspaceRef;
 
@@ -29,6 +29,8 @@ pub enum FileContent {
     Text {
         text: String,
         version: String,
+        /// Some bytes are not UTF-8, and show as replacement marks.
+        replaced: bool,
     },
     Image {
         image: Image,
@@ -46,11 +48,4 @@ pub enum FileContent {
         target: String,
     },
     Missing,
-}
-
-#[apply(record!)]
-pub struct Highlighted {
-    /// The text that these spans belong to.
-    pub version: String,
-    pub spans: Vec<Span>,
 }

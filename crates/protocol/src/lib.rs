@@ -25,7 +25,9 @@ mod search;
 mod specs;
 mod table;
 mod terminals;
+mod themes;
 mod transcript;
+mod viewer;
 mod workspaces;
 
 pub use archive::*;
@@ -51,7 +53,9 @@ pub use search::*;
 pub use specs::*;
 pub use table::*;
 pub use terminals::*;
+pub use themes::*;
 pub use transcript::*;
+pub use viewer::*;
 pub use workspaces::*;
 
 /// Rises only when a client written for the last one could no longer work.

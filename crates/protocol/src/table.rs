@@ -67,6 +67,8 @@ methods! {
     EditorMethods {
         /// Lists the editors that are installed.
         "editor.list" => editor_list(Nothing) -> Vec<Editor>;
+        /// Opens a file, or a workspace's folder, in the person's editor.
+        "editor.open" => editor_open(OpenEditor) -> Nothing;
         /// Opens a workspace in an editor or the file manager.
         "workspace.reveal" => workspace_reveal(Reveal) -> Nothing;
     }
@@ -144,13 +146,41 @@ methods! {
         "file.read" => file_read(AtPath) -> FileContent;
         /// Reads an image that was dropped on a window whose webview tells only its address.
         "file.droppedImage" => file_dropped_image(FileUrl) -> Image;
+    }
+
+    ViewerMethods {
+        /// Says which version of its text a file holds, without sending it.
+        "file.version" => file_version(AtPath) -> FileVersion;
         /// Colours a file's text.
-        "file.highlight" => file_highlight(AtPath) -> Highlighted;
+        "file.highlight" => file_highlight(Highlight) -> Highlighted;
+        /// Lists a file's functions, types, keys or headings.
+        "file.outline" => file_outline(AtPath) -> Outline;
+        /// Reads a file as Markdown.
+        "file.preview" => file_preview(AtPath) -> Preview;
+    }
+
+    ThemeMethods {
+        /// Reads the person's theme files.
+        "theme.list" => theme_list(Nothing) -> Themes;
+        /// Writes a new theme file to start from.
+        "theme.create" => theme_create(CreateTheme) -> CreatedTheme;
     }
 
     SearchMethods {
         /// Finds files by a fuzzy match on their paths.
         "search.files" => search_files(SearchFiles) -> FoundFiles;
+        /// Finds functions, types and constants by a fuzzy match on their names.
+        "search.symbols" => search_symbols(SearchFiles) -> FoundSymbols;
+        /// Orders the client's own candidates by the same fuzzy match: the best 50.
+        "search.rank" => search_rank(Rank) -> Vec<Ranked>;
+        /// Finds text in the files that git does not ignore.
+        "search.text" => search_text(SearchText) -> FoundText;
+        /// Starts that search, and returns at once. It ends with the session.
+        "search.start" => search_start(SearchText) -> AtSearch;
+        /// Waits for more of a search's results, or for its end.
+        "search.next" => search_next(AtSearch) -> SearchPage;
+        /// Stops a search.
+        "search.cancel" => search_cancel(AtSearch) -> Nothing;
     }
 
     DiffMethods {

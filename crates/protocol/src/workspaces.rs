@@ -60,4 +60,6 @@ pub struct Reveal {
 pub struct Editor {
     pub id: String,
     pub name: String,
+    /// What opens a file in it, with `{file}`, `{line}` and `{folder}` to fill in.
+    pub command: String,
 }

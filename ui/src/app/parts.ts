@@ -53,7 +53,42 @@ export interface Command {
   /** A selector. The keys then work only while the focus is inside it, and may be bare letters. */
   within?: string;
   /** What it does at this place, or nothing if it does not apply there. */
-  at(place: Place): (() => unknown) | false | undefined;
+  at(place: Place, all: Required<Contribution>): (() => unknown) | false | undefined;
+}
+
+export interface PaletteItem {
+  id: string;
+  label: string;
+  /** Shown faintly after the label. */
+  detail?: string;
+  /** Matched besides the label, and not shown. */
+  keywords?: string;
+  icon: LucideIcon;
+  trailing?: string;
+  keys?: string;
+  run(): unknown;
+}
+
+/** `partial` has the palette ask a slow source again. */
+type PaletteItems = PaletteItem[] | { items: PaletteItem[]; partial: boolean };
+
+/** A group in the palette, which ranks the items itself. */
+export interface PaletteSource extends Listed {
+  title: string;
+  /** Typed first, it narrows the palette to this source. */
+  prefix?: string;
+  onlyByPrefix?: boolean;
+  /** It is asked once typing pauses, and the others do not wait for it. */
+  slow?: boolean;
+  /** What to say when it is the only source, and has nothing. */
+  empty?: string;
+  /** The part of a query that labels must match, if not all of it. */
+  matched?(query: string): string;
+  items(
+    place: Place,
+    query: string,
+    all: Required<Contribution>,
+  ): PaletteItems | Promise<PaletteItems>;
 }
 
 export interface Contribution {
@@ -61,6 +96,7 @@ export interface Contribution {
   documents?: DocumentKind[];
   settings?: SettingsSection[];
   commands?: Command[];
+  paletteSources?: PaletteSource[];
   /** At the right of the top bar. */
   topBar?: Slot<InWorkspace>[];
   /** Under the prompt box of a project's home. */

@@ -14,6 +14,7 @@ function gather(all: Contribution[]): Required<Contribution> {
     documents: all.flatMap((each) => each.documents ?? []),
     settings: inOrder(all.flatMap((each) => each.settings ?? [])),
     commands: all.flatMap((each) => each.commands ?? []),
+    paletteSources: inOrder(all.flatMap((each) => each.paletteSources ?? [])),
     topBar: inOrder(all.flatMap((each) => each.topBar ?? [])),
     home: inOrder(all.flatMap((each) => each.home ?? [])),
     overlays: inOrder(all.flatMap((each) => each.overlays ?? [])),

@@ -1,5 +1,6 @@
 // Connects to the host, and connects again when it says that we fell behind.
 import { create } from "zustand";
+import { applyLanguage } from "../language/choice";
 import { connect } from "../platform/transport";
 import { openFolder } from "../projects/opening";
 import { type Failure, failureOf } from "../protocol/failure";
@@ -58,6 +59,7 @@ export async function start(): Promise<void> {
     await Promise.all([followOverview(), launched || loadRemembered()]);
     if (launched) void queries.invalidateQueries();
     else if (openPath !== null) await openFolder(openPath);
+    if (await applyLanguage()) return;
     launched = true;
     useSession.setState({ kind: "ready" }, true);
   } catch (thrown) {

@@ -4,7 +4,7 @@ import type { InWorkspace } from "../app/parts";
 import { Button, IconButton } from "../components/Button";
 import { Menu, MenuItem } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import { chatsIn, useOverview } from "../state/overview";
 import { ChatMenu } from "./ChatMenu";
 import styles from "./chat.module.css";

@@ -7,15 +7,15 @@ import { Notice } from "../components/ErrorNotice";
 import { Tooltip } from "../components/Tooltip";
 import { reportFailure } from "../components/toasts";
 import { RunningJobs } from "../jobs/JobsPane";
+import { useKeys } from "../keys/bindings";
 import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
-import { useKeys } from "../palette/shortcuts";
 import { clearSent, isBlank, useDraft } from "../prompt/draft";
 import { PromptBox } from "../prompt/PromptBox";
 import type { ChatSettings, ChatSummary, Delivery } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
-import { activeTab } from "../state/layout";
+import { useFocusOnShow } from "../state/layout";
 import { remembered } from "../state/remembered";
 import { TrustPrompt } from "../trust/TrustPrompt";
 import { stopChat } from "./actions";
@@ -46,12 +46,14 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
   const submit = (delivery: Delivery) => (ready ? send.mutate(delivery) : undefined);
 
   const input = useRef<HTMLTextAreaElement>(null);
-  const tab = activeTab.centre.useValue(workspace.id);
+  useFocusOnShow("chat", () => {
+    const end = input.current?.value.length ?? 0;
+    input.current?.focus();
+    input.current?.setSelectionRange(end, end);
+  });
   useEffect(() => {
-    // Arrow keys in the tab strip must keep the focus there.
-    const inStrip = document.activeElement?.matches("[role=tab]:focus-visible");
-    if (scope && tab === "chat" && !inStrip) input.current?.focus();
-  }, [scope, tab]);
+    if (scope) input.current?.focus();
+  }, [scope]);
 
   function configure(settings: ChatSettings) {
     if (chat) call("chat.configure", { chat: chat.id, settings }).catch(reportFailure);

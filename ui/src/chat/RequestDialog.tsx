@@ -1,14 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense } from "react";
 import { Answered } from "../components/Answered";
 import { CopyButton } from "../components/CopyButton";
 import { Dialog } from "../components/Dialog";
 import type { ChatId, SentRequest } from "../protocol/generated";
 import { asking } from "../protocol/queries";
+import { useCodeView } from "../viewer/lazyCodeView";
 import styles from "./dialogs.module.css";
 import { text } from "./messages";
-
-const CodeView = lazy(() => import("../viewer/CodeView"));
 
 /** With no `seq` it shows the latest request. */
 export function RequestDialog(props: { chat: ChatId; seq?: number; onClose(): void }) {
@@ -22,6 +20,7 @@ export function RequestDialog(props: { chat: ChatId; seq?: number; onClose(): vo
 }
 
 function Sent({ model, body, parts, usage }: SentRequest) {
+  const CodeView = useCodeView();
   const total = parts.reduce((sum, part) => sum + part.tokens, 0);
   const counted = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
   return (
@@ -47,9 +46,7 @@ function Sent({ model, body, parts, usage }: SentRequest) {
           <CopyButton label={text.copyRequest} value={body} />
         </header>
         <div className={styles.body}>
-          <Suspense>
-            <CodeView label={text.requestBody} code={body} spans={undefined} />
-          </Suspense>
+          {CodeView && <CodeView label={text.requestBody} code={body} />}
         </div>
       </section>
     </div>

@@ -11,7 +11,7 @@ import { ErrorNotice } from "../components/ErrorNotice";
 import { TextArea } from "../components/Field";
 import { Tooltip } from "../components/Tooltip";
 import { toast } from "../components/toasts";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import type { Comment, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";

@@ -3,10 +3,10 @@ import { IconButton } from "./Button";
 import { text } from "./messages";
 import { reportFailure, toast } from "./toasts";
 
+export const copy = (value: string) =>
+  navigator.clipboard.writeText(value).then(() => toast({ message: text.copied }), reportFailure);
+
 export function CopyButton(props: { label: string; value: string; className?: string }) {
-  const copy = () =>
-    navigator.clipboard
-      .writeText(props.value)
-      .then(() => toast({ message: text.copied }), reportFailure);
-  return <IconButton className={props.className} icon={Copy} label={props.label} onClick={copy} />;
+  const { label, value, className } = props;
+  return <IconButton className={className} icon={Copy} label={label} onClick={() => copy(value)} />;
 }

@@ -2,6 +2,7 @@ import { CircleAlert, Info, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Failure } from "../protocol/failure";
 import { Button } from "./Button";
+import { explained } from "./explained";
 import styles from "./feedback.module.css";
 import { text } from "./messages";
 
@@ -38,7 +39,7 @@ export function ErrorNotice(props: {
   children?: ReactNode;
 }) {
   return (
-    <Notice tone="error" message={props.failure.message} hint={props.failure.hint}>
+    <Notice tone="error" {...explained(props.failure)}>
       {props.onRetry && (
         <Button icon={RotateCw} onClick={() => props.onRetry?.()}>
           {text.retry}

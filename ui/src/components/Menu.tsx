@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import { DropdownMenu as Radix } from "radix-ui";
+import { ContextMenu as Context, DropdownMenu as Radix } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 import styles from "./floating.module.css";
 
@@ -43,4 +43,24 @@ export function MenuItem(choice: Choice) {
 
 export function MenuSeparator() {
   return <Radix.Separator className={styles.separator} />;
+}
+
+/** Offers choices at a right click on `children`. */
+export function ContextMenu(props: { choices: Choice[]; children: ReactElement }) {
+  return (
+    <Context.Root modal={false}>
+      <Context.Trigger asChild disabled={props.choices.length === 0}>
+        {props.children}
+      </Context.Trigger>
+      <Context.Portal>
+        <Context.Content className={styles.menu} collisionPadding={8}>
+          {props.choices.map((choice) => (
+            <Context.Item key={choice.label} className={styles.item} onSelect={choice.onSelect}>
+              <ChoiceFace {...choice} />
+            </Context.Item>
+          ))}
+        </Context.Content>
+      </Context.Portal>
+    </Context.Root>
+  );
 }

@@ -1,7 +1,8 @@
 import { type LucideIcon, X } from "lucide-react";
 import { Tabs as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type DragEvent, type ReactNode, useState } from "react";
 import { Guard } from "./Guard";
+import { type Choice, ContextMenu } from "./Menu";
 import { text } from "./messages";
 import styles from "./tabs.module.css";
 
@@ -12,6 +13,8 @@ export interface Tab {
   icon?: LucideIcon;
   badge?: ReactNode;
   actions?: ReactNode;
+  /** What a right click offers. */
+  menu?: Choice[];
   content: ReactNode;
   onClose?(): void;
 }
@@ -21,58 +24,90 @@ const idOf = (tab: Tab) => encodeURIComponent(tab.id);
 
 const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: "nearest" });
 
+const DRAGGED_TAB = "application/x-signalbox-tab";
+
 /** A tab is mounted when first shown and then stays, so that it keeps its scroll position. */
 export function Tabs(props: {
   label: string;
   tabs: Tab[];
   active: string;
-  onChange(id: string): void;
+  /** At the far end of the strip. */
+  end?: ReactNode;
+  onChange(id: string, byKeys: boolean): void;
+  /** The person turned to the content of the tab on show. */
+  onUse?(): void;
+  /** With this, tabs can be dragged along the strip, and to and from others like it. */
+  onDrop?(id: string, before: string | undefined): void;
 }) {
   const active = props.tabs.find((tab) => tab.id === props.active) ?? props.tabs[0];
   const [visited, setVisited] = useState<string[]>([]);
+  const [dropAt, setDropAt] = useState<string>();
   if (!active) return null;
   if (!visited.includes(active.id)) setVisited([...visited, active.id]);
+
+  const { onDrop } = props;
+  const dropTarget = (before: string) =>
+    onDrop && {
+      "data-drop": dropAt === before,
+      onDragOver(event: DragEvent) {
+        if (!event.dataTransfer.types.includes(DRAGGED_TAB)) return;
+        event.preventDefault();
+        event.stopPropagation();
+        setDropAt(before);
+      },
+      onDragLeave: () => setDropAt(undefined),
+      onDrop(event: DragEvent) {
+        event.preventDefault();
+        event.stopPropagation();
+        setDropAt(undefined);
+        const id = decodeURIComponent(event.dataTransfer.getData(DRAGGED_TAB));
+        if (id && id !== before) onDrop(id, before || undefined);
+      },
+    };
+
   return (
     <Radix.Root
       className={styles.tabs}
       value={idOf(active)}
-      onValueChange={(id) => props.onChange(decodeURIComponent(id))}
+      onValueChange={(id) => props.onChange(decodeURIComponent(id), true)}
     >
       <div className={styles.bar}>
-        <Radix.List className={styles.strip} aria-label={props.label}>
+        <Radix.List
+          className={styles.strip}
+          aria-label={props.label}
+          onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
+          {...dropTarget("")}
+        >
           {props.tabs.map((tab) => (
-            <Radix.Trigger
-              key={tab.id}
-              ref={tab === active ? reveal : undefined}
-              className={styles.tab}
-              value={idOf(tab)}
-              title={tab.tip}
-              onAuxClick={(event) => event.button === 1 && tab.onClose?.()}
-              onKeyDown={(event) => event.key === "Delete" && tab.onClose?.()}
-            >
-              {tab.icon && <tab.icon aria-hidden />}
-              <span className="truncate">{tab.title}</span>
-              {tab.badge}
-              {tab.onClose && (
-                // A tab cannot hold a button. The keyboard closes it with Delete.
-                <span
-                  className={styles.close}
-                  title={text.close}
-                  aria-hidden
-                  onMouseDown={(event) => event.preventDefault()}
-                  onClick={tab.onClose}
-                >
-                  <X />
-                </span>
-              )}
-            </Radix.Trigger>
+            <ContextMenu key={tab.id} choices={tab.menu ?? []}>
+              <Radix.Trigger
+                ref={tab === active ? reveal : undefined}
+                className={styles.tab}
+                value={idOf(tab)}
+                title={tab.tip}
+                draggable={Boolean(onDrop)}
+                onDragStart={(event) => event.dataTransfer.setData(DRAGGED_TAB, idOf(tab))}
+                onClick={(event) => props.onChange(tab.id, event.detail === 0)}
+                onAuxClick={(event) => event.button === 1 && tab.onClose?.()}
+                onKeyDown={(event) => event.key === "Delete" && tab.onClose?.()}
+                {...dropTarget(tab.id)}
+              >
+                {tab.icon && <tab.icon aria-hidden />}
+                <bdi className="truncate">{tab.title}</bdi>
+                {tab.badge}
+                {tab.onClose && <Close onClose={tab.onClose} />}
+              </Radix.Trigger>
+            </ContextMenu>
           ))}
         </Radix.List>
         {active.actions}
+        {props.end}
       </div>
       <div className={styles.stack}>
         {props.tabs
           .filter((tab) => visited.includes(tab.id))
+          // Moving an element would lose its scroll position, so dragging a tab moves none.
+          .sort((a, b) => visited.indexOf(a.id) - visited.indexOf(b.id))
           .map((tab) => (
             <Radix.Content
               key={tab.id}
@@ -81,12 +116,31 @@ export function Tabs(props: {
               forceMount
               inert={tab !== active}
               tabIndex={-1}
+              onFocus={props.onUse}
             >
               <Guard>{tab.content}</Guard>
             </Radix.Content>
           ))}
       </div>
     </Radix.Root>
+  );
+}
+
+/** A tab cannot hold a button. The keyboard closes it with Delete. */
+function Close({ onClose }: { onClose(): void }) {
+  return (
+    <span
+      className={styles.close}
+      title={text.close}
+      aria-hidden
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={(event) => {
+        event.stopPropagation();
+        onClose();
+      }}
+    >
+      <X />
+    </span>
   );
 }
 

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useImperativeHandle, useRef } from "react";
 import styles from "./controls.module.css";
 
 const ROW_HEIGHT = 28;
@@ -10,6 +10,7 @@ export function VirtualRows<Row>({
   keyOf,
   reveal,
   children,
+  ref,
   ...list
 }: Omit<ComponentProps<"div">, "children"> & {
   rows: Row[];
@@ -19,6 +20,7 @@ export function VirtualRows<Row>({
   children: (row: Row, index: number) => ReactNode;
 }) {
   const scroller = useRef<HTMLDivElement>(null);
+  useImperativeHandle<HTMLDivElement | null, HTMLDivElement | null>(ref, () => scroller.current);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,

@@ -1,4 +1,5 @@
 import { translated } from "../language/catalogue";
+import type { ErrorCode } from "../protocol/generated";
 
 const english = {
   cancel: "Cancel",
@@ -8,7 +9,33 @@ const english = {
   loading: "Loading…",
   copied: "Copied.",
   nothingMatches: "Nothing matches.",
+  matching: { caseSensitive: "Match case", wholeWord: "Whole words", regexp: "Regular expression" },
   cannotDraw: "This part of the window could not be drawn. Your work is safe.",
+  /** What comes before the host's own words, in a language that the host does not write. */
+  leads: {
+    invalid: "That cannot be done as asked.",
+    notFound: "It was not found.",
+    tooLarge: "It is past a limit.",
+    busy: "Something else is using it. Try again soon.",
+    io: "A file or a program could not be used.",
+    storage: "The database cannot be used.",
+    host: "The host cannot be reached.",
+    config: "A setting needs mending.",
+    notARepository: "This folder is not a git repository.",
+    noCommits: "This repository has no commit yet.",
+    gitUnusable: "git is missing or too old.",
+    git: "git reported a problem.",
+    noModel: "No model is connected.",
+    keychain: "The keychain cannot be used.",
+    auth: "The provider wants a key, or refused the one it got.",
+    credit: "The account is out of credit.",
+    overflow: "The chat no longer fits the model's context.",
+    rateLimited: "The provider is limiting requests.",
+    unreachable: "The server cannot be reached.",
+    provider: "The provider reported a problem.",
+    capReached: "A spending cap was reached.",
+    internal: "Signalbox hit a fault of its own.",
+  } satisfies Record<ErrorCode, string>,
 };
 
 export type Messages = typeof english;

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { failureOf } from "../protocol/failure";
+import { explained } from "./explained";
 
 export interface Toast {
   message: string;
@@ -28,6 +29,6 @@ export function dismiss(gone: Toast): void {
 
 /** For a failure that has no place of its own on the screen. */
 export function reportFailure(thrown: unknown): void {
-  const { message, hint } = failureOf(thrown);
+  const { message, hint } = explained(failureOf(thrown));
   toast({ message, detail: hint, failed: true });
 }

@@ -1,21 +1,37 @@
 import { useQueries } from "@tanstack/react-query";
-import { ChevronDown, ChevronRight, File, FolderOpen } from "lucide-react";
-import { type KeyboardEvent, useId, useState } from "react";
+import {
+  ChevronDown,
+  ChevronRight,
+  Copy,
+  File,
+  FolderOpen,
+  MessageSquare,
+  Search,
+  SquareArrowOutUpRight,
+} from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import * as z from "zod/mini";
 import type { InWorkspace } from "../app/parts";
+import { text as changes } from "../changes/messages";
 import { Answered } from "../components/Answered";
+import { copy } from "../components/CopyButton";
 import { EmptyState } from "../components/EmptyState";
+import { type Choice, ContextMenu } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
-import { VirtualRows } from "../components/VirtualRows";
-import { splitPath } from "../language/format";
-import type { FolderEntry, RelPath, WorkspaceId } from "../protocol/generated";
+import { type TreeRow, TreeRows } from "../components/TreeRows";
+import { openInEditor } from "../editor/open";
+import type { FileStatus, FolderEntry, RelPath, WorkspaceId } from "../protocol/generated";
 import { asking, filesOf, useAnswer } from "../protocol/queries";
+import { searchIn } from "../search/asked";
+import { useFocusOnShow, visits } from "../state/layout";
 import { remembered } from "../state/remembered";
-import { showFile } from "../viewer/showFile";
+import { quoted, quoteToChat } from "../viewer/quote";
+import { fileOnShow, showFile } from "../viewer/showFile";
 import styles from "./files.module.css";
+import { foldersAbove, marksOf } from "./marks";
 import { text } from "./messages";
 
-const openFolders = remembered("folders", z.array(z.string()), []);
+export const openFolders = remembered("folders", z.array(z.string()), []);
 
 export function FileTree({ workspace: { id } }: InWorkspace) {
   const root = useAnswer(filesOf(id), "file.list", { workspace: id, path: "" });
@@ -32,12 +48,7 @@ export function FileTree({ workspace: { id } }: InWorkspace) {
   );
 }
 
-interface Row extends FolderEntry {
-  depth: number;
-  open: boolean;
-  loading: boolean;
-  problem: string | undefined;
-}
+type Row = FolderEntry & TreeRow & { loading: boolean; failed: boolean };
 
 function useRows(workspace: WorkspaceId, root: FolderEntry[]): Row[] {
   const open = openFolders.useValue(workspace);
@@ -50,10 +61,12 @@ function useRows(workspace: WorkspaceId, root: FolderEntry[]): Row[] {
       const listing = entry.folder ? listings.get(entry.path) : undefined;
       const row = {
         ...entry,
+        key: entry.path,
         depth,
-        open: Boolean(listing),
+        open: entry.folder ? Boolean(listing) : undefined,
+        tip: listing?.error?.message ?? entry.path,
         loading: Boolean(listing?.isPending),
-        problem: listing?.error?.message,
+        failed: Boolean(listing?.error),
       };
       return [row, ...flatten(listing?.data ?? [], depth + 1)];
     });
@@ -62,68 +75,81 @@ function useRows(workspace: WorkspaceId, root: FolderEntry[]): Row[] {
 
 function Tree({ workspace, root }: { workspace: WorkspaceId; root: FolderEntry[] }) {
   const rows = useRows(workspace, root);
+  const changed = useAnswer(filesOf(workspace), "workspace.changes", { workspace }).data?.files;
+  const marks = useMemo(() => marksOf(changed ?? []), [changed]);
   const [cursor, setCursor] = useState<RelPath>();
-  const at = rows.findIndex((row) => row.path === cursor);
-  const id = useId();
+  const tree = useRef<HTMLDivElement>(null);
+  useFocusOnShow("files", () => tree.current?.focus());
+
+  // The tree follows the file on show.
+  visits.useValue(workspace);
+  const shown = fileOnShow(workspace);
+  useEffect(() => {
+    if (!shown) return;
+    openFolders.set(
+      [...new Set([...openFolders.get(workspace), ...foldersAbove(shown)])],
+      workspace,
+    );
+    setCursor(shown);
+  }, [workspace, shown]);
 
   function activate({ path, folder, open }: Row) {
-    setCursor(path);
     if (!folder) return showFile(workspace, path);
     const others = openFolders.get(workspace).filter((each) => !`${each}/`.startsWith(`${path}/`));
     return openFolders.set(open ? others : [...others, path], workspace);
   }
 
-  function onKeyDown(event: KeyboardEvent) {
-    const row = rows[at];
-    const move = (to: number) => setCursor(rows[to]?.path ?? cursor);
-    const actions: Record<string, () => unknown> = {
-      ArrowDown: () => move(at + 1),
-      ArrowUp: () => move(at - 1),
-      Home: () => move(0),
-      End: () => move(rows.length - 1),
-      ArrowRight: () => (row?.folder && !row.open ? activate(row) : move(at + 1)),
-      ArrowLeft: () =>
-        row && (row.open ? activate(row) : setCursor(splitPath(row.path).folder || row.path)),
-      Enter: () => row && activate(row),
-    };
-    if (!actions[event.key]) return;
-    event.preventDefault();
-    actions[event.key]?.();
-  }
-
+  const current = rows.find((row) => row.path === cursor);
   return (
-    <VirtualRows
-      role="tree"
-      aria-label={text.files}
-      aria-activedescendant={at < 0 ? undefined : `${id}${at}`}
-      tabIndex={0}
-      rows={rows}
-      keyOf={(row) => row.path}
-      reveal={at < 0 ? undefined : at}
-      onKeyDown={onKeyDown}
-    >
-      {(row, index) => {
-        const Icon = row.folder ? (row.open ? ChevronDown : ChevronRight) : File;
-        return (
-          // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree holds the focus and takes the keys
-          <div
-            id={`${id}${index}`}
-            role="treeitem"
-            className={styles.entry}
-            style={{ paddingLeft: 8 + row.depth * 12 }}
-            title={row.problem ?? row.path}
-            aria-level={row.depth + 1}
-            aria-expanded={row.folder ? row.open : undefined}
-            aria-selected={index === at}
-            data-ignored={row.ignored}
-            onClick={() => activate(row)}
-          >
-            {row.loading ? <Spinner /> : <Icon aria-hidden />}
-            <bdi className="truncate">{row.name}</bdi>
-            {row.problem && <span className={styles.problem}>{text.unreadable}</span>}
-          </div>
-        );
-      }}
-    </VirtualRows>
+    <ContextMenu choices={choicesFor(workspace, current)}>
+      <div className={styles.tree}>
+        <TreeRows
+          ref={tree}
+          label={text.files}
+          rows={rows}
+          cursor={cursor}
+          onCursor={setCursor}
+          onActivate={activate}
+          nameOf={(row) => row.name}
+        >
+          {(row) => <Entry row={row} mark={marks.get(row.path)} />}
+        </TreeRows>
+      </div>
+    </ContextMenu>
+  );
+}
+
+function choicesFor(workspace: WorkspaceId, entry: FolderEntry | undefined): Choice[] {
+  const { path = "", folder = true } = entry ?? {};
+  const at = { workspace, path };
+  return [
+    { icon: SquareArrowOutUpRight, label: text.openInEditor, onSelect: () => openInEditor(at) },
+    folder && { icon: Search, label: text.searchHere, onSelect: () => searchIn(workspace, path) },
+    path && {
+      icon: MessageSquare,
+      label: text.mention,
+      onSelect: () => quoteToChat(at, quoted(path)),
+    },
+    path && { icon: Copy, label: text.copyPath, onSelect: () => copy(path) },
+  ].flatMap((choice) => choice || []);
+}
+
+function Entry({ row, mark }: { row: Row; mark: FileStatus | "inside" | undefined }) {
+  const Icon = row.folder ? (row.open ? ChevronDown : ChevronRight) : File;
+  const status =
+    mark === "inside" ? { letter: "•", word: text.holdsChanges } : mark && changes.statuses[mark];
+  return (
+    <>
+      {row.loading ? <Spinner /> : <Icon aria-hidden />}
+      <bdi className={styles.name} data-mark={mark} data-ignored={row.ignored}>
+        {row.name}
+      </bdi>
+      {row.failed && <span className={styles.problem}>{text.unreadable}</span>}
+      {status && (
+        <span className={styles.mark} data-mark={mark} role="img" aria-label={status.word}>
+          {status.letter}
+        </span>
+      )}
+    </>
   );
 }

@@ -1,7 +1,7 @@
-import { FolderTree } from "lucide-react";
+import { ChevronsDownUp, FolderTree } from "lucide-react";
 import type { Contribution } from "../app/parts";
 import { showPane } from "../state/layout";
-import { FileTree } from "./FileTree";
+import { FileTree, openFolders } from "./FileTree";
 import { text } from "./messages";
 
 export default {
@@ -13,6 +13,12 @@ export default {
       icon: FolderTree,
       keys: "$mod+Shift+E",
       at: ({ workspace }) => workspace && (() => showPane(workspace.id, "side", "files")),
+    },
+    {
+      id: "files.fold",
+      title: text.fold,
+      icon: ChevronsDownUp,
+      at: ({ workspace }) => workspace && (() => openFolders.set([], workspace.id)),
     },
   ],
 } satisfies Contribution;

@@ -3,9 +3,15 @@ import { translated } from "../language/catalogue";
 const english = {
   files: "Files",
   show: "Show the file tree",
+  fold: "Fold every folder of the tree",
   empty: "No files",
   emptyHint: "Ask the agent to write the first one.",
   unreadable: "cannot be read",
+  holdsChanges: "Holds changes",
+  openInEditor: "Open in your editor",
+  searchHere: "Search this folder",
+  mention: "Mention in the chat",
+  copyPath: "Copy the path",
 };
 
 export type Messages = typeof english;

@@ -19,7 +19,7 @@ import { shownChat } from "../chat/shown";
 import { Elapsed } from "../components/Clock";
 import { Keys } from "../components/Keys";
 import { Spinner } from "../components/Spinner";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import type { Project, Workspace, WorkspaceSummary } from "../protocol/generated";
 import { openSettings } from "../settings/Settings";
 import { RowSignals } from "../signals/RowSignals";

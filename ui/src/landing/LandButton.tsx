@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Spinner } from "../components/Spinner";
 import { Tooltip } from "../components/Tooltip";
 import { reportFailure } from "../components/toasts";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import { useAction } from "../protocol/queries";
 import { useSignals } from "../signals/signals";
 import { useOverview } from "../state/overview";

@@ -1,5 +1,7 @@
-/** The system's, unless that is the bare C locale, which writes "$ 1200.00". */
-export const locale = globalThis.navigator?.language === "C" ? "en" : undefined;
+import { language } from "./catalogue";
+
+/** The system's region, if it speaks the window's language. */
+export const locale = globalThis.navigator?.language?.startsWith(language) ? undefined : language;
 
 const unit = (name: string, value: number, unitDisplay: "narrow" | "short" = "narrow") =>
   value.toLocaleString(locale, {

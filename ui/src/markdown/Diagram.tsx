@@ -12,15 +12,17 @@ export const Unfinished = createContext(false);
 /** A wide diagram shrinks to fit, but not until its words cannot be read. */
 const SMALLEST_SCALE = 0.6;
 
+const themeNow = ({ dataset, style } = document.documentElement) => dataset.theme + style.cssText;
+
 function onThemeChange(tell: () => void) {
   const observer = new MutationObserver(tell);
-  observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  observer.observe(document.documentElement, { attributeFilter: ["data-theme", "style"] });
   return () => observer.disconnect();
 }
 
 /** Until it is drawn, and if it cannot be, its source shows. */
 export function Diagram({ source }: { source: string }) {
-  const theme = useSyncExternalStore(onThemeChange, () => document.documentElement.dataset.theme);
+  const theme = useSyncExternalStore(onThemeChange, themeNow);
   const { data: drawing, error } = useQuery({
     queryKey: ["diagram", theme, source],
     queryFn: async () => (await import("./drawDiagram")).drawDiagram(source),

@@ -1,13 +1,19 @@
 import { Square, SquareCheck } from "lucide-react";
-import { type MouseEvent, memo, type ReactNode } from "react";
+import { createContext, type MouseEvent, memo, type ReactNode, use } from "react";
 import { reportFailure } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
-import type { Node } from "../protocol/generated";
+import type { Node, RelPath } from "../protocol/generated";
 import { isToDo, MakeTask, Mention } from "../specs/InProse";
 import { CodeBlock } from "./CodeBlock";
 import { Diagram, Unfinished } from "./Diagram";
 import styles from "./markdown.module.css";
 import { text } from "./messages";
+
+/** How a file's own Markdown reaches the other files of its workspace. */
+export const FileContext = createContext<{
+  follow(path: RelPath, anchor: string | null): void;
+  picture(path: RelPath, alt: string): ReactNode;
+} | null>(null);
 
 export function Markdown({ blocks, streaming }: { blocks: Node[]; streaming?: boolean }) {
   return (
@@ -63,9 +69,9 @@ function draw(node: Node, key: number): ReactNode {
         </a>
       );
     case "fileLink":
-      return <span key={key}>{drawAll(node.children)}</span>;
+      return <FileLink key={key} {...node} />;
     case "picture":
-      return node.alt;
+      return <Picture key={key} {...node} />;
     case "specLink":
       return (
         <Mention key={key} id={node.id}>
@@ -114,6 +120,23 @@ function draw(node: Node, key: number): ReactNode {
     case "rule":
       return <hr key={key} />;
   }
+}
+
+function FileLink({ path, anchor, children }: Extract<Node, { kind: "fileLink" }>) {
+  const file = use(FileContext);
+  function onClick(event: MouseEvent) {
+    event.preventDefault();
+    file?.follow(path, anchor);
+  }
+  return (
+    <a href={`#${path}`} title={path} onClick={onClick} onAuxClick={onClick} draggable={false}>
+      {drawAll(children)}
+    </a>
+  );
+}
+
+function Picture({ path, alt }: Extract<Node, { kind: "picture" }>) {
+  return use(FileContext)?.picture(path, alt) ?? alt;
 }
 
 function Table({ align, rows }: Extract<Node, { kind: "table" }>) {

@@ -11,7 +11,7 @@ export async function drawDiagram(source: string) {
       theme: "base",
       themeVariables: {
         darkMode: page.colorScheme === "dark",
-        fontSize: token("text-m"),
+        fontSize: token("text"),
         background: token("surface"),
         primaryColor: token("sunken"),
         primaryBorderColor: token("accent"),

@@ -1,90 +1,162 @@
-import { FolderGit2, GitBranch } from "lucide-react";
-import { create } from "zustand";
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { PaletteItem } from "../app/parts";
 import { useContributions } from "../app/useContributions";
 import { BareDialog } from "../components/Dialog";
+import { explained } from "../components/explained";
+import floating from "../components/floating.module.css";
 import { Keys } from "../components/Keys";
-import { SearchGroup, SearchItem, SearchList } from "../components/SearchList";
-import { titleOf, wordFor } from "../inbox/standing";
-import { recentProjects, useOverview, workspacesIn } from "../state/overview";
-import { goToProject, goToWorkspace, type Place } from "../state/place";
+import { Marked } from "../components/Marked";
+import { Spinner } from "../components/Spinner";
+import { perform } from "../keys/Shortcuts";
+import type { Place } from "../state/place";
 import { text } from "./messages";
+import { closePalette, openPalette, useTyped } from "./open";
 import styles from "./palette.module.css";
-import { perform } from "./shortcuts";
-
-const useOpen = create(() => false);
-
-export const openPalette = () => useOpen.setState(true);
-const close = () => useOpen.setState(false);
+import { useSections } from "./useSections";
 
 export function Palette(place: Place) {
+  const typed = useTyped();
   return (
-    useOpen() && (
-      <BareDialog title={text.palette} className={styles.palette} onClose={close}>
-        <Choices {...place} />
+    typed !== null && (
+      <BareDialog title={text.palette} className={styles.palette} onClose={closePalette}>
+        <Choices place={place} typed={typed} />
       </BareDialog>
     )
   );
 }
 
-// The action waits for the palette to let go of the focus, since it may want it.
-const choosing = (action: () => unknown) => () => {
-  close();
-  setTimeout(() => perform(action));
-};
+function choose({ run }: PaletteItem) {
+  closePalette();
+  // The action waits for the palette to let go of the focus, since it may want it.
+  setTimeout(() => perform(run));
+}
 
-function Choices(place: Place) {
-  const { commands } = useContributions();
-  const overview = useOverview();
-  const workspaces = place.project ? workspacesIn(overview, place.project.id) : [];
-  const projects = recentProjects(overview).filter(({ id }) => id !== place.project?.id);
+function Choices({ place, typed }: { place: Place; typed: string }) {
+  const { only, sections, settled, searching } = useSections(place, typed);
+  const items = new Map<string, PaletteItem>(
+    sections.flatMap(({ source, items }) => items.map((it) => [keyOf(source, it), it] as const)),
+  );
+  const [first = ""] = items.keys();
+  // The person's own choice lasts until the list starts with something else.
+  const [moved, setMoved] = useState({ first, key: first });
+  const selected = moved.first === first && items.has(moved.key) ? moved.key : first;
+
+  // Enter can come before the answer to the last letter, and is meant for that answer.
+  const [entered, setEntered] = useState(false);
+  const enter = useEffectEvent(() => {
+    setEntered(false);
+    const item = items.get(selected);
+    if (item) choose(item);
+  });
+  useEffect(() => {
+    if (entered && settled) enter();
+  }, [entered, settled]);
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || event.keyCode === 229) return;
+    event.preventDefault();
+    setEntered(true);
+  }
+
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    input.current?.focus();
+    input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
+  }, []);
+
+  const failure = sections.find((section) => section.failure)?.failure;
   return (
-    <SearchList label={text.palette} placeholder={text.placeholder}>
-      <SearchGroup heading={text.commands}>
-        {commands.map(({ id, title, icon, keys, at }) => {
-          const action = id !== "palette.open" && at(place);
-          return (
-            action && (
-              <SearchItem
-                key={id}
-                id={id}
-                icon={icon}
-                label={title}
-                trailing={keys && <Keys keys={keys} />}
-                onSelect={choosing(action)}
-              />
-            )
-          );
-        })}
-      </SearchGroup>
-      {workspaces.length > 0 && (
-        <SearchGroup heading={text.workspaces}>
-          {workspaces.map(({ workspace, standing }) => (
-            <SearchItem
-              key={workspace.id}
-              id={`workspace:${workspace.id}`}
-              icon={GitBranch}
-              label={titleOf(workspace)}
-              also={workspace.name}
-              trailing={wordFor(standing)}
-              onSelect={choosing(() => goToWorkspace(workspace))}
-            />
-          ))}
-        </SearchGroup>
+    <Command
+      label={text.palette}
+      shouldFilter={false}
+      loop
+      vimBindings={false}
+      value={selected}
+      onValueChange={(key) => setMoved({ first, key })}
+      onKeyDown={onKeyDown}
+    >
+      <div className={floating.search}>
+        <Search aria-hidden />
+        <Command.Input
+          ref={input}
+          placeholder={text.placeholder}
+          value={typed}
+          onValueChange={openPalette}
+        />
+        {searching && (
+          <span className={styles.searching}>
+            <Spinner />
+          </span>
+        )}
+      </div>
+      <Command.List className={floating.results} label={text.results}>
+        {sections.map(
+          ({ source, items }) =>
+            items.length > 0 && (
+              <Command.Group key={source.id} heading={source.title}>
+                {items.map(({ icon: Icon, ...item }) => (
+                  <Command.Item
+                    key={item.id}
+                    className={floating.item}
+                    value={keyOf(source, item)}
+                    onSelect={() => choose({ ...item, icon: Icon })}
+                  >
+                    <Icon aria-hidden />
+                    <span className={styles.label}>
+                      <bdi>
+                        <Marked text={item.label} marks={item.marks} />
+                      </bdi>
+                      {item.detail && <bdi>{item.detail}</bdi>}
+                    </span>
+                    <span className={floating.trailing}>
+                      {item.trailing}
+                      {item.keys && <Keys keys={item.keys} />}
+                    </span>
+                  </Command.Item>
+                ))}
+              </Command.Group>
+            ),
+        )}
+      </Command.List>
+      {items.size === 0 && (
+        <p className={floating.nothing} role="status">
+          {failure
+            ? explained(failure).message
+            : searching
+              ? text.searching
+              : (only?.empty ?? text.nothing)}
+        </p>
       )}
-      {projects.length > 0 && (
-        <SearchGroup heading={text.projects}>
-          {projects.map(({ id, name, path }) => (
-            <SearchItem
+      <Prefixes onChoose={() => input.current?.focus()} />
+    </Command>
+  );
+}
+
+// cmdk trims a value, and puts it in a selector.
+const keyOf = (source: { id: string }, item: { id: string }) =>
+  encodeURIComponent(`${source.id}/${item.id}`);
+
+function Prefixes({ onChoose }: { onChoose(): void }) {
+  return (
+    <footer className={styles.prefixes}>
+      {useContributions().paletteSources.map(
+        ({ id, prefix, title }) =>
+          prefix && (
+            <button
               key={id}
-              id={`project:${id}`}
-              icon={FolderGit2}
-              label={name}
-              trailing={<span className="truncate">{path}</span>}
-              onSelect={choosing(() => goToProject(id))}
-            />
-          ))}
-        </SearchGroup>
+              type="button"
+              tabIndex={-1}
+              onClick={() => {
+                openPalette(prefix);
+                onChoose();
+              }}
+            >
+              <Keys keys={prefix} />
+              {title}
+            </button>
+          ),
       )}
-    </SearchList>
+    </footer>
   );
 }

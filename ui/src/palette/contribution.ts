@@ -1,21 +1,104 @@
-import { Search } from "lucide-react";
-import type { Contribution } from "../app/parts";
+import { ChevronRight, FolderGit2, GitBranch, MessageSquare, Search } from "lucide-react";
+import type { Contribution, PaletteSource } from "../app/parts";
+import { showChat } from "../chat/shown";
+import { inInboxOrder, titleOf, wordFor } from "../inbox/standing";
+import { withKeys } from "../keys/bindings";
+import { language } from "../language/catalogue";
+import { recentProjects, useOverview, workspacesIn } from "../state/overview";
+import { goToProject, goToWorkspace } from "../state/place";
 import { text } from "./messages";
-import { openPalette, Palette } from "./Palette";
-import { Shortcuts } from "./shortcuts";
+import { openPalette } from "./open";
+import { Palette } from "./Palette";
+
+const commands: PaletteSource = {
+  id: "commands",
+  order: 30,
+  title: text.commands,
+  prefix: ">",
+  items: (place, _query, all) =>
+    withKeys(all.commands).flatMap(({ id, title, icon, keys, at }) => {
+      const run = !id.startsWith("palette.") && at(place, all);
+      // An id is English, so it can be typed without an input method.
+      const keywords = language === "en" ? undefined : id;
+      return run ? { id, label: title, keywords, icon, keys, run } : [];
+    }),
+};
+
+const workspaces: PaletteSource = {
+  id: "workspaces",
+  order: 10,
+  title: text.workspaces,
+  items({ project, workspace: here }, query) {
+    const overview = useOverview.getState();
+    const projects = query ? Object.values(overview.projects) : project ? [project] : [];
+    return projects.flatMap(({ id, name }) =>
+      inInboxOrder(workspacesIn(overview, id))
+        .filter(({ workspace }) => query || workspace.id !== here?.id)
+        .map(({ workspace, standing }) => ({
+          id: workspace.id,
+          label: titleOf(workspace),
+          detail: id === project?.id ? undefined : name,
+          keywords: workspace.name,
+          icon: GitBranch,
+          trailing: wordFor(standing),
+          run: () => goToWorkspace(workspace),
+        })),
+    );
+  },
+};
+
+const chats: PaletteSource = {
+  id: "chats",
+  order: 50,
+  title: text.chats,
+  items({ project }, query) {
+    const overview = useOverview.getState();
+    return Object.values(query ? overview.chats : {}).flatMap(({ id, title, workspace: home }) => {
+      const workspace = overview.workspaces[home]?.workspace;
+      if (!title || !workspace || workspace.project !== project?.id) return [];
+      function run() {
+        showChat(home, id);
+        if (workspace) goToWorkspace(workspace);
+      }
+      const detail = titleOf(workspace) === title ? undefined : titleOf(workspace);
+      return { id, label: title, detail, icon: MessageSquare, run };
+    });
+  },
+};
+
+const projects: PaletteSource = {
+  id: "projects",
+  order: 60,
+  title: text.projects,
+  items: ({ project }) =>
+    recentProjects(useOverview.getState())
+      .filter(({ id }) => id !== project?.id)
+      .map(({ id, name, path }) => ({
+        id,
+        label: name,
+        detail: path,
+        icon: FolderGit2,
+        run: () => goToProject(id),
+      })),
+};
 
 export default {
-  overlays: [
-    { id: "shortcuts", order: 0, View: Shortcuts },
-    { id: "palette", order: 90, View: Palette },
-  ],
+  overlays: [{ id: "palette", order: 90, View: Palette }],
+  paletteSources: [commands, workspaces, chats, projects],
   commands: [
     {
       id: "palette.open",
       title: text.palette,
       icon: Search,
       keys: "$mod+K",
-      at: () => openPalette,
+      at: () => () => openPalette(),
+    },
+    {
+      id: "palette.commands",
+      title: text.findCommand,
+      icon: ChevronRight,
+      keys: "$mod+Shift+P",
+      at: () => () => openPalette(">"),
     },
   ],
 } satisfies Contribution;

@@ -2,9 +2,14 @@ import { translated } from "../language/catalogue";
 
 const english = {
   palette: "Command palette",
-  placeholder: "Search commands, tasks and projects…",
+  findCommand: "Find a command",
+  placeholder: "Search commands, files, symbols, specs, chats and tasks…",
+  results: "Results",
+  searching: "Searching…",
+  nothing: "Nothing matches.",
   commands: "Commands",
   workspaces: "Tasks",
+  chats: "Chats",
   projects: "Projects",
 };
 

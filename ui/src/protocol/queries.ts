@@ -12,7 +12,14 @@ import { call, type Params, type Result } from "./host";
 
 /** What outdates an answer. Nothing outdates a `fixed` one. */
 export type Subject =
-  "fixed" | "models" | "usage" | "storage" | "branches" | `files:${string}` | `review:${string}`;
+  | "fixed"
+  | "models"
+  | "usage"
+  | "storage"
+  | "preferences"
+  | "branches"
+  | `files:${string}`
+  | `review:${string}`;
 
 export const filesOf = (workspace: WorkspaceId): Subject => `files:${workspace}`;
 

@@ -5,7 +5,7 @@ import { IconButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Tooltip } from "../components/Tooltip";
 import { RevertFile } from "../history/Revert";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import { showFile } from "../viewer/showFile";
 import { setViewed } from "./actions";
 import { FileBody, type FileProps, guessBody } from "./FileBody";

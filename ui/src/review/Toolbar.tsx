@@ -4,7 +4,7 @@ import { LineCounts, totals } from "../changes/FileLabel";
 import { IconButton } from "../components/Button";
 import { Keys } from "../components/Keys";
 import { Popover } from "../components/Popover";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import type { ReviewFile, WorkspaceId } from "../protocol/generated";
 import { IN_REVIEW } from "./jump";
 import { text } from "./messages";

@@ -1,7 +1,7 @@
 // The ways into the review.
 import { stopWriting, useWritings } from "../comments/writing";
 import type { Comment, RelPath, ReviewScope, WorkspaceId } from "../protocol/generated";
-import { activeTab, showPane } from "../state/layout";
+import { showPane, useShown } from "../state/layout";
 import { endOf, moveTo, readerOf, useReader } from "./reader";
 import { EVERYTHING, scope } from "./scope";
 
@@ -37,5 +37,5 @@ export function showComment(workspace: WorkspaceId, comment: Comment): void {
 /** The file that the person is reading, while the review is on show. */
 export function useReading(workspace: WorkspaceId): RelPath | undefined {
   const path = useReader(workspace, ({ reading }) => reading);
-  return activeTab.centre.useValue(workspace) === "review" ? path : undefined;
+  return useShown(workspace, "review") ? path : undefined;
 }

@@ -2,7 +2,7 @@ import { CircleStop, Play } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Button, IconButton } from "../components/Button";
 import { Tooltip } from "../components/Tooltip";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
 import { MarkView, scriptMark } from "../signals/marks";
 import { useScript } from "../signals/signals";
 import { text } from "./messages";

@@ -3,7 +3,6 @@ import { translated } from "../language/catalogue";
 const english = {
   settings: "Settings",
   open: "Open settings",
-  keyboard: "Keyboard",
 };
 
 export type Messages = typeof english;

@@ -8,6 +8,7 @@ import { reportFailure } from "../components/toasts";
 import { Markdown } from "../markdown/Markdown";
 import type { Relation, RelPath, SpecLink, SpecPage, WorkspaceId } from "../protocol/generated";
 import { filesOf, useAnswer } from "../protocol/queries";
+import { FilesOf } from "../viewer/Preview";
 import { showFile } from "../viewer/showFile";
 import { useSpecReview } from "./answers";
 import { DriftActions } from "./DriftActions";
@@ -45,7 +46,9 @@ export function Preview({ workspace, path }: InWorkspace & { path: RelPath }) {
             )}
           </dl>
           <LinksOfPage value={page.links}>
-            <Markdown blocks={page.body} />
+            <FilesOf workspace={workspace.id}>
+              <Markdown blocks={page.body} />
+            </FilesOf>
           </LinksOfPage>
           {page.body.length === 0 && <p className={styles.aside}>{text.noBody}</p>}
           <footer>

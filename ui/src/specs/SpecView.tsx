@@ -7,11 +7,12 @@ import { Segments } from "../components/Segments";
 import { Loading } from "../components/Spinner";
 import type { AtPath } from "../protocol/generated";
 import { filesOf, useAnswer } from "../protocol/queries";
+import { tabOf } from "../state/layout";
 import { FileBody } from "../viewer/Viewer";
 import { text } from "./messages";
 import { Preview } from "./Preview";
 import styles from "./page.module.css";
-import { goBack, specView, trail } from "./showSpec";
+import { goBack, SPEC, specView, trail } from "./showSpec";
 
 const Picture = lazy(() => import("./Picture"));
 
@@ -42,7 +43,7 @@ export function SpecView({ workspace, argument: path }: InWorkspace & { argument
       </header>
       <div className={styles.content}>
         {view === "preview" && <Preview workspace={workspace} path={path} />}
-        {view === "source" && <FileBody at={at} />}
+        {view === "source" && <FileBody at={at} tab={tabOf({ kind: SPEC, argument: path })} />}
         {view === "graph" && <Graph at={at} />}
       </div>
     </section>

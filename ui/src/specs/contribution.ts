@@ -1,10 +1,11 @@
 import { BookText } from "lucide-react";
-import type { Contribution } from "../app/parts";
+import type { Contribution, PaletteSource } from "../app/parts";
+import { asking, filesOf, queries } from "../protocol/queries";
 import { showPane } from "../state/layout";
 import { text } from "./messages";
 import { DriftBadge, SpecsPane } from "./SpecsPane";
 import { SpecView } from "./SpecView";
-import { SPEC } from "./showSpec";
+import { SPEC, showSpec } from "./showSpec";
 
 /** Every folder's spec has the same name, so that one keeps its folder. */
 const title = (path: string) =>
@@ -13,7 +14,31 @@ const title = (path: string) =>
     .slice(path.endsWith("/SPEC.md") ? -2 : -1)
     .join("/");
 
+const specs: PaletteSource = {
+  id: "specs",
+  order: 45,
+  title: text.specs,
+  async items({ workspace }, query) {
+    if (!workspace || !query) return [];
+    const tree = asking(filesOf(workspace.id), "spec.tree", { workspace: workspace.id });
+    // A change of files outdates it, so it is not read again for each letter.
+    const { specs: rows } = await queries.fetchQuery({
+      ...tree,
+      staleTime: Number.POSITIVE_INFINITY,
+    });
+    return rows.map(({ path, id, title }) => ({
+      id: path,
+      label: title,
+      detail: path,
+      keywords: id ?? undefined,
+      icon: BookText,
+      run: () => showSpec(workspace.id, path),
+    }));
+  },
+};
+
 export default {
+  paletteSources: [specs],
   panes: [
     {
       id: "specs",

@@ -1,7 +1,7 @@
 // Specs share one tab, so that following links leaves no trail of them.
 import * as z from "zod/mini";
 import type { RelPath, WorkspaceId } from "../protocol/generated";
-import { activeTab, documents, showDocument, tabOf } from "../state/layout";
+import { documents, replaceDocument, tabOf, useShown } from "../state/layout";
 import { remembered } from "../state/remembered";
 
 export const SPEC = "spec";
@@ -12,9 +12,11 @@ export const trail = remembered("spec.trail", z.array(z.string()), []);
 
 function replaceSpec(workspace: WorkspaceId, path: RelPath): void {
   const next = { kind: SPEC, argument: path };
-  const open = documents.get(workspace).map((each) => (each.kind === SPEC ? next : each));
-  documents.set(open, workspace);
-  showDocument(workspace, next);
+  replaceDocument(
+    workspace,
+    documents.get(workspace).find((each) => each.kind === SPEC) ?? next,
+    next,
+  );
 }
 
 export function showSpec(workspace: WorkspaceId, path: RelPath): void {
@@ -32,7 +34,6 @@ export function goBack(workspace: WorkspaceId): void {
 }
 
 export function useSpecOnShow(workspace: WorkspaceId): RelPath | undefined {
-  const tab = activeTab.centre.useValue(workspace);
-  const open = documents.useValue(workspace);
-  return open.find((each) => each.kind === SPEC && tabOf(each) === tab)?.argument;
+  const open = documents.useValue(workspace).find((each) => each.kind === SPEC);
+  return useShown(workspace, open ? tabOf(open) : "") ? open?.argument : undefined;
 }

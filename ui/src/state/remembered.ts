@@ -8,6 +8,7 @@ import { call } from "../protocol/host";
 
 const useStored = create<Record<string, string | undefined>>(() => ({}));
 const savers = new Map<string, () => Promise<void>>();
+const unsaved = new Set<Promise<void>>();
 
 export async function loadRemembered(): Promise<void> {
   const { values } = await call("view.load", {});
@@ -19,8 +20,14 @@ function save(key: string): void {
     savers.get(key) ??
     coalesced(() => call("view.save", { key, value: useStored.getState()[key] ?? null }));
   savers.set(key, saver);
-  saver().catch(reportFailure);
+  const saving = saver()
+    .catch(reportFailure)
+    .finally(() => unsaved.delete(saving));
+  unsaved.add(saving);
 }
+
+/** Resolves once the host has every value that was set. */
+export const saved = () => Promise.all(unsaved);
 
 /**
  * Declares a remembered value. `scope` keeps one for each workspace, chat or the like.

@@ -1,113 +1,223 @@
 import { standardKeymap } from "@codemirror/commands";
+import { diff } from "@codemirror/merge";
 import {
   getSearchQuery,
   highlightSelectionMatches,
+  openSearchPanel,
   type SearchQuery,
   search,
   searchKeymap,
 } from "@codemirror/search";
-import { EditorState } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
+  highlightActiveLineGutter,
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  type ViewUpdate,
 } from "@codemirror/view";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import {
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { createPortal } from "react-dom";
-import type { Span } from "../protocol/generated";
-import { colours, setSpans } from "./colours";
+import type { Highlighted } from "../protocol/generated";
+import { colouring, setColours } from "./colours";
 import { editorTheme } from "./editorTheme";
 import { FindBar } from "./FindBar";
+import { selectLines } from "./gutter";
+import { text } from "./messages";
+import { type Reader, type ReaderProps, type Selected, wrapping } from "./reading";
+import type { Spot } from "./showFile";
+import { UnderLine, underLines } from "./UnderLine";
 import styles from "./viewer.module.css";
 
-function wouldEdit({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-  if (ctrlKey || metaKey || altKey) return false;
-  return key.length === 1 || ["Backspace", "Delete", "Enter"].includes(key);
+const wrap = new Compartment();
+const wrapped = (on: boolean) => (on ? EditorView.lineWrapping : []);
+
+const READING: Extension = [
+  EditorState.readOnly.of(true),
+  // Spans count every character, so a stray carriage return must stay one.
+  EditorState.lineSeparator.of("\n"),
+  EditorState.phrases.of(text.phrases),
+  // The other keys of Find are commands, which can be rebound.
+  keymap.of([
+    ...searchKeymap.filter(({ key }) => key === "F3" || key === "Escape"),
+    ...standardKeymap,
+  ]),
+  drawSelection(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  highlightSelectionMatches(),
+  colouring,
+  underLines,
+  editorTheme,
+];
+
+const lineNumbered = ({ doc }: EditorState, line: number) =>
+  doc.line(Math.max(1, Math.min(line, doc.lines)));
+
+function selectedIn({ doc, selection }: EditorState): Selected {
+  const { from, to, empty } = selection.main;
+  // A selection that ends at the start of a line does not take that line in.
+  return { line: doc.lineAt(from).number, endLine: doc.lineAt(empty ? to : to - 1).number, empty };
 }
 
-export default function CodeView(props: {
+function goTo(view: EditorView, { line = 1, columns = [0, 0] }: Spot) {
+  const { from, to } = lineNumbered(view.state, line);
+  const [anchor, head] = [Math.min(from + columns[0], to), Math.min(from + columns[1], to)];
+  view.dispatch({
+    selection: { anchor, head },
+    effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+  });
+}
+
+/** Only what differs is replaced, so the scroll position and the selection stay with their text. */
+function follow(view: EditorView, before: string, now: string) {
+  const changes = diff(before, now, { scanLimit: 5000, timeout: 50 }).map(
+    ({ fromA, toA, fromB, toB }) => ({ from: fromA, to: toA, insert: now.slice(fromB, toB) }),
+  );
+  const place = view.scrollDOM.scrollTop > 0 ? view.scrollSnapshot() : undefined;
+  const set = view.state.changes(changes);
+  view.dispatch({ changes: set, effects: place?.map(set) });
+}
+
+export interface CodeViewProps extends Partial<ReaderProps> {
   label: string;
   code: string;
-  spans: Span[] | undefined;
-  onTyping?(): void;
-}) {
-  const { label, code, spans } = props;
+  version?: string;
+  colours?: Highlighted;
+  /** Counts the times that Find was asked for. */
+  finds?: number;
+  /** Lines were chosen by their numbers. */
+  onLines?(selected: Selected): void;
+}
+
+export function CodeView(props: CodeViewProps) {
+  const { code, version = "", colours, finds = 0 } = props;
   const parent = useRef<HTMLDivElement>(null);
+  const shown = useRef(code);
   const [view, setView] = useState<EditorView>();
   const [finding, setFinding] = useState<{ panel: HTMLElement; query: SearchQuery }>();
+  const wraps = wrapping.useValue();
+
   const refuse = useEffectEvent(() => {
     props.onTyping?.();
     return true;
   });
-
-  useEffect(() => {
-    const made = new EditorView({
-      parent: parent.current ?? undefined,
+  const onUpdate = useEffectEvent(({ selectionSet, docChanged, state }: ViewUpdate) => {
+    if (selectionSet || docChanged) props.onSelected?.(selectedIn(state));
+  });
+  const onScroll = useEffectEvent((view: EditorView) => {
+    const top = view.lineBlockAtHeight(view.scrollDOM.scrollTop);
+    props.onScrolled?.(view.state.doc.lineAt(top.from).number);
+  });
+  const onLines = useEffectEvent((view: EditorView) => props.onLines?.(selectedIn(view.state)));
+  const create = useEffectEvent(() => {
+    const state = EditorState.create({
+      doc: code,
       extensions: [
-        EditorState.readOnly.of(true),
-        // Spans count every character, so a stray carriage return must stay one.
-        EditorState.lineSeparator.of("\n"),
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": props.label, tabindex: "0" }),
         EditorView.domEventHandlers({
-          keydown: (event) => wouldEdit(event) && refuse(),
+          keydown: ({ key }) => ["Backspace", "Delete", "Enter"].includes(key) && refuse(),
           beforeinput: () => refuse(),
           paste: () => refuse(),
+          scroll: (_, view) => onScroll(view),
         }),
-        keymap.of([...searchKeymap, ...standardKeymap]),
-        lineNumbers(),
-        drawSelection(),
-        highlightSpecialChars(),
-        highlightSelectionMatches(),
-        EditorView.lineWrapping,
-        search({
-          createPanel({ state }) {
-            const panel = document.createElement("div");
-            return {
-              dom: panel,
-              top: true,
-              mount: () => setFinding({ panel, query: getSearchQuery(state) }),
-              update(update) {
-                const query = getSearchQuery(update.state);
-                if (query !== getSearchQuery(update.startState)) setFinding({ panel, query });
-              },
-              destroy: () => setFinding(undefined),
-            };
+        EditorView.updateListener.of((update) => onUpdate(update)),
+        lineNumbers({
+          domEventHandlers: {
+            mousedown: (view, line, event) => selectLines(view, line, event, () => onLines(view)),
           },
         }),
-        colours,
-        editorTheme,
+        // In a dialog no command runs.
+        props.finds === undefined ? keymap.of([{ key: "Mod-f", run: openSearchPanel }]) : [],
+        wrap.of(wrapped(wraps)),
+        search({ createPanel: ({ state }) => findPanel(state, setFinding) }),
+        READING,
       ],
     });
+    const start = lineNumbered(state, props.startAt ?? 1).from;
+    return new EditorView({
+      parent: parent.current ?? undefined,
+      state: state.update({ selection: { anchor: start } }).state,
+      scrollTo:
+        start > 0 ? EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) : undefined,
+    });
+  });
+
+  useLayoutEffect(() => {
+    const made = create();
     setView(made);
     return () => made.destroy();
-  }, [label]);
-
+  }, []);
+  const [followed, setFollowed] = useState(version);
+  useLayoutEffect(() => {
+    if (view && shown.current !== code) follow(view, shown.current, code);
+    if (view) shown.current = code;
+    setFollowed(version);
+  }, [view, code, version]);
+  useLayoutEffect(() => {
+    if (colours) view?.dispatch({ effects: setColours.of(colours) });
+  }, [view, colours]);
+  useEffect(() => view?.dispatch({ effects: wrap.reconfigure(wrapped(wraps)) }), [view, wraps]);
   useEffect(() => {
-    if (!view) return;
-    const { doc, selection } = view.state;
-    const { scrollTop } = view.scrollDOM;
-    view.dispatch({
-      changes: { from: 0, to: doc.length, insert: code },
-      selection: { anchor: Math.min(selection.main.head, code.length) },
-    });
-    view.requestMeasure({
-      read: () => {},
-      write: () => view.scrollDOM.scrollTo({ top: scrollTop }),
-    });
-  }, [view, code]);
-
-  useEffect(() => {
-    if (spans && code) view?.dispatch({ effects: setSpans.of(spans) });
-  }, [view, spans, code]);
+    if (view && finds > 0) openSearchPanel(view);
+  }, [view, finds]);
+  useImperativeHandle<Reader | null, Reader | null>(
+    props.ref,
+    () => (view ? readerOf(view) : null),
+    [view],
+  );
 
   return (
     <>
-      <div ref={parent} className={styles.code} />
+      <div ref={parent} className={styles.code} data-commentable={Boolean(props.onLines)} />
       {view &&
         finding &&
         createPortal(<FindBar view={view} query={finding.query} />, finding.panel)}
+      {view &&
+        props.notes?.map(({ key, line, content }) => (
+          <UnderLine key={key} view={view} line={line} version={followed}>
+            {content}
+          </UnderLine>
+        ))}
     </>
   );
+}
+
+const readerOf = (view: EditorView): Reader => ({
+  focus: () => view.focus(),
+  goTo: (spot) => goTo(view, spot),
+  selectedText: () =>
+    view.state.sliceDoc(view.state.selection.main.from, view.state.selection.main.to),
+});
+
+/** An empty panel, for React to draw the window's own controls into. */
+function findPanel(
+  state: EditorState,
+  show: (it?: { panel: HTMLElement; query: SearchQuery }) => void,
+) {
+  const panel = document.createElement("div");
+  return {
+    dom: panel,
+    top: true,
+    mount: () => show({ panel, query: getSearchQuery(state) }),
+    update(update: ViewUpdate) {
+      if (
+        update.selectionSet ||
+        update.docChanged ||
+        getSearchQuery(update.state) !== getSearchQuery(update.startState)
+      ) {
+        show({ panel, query: getSearchQuery(update.state) });
+      }
+    },
+    destroy: () => show(undefined),
+  };
 }

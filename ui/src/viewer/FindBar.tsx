@@ -5,19 +5,47 @@ import {
   SearchQuery,
   setSearchQuery,
 } from "@codemirror/search";
+import type { EditorState } from "@codemirror/state";
 import { type EditorView, runScopeHandlers } from "@codemirror/view";
-import { ArrowDown, ArrowUp, CaseSensitive, Regex, WholeWord, X } from "lucide-react";
-import type { KeyboardEvent } from "react";
+import { ArrowDown, ArrowUp, X } from "lucide-react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { IconButton } from "../components/Button";
 import { Input } from "../components/Field";
+import { MatchOptions } from "../components/MatchOptions";
 import { text } from "./messages";
 import styles from "./viewer.module.css";
 
-const OPTIONS = [
-  ["caseSensitive", CaseSensitive],
-  ["wholeWord", WholeWord],
-  ["regexp", Regex],
-] as const;
+/** Matches are counted up to here, so that counting never holds the window up. */
+const MOST_COUNTED = 1000;
+
+function matchesOf(state: EditorState, query: SearchQuery): number[] {
+  const starts: number[] = [];
+  if (!query.valid) return starts;
+  const cursor = query.getCursor(state);
+  for (let next = cursor.next(); !next.done && starts.length < MOST_COUNTED; next = cursor.next()) {
+    starts.push(next.value.from);
+  }
+  return starts;
+}
+
+/** Once typing pauses, goes to the nearest match and counts them all. */
+function useMatches(view: EditorView, query: SearchQuery): number[] | undefined {
+  const [found, setFound] = useState<{ query: SearchQuery; starts: number[] }>();
+  const sought = useRef(query);
+  const { doc } = view.state;
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      const starts = doc === view.state.doc ? matchesOf(view.state, query) : [];
+      setFound({ query, starts });
+      if (sought.current === query || starts.length === 0) return;
+      sought.current = query;
+      view.dispatch({ selection: { anchor: view.state.selection.main.from } });
+      findNext(view);
+    }, 100);
+    return () => clearTimeout(timer);
+  }, [view, query, doc]);
+  return found?.query === query ? found.starts : undefined;
+}
 
 /** CodeMirror's search, with the window's own controls. */
 export function FindBar({ view, query }: { view: EditorView; query: SearchQuery }) {
@@ -29,6 +57,9 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
     if (event.key === "Enter") (event.shiftKey ? findPrevious : findNext)(view);
     else if (runScopeHandlers(view, event.nativeEvent, "search-panel")) event.preventDefault();
   }
+  const starts = useMatches(view, query);
+  const place = (starts?.indexOf(view.state.selection.main.from) ?? 0) + 1;
+  const count = starts && text.found(place, starts.length, starts.length === MOST_COUNTED);
   const disabled = !query.valid;
   return (
     <search className={styles.find}>
@@ -43,15 +74,8 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
         onChange={(event) => change({ search: event.target.value })}
         onKeyDown={onKeyDown}
       />
-      {OPTIONS.map(([option, icon]) => (
-        <IconButton
-          key={option}
-          icon={icon}
-          label={text.findOptions[option]}
-          aria-pressed={query[option]}
-          onClick={() => change({ [option]: !query[option] })}
-        />
-      ))}
+      <output>{query.search && (query.valid ? count : text.badPattern)}</output>
+      <MatchOptions value={query} onChange={change} />
       <IconButton
         icon={ArrowUp}
         label={text.previous}

@@ -1,7 +1,7 @@
 import { EditorView } from "@codemirror/view";
 
 export const editorTheme = EditorView.theme({
-  "&": { height: "100%", fontSize: "var(--text-s)" },
+  "&": { height: "100%", fontSize: "var(--code-size)" },
   "&.cm-focused, .cm-content": { outline: "none" },
   ".cm-scroller": {
     fontFamily: "var(--mono)",
@@ -11,6 +11,9 @@ export const editorTheme = EditorView.theme({
   ".cm-content": { padding: "var(--space-2) 0" },
   ".cm-gutters": { border: "none", background: "var(--surface)", color: "var(--ink-faint)" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "48px", padding: "0 var(--space-3)" },
+  ".cm-lineNumbers": { cursor: "pointer" },
+  ".cm-activeLineGutter": { background: "var(--hover)", color: "var(--ink)" },
+  ".cm-specialChar": { color: "var(--red)" },
   ".cm-cursor": { borderColor: "var(--ink)" },
   ".cm-selectionBackground, &.cm-focused > .cm-scroller > .cm-selectionLayer .cm-selectionBackground":
     { background: "var(--accent-wash)" },

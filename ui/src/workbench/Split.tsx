@@ -6,7 +6,7 @@ import { remembered } from "../state/remembered";
 import { text } from "./messages";
 import styles from "./workbench.module.css";
 
-/** In pixels, once the person has dragged a region's border. */
+/** In pixels, once the person has dragged a region's border; for a half, in percent. */
 const chosenSize = remembered("size", z.nullable(z.number()), null);
 
 /** Until then, a region grows and shrinks with the window. */
@@ -14,14 +14,31 @@ const SIZES = {
   rail: { defaultSize: "18%", minSize: 200, maxSize: 420 },
   side: { defaultSize: "23%", minSize: 210, maxSize: "45%" },
   bottom: { defaultSize: "32%", minSize: 100, maxSize: "80%" },
+  second: { defaultSize: "55%", minSize: "20%", maxSize: "80%" },
 };
 
 /** Puts a region that resizes and folds next to `children`. */
-export function Split(props: { region: Foldable; aside: ReactNode; children: ReactNode }) {
-  const { region } = props;
-  const open = unfolded[region].useValue() && Boolean(props.aside);
+export function Split(props: {
+  region: Foldable | "second";
+  /** The workspace whose layout this is. */
+  scope?: string;
+  aside: ReactNode;
+  children: ReactNode;
+}) {
+  const { region, scope } = props;
+  const half = region === "second";
+  const open = (unfolded[half ? "side" : region].useValue(scope) || half) && Boolean(props.aside);
   const panel = useRef<PanelImperativeHandle>(null);
-  const chosen = chosenSize.useValue(region);
+  // A workspace with no size of its own takes the one last chosen anywhere.
+  const scopes = [scope ? `${region}:${scope}` : region, region];
+  const [own, last] = [chosenSize.useValue(scopes[0]), chosenSize.useValue(region)];
+  const chosen = own ?? last;
+  function keepSize() {
+    const size = panel.current?.getSize();
+    if (!size) return;
+    for (const each of scopes)
+      chosenSize.set(Math.round(half ? size.asPercentage : size.inPixels), each);
+  }
   const vertical = region === "bottom";
   const separator = open && (
     <Separator className={styles.separator} aria-label={text.resize[region]} />
@@ -31,8 +48,10 @@ export function Split(props: { region: Foldable; aside: ReactNode; children: Rea
       id={region}
       panelRef={panel}
       {...SIZES[region]}
-      defaultSize={chosen ?? SIZES[region].defaultSize}
-      groupResizeBehavior={chosen === null ? "preserve-relative-size" : "preserve-pixel-size"}
+      defaultSize={chosen === null ? SIZES[region].defaultSize : `${chosen}${half ? "%" : "px"}`}
+      groupResizeBehavior={
+        chosen === null || half ? "preserve-relative-size" : "preserve-pixel-size"
+      }
     >
       {props.aside}
     </Panel>
@@ -42,11 +61,8 @@ export function Split(props: { region: Foldable; aside: ReactNode; children: Rea
       className={styles.split}
       orientation={vertical ? "vertical" : "horizontal"}
       onLayoutChanged={(_, { isUserInteraction }) => {
-        if (!isUserInteraction) return;
         // The new size is in the document only after this frame.
-        requestAnimationFrame(() => {
-          if (panel.current) chosenSize.set(Math.round(panel.current.getSize().inPixels), region);
-        });
+        if (isUserInteraction) requestAnimationFrame(keepSize);
       }}
     >
       {region === "rail" && aside}

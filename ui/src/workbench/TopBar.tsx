@@ -1,10 +1,10 @@
-import { GitBranch, PanelLeft, PanelRight, Search } from "lucide-react";
+import { GitBranch, PanelBottom, PanelLeft, PanelRight, Search } from "lucide-react";
 import { useContributions } from "../app/useContributions";
 import { IconButton } from "../components/Button";
 import { Keys } from "../components/Keys";
 import { titleOf } from "../inbox/standing";
-import { openPalette } from "../palette/Palette";
-import { useKeys } from "../palette/shortcuts";
+import { useKeys } from "../keys/bindings";
+import { openPalette } from "../palette/open";
 import { ProjectSwitcher } from "../projects/ProjectSwitcher";
 import type { Project, Workspace } from "../protocol/generated";
 import { toggleRegion } from "../state/layout";
@@ -14,6 +14,7 @@ import styles from "./workbench.module.css";
 export function TopBar({ project, workspace }: { project: Project; workspace?: Workspace }) {
   const { topBar } = useContributions();
   const keys = useKeys();
+  const paletteKeys = keys("palette.open");
   return (
     <header className={styles.topBar}>
       <IconButton
@@ -38,10 +39,10 @@ export function TopBar({ project, workspace }: { project: Project; workspace?: W
           </>
         )}
       </div>
-      <button type="button" className={styles.search} onClick={openPalette}>
+      <button type="button" className={styles.search} onClick={() => openPalette()}>
         <Search aria-hidden />
         <span>{text.search}</span>
-        <Keys keys={keys("palette.open") ?? ""} />
+        {paletteKeys && <Keys keys={paletteKeys} />}
       </button>
       {workspace?.state === "present" && (
         <>
@@ -49,10 +50,16 @@ export function TopBar({ project, workspace }: { project: Project; workspace?: W
             <View key={`${id}:${workspace.id}`} workspace={workspace} />
           ))}
           <IconButton
+            icon={PanelBottom}
+            label={text.toggleBottom}
+            keys={keys("layout.bottom")}
+            onClick={() => toggleRegion("bottom", workspace.id)}
+          />
+          <IconButton
             icon={PanelRight}
             label={text.toggleSide}
             keys={keys("layout.side")}
-            onClick={() => toggleRegion("side")}
+            onClick={() => toggleRegion("side", workspace.id)}
           />
         </>
       )}

@@ -1,26 +1,34 @@
 import { useEffect } from "react";
 import type { InWorkspace } from "../app/parts";
 import { useContributions } from "../app/useContributions";
-import { type Tab, Tabs } from "../components/Tabs";
 import { reportFailure } from "../components/toasts";
 import type { WorkspaceId } from "../protocol/generated";
 import { subscriptions } from "../protocol/host";
 import { filesOf, refresh } from "../protocol/queries";
-import { activeTab, closeDocument, documents, type Region, tabOf } from "../state/layout";
+import type { Group } from "../state/layout";
 import { useOverview } from "../state/overview";
-import { text } from "./messages";
+import { useArrangement } from "./arrangement";
 import { Split } from "./Split";
+import { Strip } from "./Strip";
 
 export function Workbench({ workspace }: InWorkspace) {
-  const hasBottom = useContributions().panes.some((pane) => pane.region === "bottom");
+  const arrangement = useArrangement(workspace.id, useContributions().panes);
   useFreshFiles(workspace.id);
+  const has = (group: Group) => arrangement[group].tabs.length > 0;
+  const strip = (group: Group) => (
+    <Strip key={group} group={group} workspace={workspace} arrangement={arrangement} />
+  );
+  const scope = workspace.id;
   return (
-    <Split region="side" aside={<RegionTabs region="side" workspace={workspace} />}>
-      <Split
-        region="bottom"
-        aside={hasBottom && <RegionTabs region="bottom" workspace={workspace} />}
-      >
-        <RegionTabs region="centre" workspace={workspace} />
+    <Split region="side" scope={scope} aside={strip("side")}>
+      <Split region="bottom" scope={scope} aside={has("bottom") && strip("bottom")}>
+        <Split
+          region="second"
+          scope={scope}
+          aside={has("centre") && has("second") && strip("second")}
+        >
+          {strip(has("second") && !has("centre") ? "second" : "centre")}
+        </Split>
       </Split>
     </Split>
   );
@@ -51,40 +59,4 @@ function useFreshFiles(workspace: WorkspaceId): void {
       window.removeEventListener("focus", outdate);
     };
   }, [workspace]);
-}
-
-function RegionTabs({ region, workspace }: InWorkspace & { region: Region }) {
-  const contributions = useContributions();
-  const active = activeTab[region].useValue(workspace.id);
-  const open = documents.useValue(workspace.id);
-  const tabs: Tab[] = contributions.panes
-    .filter((pane) => pane.region === region)
-    .map(({ id, title, icon, Badge, Actions, View }) => ({
-      id,
-      title,
-      icon,
-      badge: Badge && <Badge workspace={workspace} />,
-      actions: Actions && <Actions workspace={workspace} />,
-      content: <View workspace={workspace} />,
-    }));
-  for (const document of region === "centre" ? open : []) {
-    const kind = contributions.documents.find((each) => each.kind === document.kind);
-    if (!kind) continue;
-    tabs.push({
-      id: tabOf(document),
-      title: kind.title(document.argument),
-      tip: document.argument,
-      icon: kind.icon,
-      content: <kind.View workspace={workspace} argument={document.argument} />,
-      onClose: () => closeDocument(workspace.id, tabOf(document)),
-    });
-  }
-  return (
-    <Tabs
-      label={text.regions[region]}
-      tabs={tabs}
-      active={active}
-      onChange={(tab) => activeTab[region].set(tab, workspace.id)}
-    />
-  );
 }

@@ -1,10 +1,51 @@
-import { PanelLeft, PanelRight, X } from "lucide-react";
-import type { Contribution } from "../app/parts";
-import { activeTab, closeDocument, toggleRegion } from "../state/layout";
+import {
+  ArrowLeft,
+  ArrowLeftRight,
+  ArrowRight,
+  Columns2,
+  Focus,
+  PanelBottom,
+  PanelLeft,
+  PanelRight,
+  PanelsTopLeft,
+  Undo2,
+  X,
+} from "lucide-react";
+import type { Command, Contribution, Pane } from "../app/parts";
+import type { WorkspaceId } from "../protocol/generated";
+import {
+  closeDocument,
+  documentOnShow,
+  reopenDocument,
+  resetLayout,
+  tabOf,
+  toggleRegion,
+} from "../state/layout";
+import { closeDocuments, moveAcross, stepTab, toggleSplit } from "./arrangement";
 import { text } from "./messages";
+import { stepRegion } from "./regions";
+
+const inWorkspace =
+  (act: (workspace: WorkspaceId, panes: Pane[]) => void): Command["at"] =>
+  ({ workspace }, { panes }) =>
+    workspace && (() => act(workspace.id, panes));
 
 export default {
   commands: [
+    {
+      id: "layout.split",
+      title: text.split,
+      icon: Columns2,
+      keys: "$mod+\\",
+      at: inWorkspace(toggleSplit),
+    },
+    {
+      id: "layout.moveAcross",
+      title: text.moveAcross,
+      icon: ArrowLeftRight,
+      keys: "$mod+Shift+Backslash",
+      at: inWorkspace(moveAcross),
+    },
     {
       id: "layout.rail",
       title: text.toggleRail,
@@ -17,15 +58,66 @@ export default {
       title: text.toggleSide,
       icon: PanelRight,
       keys: "$mod+Shift+B",
-      at: ({ workspace }) => workspace && (() => toggleRegion("side")),
+      at: inWorkspace((workspace) => toggleRegion("side", workspace)),
+    },
+    {
+      id: "layout.bottom",
+      title: text.toggleBottom,
+      icon: PanelBottom,
+      keys: "$mod+J",
+      at: inWorkspace((workspace) => toggleRegion("bottom", workspace)),
+    },
+    {
+      id: "layout.nextTab",
+      title: text.nextTab,
+      icon: ArrowRight,
+      keys: "$mod+PageDown",
+      at: inWorkspace((workspace, panes) => stepTab(workspace, panes, 1)),
+    },
+    {
+      id: "layout.previousTab",
+      title: text.previousTab,
+      icon: ArrowLeft,
+      keys: "$mod+PageUp",
+      at: inWorkspace((workspace, panes) => stepTab(workspace, panes, -1)),
+    },
+    {
+      id: "layout.nextRegion",
+      title: text.nextRegion,
+      icon: Focus,
+      keys: "F6",
+      at: inWorkspace(() => stepRegion(1)),
+    },
+    {
+      id: "layout.previousRegion",
+      title: text.previousRegion,
+      icon: Focus,
+      keys: "Shift+F6",
+      at: inWorkspace(() => stepRegion(-1)),
     },
     {
       id: "layout.closeTab",
       title: text.closeTab,
       icon: X,
       keys: "$mod+W",
-      at: ({ workspace }) =>
-        workspace && (() => closeDocument(workspace.id, activeTab.centre.get(workspace.id))),
+      at({ workspace }) {
+        const shown = workspace && documentOnShow(workspace.id);
+        return shown && (() => closeDocument(workspace.id, tabOf(shown)));
+      },
     },
+    {
+      id: "layout.closeAll",
+      title: text.closeAll,
+      icon: X,
+      at: inWorkspace((workspace) => closeDocuments(workspace)),
+    },
+    {
+      id: "layout.reopen",
+      title: text.reopen,
+      icon: Undo2,
+      keys: "$mod+Shift+T",
+      at: inWorkspace(reopenDocument),
+    },
+    { id: "layout.reset", title: text.reset, icon: PanelsTopLeft, at: inWorkspace(resetLayout) },
   ],
 } satisfies Contribution;

@@ -7,9 +7,8 @@ import {
   SquareCode,
 } from "lucide-react";
 import type { Contribution } from "../app/parts";
-import { reportFailure, toast } from "../components/toasts";
+import { openInEditor } from "../editor/open";
 import type { Workspace, WorkspaceKind } from "../protocol/generated";
-import { call } from "../protocol/host";
 import type { Place } from "../state/place";
 import { ask, askToArchive, reveal } from "./actions";
 import { CommitButton } from "./Commit";
@@ -24,12 +23,7 @@ const on =
   ({ workspace }: Place) =>
     workspace?.state === "present" && (!kind || workspace.kind === kind) && (() => act(workspace));
 
-function edit(workspace: Workspace): void {
-  call("editor.list", {}).then(([editor]) => {
-    if (editor) reveal(workspace, editor.id);
-    else toast({ message: text.noEditor, detail: text.noEditorHint, failed: true });
-  }, reportFailure);
-}
+const edit = ({ id }: Workspace) => openInEditor({ workspace: id, path: "" });
 
 export default {
   topBar: [

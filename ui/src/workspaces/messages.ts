@@ -3,9 +3,7 @@ import { counted, translated } from "../language/catalogue";
 const english = {
   actions: "Workspace actions",
   openIn: (editor: string) => `Open in ${editor}`,
-  openInEditor: "Open in your editor",
-  noEditor: "No editor was found.",
-  noEditorHint: "Put its command, such as code or zed, on your PATH.",
+  openInEditor: "Open the workspace in your editor",
   showFolder: "Show the folder",
   rename: "Rename…",
   renameCommand: "Rename this task…",

@@ -1,6 +1,6 @@
 //! The file tree, the viewer's text and colours, diffs, and notices that files changed.
 
-use model::{ErrorCode, LineChange, RelPath, Span, TokenClass, Workspace};
+use model::{ErrorCode, LineChange, RelPath, TokenClass, Workspace};
 use protocol::{AtPath, DiffNote, Event, FileContent, FileDiff, Topic, call};
 
 use crate::app::{TestApp, at};
@@ -115,14 +115,25 @@ async fn a_file_with_a_mark_and_crlf_reads_and_colours_like_a_clean_one() {
     let clean = "// 😀\nconst total = 1;\n";
     let saved = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
     let task = Task::with_files([("clean.js", clean), ("saved.js", &saved)]).await;
-    let colours = async |path| task.app.call::<call::file_highlight>(task.at(path)).await;
+    let wide: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    task.files.write("wide.js", wide);
+    let colours = async |path| {
+        let AtPath { workspace, path } = task.at(path);
+        let whole = protocol::Highlight { workspace, path, near: None };
+        task.app.call::<call::file_highlight>(whole).await
+    };
 
     let before = colours("saved.js").await;
     let version = before.version.clone();
-    assert_eq!(task.read("saved.js").await, FileContent::Text { text: clean.into(), version });
+    let known = task.app.call::<call::file_version>(task.at("saved.js")).await.version;
+    assert_eq!(known.as_ref(), Some(&version));
+    let text = FileContent::Text { text: clean.into(), version, replaced: false };
+    assert_eq!(task.read("saved.js").await, text);
+    assert_eq!(task.read("wide.js").await, text);
     assert_eq!(before, colours("clean.js").await);
     // The emoji counts as two units, as it does in JavaScript.
-    assert!(before.spans.contains(&Span(6, 11, TokenClass::Keyword)), "{:?}", before.spans);
+    assert_eq!(before.runs[..6], [0, 5, 0, 1, 5, 1]);
+    assert_eq!(before.classes[..2], [TokenClass::Comment, TokenClass::Keyword]);
 
     task.files.write("saved.js", "let other;\n");
     assert_ne!(colours("saved.js").await.version, before.version);

@@ -21,6 +21,7 @@ mod landing;
 mod models;
 mod money;
 mod nothing_lost;
+mod preferences;
 mod projects;
 #[cfg(unix)]
 mod pushing;
@@ -31,6 +32,7 @@ mod review;
 mod run;
 #[cfg(unix)]
 mod scripts;
+mod search;
 mod spec_commands;
 mod spec_tools;
 mod specs;

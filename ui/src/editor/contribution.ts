@@ -1,0 +1,10 @@
+import { SquarePen } from "lucide-react";
+import type { Contribution } from "../app/parts";
+import { EditorSettings } from "./EditorSettings";
+import { text } from "./messages";
+
+export default {
+  settings: [
+    { id: "editor", order: 32, title: text.editor, icon: SquarePen, View: EditorSettings },
+  ],
+} satisfies Contribution;

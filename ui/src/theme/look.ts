@@ -1,0 +1,91 @@
+// The theme, fonts and sizes that the person chose, and how they reach the page.
+import { useEffect, useLayoutEffect, useSyncExternalStore } from "react";
+import * as z from "zod/mini";
+import type { Theme } from "../protocol/generated";
+import { refresh, useAnswer } from "../protocol/queries";
+import { remembered } from "../state/remembered";
+
+export const BUILT_IN = ["system", "light", "dark"] as const;
+/** One of those, or `file:` and the name of the person's own. */
+export const theme = remembered("theme", z.string(), "system");
+export const idOf = ({ name }: Pick<Theme, "name">) => `file:${name}`;
+
+export const SIZES = { text: [12, 13, 14, 15, 16], code: [10, 11, 12, 13, 14, 15, 16, 18, 20] };
+export const USUAL_SIZE = { text: 13, code: 12 };
+export const size = {
+  text: remembered("size.text", z.literal(SIZES.text), USUAL_SIZE.text),
+  code: remembered("size.code", z.literal(SIZES.code), USUAL_SIZE.code),
+};
+export const font = {
+  text: remembered("font.text", z.string(), ""),
+  code: remembered("font.code", z.string(), ""),
+};
+
+export function stepSizes(by: 1 | -1 | "reset"): void {
+  for (const kind of ["text", "code"] as const) {
+    const now = SIZES[kind].indexOf(size[kind].get());
+    size[kind].set(by === "reset" ? USUAL_SIZE[kind] : (SIZES[kind][now + by] ?? size[kind].get()));
+  }
+}
+
+export const useThemes = (enabled = true) => useAnswer("preferences", "theme.list", {}, enabled);
+
+const root = document.documentElement;
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+const systemBase = () => (systemDark.matches ? "dark" : "light");
+root.dataset.theme = systemBase();
+
+function onSystemChange(tell: () => void) {
+  systemDark.addEventListener("change", tell);
+  return () => systemDark.removeEventListener("change", tell);
+}
+
+/** A name is quoted, so it can only ever name a font. */
+const family = (name: string, fallback: string) =>
+  name.trim() && `"${CSS.escape(name.trim())}", var(${fallback})`;
+
+export function Look() {
+  const chosen = theme.useValue();
+  const system = useSyncExternalStore(onSystemChange, systemBase);
+  const own = useThemes(chosen.startsWith("file:")).data?.themes.find((it) => idOf(it) === chosen);
+  const [textFont, codeFont] = [font.text.useValue(), font.code.useValue()];
+  const [textSize, codeSize] = [size.text.useValue(), size.code.useValue()];
+  useLayoutEffect(() => {
+    const tokens = Object.entries({
+      ...own?.colours,
+      font: family(textFont, "--bundled-font"),
+      mono: family(codeFont, "--bundled-mono"),
+      text: `${textSize}px`,
+      "code-size": `${codeSize}px`,
+      "code-line": `${Math.round((codeSize * 5) / 3)}px`,
+    });
+    for (const [name, value] of tokens) root.style.setProperty(`--${name}`, value);
+    root.dataset.theme = own?.base ?? (chosen === "light" || chosen === "dark" ? chosen : system);
+    return () => {
+      for (const [name] of tokens) root.style.removeProperty(`--${name}`);
+    };
+  }, [chosen, system, own, textFont, codeFont, textSize, codeSize]);
+  useEffect(() => {
+    // The person comes back from the editor where they changed a theme.
+    const reread = () => refresh("preferences");
+    window.addEventListener("focus", reread);
+    return () => window.removeEventListener("focus", reread);
+  }, []);
+  return null;
+}
+
+/** The colours on show, in the form that a theme file takes. */
+export function coloursOnShow(names: string[]): Record<string, string> {
+  const probe = document.body.appendChild(document.createElement("i"));
+  const entries = names.map((name) => {
+    probe.style.color = `var(--${name})`;
+    const [red = 0, green = 0, blue = 0, alpha] =
+      getComputedStyle(probe)
+        .color.match(/[\d.]+/g)
+        ?.map(Number) ?? [];
+    const bytes = [red, green, blue, ...(alpha === undefined ? [] : [Math.round(alpha * 255)])];
+    return [name, `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`];
+  });
+  probe.remove();
+  return Object.fromEntries(entries);
+}

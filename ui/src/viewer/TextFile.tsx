@@ -1,0 +1,219 @@
+import { ListTree, Search, WrapText } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { useFileComments } from "../comments/useFileComments";
+import { IconButton } from "../components/Button";
+import { copy } from "../components/CopyButton";
+import { Segments } from "../components/Segments";
+import { Loading } from "../components/Spinner";
+import { openInEditor } from "../editor/open";
+import { useKeys } from "../keys/bindings";
+import type { AtPath, FileContent } from "../protocol/generated";
+import { useFocusOnShow } from "../state/layout";
+import { useColours } from "./answers";
+import type { CodeViewProps } from "./CodeView";
+import { Header } from "./Header";
+import { ImageView, isDrawing } from "./ImageView";
+import { useCodeView } from "./lazyCodeView";
+import { text } from "./messages";
+import { SelectionOffer, TypingOffer } from "./Offer";
+import { Outline } from "./Outline";
+import { Preview } from "./Preview";
+import { quoted, quoteToChat } from "./quote";
+import {
+  type FileActions,
+  keepTopLine,
+  openFiles,
+  outlining,
+  type Reader,
+  type ReaderProps,
+  type Selected,
+  topLineOf,
+  wrapping,
+} from "./reading";
+import { type Spot, tabOfFile, useSought } from "./showFile";
+import styles from "./viewer.module.css";
+
+type Mode = "preview" | "source";
+
+const isMarkdown = (path: string) => /\.(md|markdown)$/i.test(path);
+/** A longer file has no preview, in any script. */
+const SURELY_PREVIEWED = 85_000;
+const SETTLE_MS = 400;
+
+export function TextFile(props: {
+  at: AtPath;
+  tab: string;
+  content: Extract<FileContent, { kind: "text" }>;
+}) {
+  const { at, tab, content } = props;
+  const { text: code, version } = content;
+  const { workspace, path } = at;
+  const ownTab = tab === tabOfFile(path);
+  const previewable = ownTab && (isMarkdown(path) || isDrawing(path));
+  const [mode, setMode] = useState<Mode>(
+    previewable && code.length < SURELY_PREVIEWED ? "preview" : "source",
+  );
+  const [reader, setReader] = useState<Reader | null>(null);
+  const [topLine, setTopLine] = useState(() => topLineOf(at));
+  const [selected, setSelected] = useState<Selected>({
+    line: topLine,
+    endLine: topLine,
+    empty: true,
+  });
+  const [typed, setTyped] = useState(false);
+  const [finds, setFinds] = useState(0);
+  const { notes, onComment } = useFileComments(workspace, path);
+
+  // A reader can take a while to come, and the focus or a spot to go to must wait for it.
+  const [wanted, setWanted] = useState<{ spot?: Spot }>();
+  function want(of: Mode, spot?: Spot) {
+    setMode(of);
+    setWanted((before) => ({ spot: spot ?? before?.spot }));
+    if (of === mode) return;
+    setReader(null);
+    setSelected({ line: topLine, endLine: topLine, empty: true });
+    setFinds(0);
+  }
+  useEffect(() => {
+    if (!reader || !wanted) return;
+    if (wanted.spot) reader.goTo(wanted.spot);
+    reader.focus();
+    setWanted(undefined);
+  }, [reader, wanted]);
+  useFocusOnShow(tab, () => want(mode));
+  const sought = useSought((it) =>
+    ownTab && it?.workspace === workspace && it.path === path ? it.spot : null,
+  );
+  const seek = useEffectEvent((spot: Spot) =>
+    want(spot.line ? "source" : previewable ? "preview" : mode, spot),
+  );
+  useEffect(() => {
+    if (!sought) return;
+    useSought.setState(null, true);
+    seek(sought);
+  }, [sought]);
+  useEffect(() => {
+    const timer = setTimeout(() => keepTopLine({ workspace, path }, topLine), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [workspace, path, topLine]);
+
+  const actions: FileActions = {
+    goTo: (spot) => want(isDrawing(path) ? "source" : mode, spot),
+    find() {
+      setMode("source");
+      setFinds(finds + 1);
+    },
+    togglePreview: previewable ? () => want(mode === "source" ? "preview" : "source") : undefined,
+    quote: () => quoteToChat(at, quoted(path, selected, reader?.selectedText())),
+    comment: () => onComment(selected.line, selected.endLine),
+    copy: () => copy(reader?.selectedText() || code),
+    edit: () => openInEditor(at, selected.line),
+  };
+  const latest = useEffectEvent(() => actions);
+  useEffect(() => {
+    openFiles.set(tab, () => latest());
+    return () => void openFiles.delete(tab);
+  }, [tab]);
+
+  const reading: ReaderProps = {
+    ref: setReader,
+    at,
+    notes,
+    startAt: topLine,
+    onScrolled: setTopLine,
+    onSelected(now) {
+      setSelected(now);
+      setTyped(false);
+    },
+    onTyping: () => setTyped(true),
+  };
+  const outlined = outlining.useValue();
+  return (
+    <>
+      {ownTab && (
+        <Header at={at} line={selected.line}>
+          <Controls mode={mode} onMode={previewable ? want : undefined} onFind={actions.find} />
+        </Header>
+      )}
+      {content.replaced && <p className={styles.warning}>{text.notUtf8}</p>}
+      <div className={styles.content}>
+        <div className={styles.reader} data-reader>
+          {mode === "source" ? (
+            <Source
+              {...reading}
+              code={code}
+              version={version}
+              finds={finds}
+              onLines={({ line, endLine }) => onComment(line, endLine)}
+            />
+          ) : isDrawing(path) ? (
+            <ImageView path={path} content={content} />
+          ) : (
+            <Preview {...reading} version={version} />
+          )}
+          {typed ? (
+            <TypingOffer actions={actions} onClose={() => setTyped(false)} />
+          ) : (
+            !selected.empty && <SelectionOffer selected={selected} actions={actions} />
+          )}
+        </div>
+        {outlined && (
+          <Outline
+            at={at}
+            version={version}
+            line={mode === "source" ? selected.line : topLine}
+            onChoose={(line) => actions.goTo({ line })}
+          />
+        )}
+      </div>
+    </>
+  );
+}
+
+function Source(props: ReaderProps & Omit<CodeViewProps, "label"> & { version: string }) {
+  const CodeView = useCodeView();
+  const colours = useColours(props.at, props.code, props.version, props.startAt);
+  return CodeView ? (
+    <CodeView {...props} label={props.at.path} colours={colours} />
+  ) : (
+    <Loading label={text.loading} />
+  );
+}
+
+function Controls(props: { mode: Mode; onMode?(mode: Mode): void; onFind?(): void }) {
+  const keys = useKeys();
+  const [wraps, outlined] = [wrapping.useValue(), outlining.useValue()];
+  const modes = (["preview", "source"] as const).map((value) => ({
+    value,
+    label: text.modes[value],
+  }));
+  return (
+    <>
+      {props.onMode && (
+        <Segments label={text.mode} value={props.mode} options={modes} onChange={props.onMode} />
+      )}
+      <IconButton
+        icon={Search}
+        label={text.findInFile}
+        keys={keys("viewer.find")}
+        onClick={props.onFind}
+      />
+      {props.mode === "source" && (
+        <IconButton
+          icon={WrapText}
+          label={text.wrap}
+          keys={keys("viewer.wrap")}
+          aria-pressed={wraps}
+          onClick={() => wrapping.set(!wraps)}
+        />
+      )}
+      <IconButton
+        icon={ListTree}
+        label={text.outline}
+        keys={keys("viewer.outline")}
+        aria-pressed={outlined}
+        onClick={() => outlining.set(!outlined)}
+      />
+    </>
+  );
+}

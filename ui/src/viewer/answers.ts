@@ -1,0 +1,51 @@
+// What the viewer asks the host. A change elsewhere in the workspace sends none of it again.
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import type { Failure } from "../protocol/failure";
+import type { AtPath, FileContent, Highlighted } from "../protocol/generated";
+import { call, type Params, type Result } from "../protocol/host";
+import { filesOf, queries } from "../protocol/queries";
+
+export function useFile(at: AtPath) {
+  const queryKey = [filesOf(at.workspace), "file.read", at];
+  return useQuery<FileContent, Failure>({
+    queryKey,
+    async queryFn() {
+      const known = queries.getQueryData<FileContent>(queryKey);
+      const same =
+        known?.kind === "text" && (await call("file.version", at)).version === known.version;
+      return same ? known : call("file.read", at);
+    },
+  });
+}
+
+/** Only a new version of the text outdates these. Until then the last answer stays on show. */
+export function ofVersion<M extends "file.highlight" | "file.outline" | "file.preview">(
+  version: string,
+  method: M,
+  params: Params<M>,
+) {
+  return queryOptions<Result<M>, Failure>({
+    queryKey: ["version", version, method, params],
+    queryFn: () => call(method, params),
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+    structuralSharing: false,
+    placeholderData: keepPreviousData,
+  });
+}
+
+/** A longer text gets rough colours for what is in view, while the whole is parsed. */
+const SHORT_TEXT = 40_000;
+const ROUGH_STEP = 100;
+
+export function useColours(at: AtPath, code: string, version: string, topLine: number) {
+  const fits = (colours?: Highlighted) => colours?.version === version && colours.runs.length > 0;
+  const long = code.length > SHORT_TEXT;
+  const whole = useQuery(ofVersion(version, "file.highlight", at)).data;
+  const near = Math.round(topLine / ROUGH_STEP) * ROUGH_STEP;
+  const rough = useQuery({
+    ...ofVersion(version, "file.highlight", { ...at, near }),
+    enabled: long && !fits(whole),
+  }).data;
+  return [whole, rough].find(fits);
+}
