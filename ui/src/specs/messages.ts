@@ -1,7 +1,6 @@
 import { counted, translated } from "../language/catalogue";
 import type { Drift, SpecProblem } from "../protocol/generated";
-
-const MOST_FILES_IN_PROMPT = 40;
+import { MOST_FILES_IN_PROMPT } from "./limits";
 
 const english = {
   specs: "Specs",

@@ -1,0 +1,27 @@
+import type { Messages } from "./messages";
+
+export default {
+  inbox: "收件箱",
+  newTask: "新任务",
+  settings: "设置",
+  projectFolder: "项目文件夹",
+  noTasks: "还没有任务。你开始的任务会显示在这里，需要你处理的排在最前。",
+  standings: {
+    asking: "等你处理",
+    stuck: "等你处理",
+    ready: "待审阅",
+    working: "工作中",
+    idle: "空闲",
+    landed: "已合入",
+  },
+  asking: "有问题要问",
+  stuck: "未完成",
+  working: "工作中",
+  missing: "文件夹已不存在",
+  archived: (count) => `已归档（${count}）`,
+  noChanges: "没有更改",
+  files: (count) => `${count} 个文件`,
+  landedOn: (base) => `已在 ${base} 上`,
+  next: "转到下一个任务",
+  previous: "转到上一个任务",
+} satisfies Messages;

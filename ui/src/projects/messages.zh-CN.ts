@@ -1,0 +1,47 @@
+import type { Messages } from "./messages";
+
+export default {
+  welcome: "欢迎使用 Signalbox",
+  pitch: "智能体编写，你来审阅。\n在你合入之前，任何内容都不会进入主线。",
+  steps: ["打开文件夹", "连接模型", "描述任务"],
+  openFolder: "打开文件夹",
+  openAnother: "打开文件夹…",
+  choose: "选择文件夹…",
+  path: "文件夹路径",
+  pathPlaceholder: "或输入 git 仓库的路径",
+  open: "打开",
+  recent: "最近的项目",
+  init: "运行 git init",
+  initHint: "Signalbox 借助 git 隔离各个任务。它可以把此文件夹变成仓库，你的文件保持不变。",
+  firstCommit: "创建首个提交",
+  firstCommitHint:
+    "任务需要从某个提交创建分支。Signalbox 可以现在提交此文件夹中的文件，git 忽略的除外。",
+  switchFrom: (name) => `项目：${name}`,
+  clone: {
+    command: "克隆仓库…",
+    title: "克隆仓库",
+    label: "地址",
+    hint: "git clone 支持的地址均可。将使用你自己的 git 及其凭据。",
+    confirm: "克隆",
+  },
+  create: {
+    command: "新建项目…",
+    title: "新建项目",
+    label: "名称",
+    hint: "将创建同名的文件夹，其中是一个空仓库。",
+    confirm: "创建",
+  },
+  parent: "所在文件夹",
+  browse: "浏览…",
+  rename: "重命名此项目…",
+  renameTitle: "重命名项目",
+  renameHint: "其文件夹的名称不变。",
+  renameConfirm: "重命名",
+  forget: "从列表中移除此项目…",
+  forgetTitle: (name) => `从列表中移除 ${name}？`,
+  forgetHint:
+    "它将离开列表，其智能体和作业会停止。不会删除任何内容：再次打开它的文件夹，任务和对话就会回来。",
+  forgetConfirm: "移除",
+  current: "当前",
+  waiting: (count) => `${count} 个待处理`,
+} satisfies Messages;

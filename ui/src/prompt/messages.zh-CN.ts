@@ -1,0 +1,19 @@
+import type { Messages } from "./messages";
+
+export default {
+  files: "文件",
+  commands: "命令",
+  noFile: "没有匹配的文件。",
+  noCommand: "没有匹配的命令。",
+  origins: { project: "项目", user: "个人", bundled: "内置" },
+  pasted: "粘贴的图片",
+  attach: "附加图片",
+  image: (place) => `图片 ${place}`,
+  removeImage: (place) => `移除图片 ${place}`,
+  notAnImage: (name) => `${name} 不是 PNG、JPEG、GIF 或 WebP 图片。`,
+  mentionInstead: "要向智能体指出项目中的文件，请输入 @。",
+  tooLarge: (name) => `${name} 超过了 5 MiB。`,
+  scaleDown: "请裁剪或缩小它。",
+  tooMany: (most) => `一条消息最多包含 ${most} 张图片。`,
+  sendRestLater: "其余的请在另一条消息中发送。",
+} satisfies Messages;

@@ -1,0 +1,1 @@
+export const MOST_FILES_IN_PROMPT = 40;

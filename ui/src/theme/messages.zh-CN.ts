@@ -1,0 +1,26 @@
+import type { Messages } from "./messages";
+
+export default {
+  appearance: "外观",
+  theme: "主题",
+  themeHint: "“跟随系统”会随桌面在浅色和深色之间切换。",
+  themes: { system: "跟随系统", light: "浅色", dark: "深色" },
+  chooseTheme: (name) => `主题：${name}`,
+  unreadable: (name) => `${name}（无法读取）`,
+  language: "语言",
+  languageHint: "窗口会重新加载，智能体继续工作。",
+  chooseLanguage: (name) => `语言：${name}`,
+  font: { text: "界面字体", code: "代码字体" },
+  fontHint: "可填写任何已安装字体的名称。",
+  size: { text: "界面字号", code: "代码字号" },
+  pixels: (count) => `${count} 像素`,
+  larger: "放大文字",
+  smaller: "缩小文字",
+  usual: "恢复默认字号",
+  own: "自定义主题",
+  ownHint: "此文件夹中的每个 TOML 文件都是一个主题。回到窗口时，更改即会生效。",
+  made: "请在编辑器中修改此文件。回到窗口时，更改即会生效。",
+  copyPath: "复制路径",
+  create: "用当前颜色新建主题",
+  reload: "重新读取",
+} satisfies Messages;

@@ -1,0 +1,18 @@
+import type { Messages } from "./messages";
+
+export default {
+  title: "项目信任",
+  open: "查看项目信任",
+  waiting: (count) => `此仓库中有 ${count} 项内容在你信任之前不会启用。`,
+  broken: (count) => `有 ${count} 个设置或指令文件存在问题。`,
+  review: "查看",
+  later: "暂不",
+  about:
+    "此仓库带有脚本或给智能体的指令，两者都会以你的权限运行命令。请先阅读再信任。内容有变动时会再次询问。",
+  nothing: "此仓库没有需要你信任的内容。",
+  kinds: { skill: "技能", template: "模板", script: "脚本" },
+  trusted: "已信任",
+  untrusted: "未受信任",
+  grant: (count) => `信任 ${count} 项`,
+  revoke: "全部取消信任",
+} satisfies Messages;

@@ -1,0 +1,31 @@
+import type { Messages } from "./messages";
+
+export default {
+  search: "搜索",
+  detached: "无分支",
+  toggleRail: "显示或隐藏收件箱",
+  toggleSide: "显示或隐藏侧边面板",
+  toggleBottom: "显示或隐藏底部面板",
+  hideBottom: "隐藏底部面板",
+  split: "拆分或合并中央区域",
+  moveAcross: "将标签页移到另一侧",
+  moveTo: { centre: "移到左侧", second: "移到右侧", bottom: "移到底部" },
+  nextTab: "下一个标签页",
+  previousTab: "上一个标签页",
+  nextRegion: "聚焦下一个区域",
+  previousRegion: "聚焦上一个区域",
+  closeTab: "关闭标签页",
+  closeOthers: "关闭其他标签页",
+  closeAll: "关闭所有标签页",
+  reopen: "重新打开已关闭的标签页",
+  reset: "重置布局",
+  empty: "这里没有标签页",
+  emptyHint: "它们都已移到底部面板。",
+  regions: { centre: "打开的标签页", second: "右侧的标签页", side: "侧边面板", bottom: "底部面板" },
+  resize: {
+    rail: "调整收件箱的大小",
+    second: "调整左右两侧的大小",
+    side: "调整侧边面板的大小",
+    bottom: "调整底部面板的大小",
+  },
+} satisfies Messages;
