@@ -119,7 +119,7 @@ test("a theme file, a font, a size and Chinese take effect and outlive a restart
   await app.role("tab", "Appearance").click();
   await shows(app.role("dialog").role("alert"), "bad.toml, line 3");
   await app.role("button", "New theme from these colours").click();
-  await shows(app.role("combobox", "Theme"), /^My theme$/);
+  await shows(app.role("combobox", "Theme"), /^My theme\s*$/);
   expect(machine.data.read("themes/My theme.toml")).toContain('surface = "#ffffff"');
   machine.data.write({ "themes/My theme.toml": 'base = "dark"\n[colours]\nsurface = "#102030"\n' });
   await app.role("button", "Read them again").click();

@@ -10,6 +10,7 @@ export default {
     {
       id: "changes",
       region: "side",
+      icon: ListChecks,
       order: 10,
       title: text.changes,
       Badge: ChangeCount,

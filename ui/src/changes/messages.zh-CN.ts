@@ -7,6 +7,7 @@ export default {
   binary: "二进制",
   summary: (files, base) =>
     base === null ? `${files} 个文件未提交` : `相对 ${base} 有 ${files} 个文件`,
+  inScope: (files, scope) => `${files} 个文件 · ${scope}`,
   none: "没有更改",
   noneHint: "智能体工作时所做的更改会显示在这里。",
   noneInFolder: "项目文件夹中的内容均已提交。",

@@ -55,6 +55,7 @@ export default {
     ["job", "作业"],
     ["plan", "计划"],
     ["web_fetch", "获取网页"],
+    ["answer_comment", "回复评论"],
     ["spec_grep", "搜索规格"],
     ["spec_get", "读取规格"],
     ["spec_graph", "列出规格"],

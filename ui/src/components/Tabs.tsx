@@ -31,6 +31,8 @@ export function Tabs(props: {
   label: string;
   tabs: Tab[];
   active: string;
+  /** Where the strip is narrow, only the tab on show has its title. */
+  compact?: boolean;
   /** At the far end of the strip. */
   end?: ReactNode;
   onChange(id: string, byKeys: boolean): void;
@@ -71,7 +73,7 @@ export function Tabs(props: {
       value={idOf(active)}
       onValueChange={(id) => props.onChange(decodeURIComponent(id), true)}
     >
-      <div className={styles.bar}>
+      <div className={styles.bar} data-compact={props.compact}>
         <Radix.List
           className={styles.strip}
           aria-label={props.label}
@@ -84,7 +86,7 @@ export function Tabs(props: {
                 ref={tab === active ? reveal : undefined}
                 className={styles.tab}
                 value={idOf(tab)}
-                title={tab.tip}
+                title={props.compact ? tab.title : tab.tip}
                 draggable={Boolean(onDrop)}
                 onDragStart={(event) => event.dataTransfer.setData(DRAGGED_TAB, idOf(tab))}
                 onClick={(event) => props.onChange(tab.id, event.detail === 0)}

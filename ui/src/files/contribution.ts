@@ -5,7 +5,9 @@ import { FileTree, openFolders } from "./FileTree";
 import { text } from "./messages";
 
 export default {
-  panes: [{ id: "files", region: "side", order: 30, title: text.files, View: FileTree }],
+  panes: [
+    { id: "files", region: "side", icon: FolderTree, order: 30, title: text.files, View: FileTree },
+  ],
   commands: [
     {
       id: "files.show",

@@ -26,7 +26,7 @@ export default {
     revert: (files) => `已在 ${files} 个文件中还原。`,
   },
   nothing: { undo: "没有可撤销的内容。", redo: "没有可重做的内容。", revert: "没有可还原的内容。" },
-  left: (paths) => `以下文件不在任何快照中，因此保持不变：${paths.join("、")}`,
+  left: (paths) => `快照未能包含以下文件，因此它们保持不变：${paths.join("、")}`,
   conflict: "未做任何更改",
   conflictHint: "这会覆盖这些文件中后来的工作。请先撤销之后的轮次，或在审阅中还原你想还原的行。",
   close: "关闭",

@@ -5,7 +5,7 @@ export default {
   newTask: "新任务",
   settings: "设置",
   projectFolder: "项目文件夹",
-  noTasks: "还没有任务。你开始的任务会显示在这里，需要你处理的排在最前。",
+  noTasks: "没有进行中的任务。你开始的任务会显示在这里，需要你处理的排在最前。",
   standings: {
     asking: "等你处理",
     stuck: "等你处理",

@@ -49,6 +49,8 @@ export interface Methods {
   "workspace.commit": { params: CommitFiles; result: Committed };
   /** Lists the editors that are installed. */
   "editor.list": { params: Nothing; result: Array<Editor> };
+  /** Opens a file, or a workspace's folder, in the person's editor. */
+  "editor.open": { params: OpenEditor; result: Nothing };
   /** Opens a workspace in an editor or the file manager. */
   "workspace.reveal": { params: Reveal; result: Nothing };
   /** Lists a workspace's turns and reverts, oldest first. */
@@ -105,10 +107,32 @@ export interface Methods {
   "file.read": { params: AtPath; result: FileContent };
   /** Reads an image that was dropped on a window whose webview tells only its address. */
   "file.droppedImage": { params: FileUrl; result: Image };
+  /** Says which version of its text a file holds, without sending it. */
+  "file.version": { params: AtPath; result: FileVersion };
   /** Colours a file's text. */
-  "file.highlight": { params: AtPath; result: Highlighted };
+  "file.highlight": { params: Highlight; result: Highlighted };
+  /** Lists a file's functions, types, keys or headings. */
+  "file.outline": { params: AtPath; result: Outline };
+  /** Reads a file as Markdown. */
+  "file.preview": { params: AtPath; result: Preview };
+  /** Reads the person's theme files. */
+  "theme.list": { params: Nothing; result: Themes };
+  /** Writes a new theme file to start from. */
+  "theme.create": { params: CreateTheme; result: CreatedTheme };
   /** Finds files by a fuzzy match on their paths. */
   "search.files": { params: SearchFiles; result: FoundFiles };
+  /** Finds functions, types and constants by a fuzzy match on their names. */
+  "search.symbols": { params: SearchFiles; result: FoundSymbols };
+  /** Orders the client's own candidates by the same fuzzy match: the best 50. */
+  "search.rank": { params: Rank; result: Array<Ranked> };
+  /** Finds text in the files that git does not ignore. */
+  "search.text": { params: SearchText; result: FoundText };
+  /** Starts that search, and returns at once. It ends with the session. */
+  "search.start": { params: SearchText; result: AtSearch };
+  /** Waits for more of a search's results, or for its end. */
+  "search.next": { params: AtSearch; result: SearchPage };
+  /** Stops a search. */
+  "search.cancel": { params: AtSearch; result: Nothing };
   /** Diffs one file between two snapshots. */
   "diff.file": { params: DiffFile; result: FileDiff };
   /** Lists the turns and commits that can be reviewed. */
@@ -284,6 +308,8 @@ export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
 export type AtScript = { workspace: WorkspaceRef, script: Script, };
 
+export type AtSearch = { search: number, };
+
 export type AtSteps = { workspace: WorkspaceRef, 
 /**
  * By default, the latest turn for an undo, and all that the latest undo took for a redo.
@@ -322,6 +348,12 @@ cap: number | null,
  * No request goes out until the cap is raised.
  */
 reached: boolean, };
+
+export type Candidate = { label: string, 
+/**
+ * Where it is, such as a file's folder. A match here counts for less.
+ */
+context: string, };
 
 export type CapScope = { "kind": "chat", chat: ChatId, } | { "kind": "everyChat" } | { "kind": "day" };
 
@@ -499,6 +531,8 @@ withdraw?: boolean, };
 
 export type CreateProject = { parent: string, name: string, };
 
+export type CreateTheme = { base: ThemeBase, colours: { [key in string]: string }, };
+
 export type CreateWorkspace = { project?: ProjectId, 
 /**
  * A name, or a task to make one from. If it is taken, a free one like it is used.
@@ -514,6 +548,7 @@ base?: string,
 branch?: string, };
 
 export type CursorShape = "block" | "underline" | "bar" | "hidden";
+export type CreatedTheme = { name: string, path: string, };
 
 export type DaySpending = { 
 /**
@@ -614,7 +649,11 @@ export type EditCount = { path: RelPath, added: number, removed: number, };
 
 export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
 
-export type Editor = { id: string, name: string, };
+export type Editor = { id: string, name: string, 
+/**
+ * What opens a file in it, with `{file}`, `{line}` and `{folder}` to fill in.
+ */
+command: string, };
 
 /**
  * How hard a model should think.
@@ -647,7 +686,11 @@ export type FileChange = { path: RelPath, status: FileStatus, added: number, rem
  */
 oldPath: RelPath | null, binary: boolean, };
 
-export type FileContent = { "kind": "text", text: string, version: string, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
+export type FileContent = { "kind": "text", text: string, version: string, 
+/**
+ * Some bytes are not UTF-8, and show as replacement marks.
+ */
+replaced: boolean, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
 
 export type FileDiff = { hunks: Array<Hunk>, 
 /**
@@ -666,6 +709,8 @@ length: number,
  * Only the first lines, without colours or symbols. Ask again without `quick`.
  */
 preview: boolean, before: Picture | null, after: Picture | null, };
+
+export type FileHits = { path: RelPath, hits: Array<Hit>, };
 
 /**
  * A file that could not be used, and how to mend it.
@@ -697,6 +742,11 @@ export type FindInTerminal = { terminal: TerminalId,
 query: string, step: FindStep, };
 
 export type FindStep = "stay" | "older" | "newer";
+export type FileVersion = { 
+/**
+ * None unless the file is text.
+ */
+version: string | null, };
 
 export type Finding = { ok: boolean, 
 /**
@@ -746,6 +796,27 @@ mouse: boolean,
 selected: boolean, };
 
 export type FramePainted = { terminal: TerminalId, number: number, };
+export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line: number, };
+
+export type FoundSymbols = { 
+/**
+ * Best first; at most 50.
+ */
+symbols: Array<FoundSymbol>, 
+/**
+ * False if time ran out before every file was read. Asking again reads on.
+ */
+complete: boolean, };
+
+export type FoundText = { 
+/**
+ * By path, then by line.
+ */
+matches: Array<TextMatch>, 
+/**
+ * Present only if there were more matches than the limit.
+ */
+truncated?: boolean, };
 
 export type FullResult = { 
 /**
@@ -788,11 +859,34 @@ export type CellSpan = { row: number, col: number, cells: number, purpose: Highl
 
 export type HighlightPurpose = "selection" | "match" | "link";
 
+export type Highlight = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Colours only the lines around this one, at once, from a parse of those alone.
+ */
+near?: number, };
+
+/**
+ * A long file has half a million spans, so they come as plain numbers.
+ */
 export type Highlighted = { 
 /**
- * The text that these spans belong to.
+ * The text that these colours belong to.
  */
-version: string, spans: Array<Span>, };
+version: string, classes: Array<TokenClass>, 
+/**
+ * For each span: the UTF-16 units since the last one, its length, and its place in `classes`.
+ */
+runs: Array<number>, };
+
+export type Hit = { line: number, text: string, 
+/**
+ * How many UTF-16 units of the line come before `text`.
+ */
+offset: number, 
+/**
+ * `[from, to]` of each match in `text`, in UTF-16 units.
+ */
+marks: Array<[number, number]>, };
 
 export type HostInfo = { pid: number, version: string, protocolVersion: number, 
 /**
@@ -1073,6 +1167,15 @@ cols?: number,
  * 24 unless given.
  */
 rows?: number, };
+export type OpenEditor = { workspace: WorkspaceRef, 
+/**
+ * The empty path opens the workspace's folder.
+ */
+path: RelPath, line?: number, 
+/**
+ * By default, that of the first editor found.
+ */
+command?: string, };
 
 export type Opened = { project: Project, 
 /**
@@ -1086,6 +1189,17 @@ workspace: Workspace, };
 export type Origin = "project" | "user" | "bundled";
 
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
+
+export type Outline = { symbols: Array<Symbol>, };
+
+/**
+ * A part of a file's Markdown, with the lines that it came from.
+ */
+export type Passage = { line: number, endLine: number, 
+/**
+ * What a link to this heading says after `#`.
+ */
+anchor: string | null, node: Node, };
 
 export type Picture = { image: Image, bytes: number, };
 
@@ -1102,6 +1216,8 @@ export type Pointer = { x: number, y: number, held: Modifiers, };
  * What `workspace.changes` answered, so that a client's panes all show one snapshot.
  */
 export type Present = { base: SnapshotId, snapshot: SnapshotId, };
+
+export type Preview = { passages: Array<Passage>, };
 
 /**
  * USD for a million tokens.
@@ -1239,6 +1355,17 @@ export type ReadTerminal = { terminal: TerminalId,
  * Puts the lines above the screen first.
  */
 scrollback?: boolean, };
+export type Rank = { query: string, candidates: Array<Candidate>, };
+
+export type Ranked = { 
+/**
+ * Its place among the candidates.
+ */
+index: number, score: number, 
+/**
+ * `[from, to]` of the label's matching parts, in UTF-16 units.
+ */
+marks: Array<[number, number]>, };
 
 /**
  * What a turn did.
@@ -1426,6 +1553,30 @@ export type SearchChats = {
 query: string, };
 
 export type SearchFiles = { workspace: WorkspaceRef, query: string, };
+
+export type SearchPage = { 
+/**
+ * Each file comes once, in no order.
+ */
+files: Array<FileHits>, done: boolean, 
+/**
+ * The search stopped at the limit.
+ */
+truncated: boolean, };
+
+export type SearchText = { workspace: WorkspaceRef, 
+/**
+ * Plain text, unless `regex` is set.
+ */
+query: string, regex?: boolean, 
+/**
+ * By default, case counts only if the query has a capital.
+ */
+matchCase?: boolean, wholeWords?: boolean, 
+/**
+ * Patterns as in .gitignore, with commas between them. One that starts with `!` leaves out.
+ */
+files?: string, };
 
 export type SendMessage = { chat: ChatId, text: string, images?: Array<Image>, 
 /**
@@ -1689,6 +1840,25 @@ script: Script | null, value: string,
  */
 source: string, };
 
+/**
+ * A named part of a file, with the named parts inside it.
+ */
+export type Symbol = { name: string, 
+/**
+ * What tells it from others of its name: an implementation's trait, a method's receiver.
+ */
+detail: string | null, kind: SymbolKind, 
+/**
+ * From 1. The lines take in its decorators.
+ */
+line: number, 
+/**
+ * Its last line.
+ */
+endLine: number, children: Array<Symbol>, };
+
+export type SymbolKind = "function" | "method" | "type" | "implementation" | "module" | "constant" | "key" | "rule" | "heading";
+
 export type SymbolStatus = "added" | "changed" | "removed";
 
 export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs: Array<string>, };
@@ -1743,6 +1913,42 @@ export type Tested = {
  * The `provider/model` that answered.
  */
 model: string, millis: number, };
+
+export type TextMatch = { path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * Without its line ending. Of a very long line, the part around the match.
+ */
+text: string, };
+
+export type Theme = { 
+/**
+ * Its file's name, without `.toml`.
+ */
+name: string, 
+/**
+ * The built-in theme that gives it the colours it does not set.
+ */
+base: ThemeBase, 
+/**
+ * Each is `#` and hexadecimal digits.
+ */
+colours: { [key in string]: string }, };
+
+export type ThemeBase = "light" | "dark";
+
+export type Themes = { folder: string, themes: Array<Theme>, 
+/**
+ * One for each file that could not be read as a theme.
+ */
+problems: Array<Error>, 
+/**
+ * The colours that a theme may set.
+ */
+colours: Array<string>, };
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 

@@ -67,7 +67,16 @@ function selection() {
 }
 
 export default {
-  panes: [{ id: "search", region: "side", order: 40, title: text.search, View: SearchPane }],
+  panes: [
+    {
+      id: "search",
+      region: "side",
+      icon: TextSearch,
+      order: 40,
+      title: text.search,
+      View: SearchPane,
+    },
+  ],
   paletteSources: [files, symbols],
   commands: [
     {

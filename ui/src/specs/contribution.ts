@@ -43,6 +43,7 @@ export default {
     {
       id: "specs",
       region: "side",
+      icon: BookText,
       order: 20,
       title: text.specs,
       Badge: DriftBadge,

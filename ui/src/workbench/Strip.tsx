@@ -54,6 +54,7 @@ export function Strip(props: InWorkspace & { group: Group; arrangement: Arrangem
         label={text.regions[group]}
         tabs={tabs}
         active={active}
+        compact={group === "side"}
         end={<StripEnd {...props} />}
         onChange={(tab, byKeys) => (byKeys ? visit : moveTab)(workspace.id, tab, group)}
         onUse={() => inCentre(group) && visit(workspace.id, active, group)}

@@ -35,10 +35,11 @@ export default {
   isDetached: "此工作树已解除关联",
   isDetachedHint: "其文件夹保持原样。恢复后即可在这里继续工作。",
   isMissing: "此任务的文件夹已不存在",
-  isMissingHint: (path) =>
-    `${path} 已在 Signalbox 之外被删除或移动。恢复时会根据其分支和最近的快照重建，但不含被忽略的文件。`,
+  restored: (title) => `“${title}”已恢复。`,
+  isMissingHint:
+    "它已在 Signalbox 之外被删除或移动。恢复时会根据其分支和最近的快照重建，但不含被忽略的文件。",
   folderMissing: "项目文件夹已不存在",
-  folderMissingHint: (path) => `${path} 已被删除或移动。从它现在的位置打开，其任务会随之恢复。`,
+  folderMissingHint: "它已被删除或移动。从它现在的位置打开，其任务会随之恢复。",
   locate: "查找文件夹…",
   purge: "永久删除…",
   purgeTitle: (title) => `永久删除“${title}”？`,
