@@ -35,7 +35,7 @@ export async function openTerminal(app: Window) {
   await app.role("button", "Show or hide the terminal").click();
   const screen = terminalScreen(app);
   await shows(screen, /[$#]/);
-  await app.press("PS1='> '; clear\n");
+  await app.press("PS1='> '; clear", Key.ENTER);
   await shows(screen, /^> ?\s*$/);
   return screen;
 }
