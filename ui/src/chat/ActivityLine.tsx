@@ -1,6 +1,7 @@
 import { Button } from "../components/Button";
 import { Elapsed, useNow } from "../components/Clock";
 import { Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import { Spinner } from "../components/Spinner";
 import { duration } from "../language/format";
 import type { Activity, ChatSummary } from "../protocol/generated";
@@ -25,7 +26,7 @@ export function ActivityLine({ chat, activity }: { chat: ChatSummary; activity: 
   return (
     <div className={styles.row}>
       {activity?.kind === "retrying" && (
-        <Notice tone="warning" message={activity.cause.message} hint={activity.cause.hint}>
+        <Notice tone="warning" {...explained(activity.cause)}>
           <Button onClick={() => stopChat(id)}>{text.cancel}</Button>
         </Notice>
       )}

@@ -32,7 +32,7 @@ function Sent({ model, body, parts, usage }: SentRequest) {
         <dl>
           {parts.map(({ name, tokens }) => (
             <div key={name}>
-              <dt>{name}</dt>
+              <dt>{text.parts.get(name) ?? name}</dt>
               <dd>{tokens.toLocaleString()}</dd>
               <i style={{ width: `${(100 * tokens) / Math.max(1, total)}%` }} />
             </div>

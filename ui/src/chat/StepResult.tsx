@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { DiffRows } from "../code/DiffRows";
 import { rowsOf } from "../code/rows";
 import { Answered } from "../components/Answered";
+import { Scrollable } from "../components/Scrollable";
 import { urlOf } from "../prompt/images";
 import type { ChatId, EditDiff } from "../protocol/generated";
 import { useAnswer } from "../protocol/queries";
@@ -22,7 +23,7 @@ export function StepResult({
 }) {
   const query = useAnswer("fixed", "chat.result", { chat, seq: result.seq });
   return (
-    <div className={styles.result}>
+    <Scrollable className={styles.result}>
       <Answered query={query}>
         {({ text: output, images, edits }) => (
           <>
@@ -37,7 +38,7 @@ export function StepResult({
           </>
         )}
       </Answered>
-    </div>
+    </Scrollable>
   );
 }
 

@@ -13,6 +13,7 @@ import {
   Wrench,
 } from "lucide-react";
 import { LineCounts } from "../changes/FileLabel";
+import { Scrollable } from "../components/Scrollable";
 import { Spinner } from "../components/Spinner";
 import type { ChatId } from "../protocol/generated";
 import { text } from "./messages";
@@ -135,9 +136,9 @@ function Call({ chat, step, live }: { chat: ChatId; step: CallStep; live: boolea
       {open &&
         result &&
         (result.plan ? (
-          <div className={styles.result}>
+          <Scrollable className={styles.result}>
             <PlanSteps steps={result.plan} />
-          </div>
+          </Scrollable>
         ) : (
           <StepResult chat={chat} step={step} result={result} />
         ))}

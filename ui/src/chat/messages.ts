@@ -121,6 +121,13 @@ const english = {
   requestBody: "Request body",
   copyRequest: "Copy request",
   byPart: "Tokens by part",
+  parts: new Map([
+    ["Tool schemas", "Tool schemas"],
+    ["Summary of earlier messages", "Summary of earlier messages"],
+    ["Your messages", "Your messages"],
+    ["The agent's replies", "The agent's replies"],
+    ["Tool results", "Tool results"],
+  ]),
   sentTo: (model: string) => `As sent to ${model}`,
   counted: (cached: number) =>
     `The total is the provider's count, with ${cached.toLocaleString("en")} read from its cache. The shares are estimates.`,

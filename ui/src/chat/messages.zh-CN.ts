@@ -119,6 +119,13 @@ export default {
   requestBody: "请求正文",
   copyRequest: "复制请求",
   byPart: "各部分的 token 数",
+  parts: new Map([
+    ["Tool schemas", "工具定义"],
+    ["Summary of earlier messages", "较早消息的总结"],
+    ["Your messages", "你的消息"],
+    ["The agent's replies", "智能体的回复"],
+    ["Tool results", "工具结果"],
+  ]),
   sentTo: (model) => `发送给 ${model} 的原文`,
   counted: (cached) => `总数由服务商统计，其中 ${cached} 读自缓存。各部分的占比为估算值。`,
   estimated: "服务商未提供统计，以上均为估算值。",

@@ -90,7 +90,6 @@ function Binding({ command, changed }: { command: Command; changed: boolean }) {
       )}
       <Button
         variant={recording ? "primary" : "quiet"}
-        aria-label={text.change(command.title, keyNames(command.keys ?? "").join("+"))}
         onClick={({ currentTarget }) => {
           currentTarget.focus();
           setNote("");
@@ -98,6 +97,7 @@ function Binding({ command, changed }: { command: Command; changed: boolean }) {
         }}
         onBlur={() => setRecording(false)}
       >
+        <span className={styles.unseen}>{text.change(command.title)} </span>
         {recording ? text.press : command.keys ? <Keys keys={command.keys} /> : text.add}
       </Button>
     </li>

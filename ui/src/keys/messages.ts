@@ -8,7 +8,7 @@ const english = {
   add: "Add keys",
   press: "Press keys…",
   howToRecord: "Escape keeps the keys, and Backspace removes them.",
-  change: (title: string, keys: string) => `Change the keys of ${title}: ${keys || "none"}`,
+  change: (title: string) => `Change the keys of ${title}:`,
   reset: (title: string) => `Restore the keys of ${title}`,
   resetAll: "Restore all",
   wereReset: "Every command has its own keys again.",

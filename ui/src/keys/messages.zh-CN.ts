@@ -8,7 +8,7 @@ export default {
   add: "添加快捷键",
   press: "请按键…",
   howToRecord: "按 Esc 保留原快捷键，按 Backspace 将其移除。",
-  change: (title, keys) => `修改“${title}”的快捷键：${keys || "无"}`,
+  change: (title) => `修改“${title}”的快捷键：`,
   reset: (title) => `恢复“${title}”的默认快捷键`,
   resetAll: "全部恢复",
   wereReset: "所有命令均已恢复默认快捷键。",

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { createContext, use, useSyncExternalStore } from "react";
 import { CopyButton } from "../components/CopyButton";
+import { Scrollable } from "../components/Scrollable";
 import { CodeBlock } from "./CodeBlock";
 import styles from "./markdown.module.css";
 import { text } from "./messages";
@@ -42,9 +43,9 @@ export function Diagram({ source }: { source: string }) {
   }
   return (
     <figure className={clsx(styles.codeBlock, styles.diagram)}>
-      <div>
+      <Scrollable>
         <img {...drawing} style={{ minWidth: drawing.width * SMALLEST_SCALE }} alt={text.diagram} />
-      </div>
+      </Scrollable>
       <CopyButton className={styles.copy} label={text.copyDiagram} value={source} />
     </figure>
   );

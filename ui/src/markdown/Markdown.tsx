@@ -1,5 +1,6 @@
 import { Square, SquareCheck } from "lucide-react";
 import { createContext, type MouseEvent, memo, type ReactNode, use } from "react";
+import { Scrollable } from "../components/Scrollable";
 import { reportFailure } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
 import type { Node, RelPath } from "../protocol/generated";
@@ -150,11 +151,11 @@ function Table({ align, rows }: Extract<Node, { kind: "table" }>) {
     </tr>
   );
   return (
-    <div className={styles.table}>
+    <Scrollable className={styles.table}>
       <table>
         <thead>{byPosition(rows.slice(0, 1), drawRow("th"))}</thead>
         <tbody>{byPosition(rows.slice(1), drawRow("td"))}</tbody>
       </table>
-    </div>
+    </Scrollable>
   );
 }

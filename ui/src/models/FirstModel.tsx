@@ -1,4 +1,5 @@
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import { refresh } from "../protocol/queries";
 import { useOverview } from "../state/overview";
 import { AddProvider } from "./AddProvider";
@@ -26,9 +27,7 @@ export function FirstModel() {
         list.problems.map((problem) => (
           <ModelError key={problem.message} failure={problem} onRetry={askAgain} />
         ))}
-      {provider?.warning && (
-        <Notice tone="warning" message={provider.warning.message} hint={provider.warning.hint} />
-      )}
+      {provider?.warning && <Notice tone="warning" {...explained(provider.warning)} />}
       {neverChatted && provider?.keySource && (
         <p className={styles.note}>
           {text.connected(provider.name)} {sourceOf(provider.keySource, null)}.

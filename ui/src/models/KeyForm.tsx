@@ -1,6 +1,7 @@
 import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import { Field, Input } from "../components/Field";
 import { toast } from "../components/toasts";
 import type { Failure } from "../protocol/failure";
@@ -35,7 +36,7 @@ export function KeyForm(props: {
   if (props.keychainProblem) {
     const hint = keyVariable ? text.setVariable(keyVariable) : text.nameVariable;
     return (
-      <Notice tone="warning" message={props.keychainProblem.message} hint={hint}>
+      <Notice tone="warning" message={explained(props.keychainProblem).message} hint={hint}>
         {props.children}
       </Notice>
     );

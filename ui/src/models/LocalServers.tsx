@@ -1,6 +1,7 @@
 import { CircleCheck, Radar, Server } from "lucide-react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import type { DetectedServer, LocalServer, Providers } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
@@ -68,9 +69,7 @@ function Preset(props: {
           </p>
         </div>
       </div>
-      {found?.warning && (
-        <Notice tone="warning" message={found.warning.message} hint={found.warning.hint} />
-      )}
+      {found?.warning && <Notice tone="warning" {...explained(found.warning)} />}
       {found && !added && (
         <ChooseModel
           server={{ api: "openai-chat", baseUrl }}

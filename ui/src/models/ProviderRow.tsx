@@ -2,6 +2,7 @@ import { CircleCheck, CircleX, Ellipsis, KeyRound, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import { Menu, MenuItem } from "../components/Menu";
 import type { Failure } from "../protocol/failure";
 import type { KeySource, ProviderState, ProviderStatus } from "../protocol/generated";
@@ -77,7 +78,7 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
         </p>
       )}
       {failure && <ErrorNotice failure={failure} />}
-      {warning && <Notice tone="warning" message={warning.message} hint={warning.hint} />}
+      {warning && <Notice tone="warning" {...explained(warning)} />}
       {errand === "setKey" && (
         <KeyForm {...props} autoFocus onSaved={done}>
           {cancel}

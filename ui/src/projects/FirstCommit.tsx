@@ -1,5 +1,6 @@
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import type { Failure } from "../protocol/failure";
 import type { ProjectId } from "../protocol/generated";
 import { call } from "../protocol/host";
@@ -13,7 +14,7 @@ export function FirstCommit(props: { project: ProjectId; failure: Failure; onDon
   );
   if (commit.error) return <ErrorNotice failure={commit.error} onRetry={commit.mutate} />;
   return (
-    <Notice tone="warning" message={props.failure.message} hint={text.firstCommitHint}>
+    <Notice tone="warning" message={explained(props.failure).message} hint={text.firstCommitHint}>
       <Button busy={commit.isPending} onClick={() => commit.mutate()}>
         {text.firstCommit}
       </Button>

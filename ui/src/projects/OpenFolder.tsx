@@ -3,6 +3,7 @@ import type { FormEvent } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { explained } from "../components/explained";
 import { Input } from "../components/Field";
 import { reportFailure } from "../components/toasts";
 import { chooseFolder } from "../platform/desktop";
@@ -45,7 +46,7 @@ export function OpenFolder() {
         </Button>
       </form>
       {failure?.code === "notARepository" ? (
-        <Notice tone="warning" message={failure.message} hint={text.initHint}>
+        <Notice tone="warning" message={explained(failure).message} hint={text.initHint}>
           <Button onClick={() => initFolder(path)}>{text.init}</Button>
         </Notice>
       ) : (

@@ -14,14 +14,13 @@ import type {
   Side,
   WorkspaceId,
 } from "../protocol/generated";
+import { codeLineHeight } from "../theme/look";
 import { MORE_LINES } from "./actions";
 import styles from "./lines.module.css";
 import { text } from "./messages";
 import { NearView } from "./NearView";
 import { reveal, spotOf } from "./reader";
 import type { ShownDiff } from "./useDiff";
-
-export const LINE_HEIGHT = 20;
 
 export type Row = DiffRow | PairRow;
 
@@ -53,7 +52,7 @@ export const Block = memo(function Block(props: Props) {
   const own = (line?: LineRow) => line && rows.some((row) => linesIn(row).includes(line));
   const pinned = Boolean(own(decor?.head) || own(decor?.box?.row));
   return (
-    <NearView guess={rows.length * LINE_HEIGHT} atOnce={first} pinned={pinned}>
+    <NearView guess={rows.length * codeLineHeight()} atOnce={first} pinned={pinned}>
       <Rows {...props} />
     </NearView>
   );

@@ -1,7 +1,7 @@
 import { useEffect, useMemo } from "react";
 import { Answered } from "../components/Answered";
 import type { Comment, ReviewFile, SnapshotId, WorkspaceId } from "../protocol/generated";
-import { LINE_HEIGHT } from "./Block";
+import { codeLineHeight } from "../theme/look";
 import styles from "./body.module.css";
 import { FileLines } from "./FileLines";
 import { Notes } from "./Notes";
@@ -24,7 +24,7 @@ export interface FileProps {
 
 export function guessBody(file: ReviewFile): number {
   const context = file.status === "modified" ? 9 : 0;
-  return Math.max(2, file.added + file.removed + context) * LINE_HEIGHT;
+  return Math.max(2, file.added + file.removed + context) * codeLineHeight();
 }
 
 export function FileBody(props: FileProps) {

@@ -1,4 +1,4 @@
-import { File, FileSearch, SquareFunction, TextSearch } from "lucide-react";
+import { File, FileSearch, Search, SquareFunction, TextSearch } from "lucide-react";
 import type { Contribution, PaletteSource } from "../app/parts";
 import { splitPath } from "../language/format";
 import { openPalette } from "../palette/open";
@@ -71,7 +71,7 @@ export default {
     {
       id: "search",
       region: "side",
-      icon: TextSearch,
+      icon: Search,
       order: 40,
       title: text.search,
       View: SearchPane,

@@ -16,6 +16,7 @@ export const size = {
   text: remembered("size.text", z.literal(SIZES.text), USUAL_SIZE.text),
   code: remembered("size.code", z.literal(SIZES.code), USUAL_SIZE.code),
 };
+export const codeLineHeight = (pixels = size.code.get()) => Math.round((pixels * 5) / 3);
 export const font = {
   text: remembered("font.text", z.string(), ""),
   code: remembered("font.code", z.string(), ""),
@@ -57,7 +58,7 @@ export function Look() {
       mono: family(codeFont, "--bundled-mono"),
       text: `${textSize}px`,
       "code-size": `${codeSize}px`,
-      "code-line": `${Math.round((codeSize * 5) / 3)}px`,
+      "code-line": `${codeLineHeight(codeSize)}px`,
     });
     for (const [name, value] of tokens) root.style.setProperty(`--${name}`, value);
     root.dataset.theme = own?.base ?? (chosen === "light" || chosen === "dark" ? chosen : system);
