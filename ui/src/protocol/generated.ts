@@ -368,6 +368,11 @@ chat: number | null, day: number | null, };
 
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
+/**
+ * Cells next to each other in a row on show.
+ */
+export type CellSpan = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
+
 export type CellStyle = "bold" | "dim" | "italic" | "hidden" | "strike" | "underline" | "double" | "curly" | "dotted" | "dashed" | "link";
 
 export type ChangeTrust = { workspace: WorkspaceRef, 
@@ -774,6 +779,26 @@ export type FoundFiles = {
  */
 paths: Array<RelPath>, };
 
+export type FoundSymbols = { 
+/**
+ * Best first; at most 50.
+ */
+symbols: Array<FoundSymbol>, 
+/**
+ * False if time ran out before every file was read. Asking again reads on.
+ */
+complete: boolean, };
+
+export type FoundText = { 
+/**
+ * By path, then by line.
+ */
+matches: Array<TextMatch>, 
+/**
+ * Present only if there were more matches than the limit.
+ */
+truncated?: boolean, };
+
 /**
  * The rows that changed since the last frame, and all else that is on show.
  */
@@ -797,26 +822,6 @@ selected: boolean, };
 
 export type FramePainted = { terminal: TerminalId, number: number, };
 export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line: number, };
-
-export type FoundSymbols = { 
-/**
- * Best first; at most 50.
- */
-symbols: Array<FoundSymbol>, 
-/**
- * False if time ran out before every file was read. Asking again reads on.
- */
-complete: boolean, };
-
-export type FoundText = { 
-/**
- * By path, then by line.
- */
-matches: Array<TextMatch>, 
-/**
- * Present only if there were more matches than the limit.
- */
-truncated?: boolean, };
 
 export type FullResult = { 
 /**
@@ -852,18 +857,13 @@ environment?: { [key in string]: string },
  */
 unattended?: boolean, };
 
-/**
- * Cells next to each other in a row on show.
- */
-export type CellSpan = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
-
-export type HighlightPurpose = "selection" | "match" | "link";
-
 export type Highlight = { workspace: WorkspaceRef, path: RelPath, 
 /**
  * Colours only the lines around this one, at once, from a parse of those alone.
  */
 near?: number, };
+
+export type HighlightPurpose = "selection" | "match" | "link";
 
 /**
  * A long file has half a million spans, so they come as plain numbers.
@@ -1350,13 +1350,6 @@ approval: boolean, };
  */
 export type Queued = { id: number, text: string, images: number, delivery: Delivery, };
 
-export type ReadTerminal = { terminal: TerminalId, 
-/**
- * Puts the lines above the screen first.
- */
-scrollback?: boolean, };
-export type Rank = { query: string, candidates: Array<Candidate>, };
-
 export type Ranked = { 
 /**
  * Its place among the candidates.
@@ -1366,6 +1359,13 @@ index: number, score: number,
  * `[from, to]` of the label's matching parts, in UTF-16 units.
  */
 marks: Array<[number, number]>, };
+
+export type ReadTerminal = { terminal: TerminalId, 
+/**
+ * Puts the lines above the screen first.
+ */
+scrollback?: boolean, };
+export type Rank = { query: string, candidates: Array<Candidate>, };
 
 /**
  * What a turn did.
