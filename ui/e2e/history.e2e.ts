@@ -164,6 +164,8 @@ test("a project is cloned, gets a workspace on a branch, commits in place, and i
   await app.screenshot("projects-clone");
   await app.role("dialog").role("button", "Clone").click();
 
+  // The form that connects a model moves the page when it appears.
+  await app.role("radio", "Local").appears();
   await app.role("button", "New workspace from a branch…").click();
   await app.role("radio", "Existing branch").click();
   await app.role("radio", /origin\/feature\/tea/).click();
