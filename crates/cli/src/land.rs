@@ -1,12 +1,11 @@
 use std::process::ExitCode;
 
-use model::{BaseChange, Error, Landing, RelPath, Result, SnapshotId};
+use model::{BaseChange, Landing, RelPath, Result, SnapshotId};
 use protocol::{InWorkspace, Land as Request, call};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::invocation::{Invocation, Named};
-use crate::output::{self, AMBER, GREEN, inert, say};
+use crate::output::{self, AMBER, GREEN, inert};
 use crate::script;
 
 #[derive(clap::Args)]
@@ -79,7 +78,7 @@ pub(crate) async fn update(invocation: &Invocation, named: Named) -> Result<Exit
     report(invocation, &change, done, &sentence, paths)
 }
 
-/// Scripts can read `paths` whatever the outcome's kind.
+/// Prints an outcome with its first clause in colour.
 pub(crate) fn report(
     invocation: &Invocation,
     outcome: &impl Serialize,
@@ -87,16 +86,10 @@ pub(crate) fn report(
     sentence: &str,
     paths: &[RelPath],
 ) -> Result<ExitCode> {
-    if invocation.json {
-        let mut fields = serde_json::to_value(outcome).map_err(Error::internal)?;
-        fields["paths"] = json!(paths);
-        output::json(&fields);
-    } else {
-        let (style, sentence) = (if done { GREEN } else { AMBER }, inert(sentence));
-        let (first, rest) = sentence.split_at(sentence.find(['.', ':']).unwrap_or(0));
-        say(format_args!("{style}{first}{style:#}{}", rest.trim_end()));
-        paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));
-    }
+    let (style, sentence) = (if done { GREEN } else { AMBER }, inert(sentence));
+    let (verdict, rest) = sentence.split_at(sentence.find(['.', ':']).unwrap_or(0));
+    let sentence = format!("{style}{verdict}{style:#}{}", rest.trim_end());
+    output::outcome(invocation, outcome, &sentence, paths)?;
     Ok(ExitCode::from(u8::from(!done)))
 }
 

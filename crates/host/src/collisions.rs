@@ -7,7 +7,8 @@ use protocol::{CollidesWith, Collision};
 use crate::{Host, blocking};
 
 impl Host {
-    /// Unless `afresh`, each workspace is taken as it was last seen.
+    /// Unless `afresh`, a managed workspace is taken as it was last seen. The others are the
+    /// person's, who edits them unseen.
     pub(crate) async fn collisions(
         &self,
         project: &ProjectId,
@@ -17,7 +18,8 @@ impl Host {
         let (open, id) = (self.repository(project).await?, project.clone());
         let mut surveyed = Vec::new();
         for workspace in self.db(move |db| db.workspaces(&id)).await? {
-            let seen = self.signals.last_seen(&workspace.id).filter(|_| !afresh);
+            let known = !afresh && workspace.kind == WorkspaceKind::Managed;
+            let seen = self.signals.last_seen(&workspace.id).filter(|_| known);
             // One whose folder is gone collides with nothing.
             let survey = if seen.is_some() { seen } else { self.survey(&workspace).await.ok() };
             surveyed.extend(survey.map(|survey| (workspace, survey)));

@@ -1,12 +1,16 @@
 import { ArrowDownToLine, GitMerge, Undo2 } from "lucide-react";
 import type { Contribution } from "../app/parts";
 import { reportFailure } from "../components/toasts";
+import type { Workspace } from "../protocol/generated";
 import { signalsOf } from "../signals/signals";
 import { askToLand, undoLanding, updateFromBase } from "./attempts";
 import { Collisions } from "./Collisions";
 import { LandButton } from "./LandButton";
 import { text } from "./messages";
 import { FollowRequests, RequestButton } from "./Request";
+
+const hasBase = (workspace?: Workspace): workspace is Workspace =>
+  workspace?.state === "present" && workspace.kind !== "default";
 
 export default {
   topBar: [
@@ -21,24 +25,21 @@ export default {
       title: text.command,
       icon: GitMerge,
       keys: "$mod+Shift+L",
-      at: ({ workspace }) =>
-        workspace && workspace.kind !== "default" && (() => askToLand(workspace.id)),
+      at: ({ workspace }) => hasBase(workspace) && (() => askToLand(workspace.id)),
     },
     {
       id: "workspace.update",
       title: text.updateCommand,
       icon: ArrowDownToLine,
       at: ({ workspace }) =>
-        workspace &&
-        workspace.kind !== "default" &&
-        (() => updateFromBase(workspace).catch(reportFailure)),
+        hasBase(workspace) && (() => updateFromBase(workspace).catch(reportFailure)),
     },
     {
       id: "landing.undo",
       title: text.undoCommand,
       icon: Undo2,
       at: ({ workspace }) =>
-        workspace &&
+        hasBase(workspace) &&
         Boolean(signalsOf(workspace.id)?.lastLanding) &&
         (() => undoLanding(workspace).catch(reportFailure)),
     },

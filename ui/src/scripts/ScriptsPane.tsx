@@ -43,7 +43,7 @@ export function ScriptsPane({ workspace }: InWorkspace) {
             >
               {text.names[script]}
               <span className={jobs.word}>
-                {own ? <MarkView {...scriptMark(own)} /> : text.unset}
+                {own ? <MarkView {...briefMark(own)} /> : text.unset}
               </span>
             </button>
           );
@@ -58,6 +58,11 @@ export function ScriptsPane({ workspace }: InWorkspace) {
       )}
     </div>
   );
+}
+
+function briefMark(signal: ScriptSignal) {
+  const mark = scriptMark(signal);
+  return mark.tone === "warning" ? { ...mark, word: text.notTrusted } : mark;
 }
 
 function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }) {

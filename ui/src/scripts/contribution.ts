@@ -34,7 +34,8 @@ export default {
       title: text.commands[script],
       icon: ICONS[script],
       keys: script === "check" ? "$mod+Shift+K" : undefined,
-      at: ({ workspace }: Place) => workspace && (() => startScript(workspace.id, script)),
+      at: ({ workspace }: Place) =>
+        workspace?.state === "present" && (() => startScript(workspace.id, script)),
     })),
     {
       id: "project.settings",

@@ -4,6 +4,7 @@ const english = {
   scripts: "Scripts",
   names: { setup: "Setup", check: "Check", run: "Run" },
   unset: "None",
+  notTrusted: "Not trusted",
   none: { setup: "No setup command", check: "No check command", run: "No run command" },
   hints: {
     setup: "Runs in each new workspace before the agent starts. Install dependencies here.",

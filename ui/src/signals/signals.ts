@@ -12,7 +12,8 @@ import type {
   WorkspaceId,
   WorkspaceSignals,
 } from "../protocol/generated";
-import { subscriptions } from "../protocol/host";
+import { call, subscriptions } from "../protocol/host";
+import { projectFolder, useOverview } from "../state/overview";
 import type { Place } from "../state/place";
 
 export const useAllSignals = create<Signals>(() => ({
@@ -25,7 +26,13 @@ export function FollowSignals({ project }: Place) {
   const id = project?.id;
   useEffect(() => {
     if (id === undefined) return;
-    return subscriptions.follow(
+    // The person edits the project folder in other programs; a look at it renews the warnings.
+    const look = () => {
+      const folder = projectFolder(useOverview.getState(), id);
+      if (folder) call("workspace.changes", { workspace: folder.id }).catch(() => {});
+    };
+    window.addEventListener("focus", look);
+    const unfollow = subscriptions.follow(
       { kind: "signals", project: id },
       {
         start: (state) => state.kind === "signals" && useAllSignals.setState(state.signals),
@@ -36,6 +43,10 @@ export function FollowSignals({ project }: Place) {
         fail: reportFailure,
       },
     );
+    return () => {
+      unfollow();
+      window.removeEventListener("focus", look);
+    };
   }, [id]);
   return null;
 }

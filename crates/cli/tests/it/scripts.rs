@@ -182,3 +182,16 @@ async fn settings_are_suggested_saved_in_place_and_trusted() {
     let refused = app.try_call::<call::project_save_settings>(save(endless)).await;
     assert_eq!(refused.unwrap_err().code, ErrorCode::Invalid);
 }
+
+#[tokio::test]
+async fn how_a_setup_ended_outlives_the_host() {
+    let mut app = TestApp::with_files([]).await;
+    app.declare("setup", "echo no registry; exit 3").await;
+    app.cli(&["workspace", "new", "task"]).await;
+
+    app.restart().await;
+
+    let listed =
+        app.cli(&["call", "--json", "script.list", r#"{"workspace": "task"}"#]).await.json();
+    assert_eq!(listed["scripts"][0]["state"], json!({"kind": "exited", "code": 3}));
+}
