@@ -1,5 +1,6 @@
 //! Foresees conflicts by merging snapshots in memory. Nothing is written outside the store.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
@@ -104,8 +105,8 @@ impl Store {
 
             let mut paths = self.unresolved(checkout, survey, &side.files)?;
             let begun = !paths.is_empty();
-            if !tips.contains_key(&base) {
-                tips.insert(base, self.repository.base_tip(base)?);
+            if let Entry::Vacant(unknown) = tips.entry(base) {
+                unknown.insert(self.repository.base_tip(base)?);
             }
             if let Some(parent) = tips[&base].clone().filter(|tip| !begun && *tip != fork) {
                 let tree = self.tree_of(Some(&parent))?;
