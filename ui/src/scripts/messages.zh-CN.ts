@@ -4,6 +4,7 @@ export default {
   scripts: "脚本",
   names: { setup: "初始化", check: "检查", run: "运行" },
   unset: "无",
+  notTrusted: "未信任",
   none: { setup: "没有初始化命令", check: "没有检查命令", run: "没有运行命令" },
   hints: {
     setup: "在智能体开始之前，于每个新工作区中运行。可在此安装依赖。",
