@@ -6,6 +6,7 @@ import { BareDialog } from "../components/Dialog";
 import floating from "../components/floating.module.css";
 import { SearchList } from "../components/SearchList";
 import { titleOf } from "../inbox/standing";
+import { locale } from "../language/format";
 import type { ChatHit } from "../protocol/generated";
 import { asking } from "../protocol/queries";
 import { useOverview } from "../state/overview";
@@ -46,7 +47,7 @@ function Hit({ hit, words, onChosen }: { hit: ChatHit; words: string[]; onChosen
   const where = [
     projects[workspace.project]?.name,
     titleOf(workspace) !== chat.title && titleOf(workspace),
-    new Date(hit.at).toLocaleDateString(undefined, { dateStyle: "medium" }),
+    new Date(hit.at).toLocaleDateString(locale, { dateStyle: "medium" }),
   ];
   return (
     <Command.Item

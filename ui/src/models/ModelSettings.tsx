@@ -3,6 +3,7 @@ import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { reportFailure, toast } from "../components/toasts";
+import { locale } from "../language/format";
 import type { CatalogueInfo } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { refresh, useAction } from "../protocol/queries";
@@ -69,7 +70,7 @@ function Catalogue({ catalogue: { providers, models, asOf } }: { catalogue: Cata
     await call("catalogue.refresh", {});
     toast({ message: text.refreshed });
   });
-  const date = new Date(asOf).toLocaleDateString(undefined, { dateStyle: "medium" });
+  const date = new Date(asOf).toLocaleDateString(locale, { dateStyle: "medium" });
   return (
     <section className={styles.form} aria-label={text.catalogue}>
       <div className={styles.line}>

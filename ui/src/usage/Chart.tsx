@@ -1,5 +1,5 @@
 import { Tooltip } from "../components/Tooltip";
-import { compact, money } from "../language/format";
+import { compact, locale, money } from "../language/format";
 import type { DaySpending, Spending, UsageShare } from "../protocol/generated";
 import styles from "./chart.module.css";
 import { cacheHits, costOf, roundedUp, tokensOf } from "./figures";
@@ -17,7 +17,7 @@ const COLOURS = 5;
 const colour = (rank: number) => `var(--series-${Math.min(rank + 1, COLOURS)})`;
 
 const dayName = (day: string) =>
-  new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+  new Date(day).toLocaleDateString(locale, { month: "short", day: "numeric", timeZone: "UTC" });
 
 /** A bar a day, with a layer for each share. */
 export function Chart(props: { days: DaySpending[]; shares: UsageShare[]; measure: Measure }) {
