@@ -35,9 +35,15 @@ function seriousFindings(app: Window) {
 const LOOKS = [
   { language: "en", theme: "light", size: [1440, 900] },
   { language: "zh-CN", theme: "dark", size: [1000, 700] },
+  { language: "en", theme: "dark", size: [1000, 700] },
+  { language: "zh-CN", theme: "light", size: [1440, 900] },
 ] as const;
 
-for (const { language, theme, size } of LOOKS) {
+// Two looks hold each language, theme and size; `npm run screenshots` takes all four.
+for (const { language, theme, size } of LOOKS.slice(
+  0,
+  import.meta.env.MODE === "screenshots" ? 4 : 2,
+)) {
   test(`no main screen has a serious accessibility fault: ${language}, ${theme}`, async ({
     app,
     machine,

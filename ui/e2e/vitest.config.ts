@@ -1,11 +1,14 @@
 import { defineConfig } from "vitest/config";
 
-const files: Record<string, string> = { screenshots: "screenshots.ts", bench: "bench/*.bench.ts" };
+const files: Record<string, string[]> = {
+  screenshots: ["screenshots.ts", "screens.e2e.ts"],
+  bench: ["bench/*.bench.ts"],
+};
 
 export default defineConfig(({ mode }) => ({
   test: {
     root: import.meta.dirname,
-    include: [files[mode] ?? "**/*.e2e.ts"],
+    include: files[mode] ?? ["**/*.e2e.ts"],
     globalSetup: mode === "bench" ? ["bench/report.ts"] : [],
     // A window is several processes; more than one at a time only starves a small machine.
     fileParallelism: false,

@@ -52,7 +52,11 @@ test("a long diff in the window", async ({ app, machine }) => {
   await inFreshWindows({ app, machine }, project, targets, async () => {
     await goTo(app, "Project folder");
     await app.css(CHANGED).title("scattered.ts").appears();
-    return paintedAfter(app, app.role("tab", /^Review/), `has("[data-review] code [class*=_word]")`);
+    return paintedAfter(
+      app,
+      app.role("tab", /^Review/),
+      `has("[data-review] code [class*=_word]")`,
+    );
   });
 });
 

@@ -46,6 +46,7 @@ export function Home({ project }: { project: Project }) {
           label={text.task}
           placeholder={text.placeholder}
           rows={3}
+          beginsChat
           inputRef={input}
           scope={project.id}
           workspace={folder?.id}

@@ -31,6 +31,7 @@ export function PromptBox(props: {
   scope: string;
   /** Whose files and commands are offered. */
   workspace: WorkspaceId | undefined;
+  beginsChat?: boolean;
   inputRef?: RefObject<HTMLTextAreaElement | null>;
   onEdit?(): void;
   onSubmit(withAlt: boolean): void;
@@ -42,7 +43,7 @@ export function PromptBox(props: {
   const draft = useDraft(scope);
   const ownRef = useRef<HTMLTextAreaElement>(null);
   const ref = props.inputRef ?? ownRef;
-  const completion = useCompletion(props.workspace, scope, ref);
+  const completion = useCompletion(props.workspace, scope, ref, props.beginsChat ?? false);
   const listId = useId();
   const [dropping, setDropping] = useState(false);
   useLayoutEffect(() => {

@@ -14,7 +14,11 @@ export interface Suggestion {
 
 const MOST = 30;
 
-export function useSuggestions(workspace: WorkspaceId, token: Token | undefined) {
+export function useSuggestions(
+  workspace: WorkspaceId,
+  token: Token | undefined,
+  beginsChat: boolean,
+) {
   const { sign, query = "" } = token ?? {};
   const subject = filesOf(workspace);
   const files = useAnswer(subject, "search.files", { workspace, query }, sign === "@");
@@ -28,7 +32,7 @@ export function useSuggestions(workspace: WorkspaceId, token: Token | undefined)
   }
   const place = (name: string) => name.toLowerCase().indexOf(query.toLowerCase());
   const list = commands.data?.commands
-    .filter(({ name }) => place(name) >= 0)
+    .filter(({ name }) => place(name) >= 0 && !(beginsChat && name === "compact"))
     .sort((a, b) => place(a.name) - place(b.name))
     .map(
       ({ name, argumentHint, description, origin }): Suggestion => ({

@@ -10,6 +10,7 @@ export function useCompletion(
   workspace: WorkspaceId | undefined,
   scope: string,
   input: RefObject<HTMLTextAreaElement | null>,
+  beginsChat: boolean,
 ) {
   const value = draftText.useValue(scope);
   // There is no caret until the person types, so a restored draft opens no list.
@@ -20,7 +21,7 @@ export function useCompletion(
     list = [],
     failure,
     ready,
-  } = useSuggestions(workspace ?? "", workspace ? token : undefined);
+  } = useSuggestions(workspace ?? "", workspace ? token : undefined, beginsChat);
   const active = Math.min(steps, list.length - 1);
   const close = () => setCaret(undefined);
 
