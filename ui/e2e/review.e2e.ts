@@ -139,6 +139,28 @@ test("a comment follows its line when the agent inserts above it, and outlives a
   await followed();
 });
 
+test("a comment on a spec reaches the agent, and its answer comes back there", async ({
+  app,
+  machine,
+  model,
+}) => {
+  await model.script([calls("answer_comment", { id: 1, answer: "In cents." }), says("Answered.")]);
+  const spec = "---\nid: cart\ntype: module-design\ntitle: The cart\n---\n\nTotals are rounded.\n";
+  await app.start({ path: machine.repository("shop", { "SPEC.md": spec }).path });
+  await goTo(app, "Project folder");
+  await app.role("tab", /^Specs/).click();
+  await app.text("The cart").click();
+  await app.role("button", "Comment").click();
+  await app.css(".cm-lineNumbers").text("7").click();
+  await write(app, "To what?");
+  await app.role("button", "Send 1 comment").click();
+  await app.role("dialog").role("button", "Send 1 comment").click();
+
+  await shows(app.css(".cm-content").label("Comment 1"), /Resolved.*To what\?.*In cents/s);
+  expect(JSON.stringify(await model.requests())).toMatch(/SPEC\.md:7.*Totals are rounded/);
+  await app.screenshot("review-spec");
+});
+
 test("the diff unfolds, splits and hides whitespace, and says what it cannot show", async ({
   app,
   machine,

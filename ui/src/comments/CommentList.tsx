@@ -75,7 +75,7 @@ function CommentList({ workspace, comments }: { workspace: WorkspaceId; comments
     closeList();
     if (comment.placed && changed?.some(({ path }) => path === comment.path))
       showComment(workspace, comment);
-    else showFile(workspace, comment.path);
+    else showFile(workspace, comment.path, comment.line);
   }
   return (
     <Dialog title={text.comments} wide onClose={closeList}>

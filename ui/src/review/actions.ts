@@ -152,8 +152,10 @@ export function expand({ workspace, cursor, file, terrain }: Here): void {
 
 export const showWhole = ({ workspace, file }: Here) => reveal(workspace, file.path, 1, ALL_LINES);
 
-export function openFile({ workspace, file }: Here): void {
-  if (file.status !== "deleted") showFile(workspace, file.path);
+export function openFile({ workspace, cursor, file, terrain }: Here): void {
+  const lines = terrain.linesOf(file.path);
+  const row = lines[indexOf(lines, cursor.spot)];
+  if (file.status !== "deleted") showFile(workspace, file.path, row?.after ?? row?.run?.newStart);
 }
 
 function commentsAt({ workspace, cursor, terrain }: Here): Comment[] {

@@ -1,6 +1,7 @@
 import { ArrowLeft } from "lucide-react";
 import { lazy, Suspense } from "react";
 import type { InWorkspace } from "../app/parts";
+import { ToSource } from "../comments/ToSource";
 import { Answered } from "../components/Answered";
 import { IconButton } from "../components/Button";
 import { Segments } from "../components/Segments";
@@ -34,6 +35,9 @@ export function SpecView({ workspace, argument: path }: InWorkspace & { argument
           onClick={() => goBack(workspace.id)}
         />
         <bdi className="truncate">{path}</bdi>
+        {view === "preview" && (
+          <ToSource at={at} onClick={() => specView.set("source", workspace.id)} />
+        )}
         <Segments
           label={text.view}
           value={view}
