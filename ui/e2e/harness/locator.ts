@@ -23,6 +23,14 @@ const FIND = `
   const found = arguments[0].reduce((all, step) => all.flatMap((e) => search(e, step)), [document.body]);
 `;
 
+/** Runs in the page. The driver aims first and clicks later, so it misses what is still moving. */
+const IS_STILL = `
+  const place = () => JSON.stringify(arguments[0].getBoundingClientRect());
+  const frame = () => new Promise(requestAnimationFrame);
+  const before = place();
+  return frame().then(frame).then(() => place() === before);
+`;
+
 /** A string matches the whole text; a pattern, any part of it. */
 type Matcher = string | RegExp;
 type Step = { by: string; value: unknown; name?: unknown };
@@ -85,6 +93,8 @@ export class Locator {
   click() {
     return this.withFirst(async (element) => {
       if (!(await element.isEnabled())) throw new Error(`Disabled: ${this}`);
+      if (!(await this.session().executeScript(IS_STILL, element)))
+        throw new Error(`Moving: ${this}`);
       await element.click();
     });
   }
