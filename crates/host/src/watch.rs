@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use model::{CONTEXT_FOLDER, Error, Result, Workspace, WorkspaceId};
 use notify::event::ModifyKind;
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{
+    Config, EventKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher,
+};
 use parking_lot::Mutex;
 use protocol::Event;
 use tokio::sync::Notify;
@@ -83,7 +85,9 @@ impl Tree {
     fn watch(self: &Arc<Self>, root: &Path) -> Result<RecommendedWatcher, notify::Error> {
         let root = dunce::canonicalize(root)?;
         let (tree, git) = (self.clone(), root.join(".git"));
-        let mut watcher = notify::recommended_watcher(move |event| tree.hear(event, &git))?;
+        // Hearing of reads would let one walk of a large tree flood the system's queue.
+        let writes = Config::default().with_event_kinds(EventKindMask::CORE);
+        let mut watcher = RecommendedWatcher::new(move |event| tree.hear(event, &git), writes)?;
         if WATCHES_TREES {
             watcher.watch(&root, RecursiveMode::Recursive)?;
         } else {
@@ -101,16 +105,16 @@ impl Tree {
                 walk.add(folder);
             }
         }
-        for folder in walk.filter_entry(is_folder).build().flatten().take(MAX_FOLDERS) {
-            self.folders.lock().insert(folder.path().to_owned());
-            if !WATCHES_TREES
-                && let Err(why) = watcher.watch(folder.path(), RecursiveMode::NonRecursive)
-                && matches!(why.kind, notify::ErrorKind::MaxFilesWatch)
-            {
+        walk.filter_entry(is_folder);
+        // A second walk finds the folders that were made before their parents had watches.
+        for _ in 0..if WATCHES_TREES { 1 } else { 2 } {
+            let folders = walk.build().flatten().take(MAX_FOLDERS).map(|it| it.into_path());
+            let new: Vec<_> = folders.filter(|folder| found.insert(folder.clone())).collect();
+            self.folders.lock().extend(new.iter().cloned());
+            if !WATCHES_TREES && let Err(why) = watch_each(&mut watcher, new) {
                 tracing::warn!("{} is watched only in part: {why}", root.display());
                 break;
             }
-            found.insert(folder.into_path());
         }
         *self.folders.lock() = found;
         Ok(watcher)
@@ -150,6 +154,19 @@ impl Tree {
         self.scanned.store(false, Ordering::SeqCst);
         self.changed.notify_one();
     }
+}
+
+/// In one batch, since each call waits for the watcher's thread. A folder that is gone is skipped.
+fn watch_each(watcher: &mut RecommendedWatcher, folders: Vec<PathBuf>) -> notify::Result<()> {
+    let mut rest: Vec<_> = folders.into_iter().map(PathOp::watch_non_recursive).collect();
+    while let Err(stopped) = watcher.update_paths(rest) {
+        let is_full = matches!(stopped.source.kind, notify::ErrorKind::MaxFilesWatch);
+        if is_full || stopped.origin.is_none() {
+            return Err(stopped.source);
+        }
+        rest = stopped.remaining;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
 use model::{Drift, Node, RelPath, Severity, Workspace};
-use protocol::{AtPath, ConfirmSpec, InWorkspace, SpecReview, call};
+use protocol::{AtPath, ConfirmSpec, Event, InWorkspace, SpecReview, Topic, call};
 use serde_json::json;
 use testkit::{TestRepository, calls, says};
 
@@ -178,4 +178,23 @@ async fn drift_is_a_warning_at_landing_unless_the_project_requires_fresh_specs()
     files.write("pay/card.js", "5\n");
     files.commit("Five\n\nSpec-Confirmed: pay");
     assert_eq!((land(&[]).await.code, trailers()), (0, "Spec-Confirmed: pay".into()));
+}
+
+#[tokio::test]
+async fn an_ignored_task_spec_is_watched_reviewed_and_undone() {
+    let app = Setup::new(shop()).await.start().await;
+    let (workspace, chat) = app.task().await;
+    let (path, files) = (".signalbox/context/tax.md", app.files(&workspace));
+    let new = json!({"path": path, "id": "tax", "type": "task-spec", "title": "Tax"});
+    app.model.script([calls("spec_create", new), says("Drafted.")]);
+    assert_eq!(app.turn(&chat, "Draft it").await.files[0].path.to_string(), path);
+    let mut watch = app.watch(Topic::Files { workspace: workspace.id.clone() }).await;
+    let changed = |event| matches!(event, Event::FilesChanged { .. }).then_some(());
+    watch.until(changed).await;
+
+    files.write(path, files.read(path));
+    watch.until(changed).await;
+
+    assert_eq!(app.cli(&["undo", "-w", "task"]).await.code, 0);
+    assert!(!files.has(path));
 }
