@@ -62,9 +62,15 @@ export function refresh(subject: Subject): void {
   const refresher =
     refreshers.get(subject) ??
     coalesced(async () => {
-      // An answer that is already on its way may be from before the change.
-      await queries.cancelQueries(filter);
+      // An answer that is on its way may be from before the change, so it is asked for again. A
+      // first answer is shown all the same: it beats an empty pane.
+      const firsts = queries.getQueryCache().findAll({
+        ...filter,
+        fetchStatus: "fetching",
+        predicate: ({ state }) => state.data === undefined,
+      });
       await queries.invalidateQueries(filter);
+      await queries.invalidateQueries({ predicate: (query) => firsts.includes(query) });
     });
   refreshers.set(subject, refresher);
   void refresher();
