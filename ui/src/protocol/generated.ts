@@ -552,8 +552,9 @@ base?: string,
  */
 branch?: string, };
 
-export type CursorShape = "block" | "underline" | "bar" | "hidden";
 export type CreatedTheme = { name: string, path: string, };
+
+export type CursorShape = "block" | "underline" | "bar" | "hidden";
 
 export type DaySpending = { 
 /**
@@ -740,6 +741,12 @@ export type FileUrl = {
  */
 url: string, };
 
+export type FileVersion = { 
+/**
+ * None unless the file is text.
+ */
+version: string | null, };
+
 export type FindInTerminal = { terminal: TerminalId, 
 /**
  * Plain text. Empty text ends the search.
@@ -747,11 +754,6 @@ export type FindInTerminal = { terminal: TerminalId,
 query: string, step: FindStep, };
 
 export type FindStep = "stay" | "older" | "newer";
-export type FileVersion = { 
-/**
- * None unless the file is text.
- */
-version: string | null, };
 
 export type Finding = { ok: boolean, 
 /**
@@ -778,6 +780,8 @@ export type FoundFiles = {
  * Best first; at most 50.
  */
 paths: Array<RelPath>, };
+
+export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line: number, };
 
 export type FoundSymbols = { 
 /**
@@ -821,7 +825,6 @@ mouse: boolean,
 selected: boolean, };
 
 export type FramePainted = { terminal: TerminalId, number: number, };
-export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line: number, };
 
 export type FullResult = { 
 /**
@@ -1158,15 +1161,6 @@ export type Nothing = Record<symbol, never>;
 
 export type Notice = { seq: number, event: Event, };
 
-export type OpenTerminal = { workspace: WorkspaceRef, 
-/**
- * 80 unless given.
- */
-cols?: number, 
-/**
- * 24 unless given.
- */
-rows?: number, };
 export type OpenEditor = { workspace: WorkspaceRef, 
 /**
  * The empty path opens the workspace's folder.
@@ -1176,6 +1170,16 @@ path: RelPath, line?: number,
  * By default, that of the first editor found.
  */
 command?: string, };
+
+export type OpenTerminal = { workspace: WorkspaceRef, 
+/**
+ * 80 unless given.
+ */
+cols?: number, 
+/**
+ * 24 unless given.
+ */
+rows?: number, };
 
 export type Opened = { project: Project, 
 /**
@@ -1350,6 +1354,8 @@ approval: boolean, };
  */
 export type Queued = { id: number, text: string, images: number, delivery: Delivery, };
 
+export type Rank = { query: string, candidates: Array<Candidate>, };
+
 export type Ranked = { 
 /**
  * Its place among the candidates.
@@ -1365,7 +1371,6 @@ export type ReadTerminal = { terminal: TerminalId,
  * Puts the lines above the screen first.
  */
 scrollback?: boolean, };
-export type Rank = { query: string, candidates: Array<Candidate>, };
 
 /**
  * What a turn did.
