@@ -14,7 +14,7 @@ pub(crate) enum Purpose {
     Test,
 }
 
-const APT_BUILD: &str = "build-essential pkg-config git libwebkit2gtk-4.1-dev";
+const APT_BUILD: &str = "build-essential bubblewrap pkg-config git libwebkit2gtk-4.1-dev";
 const APT_TEST: &str = "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
      less tmux vim xdotool";
 

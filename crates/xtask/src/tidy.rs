@@ -18,7 +18,12 @@ const EDGES: &[(&str, &str)] = &[
     ("terminal", "model process"),
     ("agent", "model providers"),
     ("tools", "model agent process specs"),
-    ("host", "model protocol agent git process providers specs store syntax terminal tools"),
+    ("mcp", "model agent process providers"),
+    ("acp", "model process"),
+    (
+        "host",
+        "model protocol acp agent git mcp process providers specs store syntax terminal tools",
+    ),
     ("server", "model protocol host"),
     ("signalbox", "model protocol server git process specs"),
     ("desktop", "model server"),

@@ -1,0 +1,1 @@
+//! Runs other vendors' agents over the Agent Client Protocol.
