@@ -7,6 +7,7 @@ mod launch;
 #[cfg(unix)]
 mod login;
 mod output;
+mod peer;
 mod saved;
 #[cfg_attr(unix, path = "tree/unix.rs")]
 #[cfg_attr(windows, path = "tree/windows.rs")]
@@ -18,5 +19,6 @@ pub use environment::Environment;
 pub use job::{Exit, JobEvent, JobId, JobStatus, Phase, Report};
 pub use jobs::{Jobs, Run};
 pub use launch::Launch;
+pub use peer::Peer;
 #[cfg(unix)]
 pub use warden::Warden;

@@ -5,9 +5,9 @@ use std::os::unix::process::ExitStatusExt;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use tokio::net::unix::pipe;
-use tokio::process::ChildStdin;
+use tokio::process::{ChildStdin, Command};
 
-use crate::{Launch, Warden};
+use crate::{Environment, Launch, Warden};
 
 pub(crate) type Printed = pipe::Receiver;
 
@@ -19,15 +19,23 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub(crate) async fn start(launch: &Launch) -> io::Result<(Self, Option<ChildStdin>, Printed)> {
-        let (mut warden, (name, mark)) = Warden::start(&launch.environment).await?;
-        let (mut command, printed) = launch.piped()?;
+        let (command, printed) = launch.piped()?;
+        let mut tree = Self::spawn(command, &launch.environment).await?;
+        let input = tree.leader().stdin().take();
+        Ok((tree, input, Printed::from_owned_fd(printed.into())?))
+    }
+
+    pub(crate) async fn spawn(mut command: Command, environment: &Environment) -> io::Result<Self> {
+        let (mut warden, (name, mark)) = Warden::start(environment).await?;
         command.env(name, mark);
         // A new session has no terminal, so a password prompt fails at once.
-        let mut leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+        let leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         warden.guard(leader.id().ok_or(io::ErrorKind::NotFound)?).await?;
+        Ok(Self { leader, warden })
+    }
 
-        let input = leader.stdin().take();
-        Ok((Self { leader, warden }, input, Printed::from_owned_fd(printed.into())?))
+    pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
+        &mut *self.leader
     }
 
     /// The command's own exit code, in the shell's convention for signals.

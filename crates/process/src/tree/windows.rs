@@ -5,10 +5,10 @@ use std::os::windows::io::OwnedHandle;
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
-use tokio::process::ChildStdin;
+use tokio::process::{ChildStdin, Command};
 use tokio::time::timeout;
 
-use crate::Launch;
+use crate::{Environment, Launch};
 
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
@@ -20,12 +20,19 @@ pub(crate) struct Tree(Box<dyn ChildWrapper>);
 impl Tree {
     pub(crate) async fn start(launch: &Launch) -> io::Result<(Self, Option<ChildStdin>, Printed)> {
         let (command, printed) = launch.piped()?;
+        let mut tree = Self::spawn(command, &launch.environment).await?;
+        let input = tree.leader().stdin().take();
+        Ok((tree, input, Printed::from_std(OwnedHandle::from(printed).into())))
+    }
+
+    pub(crate) async fn spawn(command: Command, _: &Environment) -> io::Result<Self> {
         let mut flags = CreationFlags(Default::default());
         flags.0.0 = CREATE_NO_WINDOW;
-        let mut leader =
-            CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn()?;
-        let input = leader.stdin().take();
-        Ok((Self(leader), input, Printed::from_std(OwnedHandle::from(printed).into())))
+        CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
+    }
+
+    pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
+        &mut *self.0
     }
 
     pub(crate) async fn exit_code(&mut self) -> i32 {

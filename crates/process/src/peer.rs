@@ -1,0 +1,70 @@
+//! A program that speaks a protocol on its standard input and output.
+
+use std::io;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::Launch;
+use crate::output::{self, Output};
+use crate::tree::Tree;
+
+const COMPLAINT_BYTES: usize = 2_000;
+/// What it left in the background can hold its error output open for ever.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+/// Dropping it ends every process that it started, as the host's death does.
+pub struct Peer {
+    tree: Tree,
+    errors: Arc<Mutex<Output>>,
+    listening: AbortOnDropHandle<()>,
+}
+
+impl Peer {
+    pub async fn start(launch: &Launch) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let mut command = launch.environment.command(&launch.program);
+        command.args(&launch.arguments).current_dir(&launch.folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tree = Tree::spawn(command.into(), &launch.environment).await?;
+        let leader = tree.leader();
+        let pipes = leader.stdin().take().zip(leader.stdout().take()).zip(leader.stderr().take());
+        let ((input, output), mut complaints) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+
+        let errors = Arc::<Mutex<Output>>::default();
+        let kept = errors.clone();
+        let listening = tokio::spawn(async move {
+            let mut chunk = vec![0; 8 << 10];
+            while let Ok(length @ 1..) = complaints.read(&mut chunk).await {
+                kept.lock().push(&chunk[..length]);
+            }
+        });
+        Ok((Self { tree, errors, listening: AbortOnDropHandle::new(listening) }, input, output))
+    }
+
+    /// Waits for the program itself to exit.
+    pub async fn exit_code(&mut self) -> i32 {
+        self.tree.exit_code().await
+    }
+
+    /// The end of its error output so far, as plain text.
+    pub fn complaints(&self) -> String {
+        last_of(&self.errors)
+    }
+
+    /// Gently, then by force. Returns the end of its error output.
+    pub async fn end(self) -> String {
+        self.tree.end().await;
+        let _ = timeout(LAST_WORDS, self.listening).await;
+        last_of(&self.errors)
+    }
+}
+
+fn last_of(errors: &Mutex<Output>) -> String {
+    output::last(errors.lock().recent().trim(), COMPLAINT_BYTES).to_owned()
+}
