@@ -16,7 +16,7 @@ mod turn;
 pub use context::{Context, unanswered_calls};
 pub use guidance::{Guidance, Places, Recipe};
 pub use journal::Journal;
-pub use person::Person;
+pub use person::{Allowance, Approval, Person, Refusal};
 pub use prompts::{Prompts, Whereabouts};
 pub use tool::{Tool, arguments};
 pub use turn::Turn;

@@ -1,10 +1,12 @@
+use std::fmt;
+
 use tokio_util::sync::CancellationToken;
 
 /// The person whom a turn works for.
 #[async_trait::async_trait]
 pub trait Person: Send + Sync {
-    /// False if they refuse, if nobody is there to ask, or once `stop` is cancelled.
-    async fn approve(&self, question: &str, stop: &CancellationToken) -> bool;
+    /// Asks nothing while an earlier answer stands. A cancelled `stop` is a denial.
+    async fn approve(&self, approval: Approval, stop: &CancellationToken) -> Result<(), Refusal>;
 
     /// None if nobody is there to ask, or once `stop` is cancelled.
     async fn ask(
@@ -13,4 +15,41 @@ pub trait Person: Send + Sync {
         choices: Vec<String>,
         stop: &CancellationToken,
     ) -> Option<String>;
+}
+
+/// Something that is done only with the person's consent.
+#[derive(Clone, Debug)]
+pub struct Approval {
+    pub question: String,
+    /// Exactly what would run, shown as code.
+    pub detail: Option<String>,
+    /// Without it, the person can allow only this once.
+    pub standing: Option<Allowance>,
+}
+
+/// What an answer covers when it is given for more than once.
+#[derive(Clone, Debug)]
+pub struct Allowance {
+    /// Approvals with the same key share an answer.
+    pub key: String,
+    /// Names it in the list of permissions.
+    pub label: String,
+    /// Whether it can be given for one chat, besides for the whole project.
+    pub for_chat: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    Denied,
+    NobodyToAsk,
+}
+
+/// A sentence for the model.
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Denied => "The person denied it.",
+            Self::NobodyToAsk => "It needs approval and nobody is there to ask, so it was denied.",
+        })
+    }
 }

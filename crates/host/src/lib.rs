@@ -22,6 +22,7 @@ mod lease;
 mod lifetime;
 mod models;
 mod money;
+mod permissions;
 mod projects;
 mod review;
 mod scripts;

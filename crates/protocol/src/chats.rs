@@ -53,8 +53,10 @@ pub enum ChatState {
 pub struct Question {
     pub id: u32,
     pub text: String,
+    /// Exactly what would run, to be shown as code.
+    pub detail: Option<String>,
     pub choices: Vec<String>,
-    /// It asks for permission: only the first choice grants it, and free text is no answer.
+    /// It asks for permission: the last choice denies it, and so does free text.
     pub approval: bool,
 }
 

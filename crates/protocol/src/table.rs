@@ -230,6 +230,13 @@ methods! {
         "command.list" => command_list(InWorkspace) -> Commands;
     }
 
+    PermissionMethods {
+        /// Lists the approvals that were given for a chat or for the whole project.
+        "permission.list" => permission_list(InProject) -> Vec<Permission>;
+        /// Takes one back, so that the agent asks again.
+        "permission.revoke" => permission_revoke(AtPermission) -> Nothing;
+    }
+
     TrustMethods {
         /// Lists what a repository holds that needs trust.
         "trust.status" => trust_status(InWorkspace) -> Trust;

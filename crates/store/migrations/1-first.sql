@@ -114,6 +114,16 @@ CREATE TABLE trusted (
     PRIMARY KEY (project, hash)
 ) STRICT;
 
+-- Approvals that were given for more than once: in one chat, or without one in the whole project.
+CREATE TABLE permissions (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    project  TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    chat     TEXT REFERENCES chats ON DELETE CASCADE,
+    key      TEXT NOT NULL,
+    label    TEXT NOT NULL,
+    given_at INTEGER NOT NULL
+) STRICT;
+
 CREATE TABLE landings (
     id        INTEGER PRIMARY KEY,
     workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,

@@ -1,11 +1,19 @@
 import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
 import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
+import { Scrollable } from "../components/Scrollable";
 import type { ChatId, Question } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
 import { text } from "./messages";
 import styles from "./questions.module.css";
+
+const APPROVALS = new Map([
+  ["Allow", text.allow],
+  ["Allow in this chat", text.allowInChat],
+  ["Always allow in this project", text.allowInProject],
+  ["Deny", text.deny],
+]);
 
 /** An answer in the person's own words goes through the composer. */
 export function QuestionCard({ chat, question }: { chat: ChatId; question: Question }) {
@@ -24,6 +32,11 @@ export function QuestionCard({ chat, question }: { chat: ChatId; question: Quest
         <span role="status">{title}</span>
       </header>
       <p className={styles.question}>{question.text}</p>
+      {question.detail !== null && (
+        <Scrollable className={styles.detail}>
+          <pre>{question.detail}</pre>
+        </Scrollable>
+      )}
       <div className={styles.choices}>
         {choices.map((choice, index) => (
           <Button
@@ -32,7 +45,7 @@ export function QuestionCard({ chat, question }: { chat: ChatId; question: Quest
             disabled={answer.isPending}
             onClick={() => answer.mutate(choice)}
           >
-            {choice}
+            {(approval && APPROVALS.get(choice)) || choice}
           </Button>
         ))}
       </div>

@@ -16,6 +16,7 @@ export type Subject =
   | "models"
   | "usage"
   | "storage"
+  | "permissions"
   | "preferences"
   | "branches"
   | `files:${string}`

@@ -112,6 +112,9 @@ impl Reporter {
     pub(super) fn question(&mut self, question: &Question) -> bool {
         if self.question.replace(question.id) != Some(question.id) {
             note(format_args!("{BOLD}{}{BOLD:#}", inert(&question.text)));
+            if let Some(detail) = &question.detail {
+                note(format_args!("{}", inert(detail)));
+            }
             for (number, choice) in (1..).zip(&question.choices) {
                 note(format_args!("  {number}. {}", inert(choice)));
             }

@@ -21,6 +21,7 @@ mod landing;
 mod models;
 mod money;
 mod nothing_lost;
+mod permissions;
 mod preferences;
 mod projects;
 #[cfg(unix)]

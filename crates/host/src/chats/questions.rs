@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use agent::{Allowance, Approval, Refusal};
 use model::{Error, Result};
 use protocol::Question;
 use tokio::sync::oneshot;
@@ -12,6 +13,8 @@ use super::live::LiveChat;
 use crate::Host;
 
 const ALLOW: &str = "Allow";
+const IN_CHAT: &str = "Allow in this chat";
+const IN_PROJECT: &str = "Always allow in this project";
 const DENY: &str = "Deny";
 
 static NEXT_ID: AtomicU32 = AtomicU32::new(1);
@@ -29,19 +32,9 @@ impl Asker {
         Self { host, live, unattended, floor: Default::default() }
     }
 
-    async fn put(
-        &self,
-        text: &str,
-        choices: Vec<String>,
-        approval: bool,
-        stop: &CancellationToken,
-    ) -> Option<String> {
-        if self.unattended {
-            return None;
-        }
-        let _floor = self.floor.lock().await;
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let question = Question { id, text: text.to_owned(), choices, approval };
+    /// Gives the question its id. The caller has the floor.
+    async fn put(&self, question: Question, stop: &CancellationToken) -> Option<String> {
+        let question = Question { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), ..question };
         let (reply, answer) = oneshot::channel();
         self.live.update(|running| running.asking = Some((question, reply)));
         self.host.announce_standing(&self.live.id, &self.live.workspace).await;
@@ -50,13 +43,50 @@ impl Asker {
         self.host.announce_standing(&self.live.id, &self.live.workspace).await;
         answer?.ok()
     }
+
+    async fn stands(&self, allowance: &Allowance) -> bool {
+        let (live, key) = (self.live.clone(), allowance.key.clone());
+        let stands = self
+            .host
+            .db(move |db| db.permits(&db.workspace(&live.workspace)?.0.project, &live.id, &key));
+        stands.await.unwrap_or(false)
+    }
+
+    async fn remember(&self, Allowance { key, label, .. }: Allowance, only_in_chat: bool) {
+        let live = self.live.clone();
+        let kept = self.host.db(move |db| {
+            let project = db.workspace(&live.workspace)?.0.project;
+            db.permit(&project, only_in_chat.then_some(&live.id), &key, &label)
+        });
+        if let Err(cause) = kept.await {
+            tracing::warn!(%cause, "could not remember an approval, so it holds only once");
+        }
+    }
 }
 
 #[async_trait::async_trait]
 impl agent::Person for Asker {
-    async fn approve(&self, question: &str, stop: &CancellationToken) -> bool {
-        let answer = self.put(question, vec![ALLOW.to_owned(), DENY.to_owned()], true, stop).await;
-        answer.is_some_and(|answer| answer == ALLOW)
+    async fn approve(&self, approval: Approval, stop: &CancellationToken) -> Result<(), Refusal> {
+        let Approval { question: text, detail, standing } = approval;
+        // Taken first, so that an answer to the call beside this one counts.
+        let _floor = self.floor.lock().await;
+        let choices: &[&str] = match &standing {
+            Some(allowance) if self.stands(allowance).await => return Ok(()),
+            _ if self.unattended => return Err(Refusal::NobodyToAsk),
+            Some(Allowance { for_chat: true, .. }) => &[ALLOW, IN_CHAT, IN_PROJECT, DENY],
+            Some(_) => &[ALLOW, IN_PROJECT, DENY],
+            None => &[ALLOW, DENY],
+        };
+        let offered = choices.iter().map(|&choice| choice.to_owned()).collect();
+        let question = Question { id: 0, text, detail, choices: offered, approval: true };
+        let answer = self.put(question, stop).await.unwrap_or_default();
+        if answer == DENY || !choices.contains(&answer.as_str()) {
+            return Err(Refusal::Denied);
+        }
+        if let Some(allowance) = standing.filter(|_| answer != ALLOW) {
+            self.remember(allowance, answer == IN_CHAT).await;
+        }
+        Ok(())
     }
 
     async fn ask(
@@ -65,7 +95,12 @@ impl agent::Person for Asker {
         choices: Vec<String>,
         stop: &CancellationToken,
     ) -> Option<String> {
-        self.put(question, choices, false, stop).await
+        if self.unattended {
+            return None;
+        }
+        let _floor = self.floor.lock().await;
+        let text = question.to_owned();
+        self.put(Question { id: 0, text, detail: None, choices, approval: false }, stop).await
     }
 }
 

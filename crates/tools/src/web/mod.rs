@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agent::{Person, Tool, arguments};
+use agent::{Allowance, Approval, Person, Tool, arguments};
 use model::{ToolCall, ToolOutput, ToolSchema};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use reqwest::{Client, Response, redirect};
@@ -73,9 +73,18 @@ impl WebFetch {
             let private = addresses.iter().find(|at| !address::is_public(at.ip()));
             if let Some(at) = private.filter(|_| !approved.contains(&addresses)) {
                 let what = format!("{url} is on this machine or a private network ({})", at.ip());
-                if !self.0.approve(&format!("{what}. Let the agent fetch it?"), stop).await {
-                    return Err(format!("{what}, and fetching it was not approved."));
-                }
+                let origin = url.origin().ascii_serialization();
+                let approval = Approval {
+                    question: format!("{what}. Let the agent fetch it?"),
+                    detail: None,
+                    standing: Some(Allowance {
+                        key: format!("fetch {origin} {}", at.ip()),
+                        label: format!("Fetch pages from {origin}"),
+                        for_chat: true,
+                    }),
+                };
+                let answer = self.0.approve(approval, stop).await;
+                answer.map_err(|why| format!("{what}, and fetching it was not approved. {why}"))?;
                 approved.push(addresses.clone());
             }
             let response = get(&url, &addresses, private.is_some()).await;

@@ -1,5 +1,6 @@
 use std::sync::{Arc, Mutex};
 
+use agent::{Approval, Refusal};
 use axum::Router;
 use axum::http::StatusCode;
 use axum::response::{Html, Redirect};
@@ -16,10 +17,10 @@ struct Gatekeeper(usize, Mutex<Vec<String>>);
 
 #[async_trait::async_trait]
 impl agent::Person for Gatekeeper {
-    async fn approve(&self, question: &str, _: &CancellationToken) -> bool {
+    async fn approve(&self, approval: Approval, _: &CancellationToken) -> Result<(), Refusal> {
         let mut asked = self.1.lock().unwrap();
-        asked.push(question.to_owned());
-        asked.len() <= self.0
+        asked.push(approval.question);
+        if asked.len() <= self.0 { Ok(()) } else { Err(Refusal::Denied) }
     }
 
     async fn ask(&self, _: &str, _: Vec<String>, _: &CancellationToken) -> Option<String> {

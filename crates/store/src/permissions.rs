@@ -1,0 +1,67 @@
+//! Approvals that were given for more than once.
+
+use model::{ChatId, Millis, ProjectId, Result, now};
+
+use crate::Store;
+
+pub struct Permission {
+    pub id: u32,
+    pub label: String,
+    /// The title of the one chat that it holds in.
+    pub chat: Option<String>,
+    pub given_at: Millis,
+}
+
+impl Store {
+    /// Without `chat`, it holds in the whole project.
+    pub fn permit(
+        &self,
+        project: &ProjectId,
+        chat: Option<&ChatId>,
+        key: &str,
+        label: &str,
+    ) -> Result<()> {
+        self.with(|db| {
+            db.execute(
+                "INSERT INTO permissions (project, chat, key, label, given_at)
+                 VALUES (?, ?, ?, ?, ?)",
+                (project.as_str(), chat.map(ChatId::as_str), key, label, now()),
+            )
+            .map(drop)
+        })
+    }
+
+    pub fn permits(&self, project: &ProjectId, chat: &ChatId, key: &str) -> Result<bool> {
+        self.with(|db| {
+            let mut standing = db.prepare_cached(
+                "SELECT 1 FROM permissions
+                 WHERE project = ? AND key = ? AND (chat IS NULL OR chat = ?)",
+            )?;
+            standing.exists([project.as_str(), key, chat.as_str()])
+        })
+    }
+
+    /// Latest first.
+    pub fn permissions(&self, project: &ProjectId) -> Result<Vec<Permission>> {
+        self.with(|db| {
+            let mut rows = db.prepare(
+                "SELECT permissions.id, label, chats.title, given_at
+                 FROM permissions LEFT JOIN chats ON chats.id = permissions.chat
+                 WHERE project = ? ORDER BY permissions.id DESC",
+            )?;
+            let permissions = rows.query_map([project.as_str()], |row| {
+                Ok(Permission {
+                    id: row.get(0)?,
+                    label: row.get(1)?,
+                    chat: row.get(2)?,
+                    given_at: row.get(3)?,
+                })
+            })?;
+            permissions.collect()
+        })
+    }
+
+    pub fn revoke_permission(&self, id: u32) -> Result<()> {
+        self.with(|db| db.execute("DELETE FROM permissions WHERE id = ?", [id]).map(drop))
+    }
+}

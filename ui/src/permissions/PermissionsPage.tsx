@@ -1,0 +1,51 @@
+import { ShieldCheck } from "lucide-react";
+import { Answered } from "../components/Answered";
+import { Button } from "../components/Button";
+import { EmptyState } from "../components/EmptyState";
+import { reportFailure } from "../components/toasts";
+import type { Permission, Project } from "../protocol/generated";
+import { call } from "../protocol/host";
+import { refresh, useAnswer } from "../protocol/queries";
+import { usePlace } from "../state/place";
+import { text } from "./messages";
+import styles from "./permissions.module.css";
+
+export function PermissionsPage() {
+  const { project } = usePlace();
+  return project ? <Permissions project={project} /> : <p>{text.noProject}</p>;
+}
+
+function Permissions({ project }: { project: Project }) {
+  return (
+    <Answered query={useAnswer("permissions", "permission.list", { project: project.id })}>
+      {(permissions) =>
+        permissions.length === 0 ? (
+          <EmptyState icon={ShieldCheck} title={text.none} hint={text.noneHint} />
+        ) : (
+          <>
+            <p className={styles.about}>{text.about(project.name)}</p>
+            <ul className={styles.list}>
+              {permissions.map((permission) => (
+                <Row key={permission.id} {...permission} />
+              ))}
+            </ul>
+          </>
+        )
+      }
+    </Answered>
+  );
+}
+
+function Row({ id, label, chat }: Permission) {
+  const revoke = () =>
+    call("permission.revoke", { id }).then(() => refresh("permissions"), reportFailure);
+  return (
+    <li aria-label={label}>
+      <div>
+        <p>{label}</p>
+        <p className="truncate">{chat === null ? text.inProject : text.inChat(chat)}</p>
+      </div>
+      <Button onClick={revoke}>{text.revoke}</Button>
+    </li>
+  );
+}
