@@ -10,6 +10,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::serve::ListenerExt;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tokio::net::TcpListener;
@@ -73,6 +74,8 @@ impl ScriptedModel {
         let stage = Stage { models: vec![json!({ "id": Self::MODEL })], ..Stage::default() };
         let stage = Arc::new(watch::Sender::new(stage));
         let router = routes::router(stage.clone());
+        // Otherwise the last piece of each reply waits 40 ms for an acknowledgement.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server = tokio::spawn(async { axum::serve(listener, router).await.expect("to serve") });
         Self { base_url, stage, server }
     }

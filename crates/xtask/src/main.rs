@@ -91,7 +91,10 @@ fn bench(name: Option<&OsString>) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmark drives the real window, so it needs Linux");
     setup::install(Purpose::Bench)?;
     run(&mut npm("run build"))?;
-    run(&mut cargo_linking("build --release -p signalbox -p signalbox-desktop"))?;
+    run(&mut npm("ci --prefix e2e/bench/peer --no-audit --no-fund"))?;
+    let packages = "-p signalbox -p signalbox-desktop -p signalbox-testkit";
+    let targets = "--bins --example empty --features signalbox-desktop/baseline";
+    run(&mut cargo_linking(&format!("build --release {packages} {targets}")))?;
     let mut measure = npm("run e2e -- --mode bench");
     measure.args(name.into_iter().flat_map(|name| ["-t".as_ref(), name.as_os_str()]));
     run(measure.env("SIGNALBOX_BIN_DIR", commands::binaries()?.with_file_name("release")))
@@ -103,5 +106,5 @@ fn lint() -> Result<()> {
     tidy::check()?;
     run(&mut npm("run lint"))?;
     run(&mut npm("run typecheck"))?;
-    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))
+    run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))
 }

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "../harness";
 import { binary, stop } from "../harness/machine";
 import { dial, serve } from "./client";
 import { changeMany, manyFiles, manySpecs, scale } from "./inputs";
 import { medians, millis, program, record } from "./measure";
+import { pss } from "./processes";
 
 test("start", async ({ machine }) => {
   const [value, node] = await medians(
@@ -22,8 +22,7 @@ test("start", async ({ machine }) => {
 
   const host = await serve(machine);
   await dial(machine, machine.repository("small", { "a.txt": "a\n" }));
-  const pss = /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${host.pid}/smaps_rollup`, "utf8"));
-  record({ measure: "Idle host, PSS", value: Number(pss?.[1]) / 1024, unit: "MiB", target: 20 });
+  record({ measure: "Idle host, PSS", value: pss([host.pid ?? 0]), unit: "MiB", target: 20 });
 });
 
 test("many files", async ({ machine }) => {

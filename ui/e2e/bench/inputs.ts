@@ -4,7 +4,7 @@ import type { Machine } from "../harness/machine";
 /** Multiplies every input's size. */
 export const scale = Number(process.env.SIGNALBOX_BENCH_SCALE ?? 1);
 
-const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
+export const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 function source(lines: number, file: number, word = (_line: number) => "old") {
   const line = (n: number) =>
@@ -23,6 +23,11 @@ function packed(machine: Machine, name: string, files: [string, string][]) {
 }
 
 const placeOf = (n: number) => `pkg${Math.floor(n / 1000)}/mod${Math.floor(n / 50) % 20}/f${n}.ts`;
+
+export function smallFiles(machine: Machine, count: number) {
+  const files = upTo(count).map((n): [string, string] => [`f${n}.ts`, source(20, n)]);
+  return packed(machine, "small", files);
+}
 
 /** 20,000 files of 20 lines. */
 export function manyFiles(machine: Machine) {

@@ -1,5 +1,6 @@
 import { Key, says, test, type Window } from "../harness";
 import { openTerminal, shows, startTask } from "../steps";
+import { streamingChats, typing } from "./composer";
 import { median, medians, record } from "./measure";
 
 const LINES = 2_000_000;
@@ -69,24 +70,13 @@ test("a flood in the terminal", async ({ app, machine, model }) => {
     target: 100,
   });
 
+  await streamingChats({ app, machine, model }, shop, 1);
+  await openTerminal(app);
   await flood();
-  await app.label("Message").click();
-  const keys = await app.driver.executeScript<number[]>(
-    `return (async () => {
-       const times = [];
-       for (const letter of "typing while the terminal floods".repeat(2)) {
-         const began = performance.now();
-         document.execCommand("insertText", false, letter);
-         await new Promise(requestAnimationFrame);
-         await new Promise(setTimeout);
-         times.push(performance.now() - began);
-       }
-       return times;
-     })();`,
-  );
+  const keys = await typing(app);
   await interrupt();
   record({
-    measure: "A key in the composer during a flood, until painted",
+    measure: "A key during a flood, while a chat streams",
     value: median(keys),
     unit: "ms",
     target: 50,

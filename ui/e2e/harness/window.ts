@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { accessSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { accessSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Builder, type WebDriver } from "selenium-webdriver";
@@ -15,26 +15,38 @@ type Launch = {
   theme?: "light" | "dark";
   size?: [width: number, height: number];
   env?: Record<string, string>;
+  /** Another binary than the app. */
+  program?: string;
 };
 
 /** The real desktop app under WebKitWebDriver. As a locator, it is the whole page. */
 export class Window extends Locator {
-  private running?: { driver: WebDriver; server: ChildProcess; pid: number };
-  private launch: Launch = {};
+  private running?: { driver: WebDriver; server: ChildProcess; pid: number; startedAt: number };
+  private last: Launch = {};
 
   constructor(private readonly machine: Machine) {
     super(() => this.driver);
   }
 
-  get driver(): WebDriver {
+  get process() {
     if (!this.running) throw new Error("The app is not running; call start first.");
-    return this.running.driver;
+    return this.running;
+  }
+
+  get driver(): WebDriver {
+    return this.process.driver;
   }
 
   async start(launch: Launch = {}) {
-    const { path, theme, size = [1440, 900], env } = launch;
-    this.launch = launch;
-    const app = binary("signalbox-desktop");
+    await this.launch(launch);
+    await this.resize(...(launch.size ?? [1440, 900]));
+  }
+
+  /** Starts it, and leaves the window as it comes. */
+  async launch(launch: Launch = {}) {
+    const { path, theme, env, program = "signalbox-desktop" } = launch;
+    this.last = launch;
+    const app = binary(program);
     accessSync(app);
     await this.machine.startDesktop();
 
@@ -59,14 +71,14 @@ export class Window extends Locator {
         "webkitgtk:browserOptions": { binary: "/bin/sh", args },
       })
       .build();
-    this.running = { driver, server, pid: Number(readFileSync(pidFile, "utf8")) };
-    await this.resize(...size);
+    const pid = Number(readFileSync(pidFile, "utf8"));
+    this.running = { driver, server, pid, startedAt: statSync(pidFile).mtimeMs };
   }
 
   /** Starts again as before, but with no PATH argument. */
   async restart(changes: Launch = {}) {
     await this.quit();
-    await this.start({ ...this.launch, path: undefined, ...changes });
+    await this.start({ ...this.last, path: undefined, ...changes });
   }
 
   /** SIGKILL stands for a crash. */

@@ -1,6 +1,7 @@
 //! The scripted model's HTTP side: the provider's routes, and control routes for other processes.
 
 use std::convert::Infallible;
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Path, State};
@@ -96,7 +97,13 @@ fn perform(stage: Shared, step: Step, path: &str, turn: usize) -> Response {
 
 fn events(stage: Shared, step: &Step, path: &str, turn: usize) -> Body {
     let (head, tail) = wire::halves(step, path, turn);
-    let Step { held, cut, stalls, .. } = step.clone();
+    let Step { held, cut, stalls, pace, .. } = step.clone();
+    let head = stream::iter(head).then(move |piece| async move {
+        if let Some(millis) = pace {
+            tokio::time::sleep(Duration::from_millis(millis)).await;
+        }
+        piece
+    });
     let tail = stream::once(async move {
         if let Some(gate) = held {
             let _ = stage.subscribe().wait_for(|stage| stage.released.contains(&gate)).await;
@@ -106,7 +113,7 @@ fn events(stage: Shared, step: &Step, path: &str, turn: usize) -> Body {
         }
         stream::iter(if cut { Vec::new() } else { tail })
     });
-    Body::from_stream(stream::iter(head).chain(tail.flatten()).map(Ok::<_, Infallible>))
+    Body::from_stream(head.chain(tail.flatten()).map(Ok::<_, Infallible>))
 }
 
 #[derive(Deserialize)]

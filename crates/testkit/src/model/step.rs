@@ -17,6 +17,7 @@ pub struct Step {
     pub(super) cut: bool,
     pub(super) stalls: bool,
     pub(super) bytewise: bool,
+    pub(super) pace: Option<u64>,
     pub(super) fails: Option<Failure>,
     pub(super) headers: BTreeMap<String, String>,
     #[serde(skip)]

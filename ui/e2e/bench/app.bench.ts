@@ -1,0 +1,93 @@
+import { setTimeout } from "node:timers/promises";
+import { calls, says, test, type Window } from "../harness";
+import { goTo, inbox, openTerminal, startTask } from "../steps";
+import { dial } from "./client";
+import { streamingChats, typing } from "./composer";
+import { scale, smallFiles, upTo } from "./inputs";
+import { median, medians, paintedAfter, ROUNDS, record } from "./measure";
+import { cpuMillis, family, pss } from "./processes";
+
+const EMPTY = "examples/empty";
+/** For what a start leaves behind to be collected. */
+const SETTLING = 15_000;
+const IDLING = 30_000;
+
+async function launch(app: Window, how: Parameters<Window["start"]>[0], painted: string) {
+  await app.launch(how);
+  const at = await app.driver.executeScript<number>(`return (async () => { ${painted} })()`);
+  const took = at - app.process.startedAt;
+  await app.quit();
+  return took;
+}
+
+test("launch", async ({ app, machine, model: _ }) => {
+  const { path } = smallFiles(machine, 100);
+  const frame = "await new Promise(requestAnimationFrame)";
+  const usable = `do ${frame}; while (!document.querySelector("textarea"));
+    await new Promise(setTimeout);
+    return Date.now();`;
+  const first = `const paints = () => performance.getEntriesByType("paint");
+    while (paints().length === 0) ${frame};
+    return performance.timeOrigin + paints()[0].startTime;`;
+  const [value, empty] = await medians(
+    () => launch(app, { path }, usable),
+    () => launch(app, { program: EMPTY }, first),
+  );
+  const baseline: [string, number] = ["an empty Tauri window", empty];
+  record({ measure: "Launch to a usable window", value, unit: "ms", baseline, target: 1.4 });
+});
+
+test("at rest", async ({ app, machine, model }) => {
+  const settled = () => setTimeout(SETTLING).then(() => pss(family(app.process.pid)));
+  await app.start({ program: EMPTY });
+  const empty = await settled();
+  await app.quit();
+
+  const project = smallFiles(machine, 100);
+  await model.script([calls("read", { path: "f1.ts" }), says("It computes **twenty** values.")]);
+  await app.start({ path: project.path });
+  await startTask(app, "Explain f1.ts");
+  await app.label("Receipt").appears();
+  await openTerminal(app);
+  record({
+    measure: `Idle with a chat and a terminal, PSS over an empty window's ${empty.toFixed(0)} MiB`,
+    value: (await settled()) - empty,
+    unit: "MiB",
+    target: 70,
+  });
+
+  const call = await dial(machine, project);
+  for (const n of upTo(10 * scale - 1)) await call("workspace.create", { name: `task${n}` });
+  await setTimeout(SETTLING);
+  const all = family(app.process.pid);
+  const before = cpuMillis(all);
+  await setTimeout(IDLING);
+  const value = ((cpuMillis(all) - before) / IDLING) * 100;
+  record({ measure: "Idle with 10 workspaces, share of a core", value, unit: "%", target: 0.2 });
+});
+
+test("a long chat", async ({ app, machine, model }) => {
+  const project = smallFiles(machine, 100);
+  // A reply and its 9 results are 10 entries.
+  const step = (n: number) => ({
+    says: `Step ${n} reads **nine** more files.`,
+    calls: upTo(9).map((k) => ({ name: "read", arguments: { path: `f${k}.ts`, limit: 1 } })),
+  });
+  await model.script([...upTo(500 * scale).map(step), says("That was the last.")]);
+  await machine.signalbox("-C", project.path, "run", "Long chat");
+
+  const times = [];
+  while (times.length < ROUNDS) {
+    await app.quit();
+    await app.start({ path: project.path });
+    await goTo(app, "New task");
+    const chat = inbox(app).text("Long chat");
+    times.push(...(await paintedAfter(app, chat, `has("[role=log]", "That was the last.")`)));
+  }
+  const measure = "Reopen a chat of 5,000 entries";
+  record({ measure, value: median(times), unit: "ms", target: 300 });
+
+  await streamingChats({ app, machine, model }, project, 5);
+  const value = median(await typing(app));
+  record({ measure: "A key while 5 chats stream", value, unit: "ms", target: 50 });
+});
