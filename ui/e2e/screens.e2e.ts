@@ -82,10 +82,13 @@ for (const { language, theme, size } of LOOKS.slice(
     await fromPalette(app, "/cart.ts:17");
     await app.css(".cm-content:focus").appears();
     await app.press(Key.chord(Key.SHIFT, Key.ARROW_DOWN, Key.ARROW_DOWN));
-    await app.press(control("j"));
     await app.press(control(Key.SHIFT, "f"));
     await app.css("search input:focus").fill("total");
-    await check("source-and-search", "[role=treeitem] mark");
+    await app.css("[role=treeitem] mark").appears();
+    await app.press(control("j"));
+    await check("source-search-and-terminal", "[data-terminal] textarea:focus");
+    // In the terminal, the palette's keys belong to the shell.
+    await app.css("search input").click();
     await app.press(control("k"));
     await app.css("[cmdk-input]").type("cart");
     await check("palette", "[cmdk-item] mark");

@@ -70,7 +70,12 @@ for (const [chats, target] of [
     };
     expect(await working()).toBe(chats);
     await expect.poll(working, { interval: 100, timeout: 600_000 }).toBe(0);
-    record({ measure: `${chats} chats of 100 rounds, the host's peak PSS`, value, unit: "MiB", target });
+    record({
+      measure: `${chats} chats of 100 rounds, the host's peak PSS`,
+      value,
+      unit: "MiB",
+      target,
+    });
     await stop(host);
   });
 }

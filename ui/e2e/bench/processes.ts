@@ -21,9 +21,11 @@ const sum = (values: number[]) => values.reduce((all, each) => all + each, 0);
 
 /** Proportional set size, in MiB. */
 export const pss = (pids: number[]) =>
-  sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0))) / 1024;
+  sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0))) /
+  1024;
 
 /** Time on a core so far, of the threads that are still there. */
 export const cpuMillis = (pids: number[]) =>
-  sum(pids.flatMap(threads).map((thread) => Number.parseInt(read(`${thread}/schedstat`), 10) || 0)) /
-  1e6;
+  sum(
+    pids.flatMap(threads).map((thread) => Number.parseInt(read(`${thread}/schedstat`), 10) || 0),
+  ) / 1e6;

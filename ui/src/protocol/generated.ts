@@ -165,6 +165,10 @@ export interface Methods {
   "spec.confirm": { params: ConfirmSpec; result: Nothing };
   /** Lists the slash commands that `chat.send` and `task.start` expand in a workspace. */
   "command.list": { params: InWorkspace; result: Commands };
+  /** Lists the approvals that were given for a chat or for the whole project. */
+  "permission.list": { params: InProject; result: Array<Permission> };
+  /** Takes one back, so that the agent asks again. */
+  "permission.revoke": { params: AtPermission; result: Nothing };
   /** Lists what a repository holds that needs trust. */
   "trust.status": { params: InWorkspace; result: Trust };
   /** Trusts those things as they stand, in every workspace of the project. */
@@ -305,6 +309,8 @@ export type AtEntry = { chat: ChatId, seq: number, };
 export type AtJob = { chat: ChatId, id: number, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
+
+export type AtPermission = { id: number, };
 
 export type AtScript = { workspace: WorkspaceRef, script: Script, };
 
@@ -1205,6 +1211,15 @@ export type Passage = { line: number, endLine: number,
  */
 anchor: string | null, node: Node, };
 
+/**
+ * An approval that was given for more than once.
+ */
+export type Permission = { id: number, label: string, 
+/**
+ * The title of the one chat that it holds in; null if it holds in the whole project.
+ */
+chat: string | null, givenAt: number, };
+
 export type Picture = { image: Image, bytes: number, };
 
 export type PlanStep = { step: string, status: StepStatus, };
@@ -1343,9 +1358,13 @@ page: string | null,
  */
 problem: Error | null, } | { "kind": "refused", why: Landing, };
 
-export type Question = { id: number, text: string, choices: Array<string>, 
+export type Question = { id: number, text: string, 
 /**
- * It asks for permission: only the first choice grants it, and free text is no answer.
+ * Exactly what would run, to be shown as code.
+ */
+detail: string | null, choices: Array<string>, 
+/**
+ * It asks for permission: the last choice denies it, and so does free text.
  */
 approval: boolean, };
 
