@@ -38,7 +38,7 @@ impl<'a> Turn<'a> {
     }
 
     fn tool(&self, name: &str) -> Option<&'a dyn Tool> {
-        self.tools.iter().find(|tool| tool.schema().name == name).map(AsRef::as_ref)
+        self.tools.iter().find(|tool| tool.answers_to(name)).map(AsRef::as_ref)
     }
 
     async fn run_call(&self, call: &ToolCall, tool: Option<&dyn Tool>) -> Entry {

@@ -7,6 +7,10 @@ use tokio_util::sync::CancellationToken;
 pub trait Tool: Send + Sync {
     fn schema(&self) -> ToolSchema;
 
+    fn answers_to(&self, name: &str) -> bool {
+        self.schema().name == name
+    }
+
     /// Whether the model is told of it. A call to a tool that is not offered works all the same.
     fn offered(&self) -> bool {
         true

@@ -10,6 +10,7 @@ mod doctor;
 mod history;
 mod invocation;
 mod land;
+mod mcp;
 mod models;
 mod output;
 mod project;
@@ -78,8 +79,10 @@ enum Command {
     /// Show and check the specs, and find those that have drifted
     #[command(subcommand)]
     Spec(spec::Specs),
-    /// Trust this project's scripts, skills and templates as they stand
+    /// Trust this project's scripts, MCP servers, skills and templates as they stand
     Trust(trust::Trust),
+    /// Serve the spec tools to an editor or agent, over MCP on standard input and output
+    Mcp(mcp::Mcp),
     /// Run the host in the foreground
     Serve(serve::Serve),
     /// List the models that you can reach
@@ -131,6 +134,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Script(start) => start.perform(&invocation).await,
         Command::Spec(command) => command.perform(&invocation).await,
         Command::Trust(trust) => trust.perform(&invocation).await,
+        Command::Mcp(mcp) => mcp.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
         Command::Models(models) => models.perform(&invocation).await,
         Command::Auth(auth) => auth.perform(&invocation).await,

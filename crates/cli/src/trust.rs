@@ -35,10 +35,11 @@ impl Trust {
                     TrustKind::Skill => "skill",
                     TrustKind::Template => "template",
                     TrustKind::Script => "script",
+                    TrustKind::McpServer => "server",
                 };
                 let (name, path) = (inert(&item.name), inert(&item.path));
                 say(format_args!("  {kind:9}{BOLD}{name}{BOLD:#}  {DIM}{path}{DIM:#}"));
-                if item.kind == TrustKind::Script {
+                if matches!(item.kind, TrustKind::Script | TrustKind::McpServer) {
                     item.text
                         .lines()
                         .for_each(|line| say(format_args!("{:13}{}", "", inert(line))));

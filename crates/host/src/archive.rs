@@ -106,6 +106,7 @@ impl Host {
     pub(crate) async fn end_processes(&self, workspace: &Workspace) {
         self.chats.stop_in(&workspace.id).await;
         tokio::join!(self.jobs.stop_in(&workspace.id), self.close_terminals_in(&workspace.id));
+        self.mcp.stop_in(&workspace.id).await;
         for script in Script::ALL {
             if let Some(running) = self.scripts.get(&workspace.id, script) {
                 running.stop().await;

@@ -31,6 +31,8 @@ pub(crate) struct Config {
     /// Variables that hold a provider's key, and that the agent's commands get all the same.
     pub shared_keys: Vec<String>,
     pub catalogue_url: Option<BaseUrl>,
+    /// Read by `mcp::entries`, so that a broken server spoils nothing else.
+    pub mcp: serde_json::Value,
     pub caps: caps::CapsTable,
     /// Each provider in the file's order, with the file and line of its table.
     #[serde(skip)]

@@ -20,6 +20,7 @@ mod jobs;
 mod landing;
 mod lease;
 mod lifetime;
+mod mcp;
 mod models;
 mod money;
 mod permissions;
@@ -63,6 +64,7 @@ pub struct Host {
     chats: chats::LiveChats,
     jobs: jobs::AllJobs,
     leases: lease::Leases,
+    mcp: mcp::AllServers,
     models: Arc<models::Sources>,
     repositories: projects::Repositories,
     scripts: scripts::AllScripts,
@@ -82,6 +84,7 @@ impl Host {
         let database = home.database();
         let store = blocking(move || Store::open(&database)).await?;
         let host = Arc::new(Self {
+            mcp: mcp::AllServers::within(&home),
             models: models::Sources::within(&home),
             home,
             store: Arc::new(store),

@@ -101,6 +101,7 @@ impl Host {
         self.lifetime.ending.cancel();
         self.lifetime.tasks.close();
         self.lifetime.tasks.wait().await;
+        self.mcp.stop_all().await;
         tokio::join!(self.stop_all_jobs(), self.stop_all_scripts(), self.stop_all_terminals());
         if let Err(cause) = self.db(|db| db.settle()).await {
             tracing::warn!(%cause, "the database keeps its write-ahead log");

@@ -26,6 +26,9 @@ impl Host {
         let mut trust = self.script_trust(&workspace.project).await?;
         trust.items.extend(items);
         trust.problems.extend(guidance.problems);
+        let servers = self.server_trust(workspace).await?;
+        trust.items.extend(servers.items);
+        trust.problems.extend(servers.problems);
         Ok(trust)
     }
 }
@@ -43,6 +46,7 @@ impl TrustMethods for Session {
         let granted: Vec<String> = present.filter(was_seen).collect();
         let project = workspace.project.clone();
         self.host.db(move |db| db.trust(&project, &granted)).await?;
+        self.host.mcp_changed().await;
         self.host.signals.changed(&workspace.project);
         self.host.trust(&workspace).await
     }
@@ -51,6 +55,7 @@ impl TrustMethods for Session {
         let workspace = self.workspace(&workspace).await?;
         let project = workspace.project.clone();
         self.host.db(move |db| db.distrust(&project, hashes.as_deref())).await?;
+        self.host.mcp_changed().await;
         self.host.signals.changed(&workspace.project);
         self.host.trust(&workspace).await
     }

@@ -1,1 +1,25 @@
-//! Speaks the Model Context Protocol.
+//! Speaks the Model Context Protocol, as the client of other people's servers and as a server of
+//! our own tools. It knows no chat, no database and nothing of trust.
+
+mod connection;
+mod fault;
+mod file;
+mod handler;
+mod log;
+mod offer;
+mod secrets;
+mod serve;
+mod server;
+mod setting;
+mod sign_in;
+mod spec;
+mod vault;
+
+pub use connection::Listed;
+pub use file::{Entry, check_name, entries, read_file};
+pub use offer::{Caller, Offer, offer};
+pub use serve::serve;
+pub use server::{Server, Standing, Status};
+pub use setting::{News, Setting, Variables};
+pub use spec::ServerSpec;
+pub use vault::Vault;

@@ -22,6 +22,8 @@ pub enum Origin {
 /// What a repository can hold that stays off until the person trusts it.
 #[apply(word!)]
 pub enum TrustKind {
+    /// An entry of `.mcp.json` or `.pi/mcp.json`.
+    McpServer,
     Skill,
     Template,
     /// `setup`, `check` or `run` in `.signalbox/project.toml`.

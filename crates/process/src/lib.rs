@@ -19,6 +19,7 @@ pub use environment::Environment;
 pub use job::{Exit, JobEvent, JobId, JobStatus, Phase, Report};
 pub use jobs::{Jobs, Run};
 pub use launch::Launch;
+pub use output::{readable, shortened};
 pub use peer::Peer;
 #[cfg(unix)]
 pub use warden::Warden;

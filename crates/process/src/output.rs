@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use crate::saved::Saved;
+
 /// The most that the model gets of one command at one time, in bytes.
 pub(crate) const SHOWN: usize = 20_000;
 /// Kept of each end of what is unread: far more than is shown, since repeats and escapes shrink.
@@ -59,13 +61,24 @@ impl Output {
     }
 }
 
+/// `text`, or if it is long its two ends, with the whole saved in `folder`.
+pub async fn shortened(text: String, folder: &Path) -> String {
+    if text.len() <= SHOWN {
+        return text;
+    }
+    let (mut output, mut saved) = (Output::default(), Saved::in_folder(folder.to_owned()));
+    saved.push(text.as_bytes()).await;
+    text.as_bytes().chunks(KEPT).for_each(|chunk| output.push(chunk));
+    output.take_unread(saved.path())
+}
+
 fn keep_last(kept: &mut VecDeque<u8>, bytes: &[u8], most: usize) {
     kept.extend(bytes);
     kept.drain(..kept.len().saturating_sub(most));
 }
 
 /// As a terminal would leave it: no escapes, and only the last state of a progress line.
-fn readable(bytes: &[u8]) -> String {
+pub fn readable(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let lines = text.split('\n').map(|line| {
         let line = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();

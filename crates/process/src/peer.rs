@@ -28,6 +28,14 @@ pub struct Peer {
 
 impl Peer {
     pub async fn start(launch: &Launch) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        Self::start_overheard(launch, |_| {}).await
+    }
+
+    /// `overhear` gets its error output as it comes.
+    pub async fn start_overheard(
+        launch: &Launch,
+        mut overhear: impl FnMut(&[u8]) + Send + 'static,
+    ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let mut command = launch.environment.command(&launch.program);
         command.args(&launch.arguments).current_dir(&launch.folder);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -42,6 +50,7 @@ impl Peer {
             let mut chunk = vec![0; 8 << 10];
             while let Ok(length @ 1..) = complaints.read(&mut chunk).await {
                 kept.lock().push(&chunk[..length]);
+                overhear(&chunk[..length]);
             }
         });
         Ok((Self { tree, errors, listening: AbortOnDropHandle::new(listening) }, input, output))

@@ -137,6 +137,12 @@ pub enum Event {
     },
     /// Providers, keys or the default model changed.
     ModelsChanged,
+    /// An MCP server's entry, state, tools or log changed.
+    McpChanged,
+    /// An MCP server could not start, or needs a sign-in first.
+    McpFailed {
+        name: String,
+    },
     /// A `reply` or `receipt` item also empties the draft.
     Item {
         chat: ChatId,
@@ -191,6 +197,8 @@ impl Event {
             | Self::WorkspaceDeleted { .. }
             | Self::Chat { .. }
             | Self::ChatDeleted { .. }
+            | Self::McpChanged
+            | Self::McpFailed { .. }
             | Self::ModelsChanged => Some(Topic::Overview),
             Self::Item { chat, .. } | Self::Draft { chat, .. } | Self::Queued { chat, .. } => {
                 Some(Topic::Chat { chat: chat.clone() })

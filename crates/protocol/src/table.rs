@@ -327,6 +327,27 @@ methods! {
         "terminal.close" => terminal_close(CloseTerminal) -> TerminalClosing;
     }
 
+    McpMethods {
+        /// Lists the MCP servers of config.toml and of the repository, with their state and tools.
+        "mcp.list" => mcp_list(McpScope) -> McpServers;
+        /// Returns the end of what a server printed.
+        "mcp.log" => mcp_log(NamedMcpServer) -> McpLog;
+        /// Stops a server if it runs, and starts it. It returns before the server is up.
+        "mcp.restart" => mcp_restart(NamedMcpServer) -> Nothing;
+        /// Writes a server to config.toml, and its secrets to the keychain.
+        "mcp.add" => mcp_add(AddMcpServer) -> Nothing;
+        /// Turns a server of config.toml on or off.
+        "mcp.enable" => mcp_enable(EnableMcpServer) -> Nothing;
+        /// Removes a server from config.toml, with its secrets and its sign-in.
+        "mcp.remove" => mcp_remove(NamedMcpServer) -> Nothing;
+        /// Imports the servers of pi's `mcp.json`, overwriting nothing.
+        "mcp.importPi" => mcp_import_pi(Nothing) -> McpImported;
+        /// Begins an OAuth sign-in, and returns the page to open.
+        "mcp.signIn" => mcp_sign_in(NamedMcpServer) -> McpSignIn;
+        /// Gives up a sign-in that is under way, or else removes the tokens from the keychain.
+        "mcp.signOut" => mcp_sign_out(NamedMcpServer) -> Nothing;
+    }
+
     ModelMethods {
         /// Lists the models that the person can reach, and the default.
         "model.list" => model_list(Nothing) -> Models;

@@ -15,14 +15,14 @@ use crate::{BaseUrl, Provider, Variables};
 
 /// From the person's environment, which an app started from a dock does not inherit.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Proxy {
+pub struct Proxy {
     https: Option<String>,
     http: Option<String>,
     except: Option<String>,
 }
 
 impl Proxy {
-    pub(crate) fn from_variables(variables: Variables<'_>) -> Option<Self> {
+    pub fn from_variables(variables: Variables<'_>) -> Option<Self> {
         let get = |name: &str| {
             variables(name)
                 .or_else(|| variables(&name.to_lowercase()))
@@ -51,14 +51,24 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// Clients are kept for their open connections, and because making one reads the trust store.
 pub(crate) async fn client(url: &Url, proxy: Option<&Proxy>) -> Result<Client> {
-    static CLIENTS: LazyLock<Mutex<HashMap<Route, Client>>> = LazyLock::new(Mutex::default);
+    kept_client(url, proxy, false).await
+}
+
+/// It follows a redirect that keeps the request and the origin, as from `/mcp` to `/mcp/`.
+pub async fn client_within_origin(url: &Url, proxy: Option<&Proxy>) -> Result<Client> {
+    kept_client(url, proxy, true).await
+}
+
+/// Clients are kept for their open connections, and because making one reads the trust store.
+async fn kept_client(url: &Url, proxy: Option<&Proxy>, follows: bool) -> Result<Client> {
+    static CLIENTS: LazyLock<Mutex<HashMap<(Route, bool), Client>>> = LazyLock::new(Mutex::default);
     let route = match proxy {
         _ if is_loopback(url) => Route::Direct,
         Some(proxy) => Route::Through(proxy.clone()),
         None => Route::System,
     };
+    let route = (route, follows);
     let mut clients = CLIENTS.lock().await;
     if let Some(client) = clients.get(&route) {
         return Ok(client.clone());
@@ -72,12 +82,17 @@ pub(crate) async fn client(url: &Url, proxy: Option<&Proxy>) -> Result<Client> {
     Ok(clients.entry(route).or_insert(client).clone())
 }
 
-fn build(route: Route) -> reqwest::Result<Client> {
+fn build((route, follows): (Route, bool)) -> reqwest::Result<Client> {
+    let within_origin = move |hop: redirect::Attempt<'_>| {
+        let stays = hop.previous().iter().all(|earlier| earlier.origin() == hop.url().origin());
+        let is_same = matches!(hop.status().as_u16(), 307 | 308) && hop.previous().len() <= 5;
+        if follows && stays && is_same { hop.follow() } else { hop.stop() }
+    };
     let mut builder = Client::builder()
         .user_agent(concat!("signalbox/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(10))
         // A redirect would carry the key's header to wherever it points.
-        .redirect(redirect::Policy::none());
+        .redirect(redirect::Policy::custom(within_origin));
     match route {
         // A local server's connections are cheap, and go stale whenever it restarts.
         Route::Direct => builder = builder.no_proxy().pool_max_idle_per_host(0),
@@ -93,7 +108,7 @@ fn build(route: Route) -> reqwest::Result<Client> {
     builder.build()
 }
 
-pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source());
     let cause = causes.last().unwrap_or(error).to_string();
     cause.split(" (os error").next().unwrap_or_default().to_owned()

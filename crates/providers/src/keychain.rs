@@ -80,6 +80,17 @@ impl Keychain {
         Ok(removed.is_some())
     }
 
+    /// Any other secret. An `account` with a slash in it is no provider's.
+    pub fn text(&self, account: &str) -> Result<Option<String>> {
+        let bytes = if_present(self.entry(account)?.get_secret())?;
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// As bytes, of which Windows keeps twice as many as it does characters.
+    pub fn set_text(&self, account: &str, text: &str) -> Result<()> {
+        self.entry(account)?.set_secret(text.as_bytes()).map_err(unusable)
+    }
+
     fn fetch(&self, provider: &str) -> Result<Option<Key>> {
         let text = if_present(self.entry(provider)?.get_password())?;
         text.map(|text| Ok(Key::parse(&text)?.found_in(KeySource::Keychain))).transpose()

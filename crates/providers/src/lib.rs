@@ -15,9 +15,10 @@ mod target;
 mod wire;
 
 pub use catalogue::Catalogue;
+pub use http::{Proxy, client_within_origin, root_cause};
 pub use keychain::{Key, Keychain};
 pub use listing::{Listed, Preset, presets};
-pub use pi::{PiSetup, pi_folder};
+pub use pi::{PiSetup, pi_folder, pi_root};
 pub use provider::{Provider, Variables};
 pub use reply::Progress;
 pub use spec::{BaseUrl, ModelSpec, ProviderSpec};

@@ -13,16 +13,21 @@ use crate::spec::Quirk;
 use crate::wire::{list, text};
 use crate::{BaseUrl, Catalogue, Key, ModelSpec, ProviderSpec, Variables};
 
+/// pi's folder, if it holds keys or providers.
 pub fn pi_folder(variables: Variables<'_>) -> Option<PathBuf> {
+    let folder = pi_root(variables)?;
+    ["auth.json", "models.json"].iter().any(|file| folder.join(file).is_file()).then_some(folder)
+}
+
+pub fn pi_root(variables: Variables<'_>) -> Option<PathBuf> {
     let home = || variables(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
-    let folder = match variables("PI_CODING_AGENT_DIR").filter(|folder| !folder.is_empty()) {
+    Some(match variables("PI_CODING_AGENT_DIR").filter(|folder| !folder.is_empty()) {
         Some(folder) => match folder.strip_prefix("~/") {
             Some(rest) => home()?.join(rest),
             None => folder.into(),
         },
         None => home()?.join(".pi").join("agent"),
-    };
-    ["auth.json", "models.json"].iter().any(|file| folder.join(file).is_file()).then_some(folder)
+    })
 }
 
 #[derive(Default)]

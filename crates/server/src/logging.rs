@@ -1,5 +1,7 @@
 use host::Home;
 use tracing_appender::rolling::{Builder, Rotation};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 const DAYS_KEPT: usize = 7;
 
@@ -12,7 +14,10 @@ pub(crate) fn start(home: &Home) {
     else {
         return;
     };
-    if tracing_subscriber::fmt().with_writer(files).try_init().is_ok() {
+    // The MCP library logs what servers say, and that can hold their secrets.
+    let targets =
+        Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
+    if tracing_subscriber::fmt().with_writer(files).finish().with(targets).try_init().is_ok() {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             tracing::error!(%panic);

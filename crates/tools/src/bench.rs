@@ -39,6 +39,18 @@ pub fn standard(bench: Bench, style: EditStyle) -> Vec<Arc<dyn Tool>> {
 }
 
 impl Bench {
+    /// For the file tools alone, outside any chat.
+    pub fn bare(root: &std::path::Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            project_folder: root.to_owned(),
+            environment: Environment::default(),
+            jobs: Jobs::new(root.to_owned(), drop),
+            output_dir: root.to_owned(),
+            skill_folders: Vec::new(),
+        }
+    }
+
     /// Does file work off the executor, under the path policy.
     pub(crate) async fn with_files<T: Send + 'static>(
         &self,

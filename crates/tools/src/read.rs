@@ -16,8 +16,6 @@ use crate::bench::schema;
 use crate::lines::{refuse_binary, split_bom};
 
 const LARGEST_FILE: u64 = 100 << 20;
-/// Five megabytes as base64, which is what providers take.
-const LARGEST_IMAGE: usize = 3_750_000;
 const PAGE_LINES: usize = 2_000;
 const PAGE_BYTES: usize = 40_000;
 const LINE_BYTES: usize = 4_000;
@@ -63,11 +61,11 @@ fn read(real: &Path, asked: &Arguments) -> Result<ToolOutput, String> {
         return Ok(ToolOutput::ok(format!("{path} is a folder:\n{page}")));
     }
     let bytes = contents(real, path, LARGEST_FILE)?.ok_or_else(|| missing(path))?;
-    let Some(media_type) = image_type(&bytes) else {
+    let Some(media_type) = Image::media_type_of(&bytes) else {
         refuse_binary(&bytes, path)?;
         return page(split_bom(&bytes).1, asked).map(ToolOutput::ok);
     };
-    if bytes.len() > LARGEST_IMAGE {
+    if bytes.len() > Image::MOST_BYTES {
         return Err(format!("{path} is over 3.75 MB, too large to show. Scale a copy down."));
     }
     let base64 = base64::engine::general_purpose::STANDARD.encode(&bytes);
@@ -104,16 +102,6 @@ fn names_in(folder: &Path) -> io::Result<String> {
     let mut names: Vec<String> = names.collect();
     names.sort();
     Ok(names.concat())
-}
-
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
-    }
 }
 
 /// Lines carry no numbers: models copy those into their edits.

@@ -14,6 +14,7 @@ pub fn summary(call: &ToolCall) -> String {
         "read" | "write" | "edit" => text("path"),
         "ask_user" => text("question"),
         "answer_comment" => text("answer"),
+        "mcp_call" => text("name"),
         "web_fetch" => text("url"),
         "job" => text("action").map(|action| {
             format!("{action} {}", text("id").unwrap_or_else(|| arguments["id"].to_string()))

@@ -3,6 +3,7 @@
 
 mod catalogue;
 mod commands;
+mod peers;
 mod setup;
 mod tidy;
 
@@ -20,6 +21,7 @@ Usage: cargo xtask COMMAND
   run [PATH]   Build and start the desktop app, with the repository at PATH open
   build        Build the UI and the binaries
   test         Run the Rust tests, the UI's tests and the tests in the real window
+  peers [NAME] Test against other people's programs, in a namespace with only loopback
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
   bench [NAME] Measure a release build against its targets; NAME picks some of the measures
   codegen      Regenerate the TypeScript types and the JSON Schema
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         (Some("build"), []) => build(Purpose::Build),
         (Some("test"), []) => test(),
         (Some("bench"), name @ ([] | [_])) => bench(name.first()),
+        (Some("peers"), name @ ([] | [_])) => peers::test(name.first()),
         (Some("lint"), []) => lint(),
         (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
         (Some("catalogue"), version @ ([] | [_])) => catalogue::regenerate(version.first()),

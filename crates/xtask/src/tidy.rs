@@ -25,7 +25,7 @@ const EDGES: &[(&str, &str)] = &[
         "model protocol acp agent git mcp process providers specs store syntax terminal tools",
     ),
     ("server", "model protocol host"),
-    ("signalbox", "model protocol server git process specs"),
+    ("signalbox", "model protocol server git mcp process specs tools"),
     ("desktop", "model server"),
     ("testkit", "model"),
     ("xtask", ""),

@@ -1,6 +1,7 @@
 // Connects to the host, and connects again when it says that we fell behind.
 import { create } from "zustand";
 import { applyLanguage } from "../language/choice";
+import { tellOfFailedServer } from "../mcp/failures";
 import { connect } from "../platform/transport";
 import { openFolder } from "../projects/opening";
 import { type Failure, failureOf } from "../protocol/failure";
@@ -42,6 +43,8 @@ function followOverview(): Promise<void> {
         },
         apply(event) {
           if (event.kind === "modelsChanged") refresh("models");
+          else if (event.kind === "mcpChanged") refresh("mcp");
+          else if (event.kind === "mcpFailed") tellOfFailedServer(event.name);
           else applyToOverview(event);
         },
         fail: reject,

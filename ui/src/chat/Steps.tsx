@@ -8,6 +8,7 @@ import {
   ListChecks,
   type LucideIcon,
   Pencil,
+  Plug,
   Reply,
   SquareTerminal,
   Wrench,
@@ -40,9 +41,12 @@ const SMALL_EDIT = 12;
 
 const isEdit = (step: Step) => step.kind === "call" && Boolean(step.result?.edits.length);
 
+/** `mcp__docs__search` reads "docs · search". */
+const plainName = (tool: string) => tool.replace(/^mcp__(.+?)__/, "$1 · ");
+
 function nameOf(step: Step): string {
   if (step.kind === "thinking") return text.think;
-  return step.tool === "shell" ? step.summary : step.tool;
+  return step.tool === "shell" ? step.summary : plainName(step.tool);
 }
 
 /** A run of steps. Once it is over it folds to one line, with only its edits under it. */
@@ -103,7 +107,7 @@ function Call({ chat, step, live }: { chat: ChatId; step: CallStep; live: boolea
     `${chat}/${step.key}`,
     edits.length > 0 && added + removed <= SMALL_EDIT,
   );
-  const Icon = icons[tool] ?? Wrench;
+  const Icon = icons[tool] ?? (tool.startsWith("mcp_") ? Plug : Wrench);
   return (
     <>
       <button
@@ -114,7 +118,7 @@ function Call({ chat, step, live }: { chat: ChatId; step: CallStep; live: boolea
         onClick={toggle}
       >
         {!result && live ? <Spinner /> : <Icon aria-hidden />}
-        <span className={styles.verb}>{text.tools.get(tool) ?? tool}</span>
+        <span className={styles.verb}>{text.tools.get(tool) ?? plainName(tool)}</span>
         {result?.plan ? (
           progressOf(result.plan)
         ) : (

@@ -56,6 +56,8 @@ const english = {
     ["job", "Job"],
     ["plan", "Plan"],
     ["web_fetch", "Fetch"],
+    ["mcp_search", "Find tools"],
+    ["mcp_call", "Call"],
     ["spec_grep", "Search specs"],
     ["spec_get", "Read spec"],
     ["spec_graph", "List specs"],

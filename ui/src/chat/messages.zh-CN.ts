@@ -49,6 +49,8 @@ export default {
   tools: new Map([
     ["shell", "运行"],
     ["read", "读取"],
+    ["mcp_search", "查找工具"],
+    ["mcp_call", "调用"],
     ["write", "写入"],
     ["edit", "编辑"],
     ["apply_patch", "应用补丁"],

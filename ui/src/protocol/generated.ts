@@ -241,6 +241,24 @@ export interface Methods {
   "terminal.restart": { params: AtTerminal; result: Nothing };
   /** Closes a tab and ends its processes, unless it is busy. */
   "terminal.close": { params: CloseTerminal; result: TerminalClosing };
+  /** Lists the MCP servers of config.toml and of the repository, with their state and tools. */
+  "mcp.list": { params: McpScope; result: McpServers };
+  /** Returns the end of what a server printed. */
+  "mcp.log": { params: NamedMcpServer; result: McpLog };
+  /** Stops a server if it runs, and starts it. It returns before the server is up. */
+  "mcp.restart": { params: NamedMcpServer; result: Nothing };
+  /** Writes a server to config.toml, and its secrets to the keychain. */
+  "mcp.add": { params: AddMcpServer; result: Nothing };
+  /** Turns a server of config.toml on or off. */
+  "mcp.enable": { params: EnableMcpServer; result: Nothing };
+  /** Removes a server from config.toml, with its secrets and its sign-in. */
+  "mcp.remove": { params: NamedMcpServer; result: Nothing };
+  /** Imports the servers of pi's `mcp.json`, overwriting nothing. */
+  "mcp.importPi": { params: Nothing; result: McpImported };
+  /** Begins an OAuth sign-in, and returns the page to open. */
+  "mcp.signIn": { params: NamedMcpServer; result: McpSignIn };
+  /** Gives up a sign-in that is under way, or else removes the tokens from the keychain. */
+  "mcp.signOut": { params: NamedMcpServer; result: Nothing };
   /** Lists the models that the person can reach, and the default. */
   "model.list": { params: Nothing; result: Models };
   /** Sets `default_model` in config.toml. */
@@ -271,6 +289,17 @@ export interface Methods {
  * What the agent is doing, besides writing prose.
  */
 export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "compacting" } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
+
+export type AddMcpServer = { name: string, 
+/**
+ * A command line, or an http(s) address.
+ */
+target: string, 
+/**
+ * A line each: `NAME=value` for a command, `Name: value` for an address. What looks like a
+ * secret goes to the keychain.
+ */
+values?: string, };
 
 /**
  * What the person chose to happen after a turn that changes files.
@@ -672,6 +701,8 @@ command: string, };
  */
 export type Effort = "off" | "low" | "medium" | "high" | "max";
 
+export type EnableMcpServer = { name: string, enabled: boolean, };
+
 /**
  * What went wrong and what to do next, both as sentences for a person.
  */
@@ -682,7 +713,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
 
-export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "mcpChanged" } | { "kind": "mcpFailed", name: string, } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
 export type ExportChat = { chat: ChatId, 
 /**
@@ -1106,6 +1137,63 @@ snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean,
  */
 now?: SnapshotId, };
 
+export type McpImported = { servers: Array<string>, skipped: Array<McpNotImported>, };
+
+export type McpLog = { text: string, };
+
+export type McpNotImported = { name: string, reason: string, };
+
+export type McpScope = { 
+/**
+ * Without one, only the servers of config.toml count.
+ */
+workspace?: WorkspaceRef, };
+
+/**
+ * It holds no secret.
+ */
+export type McpServer = { name: string, 
+/**
+ * Its command line or address.
+ */
+target: string, 
+/**
+ * It has an address, and so may have a sign-in.
+ */
+remote: boolean, 
+/**
+ * For a repository's server. The others are in config.toml.
+ */
+trust: TrustItem | null, state: McpState, signedIn: boolean, 
+/**
+ * As last listed.
+ */
+tools: Array<McpTool>, };
+
+export type McpServers = { servers: Array<McpServer>, 
+/**
+ * In the repository's files.
+ */
+problems: Array<FileProblem>, configPath: string, 
+/**
+ * pi's `mcp.json`, while it holds a server that config.toml lacks.
+ */
+piFile: string | null, };
+
+export type McpSignIn = { 
+/**
+ * For the person's browser, on the host's machine.
+ */
+url: string, };
+
+export type McpState = { "kind": "off" } | { "kind": "untrusted" } | { "kind": "broken", message: string, } | { "kind": "idle" } | { "kind": "starting" } | { "kind": "running" } | { "kind": "needsSignIn" } | { "kind": "signingIn", url: string, } | { "kind": "failed", message: string, };
+
+export type McpTool = { name: string, description: string, 
+/**
+ * It is called without asking.
+ */
+readOnly: boolean, };
+
 export type ModelInfo = { 
 /**
  * `provider/model`; the model part may itself hold slashes.
@@ -1129,6 +1217,8 @@ problems: Array<Error>, };
 export type Modifiers = { shift: boolean, alt: boolean, ctrl: boolean, };
 
 export type MouseButton = "left" | "middle" | "right";
+
+export type NamedMcpServer = { workspace?: WorkspaceRef, name: string, };
 
 export type NamedModel = { 
 /**
@@ -2003,7 +2093,7 @@ hash: string, trusted: boolean, };
 /**
  * What a repository can hold that stays off until the person trusts it.
  */
-export type TrustKind = "skill" | "template" | "script";
+export type TrustKind = "mcpServer" | "skill" | "template" | "script";
 
 export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number, files: number, };
 

@@ -14,6 +14,7 @@ import { call, type Params, type Result } from "./host";
 export type Subject =
   | "fixed"
   | "models"
+  | "mcp"
   | "usage"
   | "storage"
   | "permissions"

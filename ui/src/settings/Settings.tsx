@@ -11,6 +11,8 @@ const useSection = create<string | null>(() => null);
 /** Opens the section with this id, or the first. */
 export const openSettings = (section = "") => useSection.setState(section, true);
 
+export const isShowingSettings = (section: string) => useSection.getState() === section;
+
 export function Settings() {
   const { settings } = useContributions();
   const section = useSection();

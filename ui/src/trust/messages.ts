@@ -12,7 +12,12 @@ const english = {
   about:
     "This repository brings scripts, or instructions for the agent, and both run commands with your rights. Read them before you trust them. One that changes asks again.",
   nothing: "This repository holds nothing that needs your trust.",
-  kinds: { skill: "Skill", template: "Template", script: "Script" },
+  kinds: {
+    mcpServer: "MCP server, outside the sandbox",
+    skill: "Skill",
+    template: "Template",
+    script: "Script",
+  },
   trusted: "Trusted",
   untrusted: "Not trusted",
   grant: (count: number) => `Trust ${counted(count, "item")}`,

@@ -10,7 +10,12 @@ export default {
   about:
     "此仓库带有脚本或给智能体的指令，两者都会以你的权限运行命令。请先阅读再信任。内容有变动时会再次询问。",
   nothing: "此仓库没有需要你信任的内容。",
-  kinds: { skill: "技能", template: "模板", script: "脚本" },
+  kinds: {
+    mcpServer: "MCP 服务器，在沙箱之外运行",
+    skill: "技能",
+    template: "模板",
+    script: "脚本",
+  },
   trusted: "已信任",
   untrusted: "未受信任",
   grant: (count) => `信任 ${count} 项`,

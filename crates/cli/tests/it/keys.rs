@@ -23,7 +23,7 @@ async fn setup() -> Setup {
 }
 
 /// Starts a bus at the address that the test's commands have, and an unlocked GNOME Keyring on it.
-async fn keychain(setup: &Setup) -> [Child; 2] {
+pub(crate) async fn keychain(setup: &Setup) -> [Child; 2] {
     let (bus, config) = (setup.bus_address(), setup.repository.beside("bus.conf"));
     let allowed = r#"<allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>"#;
     let policy = format!(r#"<policy context="default">{allowed}</policy>"#);

@@ -18,6 +18,7 @@ mod host;
 mod jobs;
 mod keys;
 mod landing;
+mod mcp;
 mod models;
 mod money;
 mod nothing_lost;

@@ -131,9 +131,12 @@ impl Shift {
         let model = host.model(chat.model.as_deref(), &sender.environment).await?;
         let workspace = host.workspace_of(&chat).await?;
         let guidance = host.guidance(&workspace).await?;
-        let tools = self.tools(&workspace, &model, &guidance).await?;
+        let mut tools = self.tools(&workspace, &model, &guidance).await?;
+        let servers = self.servers(&workspace, false).await?;
+        tools.extend(servers.tools);
         let mut prompts = self.prompts(&workspace, guidance).await?;
         prompts.opening.extend(host.spec_outline(&workspace).await?);
+        prompts.opening.extend(servers.prompt);
 
         let Snapshot { id: before, skipped } = host.snapshot(&workspace).await?;
         let journal = ChatJournal {
@@ -162,6 +165,14 @@ impl Shift {
             Errand::Answer => turn.run().await,
             Errand::Compact { focus } => turn.compact(focus).await,
         }
+    }
+
+    /// A stop does not wait for them to start.
+    async fn servers(&self, workspace: &Workspace, read_only: bool) -> Result<mcp::Offer> {
+        let Self { host, live, sender, stop } = self;
+        let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
+        let caller = mcp::Caller { person, read_only, output_dir: host.output_dir(&live.id) };
+        host.mcp_offer(workspace, &live.id, &sender.environment, caller, stop).await
     }
 
     async fn prompts(&self, workspace: &Workspace, guidance: Guidance) -> Result<Prompts> {

@@ -86,11 +86,31 @@ impl ConfigEdit {
         Ok(())
     }
 
-    /// Also forgets a default model of that provider. Comments above either may be about more
-    /// than it, such as the whole file, so they stay.
+    pub(crate) fn add_server(&mut self, name: &str, spec: &mcp::ServerSpec) -> Result<()> {
+        let fields = toml_edit::ser::to_document(spec).map_err(Error::internal)?;
+        let server = table(table(self.document.as_table_mut(), "mcp")?, name)?;
+        for (name, value) in fields.iter().filter_map(|(name, it)| Some((name, it.as_value()?))) {
+            set(server, name, value.clone());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn enable_server(&mut self, name: &str, enabled: bool) -> Result<()> {
+        let server = table(table(self.document.as_table_mut(), "mcp")?, name)?;
+        set(server, "enabled", enabled.into());
+        Ok(())
+    }
+
+    /// Also forgets a default model of that provider.
     pub(crate) fn remove_provider(&mut self, id: &str) {
-        let providers = self.document.get_mut("providers").and_then(Item::as_table_like_mut);
-        if let Some(Item::Table(removed)) = providers.and_then(|providers| providers.remove(id)) {
+        self.remove_table("providers", id);
+        self.forget_default_of(id);
+    }
+
+    /// Comments above it may be about more than it, such as the whole file, so they stay.
+    pub(crate) fn remove_table(&mut self, parent: &str, name: &str) {
+        let parent = self.document.get_mut(parent).and_then(Item::as_table_like_mut);
+        if let Some(Item::Table(removed)) = parent.and_then(|parent| parent.remove(name)) {
             let mut heir = Heir { after: removed.position(), next: None, comments: None };
             heir.visit_document_mut(&mut self.document);
             heir.comments = Some(comments(removed.decor()));
@@ -100,7 +120,6 @@ impl ConfigEdit {
                 self.document.set_trailing(format!("{comments}{trailing}"));
             }
         }
-        self.forget_default_of(id);
     }
 
     fn forget_default_of(&mut self, id: &str) {

@@ -1,0 +1,75 @@
+//! What the model is told of the servers' tools, and what it gets back.
+
+use serde_json::json;
+
+use super::{app, check, offered, remote, results, table};
+
+#[tokio::test]
+async fn results_carry_images_and_long_text_is_saved() {
+    let (_server, url) = remote(&["--streams"]).await;
+    // Without its slash the address redirects, as many servers' do.
+    let far = format!("[mcp.\"far away\"]\nurl = {:?}\n", url.trim_end_matches('/'));
+    let app = app(&(table("s", &[], "") + &far)).await;
+    let (workspace, chat) = app.task().await;
+    let steps = [
+        ("mcp__s__where", json!({})),
+        ("mcp__far_away__large", json!({"bytes": 1_000_000})),
+        ("mcp__s__picture", json!({})),
+    ];
+    let [place, long, picture] = &results(&app, &chat, &steps).await[..] else { panic!() };
+
+    assert!(place.starts_with(&format!("In {}, for file:", app.repository.path().display())));
+    assert!(place.ends_with(&workspace.name), "{place}");
+    assert!(long.len() < 21_000 && long.starts_with("Start 0123") && long.contains("6789 end"));
+    let saved = long.rsplit_once("is in ").unwrap().1.trim_end_matches(" ]");
+    assert_eq!(std::fs::metadata(saved).unwrap().len(), 1_000_010);
+    assert!(picture.starts_with("[Image 1, attached.]\n[An image is left out: it is not PNG"));
+    let request = app.model.requests().pop().unwrap().to_string();
+    assert_eq!(request.matches("data:image/png;base64,iVBOR").count(), 1);
+}
+
+#[tokio::test]
+async fn a_request_extends_the_last_whatever_the_server_does() {
+    let app = app(&table("s", &[], "")).await;
+    let (workspace, chat) = app.task().await;
+    check(&app, &chat, &[("mcp__s__grow", json!({}), "Grown.")]).await;
+    check(&app, &chat, &[("mcp__s__grown", json!({}), "I am new.")]).await;
+    assert!(offered(&app).contains(&"mcp__s__echo".to_owned()));
+    let first = app.model.requests().remove(0);
+    assert_eq!(app.model.requests().pop().unwrap()["tools"], first["tools"]);
+
+    let other = app.chat(&workspace).await;
+    check(&app, &other, &[("mcp__s__crash", json!({}), "code 3")]).await;
+    let briefed = offered(&app);
+    assert!(briefed.contains(&"mcp__s__grown".to_owned()));
+    check(&app, &other, &[("mcp__s__grown", json!({}), "There is no tool")]).await;
+    check(&app, &other, &[]).await;
+    assert_eq!(offered(&app), briefed);
+}
+
+#[tokio::test]
+async fn many_tools_are_found_by_search_and_the_prompt_stays_small() {
+    let app = app("").await;
+    let (workspace, chat) = app.task().await;
+    check(&app, &chat, &[]).await;
+    let bare = app.model.requests()[0].to_string().len();
+
+    app.write_config(&(app.model.config() + &table("s", &["--many", "500"], "")));
+    let found = "mcp__s__ledger_437\nRead the ledger of branch office 437.";
+    let steps = [
+        ("mcp_search", json!({"query": "ledgers of office 437"}), found),
+        ("mcp_call", json!({"name": "mcp__s__ledger_437", "arguments": {}}), "Ledger 437."),
+        ("mcp_call", json!({"name": "mcp__s__echo", "arguments": r#"{"text":"a"}"#}), "Echo: a"),
+        ("mcp__s__ledger_7", json!({}), "Ledger 7."),
+        ("mcp_search", json!({"query": "zebra"}), "No tool matches. There are: mcp__s__echo"),
+    ];
+    check(&app, &app.chat(&workspace).await, &steps).await;
+
+    assert_eq!(offered(&app), ["mcp_search", "mcp_call"]);
+    let requests = app.model.requests();
+    assert!(requests[1].to_string().len() < bare + 700);
+    for pair in requests[1..].windows(2) {
+        let [earlier, later] = [0, 1].map(|index| pair[index]["messages"].as_array().unwrap());
+        assert!(pair[0]["tools"] == pair[1]["tools"] && later.starts_with(earlier));
+    }
+}

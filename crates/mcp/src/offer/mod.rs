@@ -1,0 +1,129 @@
+//! Which of the servers' tools a model is told of.
+//!
+//! Tools are at the very start of a request, so a change to them costs the provider's cache. A chat
+//! therefore keeps the schemas that it was briefed with, whatever their servers do since.
+
+mod call;
+mod names;
+mod result;
+mod search;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use agent::{Person, Tool};
+use futures::future::join_all;
+use model::{PromptPart, ToolSchema};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Server, Standing};
+use call::{ByName, Direct};
+pub(crate) use names::digest;
+use names::{Member, members};
+use search::Search;
+
+/// After this a turn goes on without a server that is still starting.
+const PATIENCE: Duration = Duration::from_secs(15);
+/// Past either, the model gets a search in place of the schemas.
+const MOST_OFFERED: usize = 24;
+const MOST_OFFERED_BYTES: usize = 10_000;
+
+/// The turn that makes the calls.
+pub struct Caller {
+    pub person: Arc<dyn Person>,
+    /// Only tools that are marked read-only may be called.
+    pub read_only: bool,
+    /// Where a long result is saved.
+    pub output_dir: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Offer {
+    pub tools: Vec<Arc<dyn Tool>>,
+    /// What the servers say of themselves, and which could not start.
+    pub prompt: Option<PromptPart>,
+}
+
+struct Exchange {
+    members: Vec<Member>,
+    caller: Caller,
+}
+
+/// Starts what is not running. Each server comes with the key under which its tools are allowed.
+/// `briefed` is the chat's tools so far, if it has any.
+pub async fn offer(
+    servers: Vec<(Arc<Server>, String)>,
+    briefed: Option<&[ToolSchema]>,
+    caller: Caller,
+    stop: &CancellationToken,
+) -> Offer {
+    if servers.is_empty() {
+        return Offer::default();
+    }
+    for (server, _) in &servers {
+        // One that failed would hold up every turn. A new chat or a call tries it again.
+        if briefed.is_none() || !matches!(server.standing(), Standing::Failed(_)) {
+            server.start();
+        }
+    }
+    let started = join_all(servers.iter().map(|(server, _)| server.started(PATIENCE)));
+    stop.run_until_cancelled(started).await;
+    let exchange = Arc::new(Exchange { members: members(servers), caller });
+
+    let briefed = briefed.unwrap_or_default();
+    let schemas = exchange.schemas(briefed);
+    let size =
+        |it: &ToolSchema| it.name.len() + it.description.len() + it.parameters.to_string().len();
+    let by_search = briefed.iter().any(|schema| schema.name == search::NAME)
+        || schemas.len() > MOST_OFFERED
+        || schemas.iter().map(size).sum::<usize>() > MOST_OFFERED_BYTES;
+
+    let direct = schemas.into_iter().filter(|_| !by_search);
+    let direct = direct.map(|schema| Arc::new(Direct::new(&exchange, schema)) as Arc<dyn Tool>);
+    let mut tools: Vec<_> = direct.collect();
+    tools.push(Arc::new(Search { exchange: exchange.clone(), offered: by_search }));
+    tools.push(Arc::new(ByName { exchange: exchange.clone(), offered: by_search }));
+    Offer { tools, prompt: exchange.prompt(by_search) }
+}
+
+impl Exchange {
+    /// The longest prefix wins, since a server's name may hold the separator.
+    fn owner(&self, tool: &str) -> Option<&Member> {
+        let owners = self.members.iter().filter(|member| tool.starts_with(&member.prefix));
+        owners.max_by_key(|member| member.prefix.len())
+    }
+
+    fn schemas(&self, briefed: &[ToolSchema]) -> Vec<ToolSchema> {
+        let of = |member: &Member| {
+            let is_its = |it: &&ToolSchema| {
+                self.owner(&it.name).is_some_and(|owner| owner.prefix == member.prefix)
+            };
+            let mut schemas: Vec<ToolSchema> = briefed.iter().filter(is_its).cloned().collect();
+            if schemas.is_empty() {
+                let usable = self.usable(member).into_iter().map(|tool| tool.schema());
+                schemas.extend(usable.filter(|schema| is_its(&schema)));
+            }
+            schemas
+        };
+        self.members.iter().flat_map(of).collect()
+    }
+
+    fn usable(&self, member: &Member) -> Vec<names::Named> {
+        let mut tools = member.tools();
+        tools.retain(|tool| tool.listed.read_only || !self.caller.read_only);
+        tools
+    }
+
+    /// A search gives a server's instructions with its tools, so then they are left out here.
+    fn prompt(&self, by_search: bool) -> Option<PromptPart> {
+        let notes = self.members.iter().filter_map(|member| match member.server.standing() {
+            Standing::Running if by_search => None,
+            Standing::Running => member.instructions(),
+            _ => member.server.trouble().lines().next().map(str::to_owned),
+        });
+        let notes = notes.collect::<Vec<_>>().join("\n\n");
+        let text = Some(format!("# MCP servers\n{notes}")).filter(|_| !notes.is_empty())?;
+        Some(PromptPart { source: "MCP servers".to_owned(), text })
+    }
+}

@@ -1,0 +1,108 @@
+//! Names and schemas that every provider accepts. One that it refused would fail every request.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use model::ToolSchema;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::{Listed, Server};
+
+pub(super) const PREFIX: &str = "mcp__";
+const LONGEST: usize = 64;
+const LONGEST_SERVER: usize = 32;
+
+pub(crate) fn digest(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))
+}
+
+/// Where a name has to be cut, or would meet another, a mark of the whole keeps it apart.
+fn fitted(name: &str, room: usize, taken: &mut HashSet<String>) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    let mut fitted: String = name.chars().map(plain).collect();
+    if fitted.is_empty() || fitted.len() > room || !name.is_ascii() || taken.contains(&fitted) {
+        fitted.truncate(room - 7);
+        fitted += &format!("_{}", &digest(name)[..6]);
+    }
+    taken.insert(fitted.clone());
+    fitted
+}
+
+pub(super) struct Member {
+    pub server: Arc<Server>,
+    pub key: String,
+    /// `mcp__server__`.
+    pub prefix: String,
+}
+
+pub(super) fn members(servers: Vec<(Arc<Server>, String)>) -> Vec<Member> {
+    let mut taken = HashSet::new();
+    let member = |(server, key): (Arc<Server>, String)| {
+        let prefix = format!("{PREFIX}{}__", fitted(server.name(), LONGEST_SERVER, &mut taken));
+        Member { server, key, prefix }
+    };
+    servers.into_iter().map(member).collect()
+}
+
+impl Member {
+    pub(super) fn tools(&self) -> Vec<Named> {
+        let (mut seen, mut taken) = (HashSet::new(), HashSet::new());
+        let listing = self.server.listing();
+        let distinct = listing.tools.iter().filter(|listed| seen.insert(listed.name.clone()));
+        let named = distinct.map(|listed| {
+            let name = fitted(&listed.name, LONGEST - self.prefix.len(), &mut taken);
+            Named { name: format!("{}{name}", self.prefix), listed: listed.clone() }
+        });
+        named.collect()
+    }
+
+    pub(super) fn tool(&self, name: &str) -> Option<Arc<Listed>> {
+        let own = name.strip_prefix(&self.prefix);
+        let mut tools = self.tools().into_iter();
+        tools.find(|it| it.name == name || Some(&*it.listed.name) == own).map(|it| it.listed)
+    }
+
+    pub(super) fn instructions(&self) -> Option<String> {
+        let listing = self.server.listing();
+        let said = listing.instructions.as_ref()?;
+        Some(format!("The server {} says of its tools:\n{said}", self.server.name()))
+    }
+}
+
+/// A tool under the name that the model calls it by.
+pub(super) struct Named {
+    pub name: String,
+    pub listed: Arc<Listed>,
+}
+
+impl Named {
+    pub(super) fn schema(&self) -> ToolSchema {
+        let mut fields = (*self.listed.parameters).clone();
+        fields.retain(|name, value| match name.as_str() {
+            "$schema" | "anyOf" | "oneOf" | "allOf" | "not" | "enum" => false,
+            "properties" => value.is_object(),
+            "required" => value.is_array(),
+            _ => true,
+        });
+        fields.insert("type".to_owned(), "object".into());
+        fields.entry("properties").or_insert(json!({}));
+        let mut parameters = Value::from(fields);
+        give_arrays_items(&mut parameters);
+        let description = self.listed.description.clone();
+        ToolSchema { name: self.name.clone(), description, parameters, grammar: None }
+    }
+}
+
+fn give_arrays_items(schema: &mut Value) {
+    match schema {
+        Value::Object(fields) => {
+            if fields.get("type").is_some_and(|kind| kind == "array") {
+                fields.entry("items").or_insert(json!({}));
+            }
+            fields.values_mut().for_each(give_arrays_items);
+        }
+        Value::Array(schemas) => schemas.iter_mut().for_each(give_arrays_items),
+        _ => {}
+    }
+}

@@ -1,0 +1,76 @@
+//! A server's answer, within what a request can carry.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use model::{Image, ToolOutput};
+use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
+
+use crate::log::Log;
+
+const MOST_IMAGES: usize = 8;
+
+pub(super) async fn output(
+    result: CallToolResult,
+    log: &Arc<Log>,
+    output_dir: &Path,
+) -> Result<ToolOutput, String> {
+    let log = log.clone();
+    let read = tokio::task::spawn_blocking(move || {
+        let output = read(result);
+        let text = log.secrets.lock().hide_from_model(&output.text);
+        ToolOutput { text, ..output }
+    });
+    let output = read.await.map_err(|why| model::Error::internal(why).message)?;
+    Ok(ToolOutput { text: process::shortened(output.text, output_dir).await, ..output })
+}
+
+fn read(result: CallToolResult) -> ToolOutput {
+    let has_text = result.content.iter().any(|block| block.as_text().is_some());
+    let mut images = Vec::new();
+    let mut lines: Vec<String> =
+        result.content.into_iter().map(|block| words(block, &mut images)).collect();
+    // A server that sends both is meant to say the same in each.
+    lines.extend(result.structured_content.filter(|_| !has_text).map(|data| data.to_string()));
+    let text = Some(lines.join("\n")).filter(|text| !text.trim().is_empty());
+    let text = text.unwrap_or_else(|| "[The result is empty.]".to_owned());
+    ToolOutput { text, images, failed: result.is_error == Some(true), effect: None }
+}
+
+fn words(block: ContentBlock, images: &mut Vec<Image>) -> String {
+    match block {
+        ContentBlock::Text(content) => content.text,
+        ContentBlock::Image(image) => attach(&image.data, images),
+        ContentBlock::ResourceLink(link) => format!("[Resource {}: {}]", link.name, link.uri),
+        ContentBlock::Resource(embedded) => match embedded.resource {
+            ResourceContents::TextResourceContents { uri, text, .. } => {
+                format!("[Resource {uri}]\n{text}")
+            }
+            ResourceContents::BlobResourceContents { blob, mime_type: Some(kind), .. }
+                if kind.starts_with("image/") =>
+            {
+                attach(&blob, images)
+            }
+            _ => "[A binary resource is left out.]".to_owned(),
+        },
+        _ => "[Something that is neither text nor an image is left out.]".to_owned(),
+    }
+}
+
+/// Its type comes from its bytes: a provider refuses the whole request over one wrong image.
+fn attach(base64: &str, images: &mut Vec<Image>) -> String {
+    let digits = base64.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+    let bytes = STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).unwrap_or_default();
+    let why = match Image::media_type_of(&bytes) {
+        None => "it is not PNG, JPEG, GIF or WebP",
+        Some(_) if bytes.len() > Image::MOST_BYTES => "it is over 3.75 MB",
+        Some(_) if images.len() == MOST_IMAGES => "a result can hold 8",
+        Some(kind) => {
+            images.push(Image { media_type: kind.to_owned(), base64: STANDARD.encode(bytes) });
+            return format!("[Image {}, attached.]", images.len());
+        }
+    };
+    format!("[An image is left out: {why}.]")
+}

@@ -1,0 +1,78 @@
+//! Offers our own tools to another program, over standard input and output.
+
+use std::sync::Arc;
+
+use agent::Tool;
+use model::{Error, Result, ToolCall, ToolOutput};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::RwLock;
+
+use crate::handler::signalbox;
+
+/// Returns when the client leaves.
+pub async fn serve(tools: Vec<Arc<dyn Tool>>, instructions: String) -> Result<()> {
+    let counter = Counter { tools, instructions, order: RwLock::default() };
+    match counter.serve(rmcp::transport::stdio()).await {
+        Ok(serving) => serving.waiting().await.map(drop).map_err(Error::internal),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(why) => Err(Error::invalid(format!("The client did not greet as MCP asks: {why}."))
+            .hint("An editor or agent starts this command, as one of its MCP servers.")),
+    }
+}
+
+struct Counter {
+    tools: Vec<Arc<dyn Tool>>,
+    instructions: String,
+    /// Clients send calls side by side, and two edits of one file must not cross.
+    order: RwLock<()>,
+}
+
+impl ServerHandler for Counter {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(signalbox())
+            .with_instructions(&self.instructions)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.tools.iter().map(|tool| {
+            let schema = tool.schema();
+            let parameters = schema.parameters.as_object().cloned().unwrap_or_default();
+            let hints = ToolAnnotations::new().read_only(tool.only_reads()).open_world(false);
+            rmcp::model::Tool::new(schema.name, schema.description, parameters).annotate(hints)
+        });
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let name = request.name.into_owned();
+        let tool = self.tools.iter().find(|tool| tool.answers_to(&name)).ok_or_else(|| {
+            ErrorData::invalid_params(format!("There is no tool named {name:?}."), None)
+        })?;
+        let _held = match tool.only_reads() {
+            true => (Some(self.order.read().await), None),
+            false => (None, Some(self.order.write().await)),
+        };
+        let arguments = serde_json::Value::from(request.arguments.unwrap_or_default()).to_string();
+        let call = ToolCall { id: context.id.to_string(), name, arguments, free_form: false };
+        let output = tool.call(&call, &context.ct).await.unwrap_or_else(ToolOutput::failed);
+        let content = vec![ContentBlock::text(output.text)];
+        Ok(match output.failed {
+            true => CallToolResult::error(content).into(),
+            false => CallToolResult::success(content).into(),
+        })
+    }
+}

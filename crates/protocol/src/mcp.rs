@@ -1,0 +1,117 @@
+use model::{FileProblem, apply, record, tagged};
+
+use crate::{TrustItem, WorkspaceRef};
+
+#[apply(record!)]
+#[derive(Default)]
+#[ts(optional_fields)]
+pub struct McpScope {
+    /// Without one, only the servers of config.toml count.
+    pub workspace: Option<WorkspaceRef>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct NamedMcpServer {
+    pub workspace: Option<WorkspaceRef>,
+    pub name: String,
+}
+
+#[apply(record!)]
+pub struct McpServers {
+    pub servers: Vec<McpServer>,
+    /// In the repository's files.
+    pub problems: Vec<FileProblem>,
+    pub config_path: String,
+    /// pi's `mcp.json`, while it holds a server that config.toml lacks.
+    pub pi_file: Option<String>,
+}
+
+/// It holds no secret.
+#[apply(record!)]
+pub struct McpServer {
+    pub name: String,
+    /// Its command line or address.
+    pub target: String,
+    /// It has an address, and so may have a sign-in.
+    pub remote: bool,
+    /// For a repository's server. The others are in config.toml.
+    pub trust: Option<TrustItem>,
+    pub state: McpState,
+    pub signed_in: bool,
+    /// As last listed.
+    pub tools: Vec<McpTool>,
+}
+
+#[apply(tagged!)]
+pub enum McpState {
+    /// Its entry says so.
+    Off,
+    Untrusted,
+    /// Its entry cannot be read.
+    Broken {
+        message: String,
+    },
+    /// It starts with the next turn.
+    Idle,
+    Starting,
+    Running,
+    NeedsSignIn,
+    /// It waits for the person to go through this page.
+    SigningIn {
+        url: String,
+    },
+    /// A sentence, then the end of what it printed.
+    Failed {
+        message: String,
+    },
+}
+
+#[apply(record!)]
+pub struct McpTool {
+    pub name: String,
+    pub description: String,
+    /// It is called without asking.
+    pub read_only: bool,
+}
+
+#[apply(record!)]
+pub struct McpLog {
+    pub text: String,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct AddMcpServer {
+    pub name: String,
+    /// A command line, or an http(s) address.
+    pub target: String,
+    /// A line each: `NAME=value` for a command, `Name: value` for an address. What looks like a
+    /// secret goes to the keychain.
+    pub values: Option<String>,
+}
+
+#[apply(record!)]
+pub struct EnableMcpServer {
+    pub name: String,
+    pub enabled: bool,
+}
+
+#[apply(record!)]
+pub struct McpSignIn {
+    /// For the person's browser, on the host's machine.
+    pub url: String,
+}
+
+#[apply(record!)]
+#[derive(Default)]
+pub struct McpImported {
+    pub servers: Vec<String>,
+    pub skipped: Vec<McpNotImported>,
+}
+
+#[apply(record!)]
+pub struct McpNotImported {
+    pub name: String,
+    pub reason: String,
+}

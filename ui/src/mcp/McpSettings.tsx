@@ -1,0 +1,67 @@
+import { Import } from "lucide-react";
+import { Answered } from "../components/Answered";
+import { Button } from "../components/Button";
+import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { call } from "../protocol/host";
+import { useAction, useAnswer } from "../protocol/queries";
+import { projectFolder, useOverview } from "../state/overview";
+import { usePlace } from "../state/place";
+import { AddServer } from "./AddServer";
+import styles from "./mcp.module.css";
+import { text } from "./messages";
+import { ServerRow } from "./ServerRow";
+
+export function McpSettings() {
+  const place = usePlace();
+  const folder = useOverview((all) => place.project && projectFolder(all, place.project.id)?.id);
+  const workspace = place.workspace?.state === "present" ? place.workspace.id : folder;
+  return (
+    <Answered query={useAnswer("mcp", "mcp.list", { workspace })}>
+      {({ servers, problems, piFile, configPath }) => (
+        <>
+          <p className={styles.about}>{text.about}</p>
+          <ul className={styles.servers} aria-label={text.servers}>
+            {servers.map((server) => (
+              <ServerRow key={server.name} server={server} workspace={workspace} />
+            ))}
+          </ul>
+          {problems.map(({ path, line, message }) => (
+            <Notice
+              key={message + path}
+              tone="warning"
+              message={`${path}:${line}`}
+              hint={message}
+            />
+          ))}
+          <AddServer workspace={workspace} first={servers.length === 0} />
+          <PiImport file={piFile} />
+          <p className={styles.note}>{text.keptIn(configPath)}</p>
+        </>
+      )}
+    </Answered>
+  );
+}
+
+/** Its report stays when the offer goes. */
+function PiImport({ file }: { file: string | null }) {
+  const run = useAction(() => call("mcp.importPi", {}));
+  if (!file && !run.data) return null;
+  return (
+    <section className={styles.card} aria-label={text.importPi}>
+      <div className={styles.line}>
+        <Import aria-hidden />
+        <div role="status">
+          <strong>{run.data ? text.imported(run.data.servers) : text.piFound}</strong>
+          {!run.data && <p>{file}</p>}
+          {run.data?.skipped.map(({ name, reason }) => (
+            <p key={name}>{text.skipped(name, reason)}</p>
+          ))}
+        </div>
+        <Button busy={run.isPending} onClick={() => (run.data ? run.reset() : run.mutate())}>
+          {run.data ? text.done : text.importPi}
+        </Button>
+      </div>
+      {run.error && <ErrorNotice failure={run.error} />}
+    </section>
+  );
+}

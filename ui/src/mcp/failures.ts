@@ -1,0 +1,17 @@
+import { toast } from "../components/toasts";
+import { isShowingSettings, openSettings } from "../settings/Settings";
+import { text } from "./messages";
+
+export const SECTION = "mcp";
+
+export const openServers = () => openSettings(SECTION);
+
+/** A turn goes on without it, so the person would not otherwise know. */
+export function tellOfFailedServer(name: string): void {
+  if (isShowingSettings(SECTION)) return;
+  toast({
+    message: text.unavailable(name),
+    failed: true,
+    action: { label: text.seeWhy, run: openServers },
+  });
+}
