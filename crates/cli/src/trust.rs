@@ -45,6 +45,9 @@ impl Trust {
                         .for_each(|line| say(format_args!("{:13}{}", "", inert(line))));
                 }
             }
+            if !self.revoke && trust.items.iter().any(|item| item.kind == TrustKind::McpServer) {
+                say("An MCP server runs outside the sandbox, with your rights.");
+            }
         });
         Ok(ExitCode::SUCCESS)
     }

@@ -22,6 +22,7 @@ use crate::{News, Setting, Variables};
 
 /// A short timeout is meant for calls; a first start may have packages to download.
 const LEAST_TO_START: Duration = Duration::from_secs(10);
+const NEEDS_SIGN_IN: &str = "It needs a sign-in.";
 const REST_AFTER: Duration = Duration::from_secs(30 * 60);
 const BETWEEN_NEWS: Duration = Duration::from_millis(250);
 /// An exit and the end of the output come in either order.
@@ -236,7 +237,11 @@ impl Server {
         let challenge = if let Some(Fault::SignIn(it)) = &fault { it.clone() } else { None };
         let standing = self.conclude(fault, code);
         if self.standing() == Standing::Starting && !stop.is_cancelled() {
-            (self.setting.tell)(News::CouldNotStart);
+            let why = match &standing {
+                Standing::Failed(why) => why.lines().next().unwrap_or_default(),
+                _ => NEEDS_SIGN_IN,
+            };
+            (self.setting.tell)(News::CouldNotStart(why.to_owned()));
         }
         self.update(&stop, |state| {
             (state.standing, state.connection) = (standing, None);
@@ -253,7 +258,7 @@ impl Server {
             }
             (Some(Fault::SignIn(_)), _) => {
                 if !headers.any(|name| name.eq_ignore_ascii_case("authorization")) {
-                    self.log.note("It needs a sign-in.");
+                    self.log.note(NEEDS_SIGN_IN);
                     return Standing::NeedsSignIn;
                 }
                 "It refused its `Authorization` header. Check the token.".to_owned()

@@ -17,7 +17,8 @@ use crate::{ServerSpec, Vault};
 pub enum News {
     /// Its standing, its tools or its log.
     Changed,
-    CouldNotStart,
+    /// With a sentence on why.
+    CouldNotStart(String),
 }
 
 pub struct Variables {

@@ -142,6 +142,7 @@ pub enum Event {
     /// An MCP server could not start, or needs a sign-in first.
     McpFailed {
         name: String,
+        why: String,
     },
     /// A `reply` or `receipt` item also empties the draft.
     Item {

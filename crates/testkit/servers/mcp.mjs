@@ -67,6 +67,7 @@ const tools = {
       return never();
     },
   },
+  pid: { run: () => says(`${process.pid}`) },
   cancelled: { run: () => says(`${cancelled.length} cancelled`) },
   freeze: { run: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0) },
   crash: {

@@ -44,7 +44,7 @@ function followOverview(): Promise<void> {
         apply(event) {
           if (event.kind === "modelsChanged") refresh("models");
           else if (event.kind === "mcpChanged") refresh("mcp");
-          else if (event.kind === "mcpFailed") tellOfFailedServer(event.name);
+          else if (event.kind === "mcpFailed") tellOfFailedServer(event);
           else applyToOverview(event);
         },
         fail: reject,

@@ -1,9 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { Import } from "lucide-react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
 import { call } from "../protocol/host";
-import { useAction, useAnswer } from "../protocol/queries";
+import { asking, useAction } from "../protocol/queries";
 import { projectFolder, useOverview } from "../state/overview";
 import { usePlace } from "../state/place";
 import { AddServer } from "./AddServer";
@@ -15,8 +16,13 @@ export function McpSettings() {
   const place = usePlace();
   const folder = useOverview((all) => place.project && projectFolder(all, place.project.id)?.id);
   const workspace = place.workspace?.state === "present" ? place.workspace.id : folder;
+  // The files may have been edited by hand since it was last on show.
+  const listed = useQuery({
+    ...asking("mcp", "mcp.list", { workspace }),
+    refetchOnMount: "always",
+  });
   return (
-    <Answered query={useAnswer("mcp", "mcp.list", { workspace })}>
+    <Answered query={listed}>
       {({ servers, problems, piFile, configPath }) => (
         <>
           <p className={styles.about}>{text.about}</p>

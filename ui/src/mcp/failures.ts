@@ -7,10 +7,11 @@ export const SECTION = "mcp";
 export const openServers = () => openSettings(SECTION);
 
 /** A turn goes on without it, so the person would not otherwise know. */
-export function tellOfFailedServer(name: string): void {
+export function tellOfFailedServer({ name, why }: { name: string; why: string }): void {
   if (isShowingSettings(SECTION)) return;
   toast({
     message: text.unavailable(name),
+    detail: why,
     failed: true,
     action: { label: text.seeWhy, run: openServers },
   });

@@ -145,6 +145,9 @@ impl Follower {
             Event::Item { item, .. } => self.take(item),
             Event::Chat { summary } => self.see(summary),
             Event::Draft { activity: Some(activity), .. } => self.reporter.activity(&activity),
+            Event::McpFailed { name, why } => {
+                crate::output::warn(format_args!("The MCP server {name} could not start. {why}"));
+            }
             Event::ChatDeleted { chat } if chat == self.chat => {
                 return Err(Error::not_found("The chat was deleted.").hint("Run it again."));
             }

@@ -109,6 +109,8 @@ impl Session {
 impl McpMethods for Session {
     async fn mcp_list(&self, McpScope { workspace }: McpScope) -> Result<McpServers> {
         let workspace = self.scope(workspace).await?;
+        // One whose entry was edited must not run on while it is shown as off.
+        self.host.usable_servers(workspace.as_ref()).await?;
         let (declared, problems) = self.host.declared_servers(workspace.as_ref()).await?;
         let own = declared.iter().filter(|it| it.trust.is_none()).map(|it| it.name.clone());
         let (own, environment) = (own.collect::<Vec<_>>(), self.environment().await);

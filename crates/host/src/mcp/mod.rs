@@ -151,7 +151,7 @@ impl Host {
             let Some(host) = host.upgrade() else { return };
             host.bus.publish(match news {
                 News::Changed => Event::McpChanged,
-                News::CouldNotStart => Event::McpFailed { name: name.clone() },
+                News::CouldNotStart(why) => Event::McpFailed { name: name.clone(), why },
             });
         };
         Ok(Setting {

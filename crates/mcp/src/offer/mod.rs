@@ -101,18 +101,12 @@ impl Exchange {
             };
             let mut schemas: Vec<ToolSchema> = briefed.iter().filter(is_its).cloned().collect();
             if schemas.is_empty() {
-                let usable = self.usable(member).into_iter().map(|tool| tool.schema());
-                schemas.extend(usable.filter(|schema| is_its(&schema)));
+                let listed = member.tools().into_iter().map(|tool| tool.schema());
+                schemas.extend(listed.filter(|schema| is_its(&schema)));
             }
             schemas
         };
         self.members.iter().flat_map(of).collect()
-    }
-
-    fn usable(&self, member: &Member) -> Vec<names::Named> {
-        let mut tools = member.tools();
-        tools.retain(|tool| tool.listed.read_only || !self.caller.read_only);
-        tools
     }
 
     /// A search gives a server's instructions with its tools, so then they are left out here.

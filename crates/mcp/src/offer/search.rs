@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::names::Named;
+use super::names::{Member, Named};
 use super::{Exchange, call};
 use crate::Standing;
 use crate::log::clipped;
@@ -64,7 +64,8 @@ impl Tool for Search {
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
         let Query { query } = arguments(call)?;
         let exchange = &self.exchange;
-        let all: Vec<Named> = exchange.members.iter().flat_map(|it| exchange.usable(it)).collect();
+        let mut all: Vec<Named> = exchange.members.iter().flat_map(Member::tools).collect();
+        all.retain(|tool| tool.listed.read_only || !exchange.caller.read_only);
         let found = ranked(&all, &query);
         let (best, rest) = found.split_at(found.len().min(IN_FULL));
 

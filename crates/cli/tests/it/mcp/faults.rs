@@ -92,3 +92,24 @@ async fn a_stop_cancels_the_call_and_need_not_wait_for_a_start() {
     app.call::<call::chat_stop>(InChat { chat: chat.clone() }).await;
     assert_eq!(watch.receipt().await.outcome, Outcome::Aborted);
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_server_ends_when_it_is_turned_off_or_its_workspace_archived() {
+    let app = app(&table("s", &[], "")).await;
+    let (workspace, chat) = app.task().await;
+    let process = async || {
+        let id = super::results(&app, &chat, &[("mcp__s__pid", json!({}))]).await.remove(0);
+        std::path::PathBuf::from(format!("/proc/{id}/cwd"))
+    };
+    let first = process().await;
+    assert!(first.exists());
+    for enabled in [false, true] {
+        app.call::<call::mcp_enable>(protocol::EnableMcpServer { name: "s".into(), enabled }).await;
+        assert!(!first.exists());
+    }
+    let second = process().await;
+    assert!(second.exists());
+    assert_eq!(app.cli(&["workspace", "archive", &workspace.name]).await.code, 0);
+    assert!(!second.exists());
+}

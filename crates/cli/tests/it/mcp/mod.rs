@@ -12,7 +12,9 @@ mod trust;
 use std::process::Stdio;
 
 use model::{ChatId, Outcome, Workspace};
-use protocol::{McpScope, McpServer, McpState, NamedMcpServer, Topic, call};
+use protocol::{
+    Answer, ChatState, Event, McpScope, McpServer, McpState, NamedMcpServer, Question, Topic, call,
+};
 use serde_json::{Value, json};
 use testkit::{TestRepository, calls, says};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -70,6 +72,22 @@ async fn check(app: &TestApp, chat: &ChatId, steps: &[(&str, Value, &str)]) {
     for (result, (tool, _, text)) in results(app, chat, &calls).await.iter().zip(steps) {
         assert!(result.contains(text), "{tool} should give {text:?}, and gave:\n{result}");
     }
+}
+
+/// Runs a turn, and returns the question that it answered, if one came.
+async fn turn_answering(app: &TestApp, chat: &ChatId, choice: &str) -> Option<Question> {
+    let (mut items, mut overview) = (app.watch_chat(chat).await, app.watch(Topic::Overview).await);
+    app.send(chat, "Go").await;
+    let asking = overview.until(|event| {
+        let Event::Chat { summary } = event else { return None };
+        let ChatState::Asking { question } = summary.state else { return None };
+        Some(question)
+    });
+    let asked = tokio::select! { _ = items.receipt() => return None, asked = asking => asked };
+    let answer = Answer { chat: chat.clone(), question: asked.id, text: choice.to_owned() };
+    app.call::<call::chat_answer>(answer).await;
+    items.receipt().await;
+    Some(asked)
 }
 
 /// The MCP tools in the latest request.

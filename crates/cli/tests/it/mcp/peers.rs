@@ -2,15 +2,15 @@
 
 use std::process::Stdio;
 
-use protocol::{Answer, ChatState, ChatSummary, Event, Item, McpState, Topic, call};
+use protocol::{McpState, call};
 use serde_json::{Value, json};
 use testkit::{calls, says};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::TcpListener;
 use tokio::process::Command;
 
-use super::{app, check, named, offered, settled, setup, visit};
-use crate::app::{Setup, TestApp, finish, patiently};
+use super::{app, check, named, offered, settled, setup, turn_answering, visit};
+use crate::app::{Setup, finish, patiently};
 use crate::keys::keychain;
 
 const PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../testkit/peers/mcp");
@@ -128,7 +128,9 @@ async fn as_a_person_would(given: &Value) -> String {
         let server = settled(&app, &workspace, "peer").await;
         if server.state == McpState::Running {
             for tool in &server.tools {
-                call_and_allow(&app, &workspace, &tool.name).await;
+                let call = calls(&format!("mcp__peer__{}", tool.name), json!({"a": 2, "b": 3}));
+                app.model.script([call, says("Done.")]);
+                turn_answering(&app, &app.chat(&workspace).await, "Allow").await;
             }
         }
         if settled(&app, &workspace, "peer").await.state != McpState::NeedsSignIn || sign_ins == 2 {
@@ -143,27 +145,4 @@ async fn as_a_person_would(given: &Value) -> String {
         }
     }
     format!("{refusal:?}\n{}", app.call::<call::mcp_log>(named(&workspace, "peer")).await.text)
-}
-
-async fn call_and_allow(app: &TestApp, workspace: &model::Workspace, tool: &str) {
-    let chat = app.chat(workspace).await;
-    let (mut items, mut overview) = (app.watch_chat(&chat).await, app.watch(Topic::Overview).await);
-    app.model
-        .script([calls(&format!("mcp__peer__{tool}"), json!({"a": 2, "b": 3})), says("Done.")]);
-    app.send(&chat, "Go").await;
-    let ended = items
-        .until(|it| matches!(it, Event::Item { item: Item::Receipt { .. }, .. }).then_some(()));
-    let allowing = async {
-        let asked = overview.until(|event| match event {
-            Event::Chat { summary: ChatSummary { state: ChatState::Asking { question }, .. } } => {
-                Some(question)
-            }
-            _ => None,
-        });
-        let asked = asked.await;
-        let answer = Answer { chat, question: asked.id, text: asked.choices[0].clone() };
-        app.call::<call::chat_answer>(answer).await;
-        std::future::pending().await
-    };
-    tokio::select! { () = ended => {}, () = allowing => {} }
 }

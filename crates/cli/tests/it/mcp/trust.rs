@@ -5,7 +5,9 @@ use protocol::{ChangeTrust, InWorkspace, McpState, call};
 use serde_json::json;
 use testkit::{calls, says};
 
-use super::{SERVER, app, check, last_results, named, offered, server, setup, table};
+use super::{
+    SERVER, app, check, last_results, named, offered, server, setup, table, turn_answering,
+};
 use crate::app::at;
 
 #[tokio::test]
@@ -78,18 +80,37 @@ async fn with_nobody_to_ask_only_a_read_only_tool_is_called() {
     let setup = setup("").await;
     let mark = setup.repository.beside("mark");
     let tracker = table("s", &["--mark", mark.to_str().unwrap()], "");
-    setup.write_config(&(setup.model.config() + &tracker));
+    setup.write_config(&(setup.model.config() + &tracker + &table("dies", &["--dies"], "")));
     let [note, echo] =
         ["note", "echo"].map(|it| calls(&format!("mcp__s__{it}"), json!({"text": 1})));
     setup.model.script([note, echo, says("Done.")]);
 
-    let receipt = setup.cli(&["run", "--json", "Go"]).await.json();
+    let run = setup.cli(&["run", "--json", "Go"]).await;
 
-    assert_eq!(receipt["outcome"], json!(Outcome::Succeeded));
+    assert_eq!(run.json()["outcome"], json!(Outcome::Succeeded));
+    assert!(run.stderr.contains("dies could not start. It exited with code 3."), "{}", run.stderr);
     let results = last_results(&setup, 2);
     assert!(
         results[0].starts_with("note was not called.") && results[1] == "Echo: 1",
         "{results:?}"
     );
     assert_eq!(setup.repository.read(&mark), "started\n");
+}
+
+#[tokio::test]
+async fn an_allowance_holds_in_the_project_until_the_entry_changes() {
+    let app = app(&table("s", &[], "")).await;
+    let (workspace, chat) = app.task().await;
+    let note = || calls("mcp__s__note", json!({"text": "a"}));
+    app.model.script([note(), says("Done.")]);
+    let asked = turn_answering(&app, &chat, "Always allow in this project").await.unwrap();
+    assert_eq!(asked.detail.unwrap(), "{\n  \"text\": \"a\"\n}");
+
+    let other = app.chat(&workspace).await;
+    check(&app, &other, &[("mcp__s__note", json!({"text": "b"}), "Noted: b")]).await;
+
+    app.write_config(&(app.model.config() + &table("s", &["--many", "1"], "")));
+    app.model.script([note(), says("Done.")]);
+    assert!(turn_answering(&app, &other, "Deny").await.is_some());
+    assert_eq!(last_results(&app, 1), ["note was not called. The person denied it."]);
 }
