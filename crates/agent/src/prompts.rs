@@ -6,6 +6,8 @@ use model::{Error, PromptPart, Result};
 
 use crate::{Guidance, prose};
 
+const WHEREABOUTS: &str = "workspace";
+
 pub struct Prompts {
     pub system: Vec<PromptPart>,
     /// Follows `system` in a briefing, but a change to it is no news: the agent made it.
@@ -29,6 +31,12 @@ impl Prompts {
         let mut system = vec![system, whereabouts.part()];
         system.extend(guidance.prompt_parts(whereabouts.root));
         Ok(Self { system, opening: Vec::new(), compact: compact.text })
+    }
+
+    /// Puts a fact about the workspace before the person's instructions.
+    pub fn add_to_whereabouts(&mut self, part: PromptPart) {
+        let place = self.system.iter().position(|it| it.source == WHEREABOUTS);
+        self.system.insert(place.map_or(self.system.len(), |at| at + 1), part);
     }
 
     /// For drafting a commit message.
@@ -66,6 +74,6 @@ impl Whereabouts<'_> {
             self.root.display(),
             std::env::consts::OS,
         );
-        PromptPart { source: "workspace".to_owned(), text }
+        PromptPart { source: WHEREABOUTS.to_owned(), text }
     }
 }

@@ -16,6 +16,7 @@ mod output;
 mod project;
 mod push;
 mod run;
+mod sandbox;
 mod script;
 mod serve;
 mod spec;
@@ -76,6 +77,8 @@ enum Command {
     Push(push::Push),
     /// Run the project's setup, check or run command in a workspace
     Script(script::Start),
+    /// Show or change the project's sandbox
+    Sandbox(sandbox::Sandbox),
     /// Show and check the specs, and find those that have drifted
     #[command(subcommand)]
     Spec(spec::Specs),
@@ -132,6 +135,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Land(land) => land.perform(&invocation).await,
         Command::Push(push) => push.perform(&invocation).await,
         Command::Script(start) => start.perform(&invocation).await,
+        Command::Sandbox(sandbox) => sandbox.perform(&invocation).await,
         Command::Spec(command) => command.perform(&invocation).await,
         Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Mcp(mcp) => mcp.perform(&invocation).await,

@@ -15,6 +15,7 @@ mod disk;
 mod include;
 mod inventory;
 mod landing;
+mod levers;
 mod merge;
 mod merging;
 mod objects;

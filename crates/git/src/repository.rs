@@ -107,7 +107,7 @@ impl Repository {
 
     /// The project folder's hooks. A relative `core.hooksPath` would otherwise name files that an
     /// agent can write.
-    pub(crate) fn hooks(&self) -> Result<PathBuf> {
+    pub fn hooks(&self) -> Result<PathBuf> {
         let configured = self.folder.git.call_with_own_hooks(
             &self.folder.root,
             &["rev-parse", "--path-format=absolute", "--git-path", "hooks"],

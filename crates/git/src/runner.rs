@@ -50,7 +50,12 @@ impl Git {
             let name = name.to_string_lossy();
             !name.starts_with("GIT_") || KEPT.iter().any(|prefix| name.starts_with(prefix))
         });
-        let environment = Environment::default().with(kept).with([
+        // An entry such as `node_modules/.bin` would find a git that the agent wrote.
+        let path = environment.get("PATH").map(std::env::split_paths).and_then(|folders| {
+            std::env::join_paths(folders.filter(|folder| folder.is_absolute())).ok()
+        });
+        let environment = Environment::default().with(kept).with(path.map(|path| ("PATH", path)));
+        let environment = environment.with([
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_EDITOR", ":"),

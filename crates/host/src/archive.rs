@@ -165,7 +165,9 @@ impl Host {
         let archived =
             Workspace { state: WorkspaceState::Archived, warnings: Vec::new(), ..workspace };
         let mut archived = self.place(archived).await?;
+        let temp = self.private_temp(&archived);
         let removed = blocking(move || {
+            std::fs::remove_dir_all(temp).ok();
             open.snapshots.repository().remove_worktree(&checkout.root, &checkout.git_dir)?;
             open.snapshots.forget(&checkout)
         });

@@ -24,11 +24,7 @@ impl DoctorMethods for Session {
         Ok(Diagnosis {
             ok: git.ok && model.ok && survey.problems.is_empty(),
             git,
-            sandbox: Finding {
-                ok: false,
-                detail: "This version has no sandbox.".to_owned(),
-                hint: Some("The agent's commands run with all of your rights.".to_owned()),
-            },
+            sandbox: self.host.sandbox_finding().await,
             keychain,
             model,
             providers,

@@ -64,6 +64,7 @@ impl Host {
                 model: chat.model,
                 effort: chat.effort,
                 max_cost: chat.max_cost,
+                read_only: chat.read_only.then_some(true),
             },
             usage: digest.usage,
             cost: (!digest.some_cost_unknown).then_some(digest.cost),

@@ -26,6 +26,7 @@ mod money;
 mod permissions;
 mod projects;
 mod review;
+mod sandbox;
 mod scripts;
 mod search;
 mod session;
@@ -59,6 +60,7 @@ pub struct Host {
     store: Arc<Store>,
     bus: bus::Bus,
     login: OnceCell<Environment>,
+    mechanism: OnceCell<Result<process::Mechanism, String>>,
     lifetime: lifetime::Lifetime,
     caps: money::LastCaps,
     chats: chats::LiveChats,
@@ -90,6 +92,7 @@ impl Host {
             store: Arc::new(store),
             bus: bus::Bus::default(),
             login: OnceCell::new(),
+            mechanism: OnceCell::new(),
             lifetime: lifetime::Lifetime::new(stay),
             caps: Default::default(),
             chats: Default::default(),

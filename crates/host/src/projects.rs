@@ -280,6 +280,7 @@ impl ProjectMethods for Session {
             self.host.db(move |db| db.forget_project(&id).and(db.workspaces(&id))).await?;
         self.host.bus.publish(Event::ProjectForgotten { project: project.id.clone() });
         futures::future::join_all(workspaces.iter().map(|it| self.host.end_processes(it))).await;
+        tokio::fs::remove_dir_all(self.host.private_caches(&project.id)).await.ok();
         Ok(project)
     }
 

@@ -65,6 +65,12 @@ impl Environment {
         self.0.get(OsStr::new(name)).map(OsString::as_os_str)
     }
 
+    /// The person's home folder.
+    pub fn home(&self) -> Option<PathBuf> {
+        let home = self.get(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+        home.map(PathBuf::from).filter(|home| home.is_absolute())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }

@@ -118,8 +118,7 @@ pub(crate) struct State {
 pub(crate) type OnChange = Arc<dyn Fn(JobEvent) + Send + Sync>;
 
 pub(crate) struct Job {
-    pub command: String,
-    pub folder: PathBuf,
+    pub launch: Launch,
     pub state: watch::Sender<State>,
     pub input: tokio::sync::Mutex<Option<ChildStdin>>,
     pub stop: CancellationToken,
@@ -137,8 +136,7 @@ impl Job {
     ) -> std::io::Result<(Arc<Self>, impl Future<Output = ()> + use<>)> {
         let (tree, input, printed) = Tree::start(launch).await?;
         let job = Arc::new(Self {
-            command: launch.command.clone(),
-            folder: launch.folder.clone(),
+            launch: launch.clone(),
             state: watch::Sender::default(),
             input: input.into(),
             stop,
@@ -164,7 +162,7 @@ impl Job {
 
     pub(crate) fn report(&self, state: &mut State) -> Report {
         let output = state.output.take_unread(state.saved.as_deref());
-        Report { id: state.id, command: self.command.clone(), phase: state.phase, output }
+        Report { id: state.id, command: self.launch.command.clone(), phase: state.phase, output }
     }
 
     pub(crate) fn change<T: Default>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -177,7 +175,7 @@ impl Job {
         let state = self.state.borrow();
         Some(JobStatus {
             id: state.id?,
-            command: self.command.clone(),
+            command: self.launch.command.clone(),
             phase: state.phase,
             started_at: self.started_at,
             ended_at: state.ended_at,
@@ -225,6 +223,7 @@ impl Pump {
         if let Some(exited) = code {
             self.drain().await;
             if tree.has_members().await {
+                self.mend().await;
                 self.job.enter(Phase::Lingering(exited));
                 let emptied = async {
                     while tree.has_members().await {
@@ -240,8 +239,16 @@ impl Pump {
             None => self.during(tree.end()).await,
         }
         self.drain().await;
+        self.mend().await;
         self.job.enter(Phase::Ended(code.map_or(Exit::Stopped, Exit::Code)));
         self.job.input.lock().await.take();
+    }
+
+    async fn mend(&mut self) {
+        if let Some(confinement) = &self.job.launch.confinement {
+            let said = confinement.mend().await;
+            self.job.change(|state| state.output.push(said.as_bytes()));
+        }
     }
 
     async fn during<T>(&mut self, work: impl Future<Output = T>) -> T {

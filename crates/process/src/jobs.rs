@@ -90,8 +90,9 @@ impl Jobs {
     fn twin_or_room(&self, launch: &Launch) -> Result<Option<Arc<Job>>> {
         let jobs = self.0.jobs.lock();
         let running = || jobs.values().filter(|job| job.phase() == Phase::Running);
-        let twin = running()
-            .find(|job| job.command.trim() == launch.command.trim() && job.folder == launch.folder);
+        let twin = running().find(|job| {
+            job.launch.command.trim() == launch.command.trim() && job.launch.folder == launch.folder
+        });
         if twin.is_none() && running().count() >= MOST_RUNNING {
             let message = format!("{MOST_RUNNING} jobs are running, which is a chat's limit.");
             return Err(Error::new(ErrorCode::Busy, message).hint("Stop one first."));
@@ -125,6 +126,10 @@ impl Jobs {
     /// Whether any process of this chat is alive.
     pub fn is_busy(&self) -> bool {
         !self.0.crew.lock().tasks.is_empty()
+    }
+
+    pub fn launch_of(&self, id: JobId) -> Result<Launch> {
+        Ok(self.find(id)?.launch.clone())
     }
 
     pub fn output(&self, id: JobId) -> Result<Report> {

@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::Environment;
+use crate::{Confinement, Environment};
 
 const FOREGROUND: Duration = Duration::from_secs(10);
 
@@ -31,7 +31,7 @@ const MISLEADING: [&str; 7] =
 /// Given an open standard input, these search it and not the folder.
 const SEARCHERS: [&str; 3] = ["ack", "ag", "rg"];
 
-/// A command that is ready to start. A sandbox wraps it by changing `program` and `arguments`.
+/// A command that is ready to start. Only [`Launch::to_command`] applies all of its sandbox.
 #[derive(Clone)]
 pub struct Launch {
     /// As it was written.
@@ -42,6 +42,7 @@ pub struct Launch {
     pub environment: Environment,
     /// How long it may run before it becomes a job.
     pub foreground: Duration,
+    pub confinement: Option<Confinement>,
 }
 
 impl Launch {
@@ -65,7 +66,17 @@ impl Launch {
             folder: folder.to_owned(),
             environment: environment.clone().without(&MISLEADING).with(UNATTENDED),
             foreground: millis.map_or(FOREGROUND, Duration::from_millis),
+            confinement: None,
         }
+    }
+
+    pub fn to_command(&self) -> std::io::Result<std::process::Command> {
+        let mut command = self.environment.command(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder);
+        if let Some(confinement) = &self.confinement {
+            confinement.apply(&mut command)?;
+        }
+        Ok(command)
     }
 
     pub(crate) fn takes_input(&self) -> bool {
@@ -78,8 +89,7 @@ impl Launch {
         use std::process::Stdio;
 
         let (reader, writer) = std::io::pipe()?;
-        let mut command = self.environment.command(&self.program);
-        command.args(&self.arguments).current_dir(&self.folder);
+        let mut command = self.to_command()?;
         command.stdin(if self.takes_input() { Stdio::piped() } else { Stdio::null() });
         command.stdout(writer.try_clone()?).stderr(writer);
         Ok((command.into(), reader))

@@ -8,6 +8,7 @@ mod launch;
 mod login;
 mod output;
 mod peer;
+mod sandbox;
 mod saved;
 #[cfg_attr(unix, path = "tree/unix.rs")]
 #[cfg_attr(windows, path = "tree/windows.rs")]
@@ -21,5 +22,6 @@ pub use jobs::{Jobs, Run};
 pub use launch::Launch;
 pub use output::{readable, shortened};
 pub use peer::Peer;
+pub use sandbox::{Access, Confinement, GitLink, Mechanism, Places, Policy, Sockets};
 #[cfg(unix)]
 pub use warden::Warden;

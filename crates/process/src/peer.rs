@@ -36,8 +36,7 @@ impl Peer {
         launch: &Launch,
         mut overhear: impl FnMut(&[u8]) + Send + 'static,
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let mut command = launch.environment.command(&launch.program);
-        command.args(&launch.arguments).current_dir(&launch.folder);
+        let mut command = launch.to_command()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut tree = Tree::spawn(command.into(), &launch.environment).await?;
         let leader = tree.leader();

@@ -30,6 +30,8 @@ pub struct ChatSettings {
     pub effort: Option<Effort>,
     /// USD that the whole chat may cost.
     pub max_cost: Option<f64>,
+    /// From its next turn on, the agent can look but not change the workspace.
+    pub read_only: Option<bool>,
 }
 
 #[apply(tagged!)]

@@ -126,6 +126,13 @@ methods! {
         "request.refresh" => request_refresh(InWorkspace) -> Option<PullRequest>;
     }
 
+    SandboxMethods {
+        /// Says what confines commands in a workspace, with its project's settings.
+        "sandbox.status" => sandbox_status(InWorkspace) -> Sandbox;
+        /// Changes a project's sandbox, for the turns and scripts that start from now on.
+        "sandbox.configure" => sandbox_configure(ConfigureSandbox) -> model::SandboxSettings;
+    }
+
     ScriptMethods {
         /// Says how the project's `setup`, `check` and `run` stand in a workspace.
         "script.list" => script_list(InWorkspace) -> Scripts;

@@ -54,6 +54,7 @@ CREATE TABLE chats (
     model      TEXT,
     effort     TEXT,
     max_cost   REAL,
+    read_only  INTEGER NOT NULL DEFAULT 0,
     -- A running summary of the chat's entries, as JSON.
     digest     TEXT NOT NULL DEFAULT '{}',
     created_at INTEGER NOT NULL,
@@ -122,6 +123,14 @@ CREATE TABLE permissions (
     key      TEXT NOT NULL,
     label    TEXT NOT NULL,
     given_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sandboxes (
+    project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    enabled INTEGER NOT NULL,
+    network INTEGER NOT NULL,
+    -- A JSON array of real paths.
+    folders TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE landings (

@@ -13,6 +13,7 @@ pub struct Chat {
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub max_cost: Option<f64>,
+    pub read_only: bool,
     pub digest: Digest,
     pub created_at: Millis,
     pub updated_at: Millis,
@@ -106,8 +107,10 @@ impl Store {
     pub fn fork_chat(&self, from: &ChatId, end: Seq, title: &str) -> Result<Chat> {
         self.with(|db| {
             let mut fork = db.query_row(
-                "INSERT INTO chats (id, workspace, title, model, effort, max_cost, created_at, updated_at)
-                 SELECT ?1, workspace, ?2, model, effort, max_cost, ?3, ?3 FROM chats WHERE id = ?4
+                "INSERT INTO chats (id, workspace, title, model, effort, max_cost, read_only,
+                                    created_at, updated_at)
+                 SELECT ?1, workspace, ?2, model, effort, max_cost, read_only, ?3, ?3
+                 FROM chats WHERE id = ?4
                  RETURNING *",
                 (ChatId::fresh().0, title, now(), from.as_str()),
                 chat,
@@ -154,6 +157,7 @@ fn chat(row: &Row) -> rusqlite::Result<Chat> {
         model: row.get("model")?,
         effort: row.get::<_, Option<Text<_>>>("effort")?.map(|effort| effort.0),
         max_cost: row.get("max_cost")?,
+        read_only: row.get("read_only")?,
         digest: row.get::<_, Json<_>>("digest")?.0,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,

@@ -11,6 +11,7 @@ mod permissions;
 mod projects;
 mod queue;
 mod review;
+mod sandbox;
 mod scripts;
 mod search;
 mod steps;

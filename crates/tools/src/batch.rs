@@ -2,18 +2,18 @@
 
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use model::{EditedFile, Effect, Excerpt, ToolOutput};
 use similar::DiffTag;
-use tempfile::TempPath;
 
+use crate::handles::{self, Draft};
 use crate::lines::{self, refuse_binary};
 use crate::read::{contents, missing};
 use crate::scope::{Scope, Target};
 
-const LARGEST_FILE: u64 = 16 << 20;
+pub(crate) const LARGEST_FILE: u64 = 16 << 20;
 const MOST_EXCERPTS: usize = 8;
 const EXCERPT_LINES: usize = 60;
 const EXCERPT_BYTES: usize = 6_000;
@@ -56,10 +56,11 @@ impl<'a> Batch<'a> {
         if let Some(index) = self.files.iter().position(|file| file.target == target) {
             return Ok(&mut self.files[index]);
         }
-        let link = target.real.read_link().ok();
+        let link =
+            handles::entry(&target.real).and_then(|(at, name)| at.read_link_contents(name)).ok();
         let (before, like) = match &link {
             Some(link) => (Some(link.as_os_str().as_encoded_bytes().to_vec()), None),
-            None => (contents(&target.real, path, LARGEST_FILE)?, target.real.metadata().ok()),
+            None => contents(&target.real, path, LARGEST_FILE)?.unzip(),
         };
         let after = before.clone();
         Ok(self.files.push_mut(Staged { target, before, link, after, like, executable: None }))
@@ -74,27 +75,31 @@ impl<'a> Batch<'a> {
         if let Err(why) = write_all(&self.files, &mut new_folders) {
             for folder in new_folders.iter().rev() {
                 // One that is not empty has been put to use by something else.
-                let _ = fs::remove_dir(folder);
+                let _ = handles::entry(folder).and_then(|(at, name)| at.remove_dir(name));
             }
             return Err(why);
         }
-        let files: Vec<EditedFile> = self.files.iter().map(Staged::edited).collect();
-        let lines = self.files.iter().zip(&files).map(|(file, edited)| {
+        let edits: Vec<Option<EditedFile>> = self.files.iter().map(Staged::edited).collect();
+        let lines = self.files.iter().zip(&edits).map(|(file, edited)| {
             let done = match (&file.before, &file.after) {
                 (None, _) => "Created",
                 (_, None) => "Deleted",
                 _ => "Changed",
             };
-            format!("{done} {} (+{} -{}).", edited.path, edited.added, edited.removed)
+            match edited {
+                Some(it) => format!("{done} {} (+{} -{}).", it.path, it.added, it.removed),
+                None => format!("{done} {}.", file.target),
+            }
         });
         let text = lines.chain(self.notes).collect::<Vec<_>>().join("\n");
+        let files = edits.into_iter().flatten().collect();
         Ok(ToolOutput::ok(text).with_effect(Effect::Edited { files }))
     }
 }
 
 /// Everything that is likely to fail happens before the first file is replaced.
 fn write_all(files: &[Staged], new_folders: &mut Vec<PathBuf>) -> Result<(), String> {
-    let failed = |file: &Staged, why| format!("Could not write {}: {why}.", file.target.path);
+    let failed = |file: &Staged, why| format!("Could not write {}: {why}.", file.target);
     let mut drafts = Vec::new();
     for file in files {
         let draft = file.draft(file.after.as_deref(), new_folders);
@@ -103,7 +108,7 @@ fn write_all(files: &[Staged], new_folders: &mut Vec<PathBuf>) -> Result<(), Str
     for (index, (file, draft)) in files.iter().zip(drafts).enumerate() {
         let Err(why) = file.put(draft) else { continue };
         let stuck = files[..index].iter().filter(|done| done.restore().is_err());
-        let stuck: Vec<String> = stuck.map(|done| done.target.path.to_string()).collect();
+        let stuck: Vec<String> = stuck.map(|done| done.target.to_string()).collect();
         return Err(match stuck.as_slice() {
             [] => format!("Nothing was written. {}", failed(file, why)),
             stuck => {
@@ -127,21 +132,14 @@ impl Staged {
     }
 
     /// Writes `bytes` beside the file, ready to take its place.
-    fn draft(&self, bytes: Option<&[u8]>, made: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
+    fn draft(&self, bytes: Option<&[u8]>, made: &mut Vec<PathBuf>) -> io::Result<Option<Draft>> {
         let Some(bytes) = bytes else { return Ok(None) };
         let folder = self.target.real.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let absent: Vec<&Path> = folder.ancestors().take_while(|path| !path.exists()).collect();
-        for path in absent.into_iter().rev() {
-            fs::create_dir(path)?;
-            made.push(path.to_owned());
-        }
-        // Made as any new file is, so that the umask decides its mode.
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut draft = tempfile::Builder::new().prefix(".signalbox-").make_in(folder, create)?;
-        self.give_rights(draft.as_file())?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_data()?;
-        Ok(Some(draft.into_temp_path()))
+        let (draft, mut file) = Draft::new(handles::make_folder(folder, made)?)?;
+        self.give_rights(&file)?;
+        file.write_all(bytes)?;
+        file.sync_data()?;
+        Ok(Some(draft))
     }
 
     fn give_rights(&self, file: &fs::File) -> io::Result<()> {
@@ -161,22 +159,26 @@ impl Staged {
         file.set_permissions(like.permissions())
     }
 
-    fn put(&self, draft: Option<TempPath>) -> io::Result<()> {
+    fn put(&self, draft: Option<Draft>) -> io::Result<()> {
+        let (folder, name) = handles::entry(&self.target.real)?;
         match draft {
-            Some(draft) => Ok(draft.persist(&self.target.real)?),
-            None => fs::remove_file(&self.target.real),
+            Some(draft) => draft.replace(name),
+            None => folder.remove_file(name),
         }
     }
 
     fn restore(&self) -> io::Result<()> {
         #[cfg(unix)]
         if let Some(link) = &self.link {
-            return std::os::unix::fs::symlink(link, &self.target.real);
+            let (folder, name) = handles::entry(&self.target.real)?;
+            return folder.symlink_contents(link, name);
         }
         self.put(self.draft(self.before.as_deref(), &mut Vec::new())?)
     }
 
-    fn edited(&self) -> EditedFile {
+    /// None outside the workspace.
+    fn edited(&self) -> Option<EditedFile> {
+        let path = self.target.path.clone()?;
         let [old, new] = [&self.before, &self.after]
             .map(|bytes| lines::split(bytes.as_deref().unwrap_or_default()));
         let steps = lines::diff(&old, &new);
@@ -198,6 +200,6 @@ impl Staged {
                 new: shown(new.get(new_start..last.new_range().end)?),
             })
         });
-        EditedFile { path: self.target.path.clone(), added, removed, excerpts: excerpts.collect() }
+        Some(EditedFile { path, added, removed, excerpts: excerpts.collect() })
     }
 }

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent::Tool;
-use model::ToolSchema;
-use process::{Environment, Jobs};
+use agent::{Person, Tool};
+use model::{PromptPart, ToolCall, ToolOutput, ToolSchema};
+use process::{Environment, Jobs, Policy};
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use crate::EditStyle;
 use crate::files::{ApplyPatch, Edit, Write};
@@ -24,13 +25,15 @@ pub struct Bench {
     pub output_dir: PathBuf,
     /// The model may read these wherever they are.
     pub skill_folders: Vec<PathBuf>,
+    /// Binds commands and the file tools alike.
+    pub policy: Arc<Policy>,
 }
 
 /// The tools that every chat has. The ways to edit that do not suit `style` are not offered.
-pub fn standard(bench: Bench, style: EditStyle) -> Vec<Arc<dyn Tool>> {
+pub fn standard(bench: Bench, style: EditStyle, person: Arc<dyn Person>) -> Vec<Arc<dyn Tool>> {
     vec![
-        Arc::new(Shell(bench.clone())),
-        Arc::new(Job(bench.jobs.clone())),
+        Arc::new(Shell(bench.clone(), person)),
+        Arc::new(Job(bench.clone())),
         Arc::new(Read(bench.clone())),
         Arc::new(Write(bench.clone(), style)),
         Arc::new(Edit(bench.clone(), style)),
@@ -41,7 +44,11 @@ pub fn standard(bench: Bench, style: EditStyle) -> Vec<Arc<dyn Tool>> {
 impl Bench {
     /// For the file tools alone, outside any chat.
     pub fn bare(root: &std::path::Path) -> Self {
+        let real = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+        let (none, folders) =
+            (Err("It runs no commands.".to_owned()), [(); 3].map(|()| real.clone()));
         Self {
+            policy: Policy::new(none, folders, &Environment::inherited()).into(),
             root: root.to_owned(),
             project_folder: root.to_owned(),
             environment: Environment::default(),
@@ -49,6 +56,17 @@ impl Bench {
             output_dir: root.to_owned(),
             skill_folders: Vec::new(),
         }
+    }
+
+    /// What the system prompt says of the sandbox. It blocks.
+    pub fn briefing(&self) -> PromptPart {
+        let text = format!("# What you may touch\n{}", self.policy.briefing());
+        PromptPart { source: "sandbox".to_owned(), text }
+    }
+
+    /// For a tool that reaches the network from the host, where no sandbox would stop it.
+    pub fn online(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+        if self.policy.network { tool } else { Arc::new(Offline(tool)) }
     }
 
     /// Does file work off the executor, under the path policy.
@@ -59,6 +77,23 @@ impl Bench {
         let bench = self.clone();
         let done = tokio::task::spawn_blocking(move || work(&Scope::of(&bench)?)).await;
         done.map_err(|why| model::Error::internal(why).message)?
+    }
+}
+
+struct Offline(Arc<dyn Tool>);
+
+#[async_trait::async_trait]
+impl Tool for Offline {
+    fn schema(&self) -> ToolSchema {
+        self.0.schema()
+    }
+
+    fn offered(&self) -> bool {
+        false
+    }
+
+    async fn call(&self, _: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
+        Err("The network is off for this project.".to_owned())
     }
 }
 

@@ -7,13 +7,40 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::batch::Batch;
+use crate::batch::{Batch, LARGEST_FILE};
 use crate::bench::schema;
 use crate::edit::Replacement;
-use crate::lines::split_bom;
+use crate::lines::{refuse_binary, split_bom};
+use crate::read::{contents, missing};
 use crate::{Bench, EditStyle, patch};
 
 impl Bench {
+    /// A whole text file, under the policy of `read`.
+    pub async fn read_text(&self, path: String) -> Result<String, String> {
+        self.with_files(move |scope| {
+            let found = contents(&scope.readable(&path)?, &path, LARGEST_FILE)?;
+            let (bytes, _) = found.ok_or_else(|| missing(&path))?;
+            refuse_binary(&bytes, &path)?;
+            Ok(split_bom(&bytes).1.to_str_lossy().into_owned())
+        })
+        .await
+    }
+
+    pub async fn may_write(&self, path: String) -> Result<(), String> {
+        self.with_files(move |scope| scope.writable(&path).map(drop)).await
+    }
+
+    /// What `write` does.
+    pub async fn write_text(&self, path: String, content: String) -> Result<ToolOutput, String> {
+        let stage = move |batch: &mut Batch| {
+            let file = batch.file(&path)?;
+            let old = file.after.take().unwrap_or_default();
+            file.after = Some(saved_like(&old, &content));
+            Ok(())
+        };
+        self.change(stage).await
+    }
+
     /// Writes all that `stage` puts in the batch, or nothing.
     async fn change(
         &self,
@@ -45,18 +72,12 @@ impl Tool for Write {
     }
 
     fn offered(&self) -> bool {
-        !matches!(self.1, EditStyle::Envelope { .. })
+        !matches!(self.1, EditStyle::Envelope { .. }) && !self.0.policy.read_only
     }
 
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
         let WriteArguments { path, content } = arguments(call)?;
-        let stage = move |batch: &mut Batch| {
-            let file = batch.file(&path)?;
-            let old = file.after.take().unwrap_or_default();
-            file.after = Some(saved_like(&old, &content));
-            Ok(())
-        };
-        self.0.change(stage).await
+        self.0.write_text(path, content).await
     }
 }
 
@@ -89,7 +110,7 @@ impl Tool for Edit {
     }
 
     fn offered(&self) -> bool {
-        self.1 == EditStyle::Replace
+        self.1 == EditStyle::Replace && !self.0.policy.read_only
     }
 
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
@@ -136,7 +157,7 @@ impl Tool for ApplyPatch {
     }
 
     fn offered(&self) -> bool {
-        self.1 != EditStyle::Replace
+        self.1 != EditStyle::Replace && !self.0.policy.read_only
     }
 
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {

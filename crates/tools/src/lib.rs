@@ -6,6 +6,7 @@ mod batch;
 mod bench;
 mod edit;
 mod files;
+mod handles;
 mod lines;
 mod patch;
 mod plan;

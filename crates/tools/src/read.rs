@@ -1,6 +1,7 @@
 //! `read`: a page of a text file, an image, or a folder's names.
 
-use std::io;
+use std::fs::Metadata;
+use std::io::{self, Read as _};
 use std::path::Path;
 
 use agent::{Tool, arguments};
@@ -11,9 +12,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::Bench;
 use crate::bench::schema;
 use crate::lines::{refuse_binary, split_bom};
+use crate::{Bench, handles};
 
 const LARGEST_FILE: u64 = 100 << 20;
 const PAGE_LINES: usize = 2_000;
@@ -60,7 +61,7 @@ fn read(real: &Path, asked: &Arguments) -> Result<ToolOutput, String> {
         let page = page(names.as_bytes(), asked)?;
         return Ok(ToolOutput::ok(format!("{path} is a folder:\n{page}")));
     }
-    let bytes = contents(real, path, LARGEST_FILE)?.ok_or_else(|| missing(path))?;
+    let (bytes, _) = contents(real, path, LARGEST_FILE)?.ok_or_else(|| missing(path))?;
     let Some(media_type) = Image::media_type_of(&bytes) else {
         refuse_binary(&bytes, path)?;
         return page(split_bom(&bytes).1, asked).map(ToolOutput::ok);
@@ -78,11 +79,17 @@ pub(crate) fn missing(path: &str) -> String {
 }
 
 /// None if there is no such file. Pipes and devices are refused: reading one may never end.
-pub(crate) fn contents(real: &Path, path: &str, largest: u64) -> Result<Option<Vec<u8>>, String> {
+pub(crate) fn contents(
+    real: &Path,
+    path: &str,
+    largest: u64,
+) -> Result<Option<(Vec<u8>, Metadata)>, String> {
     let failed = |why| format!("Could not read {path}: {why}.");
-    let about = match real.metadata() {
+    let found =
+        handles::entry(real).and_then(|(at, name)| Ok((at.symlink_metadata(name)?, at, name)));
+    let (about, folder, name) = match found {
         Err(why) if why.kind() == io::ErrorKind::NotFound => return Ok(None),
-        about => about.map_err(failed)?,
+        found => found.map_err(failed)?,
     };
     if !about.is_file() {
         let kind = if about.is_dir() { "a folder" } else { "a pipe, socket or device" };
@@ -91,12 +98,14 @@ pub(crate) fn contents(real: &Path, path: &str, largest: u64) -> Result<Option<V
     if about.len() > largest {
         return Err(format!("{path} is over {} MiB. Use shell commands on it.", largest >> 20));
     }
-    std::fs::read(real).map(Some).map_err(failed)
+    let (file, mut bytes) = (handles::open(&folder, name).map_err(failed)?, Vec::new());
+    (&file).take(largest).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(Some((bytes, file.metadata().map_err(failed)?)))
 }
 
 fn names_in(folder: &Path) -> io::Result<String> {
-    let names = folder.read_dir()?.flatten().map(|entry| {
-        let slash = if entry.path().is_dir() { "/" } else { "" };
+    let names = handles::folder(folder)?.entries()?.flatten().map(|entry| {
+        let slash = if folder.join(entry.file_name()).is_dir() { "/" } else { "" };
         format!("{}{slash}\n", entry.file_name().display())
     });
     let mut names: Vec<String> = names.collect();

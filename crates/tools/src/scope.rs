@@ -1,8 +1,11 @@
 //! The path policy. Every path that a model names passes through here.
 
+use std::fmt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use model::RelPath;
+use process::{Access, Policy};
 
 use crate::Bench;
 
@@ -15,13 +18,24 @@ pub(crate) struct Scope {
     /// These may be read even when they are in the project folder.
     readable: Vec<PathBuf>,
     home: Option<PathBuf>,
+    policy: Arc<Policy>,
 }
 
 /// A place that may be written.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Target {
     pub real: PathBuf,
-    pub path: RelPath,
+    /// None outside the workspace.
+    pub path: Option<RelPath>,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{path}"),
+            None => write!(f, "{}", self.real.display()),
+        }
+    }
 }
 
 impl Scope {
@@ -29,23 +43,31 @@ impl Scope {
         let root = dunce::canonicalize(&bench.root).map_err(|why| {
             format!("The workspace folder {} cannot be opened: {why}.", bench.root.display())
         })?;
-        let home = bench.environment.get(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
         let readable = bench.skill_folders.iter().chain([&bench.output_dir]);
         Ok(Self {
             root,
             project_folder: real(&bench.project_folder)?,
             readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
-            home: home.map(PathBuf::from),
+            home: bench.environment.home(),
+            policy: bench.policy.clone(),
         })
     }
 
-    /// Anywhere but the project folder, whose files a model would take for the workspace's.
+    /// Anywhere but what is hidden, and the project folder, whose files a model would take for the
+    /// workspace's.
     pub(crate) fn readable(&self, path: &str) -> Result<PathBuf, String> {
         let real = real(&self.absolute(path)?)?;
         if !self.readable.iter().any(|folder| real.starts_with(folder)) {
             self.refuse_project_folder(path, &real)?;
         }
-        Ok(real)
+        // Opened by the host, these would show the host's own keys and memory.
+        if cfg!(unix) && ["/proc", "/dev"].iter().any(|folder| real.starts_with(folder)) {
+            return Err(format!("{path} is a device or part of a process. Use a shell command."));
+        }
+        match self.policy.access(&real) {
+            Access::Hidden => Err(self.policy.refusal(&real).unwrap_or_default()),
+            Access::Read | Access::Write | Access::Protected => Ok(real),
+        }
     }
 
     /// The file that `path` leads to, through any symlink.
@@ -64,14 +86,18 @@ impl Scope {
 
     fn target(&self, named: &str, real: PathBuf) -> Result<Target, String> {
         self.refuse_project_folder(named, &real)?;
-        let Some(path) = RelPath::below(&self.root, &real) else {
-            let (real, root) = (real.display(), self.root.display());
-            return Err(format!(
-                "{named} is outside the workspace (it leads to {real}). Write only under {root}."
-            ));
-        };
-        if path.to_string().split('/').any(is_git_metadata) {
+        let path = RelPath::below(&self.root, &real);
+        let judged = path.as_ref().map_or_else(|| real.clone(), |path| path.to_string().into());
+        if judged.iter().any(|name| is_git_metadata(&name.to_string_lossy())) {
             return Err(format!("{named} is part of git's own data, which you may not write."));
+        }
+        if let Some(why) = self.policy.refusal(&real) {
+            let is_hidden = self.policy.access(&real) == Access::Hidden && path.is_none();
+            return Err(if is_hidden {
+                format!("{named} is outside the workspace. {why}")
+            } else {
+                why
+            });
         }
         Ok(Target { real, path })
     }
@@ -91,10 +117,14 @@ impl Scope {
         if path.is_empty() || path.contains('\0') {
             return Err(format!("{path:?} is not a path. Give one relative to the workspace."));
         }
-        Ok(match (Path::new(path).strip_prefix("~"), &self.home) {
-            (Ok(rest), Some(home)) => home.join(rest),
+        let path = Path::new(path);
+        let path = match (path.strip_prefix("~"), &self.home, path.strip_prefix("$TMPDIR")) {
+            (Ok(rest), Some(home), _) => home.join(rest),
+            (_, _, Ok(rest)) => self.policy.temp.join(rest),
             _ => self.root.join(path),
-        })
+        };
+        let left_by_a_command = |own: &PathBuf| own.exists() && !path.starts_with(&self.root);
+        Ok(self.policy.outside_name(&path).filter(left_by_a_command).unwrap_or(path))
     }
 }
 

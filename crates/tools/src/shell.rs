@@ -1,8 +1,10 @@
 //! `shell` and `job`.
 
-use agent::{Tool, arguments};
-use model::{CommandRun, Effect, ToolCall, ToolOutput, ToolSchema};
-use process::{Exit, JobId, Jobs, Launch, Phase, Report, Run};
+use std::sync::Arc;
+
+use agent::{Allowance, Approval, Person, Refusal, Tool, arguments};
+use model::{CommandRun, Effect, ToolCall, ToolOutput, ToolSchema, UNSANDBOXED};
+use process::{Exit, JobId, Launch, Phase, Report, Run};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -13,12 +15,15 @@ use crate::bench::schema;
 /// Linux takes 128 KiB in one argument; Windows, 32,767 characters in a whole command line.
 const LONGEST_COMMAND: usize = if cfg!(windows) { 30_000 } else { 120_000 };
 
-pub(crate) struct Shell(pub Bench);
+pub(crate) struct Shell(pub Bench, pub Arc<dyn Person>);
 
 #[derive(Deserialize)]
 struct ShellArguments {
     command: String,
     workdir: Option<String>,
+    /// A reason, though models also write `true`, `false` and `""`.
+    #[serde(default)]
+    outside_sandbox: Value,
 }
 
 #[async_trait::async_trait]
@@ -34,31 +39,26 @@ impl Tool for Shell {
         let properties = json!({
             "command": { "type": "string" },
             "workdir": { "type": "string", "description": "Default: the workspace's root" },
+            "outside_sandbox": {
+                "type": "string",
+                "description": "Only after the sandbox refused it: why it is needed. Asks the person",
+            },
         });
         schema("shell", &about, properties, &["command"])
     }
 
     async fn call(&self, call: &ToolCall, stop: &CancellationToken) -> Result<ToolOutput, String> {
-        let ShellArguments { command, workdir } = arguments(call)?;
-        if command.trim().is_empty() || command.contains('\0') {
-            return Err("The command is empty or holds a NUL character. Nothing was run.".into());
-        }
-        if command.len() > LONGEST_COMMAND {
-            return Err(format!(
-                "The command is over {LONGEST_COMMAND} bytes. Write it to a file and run that."
-            ));
-        }
-        let environment = self.0.environment.clone();
-        let launch = self.0.with_files(move |scope| {
-            let workdir = workdir.as_deref().filter(|path| !path.is_empty()).unwrap_or(".");
-            let folder = scope.readable(workdir)?;
-            if !folder.is_dir() {
-                return Err(format!("The workdir {workdir} is not a folder. Nothing was run."));
+        let ShellArguments { command, workdir, outside_sandbox } = arguments(call)?;
+        let reason = match outside_sandbox {
+            Value::Bool(true) => return Err("Give outside_sandbox a reason, in a sentence.".into()),
+            Value::String(reason) if !matches!(reason.trim(), "" | "false") => Some(reason),
+            _ => None,
+        };
+        let launch = self.0.launch(command, workdir, reason, &*self.1, stop).await?;
+        Ok(match self.0.jobs.run(&launch, stop).await.map_err(|why| why.to_string())? {
+            Run::Started(report) => {
+                self.0.explained(launch, result(&report, &first_standing(&report), true)).await
             }
-            Ok(Launch::shell(&command, &folder, &environment))
-        });
-        Ok(match self.0.jobs.run(&launch.await?, stop).await.map_err(|why| why.to_string())? {
-            Run::Started(report) => result(&report, &first_standing(&report), true),
             Run::AlreadyRunning(report) => {
                 let standing = format!(
                     "Not started again: this command is already running as job {}. \
@@ -68,6 +68,111 @@ impl Tool for Shell {
                 result(&report, &standing, false)
             }
         })
+    }
+}
+
+impl Bench {
+    /// A command that may start: it is confined, or else the person has approved it. With a
+    /// `reason`, it asks to leave the sandbox.
+    pub async fn launch(
+        &self,
+        command: String,
+        workdir: Option<String>,
+        reason: Option<String>,
+        person: &dyn Person,
+        stop: &CancellationToken,
+    ) -> Result<Launch, String> {
+        if command.trim().is_empty() || command.contains('\0') {
+            return Err("The command is empty or holds a NUL character. Nothing was run.".into());
+        }
+        if command.len() > LONGEST_COMMAND {
+            return Err(format!(
+                "The command is over {LONGEST_COMMAND} bytes. Write it to a file and run that."
+            ));
+        }
+        let Bench { environment, policy, .. } = self.clone();
+        let leaves = reason.is_some();
+        let launch = self.with_files(move |scope| {
+            let workdir = workdir.as_deref().filter(|path| !path.is_empty()).unwrap_or(".");
+            let folder = scope.readable(workdir)?;
+            if !folder.is_dir() {
+                return Err(format!("The workdir {workdir} is not a folder. Nothing was run."));
+            }
+            let launch = Launch::shell(&command, &folder, &environment);
+            Ok(match policy.mechanism() {
+                Err(why) => (launch, Some(why)),
+                Ok(_) if leaves => (launch, None),
+                Ok(_) => (launch.confined(&policy).map_err(|why| why.to_string())?, None),
+            })
+        });
+        let (launch, why_no_sandbox) = launch.await?;
+        if launch.confinement.is_none() {
+            self.ask(&launch, why_no_sandbox, reason.unwrap_or_default(), person, stop).await?;
+        }
+        Ok(launch)
+    }
+
+    /// For a command that would run with all of the person's rights.
+    async fn ask(
+        &self,
+        launch: &Launch,
+        why_no_sandbox: Option<String>,
+        reason: String,
+        person: &dyn Person,
+        stop: &CancellationToken,
+    ) -> Result<(), String> {
+        let policy = &self.policy;
+        let within = launch.folder.strip_prefix(&policy.root).unwrap_or(&launch.folder);
+        let detail = match within.as_os_str().is_empty() {
+            true => launch.command.clone(),
+            false => format!("# in {}\n{}", within.display(), launch.command),
+        };
+        let (question, standing) = match (&why_no_sandbox, policy.read_only) {
+            (None, true) => {
+                return Err("This chat is read-only, so nothing runs outside the sandbox.".into());
+            }
+            (None, false) => (
+                format!(
+                    "Run this outside the sandbox, with all of your rights? The agent says: {}",
+                    reason.trim()
+                ),
+                Some(Allowance {
+                    key: json!(["outside", within.to_string_lossy(), launch.command]).to_string(),
+                    label: format!("Run outside the sandbox: {detail}"),
+                    for_chat: false,
+                }),
+            ),
+            (Some(why), true) => {
+                (format!("{why} Nothing would keep this command from writing. Run it?"), None)
+            }
+            (Some(why), false) => {
+                let (key, label) = (UNSANDBOXED.0.to_owned(), UNSANDBOXED.1.to_owned());
+                let standing = Allowance { key, label, for_chat: true };
+                (format!("{why} Run this with all of your rights?"), Some(standing))
+            }
+        };
+        let approval = Approval { question, detail: Some(detail), standing };
+        person.approve(approval, stop).await.map_err(|refusal| match (why_no_sandbox, refusal) {
+            (Some(why), Refusal::NobodyToAsk) if !policy.read_only => format!(
+                "Nothing was run. {why} {refusal} The person can allow such commands with \
+                 `signalbox sandbox --unsandboxed allow`."
+            ),
+            _ => format!("Nothing was run outside the sandbox. {refusal}"),
+        })
+    }
+
+    /// Adds what the sandbox refused, if the output shows that.
+    async fn explained(&self, launch: Launch, mut output: ToolOutput) -> ToolOutput {
+        let (said, failed) = (output.text.clone(), output.failed);
+        let denial = tokio::task::spawn_blocking(move || launch.denial(&said, failed));
+        if let Ok(Some(why)) = denial.await {
+            let next = match self.policy.read_only {
+                true => "Say what you would change.",
+                false => "If the task needs it, run the command again with outside_sandbox.",
+            };
+            output.text += &format!("\n[Sandbox: {why} {next}]");
+        }
+        output
     }
 }
 
@@ -97,7 +202,7 @@ fn result(report: &Report, standing: &str, ran: bool) -> ToolOutput {
     ToolOutput { failed, effect: ran.then_some(Effect::Ran(run)), ..ToolOutput::ok(text) }
 }
 
-pub(crate) struct Job(pub Jobs);
+pub(crate) struct Job(pub Bench);
 
 #[derive(Deserialize)]
 struct JobArguments {
@@ -134,17 +239,19 @@ impl Tool for Job {
         // Models write 1, "1" and "job 1".
         let number = id.to_string().trim_matches(|c: char| !c.is_ascii_digit()).parse::<JobId>();
         let id = number.map_err(|_| format!("{id} is not a job's number."))?;
+        let jobs = &self.0.jobs;
         let report = match action {
-            Action::Output => self.0.output(id),
-            Action::Wait => self.0.wait(id, stop).await,
-            Action::Stop => self.0.stop(id).await.and_then(|()| self.0.output(id)),
+            Action::Output => jobs.output(id),
+            Action::Wait => jobs.wait(id, stop).await,
+            Action::Stop => jobs.stop(id).await.and_then(|()| jobs.output(id)),
             Action::Input => {
                 let text = text.ok_or("The action input needs text; \"\" closes the input.")?;
-                self.0.ask(id, &text, stop).await
+                jobs.ask(id, &text, stop).await
             }
         };
         let report = report.map_err(|why| why.to_string())?;
         let exited = report.phase.exit_code().is_some();
-        Ok(result(&report, &format!("Job {id} {}.", report.phase), exited))
+        let output = result(&report, &format!("Job {id} {}.", report.phase), exited);
+        Ok(self.0.explained(jobs.launch_of(id).map_err(|why| why.to_string())?, output).await)
     }
 }

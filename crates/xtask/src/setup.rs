@@ -15,7 +15,7 @@ pub(crate) enum Purpose {
 }
 
 const APT_BUILD: &str = "build-essential bubblewrap pkg-config git libwebkit2gtk-4.1-dev";
-const APT_TEST: &str = "webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
+const APT_TEST: &str = "python3-venv webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
      less tmux vim xdotool";
 
 /// A package manager, how to install with it, and the packages for building and for testing.

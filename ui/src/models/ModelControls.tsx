@@ -2,6 +2,7 @@ import { Brain, Check } from "lucide-react";
 import { Button } from "../components/Button";
 import { Menu, MenuItem } from "../components/Menu";
 import type { ChatSettings, ChatSummary } from "../protocol/generated";
+import { ReadOnlyToggle } from "../sandbox/ReadOnlyToggle";
 import { UsageMeter } from "../usage/UsageMeter";
 import { useModels } from "./list";
 import { ModelPicker } from "./ModelPicker";
@@ -10,7 +11,7 @@ import styles from "./picker.module.css";
 
 const efforts = ["off", "low", "medium", "high", "max"] as const;
 
-/** The model, its effort if it reasons, and the meter of a chat that has begun. */
+/** The model, its effort if it reasons, read-only, and the meter of a chat that has begun. */
 export function ModelControls(props: {
   settings: ChatSettings;
   /** Gets only what changed. */
@@ -47,6 +48,7 @@ export function ModelControls(props: {
           ))}
         </Menu>
       )}
+      <ReadOnlyToggle settings={settings} onChange={props.onChange} />
       {chat?.title && <UsageMeter chat={chat} />}
     </div>
   );

@@ -91,6 +91,10 @@ export interface Methods {
   "workspace.push": { params: Push; result: Pushing };
   /** Asks the forge how a workspace's request and its checks stand. */
   "request.refresh": { params: InWorkspace; result: PullRequest | null };
+  /** Says what confines commands in a workspace, with its project's settings. */
+  "sandbox.status": { params: InWorkspace; result: Sandbox };
+  /** Changes a project's sandbox, for the turns and scripts that start from now on. */
+  "sandbox.configure": { params: ConfigureSandbox; result: SandboxSettings };
   /** Says how the project's `setup`, `check` and `run` stand in a workspace. */
   "script.list": { params: InWorkspace; result: Scripts };
   /** Starts a trusted script, unless it is running. Returns at once. */
@@ -451,7 +455,11 @@ model?: string | null, effort?: Effort | null,
 /**
  * USD that the whole chat may cost.
  */
-maxCost?: number | null, };
+maxCost?: number | null, 
+/**
+ * From its next turn on, the agent can look but not change the workspace.
+ */
+readOnly?: boolean | null, };
 
 export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind": "waiting" } | { "kind": "working", since: number, } | { "kind": "asking", question: Question, };
 
@@ -558,6 +566,15 @@ export type CommitScope = { commit: CommitId, subject: string, author: string, a
 export type Committed = { "kind": "committed", commit: CommitId, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
 
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
+
+/**
+ * What is left out stays as it is.
+ */
+export type ConfigureSandbox = { project?: ProjectId, enabled?: boolean, network?: boolean, allowUnsandboxed?: boolean, 
+/**
+ * A folder to make writable.
+ */
+add?: string, remove?: string, };
 
 export type ConfirmSpec = { workspace: WorkspaceRef, id: string, 
 /**
@@ -1587,6 +1604,27 @@ export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } |
  * Newest first.
  */
 export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
+
+export type Sandbox = { standing: SandboxStanding, settings: SandboxSettings, };
+
+/**
+ * The person's own choices for a project. They are kept in the data directory, so that a
+ * repository cannot widen its own sandbox.
+ */
+export type SandboxSettings = { enabled: boolean, network: boolean, 
+/**
+ * Writable besides the workspace.
+ */
+folders: Array<string>, 
+/**
+ * Where there is no sandbox, commands run without a question.
+ */
+allowUnsandboxed: boolean, };
+
+/**
+ * What confines commands in one workspace.
+ */
+export type SandboxStanding = { "kind": "sandboxed", mechanism: string, } | { "kind": "notSandboxed", why: string, };
 
 export type SaveProvider = { id: string, api: Api, 
 /**

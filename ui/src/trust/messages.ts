@@ -10,7 +10,7 @@ const english = {
   review: "Review",
   later: "Not now",
   about:
-    "This repository brings scripts, or instructions for the agent, and both run commands with your rights. Read them before you trust them. One that changes asks again.",
+    "This repository brings scripts, or instructions for the agent, and both run commands on your machine. Read them before you trust them. One that changes asks again.",
   nothing: "This repository holds nothing that needs your trust.",
   kinds: {
     mcpServer: "MCP server, outside the sandbox",

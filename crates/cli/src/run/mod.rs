@@ -25,6 +25,9 @@ pub(crate) struct Run {
     /// Work in the project folder, without isolation
     #[arg(long)]
     in_place: bool,
+    /// Let the agent look but change nothing; =false ends that in a chat that goes on
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    read_only: Option<bool>,
     /// Go on with the workspace's latest chat
     #[arg(long = "continue")]
     goes_on: bool,
@@ -90,6 +93,7 @@ impl Run {
             model: self.model.clone(),
             effort: self.effort,
             max_cost: self.max_cost,
+            read_only: self.read_only,
         };
         let named = self.workspace.as_deref().or(self.in_place.then_some("default"));
         let began = model::now();

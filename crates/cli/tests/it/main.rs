@@ -32,6 +32,8 @@ mod queue;
 mod records;
 mod review;
 mod run;
+#[cfg(target_os = "linux")]
+mod sandbox;
 #[cfg(unix)]
 mod scripts;
 mod search;
@@ -43,3 +45,5 @@ mod streams;
 mod terminals;
 mod tools;
 mod turns;
+#[cfg(target_os = "linux")]
+mod walls;

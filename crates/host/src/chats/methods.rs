@@ -171,8 +171,12 @@ impl Host {
     }
 
     async fn configure_chat(&self, chat: &ChatId, settings: ChatSettings) -> Result<ChatSummary> {
-        let (id, ChatSettings { model, effort, max_cost }) = (chat.clone(), settings);
-        self.db(move |db| db.configure_chat(&id, model.as_deref(), effort, max_cost)).await?;
+        let (id, ChatSettings { model, effort, max_cost, read_only }) = (chat.clone(), settings);
+        self.db(move |db| {
+            read_only.map_or(Ok(()), |read_only| db.set_read_only(&id, read_only))?;
+            db.configure_chat(&id, model.as_deref(), effort, max_cost)
+        })
+        .await?;
         self.announce_chat(chat).await
     }
 }

@@ -131,10 +131,13 @@ impl Shift {
         let model = host.model(chat.model.as_deref(), &sender.environment).await?;
         let workspace = host.workspace_of(&chat).await?;
         let guidance = host.guidance(&workspace).await?;
-        let mut tools = self.tools(&workspace, &model, &guidance).await?;
-        let servers = self.servers(&workspace, false).await?;
+        let mut bench = host.bench(&chat, &workspace, &sender.environment).await?;
+        bench.skill_folders.extend(guidance.usable().filter_map(|it| Some(it.folder()?.into())));
+        let mut tools = self.tools(&workspace, &model, &bench).await?;
+        let servers = self.servers(&workspace, chat.read_only).await?;
         tools.extend(servers.tools);
         let mut prompts = self.prompts(&workspace, guidance).await?;
+        prompts.add_to_whereabouts(blocking(move || Ok(bench.briefing())).await?);
         prompts.opening.extend(host.spec_outline(&workspace).await?);
         prompts.opening.extend(servers.prompt);
 
@@ -193,24 +196,16 @@ impl Shift {
         &self,
         workspace: &Workspace,
         model: &Model,
-        guidance: &Guidance,
+        bench: &tools::Bench,
     ) -> Result<Vec<Arc<dyn agent::Tool>>> {
         let Self { host, live, sender, .. } = self;
-        let project = workspace.project.clone();
-        let bench = tools::Bench {
-            root: workspace.path.clone(),
-            project_folder: host.db(move |db| db.project(&project)).await?.path,
-            environment: host.environment_in(workspace, &sender.environment).await?,
-            jobs: host.jobs_of(&live.id, &workspace.id),
-            skill_folders: guidance.usable().filter_map(|it| Some(it.folder()?.into())).collect(),
-            output_dir: host.output_dir(&live.id),
-        };
         let style = tools::EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
-        let mut tools = tools::standard(bench.clone(), style);
-        tools.extend([tools::web_fetch(person.clone()), tools::plan(), tools::ask_user(person)]);
+        let mut tools = tools::standard(bench.clone(), style, person.clone());
+        let web_fetch = bench.online(tools::web_fetch(person.clone()));
+        tools.extend([web_fetch, tools::plan(), tools::ask_user(person)]);
         tools.push(Arc::new(crate::review::AnswerComment::new(host, workspace)));
-        tools.extend(tools::spec_tools(&bench, &host.spec_index(workspace)));
+        tools.extend(tools::spec_tools(bench, &host.spec_index(workspace)));
         #[cfg(test)]
         tools.push(Arc::new(super::panics::Faulty));
         Ok(tools)

@@ -79,9 +79,18 @@ impl Host {
         let environment = self.environment_in(workspace, &environment).await?;
         let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
         let text = command.clone();
+        // `run` is the person's own server, started by hand as in their terminal.
+        let policy = match purpose {
+            Purpose::Run => None,
+            _ => Some(self.policy(workspace, false, &environment).await?),
+        };
         let launch = blocking(move || {
             let launch = Launch::shell(&text, &open.checkout(&task)?.root, &environment);
-            Ok(Launch { foreground: Duration::ZERO, ..launch })
+            let launch = Launch { foreground: Duration::ZERO, ..launch };
+            match policy {
+                Some(policy) => launch.confined(&policy),
+                None => Ok(launch),
+            }
         })
         .await?;
 
@@ -111,6 +120,7 @@ impl Host {
             shift.show(|_| {});
             shift.host.signals.changed(&shift.workspace.project);
             let (state, output) = shift.follow(&launch, statuses).await;
+            let output = explained(launch, &state, output).await;
             shift.finish(purpose, state, output).await;
             drop(hold);
         });
@@ -147,6 +157,18 @@ impl Host {
     pub(crate) async fn stop_all_scripts(&self) {
         let all: Vec<Arc<Live>> = self.scripts.0.lock().values().cloned().collect();
         join_all(all.iter().map(|live| live.stop())).await;
+    }
+}
+
+/// A failure's output, with what the sandbox refused.
+async fn explained(launch: Launch, state: &JobState, output: String) -> String {
+    if !matches!(state, JobState::Exited { code: 1.. }) {
+        return output;
+    }
+    let said = output.clone();
+    match blocking(move || Ok(launch.denial(&said, true))).await {
+        Ok(Some(why)) => format!("{output}[Sandbox: {why} Settings > Sandbox can widen it.]\n"),
+        _ => output,
     }
 }
 

@@ -7,7 +7,7 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use tokio::net::unix::pipe;
 use tokio::process::{ChildStdin, Command};
 
-use crate::{Environment, Launch, Warden};
+use crate::{Confinement, Environment, Launch, Warden};
 
 pub(crate) type Printed = pipe::Receiver;
 
@@ -15,12 +15,14 @@ pub(crate) type Printed = pipe::Receiver;
 pub(crate) struct Tree {
     leader: Box<dyn ChildWrapper>,
     warden: Warden,
+    has_reaper: bool,
 }
 
 impl Tree {
     pub(crate) async fn start(launch: &Launch) -> io::Result<(Self, Option<ChildStdin>, Printed)> {
         let (command, printed) = launch.piped()?;
         let mut tree = Self::spawn(command, &launch.environment).await?;
+        tree.has_reaper = launch.confinement.as_ref().is_some_and(Confinement::has_reaper);
         let input = tree.leader().stdin().take();
         Ok((tree, input, Printed::from_owned_fd(printed.into())?))
     }
@@ -31,7 +33,7 @@ impl Tree {
         // A new session has no terminal, so a password prompt fails at once.
         let leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         warden.guard(leader.id().ok_or(io::ErrorKind::NotFound)?).await?;
-        Ok(Self { leader, warden })
+        Ok(Self { leader, warden, has_reaper: false })
     }
 
     pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
@@ -47,7 +49,18 @@ impl Tree {
     }
 
     pub(crate) async fn has_members(&mut self) -> bool {
-        self.warden.members().await.is_none_or(|ids| !ids.is_empty())
+        match self.warden.members().await.as_deref() {
+            Some([]) => false,
+            // The reaper goes a moment after its last child.
+            Some([reaper]) if self.has_reaper => {
+                let children = tokio::fs::read(format!("/proc/{reaper}/task/{reaper}/children"));
+                match children.await {
+                    Ok(children) => !children.is_empty(),
+                    Err(_) => self.warden.members().await.is_none_or(|ids| !ids.is_empty()),
+                }
+            }
+            _ => true,
+        }
     }
 
     /// For a tree with no members.

@@ -1,5 +1,7 @@
 #![cfg(unix)]
 
+mod sandbox;
+
 use std::os::unix::fs::PermissionsExt;
 
 use signalbox_process::Environment;

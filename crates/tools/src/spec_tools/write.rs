@@ -25,7 +25,9 @@ pub(super) struct Create {
 pub(super) fn create(index: &Index, scope: &Scope, create: Create) -> Result<ToolOutput, String> {
     let (Create { path, id, kind, title, body, optional }, graph) = (create, index.graph());
     refuse_taken(&graph, &id)?;
-    if let Some(why) = index.would_miss(&scope.writable(&path)?.path) {
+    let within = scope.writable(&path)?.path;
+    let within = within.ok_or_else(|| format!("{path} is outside the workspace."))?;
+    if let Some(why) = index.would_miss(&within) {
         return Err(format!("{path} {why}, so it would not be found as a spec. Choose another."));
     }
     let required = [("id", id), ("type", kind), ("title", title.clone())];

@@ -31,13 +31,30 @@ impl Desk {
         tokio::time::timeout(std::time::Duration::from_secs(30), search).await.unwrap()
     }
 
-    /// The process whose id is in the file `name`; a zombie is not alive.
+    /// The process that a command named with `note`; a zombie is not alive.
     fn is_alive(&self, name: &str) -> bool {
-        let id = self.get(name).to_string();
+        let noted = self.get(name).to_string();
+        let (id, namespace) = noted.trim().split_once(' ').unwrap_or((noted.trim(), ""));
+        if cfg!(target_os = "linux") {
+            return std::fs::read_dir("/proc").unwrap().flatten().any(|process| {
+                let link = |name| process.path().join(name).read_link().unwrap_or_default();
+                let status = std::fs::read_to_string(process.path().join("status"));
+                let is_it =
+                    |line: &str| line.starts_with("NSpid") && line.ends_with(&format!("\t{id}"));
+                link("ns/pid").as_os_str() == namespace
+                    && link("cwd") == self.bench.root
+                    && status.is_ok_and(|status| status.lines().any(is_it))
+            });
+        }
         let mut ps = std::process::Command::new("ps");
-        let state = ps.args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
+        let state = ps.args(["-o", "stat=", "-p", id]).output().unwrap().stdout;
         state.trim_ascii().first().is_some_and(|state| *state != b'Z')
     }
+}
+
+/// Writes a process's id to a file, with the namespace in which the sandbox counts it.
+fn note(id: &str, file: &str) -> String {
+    format!("echo {id} $(readlink /proc/self/ns/pid) > {file}")
 }
 
 /// macOS has no `setsid` program.
@@ -88,7 +105,7 @@ async fn what_runs_in_the_background_holds_nothing_up_and_can_be_stopped() {
     let quiet = format!("{SETSID} sleep 60 >/dev/null 2>&1");
     for child in ["sleep 60", &format!("{SETSID} sleep 60"), &quiet, "env -i sleep 60", "yes"] {
         let desk = Desk::new();
-        let output = desk.shell(&format!("{child} & echo $! > pid; echo ok")).await;
+        let output = desk.shell(&format!("{child} & {}; echo ok", note("$!", "pid"))).await;
         assert_says(&output, false, "ok\n");
         assert_says(&output, false, "Exit code 0. What it left in the background runs on as job 1");
         assert!(desk.is_alive("pid"), "{child}");
@@ -149,9 +166,10 @@ async fn an_exit_that_the_model_has_not_heard_of_wakes_it() {
 #[tokio::test]
 async fn stopping_is_gentle_then_forceful_and_spares_other_jobs() {
     let mut desk = Desk::impatient();
-    desk.shell("echo $$ > other; echo up; cat").await;
+    desk.shell(&format!("{}; echo up; cat", note("$$", "other"))).await;
     desk.event(|event| event.job.output == "up\n").await;
-    let stubborn = "sh -c 'trap \"\" TERM; echo $$ > stubborn; echo ready; exec sleep 300'";
+    let stubborn =
+        format!("sh -c 'trap \"\" TERM; {}; echo ready; exec sleep 300'", note("$$", "stubborn"));
     desk.shell(&format!("trap 'echo tidied; exit' TERM; env -i {} {stubborn} & wait", SETSID))
         .await;
     desk.event(|event| event.job.output == "ready\n").await;
@@ -173,9 +191,10 @@ async fn stopping_a_turn_ends_its_command_and_keeps_the_output() {
         tokio::fs::read(desk.path("started")).await.unwrap();
         desk.stop.cancel();
     };
-    let command = "echo so far; sh -c 'sleep 300 & echo $! > pid; : > started; wait'";
+    let command =
+        format!("echo so far; sh -c 'sleep 300 & {}; : > started; wait'", note("$!", "pid"));
 
-    let (output, ()) = tokio::join!(desk.shell(command), stop);
+    let (output, ()) = tokio::join!(desk.shell(&command), stop);
 
     assert_says(&output, true, "so far\n[The command was stopped.]");
     assert!(!desk.is_alive("pid"));

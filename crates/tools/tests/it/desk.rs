@@ -1,15 +1,37 @@
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use agent::Tool;
+use agent::{Approval, Person, Refusal, Tool};
 use model::{ToolCall, ToolOutput};
-use process::{Environment, JobEvent, Jobs};
+use process::{Environment, JobEvent, Jobs, Mechanism, Policy};
 use serde_json::{Value, json};
 use signalbox_tools::{Bench, EditStyle, standard};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+
+static MECHANISM: LazyLock<Result<Mechanism, String>> = LazyLock::new(|| {
+    let probe = || {
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        runtime.block_on(Mechanism::probe(&Environment::inherited()))
+    };
+    std::thread::spawn(probe).join().unwrap()
+});
+
+/// Lets commands run on a system that has no sandbox.
+pub(crate) struct Consenting;
+
+#[async_trait::async_trait]
+impl Person for Consenting {
+    async fn approve(&self, _: Approval, _: &CancellationToken) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    async fn ask(&self, _: &str, _: Vec<String>, _: &CancellationToken) -> Option<String> {
+        None
+    }
+}
 
 /// A workspace beside its project folder, with the standard tools.
 pub(crate) struct Desk {
@@ -44,8 +66,11 @@ impl Desk {
         let (sender, events) = mpsc::unbounded_channel();
         let jobs = Jobs::new(output_dir.clone(), move |event| drop(sender.send(event)));
         let environment = Environment::inherited().with([("HOME", &real), ("USERPROFILE", &real)]);
+        let folders = [root.clone(), real.join("temp"), real.join("caches")];
+        let policy = Policy::new(MECHANISM.clone(), folders, &environment).into();
+        let skill_folders = Vec::new();
         let bench =
-            Bench { root, project_folder, environment, jobs, output_dir, skill_folders: vec![] };
+            Bench { root, project_folder, environment, jobs, output_dir, skill_folders, policy };
         Self { bench, events, stop: CancellationToken::new(), home }
     }
 
@@ -77,7 +102,8 @@ impl Desk {
     }
 
     pub(crate) fn tool(&self, name: &str) -> Arc<dyn Tool> {
-        let mut tools = standard(self.bench.clone(), EditStyle::Replace).into_iter();
+        let mut tools =
+            standard(self.bench.clone(), EditStyle::Replace, Arc::new(Consenting)).into_iter();
         tools.find(|tool| tool.schema().name == name).unwrap()
     }
 

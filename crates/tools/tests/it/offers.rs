@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use serde_json::json;
 use signalbox_tools::{EditStyle, standard, summary};
 
-use crate::desk::{Desk, call};
+use crate::desk::{Consenting, Desk, call};
 
 #[tokio::test]
 async fn a_model_is_offered_one_way_to_edit_in_few_words() {
@@ -12,7 +14,11 @@ async fn a_model_is_offered_one_way_to_edit_in_few_words() {
         ("router/openai/gpt-4.1", false, "apply_patch", false),
         ("claude-proxy/smol", false, "write apply_patch", false),
     ] {
-        let tools = standard(Desk::new().bench, EditStyle::for_model(model, free_form));
+        let tools = standard(
+            Desk::new().bench,
+            EditStyle::for_model(model, free_form),
+            Arc::new(Consenting),
+        );
         let offered: Vec<_> = tools.iter().filter(|t| t.offered()).map(|t| t.schema()).collect();
         let names: Vec<_> = offered.iter().map(|schema| schema.name.as_str()).collect();
         assert_eq!(names.join(" "), format!("shell job read {editing}"), "{model}");

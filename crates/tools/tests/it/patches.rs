@@ -123,10 +123,10 @@ async fn what_git_prints_applies() {
         mv moved there; echo 31 >> there; rm gone void; printf 'a\r\nc\n' > 'naïve "x".txt'
         echo 2 > 'a b'; echo run > tool; chmod +x tool
         git add -A && git commit -qm two && git tag two
-        git format-patch -1 --stdout > ../patch && git checkout -q HEAD~"#;
+        git format-patch -1 --stdout > $TMPDIR/patch && git checkout -q HEAD~"#;
     assert!(!desk.call("shell", serde_json::json!({ "command": script })).await.failed);
 
-    let patch = std::fs::read_to_string(desk.home.path().join("patch")).unwrap();
+    let patch = std::fs::read_to_string(desk.bench.policy.temp.join("patch")).unwrap();
     assert_says(&desk.patch(&patch).await, false, "Created there");
 
     let compare = serde_json::json!({ "command": "git add -A && git diff --cached two" });

@@ -1,0 +1,55 @@
+//! The files through which whoever can write them makes git run a program.
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use model::{RelPath, Result};
+
+use crate::{Checkout, Repository};
+
+impl Repository {
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// The project folder's `.git`, `hooks` with whatever they call, and included config files.
+    pub fn levers(&self, hooks: &Path) -> Result<Vec<PathBuf>> {
+        let root = &self.folder.root;
+        let mut levers = vec![root.join(".git"), self.common_dir.clone(), hooks.to_owned()];
+        let entries = hooks.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        levers.extend(entries.filter(|hook| hook.is_symlink()));
+        // husky's hooks, in `_`, run the scripts beside that folder.
+        let scripts = hooks.parent().filter(|parent| hooks.ends_with("_") && parent != root);
+        levers.extend(scripts.map(Path::to_owned));
+
+        let list = ["config", "-z", "--show-origin", "--type=path", "--get-regexp"];
+        let listed = self.folder.call(&list).arg(r"^include(if\..*)?\.path$").attempt()?;
+        let fields: Vec<&[u8]> = listed.fields().collect();
+        levers.extend(fields.chunks_exact(2).filter_map(|setting| {
+            let including = root.join(setting[0].strip_prefix(b"file:")?.to_path_lossy());
+            Some(including.parent()?.join(setting[1].split_once_str("\n")?.1.to_path_lossy()))
+        }));
+        Ok(levers)
+    }
+}
+
+impl Checkout {
+    /// The folders that `git status` enters as repositories, at any depth. They come from the
+    /// index, since anyone who can write the files can edit `.gitmodules`.
+    pub fn submodule_folders(&self) -> Result<Vec<PathBuf>> {
+        let listed = self.call(&["ls-files", "-z", "--stage"]).run("list the submodules")?;
+        let mut folders = Vec::new();
+        for entry in listed.fields().filter(|entry| entry.starts_with(b"160000 ")) {
+            let Some((_, path)) = entry.split_once_str("\t") else { continue };
+            let root = RelPath::from_bytes(path)?.under(&self.root);
+            if dunce::canonicalize(&root).is_ok_and(|real| real == root) {
+                let inner = Self { git_dir: root.join(".git"), root, ..self.clone() };
+                if inner.git_dir.exists() {
+                    folders.extend(inner.submodule_folders().unwrap_or_default());
+                }
+                folders.push(inner.root);
+            }
+        }
+        Ok(folders)
+    }
+}

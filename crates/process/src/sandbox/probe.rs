@@ -1,0 +1,75 @@
+//! Finds the mechanism that works here by running a command in it.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+
+use super::{Mechanism, Policy};
+use crate::{Environment, Launch};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Mechanism {
+    /// The best one that works, or why none does.
+    pub async fn probe(environment: &Environment) -> Result<Self, String> {
+        let mut reasons = Vec::new();
+        for candidate in Self::candidates(environment) {
+            match async { candidate?.tried(environment).await }.await {
+                Ok(mechanism) => return Ok(mechanism),
+                Err(why) => {
+                    tracing::info!("{why}");
+                    reasons.push(why);
+                }
+            }
+        }
+        Err(reasons.join(" "))
+    }
+
+    /// Best first.
+    #[cfg(target_os = "linux")]
+    fn candidates(environment: &Environment) -> Vec<Result<Self, String>> {
+        let sockets = super::kernel::sockets_under_bubblewrap();
+        let program = which::which_in("bwrap", environment.get("PATH"), "/").ok();
+        let bubblewrap = program.map(|program| Self::Bubblewrap { program, sockets });
+        vec![
+            bubblewrap.ok_or("bubblewrap is not installed.".into()),
+            super::kernel::landlock().ok_or("Landlock is off, or Linux is older than 6.2.".into()),
+        ]
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn candidates(_: &Environment) -> Vec<Result<Self, String>> {
+        let seatbelt = cfg!(target_os = "macos").then_some(Self::Seatbelt);
+        vec![seatbelt.ok_or("Signalbox has no sandbox for this system.".into())]
+    }
+
+    async fn tried(self, environment: &Environment) -> Result<Self, String> {
+        let (offered, environment) = (Ok(self.clone()), environment.clone());
+        let prepare = move || {
+            let scratch = tempfile::tempdir()?;
+            let real = dunce::canonicalize(scratch.path())?;
+            let folders: [PathBuf; 3] = [real.clone(), real.join("temp"), real.join("caches")];
+            // With the network off, as that asks the most of the system.
+            let policy = Policy { network: false, ..Policy::new(offered, folders, &environment) };
+            let launch = Launch::shell("exit 0", &real, &environment).confined(&policy);
+            std::io::Result::Ok((scratch, launch.map_err(std::io::Error::other)?.to_command()?))
+        };
+        let run = async {
+            let (_scratch, command) = tokio::task::spawn_blocking(prepare).await??;
+            let mut command = tokio::process::Command::from(command);
+            tokio::time::timeout(PATIENCE, command.stdin(Stdio::null()).kill_on_drop(true).output())
+                .await?
+        };
+        let why = match run.await {
+            Ok(output) if output.status.success() => return Ok(self),
+            Ok(output) => match output.stderr.lines().next() {
+                Some(said) => said.to_str_lossy().into_owned(),
+                None => output.status.to_string(),
+            },
+            Err(why) => why.to_string(),
+        };
+        Err(format!("{} does not work here ({}).", self.name(), why.trim_end_matches('.')))
+    }
+}

@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use model::{ProjectId, SandboxSettings, apply, record, tagged};
+
+#[apply(record!)]
+pub struct Sandbox {
+    pub standing: SandboxStanding,
+    pub settings: SandboxSettings,
+}
+
+/// What confines commands in one workspace.
+#[apply(tagged!)]
+pub enum SandboxStanding {
+    /// `mechanism` is `bubblewrap`, `Landlock` or `Seatbelt`.
+    Sandboxed {
+        mechanism: String,
+    },
+    NotSandboxed {
+        why: String,
+    },
+}
+
+/// What is left out stays as it is.
+#[apply(record!)]
+#[derive(Default)]
+#[ts(optional_fields)]
+pub struct ConfigureSandbox {
+    pub project: Option<ProjectId>,
+    pub enabled: Option<bool>,
+    pub network: Option<bool>,
+    pub allow_unsandboxed: Option<bool>,
+    /// A folder to make writable.
+    pub add: Option<PathBuf>,
+    pub remove: Option<PathBuf>,
+}
