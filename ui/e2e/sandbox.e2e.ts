@@ -86,7 +86,7 @@ test("a read-only chat, an added folder and the switches each change what the ag
     await say(app, "Go on");
     await shows(app.css("[data-approval=true]"), "switched off");
     await app.screenshot("sandbox-none");
-    await app.role("button", "Allow").click();
+    await app.role("button", "Allow once").click();
   };
   await turn("echo asked > ~/free", "I asked.", allowOnce);
   await app.role("button", "Not sandboxed").click();
