@@ -1,1 +1,19 @@
-//! Runs other vendors' agents over the Agent Client Protocol.
+//! Runs other vendors' agents over the Agent Client Protocol, and logs what they do as any turn is
+//! logged. It knows no SQLite, no git and no client.
+
+mod call;
+mod link;
+mod options;
+mod permission;
+mod prompt;
+mod recorder;
+mod requests;
+mod roster;
+mod session;
+mod terminals;
+mod turn;
+mod visit;
+
+pub use roster::{Agent, AgentSpec, Program};
+pub use turn::{Memory, Turn};
+pub use visit::Visit;

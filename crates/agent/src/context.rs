@@ -87,12 +87,14 @@ fn is_sent_back(reply: &Reply) -> bool {
     reply.stop != Stop::Incomplete && (reply.calls().next().is_some() || !reply.text().is_empty())
 }
 
-/// Ids are distinct only within a reply, so the search ends at the next one.
+/// Ids are distinct only within a reply, so the search ends at the next one that has this id.
+/// Another vendor's agent may say more while a call runs.
 fn result_of<'a>(wanted: &ToolCall, after_reply: &'a [Logged]) -> Option<&'a ToolOutput> {
-    let mut entries = after_reply
-        .iter()
-        .map(|logged| &logged.entry)
-        .take_while(|entry| !matches!(entry, Entry::Reply(_)));
+    let mut entries =
+        after_reply.iter().map(|logged| &logged.entry).take_while(|entry| match entry {
+            Entry::Reply(reply) => reply.calls().all(|call| call.id != wanted.id),
+            _ => true,
+        });
     entries.find_map(|entry| match entry {
         Entry::Result { call, output } if *call == wanted.id => Some(output),
         _ => None,

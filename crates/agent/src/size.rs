@@ -63,8 +63,8 @@ impl Context<'_> {
         let mut since = 0;
         for (message, cut) in self.messages.iter().zip(&self.cuts).rev() {
             match message {
-                Message::Assistant(reply) if reply.usage.total() > 0 && *cut > compacted_at => {
-                    return reply.usage.total().saturating_add(since);
+                Message::Assistant(reply) if reply.context_tokens() > 0 && *cut > compacted_at => {
+                    return reply.context_tokens().saturating_add(since);
                 }
                 _ => since += of_message(message),
             }

@@ -150,7 +150,7 @@ impl Turn<'_> {
         let info = self.model.info();
         Reply {
             model: info.id.clone(),
-            api: self.model.api(),
+            api: Some(self.model.api()),
             blocks: vec![Block { content: Content::Text { text }, opaque: None }],
             stop: Stop::Incomplete,
             usage: Usage::default(),

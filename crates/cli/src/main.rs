@@ -1,6 +1,8 @@
 //! The `signalbox` command: a client of the host, and the headless host itself. It links no GUI
 //! library and holds no product logic.
 
+mod agents;
+mod attempts;
 mod auth;
 mod call;
 mod changes;
@@ -51,6 +53,8 @@ struct Arguments {
 enum Command {
     /// Give an agent a task, and wait until it rests
     Run(run::Run),
+    /// Compare the attempts at one prompt, or keep one
+    Attempts(attempts::Attempts),
     /// Add, list, rename and forget projects
     #[command(subcommand)]
     Project(project::Projects),
@@ -90,6 +94,8 @@ enum Command {
     Serve(serve::Serve),
     /// List the models that you can reach
     Models(models::Models),
+    /// List other vendors' agents, check one, or sign in to it
+    Agents(agents::Agents),
     /// Keep API keys in the system's keychain
     #[command(subcommand)]
     Auth(auth::Auth),
@@ -123,6 +129,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
     }
     match command {
         Command::Run(run) => run.perform(&invocation).await,
+        Command::Attempts(attempts) => attempts.perform(&invocation).await,
         Command::Workspace(command) => command.perform(&invocation).await,
         Command::Changes(named) => changes::list(&invocation, named).await,
         Command::Project(command) => command.perform(&invocation).await,
@@ -141,6 +148,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Mcp(mcp) => mcp.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
         Command::Models(models) => models.perform(&invocation).await,
+        Command::Agents(agents) => agents.perform(&invocation).await,
         Command::Auth(auth) => auth.perform(&invocation).await,
         Command::Doctor => doctor::perform(&invocation).await,
         Command::Call(call) => call.perform(&invocation).await,

@@ -55,7 +55,12 @@ impl Host {
         let (workspace, choice) = self
             .db(move |db| {
                 let workspace = db.workspace(&id)?.0;
-                db.after_turn(&workspace.project).map(|choice| (workspace, choice))
+                let mut choice = db.after_turn(&workspace.project)?;
+                // Attempts are compared by their checks.
+                if !choice.check && !db.attempts(&id)?.is_empty() {
+                    (choice.check, choice.mend_rounds) = (true, 0);
+                }
+                Ok((workspace, choice))
             })
             .await?;
         if !choice.check {

@@ -25,6 +25,9 @@ impl Host {
             surveyed.extend(survey.map(|survey| (workspace, survey)));
         }
 
+        let ids: Vec<_> = surveyed.iter().map(|(it, _)| (it.name.clone(), it.id.clone())).collect();
+        let contests = self.db(move |db| crate::attempts::contests(db, ids)).await?;
+
         let mut last = std::mem::take(forecasts);
         let look = move || {
             let present = surveyed.into_iter().filter_map(|(workspace, survey)| {
@@ -33,7 +36,15 @@ impl Host {
                 Some((workspace.name, Contender { checkout, survey, base }))
             });
             let (names, contenders): (Vec<_>, Vec<_>) = present.unzip();
-            let clashes = open.snapshots.clashes(&contenders, &mut last)?;
+            let mut clashes = open.snapshots.clashes(&contenders, &mut last)?;
+            // Only one of a prompt's attempts is meant to land.
+            let contest = |index: &usize| contests.get(&names[*index]);
+            clashes.retain(|clash| match clash {
+                Clash::Pair { first, second, .. } => {
+                    contest(first).is_none() || contest(first) != contest(second)
+                }
+                Clash::Base { .. } => true,
+            });
             Ok((clashes.into_iter().map(|clash| named(clash, &names)).collect(), last))
         };
         let collisions;

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use model::{Error, ErrorCode, Result};
+use model::{Error, ErrorCode, Result, agent_name};
 use providers::{BaseUrl, ProviderSpec};
 use serde::Deserialize;
 use toml_edit::Document;
@@ -26,6 +26,7 @@ const LONGEST: u64 = 1 << 20;
 pub(crate) struct Config {
     pub default_model: Option<String>,
     pub providers: BTreeMap<String, ProviderSpec>,
+    pub agents: BTreeMap<String, acp::AgentSpec>,
     /// Where Detect looks, in place of the usual addresses.
     pub local_servers: Option<BTreeMap<String, BaseUrl>>,
     /// Variables that hold a provider's key, and that the agent's commands get all the same.
@@ -53,6 +54,10 @@ impl ConfigFile {
 
     fn at(path: PathBuf) -> Self {
         Self { path, writing: Arc::default() }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     pub(crate) fn read(&self) -> Result<Config> {
@@ -99,7 +104,7 @@ impl ConfigFile {
         let default_place = at(document.get("default_model").and_then(|item| item.span()));
         let config = Config::deserialize(toml_edit::de::Deserializer::from(document))
             .map_err(|why| broken(&at(why.span()), why.message()))?;
-        if let Some(name) = &config.default_model {
+        if let Some(name) = config.default_model.as_ref().filter(|it| agent_name(it).is_none()) {
             split_model(name).map_err(|why| located(&default_place, why))?;
         }
         Ok(Config { provider_places: places, ..config })

@@ -61,6 +61,7 @@ impl Host {
             workspace: chat.workspace,
             title: chat.title,
             settings: ChatSettings {
+                agent_choices: Some(chat.agent_choices).filter(|choices| !choices.is_empty()),
                 model: chat.model,
                 effort: chat.effort,
                 max_cost: chat.max_cost,

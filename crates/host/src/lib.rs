@@ -1,7 +1,9 @@
 //! The only owner of state. It composes the crates below it, one module a method family, and
 //! knows no transport.
 
+mod agents;
 mod archive;
+mod attempts;
 mod bus;
 mod chats;
 mod checks;
@@ -68,6 +70,7 @@ pub struct Host {
     leases: lease::Leases,
     mcp: mcp::AllServers,
     models: Arc<models::Sources>,
+    offers: agents::Offers,
     repositories: projects::Repositories,
     scripts: scripts::AllScripts,
     signals: signals::Board,
@@ -98,6 +101,7 @@ impl Host {
             chats: Default::default(),
             jobs: Default::default(),
             leases: Default::default(),
+            offers: Default::default(),
             repositories: Default::default(),
             scripts: Default::default(),
             signals: Default::default(),

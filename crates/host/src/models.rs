@@ -111,7 +111,9 @@ impl ModelMethods for Session {
     }
 
     async fn model_set_default(&self, NamedModel { model }: NamedModel) -> Result<Nothing> {
-        self.roster().await?.unbroken()?.provider(split_model(&model)?.0).await?;
+        if self.host.agent(Some(&model), &self.environment().await).await?.is_none() {
+            self.roster().await?.unbroken()?.provider(split_model(&model)?.0).await?;
+        }
         self.change(move |_, edit| {
             edit.set_default_model(model.trim());
             Ok(Nothing {})

@@ -97,7 +97,8 @@ impl Host {
         let stored = self.db(move |db| {
             let with_records = |workspace: Workspace| {
                 let latest = db.landings(&workspace.id)?.into_iter().next();
-                Ok((db.pull_request(&workspace.id)?, latest, workspace))
+                let attempt = crate::attempts::place(db, &workspace.id)?;
+                Ok((db.pull_request(&workspace.id)?, latest, attempt, workspace))
             };
             db.workspaces(&id)?
                 .into_iter()
@@ -106,13 +107,20 @@ impl Host {
                 .collect::<Result<Vec<_>>>()
         });
         let mut workspaces = Vec::new();
-        for (request, latest, workspace) in stored.await? {
+        for (request, latest, attempt, workspace) in stored.await? {
             let scripts = self.script_signals(&workspace, &declared).await?;
             let step = self.signals.steps.lock().get(&workspace.id).copied();
             let last_landing =
                 latest.map(|it| LastLanding { state: it.state, commit: it.underway.commit });
             let workspace = workspace.id;
-            workspaces.push(WorkspaceSignals { workspace, scripts, step, last_landing, request });
+            workspaces.push(WorkspaceSignals {
+                workspace,
+                scripts,
+                step,
+                last_landing,
+                attempt,
+                request,
+            });
         }
         let collisions = self.signals.news(project).map(|news| news.collisions.lock().clone());
         Ok(Signals {

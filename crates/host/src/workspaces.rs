@@ -54,6 +54,23 @@ impl Host {
         self.create_workspace_on(project, name_or_task, base, None).await
     }
 
+    /// It is named `name-1`, and so on, and has the task's title, which a landing may use.
+    pub(crate) async fn create_attempt(
+        &self,
+        project: &Project,
+        name: &str,
+        task: &str,
+        number: usize,
+    ) -> Result<Workspace> {
+        let stem = short_name(&title(name).ok_or_else(unnamed)?);
+        let stem: String = stem.chars().take(NAME_LIMIT - 2).collect();
+        let made = self.create_workspace(project, &format!("{stem}-{number}"), None).await?;
+        let made = Workspace { title: title(task).unwrap_or(stem), ..made };
+        let titled = made.clone();
+        self.db(move |db| db.rename_workspace(&titled.id, &titled.name, &titled.title)).await?;
+        self.announce_workspace(&made.id).await.map(|()| made)
+    }
+
     /// With a `branch`, on that in place of a new one.
     async fn create_workspace_on(
         &self,

@@ -44,6 +44,9 @@ pub enum ErrorCode {
     RateLimited,
     Unreachable,
     Provider,
+    /// Another vendor's agent is missing, or failed.
+    Agent,
+    AgentSignIn,
     /// A spending cap was reached.
     CapReached,
     /// A fault in Signalbox itself.

@@ -3,6 +3,7 @@
 //! Log entries are stored as they serialise, so a field may be added (with a default) but never
 //! renamed or removed.
 
+mod agents;
 mod changes;
 mod code;
 mod error;
@@ -24,6 +25,7 @@ mod terminal;
 mod wire;
 mod workspace;
 
+pub use agents::*;
 pub use changes::*;
 pub use code::*;
 pub use error::*;

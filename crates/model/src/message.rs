@@ -42,7 +42,8 @@ impl Image {
 pub struct Reply {
     /// `provider/model`. With `api`, it decides whether opaque parts may be sent back.
     pub model: String,
-    pub api: Api,
+    /// None for another vendor's agent.
+    pub api: Option<Api>,
     pub blocks: Vec<Block>,
     pub stop: Stop,
     pub usage: Usage,
@@ -51,6 +52,11 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// The size of its request with it, or 0. Another vendor's agent may count a whole turn.
+    pub fn context_tokens(&self) -> u64 {
+        self.api.map_or(0, |_| self.usage.total())
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.blocks.iter().filter_map(|block| match &block.content {
             Content::Call(call) => Some(call),

@@ -25,8 +25,10 @@ pub struct ChatSummary {
 #[derive(Default)]
 #[ts(optional_fields = nullable)]
 pub struct ChatSettings {
-    /// `provider/model`.
+    /// `provider/model`, or `agent:NAME`.
     pub model: Option<String>,
+    /// An agent's mode and other options. They are dropped when the model changes.
+    pub agent_choices: Option<model::AgentChoices>,
     pub effort: Option<Effort>,
     /// USD that the whole chat may cost.
     pub max_cost: Option<f64>,

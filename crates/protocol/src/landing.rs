@@ -108,6 +108,7 @@ pub struct WorkspaceSignals {
     /// None unless it is landing or pushing now.
     pub step: Option<LandingStep>,
     pub last_landing: Option<LastLanding>,
+    pub attempt: Option<crate::AttemptPlace>,
     pub request: Option<PullRequest>,
 }
 

@@ -1,7 +1,9 @@
 //! The method table, its parameter and result types, and the events that follow a subscription.
 //! It is the source of the TypeScript types and the JSON Schema, and knows no transport.
 
+mod agents;
 mod archive;
+mod attempts;
 mod chats;
 pub mod codegen;
 mod comments;
@@ -33,7 +35,9 @@ mod transcript;
 mod viewer;
 mod workspaces;
 
+pub use agents::*;
 pub use archive::*;
+pub use attempts::*;
 pub use chats::*;
 pub use comments::*;
 pub use diffs::*;

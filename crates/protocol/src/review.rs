@@ -23,6 +23,10 @@ pub enum ReviewScope {
         commit: String,
     },
     Uncommitted,
+    /// From another workspace's files, such as a rival attempt's, to this one's.
+    Against {
+        workspace: WorkspaceRef,
+    },
 }
 
 /// Newest first.

@@ -274,6 +274,22 @@ methods! {
         "chat.answer" => chat_answer(Answer) -> Nothing;
     }
 
+    AgentMethods {
+        /// Lists other vendors' agents: the presets, then those in config.toml.
+        "agent.list" => agent_list(Nothing) -> Vec<AgentInfo>;
+        /// Starts an agent and opens a session, to learn its options and its ways to sign in.
+        "agent.check" => agent_check(CheckAgent) -> AgentReport;
+    }
+
+    AttemptMethods {
+        /// Starts one task in several new workspaces, each with its own model or agent.
+        "attempts.start" => attempts_start(StartAttempts) -> Vec<StartedTask>;
+        /// Sets an attempt beside its rivals: check, size, drift, cost and time.
+        "attempts.compare" => attempts_compare(CompareAttempts) -> Vec<Attempt>;
+        /// Archives an attempt's rivals.
+        "attempts.keep" => attempts_keep(InWorkspace) -> Kept;
+    }
+
     RecordMethods {
         /// Returns the whole of a tool result, with its edits as diffs, or of a user's message.
         "chat.result" => chat_result(AtEntry) -> FullResult;

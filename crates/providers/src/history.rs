@@ -76,7 +76,7 @@ impl Fitter<'_> {
         if reply.calls().next().is_none() && reply.text().trim().is_empty() {
             return Vec::new();
         }
-        let own = reply.model == self.model.info.id && reply.api == self.model.api();
+        let own = reply.model == self.model.info.id && reply.api == Some(self.model.api());
         let (mut blocks, mut answers) = (Vec::new(), Vec::new());
         for block in &reply.blocks {
             let opaque = block.opaque.clone().filter(|_| own);

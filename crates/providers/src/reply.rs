@@ -200,7 +200,7 @@ impl Model {
         // With no token counts, a cost of zero would be a guess.
         let priced = self.spec.price.as_ref().filter(|_| usage.total() > 0);
         let cost = cost.or_else(|| priced.map(|rates| rates.cost(usage)));
-        Ok(Reply { model: self.info.id.clone(), api: self.api(), blocks, stop, usage, cost })
+        Ok(Reply { model: self.info.id.clone(), api: Some(self.api()), blocks, stop, usage, cost })
     }
 
     fn no_stream(&self, body: &[u8], url: &Url) -> Failure {

@@ -51,6 +51,9 @@ CREATE TABLE chats (
     id         TEXT PRIMARY KEY,
     workspace  TEXT NOT NULL REFERENCES workspaces,
     title      TEXT NOT NULL DEFAULT '',
+    -- For another vendor's agent: its session and the options chosen, as JSON.
+    agent_session TEXT NOT NULL DEFAULT 'null',
+    agent_choices TEXT NOT NULL DEFAULT '{}',
     model      TEXT,
     effort     TEXT,
     max_cost   REAL,
@@ -149,6 +152,14 @@ CREATE TABLE script_results (
     result    TEXT NOT NULL,
     PRIMARY KEY (workspace, script)
 ) STRICT;
+
+-- Workspaces that were given the same prompt share a contest: the id of the first.
+CREATE TABLE attempts (
+    workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    contest   TEXT NOT NULL,
+    number    INTEGER NOT NULL
+) STRICT;
+CREATE INDEX attempts_by_contest ON attempts (contest);
 
 CREATE TABLE pull_requests (
     workspace TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,

@@ -10,6 +10,7 @@ pub struct Chat {
     pub id: ChatId,
     pub workspace: WorkspaceId,
     pub title: String,
+    pub agent_choices: model::AgentChoices,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub max_cost: Option<f64>,
@@ -42,8 +43,8 @@ impl Digest {
         }
         match entry {
             Entry::User(_) | Entry::Began { .. } => self.turn_open = true,
-            Entry::Reply(reply) if reply.usage.total() > 0 => {
-                self.context_tokens = reply.usage.total();
+            Entry::Reply(reply) if reply.context_tokens() > 0 => {
+                self.context_tokens = reply.context_tokens();
             }
             Entry::Compaction(compaction) => self.context_tokens = compaction.tokens_after,
             Entry::Receipt(receipt) => {
@@ -115,6 +116,7 @@ impl Store {
                 (ChatId::fresh().0, title, now(), from.as_str()),
                 chat,
             )?;
+            fork.agent_choices = crate::agents::copy_choices(db, from, &fork.id)?;
             let rows = (fork.id.as_str(), from.as_str(), end);
             db.execute(
                 "INSERT INTO entries SELECT ?, seq, at, entry FROM entries WHERE chat = ? AND seq < ?",
@@ -154,6 +156,7 @@ fn chat(row: &Row) -> rusqlite::Result<Chat> {
         id: ChatId(row.get("id")?),
         workspace: WorkspaceId(row.get("workspace")?),
         title: row.get("title")?,
+        agent_choices: row.get::<_, Json<_>>("agent_choices")?.0,
         model: row.get("model")?,
         effort: row.get::<_, Option<Text<_>>>("effort")?.map(|effort| effort.0),
         max_cost: row.get("max_cost")?,

@@ -1,5 +1,7 @@
 //! SQLite and its migrations. It is synchronous, and knows neither git nor the protocol.
 
+mod agents;
+mod attempts;
 mod charges;
 mod chats;
 mod columns;

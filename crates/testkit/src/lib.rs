@@ -1,7 +1,9 @@
 //! What tests share: a scripted model server and repository builders. Nothing here ships.
 
+mod agent;
 mod model;
 
+pub use agent::ScriptedAgent;
 pub use model::{Received, ScriptedModel, Step, calls, fails, says, streams};
 mod repository;
 pub use repository::TestRepository;

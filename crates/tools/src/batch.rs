@@ -178,28 +178,32 @@ impl Staged {
 
     /// None outside the workspace.
     fn edited(&self) -> Option<EditedFile> {
-        let path = self.target.path.clone()?;
-        let [old, new] = [&self.before, &self.after]
-            .map(|bytes| lines::split(bytes.as_deref().unwrap_or_default()));
-        let steps = lines::diff(&old, &new);
-        let changes = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
-        let added = changes().map(|step| step.new_range().len() as u32).sum();
-        let removed = changes().map(|step| step.old_range().len() as u32).sum();
-        let shown = |lines: &[&[u8]]| {
-            let bytes = lines[..lines.len().min(EXCERPT_LINES)].concat();
-            bytes[..bytes.len().min(EXCERPT_BYTES)].to_str_lossy().into_owned()
-        };
-        let groups = similar::group_diff_ops(steps, 2);
-        let excerpts = groups.iter().take(MOST_EXCERPTS).filter_map(|group| {
-            let (first, last) = (group.first()?, group.last()?);
-            let (old_start, new_start) = (first.old_range().start, first.new_range().start);
-            Some(Excerpt {
-                old_start: old_start as u32 + 1,
-                new_start: new_start as u32 + 1,
-                old: shown(old.get(old_start..last.old_range().end)?),
-                new: shown(new.get(new_start..last.new_range().end)?),
-            })
-        });
-        Some(EditedFile { path, added, removed, excerpts: excerpts.collect() })
+        let [old, new] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or_default());
+        Some(edited_file(self.target.path.clone()?, old, new))
     }
+}
+
+/// A change as the transcript shows it.
+pub fn edited_file(path: model::RelPath, old: &[u8], new: &[u8]) -> EditedFile {
+    let [old, new] = [old, new].map(lines::split);
+    let steps = lines::diff(&old, &new);
+    let changes = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
+    let added = changes().map(|step| step.new_range().len() as u32).sum();
+    let removed = changes().map(|step| step.old_range().len() as u32).sum();
+    let shown = |lines: &[&[u8]]| {
+        let bytes = lines[..lines.len().min(EXCERPT_LINES)].concat();
+        bytes[..bytes.len().min(EXCERPT_BYTES)].to_str_lossy().into_owned()
+    };
+    let groups = similar::group_diff_ops(steps, 2);
+    let excerpts = groups.iter().take(MOST_EXCERPTS).filter_map(|group| {
+        let (first, last) = (group.first()?, group.last()?);
+        let (old_start, new_start) = (first.old_range().start, first.new_range().start);
+        Some(Excerpt {
+            old_start: old_start as u32 + 1,
+            new_start: new_start as u32 + 1,
+            old: shown(old.get(old_start..last.old_range().end)?),
+            new: shown(new.get(new_start..last.new_range().end)?),
+        })
+    });
+    EditedFile { path, added, removed, excerpts: excerpts.collect() }
 }

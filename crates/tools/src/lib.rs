@@ -19,6 +19,7 @@ mod summary;
 mod web;
 
 pub use ask::ask_user;
+pub use batch::edited_file;
 pub use bench::{Bench, standard};
 pub use plan::plan;
 pub use spec_tools::spec_tools;

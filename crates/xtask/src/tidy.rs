@@ -19,7 +19,7 @@ const EDGES: &[(&str, &str)] = &[
     ("agent", "model providers"),
     ("tools", "model agent process specs"),
     ("mcp", "model agent process providers"),
-    ("acp", "model process"),
+    ("acp", "model agent process providers tools"),
     (
         "host",
         "model protocol acp agent git mcp process providers specs store syntax terminal tools",

@@ -5,6 +5,7 @@ import { Window } from "./window";
 
 export { Key } from "selenium-webdriver";
 export { expect } from "vitest";
+export { scriptedAgent } from "./agent";
 export { calls, says } from "./model";
 export type { Window };
 

@@ -5,12 +5,15 @@ import { Button } from "./Button";
 import { explained } from "./explained";
 import styles from "./feedback.module.css";
 import { text } from "./messages";
+import { Scrollable } from "./Scrollable";
 
 /** A cause and a next step. `children` are the buttons that take that step. */
 export function Notice(props: {
   tone: "error" | "warning";
   message: string;
   hint?: string | null;
+  /** What a program printed. */
+  output?: string;
   children?: ReactNode;
 }) {
   const Icon = props.tone === "error" ? CircleAlert : Info;
@@ -19,6 +22,7 @@ export function Notice(props: {
       <Icon aria-hidden />
       <div className={styles.words}>
         <Sentence>{props.message}</Sentence>
+        {props.output && <Scrollable className={styles.output}>{props.output}</Scrollable>}
         {props.hint && <Sentence>{props.hint}</Sentence>}
         <div className={styles.remedies}>{props.children}</div>
       </div>
@@ -35,11 +39,12 @@ function Sentence({ children }: { children: string }) {
 
 export function ErrorNotice(props: {
   failure: Failure;
+  output?: string;
   onRetry?(): unknown;
   children?: ReactNode;
 }) {
   return (
-    <Notice tone="error" {...explained(props.failure)}>
+    <Notice tone="error" {...explained(props.failure)} output={props.output}>
       {props.onRetry && (
         <Button icon={RotateCw} onClick={() => props.onRetry?.()}>
           {text.retry}

@@ -33,6 +33,8 @@ const english = {
     rateLimited: "The provider is limiting requests.",
     unreachable: "The server cannot be reached.",
     provider: "The provider reported a problem.",
+    agent: "The agent failed.",
+    agentSignIn: "The agent is not signed in.",
     capReached: "A spending cap was reached.",
     internal: "Signalbox hit a fault of its own.",
   } satisfies Record<ErrorCode, string>,

@@ -31,6 +31,8 @@ export default {
     rateLimited: "服务商正在限制请求频率。",
     unreachable: "无法连接到服务器。",
     provider: "服务商报告了错误。",
+    agent: "智能体出错了。",
+    agentSignIn: "智能体尚未登录。",
     capReached: "已达到支出上限。",
     internal: "Signalbox 发生内部错误。",
   },

@@ -1,6 +1,7 @@
 import { ArrowRight } from "lucide-react";
 import { useRef, useState } from "react";
 import { useContributions } from "../app/useContributions";
+import { StartAttempts } from "../attempts/StartAttempts";
 import { showChat } from "../chat/shown";
 import { Button } from "../components/Button";
 import { Tooltip } from "../components/Tooltip";
@@ -67,6 +68,7 @@ export function Home({ project }: { project: Project }) {
               {text.inPlace}
             </Button>
           </Tooltip>
+          <StartAttempts project={project} settings={settings} />
           <Button
             variant="primary"
             icon={ArrowRight}

@@ -1,4 +1,6 @@
 import { Brain, Check } from "lucide-react";
+import { AgentControls } from "../agents/AgentControls";
+import { useAgent } from "../agents/list";
 import { Button } from "../components/Button";
 import { Menu, MenuItem } from "../components/Menu";
 import type { ChatSettings, ChatSummary } from "../protocol/generated";
@@ -21,10 +23,15 @@ export function ModelControls(props: {
   const { settings, chat } = props;
   const { data } = useModels();
   const model = data?.models.find(({ id }) => id === (settings.model ?? data.default));
+  const agent = useAgent(settings.model ?? data?.default);
   const effort = text.efforts[settings.effort ?? "unset"];
   return (
     <div className={styles.controls}>
-      <ModelPicker value={settings.model} onChange={(model) => props.onChange({ model })} />
+      <ModelPicker
+        value={settings.model}
+        onChange={(model) => model !== agent?.id && props.onChange({ model, agentChoices: {} })}
+      />
+      {agent && <AgentControls agent={agent} settings={settings} onChange={props.onChange} />}
       {model?.reasons && (
         <Menu
           trigger={
@@ -48,7 +55,9 @@ export function ModelControls(props: {
           ))}
         </Menu>
       )}
-      <ReadOnlyToggle settings={settings} onChange={props.onChange} />
+      {(!agent || settings.readOnly) && (
+        <ReadOnlyToggle settings={settings} onChange={props.onChange} />
+      )}
       {chat?.title && <UsageMeter chat={chat} />}
     </div>
   );

@@ -1,4 +1,6 @@
 import { ArrowLeftRight, Plug, Settings } from "lucide-react";
+import { AgentError } from "../agents/AgentError";
+import { openAgentSettings, useAgent } from "../agents/list";
 import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { reportFailure } from "../components/toasts";
@@ -20,7 +22,27 @@ export function ModelError(props: { failure: Failure; onRetry?(): unknown; chat?
   const { failure, onRetry, chat } = props;
   const { code } = failure;
   const model = useOverview(({ chats }) => chat && chats[chat]?.settings.model);
+  const agent = useAgent(model);
   const retry = () => onRetry?.();
+  const anotherModel = chat && model && (
+    <ModelPicker
+      value={model}
+      trigger={<Button icon={ArrowLeftRight}>{text.changeModel}</Button>}
+      onChange={(model) =>
+        call("chat.configure", { chat, settings: { model } }).then(retry, reportFailure)
+      }
+    />
+  );
+  if (code === "agent" || code === "agentSignIn") {
+    return (
+      <AgentError agent={agent} failure={failure} onRetry={onRetry}>
+        {anotherModel}
+        <Button icon={Settings} onClick={openAgentSettings}>
+          {text.openSettings}
+        </Button>
+      </AgentError>
+    );
+  }
   if (code === "capReached" && chat) {
     return (
       <ErrorNotice failure={{ ...failure, hint: text.capHint }}>
@@ -30,15 +52,7 @@ export function ModelError(props: { failure: Failure; onRetry?(): unknown; chat?
   }
   return (
     <ErrorNotice failure={failure} onRetry={onRetry}>
-      {chat && model && mendedByAnotherModel.includes(code) && (
-        <ModelPicker
-          value={model}
-          trigger={<Button icon={ArrowLeftRight}>{text.changeModel}</Button>}
-          onChange={(model) =>
-            call("chat.configure", { chat, settings: { model } }).then(retry, reportFailure)
-          }
-        />
-      )}
+      {mendedByAnotherModel.includes(code) && anotherModel}
       {mendedInSettings.includes(code) && (
         <Button icon={code === "noModel" ? Plug : Settings} onClick={openModelSettings}>
           {code === "noModel" ? text.connectModel : text.openSettings}

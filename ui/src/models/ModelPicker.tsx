@@ -1,15 +1,19 @@
 import { Command } from "cmdk";
 import { Check, ChevronDown, Plug, Search, Settings } from "lucide-react";
 import { type ReactElement, useState } from "react";
+import { openAgentSettings, useAgents } from "../agents/list";
+import { text as agentText } from "../agents/messages";
 import { Button, IconButton } from "../components/Button";
 import floating from "../components/floating.module.css";
 import { Popover } from "../components/Popover";
 import { compact, locale } from "../language/format";
-import type { ModelInfo, Price } from "../protocol/generated";
+import type { AgentInfo, ModelInfo, Price } from "../protocol/generated";
 import { openModelSettings, useModels } from "./list";
 import { text } from "./messages";
 import styles from "./picker.module.css";
-import { findModels, unlistedModels } from "./search";
+import { findAgents, findModels, unlistedModels } from "./search";
+
+const FEW = 6;
 
 /** With no `value` it shows the default. */
 export function ModelPicker(props: {
@@ -19,18 +23,21 @@ export function ModelPicker(props: {
   trigger?: ReactElement;
 }) {
   const { data, isPending, refetch } = useModels();
+  const { data: agents = [], refetch: lookForAgents } = useAgents();
   const [open, setOpen] = useState(false);
   if (isPending) return <span />;
   const models = data?.models ?? [];
   const current = props.value ?? data?.default;
-  if (!current && models.length === 0) {
+  if (!current && models.length === 0 && !agents.some(({ installed }) => installed)) {
     return (
       <Button variant="quiet" icon={Plug} onClick={openModelSettings}>
         {text.connectModel}
       </Button>
     );
   }
-  const name = models.find(({ id }) => id === current)?.name ?? current ?? text.chooseModel;
+  const known = models.find(({ id }) => id === current)?.name;
+  const name =
+    known ?? agents.find(({ id }) => id === current)?.title ?? current ?? text.chooseModel;
   return (
     <Popover
       label={text.chooseModel}
@@ -38,7 +45,7 @@ export function ModelPicker(props: {
       onOpenChange={(opens) => {
         setOpen(opens);
         // A local server may have started, or gained a model.
-        if (opens) void refetch();
+        if (opens) void Promise.all([refetch(), lookForAgents()]);
       }}
       trigger={
         props.trigger ?? (
@@ -51,14 +58,15 @@ export function ModelPicker(props: {
     >
       <Choices
         models={models}
+        agents={agents}
         current={current}
         onChoose={(model) => {
           setOpen(false);
           props.onChange(model);
         }}
-        onSettings={() => {
+        onSettings={(open) => {
           setOpen(false);
-          openModelSettings();
+          open();
         }}
       />
     </Popover>
@@ -67,12 +75,43 @@ export function ModelPicker(props: {
 
 function Choices(props: {
   models: ModelInfo[];
+  agents: AgentInfo[];
   current?: string | null;
   onChoose(model: string): void;
-  onSettings(): void;
+  onSettings(open: () => void): void;
 }) {
   const [query, setQuery] = useState("");
   const unlisted = unlistedModels(props.models, query);
+  const agents = findAgents(props.agents, query);
+  const [installed, absent] = [true, false].map((wanted) => {
+    const own = agents.filter((agent) => agent.installed === wanted);
+    return (
+      own.length > 0 && (
+        <Command.Group
+          key={String(wanted)}
+          heading={wanted ? agentText.agents : agentText.moreAgents}
+        >
+          {own.map(({ id, title }) => (
+            <Command.Item
+              key={id}
+              className={floating.item}
+              title={id}
+              value={id}
+              onSelect={() => (wanted ? props.onChoose(id) : props.onSettings(openAgentSettings))}
+            >
+              <span className="truncate">{title}</span>
+              {id === props.current && <Check aria-label={text.chosen} />}
+              <span className={floating.trailing}>
+                {wanted ? agentText.notSandboxed : agentText.notInstalled}
+              </span>
+            </Command.Item>
+          ))}
+        </Command.Group>
+      )
+    );
+  });
+  // Hundreds of models would bury them.
+  const agentsLead = props.models.length > FEW || agents.some(({ id }) => id === props.current);
   return (
     <div className={styles.picker}>
       <Command label={text.searchModels} shouldFilter={false} loop vimBindings={false}>
@@ -87,6 +126,7 @@ function Choices(props: {
         </div>
         <Command.List className={floating.results}>
           <Command.Empty className={floating.nothing}>{text.noModelFound}</Command.Empty>
+          {agentsLead && installed}
           {findModels(props.models, query, props.current).map(({ provider, models, more }) => (
             <Command.Group key={provider} heading={provider}>
               {models.map(({ id, name, contextWindow, price }) => (
@@ -108,6 +148,7 @@ function Choices(props: {
               {more > 0 && <p className={styles.more}>{text.moreModels(more)}</p>}
             </Command.Group>
           ))}
+          {!agentsLead && installed}
           {unlisted.length > 0 && (
             <Command.Group heading={text.unlisted}>
               {unlisted.map((id) => (
@@ -122,11 +163,16 @@ function Choices(props: {
               ))}
             </Command.Group>
           )}
+          {absent}
         </Command.List>
       </Command>
       <footer>
         {text.columns}
-        <IconButton icon={Settings} label={text.modelSettings} onClick={props.onSettings} />
+        <IconButton
+          icon={Settings}
+          label={text.modelSettings}
+          onClick={() => props.onSettings(openModelSettings)}
+        />
       </footer>
     </div>
   );

@@ -1,4 +1,4 @@
-import type { ModelInfo } from "../protocol/generated";
+import type { AgentInfo, ModelInfo } from "../protocol/generated";
 
 /** One provider can list hundreds; the rest are found by typing. */
 const MOST_ROWS = 60;
@@ -21,6 +21,13 @@ export function findModels(all: ModelInfo[], query: string, current?: string | n
     const own = found.filter((model) => model.provider === provider);
     return { provider, models: own.slice(0, most), more: Math.max(0, own.length - most) };
   });
+}
+
+export function findAgents(all: AgentInfo[], query: string): AgentInfo[] {
+  const words = query.toLowerCase().split(/\s+/);
+  return all.filter(({ id, title }) =>
+    words.every((word) => `${id} ${title}`.toLowerCase().includes(word)),
+  );
 }
 
 /** What `query` could name that no list has. A model's own name may hold slashes too. */

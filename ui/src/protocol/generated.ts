@@ -197,6 +197,16 @@ export interface Methods {
   "chat.withdraw": { params: Withdraw; result: Unsent };
   /** Answers the agent's question. */
   "chat.answer": { params: Answer; result: Nothing };
+  /** Lists other vendors' agents: the presets, then those in config.toml. */
+  "agent.list": { params: Nothing; result: Array<AgentInfo> };
+  /** Starts an agent and opens a session, to learn its options and its ways to sign in. */
+  "agent.check": { params: CheckAgent; result: AgentReport };
+  /** Starts one task in several new workspaces, each with its own model or agent. */
+  "attempts.start": { params: StartAttempts; result: Array<StartedTask> };
+  /** Sets an attempt beside its rivals: check, size, drift, cost and time. */
+  "attempts.compare": { params: CompareAttempts; result: Array<Attempt> };
+  /** Archives an attempt's rivals. */
+  "attempts.keep": { params: InWorkspace; result: Kept };
   /** Returns the whole of a tool result, with its edits as diffs, or of a user's message. */
   "chat.result": { params: AtEntry; result: FullResult };
   /** Returns the request that led to an entry, or else the chat's latest. */
@@ -314,6 +324,37 @@ export type AfterTurn = { check: boolean,
  */
 mendRounds: number, };
 
+export type AgentInfo = { 
+/**
+ * `agent:NAME`, which goes wherever a model's id does.
+ */
+id: string, name: string, title: string, command: string, installed: boolean, 
+/**
+ * The command that installs a preset.
+ */
+install: string | null, 
+/**
+ * What its latest new session began with; none until one has.
+ */
+options: Array<AgentOption> | null, };
+
+/**
+ * Something that an agent lets the person choose, such as its mode or its model.
+ */
+export type AgentOption = { id: string, name: string, 
+/**
+ * The id of one of `values`.
+ */
+current: string, values: Array<AgentValue>, };
+
+export type AgentReport = { version: string | null, signIn: Array<SignIn>, options: Array<AgentOption>, 
+/**
+ * Why no session could be opened.
+ */
+problem: Error | null, };
+
+export type AgentValue = { id: string, name: string, description: string | null, };
+
 export type Align = "left" | "center" | "right";
 
 export type Answer = { chat: ChatId, question: number, 
@@ -356,6 +397,45 @@ export type AtSteps = { workspace: WorkspaceRef,
 steps?: Array<number>, };
 
 export type AtTerminal = { terminal: TerminalId, };
+
+export type Attempt = { number: number, workspace: Workspace, 
+/**
+ * Its latest chat. None once all are deleted.
+ */
+chat: ChatId | null, model: string | null, state: ChatState, 
+/**
+ * None if the project has no check.
+ */
+check: ScriptSignal | null, files: number, added: number, removed: number, 
+/**
+ * None if it has no specs, or is archived.
+ */
+drifted: Array<SpecRef> | null, 
+/**
+ * USD, over all of its chats; none when a price is unknown.
+ */
+cost: number | null, 
+/**
+ * How long its finished turns took.
+ */
+millis: number, 
+/**
+ * The start of the agent's last words.
+ */
+summary: string, };
+
+/**
+ * Which of a prompt's attempts a workspace is.
+ */
+export type AttemptPlace = { 
+/**
+ * From 1.
+ */
+number: number, of: number, 
+/**
+ * How many of the others are not archived.
+ */
+rivals: number, };
 
 export type Author = "person" | "signalbox";
 
@@ -449,9 +529,13 @@ export type ChatId = string;
  */
 export type ChatSettings = { 
 /**
- * `provider/model`.
+ * `provider/model`, or `agent:NAME`.
  */
-model?: string | null, effort?: Effort | null, 
+model?: string | null, 
+/**
+ * An agent's mode and other options. They are dropped when the model changes.
+ */
+agentChoices?: { [key in string]: string } | null, effort?: Effort | null, 
 /**
  * USD that the whole chat may cost.
  */
@@ -486,6 +570,16 @@ today: Budget,
  * None before the chat has a model, and while its provider cannot be used.
  */
 model: ModelInfo | null, };
+
+export type CheckAgent = { 
+/**
+ * Its name.
+ */
+agent: string, 
+/**
+ * First sign in this way, which must be one without a command. It waits for the person.
+ */
+signIn?: string, };
 
 export type CloneProject = { 
 /**
@@ -564,6 +658,16 @@ export type CommitScope = { commit: CommitId, subject: string, author: string, a
  * How an attempt to commit the project folder ended.
  */
 export type Committed = { "kind": "committed", commit: CommitId, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
+
+export type CompareAttempts = { 
+/**
+ * Any one of them.
+ */
+workspace: WorkspaceRef, 
+/**
+ * First run the project's check wherever its result is missing or stale, and wait for it.
+ */
+check?: boolean, };
 
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
 
@@ -728,7 +832,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
 /**
  * Tells a client which remedy to offer.
  */
-export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "capReached" | "internal";
+export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "agent" | "agentSignIn" | "capReached" | "internal";
 
 export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "mcpChanged" } | { "kind": "mcpFailed", name: string, why: string, } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, };
 
@@ -1030,6 +1134,12 @@ export type JobInput = { chat: ChatId, id: number,
 text: string, };
 
 export type JobState = { "kind": "running" } | { "kind": "exited", code: number, } | { "kind": "stopped" };
+
+export type Kept = { archived: Array<Workspace>, 
+/**
+ * These stay, as an archive could not hold all that is in them.
+ */
+spared: Array<SparedAttempt>, };
 
 export type KeyChanged = { 
 /**
@@ -1598,7 +1708,7 @@ generated: boolean, path: RelPath, status: FileStatus, added: number, removed: n
  */
 oldPath: RelPath | null, binary: boolean, };
 
-export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" };
+export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" } | { "kind": "against", workspace: WorkspaceRef, };
 
 /**
  * Newest first.
@@ -1797,6 +1907,15 @@ blocks: Array<Node>, at: number, };
 export type Side = "old" | "new";
 
 /**
+ * A way to sign in to an agent.
+ */
+export type SignIn = { id: string, name: string, description: string | null, 
+/**
+ * To be run in a terminal. Without one, the agent does the signing in itself.
+ */
+command: string | null, };
+
+/**
  * What the rail shows beside each workspace of a project.
  */
 export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, };
@@ -1823,6 +1942,8 @@ export type SnapshotId = string;
  * `[from, to, class]`.
  */
 export type Span = [number, number, TokenClass];
+
+export type SparedAttempt = { workspace: Workspace, losses: Array<Loss>, };
 
 export type SpecEdge = { from: RelPath, to: RelPath, relation: Relation, };
 
@@ -1936,6 +2057,16 @@ cost: number,
 someCostUnknown: boolean, };
 
 export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
+
+export type StartAttempts = { project?: ProjectId, text: string, images?: Array<Image>, 
+/**
+ * One for each attempt: 2 to 8.
+ */
+attempts: Array<ChatSettings>, 
+/**
+ * What the workspaces' names begin with. By default, it is made from the text.
+ */
+name?: string, };
 
 export type StartTask = { project?: ProjectId, text: string, images?: Array<Image>, 
 /**
@@ -2249,7 +2380,7 @@ scripts: Array<ScriptSignal>,
 /**
  * None unless it is landing or pushing now.
  */
-step: LandingStep | null, lastLanding: LastLanding | null, request: PullRequest | null, };
+step: LandingStep | null, lastLanding: LastLanding | null, attempt: AttemptPlace | null, request: PullRequest | null, };
 
 export type WorkspaceState = "present" | "missing" | "archived";
 

@@ -17,6 +17,7 @@ export type Subject =
   | "mcp"
   | "usage"
   | "storage"
+  | "attempts"
   | "permissions"
   | "preferences"
   | "branches"

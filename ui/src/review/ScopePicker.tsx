@@ -5,6 +5,7 @@ import {
   FileDiff,
   FilePen,
   GitCommitHorizontal,
+  GitCompareArrows,
   MessageSquare,
 } from "lucide-react";
 import { useState } from "react";
@@ -15,6 +16,7 @@ import { Popover } from "../components/Popover";
 import { SearchGroup, SearchItem, SearchList } from "../components/SearchList";
 import type { ReviewScope, WorkspaceId } from "../protocol/generated";
 import { filesOf, useAnswer } from "../protocol/queries";
+import { useOverview } from "../state/overview";
 import { chooseScope } from "./jump";
 import { text } from "./messages";
 import { type Reader, readerOf, useReader } from "./reader";
@@ -28,6 +30,7 @@ const icons = {
   uncommitted: FilePen,
   turn: MessageSquare,
   commit: GitCommitHorizontal,
+  against: GitCompareArrows,
 };
 
 const STANDING = ["everything", "sinceLooked", "lastTurn", "uncommitted"] as const;
@@ -51,6 +54,10 @@ const useScopes = (workspace: WorkspaceId, enabled: boolean) =>
 export function useScopeName(workspace: WorkspaceId): string {
   const chosen = scope.useValue(workspace);
   const { data } = useScopes(workspace, chosen.kind === "turn" || chosen.kind === "commit");
+  const rival = useOverview(({ workspaces }) =>
+    chosen.kind === "against" ? workspaces[chosen.workspace]?.workspace.name : undefined,
+  );
+  if (chosen.kind === "against") return text.against(rival ?? "…");
   if (chosen.kind === "turn") {
     const turn = data?.turns.find(({ chat, seq }) => chat === chosen.chat && seq === chosen.seq);
     return text.turn(turn?.prompt ?? "…");

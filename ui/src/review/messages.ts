@@ -27,6 +27,7 @@ const english = {
     lastTurn: "The last turn",
     uncommitted: "Uncommitted",
   },
+  against: (workspace: string) => `Against ${workspace}`,
   turns: "Turns",
   commits: "Commits",
   turn: (prompt: string) => `Turn: ${prompt}`,

@@ -26,6 +26,7 @@ export default {
     lastTurn: "最近一轮",
     uncommitted: "未提交",
   },
+  against: (workspace) => `对比 ${workspace}`,
   turns: "轮次",
   commits: "提交",
   turn: (prompt) => `轮次：${prompt}`,

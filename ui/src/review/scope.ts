@@ -6,11 +6,13 @@ import { usePresent } from "../comments/answers";
 import { useNewWriting } from "../comments/writing";
 import type { ReviewScope, WorkspaceId } from "../protocol/generated";
 import { useAnswer } from "../protocol/queries";
+import { useOverview } from "../state/overview";
 import { remembered } from "../state/remembered";
 
 const scopes = z.union([
   z.object({ kind: z.enum(["everything", "sinceLooked", "lastTurn", "uncommitted"]) }),
   z.object({ kind: z.literal("turn"), chat: z.string(), seq: z.number() }),
+  z.object({ kind: z.literal("against"), workspace: z.string() }),
   z.object({ kind: z.literal("commit"), commit: z.string() }),
 ]);
 
@@ -27,10 +29,13 @@ export function useReview(workspace: WorkspaceId) {
   const chosen = scope.useValue(workspace);
   const params = { workspace, scope: chosen, present };
   const query = useAnswer(`review:${workspace}`, "review.files", params, !!present);
-  // A commit or the end of a turn moves these, and changes no snapshot.
+  // A commit, the end of a turn or a rival's work moves these, and changes no snapshot here.
   const moves = chosen.kind === "uncommitted" || chosen.kind === "lastTurn";
   const changes = useChanges(workspace);
-  const asked = moves ? changes.dataUpdatedAt : 0;
+  const rival = useOverview(({ workspaces }) =>
+    chosen.kind === "against" ? workspaces[chosen.workspace]?.updatedAt : undefined,
+  );
+  const asked = rival ?? (moves ? changes.dataUpdatedAt : 0);
   const { refetch } = query;
   useEffect(() => {
     if (asked > 0) void refetch({ cancelRefetch: false });

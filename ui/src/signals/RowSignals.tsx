@@ -1,5 +1,6 @@
-import { OctagonAlert, Play } from "lucide-react";
+import { Layers, OctagonAlert, Play } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
+import { text as attempts } from "../attempts/messages";
 import type { ScriptSignal } from "../protocol/generated";
 import { collisionMark, type Mark, MarkView, requestMark, scriptMark } from "./marks";
 import { text } from "./messages";
@@ -22,6 +23,9 @@ export function RowSignals({ workspace, landed }: InWorkspace & { landed: boolea
   const signals = useSignals(workspace.id);
   const collisions = useCollisions(workspace);
   const marks: Mark[] = [];
+  const attempt = signals?.attempt;
+  if (attempt?.rivals)
+    marks.push({ icon: Layers, word: attempts.placeOf(attempt.number, attempt.of) });
   if (signals?.step) marks.push({ word: text.steps[signals.step] });
   else if (signals?.lastLanding?.state === "interrupted") {
     const { interrupted: word, interruptedHint: tip } = text;

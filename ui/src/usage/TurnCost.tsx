@@ -22,7 +22,7 @@ export function TurnCost({ receipt: { usage, cost, contextTokens } }: { receipt:
   const tokens = tokensOf(usage);
   if (tokens === 0) return cost === 0 ? null : <span>{costOrUnknown(cost)}</span>;
   const context = [text.contextAfter, contextTokens.toLocaleString(locale)];
-  const details = [...breakdown(usage), context].map((pair) =>
+  const details = [...breakdown(usage), ...(contextTokens > 0 ? [context] : [])].map((pair) =>
     pair.join(" ").replaceAll(" ", "\u00a0"),
   );
   return (

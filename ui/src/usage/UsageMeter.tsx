@@ -1,5 +1,6 @@
 import { ChartColumn } from "lucide-react";
 import { useState } from "react";
+import { useAgent } from "../agents/list";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { Popover } from "../components/Popover";
@@ -18,14 +19,19 @@ const NEARLY_FULL = 0.8;
 export function UsageMeter({ chat }: { chat: ChatSummary }) {
   const query = useChatUsage(chat.id);
   const [open, setOpen] = useState(false);
+  const agent = useAgent(chat.settings.model);
   if (!query.data || query.isPlaceholderData) return null;
   const limit = query.data.model?.contextWindow;
   const full = limit ? chat.contextTokens / limit : undefined;
   const context = full === undefined ? text.tokenCount(compact(chat.contextTokens)) : percent(full);
   const { spent } = query.data.chat;
   // Before its first reply, an unpriced model must not look free.
-  const unpriced = query.data.model?.price === null && tokensOf(spent.usage) === 0;
-  const summary = `${context} · ${unpriced ? text.costUnknown : costOf(spent, text.costUnknown)}`;
+  const unpriced = agent
+    ? spent.cost === 0
+    : query.data.model?.price === null && tokensOf(spent.usage) === 0;
+  const cost = unpriced ? text.costUnknown : costOf(spent, text.costUnknown);
+  // Another vendor's agent keeps its own context.
+  const summary = agent ? cost : `${context} · ${cost}`;
   function showAll() {
     setOpen(false);
     openUsage();
@@ -62,6 +68,7 @@ function Details({ chat, usage }: { chat: ChatSummary; usage: ChatUsage }) {
   const { spent, cap } = usage.chat;
   const limit = usage.model?.contextWindow;
   const used = compact(chat.contextTokens);
+  const agent = useAgent(chat.settings.model);
   const ownCap = chat.settings.maxCost ?? null;
   const caveat =
     usage.model?.price === null && (spent.someCostUnknown || spent.cost === 0)
@@ -69,14 +76,16 @@ function Details({ chat, usage }: { chat: ChatSummary; usage: ChatUsage }) {
       : spent.someCostUnknown && text.unpricedPast;
   return (
     <>
-      <section className={styles.part}>
-        <Gauge
-          name={text.context}
-          figure={text.tokenCount(limit ? text.partOf(used, compact(limit)) : used)}
-          full={limit ? chat.contextTokens / limit : undefined}
-        />
-        <p className={styles.note}>{limit ? text.compacts : text.windowUnknown}</p>
-      </section>
+      {!agent && (
+        <section className={styles.part}>
+          <Gauge
+            name={text.context}
+            figure={text.tokenCount(limit ? text.partOf(used, compact(limit)) : used)}
+            full={limit ? chat.contextTokens / limit : undefined}
+          />
+          <p className={styles.note}>{limit ? text.compacts : text.windowUnknown}</p>
+        </section>
+      )}
       <section className={styles.part}>
         <BudgetGauge name={text.thisChat} budget={usage.chat} />
         <dl className={styles.pairs}>

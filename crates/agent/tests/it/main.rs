@@ -69,7 +69,7 @@ fn reply(text: bool, ids: &[String], stop: Stop) -> Entry {
     let blocks = said.into_iter().chain(ids.iter().map(call));
     Entry::Reply(Reply {
         model: "test/scripted".into(),
-        api: Api::OpenaiChat,
+        api: Some(Api::OpenaiChat),
         blocks: blocks.map(|content| Block { content, opaque: None }).collect(),
         stop,
         usage: Usage::default(),

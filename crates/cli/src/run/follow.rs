@@ -43,6 +43,12 @@ impl Follower {
         }
     }
 
+    /// It reports nothing along the way.
+    pub(super) fn quiet(mut self) -> Self {
+        self.reporter.quiet = true;
+        self
+    }
+
     /// Sends the message, unless it is already the chat's first.
     pub(super) async fn begin(&mut self, unsent: Option<String>) -> Result<()> {
         self.subscribe().await?;

@@ -1,5 +1,6 @@
 //! `signalbox run`: one message to an agent, followed until it rests.
 
+mod attempts;
 mod follow;
 mod report;
 
@@ -31,9 +32,18 @@ pub(crate) struct Run {
     /// Go on with the workspace's latest chat
     #[arg(long = "continue")]
     goes_on: bool,
-    /// provider/model
+    /// provider/model; with --attempts, give several and they take turns
     #[arg(long)]
-    model: Option<String>,
+    model: Vec<String>,
+    /// Another vendor's agent, in place of a model; `signalbox agents` lists them
+    #[arg(long, value_name = "NAME")]
+    agent: Vec<String>,
+    /// One of that agent's options, as in mode=plan
+    #[arg(long, value_name = "ID=VALUE", value_parser = choice)]
+    option: Vec<(String, String)>,
+    /// Try the prompt in this many new workspaces at once, and compare them
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    attempts: Option<u8>,
     /// off, low, medium, high or max
     #[arg(long, value_parser = effort)]
     effort: Option<Effort>,
@@ -46,6 +56,12 @@ pub(crate) struct Run {
 
 fn effort(word: &str) -> serde_json::Result<Effort> {
     serde_json::from_value(word.into())
+}
+
+fn choice(text: &str) -> Result<(String, String), &'static str> {
+    let (id, value) =
+        text.split_once('=').ok_or("give an option and its value, as in mode=plan")?;
+    Ok((id.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
@@ -63,11 +79,22 @@ impl Run {
         if self.goes_on && self.workspace.is_none() && !self.in_place {
             output::wrong_usage("--continue needs -w NAME or --in-place, to know which chat");
         }
-        match self.turn(invocation).await {
-            Ok(receipt) => {
+        let attempts = self.attempts.map_or(1, usize::from);
+        if self.engines().len() > attempts {
+            output::wrong_usage("each --model and --agent needs an attempt; add --attempts N");
+        }
+        if attempts > 1 && (self.goes_on || self.in_place) {
+            output::wrong_usage("attempts get new workspaces, so not --continue or --in-place");
+        }
+        let succeeded = match attempts {
+            1 => self.turn(invocation).await.map(|receipt| {
                 report::receipt(&receipt, invocation.json);
-                Ok(ExitCode::from(u8::from(receipt.outcome != Outcome::Succeeded)))
-            }
+                receipt.outcome == Outcome::Succeeded
+            }),
+            _ => self.attempt(invocation, attempts).await,
+        };
+        match succeeded {
+            Ok(succeeded) => Ok(ExitCode::from(u8::from(!succeeded))),
             // Scripts read the last line as a receipt, also when no turn got as far as one.
             Err(error) if invocation.json => {
                 output::complain(&error);
@@ -86,15 +113,26 @@ impl Run {
         }
     }
 
-    async fn turn(&self, invocation: &Invocation) -> Result<Receipt> {
-        let (client, notices) = invocation.session(!invocation.json).await?;
-        let quit = server::quit_signal()?;
-        let settings = ChatSettings {
-            model: self.model.clone(),
+    fn engines(&self) -> Vec<String> {
+        let agents =
+            self.agent.iter().map(|it| model::agent_id(model::agent_name(it).unwrap_or(it)));
+        self.model.iter().cloned().chain(agents).collect()
+    }
+
+    fn settings(&self) -> ChatSettings {
+        ChatSettings {
+            model: self.engines().pop(),
+            agent_choices: Some(self.option.iter().cloned().collect()),
             effort: self.effort,
             max_cost: self.max_cost,
             read_only: self.read_only,
-        };
+        }
+    }
+
+    async fn turn(&self, invocation: &Invocation) -> Result<Receipt> {
+        let (client, notices) = invocation.session(!invocation.json).await?;
+        let quit = server::quit_signal()?;
+        let settings = self.settings();
         let named = self.workspace.as_deref().or(self.in_place.then_some("default"));
         let began = model::now();
         let (workspace, chat, unsent) = match named {

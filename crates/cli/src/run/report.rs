@@ -32,6 +32,7 @@ pub(super) fn left_out(Commands { problems, untrusted, .. }: &Commands) {
 
 pub(super) struct Reporter {
     json: bool,
+    pub(super) quiet: bool,
     /// The tool of each call in the latest reply, by id.
     tools: HashMap<String, String>,
     announced: Option<Activity>,
@@ -40,11 +41,13 @@ pub(super) struct Reporter {
 
 impl Reporter {
     pub(super) fn new(json: bool) -> Self {
-        Self { json, tools: HashMap::new(), announced: None, question: None }
+        Self { json, quiet: false, tools: HashMap::new(), announced: None, question: None }
     }
 
     pub(super) fn item(&mut self, item: &Item) {
-        if self.json {
+        if self.quiet {
+            return;
+        } else if self.json {
             return output::json(item);
         }
         match item {
@@ -92,7 +95,7 @@ impl Reporter {
     /// Only the waits that would otherwise look like a hang.
     pub(super) fn activity(&mut self, activity: &Activity) {
         let line = match activity {
-            _ if self.announced.as_ref() == Some(activity) => return,
+            _ if self.quiet || self.announced.as_ref() == Some(activity) => return,
             Activity::Compacting => "Compacting the context…".to_owned(),
             Activity::Retrying { until, cause, .. } => {
                 let seconds = (until - now() + 999).max(0) / 1000;

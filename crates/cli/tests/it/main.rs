@@ -1,8 +1,10 @@
 //! Tests through the real `signalbox` binary and the protocol. Only the model is scripted.
 #![allow(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
+mod acp;
 mod app;
 mod archive;
+mod attempts;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]

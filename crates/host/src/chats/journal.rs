@@ -13,14 +13,17 @@ pub(super) struct ChatJournal<'a> {
     pub(super) live: &'a LiveChat,
     pub(super) model: &'a str,
     pub(super) environment: &'a Environment,
-    pub(super) reminders: Reminders,
+    /// None where the agent would not see them.
+    pub(super) reminders: Option<Reminders>,
     pub(super) window: OnceCell<Option<u32>>,
 }
 
 #[async_trait::async_trait]
 impl agent::Journal for ChatJournal<'_> {
     async fn append(&self, mut entry: Entry) -> Result<Logged> {
-        self.reminders.add_to(self.host, &mut entry).await;
+        if let Some(reminders) = &self.reminders {
+            reminders.add_to(self.host, &mut entry).await;
+        }
         let logged = self.host.commit(&self.live.id, entry).await?;
         self.host.announce_entry(self.live, &logged).await?;
         if logged.entry.charge().is_some() {

@@ -27,12 +27,10 @@ impl ChatMethods for Session {
         let settings = task.settings.unwrap_or_default();
         let project = self.project(task.project).await?;
         // What can be refused is refused before a worktree is made in vain.
-        check_cap(&settings)?;
-        self.host.model(settings.model.as_deref(), &self.environment().await).await?;
-        let folder = self.host.default_workspace(&project).await?;
-        let name = task_name(&self.host.expand_command(&folder, message.clone()).await?);
+        self.check_settings(&settings).await?;
+        let name = self.task_title(&project, &message).await?;
         let workspace = match task.in_place {
-            Some(true) => folder,
+            Some(true) => self.host.default_workspace(&project).await?,
             _ => self.set_up(self.host.create_workspace(&project, &name, None).await?).await,
         };
         let chat = self.host.create_chat(&workspace.id).await?.id;
@@ -81,7 +79,7 @@ impl ChatMethods for Session {
     ) -> Result<ChatSummary> {
         check_cap(&settings)?;
         if let Some(model) = &settings.model {
-            self.host.model(Some(model), &self.environment().await).await?;
+            self.host.engine_id(Some(model), &self.environment().await).await?;
         }
         self.host.configure_chat(&chat, settings).await
     }
@@ -104,6 +102,20 @@ impl ChatMethods for Session {
 impl Session {
     async fn sender(&self) -> Sender {
         Sender { environment: self.environment().await, unattended: self.unattended }
+    }
+
+    pub(crate) async fn check_settings(&self, settings: &ChatSettings) -> Result<()> {
+        check_cap(settings)?;
+        self.host.engine_id(settings.model.as_deref(), &self.environment().await).await.map(drop)
+    }
+
+    pub(crate) async fn task_title(
+        &self,
+        project: &model::Project,
+        message: &UserMessage,
+    ) -> Result<String> {
+        let folder = self.host.default_workspace(project).await?;
+        Ok(task_name(&self.host.expand_command(&folder, message.clone()).await?))
     }
 
     pub(crate) async fn send(
@@ -153,10 +165,9 @@ impl Session {
     /// Proves that the chat has a model, and pins it: a new default must not switch a chat.
     async fn settle_model(&self, live: &Arc<LiveChat>, sender: &Sender) -> Result<()> {
         let chosen = self.host.chat(&live.id).await?.model;
-        let model = self.host.model(chosen.as_deref(), &sender.environment).await?;
+        let model = self.host.engine_id(chosen.as_deref(), &sender.environment).await?;
         if chosen.is_none() {
-            let settings =
-                ChatSettings { model: Some(model.info().id.clone()), ..Default::default() };
+            let settings = ChatSettings { model: Some(model), ..Default::default() };
             self.host.configure_chat(&live.id, settings).await?;
         }
         Ok(())
@@ -164,14 +175,20 @@ impl Session {
 }
 
 impl Host {
-    async fn create_chat(&self, workspace: &WorkspaceId) -> Result<ChatSummary> {
+    pub(crate) async fn create_chat(&self, workspace: &WorkspaceId) -> Result<ChatSummary> {
         let workspace = workspace.clone();
         let chat = self.db(move |db| db.create_chat(&workspace)).await?;
         self.announce_chat(&chat.id).await
     }
 
-    async fn configure_chat(&self, chat: &ChatId, settings: ChatSettings) -> Result<ChatSummary> {
-        let (id, ChatSettings { model, effort, max_cost, read_only }) = (chat.clone(), settings);
+    pub(crate) async fn configure_chat(
+        &self,
+        chat: &ChatId,
+        settings: ChatSettings,
+    ) -> Result<ChatSummary> {
+        self.configure_agent(chat, &settings).await?;
+        let (id, ChatSettings { model, effort, max_cost, read_only, .. }) =
+            (chat.clone(), settings);
         self.db(move |db| {
             read_only.map_or(Ok(()), |read_only| db.set_read_only(&id, read_only))?;
             db.configure_chat(&id, model.as_deref(), effort, max_cost)
@@ -185,7 +202,7 @@ fn check_cap(settings: &ChatSettings) -> Result<()> {
     settings.max_cost.map_or(Ok(()), crate::money::check_amount)
 }
 
-fn checked_message(text: String, images: Option<Vec<Image>>) -> Result<UserMessage> {
+pub(crate) fn checked_message(text: String, images: Option<Vec<Image>>) -> Result<UserMessage> {
     let images = images.unwrap_or_default();
     let too_large = |message: &str, hint| Err(Error::new(ErrorCode::TooLarge, message).hint(hint));
     if text.trim().is_empty() && images.is_empty() {

@@ -5,6 +5,7 @@ mod export;
 mod journal;
 mod live;
 mod methods;
+mod outside;
 #[cfg(test)]
 mod panics;
 mod questions;
@@ -14,3 +15,4 @@ mod transcript;
 mod turn;
 
 pub(crate) use live::LiveChats;
+pub(crate) use methods::checked_message;

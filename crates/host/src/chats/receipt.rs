@@ -98,7 +98,11 @@ fn tally(
             receipt.cost = receipt.cost.zip(charge.cost).map(|(sum, more)| sum + more);
         }
         match entry {
-            Entry::Began { before, .. } => {
+            Entry::Began { before, model, .. } => {
+                // Another vendor's agent may report its cost only at the end.
+                if outcome == Outcome::Interrupted && model::agent_name(model).is_some() {
+                    receipt.cost = None;
+                }
                 receipt.before = Some(before.clone());
                 receipt.started_at = *at;
             }
@@ -107,8 +111,8 @@ fn tally(
                     receipt.commands.push(command.clone());
                 }
             }
-            Entry::Reply(reply) if reply.usage.total() > 0 => {
-                receipt.context_tokens = reply.usage.total();
+            Entry::Reply(reply) if reply.context_tokens() > 0 => {
+                receipt.context_tokens = reply.context_tokens();
             }
             Entry::Compaction(compaction) => receipt.context_tokens = compaction.tokens_after,
             _ => {}

@@ -34,6 +34,13 @@ impl RecordMethods for Session {
             _ => None,
         });
         let (name, effort) = began.ok_or_else(|| Error::not_found("No request was sent here."))?;
+        if let Some(agent) = model::agent_name(&name) {
+            let message =
+                format!("The agent {agent} makes its own requests, which Signalbox cannot see.");
+            return Err(
+                Error::not_found(message).hint("All that it was sent is in the transcript.")
+            );
+        }
         let model = self.host.model(Some(&name), &self.environment().await).await?;
         blocking(move || {
             let context = Context::of(&log);

@@ -25,11 +25,11 @@ pub(super) enum Errand {
     },
 }
 
-struct Shift {
-    host: Arc<Host>,
-    live: Arc<LiveChat>,
-    sender: Sender,
-    stop: CancellationToken,
+pub(super) struct Shift {
+    pub(super) host: Arc<Host>,
+    pub(super) live: Arc<LiveChat>,
+    pub(super) sender: Sender,
+    pub(super) stop: CancellationToken,
 }
 
 impl Host {
@@ -128,6 +128,9 @@ impl Shift {
     async fn converse(&self, errand: &Errand) -> Result<()> {
         let Self { host, live, sender, stop } = self;
         let chat = host.chat(&live.id).await?;
+        if let Some(agent) = host.agent(chat.model.as_deref(), &sender.environment).await? {
+            return self.converse_through(agent, chat, errand).await;
+        }
         let model = host.model(chat.model.as_deref(), &sender.environment).await?;
         let workspace = host.workspace_of(&chat).await?;
         let guidance = host.guidance(&workspace).await?;
@@ -147,7 +150,7 @@ impl Shift {
             live,
             model: &model.info().id,
             environment: &sender.environment,
-            reminders: Reminders::new(&workspace, &live.id, &before),
+            reminders: Some(Reminders::new(&workspace, &live.id, &before)),
             window: Default::default(),
         };
         let effort = chat.effort;

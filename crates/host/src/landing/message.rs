@@ -13,7 +13,7 @@ const PATCH_BYTES: usize = 24_000;
 const PATIENCE: Duration = Duration::from_secs(45);
 
 impl Host {
-    /// None if no agent has worked there, or the model said nothing.
+    /// None if no model has worked there, or it said nothing.
     pub(super) async fn draft_message(
         &self,
         workspace: &Workspace,
@@ -21,7 +21,8 @@ impl Host {
     ) -> Result<Option<String>> {
         let id = workspace.id.clone();
         let chats = self.db(move |db| db.chats(Some(&id))).await?.into_iter();
-        let begun = chats.filter(|chat| chat.model.is_some());
+        let begun = chats
+            .filter(|it| it.model.as_deref().is_some_and(|id| model::agent_name(id).is_none()));
         let Some(chat) = begun.max_by_key(|chat| chat.updated_at) else { return Ok(None) };
         self.check_caps(&chat.id).await?;
         let model = self.model(chat.model.as_deref(), environment).await?;

@@ -135,6 +135,11 @@ impl Roster {
         {
             problems.push(no_such_provider(id, &self.config));
         }
+        if let Some(name) = default.as_deref().and_then(model::agent_name) {
+            let (roster, agent) = (self.clone(), acp::Agent::named(name, &self.config.agents));
+            let find = move || agent?.find(&roster.environment, roster.sources.config.folder());
+            problems.extend(blocking(find).await.err());
+        }
         Ok(Survey { standings, problems, default, broken: self.broken.is_some() })
     }
 
@@ -215,7 +220,7 @@ impl Survey {
     /// The default, if its provider stands ready.
     pub(crate) fn working_default(&self) -> Result<String> {
         let name = self.default_or_why()?;
-        let id = split_model(&name)?.0;
+        let id = if model::agent_name(&name).is_some() { "" } else { split_model(&name)?.0 };
         let problem = match self.standings.iter().find(|standing| standing.provider.id == id) {
             Some(standing) => standing.problem(),
             None => self.problems.last().cloned(),

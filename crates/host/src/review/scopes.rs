@@ -71,12 +71,27 @@ impl Host {
                 blocking(move || open.snapshots.around_commit(&open.checkout(&own)?, &commit))
                     .await?
             }
+            ReviewScope::Against { workspace: other } => {
+                let other = self.rival(workspace, &other.0).await?;
+                [self.snapshot(&other).await?.id, present.snapshot]
+            }
             ReviewScope::Uncommitted => [
                 blocking(move || open.snapshots.committed(&open.checkout(&own)?)).await?,
                 present.snapshot,
             ],
         };
         Ok(Scoped { files: self.files_between(workspace, &from, &to).await?, from, to })
+    }
+
+    /// A workspace of the same project, by its id or name.
+    async fn rival(&self, workspace: &Workspace, name: &str) -> Result<Workspace> {
+        let project = workspace.project.clone();
+        let mut all = self.db(move |db| db.workspaces(&project)).await?.into_iter();
+        let other = all.find(|it| it.id.as_str() == name || it.name == name).ok_or_else(|| {
+            Error::not_found(format!("This project has no workspace {name:?}."))
+                .hint("Review everything instead.")
+        })?;
+        crate::workspaces::require_present(&other).map(|()| other)
     }
 
     /// If what was looked at is no longer kept, everything counts as new again.

@@ -30,7 +30,7 @@ pub(crate) struct Freshness {
 }
 
 impl Host {
-    pub(super) async fn spec_review(&self, workspace: &Workspace) -> Result<SpecReview> {
+    pub(crate) async fn spec_review(&self, workspace: &Workspace) -> Result<SpecReview> {
         let graph = self.spec_graph(workspace).await?;
         if graph.specs().len() == 0 {
             return Ok(SpecReview::default());

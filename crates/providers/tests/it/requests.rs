@@ -39,7 +39,7 @@ async fn reasoning_goes_back_to_its_own_model_and_to_no_other() {
         for (to, reader) in lines.iter().enumerate() {
             let body = follow_up(&reader.model, &reply).to_string();
 
-            let signed = from == to && reply.api != Api::OpenaiChat;
+            let signed = from == to && reply.api != Some(Api::OpenaiChat);
             assert_eq!((body.contains("Private"), body.contains("signed-1")), (from == to, signed));
             assert!(["Looking.", "read", "done"].iter().all(|it| body.contains(it)), "{body}");
         }

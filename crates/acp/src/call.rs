@@ -1,0 +1,188 @@
+//! One of an agent's tool calls, which its updates fill in bit by bit.
+
+use std::path::{Path, PathBuf};
+
+use agent_client_protocol::v1::schema::{
+    ContentBlock, Diff, Meta, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus,
+    ToolCallUpdateFields, ToolKind,
+};
+use model::{CommandRun, Effect, RelPath, ToolOutput};
+use serde_json::{Value, json};
+
+use crate::prompt::shortened;
+use crate::terminals::Terminals;
+
+const RESULT_BYTES: usize = 20_000;
+
+pub(crate) struct Call {
+    pub told: ToolCall,
+    /// Its id in the log, once it is there. An agent may use its own ids again.
+    pub logged_as: Option<String>,
+    /// Why it was not allowed.
+    pub refusal: Option<String>,
+    /// False for one that was no more than a question.
+    pub reported: bool,
+    pub allowed: bool,
+    /// From a terminal of the agent's own, of which it tells in `_meta`.
+    printed: String,
+    exit_code: Option<i64>,
+}
+
+impl Call {
+    pub(crate) fn new(id: ToolCallId) -> Self {
+        let told = ToolCall::new(id, "");
+        Self {
+            told,
+            logged_as: None,
+            refusal: None,
+            reported: false,
+            allowed: false,
+            printed: String::new(),
+            exit_code: None,
+        }
+    }
+
+    pub(crate) fn update(&mut self, fields: ToolCallUpdateFields, meta: Option<Meta>) {
+        self.told.update(fields);
+        let meta = Value::Object(meta.unwrap_or_default());
+        if let Some(more) = meta["terminal_output"]["data"].as_str() {
+            self.printed = shortened(&format!("{}{more}", self.printed), RESULT_BYTES * 2);
+        }
+        self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(self.exit_code);
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        matches!(self.told.status, ToolCallStatus::Completed | ToolCallStatus::Failed)
+    }
+
+    /// A call that is pending may be no more than a tool's name so far.
+    pub(crate) fn is_worth_showing(&self) -> bool {
+        self.told.status != ToolCallStatus::Pending || self.command().is_some()
+    }
+
+    fn input(&self, name: &str) -> Option<&Value> {
+        self.told.raw_input.as_ref()?.get(name)
+    }
+
+    pub(crate) fn command(&self) -> Option<String> {
+        match self.input("command").filter(|_| self.told.kind == ToolKind::Execute)? {
+            Value::Array(words) => Some(shell_words::join(words.iter().filter_map(Value::as_str))),
+            line => line.as_str().map(str::to_owned),
+        }
+    }
+
+    pub(crate) fn diffs(&self) -> impl Iterator<Item = &Diff> {
+        self.told.content.iter().filter_map(|content| match content {
+            ToolCallContent::Diff(diff) => Some(diff),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let located = self.told.locations.iter().map(|location| &location.path);
+        let mut paths: Vec<_> = located.chain(self.diffs().map(|it| &it.path)).cloned().collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// Our own tool's name for it, where there is one, and that of its argument.
+    fn naming(&self) -> (&'static str, &'static str) {
+        match self.told.kind {
+            ToolKind::Execute => ("shell", "command"),
+            ToolKind::Read => ("read", "path"),
+            ToolKind::Edit => ("edit", "path"),
+            ToolKind::Fetch => ("web_fetch", "url"),
+            ToolKind::Delete => ("delete", "path"),
+            ToolKind::Move => ("move", "path"),
+            ToolKind::Search => ("search", "title"),
+            _ => ("tool", "title"),
+        }
+    }
+
+    /// The command, files or address that it is about, or else its title.
+    pub(crate) fn subject(&self, root: &Path) -> String {
+        let text = |name| self.input(name).and_then(Value::as_str).map(str::to_owned);
+        let particular = match self.naming() {
+            (_, "command") => self.command(),
+            (_, "url") => text("url"),
+            (_, "path") => {
+                let mut paths: Vec<_> = self.paths().iter().map(|it| shown(root, it)).collect();
+                paths.sort();
+                paths.dedup();
+                Some(paths.join(", ")).filter(|list| !list.is_empty())
+            }
+            ("search", _) => text("pattern").or_else(|| text("query")),
+            _ => None,
+        };
+        particular.unwrap_or_else(|| self.told.title.clone())
+    }
+
+    pub(crate) fn entry(&self, id: String, root: &Path) -> model::ToolCall {
+        let (name, argument) = self.naming();
+        let arguments = json!({ argument: self.subject(root) }).to_string();
+        model::ToolCall { id, name: name.to_owned(), arguments, free_form: false }
+    }
+
+    pub(crate) fn output(&self, root: &Path, terminals: &Terminals) -> ToolOutput {
+        if self.allowed && !self.reported {
+            return ToolOutput::ok("Allowed. The agent said no more of it.");
+        }
+        let raw = self.told.raw_output.as_ref().unwrap_or(&Value::Null);
+        let mut exit_code =
+            self.exit_code.or(raw["exit_code"].as_i64()).or(raw["metadata"]["exit"].as_i64());
+        let mut texts = Vec::from_iter(self.refusal.clone());
+        for content in &self.told.content {
+            match content {
+                ToolCallContent::Content(it) => texts.extend(words(&it.content)),
+                ToolCallContent::Terminal(it) => {
+                    if let Some((printed, code)) = terminals.standing(&it.terminal_id) {
+                        texts.push(printed);
+                        exit_code = code.map(i64::from).or(exit_code);
+                    }
+                }
+                _ => {}
+            }
+        }
+        texts.extend(Some(self.printed.clone()).filter(|printed| !printed.is_empty()));
+        if !self.has_ended() && self.refusal.is_none() {
+            texts.push("The turn ended before this call did.".to_owned());
+        } else if texts.is_empty() && !raw.is_null() {
+            texts.push(raw.as_str().map_or_else(|| format!("{raw:#}"), str::to_owned));
+        }
+        let exit_code = exit_code.and_then(|code| i32::try_from(code).ok());
+        let completed = self.told.status == ToolCallStatus::Completed;
+        let effect = match self.told.kind {
+            _ if self.refusal.is_some() => None,
+            ToolKind::Execute => {
+                Some(Effect::Ran(CommandRun { command: self.subject(root), exit_code }))
+            }
+            _ => self.edits(root).filter(|_| completed),
+        };
+        let failed = !completed || self.refusal.is_some() || exit_code.is_some_and(|it| it != 0);
+        ToolOutput { failed, effect, ..ToolOutput::ok(shortened(&texts.join("\n"), RESULT_BYTES)) }
+    }
+
+    fn edits(&self, root: &Path) -> Option<Effect> {
+        let files = self.diffs().filter_map(|diff| {
+            let old = diff.old_text.as_deref().unwrap_or_default();
+            let path = RelPath::below(root, &root.join(&diff.path))?;
+            Some(tools::edited_file(path, old.as_bytes(), diff.new_text.as_bytes()))
+        });
+        let files: Vec<_> = files.collect();
+        (!files.is_empty()).then_some(Effect::Edited { files })
+    }
+}
+
+fn shown(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).display().to_string()
+}
+
+/// None for a sound or a picture.
+pub(crate) fn words(content: &ContentBlock) -> Option<String> {
+    match content {
+        ContentBlock::Text(it) => Some(it.text.clone()),
+        ContentBlock::ResourceLink(link) => Some(link.uri.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,280 @@
+//! An agent's process and the connection to it, with every way in which those can fail.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use agent_client_protocol::v1::schema::{AgentRequest, SessionNotification};
+use agent_client_protocol::v1::{ConnectionTo, Responder};
+use agent_client_protocol::{self as rpc, Client, JsonRpcRequest, Lines, RawJsonRpcMessage};
+use futures::future::{BoxFuture, ready};
+use futures::{FutureExt, Sink, Stream, StreamExt};
+use model::{Error, ErrorCode, Result};
+use process::{Environment, Peer};
+use tokio::io::AsyncWriteExt;
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{sleep, timeout};
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{Agent, Program};
+
+const LONGEST_MESSAGE: usize = 32 << 20;
+const BACKLOG: usize = 256;
+/// For an answer to anything but a prompt.
+const PATIENCE: Duration = Duration::from_secs(45);
+/// For what it wrote just before it exited, and for it to save its session at the end.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(crate) enum Incoming {
+    Update(Box<SessionNotification>),
+    Request(Box<AgentRequest>, Box<Responder>),
+}
+
+pub(crate) enum Heard<T> {
+    Incoming(Incoming),
+    Answer(T),
+}
+
+pub(crate) type Pending<T> = BoxFuture<'static, rpc::Result<T>>;
+
+/// What ends a turn early.
+pub(crate) enum Fault {
+    /// It answered with an error.
+    Refused(Box<rpc::Error>),
+    /// It exited, closed its output or printed junk.
+    Gone,
+    Silent(Duration),
+    /// Already put in words.
+    Said(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Said(error)
+    }
+}
+
+impl From<rpc::Error> for Fault {
+    fn from(error: rpc::Error) -> Self {
+        match rpc::is_incoming_transport_closed(&error) || rpc::is_connection_terminated(&error) {
+            true => Self::Gone,
+            false => Self::Refused(error.into()),
+        }
+    }
+}
+
+pub(crate) struct Link {
+    pub agent: Agent,
+    pub connection: ConnectionTo<rpc::Agent>,
+    incoming: mpsc::Receiver<Incoming>,
+    junk: Arc<OnceLock<String>>,
+    peer: Peer,
+    driver: AbortOnDropHandle<rpc::Result<()>>,
+}
+
+impl Link {
+    pub(crate) async fn start(
+        program: &Program,
+        folder: &Path,
+        environment: &Environment,
+    ) -> Result<Self> {
+        let agent = program.agent.clone();
+        let (peer, input, output) =
+            Peer::start(&program.launch(folder, environment)).await.map_err(|why| {
+                Error::new(ErrorCode::Agent, format!("Could not start {}: {why}.", agent.title))
+                    .hint(try_it(&agent))
+            })?;
+        let junk = Arc::<OnceLock<String>>::default();
+        let transport = Lines::new(lines_to(input), messages_from(output, junk.clone()));
+        let (updates, incoming) = mpsc::channel(BACKLOG);
+        let (connected, connection) = oneshot::channel();
+        let driver = AbortOnDropHandle::new(tokio::spawn(drive(transport, updates, connected)));
+        let connection = connection.await.map_err(Error::internal)?;
+        Ok(Self { agent, connection, incoming, junk, peer, driver })
+    }
+
+    pub(crate) fn send<R>(&self, request: R) -> Pending<R::Response>
+    where
+        R: JsonRpcRequest<Response: Send + 'static>,
+    {
+        self.connection.send_request(request).block_task().boxed()
+    }
+
+    /// The next thing that it sends. The answer comes after all that was sent before it.
+    pub(crate) async fn hear<T: Send + 'static>(
+        &mut self,
+        pending: &mut Pending<T>,
+    ) -> Result<Heard<T>, Fault> {
+        let exited = async {
+            self.peer.exit_code().await;
+            sleep(GRACE).await;
+        };
+        let answer = tokio::select! {
+            biased;
+            Some(incoming) = self.incoming.recv() => return Ok(Heard::Incoming(incoming)),
+            answer = &mut *pending => answer,
+            () = exited => return Err(Fault::Gone),
+        };
+        // It may have come between the looks at the two.
+        if let Ok(incoming) = self.incoming.try_recv() {
+            *pending = ready(answer).boxed();
+            return Ok(Heard::Incoming(incoming));
+        }
+        Ok(Heard::Answer(answer?))
+    }
+
+    pub(crate) async fn call<R>(&mut self, request: R) -> Result<R::Response, Fault>
+    where
+        R: JsonRpcRequest<Response: Send + 'static>,
+    {
+        self.call_within(self.agent.timeout.unwrap_or(PATIENCE), request).await
+    }
+
+    /// For a request outside a prompt. Updates meanwhile replay what the log already has.
+    pub(crate) async fn call_within<R>(
+        &mut self,
+        patience: Duration,
+        request: R,
+    ) -> Result<R::Response, Fault>
+    where
+        R: JsonRpcRequest<Response: Send + 'static>,
+    {
+        let mut pending = self.send(request);
+        let answer = async {
+            loop {
+                match self.hear(&mut pending).await? {
+                    Heard::Answer(answer) => return Ok(answer),
+                    Heard::Incoming(Incoming::Update(_)) => {}
+                    Heard::Incoming(Incoming::Request(_, responder)) => {
+                        let _ = responder.respond_with_internal_error("No turn is running.");
+                    }
+                }
+            }
+        };
+        timeout(patience, answer).await.unwrap_or(Err(Fault::Silent(patience)))
+    }
+
+    /// Ends all of its processes, and puts a fault in words.
+    pub(crate) async fn close<T>(self, ended: Result<T, Fault>) -> Result<T> {
+        let Self { agent, connection, junk, mut peer, driver, .. } = self;
+        // That closes its input, at which an agent exits.
+        drop((connection, driver));
+        let stuck = junk.get().is_some() || matches!(ended, Err(Fault::Silent(_)));
+        let code = if stuck { None } else { timeout(GRACE, peer.exit_code()).await.ok() };
+        let complaints = peer.end().await;
+        ended.map_err(|fault| {
+            let mut error = explain(&agent, fault, junk.get(), code);
+            let is_its_own = matches!(error.code, ErrorCode::Agent | ErrorCode::AgentSignIn);
+            if is_its_own && !complaints.is_empty() {
+                error.message += &format!(" Its error output ends:\n\n{complaints}");
+            }
+            error
+        })
+    }
+}
+
+async fn drive(
+    transport: impl rpc::ConnectTo<Client> + 'static,
+    updates: mpsc::Sender<Incoming>,
+    connected: oneshot::Sender<ConnectionTo<rpc::Agent>>,
+) -> rpc::Result<()> {
+    let requests = updates.clone();
+    Client
+        .v1()
+        .on_receive_notification(
+            async move |update: SessionNotification, _| {
+                let _ = updates.send(Incoming::Update(update.into())).await;
+                Ok(())
+            },
+            rpc::on_receive_notification!(),
+        )
+        .on_receive_request(
+            async move |request: AgentRequest, responder: Responder, _| {
+                let _ = requests.send(Incoming::Request(request.into(), responder.into())).await;
+                Ok(())
+            },
+            rpc::on_receive_request!(),
+        )
+        .connect_with(transport, async move |connection: ConnectionTo<rpc::Agent>| {
+            let _ = connected.send(connection);
+            std::future::pending().await
+        })
+        .await
+}
+
+fn lines_to(input: ChildStdin) -> impl Sink<String, Error = io::Error> + Send + 'static {
+    futures::sink::unfold(input, |mut input, line: String| async move {
+        // If it has gone, the end of its output says so, after its last words.
+        let _ = input.write_all(format!("{line}\n").as_bytes()).await;
+        Ok(input)
+    })
+}
+
+/// Ends at the first line that is no message, and describes that in `junk`.
+fn messages_from(
+    output: ChildStdout,
+    junk: Arc<OnceLock<String>>,
+) -> impl Stream<Item = io::Result<String>> + Send + 'static {
+    let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LONGEST_MESSAGE);
+    let lines = FramedRead::new(output, codec).map(|line| {
+        let line = line.map_err(|_| "a line of more than 32 MiB".to_owned())?;
+        let line = String::from_utf8_lossy(&line);
+        let line = line.trim_start_matches('\u{FEFF}').trim();
+        if line.is_empty() || serde_json::from_str::<RawJsonRpcMessage>(line).is_ok() {
+            return Ok(line.to_owned());
+        }
+        Err(format!("{:?}", line.chars().take(200).collect::<String>()))
+    });
+    lines
+        .scan(junk, |junk, line| ready(line.map_err(|what| junk.set(what)).ok()))
+        .filter(|line| ready(!line.is_empty()))
+        .map(Ok)
+}
+
+fn explain(agent: &Agent, fault: Fault, junk: Option<&String>, code: Option<i32>) -> Error {
+    let Agent { title, name, .. } = agent;
+    let retry = || format!("Retry to let it go on. {}", try_it(agent));
+    let (message, hint) = match (fault, junk, code) {
+        (Fault::Said(error), ..) => return error,
+        (Fault::Refused(error), ..) if error.code == rpc::ErrorCode::AUTH_REQUIRED => {
+            let message = format!("{title} is not signed in: {}.", reason(&error));
+            return Error::new(ErrorCode::AgentSignIn, message)
+                .hint(format!("Sign in, then retry. `signalbox agents {name}` lists the ways."));
+        }
+        (Fault::Refused(error), ..) => (format!("{title} failed: {}.", reason(&error)), retry()),
+        (_, Some(junk), _) => (
+            format!("{title} printed something that is no ACP message: {junk}."),
+            format!("Check that `{}` speaks the Agent Client Protocol.", agent.command_line()),
+        ),
+        (Fault::Silent(time), ..) => (
+            format!("{title} said nothing for {} s, and was ended.", time.as_secs()),
+            format!(
+                "Retry to let it go on. If it needs longer, set timeout_seconds under \
+                 [agents.{name}] in config.toml."
+            ),
+        ),
+        (Fault::Gone, _, Some(code)) => (format!("{title} exited with code {code}."), retry()),
+        (Fault::Gone, _, None) => (format!("{title} closed its output."), retry()),
+    };
+    Error::new(ErrorCode::Agent, message).hint(hint)
+}
+
+/// Many agents say "Internal error", and give the cause beside it.
+fn reason(error: &rpc::Error) -> String {
+    let data = error.data.as_ref();
+    let detail = data.and_then(|data| {
+        [data, &data["details"], &data["message"]].into_iter().find_map(|it| it.as_str())
+    });
+    let mut reason = error.message.trim().trim_end_matches('.').to_owned();
+    if let Some(detail) = detail.filter(|detail| !error.message.contains(detail)) {
+        reason = format!("{reason}: {}", detail.trim().trim_end_matches('.'));
+    }
+    reason.replace('\n', " ").chars().take(1_000).collect()
+}
+
+fn try_it(agent: &Agent) -> String {
+    format!("`signalbox agents {}` checks that it starts.", agent.name)
+}

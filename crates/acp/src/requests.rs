@@ -1,0 +1,64 @@
+//! An agent's requests for files and terminals, served under the chat's policy.
+
+use agent_client_protocol as rpc;
+use agent_client_protocol::v1::schema::{
+    AgentRequest, CreateTerminalResponse, ReadTextFileRequest, ReadTextFileResponse,
+    WaitForTerminalExitResponse,
+};
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+use tools::Bench;
+
+use crate::terminals::Terminals;
+
+pub(crate) async fn serve(
+    request: AgentRequest,
+    bench: &Bench,
+    terminals: &Terminals,
+    person: &dyn agent::Person,
+    stop: &CancellationToken,
+) -> rpc::Result<Value> {
+    let served = match request {
+        AgentRequest::ReadTextFileRequest(it) => return read(it, bench).await,
+        AgentRequest::WriteTextFileRequest(it) => {
+            let path = it.path.to_string_lossy().into_owned();
+            bench.write_text(path, it.content).await.map(|_| json!({}))
+        }
+        AgentRequest::CreateTerminalRequest(it) => terminals
+            .create(it, person, stop)
+            .await
+            .map(|id| json!(CreateTerminalResponse::new(id))),
+        AgentRequest::TerminalOutputRequest(it) => {
+            terminals.output(&it.terminal_id).map(|output| json!(output))
+        }
+        AgentRequest::WaitForTerminalExitRequest(it) => {
+            let exit = terminals.wait(&it.terminal_id, stop).await;
+            exit.map(|exit| json!(WaitForTerminalExitResponse::new(exit)))
+        }
+        AgentRequest::KillTerminalRequest(it) => {
+            terminals.kill(&it.terminal_id).await.map(|()| json!({}))
+        }
+        // Its output stays, since a call may show it after the release.
+        AgentRequest::ReleaseTerminalRequest(it) => {
+            terminals.kill(&it.terminal_id).await.map(|()| json!({}))
+        }
+        _ => return Err(rpc::Error::method_not_found()),
+    };
+    served.map_err(|why| rpc::Error::new(rpc::ErrorCode::INTERNAL_ERROR, why))
+}
+
+async fn read(request: ReadTextFileRequest, bench: &Bench) -> rpc::Result<Value> {
+    let text = bench.read_text(request.path.to_string_lossy().into_owned()).await;
+    let text = text.map_err(|why| {
+        // Agents read a file before they create it, and go on only after this code.
+        let absent = !bench.root.join(&request.path).exists();
+        let code = match absent {
+            true => rpc::ErrorCode::RESOURCE_NOT_FOUND,
+            false => rpc::ErrorCode::INTERNAL_ERROR,
+        };
+        rpc::Error::new(code, why)
+    })?;
+    let lines = text.split_inclusive('\n').skip(request.line.unwrap_or(1).max(1) as usize - 1);
+    let lines = lines.take(request.limit.map_or(usize::MAX, |limit| limit as usize));
+    Ok(json!(ReadTextFileResponse::new(lines.collect::<String>())))
+}

@@ -1,0 +1,169 @@
+//! The agents that can be chosen, and where their programs are.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use model::{Error, ErrorCode, Result};
+use process::{Environment, Launch};
+use serde::Deserialize;
+
+struct Preset {
+    name: &'static str,
+    title: &'static str,
+    command: &'static str,
+    args: &'static [&'static str],
+    packages: &'static str,
+}
+
+const PRESETS: [Preset; 5] = [
+    Preset {
+        name: "claude",
+        title: "Claude Code",
+        command: "claude-agent-acp",
+        args: &[],
+        packages: "@agentclientprotocol/claude-agent-acp",
+    },
+    Preset {
+        name: "codex",
+        title: "Codex",
+        command: "codex-acp",
+        args: &[],
+        packages: "@agentclientprotocol/codex-acp",
+    },
+    Preset {
+        name: "gemini",
+        title: "Gemini CLI",
+        command: "gemini",
+        args: &["--acp"],
+        packages: "@google/gemini-cli",
+    },
+    Preset {
+        name: "opencode",
+        title: "opencode",
+        command: "opencode",
+        args: &["acp"],
+        packages: "opencode-ai",
+    },
+    Preset {
+        name: "pi",
+        title: "pi",
+        command: "pi-acp",
+        args: &[],
+        packages: "pi-acp @earendil-works/pi-coding-agent",
+    },
+];
+
+/// An `[agents.NAME]` table. Under a preset's name, it changes what it gives.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentSpec {
+    title: Option<String>,
+    command: Option<String>,
+    args: Option<Vec<String>>,
+    env: BTreeMap<String, String>,
+    timeout_seconds: Option<NonZeroU32>,
+}
+
+/// It can hold keys, so it has no `Debug`.
+#[derive(Clone)]
+pub struct Agent {
+    pub name: String,
+    pub title: String,
+    /// How to get a preset.
+    pub install: Option<String>,
+    command: String,
+    args: Vec<String>,
+    variables: BTreeMap<String, String>,
+    pub(crate) timeout: Option<Duration>,
+}
+
+/// An agent whose program was found.
+#[derive(Clone)]
+pub struct Program {
+    pub agent: Agent,
+    path: PathBuf,
+}
+
+impl Agent {
+    /// The presets, then the person's own.
+    pub fn all(configured: &BTreeMap<String, AgentSpec>) -> Vec<Self> {
+        let presets = PRESETS.iter().map(|preset| preset.name);
+        let own = configured.keys().map(String::as_str).filter(|name| preset(name).is_none());
+        let agent = |name| Self::new(name, configured.get(name).cloned().unwrap_or_default());
+        presets.chain(own).map(agent).collect()
+    }
+
+    pub fn named(name: &str, configured: &BTreeMap<String, AgentSpec>) -> Result<Self> {
+        let all = Self::all(configured);
+        all.iter().find(|agent| agent.name == name).cloned().ok_or_else(|| {
+            let names: Vec<_> = all.iter().map(|agent| agent.name.as_str()).collect();
+            Error::new(ErrorCode::Agent, format!("There is no agent named {name:?}.")).hint(
+                format!(
+                    "Pick one of {}, or add a table for it under [agents] in config.toml.",
+                    names.join(", ")
+                ),
+            )
+        })
+    }
+
+    fn new(name: &str, spec: AgentSpec) -> Self {
+        let preset = preset(name);
+        // A preset's arguments suit only its own program.
+        let usual_args = preset.filter(|_| spec.command.is_none()).map_or(&[][..], |it| it.args);
+        Self {
+            name: name.to_owned(),
+            title: spec.title.unwrap_or_else(|| preset.map_or(name, |it| it.title).to_owned()),
+            install: preset.map(|preset| format!("npm install -g {}", preset.packages)),
+            command: spec.command.unwrap_or_else(|| preset.map_or(name, |it| it.command).into()),
+            args: spec.args.unwrap_or_else(|| usual_args.iter().map(|&arg| arg.into()).collect()),
+            variables: spec.env,
+            timeout: spec.timeout_seconds.map(|seconds| Duration::from_secs(seconds.get().into())),
+        }
+    }
+
+    pub fn command_line(&self) -> String {
+        shell_words::join([&self.command].into_iter().chain(&self.args))
+    }
+
+    /// A relative path starts at `config_folder`: in a workspace it would be the repository's
+    /// program. It blocks.
+    pub fn find(self, environment: &Environment, config_folder: &Path) -> Result<Program> {
+        let environment = environment.clone().with(&self.variables);
+        match which::which_in(&self.command, environment.get("PATH"), config_folder) {
+            Ok(path) => Ok(Program { path: config_folder.join(path), agent: self }),
+            Err(_) => {
+                let Self { title, command, name, .. } = &self;
+                let message = format!("{title} is not installed: there is no program {command:?}.");
+                Err(Error::new(ErrorCode::Agent, message).hint(match &self.install {
+                    Some(install) => format!("Install it with: {install}"),
+                    None => format!(
+                        "Install it, or mend `command` under [agents.{name}] in config.toml. Its \
+                         arguments go in `args`."
+                    ),
+                }))
+            }
+        }
+    }
+}
+
+fn preset(name: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|preset| preset.name == name)
+}
+
+impl Program {
+    pub(crate) fn launch(&self, folder: &Path, environment: &Environment) -> Launch {
+        let environment = environment.clone().with(&self.agent.variables);
+        let mut launch = Launch::shell(&self.agent.command_line(), folder, &environment);
+        launch.program = self.path.clone();
+        launch.arguments = self.agent.args.iter().map(Into::into).collect();
+        launch
+    }
+
+    /// What runs it in a terminal, with more arguments and variables.
+    pub(crate) fn command_with(&self, args: &[String], variables: &[(&str, &str)]) -> String {
+        let words = [&self.agent.command].into_iter().chain(&self.agent.args).chain(args);
+        crate::terminals::command_line(variables, words.map(String::as_str))
+    }
+}

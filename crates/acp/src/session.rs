@@ -1,0 +1,124 @@
+//! From the handshake to a session that is ready for a prompt.
+
+use std::path::Path;
+
+use agent_client_protocol as rpc;
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    AgentCapabilities, AuthCapabilities, ClientCapabilities, FileSystemCapabilities,
+    Implementation, InitializeRequest, InitializeResponse, LoadSessionRequest, McpServer,
+    NewSessionRequest, ResumeSessionRequest, SessionId, SetSessionConfigOptionRequest,
+    SetSessionModeRequest,
+};
+use model::{AgentChoices, Error, ErrorCode};
+
+use crate::link::{Fault, Link};
+use crate::options::Options;
+
+pub(crate) struct Session {
+    pub id: SessionId,
+    pub options: Options,
+}
+
+impl Link {
+    pub(crate) async fn greet(&mut self) -> Result<InitializeResponse, Fault> {
+        let abilities = ClientCapabilities::new()
+            .fs(FileSystemCapabilities::new().read_text_file(true).write_text_file(true))
+            .terminal(true)
+            .auth(AuthCapabilities::new().terminal(true));
+        let hello = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(abilities)
+            .client_info(Implementation::new("signalbox", env!("CARGO_PKG_VERSION")));
+        let greeting = self.call(hello).await?;
+        if greeting.protocol_version != ProtocolVersion::V1 {
+            let (title, version) = (&self.agent.title, greeting.protocol_version);
+            let message = format!("{title} speaks version {version} of ACP, and not version 1.");
+            return Err(Error::new(ErrorCode::Agent, message)
+                .hint("Update it, or update Signalbox.")
+                .into());
+        }
+        Ok(greeting)
+    }
+
+    pub(crate) async fn begin(
+        &mut self,
+        folder: &Path,
+        servers: Vec<McpServer>,
+    ) -> Result<Session, Fault> {
+        let begun = self.call(NewSessionRequest::new(folder).mcp_servers(servers)).await?;
+        let options = Options::new(begun.modes, begun.config_options);
+        Ok(Session { id: begun.session_id, options })
+    }
+
+    /// None if the agent cannot resume, or no longer has that session.
+    pub(crate) async fn resume(
+        &mut self,
+        id: &str,
+        abilities: &AgentCapabilities,
+        folder: &Path,
+        servers: Vec<McpServer>,
+    ) -> Result<Option<Session>, Fault> {
+        let id = SessionId::new(id);
+        let options = if abilities.session_capabilities.resume.is_some() {
+            let resume = ResumeSessionRequest::new(id.clone(), folder).mcp_servers(servers);
+            self.call(resume).await.map(|it| Options::new(it.modes, it.config_options))
+        } else if abilities.load_session {
+            let load = LoadSessionRequest::new(id.clone(), folder).mcp_servers(servers);
+            self.call(load).await.map(|it| Options::new(it.modes, it.config_options))
+        } else {
+            return Ok(None);
+        };
+        match options {
+            Err(Fault::Refused(error)) if error.code != rpc::ErrorCode::AUTH_REQUIRED => {
+                tracing::info!(agent = self.agent.name, error.message, "could not resume");
+                Ok(None)
+            }
+            options => Ok(Some(Session { id, options: options? })),
+        }
+    }
+
+    /// A choice that the agent does not offer is taken out, and fails the turn: going on in another
+    /// mode than the person chose could do what they meant to prevent.
+    pub(crate) async fn choose(
+        &mut self,
+        session: &mut Session,
+        choices: &mut AgentChoices,
+    ) -> Result<(), Fault> {
+        // In the agent's order, since a model decides which options follow it.
+        let mut wanted: Vec<_> = choices.clone().into_iter().collect();
+        let place = |id: &str| session.options.list.iter().position(|option| option.id == id);
+        wanted.sort_by_key(|(id, _)| place(id).unwrap_or(usize::MAX));
+        for (id, value) in wanted {
+            match session.options.get(&id) {
+                Some(option) if option.current == value => continue,
+                Some(option) if option.values.iter().any(|offered| offered.id == value) => {}
+                _ => {
+                    choices.remove(&id);
+                    return Err(
+                        not_offered(&self.agent.title, &session.options, &id, &value).into()
+                    );
+                }
+            }
+            if session.options.only_modes {
+                self.call(SetSessionModeRequest::new(session.id.clone(), value.clone())).await?;
+                session.options.enter_mode(value);
+            } else {
+                let set = SetSessionConfigOptionRequest::new(session.id.clone(), id, &*value);
+                session.options = Options::new(None, Some(self.call(set).await?.config_options));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn not_offered(title: &str, options: &Options, id: &str, value: &str) -> Error {
+    let (what, offered): (_, Vec<_>) = match options.get(id) {
+        Some(option) => {
+            (format!("{id} {value:?}"), option.values.iter().map(|it| &*it.id).collect())
+        }
+        None => (format!("option {id:?}"), options.list.iter().map(|it| &*it.id).collect()),
+    };
+    let offered = if offered.is_empty() { "none".to_owned() } else { offered.join(", ") };
+    Error::new(ErrorCode::Agent, format!("{title} has no {what}."))
+        .hint(format!("It has: {offered}. Choose again, or retry to go on without."))
+}

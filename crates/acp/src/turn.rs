@@ -1,0 +1,383 @@
+//! One turn: start the agent, resume its session, prompt it until it rests, and end it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use agent::{Journal, Person};
+use agent_client_protocol::v1::Responder;
+use agent_client_protocol::v1::schema::{
+    AgentRequest, CancelNotification, ContentBlock, McpServer, McpServerStdio, PromptRequest,
+    PromptResponse, RequestPermissionResponse, SessionUpdate, StopReason, ToolCallId,
+};
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use model::{
+    AgentChoices, AgentOption, AgentSession, Entry, Error, ErrorCode, Logged, Result, Stop, Usage,
+    UserMessage, agent_id,
+};
+use process::Environment;
+use serde_json::json;
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
+use tools::Bench;
+
+use crate::call::words;
+use crate::link::{Fault, Heard, Incoming, Link};
+use crate::options::Options;
+use crate::permission::Permission;
+use crate::recorder::Recorder;
+use crate::session::Session;
+use crate::terminals::Terminals;
+use crate::{Program, prompt, requests};
+
+const SILENCE: Duration = Duration::from_secs(300);
+/// A build or a test run may print nothing for long.
+const SILENCE_IN_A_CALL: Duration = Duration::from_secs(1_800);
+/// For it to wind up once it is told to stop.
+const WINDING_UP: Duration = Duration::from_secs(3);
+
+/// What outlasts a turn, however that ends.
+#[derive(Default)]
+pub struct Memory {
+    pub session: Option<AgentSession>,
+    /// The agent changes these too, as when it leaves a planning mode.
+    pub choices: AgentChoices,
+    /// What a new session began with, if the turn began one.
+    pub offered: Option<Vec<AgentOption>>,
+}
+
+pub struct Turn<'a> {
+    pub program: &'a Program,
+    /// For the agent's own process, so with the person's keys.
+    pub environment: &'a Environment,
+    pub journal: &'a dyn Journal,
+    pub person: &'a dyn Person,
+    pub bench: &'a Bench,
+    /// The program and arguments of the MCP server that has the spec tools.
+    pub spec_server: Option<(PathBuf, Vec<String>)>,
+    /// What a new session is told besides the chat.
+    pub briefing: Vec<String>,
+    pub stop: &'a CancellationToken,
+    /// The chat's log so far.
+    pub log: Vec<Logged>,
+    pub memory: &'a mut Memory,
+}
+
+/// A request that is being served. A permission yields its call, and why if it was refused.
+type Serving<'a> = BoxFuture<'a, Option<(ToolCallId, Option<String>)>>;
+
+/// A session with a prompt under way.
+struct Prompting<'a> {
+    link: &'a mut Link,
+    session: &'a mut Session,
+    recorder: Recorder<'a>,
+    terminals: &'a Terminals,
+    /// Cancelled by the person, or by a spending cap.
+    halt: CancellationToken,
+    capped: Option<Error>,
+}
+
+impl Turn<'_> {
+    /// Sends what the agent has not heard, or else one of its own commands. Returns when it rests
+    /// or is stopped, and all of its processes have ended.
+    pub async fn run(mut self, command: Option<String>) -> Result<()> {
+        self.journal.may_spend().await?;
+        self.journal.show_asking();
+        let terminals = Terminals::new(self.bench);
+        let mut link = Link::start(self.program, &self.bench.root, self.environment).await?;
+        let ended = self.converse(&mut link, &terminals, command).await;
+        tokio::join!(link.close(ended), terminals.end()).0
+    }
+
+    async fn converse(
+        &mut self,
+        link: &mut Link,
+        terminals: &Terminals,
+        mut command: Option<String>,
+    ) -> Result<(), Fault> {
+        let stop = self.stop;
+        let Some(opened) = stop.run_until_cancelled(self.open(link)).await else { return Ok(()) };
+        let (mut session, sees_images) = opened?;
+        if command.is_none() {
+            self.take_steering().await?;
+            self.brief().await?;
+        }
+        loop {
+            let is_command = command.is_some();
+            let blocks = match command.take() {
+                Some(command) => vec![prompt::text(command)],
+                None => prompt::blocks(self.unheard(), sees_images),
+            };
+            let model = agent_id(&link.agent.name);
+            let mut prompting = Prompting {
+                recorder: Recorder::new(self.journal, model, &self.bench.root, terminals),
+                link: &mut *link,
+                session: &mut session,
+                terminals,
+                halt: stop.child_token(),
+                capped: None,
+            };
+            let answer = self.prompt(&mut prompting, blocks).await;
+            self.conclude(prompting, answer, is_command).await?;
+            // The protocol cannot steer a prompt, so such messages follow it.
+            if stop.is_cancelled() || !self.take_steering().await? {
+                return Ok(());
+            }
+            self.journal.may_spend().await?;
+            self.journal.show_asking();
+        }
+    }
+
+    /// Also says whether the agent takes images.
+    async fn open(&mut self, link: &mut Link) -> Result<(Session, bool), Fault> {
+        let abilities = link.greet().await?.agent_capabilities;
+        let (root, name) = (&self.bench.root, &self.program.agent.name);
+        let servers = Vec::from_iter(self.spec_server.clone().map(|(program, args)| {
+            McpServer::Stdio(McpServerStdio::new("signalbox", program).args(args))
+        }));
+        let resumed = match self.memory.session.as_ref().filter(|known| known.agent == *name) {
+            Some(known) => link.resume(&known.id, &abilities, root, servers.clone()).await?,
+            None => None,
+        };
+        let mut session = match resumed {
+            Some(session) => session,
+            None => {
+                let session = link.begin(root, servers).await?;
+                let id = session.id.to_string();
+                self.memory.session =
+                    Some(AgentSession { agent: name.clone(), id, heard: 0, cost: 0.0 });
+                self.memory.offered = Some(session.options.list.clone());
+                session
+            }
+        };
+        link.choose(&mut session, &mut self.memory.choices).await?;
+        Ok((session, abilities.prompt_capabilities.image))
+    }
+
+    fn unheard(&self) -> &[Logged] {
+        let heard = self.memory.session.as_ref().map_or(0, |session| session.heard);
+        &self.log[self.log.partition_point(|logged| logged.seq < heard)..]
+    }
+
+    /// All that Signalbox says for itself is in the transcript.
+    async fn brief(&mut self) -> Result<()> {
+        let mut notices = Vec::new();
+        if prompt::has_past(self.unheard()) {
+            notices.push("You were given the earlier part of this chat as text.".to_owned());
+        }
+        if !prompt::has_message(self.unheard()) {
+            notices.push("Go on from where you stopped.".to_owned());
+        }
+        if self.memory.session.as_ref().is_none_or(|session| session.heard == 0) {
+            let is_logged = |text: &String| {
+                let mut entries = self.log.iter().map(|logged| &logged.entry);
+                entries.any(|entry| matches!(entry, Entry::User(it) if it.text == *text))
+            };
+            notices.extend(self.briefing.iter().filter(|text| !is_logged(text)).cloned());
+        }
+        for notice in notices {
+            let entry = Entry::User(UserMessage::from_signalbox(notice));
+            self.log.push(self.journal.append(entry).await?);
+        }
+        Ok(())
+    }
+
+    async fn take_steering(&mut self) -> Result<bool> {
+        let steering = self.journal.steering().await?;
+        let steered = !steering.is_empty();
+        self.log.extend(steering);
+        Ok(steered)
+    }
+
+    /// None if it was halted, and did not answer in time.
+    async fn prompt(
+        &mut self,
+        at: &mut Prompting<'_>,
+        blocks: Vec<ContentBlock>,
+    ) -> Result<Option<PromptResponse>, Fault> {
+        let halt = at.halt.clone();
+        let mut serving = FuturesUnordered::<Serving>::new();
+        let mut pending = at.link.send(PromptRequest::new(at.session.id.clone(), blocks));
+        let mut deadline = None;
+        loop {
+            let usual = if at.recorder.has_open_call() { SILENCE_IN_A_CALL } else { SILENCE };
+            let silence = at.link.agent.timeout.unwrap_or(usual);
+            tokio::select! {
+                biased;
+                () = halt.cancelled(), if deadline.is_none() => {
+                    let cancel = CancelNotification::new(at.session.id.clone());
+                    let _ = at.link.connection.send_notification(cancel);
+                    deadline = Some(Instant::now() + WINDING_UP);
+                }
+                () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+                    return Ok(None);
+                }
+                Some(decision) = serving.next() => {
+                    if let Some((call, refusal)) = decision {
+                        at.recorder.decided(&call, refusal).await?;
+                    }
+                }
+                heard = at.link.hear(&mut pending) => match heard {
+                    Ok(Heard::Incoming(Incoming::Update(it))) => {
+                        // The others are its subagents'.
+                        if it.session_id == at.session.id {
+                            self.note(at, it.update).await?;
+                        }
+                    }
+                    Ok(Heard::Incoming(Incoming::Request(request, responder))) => {
+                        let (bench, person) = (self.bench, self.person);
+                        let work = at.accept(*request, *responder, bench, person, &halt).await?;
+                        serving.push(work);
+                    }
+                    ended => {
+                        // A question that is open is taken off the screen only by its own end.
+                        let was_halted = halt.is_cancelled();
+                        halt.cancel();
+                        while serving.next().await.is_some() {}
+                        return match ended {
+                            Ok(Heard::Answer(answer)) => Ok(Some(answer)),
+                            Err(fault) if !was_halted => Err(fault),
+                            _ => Ok(None),
+                        };
+                    }
+                },
+                () = sleep(silence), if serving.is_empty() => return Err(Fault::Silent(silence)),
+            }
+        }
+    }
+
+    async fn note(&mut self, at: &mut Prompting<'_>, update: SessionUpdate) -> Result<()> {
+        let recorder = &mut at.recorder;
+        match update {
+            SessionUpdate::AgentMessageChunk(it) => {
+                words(&it.content).map_or(Ok(()), |text| recorder.say(text))
+            }
+            SessionUpdate::AgentThoughtChunk(it) => {
+                words(&it.content).map_or(Ok(()), |text| recorder.think(text))
+            }
+            SessionUpdate::ToolCall(call) => recorder.begin_call(call).await,
+            SessionUpdate::ToolCallUpdate(it) => {
+                recorder.update_call(it.tool_call_id, it.fields, it.meta).await
+            }
+            SessionUpdate::Plan(plan) => recorder.plan(plan).await,
+            SessionUpdate::CurrentModeUpdate(it) => {
+                let before = at.session.options.list.clone();
+                at.session.options.enter_mode(it.current_mode_id.to_string());
+                self.adopt(&before, &at.session.options);
+                Ok(())
+            }
+            SessionUpdate::ConfigOptionUpdate(it) => {
+                let now = Options::new(None, Some(it.config_options));
+                if !now.list.is_empty() {
+                    self.adopt(&at.session.options.list, &now);
+                    at.session.options = now;
+                }
+                Ok(())
+            }
+            SessionUpdate::UsageUpdate(usage) => {
+                let cost = usage.cost.filter(|it| it.currency == "USD" && it.amount >= 0.0);
+                let (Some(cost), Some(session)) = (cost, &mut self.memory.session) else {
+                    return Ok(());
+                };
+                // It is the whole session's, unless the agent counts afresh in each process.
+                let before = std::mem::replace(&mut session.cost, cost.amount);
+                recorder
+                    .charge(cost.amount - if cost.amount < before { 0.0 } else { before })
+                    .await?;
+                if let Err(cap) = self.journal.may_spend().await {
+                    at.capped = Some(cap);
+                    at.halt.cancel();
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the agent changed by itself becomes the chat's choice.
+    fn adopt(&mut self, before: &[AgentOption], now: &Options) {
+        for old in before {
+            if let Some(new) = now.get(&old.id).filter(|new| new.current != old.current) {
+                self.memory.choices.insert(new.id.clone(), new.current.clone());
+            }
+        }
+    }
+
+    async fn conclude(
+        &mut self,
+        Prompting { mut recorder, capped, .. }: Prompting<'_>,
+        answer: Result<Option<PromptResponse>, Fault>,
+        is_command: bool,
+    ) -> Result<(), Fault> {
+        // A prompt that it never took up is sent again by the next turn.
+        if answer.is_err() && !recorder.has_anything() {
+            return answer.map(drop);
+        }
+        let response = answer.as_ref().ok().and_then(Option::as_ref);
+        let usage = response.and_then(|it| it.usage.as_ref()).map(|usage| Usage {
+            input: usage.input_tokens,
+            output: usage.output_tokens,
+            cache_read: usage.cached_read_tokens.unwrap_or_default(),
+            cache_write: usage.cached_write_tokens.unwrap_or_default(),
+        });
+        let reason = response.map_or(StopReason::Cancelled, |it| it.stop_reason);
+        let stop = if reason == StopReason::Cancelled { Stop::Incomplete } else { Stop::Done };
+        recorder.finish(stop, usage.unwrap_or_default()).await?;
+        let is_abreast = !is_command
+            || !(prompt::has_past(self.unheard()) || prompt::has_message(self.unheard()));
+        if let (Some(session), Some(end), true) =
+            (&mut self.memory.session, recorder.end, is_abreast)
+        {
+            session.heard = end;
+        }
+        answer?;
+        let (what, hint) = match (reason, capped) {
+            (StopReason::Cancelled, _) if self.stop.is_cancelled() => return Ok(()),
+            (StopReason::Cancelled, Some(cap)) => return Err(cap.into()),
+            (StopReason::Cancelled, None) => ("gave up the turn", "Retry to let it go on."),
+            (StopReason::MaxTokens, _) => ("reached its output limit", "Retry to let it go on."),
+            (StopReason::MaxTurnRequests, _) => {
+                ("reached its limit of steps", "Retry to let it go on.")
+            }
+            (StopReason::Refusal, _) => ("declined to answer", "Reword the task."),
+            _ => return Ok(()),
+        };
+        let message = format!("{} {what}.", self.program.agent.title);
+        Err(Error::new(ErrorCode::Agent, message).hint(hint).into())
+    }
+}
+
+impl<'a> Prompting<'a> {
+    /// The work that answers a request. It runs beside the others, and beside the agent's updates.
+    async fn accept<'w>(
+        &mut self,
+        request: AgentRequest,
+        responder: Responder,
+        bench: &'w Bench,
+        person: &'w dyn Person,
+        halt: &'w CancellationToken,
+    ) -> Result<Serving<'w>>
+    where
+        'a: 'w,
+    {
+        let AgentRequest::RequestPermissionRequest(request) = request else {
+            let terminals = self.terminals;
+            let work = async move {
+                let answer = requests::serve(request, bench, terminals, person, halt).await;
+                let _ = responder.respond_with_result(answer);
+                None
+            };
+            return Ok(work.boxed());
+        };
+        let id = request.tool_call.tool_call_id.clone();
+        let call = self.recorder.asked_about(request.tool_call).await?;
+        let permission = Permission::new(&self.link.agent, call, &bench.root, request.options);
+        let work = async move {
+            let (outcome, refusal) = permission.decide(bench, person, halt).await;
+            let _ = responder.respond(json!(RequestPermissionResponse::new(outcome)));
+            (!halt.is_cancelled()).then_some((id, refusal))
+        };
+        Ok(work.boxed())
+    }
+}

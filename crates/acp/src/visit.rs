@@ -1,0 +1,86 @@
+//! Starting an agent outside any chat, to see what it offers or to sign in.
+
+use std::path::Path;
+use std::time::Duration;
+
+use agent_client_protocol::v1::schema::{AuthMethod, AuthenticateRequest};
+use model::{AgentOption, Error, SignIn};
+use process::Environment;
+
+use crate::Program;
+use crate::link::{Fault, Link};
+
+/// The person may have to find a password and a second factor.
+const SIGNING_IN: Duration = Duration::from_secs(600);
+
+/// What was learnt, up to the `problem`.
+#[derive(Default)]
+pub struct Visit {
+    pub version: Option<String>,
+    pub sign_in: Vec<SignIn>,
+    pub options: Vec<AgentOption>,
+    pub problem: Option<Error>,
+}
+
+impl Program {
+    /// Opens a session in `folder`, and sends no prompt. With `sign_in`, signs in that way first.
+    pub async fn visit(
+        &self,
+        folder: &Path,
+        environment: &Environment,
+        sign_in: Option<&str>,
+    ) -> Visit {
+        let mut visit = Visit::default();
+        visit.problem = match Link::start(self, folder, environment).await {
+            Ok(mut link) => {
+                let ended = self.look_around(&mut link, folder, sign_in, &mut visit).await;
+                link.close(ended).await.err()
+            }
+            Err(problem) => Some(problem),
+        };
+        visit
+    }
+
+    async fn look_around(
+        &self,
+        link: &mut Link,
+        folder: &Path,
+        sign_in: Option<&str>,
+        visit: &mut Visit,
+    ) -> Result<(), Fault> {
+        let greeting = link.greet().await?;
+        visit.version = greeting.agent_info.map(|info| info.version);
+        visit.sign_in = greeting.auth_methods.into_iter().filter_map(|it| self.way(it)).collect();
+        if let Some(id) = sign_in {
+            let refusal = match visit.sign_in.iter().find(|way| way.id == id) {
+                Some(SignIn { command: None, .. }) => None,
+                Some(SignIn { command: Some(command), .. }) => Some(
+                    Error::invalid("That way to sign in needs a terminal.")
+                        .hint(format!("Run: {command}")),
+                ),
+                None => Some(
+                    Error::not_found(format!("{} has no way {id:?} to sign in.", self.agent.title))
+                        .hint("Choose one of those that it lists."),
+                ),
+            };
+            refusal.map_or(Ok(()), Err)?;
+            link.call_within(SIGNING_IN, AuthenticateRequest::new(id.to_owned())).await?;
+        }
+        visit.options = link.begin(folder, Vec::new()).await?.options.list;
+        Ok(())
+    }
+
+    fn way(&self, method: AuthMethod) -> Option<SignIn> {
+        let (id, name, description, command) = match method {
+            AuthMethod::Agent(it) => (it.id, it.name, it.description, None),
+            AuthMethod::Terminal(it) => {
+                let variables: Vec<_> =
+                    it.env.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+                let command = self.command_with(&it.args, &variables);
+                (it.id, it.name, it.description, Some(command))
+            }
+            _ => return None,
+        };
+        Some(SignIn { id: id.to_string(), name, description, command })
+    }
+}

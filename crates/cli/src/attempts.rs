@@ -1,0 +1,96 @@
+//! `signalbox attempts`.
+
+use std::process::ExitCode;
+
+use model::{Outcome, Result, WorkspaceState};
+use protocol::{Attempt, ChatState, CompareAttempts, InWorkspace, JobState, Kept, call};
+
+use crate::invocation::{Invocation, Named};
+use crate::output::{self, DIM, inert, say};
+
+#[derive(clap::Args)]
+pub(crate) struct Attempts {
+    #[command(flatten)]
+    named: Named,
+    /// First run the project's check wherever its result is missing or stale
+    #[arg(long)]
+    check: bool,
+    /// Keep this attempt, and archive the others
+    #[arg(long, conflicts_with = "check")]
+    keep: bool,
+}
+
+impl Attempts {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let client = invocation.client().await?;
+        let workspace = self.named.workspace(&client).await?;
+        if self.keep {
+            let kept = client.call::<call::attempts_keep>(InWorkspace { workspace }).await?;
+            invocation.print(&kept, tell_of);
+            return Ok(ExitCode::from(u8::from(!kept.spared.is_empty())));
+        }
+        let compare = CompareAttempts { workspace, check: Some(self.check) };
+        let all = client.call::<call::attempts_compare>(compare).await?;
+        invocation.print(&all, |all| table(all));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn tell_of(Kept { archived, spared }: &Kept) {
+    archived.iter().for_each(|it| say(format_args!("Archived {}.", inert(&it.name))));
+    for name in spared.iter().map(|it| &it.workspace.name) {
+        output::warn(format_args!(
+            "{name} stays, as an archive cannot keep all of it. `signalbox workspace archive \
+             {name}` says what."
+        ));
+    }
+    if archived.is_empty() && spared.is_empty() {
+        say("The others are archived already.");
+    }
+}
+
+pub(crate) fn table(all: &[Attempt]) {
+    let heading = ["workspace", "model", "state", "check", "changes", "drift", "cost", "time"];
+    let rows: Vec<_> = [heading.map(String::from)].into_iter().chain(all.iter().map(row)).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    for (index, row) in rows.iter().enumerate() {
+        let cells = row.iter().enumerate();
+        let cells = cells.map(|(column, cell)| format!("{cell:0$}", width(column).unwrap_or(0)));
+        let line = inert(cells.collect::<Vec<_>>().join("  ").trim_end());
+        if index == 0 { say(format_args!("{DIM}{line}{DIM:#}")) } else { say(line) }
+    }
+}
+
+fn row(attempt: &Attempt) -> [String; 8] {
+    let Attempt { workspace, files, added, removed, .. } = attempt;
+    let state = match &attempt.state {
+        _ if workspace.state == WorkspaceState::Archived => "archived",
+        ChatState::Resting { last: Some(Outcome::Succeeded) } => "done",
+        ChatState::Resting { last: Some(Outcome::Failed) } => "failed",
+        ChatState::Resting { .. } => "stopped",
+        ChatState::Asking { .. } => "asking",
+        ChatState::Waiting | ChatState::Working { .. } => "working",
+    };
+    let check = attempt.check.as_ref().map_or("-", |check| match check.state {
+        None if check.untrusted.is_some() => "untrusted",
+        None | Some(JobState::Stopped) => "not run",
+        Some(JobState::Running) => "running",
+        _ if check.stale => "stale",
+        Some(JobState::Exited { code: 0 }) => "passed",
+        Some(JobState::Exited { .. }) => "failed",
+    });
+    let drift = attempt.drifted.as_deref().map_or("-".to_owned(), |drifted| match drifted {
+        [] => "none".to_owned(),
+        specs => specs.iter().map(|spec| spec.id.as_str()).collect::<Vec<_>>().join(", "),
+    });
+    [
+        workspace.name.clone(),
+        attempt.model.clone().unwrap_or_default(),
+        state.to_owned(),
+        check.to_owned(),
+        format!("{files} {} +{added} -{removed}", if *files == 1 { "file" } else { "files" }),
+        drift,
+        attempt.cost.map_or("unknown".to_owned(), model::dollars),
+        format!("{:.1} s", attempt.millis as f64 / 1000.0),
+    ]
+}

@@ -1,0 +1,127 @@
+// An ACP agent that plays a script, which its argument names. SPEC.md describes the script.
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+const file = process.argv[2];
+const script = JSON.parse(readFileSync(file, "utf8"));
+const signedIn = `${file}.signed-in`;
+const waiting = new Map();
+let sessionId;
+let mode = "build";
+let cancel = () => {};
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const update = (update) => send({ method: "session/update", params: { sessionId, update } });
+const chunk = (sessionUpdate, text) => update({ sessionUpdate, content: { type: "text", text } });
+
+function ask(method, params) {
+  const id = `ask-${waiting.size}`;
+  send({ id, method, params: { sessionId, ...params } });
+  return new Promise((answered) => waiting.set(id, answered));
+}
+
+async function run(id, params) {
+  const { terminalId } = (await ask("terminal/create", params)).result;
+  const content = [{ type: "terminal", terminalId }];
+  const call = { toolCallId: id, title: params.command, kind: "execute", content };
+  update({ sessionUpdate: "tool_call", ...call, status: "in_progress" });
+  for (const method of ["wait_for_exit", "output", "release"])
+    await ask(`terminal/${method}`, { terminalId });
+  update({ sessionUpdate: "tool_call_update", toolCallId: id, status: "completed" });
+}
+
+function edit(toolCallId, { path, content }) {
+  const oldText = existsSync(path) ? readFileSync(path, "utf8") : null;
+  const diff = { type: "diff", path: resolve(path), oldText, newText: content };
+  return { toolCallId, title: `Write ${path}`, kind: "edit", content: [diff] };
+}
+
+async function permitted(toolCall) {
+  const kinds = ["allow_always", "allow_once", "reject_once"];
+  const options = kinds.map((kind) => ({ optionId: kind, name: kind, kind }));
+  const { result } = await ask("session/request_permission", { toolCall, options });
+  return result.outcome.optionId?.startsWith("allow");
+}
+
+async function play(steps = []) {
+  for (const [index, step] of steps.entries()) {
+    const id = `call-${index}`;
+    if (step.thinks) chunk("agent_thought_chunk", step.thinks);
+    if (step.says) chunk("agent_message_chunk", step.says);
+    if (step.updates) update(step.updates);
+    if (step.asks) await ask(step.asks, step.params);
+    if (step.runs) await run(id, step.runs);
+    if (step.writes) {
+      const call = edit(id, step.writes);
+      update({ sessionUpdate: "tool_call", ...call, status: "pending" });
+      const allowed = !step.withPermission || (await permitted(call));
+      if (allowed) writeFileSync(step.writes.path, step.writes.content);
+      const status = allowed ? "completed" : "failed";
+      update({ sessionUpdate: "tool_call_update", toolCallId: id, status });
+    }
+    if (step.complains) console.error(step.complains);
+    if (step.prints) console.log(step.prints);
+    if (step.exits) await new Promise(() => process.stdout.write("", () => process.exit(step.exits)));
+    if (step.hangs) await new Promise(() => setInterval(() => {}, 60_000));
+    if (step.fails) throw step.fails;
+    if (step.ends) return step.ends;
+    if (step.awaitsCancel) {
+      await new Promise((cancelled) => (cancel = cancelled));
+      return { stopReason: "cancelled" };
+    }
+  }
+  return { stopReason: "end_turn" };
+}
+
+function open(id) {
+  if (script.wantsSignIn && !existsSync(signedIn))
+    throw { code: -32000, message: "Authentication required" };
+  sessionId = id;
+  const availableModes = ["Build", "Plan"].map((name) => ({ id: name.toLowerCase(), name }));
+  return { sessionId, modes: { currentModeId: mode, availableModes } };
+}
+
+const methods = {
+  async initialize() {
+    await play(script.start);
+    return {
+      protocolVersion: 1,
+      agentInfo: { name: "scripted", version: "1.0" },
+      agentCapabilities: { loadSession: true },
+      authMethods: [
+        { id: "browser", name: "Sign in with a browser" },
+        { id: "key", name: "Type a key", type: "terminal", args: ["--login"] },
+      ],
+    };
+  },
+  authenticate: () => writeFileSync(signedIn, ""),
+  "session/new": () => open(`session-${process.pid}`),
+  "session/load"(params) {
+    const opened = open(params.sessionId);
+    chunk("agent_message_chunk", "A replay of what was said before.");
+    return opened;
+  },
+  "session/set_mode"({ modeId }) {
+    mode = modeId;
+  },
+  "session/cancel": () => cancel(),
+  "session/prompt"({ prompt }) {
+    const texts = prompt.map(({ text }) => text ?? "").reverse();
+    const cues = texts.map((text) => Object.keys(script.turns).find((cue) => text.includes(cue)));
+    return play(script.turns[cues.find(Boolean)]);
+  },
+};
+
+createInterface({ input: process.stdin }).on("line", async (line) => {
+  appendFileSync(`${file}.heard`, `${line}\n`);
+  const message = JSON.parse(line);
+  const { id, method, params } = message;
+  if (!method) return waiting.get(id)?.(message);
+  try {
+    const result = (await methods[method]?.(params)) ?? {};
+    if (id !== undefined) send({ id, result });
+  } catch (error) {
+    send({ id, error: { code: error.code, message: error.message } });
+  }
+});

@@ -1,0 +1,22 @@
+import { Layers } from "lucide-react";
+import type { Contribution } from "../app/parts";
+import { signalsOf } from "../signals/signals";
+import { CompareButton, Comparison } from "./Comparison";
+import { text } from "./messages";
+import { COMPARISON, showAttempts } from "./show";
+
+export default {
+  documents: [{ kind: COMPARISON, icon: Layers, title: () => text.attempts, View: Comparison }],
+  topBar: [{ id: "attempts", order: 5, View: CompareButton }],
+  commands: [
+    {
+      id: "attempts.compare",
+      title: text.compare,
+      icon: Layers,
+      at: ({ workspace }) =>
+        workspace &&
+        Boolean(signalsOf(workspace.id)?.attempt) &&
+        (() => showAttempts(workspace.id)),
+    },
+  ],
+} satisfies Contribution;
