@@ -19,8 +19,10 @@ impl<'a> Turn<'a> {
         let called = !calls.is_empty();
         let cut = calls.pop_if(|(call, _)| reply.stop == Stop::Length && !is_whole(call));
 
-        let only_reads = |tool: Option<&dyn Tool>| tool.is_some_and(Tool::only_reads);
-        let batches: Vec<_> = calls.chunk_by(|a, b| only_reads(a.1) && only_reads(b.1)).collect();
+        let overlaps = |(call, tool): (&ToolCall, Option<&dyn Tool>)| {
+            tool.is_some_and(|tool| tool.overlaps(call))
+        };
+        let batches: Vec<_> = calls.chunk_by(|a, b| overlaps(*a) && overlaps(*b)).collect();
         for batch in batches {
             let running: Vec<_> =
                 batch.iter().map(|&(call, tool)| self.run_call(call, tool)).collect();

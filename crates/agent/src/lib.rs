@@ -14,7 +14,7 @@ mod tool;
 mod turn;
 
 pub use context::{Context, unanswered_calls};
-pub use guidance::{Guidance, Places, Recipe};
+pub use guidance::{Guidance, Places, Recipe, Role};
 pub use journal::Journal;
 pub use person::{Allowance, Approval, Person, Refusal};
 pub use prompts::{Prompts, Whereabouts};

@@ -39,6 +39,11 @@ impl Prompts {
         self.system.insert(place.map_or(self.system.len(), |at| at + 1), part);
     }
 
+    /// What every subagent is told, whatever its role.
+    pub fn subagent(overrides: &Path) -> Result<PromptPart> {
+        prompt(overrides, "subagent.md", include_str!("../prompts/subagent.md"))
+    }
+
     /// For drafting a commit message.
     pub fn commit(overrides: &Path) -> Result<String> {
         Ok(prompt(overrides, "commit.md", include_str!("../prompts/commit.md"))?.text)

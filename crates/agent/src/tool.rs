@@ -21,6 +21,11 @@ pub trait Tool: Send + Sync {
         false
     }
 
+    /// Whether this call may run side by side with its neighbours.
+    fn overlaps(&self, _call: &ToolCall) -> bool {
+        self.only_reads()
+    }
+
     /// Returns promptly once `stop` is cancelled. `Err` is a failed result that tells the model
     /// how to do better; the turn goes on.
     async fn call(&self, call: &ToolCall, stop: &CancellationToken) -> Result<ToolOutput, String>;

@@ -34,6 +34,7 @@ impl Trust {
                 let kind = match item.kind {
                     TrustKind::Skill => "skill",
                     TrustKind::Template => "template",
+                    TrustKind::Role => "role",
                     TrustKind::Script => "script",
                     TrustKind::McpServer => "server",
                 };

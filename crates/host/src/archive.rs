@@ -75,7 +75,8 @@ impl ArchiveMethods for Session {
                 .hint("Only an archived workspace can be deleted for good."));
         }
         let id = workspace.id.clone();
-        for chat in host.db(move |db| db.chats(Some(&id))).await? {
+        let chats = host.db(move |db| db.chats(Some(&id))).await?;
+        for chat in chats.into_iter().filter(|chat| !chat.is_nested()) {
             self.chat_delete(InChat { chat: chat.id }).await?;
         }
         let open = host.repository(&workspace.project).await.ok();

@@ -148,6 +148,8 @@ impl Host {
         let id = workspace.id.clone();
         let (tally, mut chats) =
             self.db(move |db| Ok((db.workspace(&id)?.1, db.chats(Some(&id))?))).await?;
+        // What they cost is in their parents' totals.
+        chats.retain(|chat| !chat.is_nested());
         chats.sort_by_key(|chat| chat.updated_at);
         let (mut millis, mut summary, mut cost) = (0, String::new(), Some(0.0));
         let mut summaries = Vec::new();
@@ -211,11 +213,5 @@ fn time_worked(log: &[Logged]) -> Millis {
 }
 
 fn last_words(log: &[Logged]) -> Option<String> {
-    log.iter().rev().find_map(|logged| match &logged.entry {
-        Entry::Reply(reply) => {
-            let words: String = reply.text().trim().chars().take(SUMMARY_LETTERS).collect();
-            Some(words).filter(|words| !words.is_empty())
-        }
-        _ => None,
-    })
+    Some(crate::chats::last_words(log)?.trim().chars().take(SUMMARY_LETTERS).collect())
 }

@@ -81,15 +81,23 @@ impl Host {
         if code == 0 || round > choice.mend_rounds || self.log(chat).await?.len() != log.len() {
             return Ok(());
         }
-        let output = run.output.trim_end();
-        let output = &output[output.ceil_char_boundary(output.len().saturating_sub(TOLD_BYTES))..];
-        let text = format!(
-            "{FAILED} (round {round} of {}). `{}` exited with code {code}. Mend the cause, and do \
-             not weaken the tests. Its output ends:\n\n{output}",
-            choice.mend_rounds, run.command,
-        );
-        self.notify_agent(chat, text).await
+        self.notify_agent(chat, failure(&run, code, [round, choice.mend_rounds])).await
     }
+}
+
+/// What an agent is told of a check that failed.
+pub(crate) fn failure(run: &ScriptRun, code: i32, [round, most]: [u32; 2]) -> String {
+    format!(
+        "{FAILED} (round {round} of {most}). `{}` exited with code {code}. Mend the cause, and do \
+         not weaken the tests. Its output ends:\n\n{}",
+        run.command,
+        tail(&run.output, TOLD_BYTES),
+    )
+}
+
+pub(crate) fn tail(output: &str, bytes: usize) -> &str {
+    let output = output.trim_end();
+    &output[output.ceil_char_boundary(output.len().saturating_sub(bytes))..]
 }
 
 /// Since the person last spoke.

@@ -53,7 +53,7 @@ impl CommandMethods for Session {
             argument_hint: Some("[what to keep]".to_owned()),
             origin: Origin::Bundled,
         }];
-        for recipe in guidance.usable() {
+        for recipe in guidance.usable().filter(|recipe| recipe.role.is_none()) {
             let taken = commands.iter().any(|command| command.name == recipe.name);
             let prefix = if taken && recipe.kind == TrustKind::Skill { "skill:" } else { "" };
             commands.push(SlashCommand {

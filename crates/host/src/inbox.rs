@@ -1,6 +1,6 @@
 //! The overview: where each workspace and chat stands.
 
-use model::{ChatId, Outcome, Result, Workspace, WorkspaceId};
+use model::{ChatId, Halt, Outcome, Result, Stage, Workspace, WorkspaceId};
 use protocol::{
     ChatSettings, ChatState, ChatSummary, Event, Standing, TopicState, WorkspaceSummary,
 };
@@ -60,6 +60,9 @@ impl Host {
             id: chat.id,
             workspace: chat.workspace,
             title: chat.title,
+            role: chat.role,
+            parent: chat.parent,
+            autopilot: chat.autopilot,
             settings: ChatSettings {
                 agent_choices: Some(chat.agent_choices).filter(|choices| !choices.is_empty()),
                 model: chat.model,
@@ -93,18 +96,34 @@ fn workspace_summary(
 }
 
 fn standing(tally: Tally, chats: &[&ChatSummary]) -> Standing {
-    if let Some(chat) = chats.iter().find(|chat| matches!(chat.state, ChatState::Asking { .. })) {
+    let asks = |chat: &&&ChatSummary| match chat.state {
+        ChatState::Asking { .. } => true,
+        ChatState::Resting { last: Some(Outcome::Succeeded) } => {
+            chat.autopilot.as_ref().is_some_and(|it| it.stage == Stage::Approval)
+        }
+        _ => false,
+    };
+    if let Some(chat) = chats.iter().find(asks) {
         return Standing::Asking { chat: chat.id.clone() };
     }
     let working = chats.iter().filter_map(|chat| match chat.state {
         ChatState::Working { since } => Some(since),
         ChatState::Waiting => Some(chat.updated_at),
-        ChatState::Resting { .. } | ChatState::Asking { .. } => None,
+        // Between its turns, autopilot is not ready to review.
+        ChatState::Resting { .. } | ChatState::Asking { .. } => {
+            chat.autopilot.as_ref().filter(|it| it.is_under_way()).map(|it| it.since)
+        }
     });
     if let Some(since) = working.min() {
         return Standing::Working { since };
     }
-    let latest = chats.iter().max_by_key(|chat| chat.updated_at);
+    let halted = chats.iter().find(|chat| {
+        let halt = chat.autopilot.as_ref().and_then(|it| it.halt.as_ref());
+        matches!(halt, Some(Halt::Failed { .. } | Halt::Interrupted))
+    });
+    // A subagent's failure is for its parent to deal with.
+    let own = chats.iter().filter(|chat| !chat.parent.as_ref().is_some_and(|it| it.tie.is_guest()));
+    let latest = own.max_by_key(|chat| chat.updated_at);
     let stuck = latest.filter(|chat| {
         matches!(
             chat.state,
@@ -112,7 +131,7 @@ fn standing(tally: Tally, chats: &[&ChatSummary]) -> Standing {
         )
     });
     let landed = tally.landed && tally.files == 0;
-    match stuck {
+    match halted.or(stuck) {
         // Landing after a failed turn settles it.
         Some(chat) if !(landed && tally.updated_at > chat.updated_at) => {
             Standing::Stuck { chat: chat.id.clone() }

@@ -113,6 +113,7 @@ impl Host {
         });
         host.recover_landings().await?;
         host.recover_chats().await?;
+        host.recover_team(stay).await?;
         Ok(host)
     }
 

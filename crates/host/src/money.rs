@@ -38,8 +38,9 @@ impl Host {
         within(&today, "Today's chats have", "the daily cap", day_hint)
     }
 
-    /// The chat's, and today's.
-    async fn budgets(&self, Chat { digest, max_cost, .. }: &Chat) -> Result<(Budget, Budget)> {
+    /// The chat's, which a child shares with its parent, and today's.
+    async fn budgets(&self, chat: &Chat) -> Result<(Budget, Budget)> {
+        let Chat { digest, max_cost, .. } = self.payer(chat.clone()).await?;
         let caps = self.caps().await;
         let own = Spending {
             usage: digest.usage,
@@ -48,6 +49,13 @@ impl Host {
         };
         let today = sum(&self.db(|db| db.spent(1)).await?);
         Ok((budget(own, max_cost.or(caps.chat)), budget(today, caps.day)))
+    }
+
+    async fn payer(&self, mut chat: Chat) -> Result<Chat> {
+        while let Some(parent) = &chat.parent {
+            chat = self.chat(&parent.chat).await?;
+        }
+        Ok(chat)
     }
 
     async fn caps(&self) -> Caps {
@@ -106,6 +114,7 @@ impl MoneyMethods for Session {
         amount.map_or(Ok(()), check_amount)?;
         let name = match scope {
             CapScope::Chat { chat } => {
+                let chat = self.host.payer(self.host.chat(&chat).await?).await?.id;
                 let id = chat.clone();
                 self.host.db(move |db| db.cap_chat(&id, amount)).await?;
                 return self.host.announce_chat(&chat).await.map(|_| Nothing {});

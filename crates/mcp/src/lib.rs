@@ -17,7 +17,7 @@ mod vault;
 
 pub use connection::Listed;
 pub use file::{Entry, check_name, entries, read_file};
-pub use offer::{Caller, Offer, offer};
+pub use offer::{Caller, Offer, ToolFilter, offer};
 pub use serve::serve;
 pub use server::{Server, Standing, Status};
 pub use setting::{News, Setting, Variables};

@@ -11,7 +11,7 @@ pub struct FileProblem {
     pub message: String,
 }
 
-/// Who supplied a skill or a template.
+/// Who supplied a skill, a template or a role.
 #[apply(word!)]
 pub enum Origin {
     Project,
@@ -26,6 +26,7 @@ pub enum TrustKind {
     McpServer,
     Skill,
     Template,
+    Role,
     /// `setup`, `check` or `run` in `.signalbox/project.toml`.
     Script,
 }

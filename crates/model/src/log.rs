@@ -88,6 +88,8 @@ pub enum Author {
     Person,
     /// News for the agent, such as a job's end.
     Signalbox,
+    /// The agent that started this one as its subagent.
+    Parent,
 }
 
 /// When a message sent to a working agent reaches it.

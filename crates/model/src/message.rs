@@ -160,6 +160,7 @@ pub enum Effect {
     Edited { files: Vec<EditedFile> },
     Planned { steps: Vec<PlanStep> },
     Answered { answer: String },
+    Delegated { usage: Usage, cost: Option<f64> },
 }
 
 #[apply(record!)]

@@ -1,6 +1,6 @@
 //! What a review is made of: changed symbols, and comments on lines.
 
-use crate::{Millis, RelPath, SnapshotId, apply, record, word};
+use crate::{ChatId, Millis, RelPath, SnapshotId, apply, record, word};
 
 #[apply(word!)]
 #[derive(Default)]
@@ -45,6 +45,9 @@ pub struct Thread {
     pub text: String,
     pub replies: Vec<CommentReply>,
     pub state: CommentState,
+    /// The agent's chat that wrote it, if the person did not.
+    #[serde(default)]
+    pub reviewer: Option<ChatId>,
 }
 
 /// The code that a comment was written on.
@@ -65,6 +68,8 @@ pub struct CommentReply {
 
 #[apply(word!)]
 pub enum CommentState {
+    /// A reviewer's draft. Writing to it keeps it, as a `draft`; closing it drops it.
+    Proposed,
     /// Not sent yet.
     Draft,
     /// Its last reply is the person's, and is not sent yet.
@@ -83,7 +88,7 @@ pub enum CommentState {
 impl CommentState {
     /// At any time, so that the agent knows of it.
     pub fn was_sent(self) -> bool {
-        !matches!(self, Self::Draft | Self::Discarded)
+        !matches!(self, Self::Proposed | Self::Draft | Self::Discarded)
     }
 
     /// It goes with the next send.

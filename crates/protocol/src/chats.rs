@@ -11,6 +11,10 @@ pub struct ChatSummary {
     pub title: String,
     pub settings: ChatSettings,
     pub state: ChatState,
+    pub role: Option<String>,
+    pub parent: Option<model::Parentage>,
+    pub autopilot: Option<model::Autopilot>,
+    /// With that of its children, as is `cost`.
     pub usage: Usage,
     /// USD; none when a price is unknown.
     pub cost: Option<f64>,

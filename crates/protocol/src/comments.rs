@@ -45,6 +45,10 @@ pub struct Comment {
     pub text: String,
     pub replies: Vec<ShownReply>,
     pub state: CommentState,
+    /// The agent's chat that wrote it, if the person did not.
+    pub reviewer: Option<ChatId>,
+    /// A reviewer's text as Markdown.
+    pub blocks: Vec<Node>,
 }
 
 #[apply(record!)]

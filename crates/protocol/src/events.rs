@@ -110,6 +110,7 @@ pub struct Notice {
 }
 
 #[apply(tagged!)]
+#[allow(clippy::large_enum_variant, reason = "an event lives only until it is written out")]
 pub enum Event {
     /// The client fell behind and its subscriptions have ended. It should subscribe again.
     Reset,

@@ -258,13 +258,13 @@ methods! {
         "task.start" => task_start(StartTask) -> StartedTask;
         /// Makes an empty chat.
         "chat.create" => chat_create(InWorkspace) -> ChatSummary;
-        /// Lists a workspace's chats, oldest first.
+        /// Lists a workspace's chats, oldest first, without their subagents and reviewers.
         "chat.list" => chat_list(InWorkspace) -> Vec<ChatSummary>;
         /// Stores a message, and starts a turn or queues it. Returns at once.
         "chat.send" => chat_send(SendMessage) -> Sent;
         /// Goes on from where a failed, stopped or interrupted turn ended.
         "chat.resume" => chat_resume(InChat) -> Nothing;
-        /// Stops the running turn.
+        /// Stops the running turn and the chat's subagents, and pauses its autopilot.
         "chat.stop" => chat_stop(InChat) -> Nothing;
         /// Sets the model, effort and spending cap of a chat's later requests.
         "chat.configure" => chat_configure(ConfigureChat) -> ChatSummary;
@@ -288,6 +288,23 @@ methods! {
         "attempts.compare" => attempts_compare(CompareAttempts) -> Vec<Attempt>;
         /// Archives an attempt's rivals.
         "attempts.keep" => attempts_keep(InWorkspace) -> Kept;
+    }
+
+    TeamMethods {
+        /// Lists the roles that a workspace's agents can take.
+        "role.list" => role_list(InWorkspace) -> Roles;
+        /// Makes an empty chat whose agent has a role.
+        "role.chat" => role_chat(AtRole) -> ChatSummary;
+        /// Has the reviewer check a workspace's changes and leave drafts. Returns its chat at once.
+        "review.ask" => review_ask(AskForReview) -> ChatSummary;
+        /// Starts a task that is planned, approved, built, checked, reviewed and fixed.
+        "autopilot.start" => autopilot_start(StartAutopilot) -> StartedTask;
+        /// Approves the plan, which starts the build.
+        "autopilot.approve" => autopilot_approve(InChat) -> Nothing;
+        /// Goes on after `chat.stop` or a failure.
+        "autopilot.resume" => autopilot_resume(InChat) -> Nothing;
+        /// Takes a chat off autopilot. Its work stays, and a running turn goes on.
+        "autopilot.end" => autopilot_end(InChat) -> Nothing;
     }
 
     RecordMethods {

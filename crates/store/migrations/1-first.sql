@@ -61,9 +61,17 @@ CREATE TABLE chats (
     -- A running summary of the chat's entries, as JSON.
     digest     TEXT NOT NULL DEFAULT '{}',
     created_at INTEGER NOT NULL,
-    updated_at INTEGER NOT NULL
+    updated_at INTEGER NOT NULL,
+    role       TEXT,
+    parent     TEXT REFERENCES chats ON DELETE SET NULL,
+    -- JSON, as is `autopilot`. It counts only while there is a `parent`.
+    parentage  TEXT,
+    -- It works in the background, and its parent has not heard how that ended.
+    owes_report INTEGER NOT NULL DEFAULT 0,
+    autopilot  TEXT
 ) STRICT;
 CREATE INDEX chats_by_workspace ON chats (workspace);
+CREATE INDEX chats_by_parent ON chats (parent);
 
 CREATE TABLE entries (
     chat  TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,

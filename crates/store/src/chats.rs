@@ -18,6 +18,10 @@ pub struct Chat {
     pub digest: Digest,
     pub created_at: Millis,
     pub updated_at: Millis,
+    pub role: Option<String>,
+    pub parent: Option<model::Parentage>,
+    pub owes_report: bool,
+    pub autopilot: Option<model::Autopilot>,
 }
 
 /// What lists need to know of a chat's log, kept up as entries are appended.
@@ -35,11 +39,15 @@ pub struct Digest {
 }
 
 impl Digest {
+    pub(crate) fn pay(&mut self, charge: &model::Charge) {
+        self.usage += charge.usage;
+        self.cost += charge.cost.unwrap_or_default();
+        self.some_cost_unknown |= charge.cost.is_none();
+    }
+
     pub(crate) fn absorb(&mut self, entry: &Entry) {
         if let Some(charge) = entry.charge() {
-            self.usage += charge.usage;
-            self.cost += charge.cost.unwrap_or_default();
-            self.some_cost_unknown |= charge.cost.is_none();
+            self.pay(&charge);
         }
         match entry {
             Entry::User(_) | Entry::Began { .. } => self.turn_open = true,
@@ -117,6 +125,12 @@ impl Store {
                 chat,
             )?;
             fork.agent_choices = crate::agents::copy_choices(db, from, &fork.id)?;
+            fork.role = db.query_row(
+                "UPDATE chats SET role = (SELECT role FROM chats WHERE id = ?) WHERE id = ?
+                 RETURNING role",
+                (from.as_str(), fork.id.as_str()),
+                |row| row.get(0),
+            )?;
             let rows = (fork.id.as_str(), from.as_str(), end);
             db.execute(
                 "INSERT INTO entries SELECT ?, seq, at, entry FROM entries WHERE chat = ? AND seq < ?",
@@ -151,7 +165,8 @@ impl Store {
     }
 }
 
-fn chat(row: &Row) -> rusqlite::Result<Chat> {
+pub(crate) fn chat(row: &Row) -> rusqlite::Result<Chat> {
+    let has_parent = row.get::<_, Option<String>>("parent")?.is_some();
     Ok(Chat {
         id: ChatId(row.get("id")?),
         workspace: WorkspaceId(row.get("workspace")?),
@@ -164,5 +179,9 @@ fn chat(row: &Row) -> rusqlite::Result<Chat> {
         digest: row.get::<_, Json<_>>("digest")?.0,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,
+        role: row.get("role")?,
+        parent: row.get::<_, Option<Json<_>>>("parentage")?.filter(|_| has_parent).map(|it| it.0),
+        owes_report: row.get("owes_report")?,
+        autopilot: row.get::<_, Option<Json<_>>>("autopilot")?.map(|it| it.0),
     })
 }

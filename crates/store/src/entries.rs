@@ -2,7 +2,7 @@ use model::{ChatId, Entry, Error, Logged, Result, Seq, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::columns::Json;
-use crate::{Digest, Store, charges, search, steps};
+use crate::{Digest, Store, charges, search, steps, team};
 
 impl Store {
     pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
@@ -47,8 +47,11 @@ pub(crate) fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite:
     ))?;
     if let Some(charge) = entry.charge() {
         charges::add(db, chat, at, &charge)?;
+        team::bill_parents(db, chat, &charge)?;
     }
-    if let Entry::Receipt(receipt) = &entry {
+    if let Entry::Receipt(receipt) = &entry
+        && !team::parent_of(db, chat)?.is_some_and(|parent| parent.tie.is_guest())
+    {
         steps::add_turn(db, seq, receipt)?;
     }
     let logged = Logged { seq, at, entry };

@@ -17,6 +17,7 @@ mod sandbox;
 mod scripts;
 mod search;
 mod steps;
+mod team;
 mod terminals;
 mod trust;
 mod view;

@@ -14,10 +14,7 @@ pub struct Queued {
 
 impl Store {
     pub fn enqueue(&self, chat: &ChatId, delivery: Delivery, message: &UserMessage) -> Result<()> {
-        self.with(|db| {
-            let sql = "INSERT INTO queued (chat, delivery, message) VALUES (?, ?, ?)";
-            db.execute(sql, (chat.as_str(), Text(delivery), Json(message))).map(drop)
-        })
+        self.with(|db| add(db, chat, delivery, message))
     }
 
     pub fn queued(&self, chat: &ChatId) -> Result<Vec<Queued>> {
@@ -48,6 +45,16 @@ impl Store {
             moved.collect()
         })
     }
+}
+
+pub(crate) fn add(
+    db: &Transaction,
+    chat: &ChatId,
+    delivery: Delivery,
+    message: &UserMessage,
+) -> rusqlite::Result<()> {
+    let sql = "INSERT INTO queued (chat, delivery, message) VALUES (?, ?, ?)";
+    db.execute(sql, (chat.as_str(), Text(delivery), Json(message))).map(drop)
 }
 
 fn queued(db: &Transaction, chat: &ChatId) -> rusqlite::Result<Vec<Queued>> {

@@ -17,7 +17,7 @@ pub(crate) fn add_turn(db: &Transaction, seq: Seq, receipt: &Receipt) -> rusqlit
     let prompt = db
         .query_row(
             "SELECT substr(entry ->> 'text', 1, 200) FROM entries
-             WHERE chat = ? AND entry ->> 'kind' = 'user' AND entry ->> 'author' = 'person'
+             WHERE chat = ? AND entry ->> 'kind' = 'user' AND entry ->> 'author' <> 'signalbox'
              ORDER BY seq DESC LIMIT 1",
             [receipt.chat.as_str()],
             |row| row.get(0),

@@ -15,6 +15,8 @@ pub fn summary(call: &ToolCall) -> String {
         "ask_user" => text("question"),
         "answer_comment" => text("answer"),
         "mcp_call" => text("name"),
+        "subagent" => text("prompt"),
+        "comment" => text("text"),
         "web_fetch" => text("url"),
         "job" => text("action").map(|action| {
             format!("{action} {}", text("id").unwrap_or_else(|| arguments["id"].to_string()))

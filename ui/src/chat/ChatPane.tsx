@@ -1,6 +1,8 @@
 import { MessageSquare } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { EmptyState } from "../components/EmptyState";
+import { Finished, Lineage, TeamTray } from "../team/AroundChat";
+import { isFinished } from "../team/family";
 import { Composer } from "./Composer";
 import styles from "./chat.module.css";
 import { text } from "./messages";
@@ -11,6 +13,7 @@ export function ChatPane({ workspace }: InWorkspace) {
   const chat = useChatOnShow(workspace.id);
   return (
     <div className={styles.pane}>
+      {chat && <Lineage chat={chat} />}
       {chat?.title ? (
         <Transcript key={chat.id} chat={chat} />
       ) : (
@@ -22,7 +25,8 @@ export function ChatPane({ workspace }: InWorkspace) {
           />
         </div>
       )}
-      <Composer workspace={workspace} chat={chat} />
+      {chat && <TeamTray chat={chat} />}
+      {chat && isFinished(chat) ? <Finished /> : <Composer workspace={workspace} chat={chat} />}
     </div>
   );
 }

@@ -6,16 +6,18 @@ import { Menu, MenuItem } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { useKeys } from "../keys/bindings";
 import { chatsIn, useOverview } from "../state/overview";
+import { RolesButton } from "../team/Roles";
 import { ChatMenu } from "./ChatMenu";
 import styles from "./chat.module.css";
 import { text } from "./messages";
-import { showNewChat, shownChat, useChatOnShow } from "./shown";
+import { ownChat, showNewChat, shownChat, useChatOnShow } from "./shown";
 
 export function ChatSwitcher({ workspace }: InWorkspace) {
-  const shown = useChatOnShow(workspace.id);
+  const onShow = useChatOnShow(workspace.id);
+  const shown = useOverview((overview) => onShow && ownChat(overview, onShow));
   const chats = useOverview(useShallow((overview) => chatsIn(overview, workspace.id)));
   const keys = useKeys();
-  if (chats.length === 0) return null;
+  if (chats.length === 0) return <RolesButton workspace={workspace.id} />;
   return (
     <>
       {(chats.length > 1 || !shown) && (
@@ -52,7 +54,8 @@ export function ChatSwitcher({ workspace }: InWorkspace) {
         keys={keys("chat.new")}
         onClick={() => showNewChat(workspace.id)}
       />
-      {shown?.title && <ChatMenu chat={shown} />}
+      <RolesButton workspace={workspace.id} />
+      {onShow?.title && <ChatMenu chat={onShow} />}
     </>
   );
 }

@@ -38,7 +38,12 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
       await call("chat.answer", { chat: chat.id, question: question.id, text: draft.text });
     } else {
       const settings = chat ? undefined : firstSettings;
-      await tellAgent(workspace.id, draft.text, { images: draft.images, delivery, settings });
+      await tellAgent(workspace.id, draft.text, {
+        images: draft.images,
+        delivery,
+        settings,
+        to: chat,
+      });
     }
     clearSent(scope, draft);
   });

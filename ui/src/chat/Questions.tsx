@@ -16,7 +16,8 @@ const APPROVALS = new Map([
 ]);
 
 /** An answer in the person's own words goes through the composer. */
-export function QuestionCard({ chat, question }: { chat: ChatId; question: Question }) {
+export function QuestionCard(props: { chat: ChatId; question: Question; elsewhere?: boolean }) {
+  const { chat, question } = props;
   const { id, approval } = question;
   const choices = [...new Set(question.choices)];
   const answer = useAction((said: string) =>
@@ -50,7 +51,13 @@ export function QuestionCard({ chat, question }: { chat: ChatId; question: Quest
         ))}
       </div>
       {!approval && (
-        <p className={styles.hint}>{choices.length > 0 ? text.orOwnAnswer : text.ownAnswer}</p>
+        <p className={styles.hint}>
+          {props.elsewhere
+            ? text.answerThere
+            : choices.length > 0
+              ? text.orOwnAnswer
+              : text.ownAnswer}
+        </p>
       )}
       {answer.error && <ErrorNotice failure={answer.error} />}
     </section>

@@ -9,6 +9,8 @@ import { Markdown } from "../markdown/Markdown";
 import { Thumbnails } from "../prompt/Thumbnails";
 import type { ChatId, ChatSummary } from "../protocol/generated";
 import { useAnswer } from "../protocol/queries";
+import { Delegation } from "../team/Child";
+import { isFinished } from "../team/family";
 import { forkChat } from "./actions";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
@@ -28,6 +30,12 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
     case "user":
       return row.author === "person" ? (
         <UserMessage chat={chat.id} row={row} />
+      ) : row.author === "parent" ? (
+        <div className={styles.sent}>
+          <article className={styles.user} aria-label={text.brief}>
+            <p>{row.text}</p>
+          </article>
+        </div>
       ) : (
         <Unfolding id={id} icon={Bell} verb={text.news} words={row.text} />
       );
@@ -43,12 +51,20 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
           <Steps chat={chat.id} id={row.key} steps={row.steps} live={last && !resting} />
         </Reply>
       );
+    case "delegation":
+      return <Delegation chat={chat.id} seq={row.seq} step={row.step} live={last && !resting} />;
     case "answer":
       return <PastQuestion question={row.question} answer={row.answer} />;
     case "compaction":
       return <Compaction id={id} row={row} />;
     case "receipt":
-      return <ReceiptCard seq={row.seq} receipt={row.receipt} resumable={last && resting} />;
+      return (
+        <ReceiptCard
+          seq={row.seq}
+          receipt={row.receipt}
+          resumable={last && resting && !isFinished(chat)}
+        />
+      );
   }
 }
 

@@ -9,6 +9,7 @@ export type Row = { key: string; seq: number } & (
   | Extract<Item, { kind: "user" | "compaction" | "receipt" }>
   | Extract<ReplyPart, { kind: "prose" }>
   | { kind: "steps"; steps: Step[] }
+  | { kind: "delegation"; step: CallStep }
   | { kind: "answer"; question: string; answer: string | null }
 );
 
@@ -32,7 +33,8 @@ export function rowsOf(items: Item[]): Row[] {
     if (part.kind === "call") {
       const step = { ...part, key };
       calls.set(part.id, step);
-      if (part.tool !== QUESTION_TOOL) addStep(step, seq);
+      if (part.tool === "subagent") rows.push({ kind: "delegation", key, seq, step });
+      else if (part.tool !== QUESTION_TOOL) addStep(step, seq);
     } else if (part.text.trim() !== "") {
       if (part.kind === "thinking") addStep({ ...part, key }, seq);
       else rows.push({ ...part, key, seq });

@@ -9,7 +9,7 @@ import type {
 } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { showPane } from "../state/layout";
-import { applyToOverview, chatsIn, type Overview, useOverview } from "../state/overview";
+import { applyToOverview, chatsIn, isNested, type Overview, useOverview } from "../state/overview";
 import { remembered } from "../state/remembered";
 
 /** For each workspace. Empty means its latest chat. */
@@ -24,6 +24,11 @@ export function chatOnShow(
   id = shownChat.get(workspace),
 ) {
   return id === NEW_CHAT ? undefined : (overview.chats[id] ?? chatsIn(overview, workspace).at(-1));
+}
+
+/** The chat itself, or the one that it is nested in. */
+export function ownChat({ chats }: Overview, chat: ChatSummary): ChatSummary {
+  return (isNested(chat) && chat.parent && chats[chat.parent.chat]) || chat;
 }
 
 export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
@@ -47,10 +52,14 @@ export async function tellAgent(
   text: string,
   {
     settings,
+    to,
     ...more
-  }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings } = {},
+  }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings; to?: ChatSummary } = {},
 ): Promise<void> {
-  const shown = chatOnShow(useOverview.getState(), workspace);
+  const overview = useOverview.getState();
+  const onShow = chatOnShow(overview, workspace);
+  // A subagent or a reviewer is told only what is typed to it.
+  const shown = to ?? (onShow && ownChat(overview, onShow));
   const chat = shown ? shown.id : adopt(await call("chat.create", { workspace }));
   shownChat.set(chat, workspace);
   if (settings) await call("chat.configure", { chat, settings });

@@ -1,5 +1,5 @@
 // Every comment of a workspace in one place, from which the drafts are sent.
-import { MessageSquare, SendHorizontal } from "lucide-react";
+import { CheckCheck, MessageSquare, SendHorizontal } from "lucide-react";
 import { create } from "zustand";
 import type { InWorkspace } from "../app/parts";
 import { useChanges } from "../changes/WithChanges";
@@ -18,11 +18,11 @@ import { useAction } from "../protocol/queries";
 import { showComment } from "../review/jump";
 import { useOverview } from "../state/overview";
 import { showFile } from "../viewer/showFile";
-import { isAnswered, isUnsent, useComments, usePresent } from "./answers";
+import { isAnswered, isProposed, isUnsent, useComments, usePresent } from "./answers";
 import { rowsFor, submits } from "./CommentBox";
 import styles from "./comments.module.css";
 import { text } from "./messages";
-import { Thread } from "./Thread";
+import { keep, Thread } from "./Thread";
 import { typed } from "./writing";
 
 const MOST_CLOSED = 30;
@@ -39,7 +39,13 @@ export function CommentsButton({ workspace: { id: workspace } }: InWorkspace) {
   const unsent = comments.filter(isUnsent).length;
   const answers = comments.filter(isAnswered).length;
   const open = comments.filter(({ state }) => state !== "closed").length;
-  const waiting = answers > 0 ? text.answers(answers) : text.count(open);
+  const proposed = comments.filter(isProposed).length;
+  const waiting =
+    proposed > 0
+      ? text.proposals(proposed)
+      : answers > 0
+        ? text.answers(answers)
+        : text.count(open);
   return (
     <>
       {open > 0 && (
@@ -63,6 +69,7 @@ function CommentList({ workspace, comments }: { workspace: WorkspaceId; comments
   const changed = useChanges(workspace).data?.files;
   const unsent = comments.filter(isUnsent);
   const groups = [
+    { title: text.groups.proposed, own: comments.filter(isProposed) },
     { title: text.groups.unsent, own: unsent },
     { title: text.groups.answered, own: comments.filter(isAnswered) },
     { title: text.groups.sent, own: comments.filter(({ state }) => state === "sent") },
@@ -99,6 +106,11 @@ function CommentList({ workspace, comments }: { workspace: WorkspaceId; comments
                 }
               />
             ))}
+            {own.length > 1 && own.every(isProposed) && (
+              <Button icon={CheckCheck} onClick={() => own.map((each) => keep(workspace, each))}>
+                {text.keepAll}
+              </Button>
+            )}
           </section>
         ))}
       </div>

@@ -1,17 +1,29 @@
-import { Check, CircleCheck, Clock, MessageSquare, Pencil, Reply, Trash2 } from "lucide-react";
+import {
+  Check,
+  CircleCheck,
+  Clock,
+  MessageSquare,
+  Pencil,
+  Reply,
+  ScanEye,
+  Trash2,
+} from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import { Button } from "../components/Button";
 import { reportFailure, toast } from "../components/toasts";
 import { Markdown } from "../markdown/Markdown";
-import type { Comment, WorkspaceId } from "../protocol/generated";
+import type { ChatId, Comment, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
-import { isUnsent } from "./answers";
+import { useOverview } from "../state/overview";
+import { openChat } from "../team/family";
+import { isProposed, isUnsent } from "./answers";
 import { CommentBox, describeLines, keepFocusNear } from "./CommentBox";
 import styles from "./comments.module.css";
 import { text } from "./messages";
 import { type Surface, startWriting, useWritings } from "./writing";
 
 const icons = {
+  proposed: ScanEye,
   draft: Pencil,
   reopened: Pencil,
   sent: Clock,
@@ -27,10 +39,24 @@ const QUOTED_LINES = 6;
 export async function dismiss(workspace: WorkspaceId, comment: Comment): Promise<void> {
   const { id } = comment;
   await call("review.close", { workspace, id });
-  if (!isUnsent(comment)) return;
+  if (!isUnsent(comment) && !isProposed(comment)) return;
   const words = comment.replies.at(-1)?.text ?? comment.text;
   const run = () => call("review.write", { workspace, id, text: words }).catch(reportFailure);
   toast({ message: text.deleted, action: { label: text.undo, run } });
+}
+
+/** A reviewer's draft becomes one of the person's, and goes with the next send. */
+export const keep = (workspace: WorkspaceId, { id, text: words }: Comment) =>
+  call("review.write", { workspace, id, text: words }).catch(reportFailure);
+
+function Reviewer({ chat }: { chat: ChatId }) {
+  const reviewer = useOverview(({ chats }) => chats[chat]);
+  if (!reviewer) return text.reviewer;
+  return (
+    <button type="button" className={styles.where} onClick={() => openChat(reviewer)}>
+      {text.reviewer}
+    </button>
+  );
 }
 
 export function Thread(props: {
@@ -45,8 +71,12 @@ export function Thread(props: {
   const writing = useWritings(({ [workspace]: open }) =>
     open?.kind === "reply" && open.id === id && open.surface === surface ? open : undefined,
   );
-  const said = [{ byAgent: false, text: comment.text, blocks: [], at: 0 }, ...comment.replies];
-  const unsent = isUnsent(comment);
+  const { reviewer, blocks } = comment;
+  const opening = { byAgent: reviewer !== null, text: comment.text, blocks, at: 0 };
+  const said = [opening, ...comment.replies];
+  const proposed = isProposed(comment);
+  const isDraft = proposed || state === "draft";
+  const unsent = proposed || isUnsent(comment);
   const edited = unsent && writing ? said.pop() : undefined;
   const settled = state === "resolved" || state === "closed";
   const verb = settled ? text.reopen : text.reply;
@@ -57,7 +87,13 @@ export function Thread(props: {
   }
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form
-    <div role="group" className={styles.thread} data-state={state} aria-label={text.thread(id)}>
+    <div
+      role="group"
+      className={styles.thread}
+      data-state={state}
+      data-reviewed={reviewer !== null}
+      aria-label={text.thread(id)}
+    >
       <header>
         <strong>
           <Icon aria-hidden />
@@ -71,6 +107,18 @@ export function Thread(props: {
         {location ?? <span className="truncate">{describeLines(comment)}</span>}
         {!writing && (
           <span className={styles.actions}>
+            {proposed && (
+              <Button
+                variant="quiet"
+                icon={Check}
+                onClick={(event) => {
+                  keepFocusNear(event.currentTarget);
+                  void keep(workspace, comment);
+                }}
+              >
+                {text.keep}
+              </Button>
+            )}
             <Button
               variant="quiet"
               icon={unsent ? Pencil : Reply}
@@ -79,8 +127,8 @@ export function Thread(props: {
               {unsent ? text.edit : verb}
             </Button>
             {state !== "closed" && (
-              <Button variant="quiet" icon={state === "draft" ? Trash2 : Check} onClick={end}>
-                {state === "draft" ? text.delete : text.close}
+              <Button variant="quiet" icon={isDraft ? Trash2 : Check} onClick={end}>
+                {proposed ? text.drop : isDraft ? text.delete : text.close}
               </Button>
             )}
           </span>
@@ -94,7 +142,15 @@ export function Thread(props: {
       )}
       {said.map((remark) => (
         <div key={`${remark.at}${remark.text}`} className={styles.remark}>
-          <b>{remark.byAgent ? text.agent : text.you}</b>
+          <b>
+            {remark === opening && reviewer ? (
+              <Reviewer chat={reviewer} />
+            ) : remark.byAgent ? (
+              text.agent
+            ) : (
+              text.you
+            )}
+          </b>
           {remark.byAgent ? (
             <Markdown blocks={remark.blocks} />
           ) : (
@@ -107,9 +163,9 @@ export function Thread(props: {
           workspace={workspace}
           writing={writing}
           initial={edited?.text}
-          placeholder={state === "draft" ? text.placeholder : text.replyPlaceholder}
+          placeholder={isDraft ? text.placeholder : text.replyPlaceholder}
           verb={unsent ? text.save : verb}
-          mayBeEmpty={state !== "draft"}
+          mayBeEmpty={!isDraft}
           save={(words) => call("review.write", { workspace, id, text: words })}
         />
       )}

@@ -9,6 +9,7 @@ import type { Place } from "../state/place";
 const NONE: Comment[] = [];
 
 export const isUnsent = ({ state }: Comment) => state === "draft" || state === "reopened";
+export const isProposed = ({ state }: Comment) => state === "proposed";
 export const isAnswered = ({ state }: Comment) => state === "answered" || state === "resolved";
 
 /** The snapshot that every pane shows. */

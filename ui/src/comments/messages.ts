@@ -19,7 +19,13 @@ const english = {
   you: "You",
   agent: "Agent",
   reopenedSilently: "Reopened without a reply.",
+  reviewer: "Reviewer",
+  keep: "Keep",
+  keepAll: "Keep all",
+  drop: "Drop",
+  proposals: (count: number) => counted(count, "finding"),
   states: {
+    proposed: "Reviewer's draft",
     draft: "Draft",
     reopened: "Reopened, not sent",
     sent: "Sent",
@@ -44,7 +50,13 @@ const english = {
   showChat: "Show the chat",
   note: "A note on the whole change",
   notePlaceholder: "Anything about the change as a whole (optional)",
-  groups: { unsent: "Not sent", answered: "Answered", sent: "With the agent", closed: "Closed" },
+  groups: {
+    proposed: "To keep or drop",
+    unsent: "Not sent",
+    answered: "Answered",
+    sent: "With the agent",
+    closed: "Closed",
+  },
   none: "No comments yet",
   noneHint: "Click a line number in the review or in a file to write one.",
 };

@@ -18,7 +18,13 @@ export default {
   you: "你",
   agent: "智能体",
   reopenedSilently: "已重新打开，未附回复。",
+  reviewer: "审阅者",
+  keep: "保留",
+  keepAll: "全部保留",
+  drop: "丢弃",
+  proposals: (count) => `${count} 个问题`,
   states: {
+    proposed: "审阅者的草稿",
     draft: "草稿",
     reopened: "已重新打开，未发送",
     sent: "已发送",
@@ -43,7 +49,13 @@ export default {
   showChat: "查看对话",
   note: "对整体更改的说明",
   notePlaceholder: "对整体更改的意见（可选）",
-  groups: { unsent: "未发送", answered: "已答复", sent: "等待智能体答复", closed: "已关闭" },
+  groups: {
+    proposed: "待保留或丢弃",
+    unsent: "未发送",
+    answered: "已答复",
+    sent: "等待智能体答复",
+    closed: "已关闭",
+  },
   none: "还没有评论",
   noneHint: "在审阅或文件中点击行号即可撰写评论。",
 } satisfies Messages;

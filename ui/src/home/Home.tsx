@@ -16,6 +16,7 @@ import { useAction } from "../protocol/queries";
 import { Skills } from "../specs/Skills";
 import { projectFolder, useOverview } from "../state/overview";
 import { goToWorkspace } from "../state/place";
+import { StartAutopilot } from "../team/StartAutopilot";
 import { TrustPrompt } from "../trust/TrustPrompt";
 import styles from "./home.module.css";
 import { text } from "./messages";
@@ -80,6 +81,7 @@ export function Home({ project }: { project: Project }) {
           </Button>
         </PromptBox>
         <Skills project={project} onChosen={() => input.current?.focus()} />
+        <StartAutopilot project={project.id} settings={settings} />
         {start.error?.code === "noCommits" ? (
           <FirstCommit project={project.id} failure={start.error} onDone={again} />
         ) : (

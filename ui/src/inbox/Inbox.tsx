@@ -20,7 +20,7 @@ import { Elapsed } from "../components/Clock";
 import { Keys } from "../components/Keys";
 import { Spinner } from "../components/Spinner";
 import { useKeys } from "../keys/bindings";
-import type { Project, Workspace, WorkspaceSummary } from "../protocol/generated";
+import type { ChatId, Project, Workspace, WorkspaceSummary } from "../protocol/generated";
 import { openSettings } from "../settings/Settings";
 import { RowSignals } from "../signals/RowSignals";
 import { showPane } from "../state/layout";
@@ -147,11 +147,17 @@ function Shape({ workspace, standing }: WorkspaceSummary) {
   }
 }
 
+function Asking({ chat }: { chat: ChatId }) {
+  const atRest = useOverview(({ chats }) => chats[chat]?.state.kind === "resting");
+  // Only autopilot waits for the person between turns.
+  return atRest ? text.planned : text.asking;
+}
+
 function Detail({ workspace, standing, files, added, removed }: WorkspaceSummary) {
   if (workspace.state === "missing") return text.missing;
   switch (standing.kind) {
     case "asking":
-      return text.asking;
+      return <Asking chat={standing.chat} />;
     case "stuck":
       return text.stuck;
     case "working":

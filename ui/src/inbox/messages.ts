@@ -15,6 +15,7 @@ const english = {
     landed: "Landed",
   },
   asking: "Asks a question",
+  planned: "Has a plan to approve",
   stuck: "Did not finish",
   working: "Working",
   missing: "Its folder is gone",

@@ -21,6 +21,7 @@ export default {
   archived: (count) => `已归档（${count}）`,
   noChanges: "没有更改",
   files: (count) => `${count} 个文件`,
+  planned: "有计划待批准",
   landedOn: (base) => `已在 ${base} 上`,
   next: "转到下一个任务",
   previous: "转到上一个任务",

@@ -183,13 +183,13 @@ export interface Methods {
   "task.start": { params: StartTask; result: StartedTask };
   /** Makes an empty chat. */
   "chat.create": { params: InWorkspace; result: ChatSummary };
-  /** Lists a workspace's chats, oldest first. */
+  /** Lists a workspace's chats, oldest first, without their subagents and reviewers. */
   "chat.list": { params: InWorkspace; result: Array<ChatSummary> };
   /** Stores a message, and starts a turn or queues it. Returns at once. */
   "chat.send": { params: SendMessage; result: Sent };
   /** Goes on from where a failed, stopped or interrupted turn ended. */
   "chat.resume": { params: InChat; result: Nothing };
-  /** Stops the running turn. */
+  /** Stops the running turn and the chat's subagents, and pauses its autopilot. */
   "chat.stop": { params: InChat; result: Nothing };
   /** Sets the model, effort and spending cap of a chat's later requests. */
   "chat.configure": { params: ConfigureChat; result: ChatSummary };
@@ -207,6 +207,20 @@ export interface Methods {
   "attempts.compare": { params: CompareAttempts; result: Array<Attempt> };
   /** Archives an attempt's rivals. */
   "attempts.keep": { params: InWorkspace; result: Kept };
+  /** Lists the roles that a workspace's agents can take. */
+  "role.list": { params: InWorkspace; result: Roles };
+  /** Makes an empty chat whose agent has a role. */
+  "role.chat": { params: AtRole; result: ChatSummary };
+  /** Has the reviewer check a workspace's changes and leave drafts. Returns its chat at once. */
+  "review.ask": { params: AskForReview; result: ChatSummary };
+  /** Starts a task that is planned, approved, built, checked, reviewed and fixed. */
+  "autopilot.start": { params: StartAutopilot; result: StartedTask };
+  /** Approves the plan, which starts the build. */
+  "autopilot.approve": { params: InChat; result: Nothing };
+  /** Goes on after `chat.stop` or a failure. */
+  "autopilot.resume": { params: InChat; result: Nothing };
+  /** Takes a chat off autopilot. Its work stays, and a running turn goes on. */
+  "autopilot.end": { params: InChat; result: Nothing };
   /** Returns the whole of a tool result, with its edits as diffs, or of a user's message. */
   "chat.result": { params: AtEntry; result: FullResult };
   /** Returns the request that led to an entry, or else the chat's latest. */
@@ -376,6 +390,12 @@ discard?: Array<RelPath>, };
 
 export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, };
 
+export type AskForReview = { workspace: WorkspaceRef, 
+/**
+ * The chat whose work it is, and whose cap pays. By default, the workspace's latest.
+ */
+chat?: ChatId, };
+
 export type AtComment = { workspace: WorkspaceRef, id: number, };
 
 export type AtEntry = { chat: ChatId, seq: number, };
@@ -385,6 +405,8 @@ export type AtJob = { chat: ChatId, id: number, };
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
 export type AtPermission = { id: number, };
+
+export type AtRole = { workspace: WorkspaceRef, role: string, };
 
 export type AtScript = { workspace: WorkspaceRef, script: Script, };
 
@@ -437,7 +459,28 @@ number: number, of: number,
  */
 rivals: number, };
 
-export type Author = "person" | "signalbox";
+export type Author = "person" | "signalbox" | "parent";
+
+/**
+ * One task, taken from a plan to a reviewed change.
+ */
+export type Autopilot = { stage: Stage, 
+/**
+ * When that stage began.
+ */
+since: number, 
+/**
+ * How many times the work was sent back to be fixed.
+ */
+round: number, mostRounds: number, 
+/**
+ * Why it is not going on by itself.
+ */
+halt: Halt | null, 
+/**
+ * The model that the person chose, for the roles that name none.
+ */
+model: string | null, };
 
 /**
  * How an update from the base, or the undoing of a landing, ended.
@@ -467,6 +510,12 @@ cap: number | null,
  * No request goes out until the cap is raised.
  */
 reached: boolean, };
+
+export type CallPlace = { 
+/**
+ * The reply in the parent's log.
+ */
+seq: number, id: string, };
 
 export type Candidate = { label: string, 
 /**
@@ -551,7 +600,11 @@ export type ChatSummary = { id: ChatId, workspace: WorkspaceId,
 /**
  * Empty until the first message.
  */
-title: string, settings: ChatSettings, state: ChatState, usage: Usage, 
+title: string, settings: ChatSettings, state: ChatState, role: string | null, parent: Parentage | null, autopilot: Autopilot | null, 
+/**
+ * With that of its children, as is `cost`.
+ */
+usage: Usage, 
 /**
  * USD; none when a price is unknown.
  */
@@ -640,9 +693,17 @@ outdated: boolean,
 /**
  * The code as it was.
  */
-quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentState, };
+quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentState, 
+/**
+ * The agent's chat that wrote it, if the person did not.
+ */
+reviewer: ChatId | null, 
+/**
+ * A reviewer's text as Markdown.
+ */
+blocks: Array<Node>, };
 
-export type CommentState = "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
+export type CommentState = "proposed" | "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
 
 export type CommitFiles = { workspace: WorkspaceRef, message: string, 
 /**
@@ -824,6 +885,8 @@ export type Effort = "off" | "low" | "medium" | "high" | "max";
 
 export type EnableMcpServer = { name: string, enabled: boolean, };
 
+export type Ending = { "kind": "clean", checked: boolean, } | { "kind": "checkFails" } | { "kind": "findings", count: number, } | { "kind": "noChanges" };
+
 /**
  * What went wrong and what to do next, both as sentences for a person.
  */
@@ -1003,6 +1066,8 @@ files: boolean,
  * Go on in a copy of the chat that ends before that message.
  */
 fork: boolean, };
+
+export type Halt = { "kind": "paused" } | { "kind": "interrupted" } | { "kind": "failed", error: Error | null, };
 
 export type Hello = { protocolVersion: number, 
 /**
@@ -1411,13 +1476,22 @@ export type Opened = { project: Project,
 workspace: Workspace, };
 
 /**
- * Who supplied a skill or a template.
+ * Who supplied a skill, a template or a role.
  */
 export type Origin = "project" | "user" | "bundled";
 
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
 export type Outline = { symbols: Array<Symbol>, };
+
+/**
+ * Which chat a child works for. It spends from that chat's cap, and stops with it.
+ */
+export type Parentage = { chat: ChatId, tie: Tie, 
+/**
+ * The `subagent` call that started it.
+ */
+call: CallPlace | null, };
 
 /**
  * A part of a file's Markdown, with the lines that it came from.
@@ -1715,6 +1789,16 @@ export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } |
  */
 export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
 
+export type Roles = { 
+/**
+ * Those in use first, then a repository's that wait for trust.
+ */
+roles: Array<ShownRole>, problems: Array<FileProblem>, 
+/**
+ * Where the person's own go.
+ */
+folder: string, };
+
 export type Sandbox = { standing: SandboxStanding, settings: SandboxSettings, };
 
 /**
@@ -1904,6 +1988,12 @@ export type ShownReply = { byAgent: boolean, text: string,
  */
 blocks: Array<Node>, at: number, };
 
+export type ShownRole = { name: string, description: string, origin: Origin, trusted: boolean, readOnly: boolean, model: string | null, 
+/**
+ * The whole file.
+ */
+text: string, };
+
 export type Side = "old" | "new";
 
 /**
@@ -2056,6 +2146,8 @@ cost: number,
  */
 someCostUnknown: boolean, };
 
+export type Stage = { "kind": "planning" } | { "kind": "approval" } | { "kind": "building" } | { "kind": "checking" } | { "kind": "reviewing", checked: boolean, reviewer: ChatId | null, } | { "kind": "fixing" } | { "kind": "ended", ending: Ending, };
+
 export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
 
 export type StartAttempts = { project?: ProjectId, text: string, images?: Array<Image>, 
@@ -2067,6 +2159,16 @@ attempts: Array<ChatSettings>,
  * What the workspaces' names begin with. By default, it is made from the text.
  */
 name?: string, };
+
+export type StartAutopilot = { project?: ProjectId, text: string, images?: Array<Image>, 
+/**
+ * How often the work may be sent back to be fixed; by default 3.
+ */
+rounds?: number, 
+/**
+ * `maxCost` covers the plan and the reviews too; by default it is 5.
+ */
+settings?: ChatSettings, };
 
 export type StartTask = { project?: ProjectId, text: string, images?: Array<Image>, 
 /**
@@ -2233,6 +2335,8 @@ problems: Array<Error>,
  */
 colours: Array<string>, };
 
+export type Tie = "foreground" | "background" | "apart" | "review";
+
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
 export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "terminals", workspace: WorkspaceId, } | { "kind": "screen", terminal: TerminalId, } | { "kind": "files", workspace: WorkspaceId, };
@@ -2262,7 +2366,7 @@ hash: string, trusted: boolean, };
 /**
  * What a repository can hold that stays off until the person trusts it.
  */
-export type TrustKind = "mcpServer" | "skill" | "template" | "script";
+export type TrustKind = "mcpServer" | "skill" | "template" | "role" | "script";
 
 export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number, files: number, };
 

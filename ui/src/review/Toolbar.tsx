@@ -6,6 +6,7 @@ import { Keys } from "../components/Keys";
 import { Popover } from "../components/Popover";
 import { useKeys } from "../keys/bindings";
 import type { ReviewFile, WorkspaceId } from "../protocol/generated";
+import { AskForReview } from "../team/AskForReview";
 import { IN_REVIEW } from "./jump";
 import { text } from "./messages";
 import { ScopePicker, usePopover } from "./ScopePicker";
@@ -29,6 +30,7 @@ export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: R
           {text.progress(viewed, files.length)}
         </span>
       )}
+      {files.length > 0 && <AskForReview workspace={workspace} />}
       <IconButton
         icon={Pilcrow}
         label={text.whitespace}

@@ -75,9 +75,12 @@ export function projectFolder(overview: Overview, project: ProjectId): Workspace
     ?.workspace;
 }
 
+/** It is reached through its parent, and is none of the workspace's own chats. */
+export const isNested = ({ parent }: ChatSummary) => parent !== null && parent.tie !== "apart";
+
 /** Oldest first. */
 export function chatsIn({ chats }: Overview, workspace: WorkspaceId): ChatSummary[] {
   return Object.values(chats)
-    .filter((chat) => chat.workspace === workspace)
+    .filter((chat) => chat.workspace === workspace && !isNested(chat))
     .sort((a, b) => a.createdAt - b.createdAt);
 }

@@ -16,6 +16,7 @@ const english = {
     mcpServer: "MCP server, outside the sandbox",
     skill: "Skill",
     template: "Template",
+    role: "Role",
     script: "Script",
   },
   trusted: "Trusted",

@@ -14,6 +14,7 @@ export default {
     mcpServer: "MCP 服务器，在沙箱之外运行",
     skill: "技能",
     template: "模板",
+    role: "角色",
     script: "脚本",
   },
   trusted: "已信任",

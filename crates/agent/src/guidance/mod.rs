@@ -1,8 +1,9 @@
-//! Instructions, skills and prompt templates, from the folders that other agents use too.
+//! Instructions, skills, prompt templates and roles, from the folders that other agents use too.
 
 mod frontmatter;
 mod instructions;
 mod recipe;
+mod role;
 mod substitution;
 
 use std::collections::HashSet;
@@ -12,9 +13,10 @@ use model::{Error, FileProblem, Origin, PromptPart, Result, TrustKind};
 use walkdir::WalkDir;
 
 pub use recipe::Recipe;
+pub use role::Role;
 
 /// In a repository. Where two have the same name, the first wins.
-const PROJECT_FOLDERS: [(TrustKind, &str); 10] = [
+const PROJECT_FOLDERS: [(TrustKind, &str); 11] = [
     (TrustKind::Template, ".signalbox/prompts"),
     (TrustKind::Template, ".agents/prompts"),
     (TrustKind::Template, ".claude/commands"),
@@ -25,6 +27,7 @@ const PROJECT_FOLDERS: [(TrustKind, &str); 10] = [
     (TrustKind::Skill, ".claude/skills"),
     (TrustKind::Skill, ".codex/skills"),
     (TrustKind::Skill, ".pi/skills"),
+    (TrustKind::Role, ".signalbox/roles"),
 ];
 /// Slash commands that cost no room in the prompt. Any other skill of the same name wins.
 const BUNDLED: [(&str, &str); 5] = [
@@ -33,6 +36,13 @@ const BUNDLED: [(&str, &str); 5] = [
     ("spec-first", include_str!("../../skills/spec-first.md")),
     ("audit-specs", include_str!("../../skills/audit-specs.md")),
     ("remember", include_str!("../../skills/remember.md")),
+];
+const BUNDLED_ROLES: [(&str, &str); 5] = [
+    ("scout", include_str!("../../roles/scout.md")),
+    ("planner", include_str!("../../roles/planner.md")),
+    ("developer", include_str!("../../roles/developer.md")),
+    ("reviewer", include_str!("../../roles/reviewer.md")),
+    ("ops", include_str!("../../roles/ops.md")),
 ];
 const DEEPEST: usize = 6;
 /// Past this, the prompt names a skill without describing it.
@@ -67,7 +77,10 @@ impl Guidance {
         for (kind, folder) in user_folders(places) {
             found.gather(kind, &folder, None, &mut seen);
         }
-        found.recipes.extend(BUNDLED.iter().filter_map(|(name, text)| Recipe::bundled(name, text)));
+        for (kind, files) in [(TrustKind::Skill, BUNDLED), (TrustKind::Role, BUNDLED_ROLES)] {
+            let bundled = files.iter().filter_map(|(name, text)| Recipe::bundled(kind, name, text));
+            found.recipes.extend(bundled);
+        }
         for recipe in &mut found.recipes {
             recipe.trusted = recipe.origin != Origin::Project || is_trusted(recipe);
         }
@@ -108,6 +121,32 @@ impl Guidance {
     pub fn usable(&self) -> impl Iterator<Item = &Recipe> {
         let mut names = HashSet::new();
         self.recipes.iter().filter(move |it| it.trusted && names.insert((it.kind, &it.name)))
+    }
+
+    /// The role in use under this name, or why there is none.
+    pub fn role(&self, name: &str) -> Result<&Role> {
+        let is_it = |it: &&Recipe| it.role.is_some() && it.name == name;
+        if let Some(role) = self.usable().find(is_it).and_then(|it| it.role.as_ref()) {
+            return Ok(role);
+        }
+        if let Some(Recipe { shown_path, .. }) = self.recipes.iter().find(is_it) {
+            return Err(Error::invalid(format!(
+                "The role {name} comes from {shown_path}, which is not trusted as it stands."
+            ))
+            .hint(
+                "It is off until the project is trusted, in the window or with `signalbox trust`.",
+            ));
+        }
+        let is_its = |it: &&FileProblem| Path::new(&it.path).ends_with(format!("roles/{name}.md"));
+        if let Some(FileProblem { path, line, message }) = self.problems.iter().find(is_its) {
+            return Err(Error::invalid(format!(
+                "The role {name} is broken. {path}:{line}: {message}"
+            )));
+        }
+        let roles = self.usable().filter(|it| it.role.is_some());
+        let names: Vec<_> = roles.map(|it| it.name.as_str()).collect();
+        Err(Error::not_found(format!("There is no role named {name:?}."))
+            .hint(format!("Use one of: {}.", names.join(", "))))
     }
 
     pub(crate) fn prompt_parts(&self, workspace: &Path) -> Vec<PromptPart> {
@@ -160,7 +199,11 @@ impl Guidance {
 }
 
 fn user_folders(places: &Places) -> Vec<(TrustKind, PathBuf)> {
-    let own = [(TrustKind::Template, "prompts"), (TrustKind::Skill, "skills")];
+    let own = [
+        (TrustKind::Template, "prompts"),
+        (TrustKind::Skill, "skills"),
+        (TrustKind::Role, "roles"),
+    ];
     let at_home = places.home.into_iter().flat_map(|home| {
         PROJECT_FOLDERS
             .map(|(kind, folder)| (kind, home.join(folder.replace(".pi/", ".pi/agent/"))))

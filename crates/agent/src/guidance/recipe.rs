@@ -2,13 +2,13 @@ use std::path::{Path, PathBuf};
 
 use model::{FileProblem, Origin, TrustKind};
 
-use super::{frontmatter, shown_path, substitution};
+use super::{Role, frontmatter, shown_path, substitution};
 use crate::prose;
 
 const MOST_BYTES: u64 = 256 << 10;
 const MOST_DESCRIPTION_LETTERS: usize = 1_024;
 
-/// A skill or a prompt template.
+/// A skill, a prompt template or a role.
 pub struct Recipe {
     pub kind: TrustKind,
     pub name: String,
@@ -19,6 +19,8 @@ pub struct Recipe {
     pub shown_path: String,
     /// The whole file.
     pub text: String,
+    /// Set when `kind` is `Role`.
+    pub role: Option<Role>,
     file: PathBuf,
     body: String,
     only_on_request: bool,
@@ -47,11 +49,15 @@ impl Recipe {
         let description = described.or(body.lines().next()).unwrap_or_default();
         let by_place =
             if is_skill { file.parent().and_then(Path::file_name) } else { file.file_stem() };
-        let name = fields.name.filter(|name| is_skill && !name.trim().is_empty());
+        let name =
+            fields.name.filter(|name| kind != TrustKind::Template && !name.trim().is_empty());
         let name = name.unwrap_or_else(|| by_place.unwrap_or_default().to_string_lossy().into());
+        let name = words(&name, "-");
+        let role = (kind == TrustKind::Role).then(|| Role::parse(&name, &text));
         Ok(Self {
             kind,
-            name: words(&name, "-"),
+            role: role.transpose().map_err(|(line, why)| problem(line, why))?,
+            name,
             description: words(description, " ").chars().take(MOST_DESCRIPTION_LETTERS).collect(),
             argument_hint: fields.argument_hint,
             origin: if checkout.is_some() { Origin::Project } else { Origin::User },
@@ -64,10 +70,11 @@ impl Recipe {
         })
     }
 
-    pub(super) fn bundled(name: &str, text: &str) -> Option<Self> {
+    pub(super) fn bundled(kind: TrustKind, name: &str, text: &str) -> Option<Self> {
         let (fields, body) = frontmatter::split(text).ok()?;
         Some(Self {
-            kind: TrustKind::Skill,
+            kind,
+            role: (kind == TrustKind::Role).then(|| Role::parse(name, text)).transpose().ok()?,
             name: name.to_owned(),
             description: fields.description?,
             argument_hint: fields.argument_hint,
@@ -97,7 +104,7 @@ impl Recipe {
 
     pub(super) fn answers_to(&self, command: &str) -> bool {
         let skill = command.strip_prefix("skill:").filter(|_| self.kind == TrustKind::Skill);
-        skill.unwrap_or(command) == self.name
+        self.role.is_none() && skill.unwrap_or(command) == self.name
     }
 
     pub(super) fn location_from(&self, workspace: &Path) -> String {

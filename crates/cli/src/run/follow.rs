@@ -24,7 +24,8 @@ pub(super) struct Follower {
     /// The message, for as long as it waits behind a turn that someone else started.
     queued: Option<String>,
     model: Option<String>,
-    question: Option<Question>,
+    /// The chat's own, and those of its subagents.
+    questions: Vec<(ChatId, Question)>,
 }
 
 impl Follower {
@@ -39,7 +40,7 @@ impl Follower {
             unread,
             queued: None,
             model: None,
-            question: None,
+            questions: Vec::new(),
         }
     }
 
@@ -97,10 +98,17 @@ impl Follower {
     fn see(&mut self, summary: ChatSummary) {
         if summary.id == self.chat {
             self.model = summary.settings.model;
-            self.question = match summary.state {
-                ChatState::Asking { question } => Some(question),
-                _ => None,
-            };
+        } else if summary.parent.is_none_or(|parent| parent.chat != self.chat) {
+            return;
+        }
+        let open = match summary.state {
+            ChatState::Asking { question } => Some(question),
+            _ => None,
+        };
+        // One that is on show keeps its place, since an answer goes to the first.
+        self.questions.retain(|(chat, known)| *chat != summary.id || Some(known) == open.as_ref());
+        if self.questions.iter().all(|(chat, _)| *chat != summary.id) {
+            self.questions.extend(open.map(|question| (summary.id, question)));
         }
     }
 
@@ -112,7 +120,7 @@ impl Follower {
             if let Some(receipt) = self.report_unread() {
                 return Ok(receipt);
             }
-            let asked = self.question.as_ref().is_some_and(|it| self.reporter.question(it));
+            let asked = self.questions.first().is_some_and(|(_, it)| self.reporter.question(it));
             tokio::select! {
                 notice = self.notices.next() => self.hear(notice?.event).await?,
                 Some(line) = async { typed.get_or_insert_with(typed_lines).recv().await }, if asked => {
@@ -163,11 +171,11 @@ impl Follower {
     }
 
     async fn answer(&mut self, typed: &str) {
-        let Some(question) = &self.question else { return };
+        let Some((chat, question)) = self.questions.first() else { return };
         let number = typed.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let chosen = number.and_then(|index| question.choices.get(index));
         let text = chosen.map_or(typed, String::as_str).to_owned();
-        let answer = Answer { chat: self.chat.clone(), question: question.id, text };
+        let answer = Answer { chat: chat.clone(), question: question.id, text };
         if let Err(refusal) = self.client.call::<call::chat_answer>(answer).await {
             output::complain(&refusal);
         }

@@ -5,6 +5,7 @@ mod acp;
 mod app;
 mod archive;
 mod attempts;
+mod autopilot;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
@@ -33,6 +34,7 @@ mod pushing;
 mod queue;
 mod records;
 mod review;
+mod roles;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
@@ -44,6 +46,7 @@ mod spec_tools;
 mod specs;
 mod steering;
 mod streams;
+mod subagents;
 mod terminals;
 mod tools;
 mod turns;

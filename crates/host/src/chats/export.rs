@@ -8,6 +8,7 @@ pub(super) fn markdown(title: &str, log: &[Logged]) -> String {
     for Logged { entry, .. } in log {
         let speaks = match entry {
             Entry::User(user) if user.author == Author::Person => "You",
+            Entry::User(user) if user.author == Author::Parent => "The parent agent",
             Entry::User(_) => "Signalbox",
             Entry::Reply(_) => "Agent",
             _ => speaker,

@@ -26,8 +26,10 @@ impl agent::Journal for ChatJournal<'_> {
         }
         let logged = self.host.commit(&self.live.id, entry).await?;
         self.host.announce_entry(self.live, &logged).await?;
-        if logged.entry.charge().is_some() {
-            self.host.announce_chat(&self.live.id).await?;
+        if logged.entry.charge().is_some()
+            && let Some(parent) = self.host.announce_chat(&self.live.id).await?.parent
+        {
+            self.host.announce_chat(&parent.chat).await?;
         }
         Ok(logged)
     }

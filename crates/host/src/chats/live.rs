@@ -28,6 +28,10 @@ pub(super) struct LiveChat {
     /// Who sent the latest message; a turn that a job's end starts works for them too.
     pub(super) sender: Mutex<Option<Sender>>,
     pub(super) draft: Drafting,
+    /// A subagent in its parent's workspace: it borrows the parent's lease, or needs none.
+    pub(super) guest: bool,
+    /// Held while its autopilot takes a step, and while its reviewer starts.
+    pub(super) helm: Arc<tokio::sync::Mutex<()>>,
 }
 
 pub(super) struct Running {
@@ -100,10 +104,12 @@ impl Host {
     }
 
     pub(super) async fn live_chat(&self, id: &ChatId) -> Result<Arc<LiveChat>> {
-        let workspace = self.chat(id).await?.workspace;
+        let chat = self.chat(id).await?;
         let fresh = || LiveChat {
             id: id.clone(),
-            workspace,
+            guest: chat.tie().is_some_and(model::Tie::is_guest),
+            helm: Default::default(),
+            workspace: chat.workspace,
             gate: Default::default(),
             running: Default::default(),
             sender: Default::default(),
@@ -184,11 +190,19 @@ impl Host {
         let live = self.live_chat(chat).await?;
         let _gate = live.gate.lock().await;
         self.enqueue(chat, Delivery::Steer, UserMessage::from_signalbox(text)).await?;
-        let willing = self.chat(chat).await?.digest.last_outcome == Some(Outcome::Succeeded);
+        self.wake(&live).await
+    }
+
+    /// The caller holds the chat's gate, and has queued its news.
+    pub(super) async fn wake(self: &Arc<Self>, live: &Arc<LiveChat>) -> Result<()> {
+        let chat = self.chat(&live.id).await?;
+        let halted = chat.autopilot.is_some_and(|autopilot| autopilot.halt.is_some());
+        let willing =
+            chat.digest.last_outcome == Some(Outcome::Succeeded) && !halted && !live.guest;
         let sender = live.sender.lock().clone();
         let wakes = willing && !live.is_running() && !self.lifetime.ending.is_cancelled();
         if let Some(sender) = sender.filter(|_| wakes) {
-            self.start_turn(&live, sender, Errand::Answer).await;
+            self.start_turn(live, sender, Errand::Answer).await;
         }
         Ok(())
     }

@@ -46,7 +46,8 @@ impl ChatMethods for Session {
     async fn chat_list(&self, InWorkspace { workspace }: InWorkspace) -> Result<Vec<ChatSummary>> {
         let workspace = self.workspace(&workspace).await?.id;
         let chats = self.host.db(move |db| db.chats(Some(&workspace))).await?;
-        Ok(chats.into_iter().map(|chat| self.host.summarize(chat)).collect())
+        let own = chats.into_iter().filter(|chat| !chat.is_nested());
+        Ok(own.map(|chat| self.host.summarize(chat)).collect())
     }
 
     async fn chat_send(&self, send: SendMessage) -> Result<Sent> {
@@ -70,7 +71,8 @@ impl ChatMethods for Session {
 
     async fn chat_stop(&self, InChat { chat }: InChat) -> Result<Nothing> {
         self.host.live_chat(&chat).await?.stop();
-        Ok(Nothing {})
+        self.host.pause_autopilot(&chat, &self.sender().await).await?;
+        self.host.stop_children(&chat).await.map(|()| Nothing {})
     }
 
     async fn chat_configure(
@@ -100,7 +102,7 @@ impl ChatMethods for Session {
 }
 
 impl Session {
-    async fn sender(&self) -> Sender {
+    pub(super) async fn sender(&self) -> Sender {
         Sender { environment: self.environment().await, unattended: self.unattended }
     }
 
@@ -134,6 +136,7 @@ impl Session {
             host.enqueue(chat, delivery, message).await?;
             return Ok(Sent { seq: None });
         }
+        live.require_own_turns()?;
         self.settle_model(&live, &sender).await?;
         let (id, title) = (chat.clone(), title_of(&message.text));
         host.db(move |db| match db.chat(&id)?.title.is_empty() {
@@ -157,6 +160,7 @@ impl Session {
             return Err(Error::new(ErrorCode::Busy, "The agent is still working.")
                 .hint("Wait for it to rest, or stop it."));
         }
+        live.require_own_turns()?;
         self.settle_model(&live, &sender).await?;
         self.host.start_turn(&live, sender, errand).await;
         Ok(())
@@ -198,7 +202,7 @@ impl Host {
     }
 }
 
-fn check_cap(settings: &ChatSettings) -> Result<()> {
+pub(super) fn check_cap(settings: &ChatSettings) -> Result<()> {
     settings.max_cost.map_or(Ok(()), crate::money::check_amount)
 }
 

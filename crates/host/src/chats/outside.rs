@@ -10,6 +10,7 @@ use process::Environment;
 
 use super::journal::ChatJournal;
 use super::questions::Asker;
+use super::team::Part;
 use super::turn::{Errand, Shift};
 use crate::blocking;
 
@@ -18,6 +19,7 @@ impl Shift {
         &self,
         program: Program,
         chat: store::Chat,
+        part: Part,
         errand: &Errand,
     ) -> Result<()> {
         let Self { host, live, sender, stop } = self;
@@ -29,6 +31,12 @@ impl Shift {
             );
             return Err(Error::new(ErrorCode::Agent, message)
                 .hint("Choose a model for read-only work, or use the agent's own planning mode."));
+        }
+        if part.limits_tools() {
+            let message =
+                format!("{} has its own tools, so a role cannot limit them.", program.agent.title);
+            return Err(Error::new(ErrorCode::Agent, message)
+                .hint("Choose a model, or take `tools` out of the role."));
         }
         let workspace = host.workspace_of(&chat).await?;
         let bench = host.bench(&chat, &workspace, &sender.environment).await?;
@@ -59,7 +67,7 @@ impl Shift {
             person: &Asker::new(host.clone(), live.clone(), sender.unattended),
             bench: &bench,
             spec_server,
-            briefing: outline.into_iter().map(|part| part.text).collect(),
+            briefing: part.prompt.into_iter().chain(outline).map(|part| part.text).collect(),
             stop,
             log: host.log(&live.id).await?,
             memory: &mut memory,

@@ -37,10 +37,14 @@ impl Host {
                 self.announce_entry(&live, &logged).await?;
             }
         }
-        let workspace = self.workspace_of(&self.chat(chat).await?).await?;
+        let stored = self.chat(chat).await?;
+        let workspace = self.workspace_of(&stored).await?;
         let turn = log.rsplit(|logged| matches!(logged.entry, Entry::Receipt(_))).next();
         let mut receipt = tally(chat, &workspace, turn.unwrap_or_default(), outcome, error);
-        if let Err(cause) = self.add_files(&mut receipt, &workspace).await {
+        if stored.tie() == Some(model::Tie::Background) {
+            // It only read. What changed meanwhile is in its parent's receipt.
+            receipt.after.clone_from(&receipt.before);
+        } else if let Err(cause) = self.add_files(&mut receipt, &workspace).await {
             // An empty list of files must not pass for a turn that changed none.
             receipt.error.get_or_insert(cause);
             if receipt.outcome == Outcome::Succeeded {
@@ -106,11 +110,14 @@ fn tally(
                 receipt.before = Some(before.clone());
                 receipt.started_at = *at;
             }
-            Entry::Result { output, .. } => {
-                if let Some(Effect::Ran(command)) = &output.effect {
-                    receipt.commands.push(command.clone());
+            Entry::Result { output, .. } => match &output.effect {
+                Some(Effect::Ran(command)) => receipt.commands.push(command.clone()),
+                Some(Effect::Delegated { usage, cost }) => {
+                    receipt.usage += *usage;
+                    receipt.cost = receipt.cost.zip(*cost).map(|(sum, more)| sum + more);
                 }
-            }
+                _ => {}
+            },
             Entry::Reply(reply) if reply.context_tokens() > 0 => {
                 receipt.context_tokens = reply.context_tokens();
             }

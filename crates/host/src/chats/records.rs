@@ -92,6 +92,7 @@ impl RecordMethods for Session {
     async fn chat_delete(&self, InChat { chat }: InChat) -> Result<Nothing> {
         let host = &self.host;
         let live = host.live_chat(&chat).await?;
+        host.end_autopilot(&chat).await?;
         let _gate = loop {
             let gate = live.gate.lock().await;
             if !live.is_running() {
@@ -101,8 +102,16 @@ impl RecordMethods for Session {
             live.stop();
             live.rested().await;
         };
+        let (nested, apart): (Vec<_>, Vec<_>) =
+            host.children(&chat).await?.into_iter().partition(store::Chat::is_nested);
+        for child in nested {
+            self.chat_delete(InChat { chat: child.id }).await?;
+        }
         let id = chat.clone();
         host.db(move |db| db.delete_chat(&id)).await?;
+        for orphan in apart {
+            host.announce_chat(&orphan.id).await?;
+        }
         host.chats.forget(&chat);
         host.discard_jobs(&chat).await;
         host.bus.publish(Event::ChatDeleted { chat });

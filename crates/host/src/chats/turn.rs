@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::journal::ChatJournal;
 use super::live::{LiveChat, Running, Sender};
 use super::questions::Asker;
+use super::team::Part;
 use crate::lease::WriteLease;
 use crate::specs::Reminders;
 use crate::{Host, blocking};
@@ -66,6 +67,10 @@ impl Shift {
                 Ok(()) => Outcome::Succeeded,
                 Err(_) => Outcome::Failed,
             };
+            if live.guest {
+                // They would go on writing once the lease that it borrowed is gone.
+                host.jobs_of(&live.id, &live.workspace).stop_all().await;
+            }
             let receipt = host.draw_up_receipt(&live.id, outcome, ended.err()).await;
             // Whoever sees the receipt may land at once.
             drop(lease);
@@ -78,9 +83,7 @@ impl Shift {
             if !goes_on {
                 live.running.send_replace(None);
                 host.announce_standing(&live.id, &live.workspace).await;
-                if outcome == Outcome::Succeeded {
-                    host.check_after_turn(&live.id, self.sender.environment.clone());
-                }
+                host.after_turn(live, &self.sender);
                 return;
             }
             errand = Errand::Answer;
@@ -104,8 +107,8 @@ impl Shift {
 
     async fn attempt(&self, errand: &Errand) -> (Option<WriteLease>, Result<()>) {
         let Self { host, live, .. } = self;
-        let mut lease = host.try_lease(&live.workspace);
-        if lease.is_none() {
+        let mut lease = if live.guest { None } else { host.try_lease(&live.workspace) };
+        if lease.is_none() && !live.guest {
             self.set_state(ChatState::Waiting).await;
             lease = self.stop.run_until_cancelled(host.lease(&live.workspace)).await;
             if lease.is_none() {
@@ -127,9 +130,11 @@ impl Shift {
 
     async fn converse(&self, errand: &Errand) -> Result<()> {
         let Self { host, live, sender, stop } = self;
-        let chat = host.chat(&live.id).await?;
+        let mut chat = host.chat(&live.id).await?;
+        let part = host.part(&chat).await?;
+        chat.read_only = part.read_only;
         if let Some(agent) = host.agent(chat.model.as_deref(), &sender.environment).await? {
-            return self.converse_through(agent, chat, errand).await;
+            return self.converse_through(agent, chat, part, errand).await;
         }
         let model = host.model(chat.model.as_deref(), &sender.environment).await?;
         let workspace = host.workspace_of(&chat).await?;
@@ -137,10 +142,12 @@ impl Shift {
         let mut bench = host.bench(&chat, &workspace, &sender.environment).await?;
         bench.skill_folders.extend(guidance.usable().filter_map(|it| Some(it.folder()?.into())));
         let mut tools = self.tools(&workspace, &model, &bench).await?;
-        let servers = self.servers(&workspace, chat.read_only).await?;
+        let servers = self.servers(&workspace, &part).await?;
+        part.equip(&mut tools, host, (&chat, &workspace), &guidance, sender);
         tools.extend(servers.tools);
         let mut prompts = self.prompts(&workspace, guidance).await?;
         prompts.add_to_whereabouts(blocking(move || Ok(bench.briefing())).await?);
+        prompts.system.extend(part.prompt);
         prompts.opening.extend(host.spec_outline(&workspace).await?);
         prompts.opening.extend(servers.prompt);
 
@@ -150,7 +157,8 @@ impl Shift {
             live,
             model: &model.info().id,
             environment: &sender.environment,
-            reminders: Some(Reminders::new(&workspace, &live.id, &before)),
+            // What changes under a reader is another chat's doing.
+            reminders: (!chat.read_only).then(|| Reminders::new(&workspace, &live.id, &before)),
             window: Default::default(),
         };
         let effort = chat.effort;
@@ -174,10 +182,12 @@ impl Shift {
     }
 
     /// A stop does not wait for them to start.
-    async fn servers(&self, workspace: &Workspace, read_only: bool) -> Result<mcp::Offer> {
+    async fn servers(&self, workspace: &Workspace, part: &Part) -> Result<mcp::Offer> {
+        let Some(allows) = part.mcp_filter() else { return Ok(Default::default()) };
         let Self { host, live, sender, stop } = self;
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
-        let caller = mcp::Caller { person, read_only, output_dir: host.output_dir(&live.id) };
+        let (read_only, output_dir) = (part.read_only, host.output_dir(&live.id));
+        let caller = mcp::Caller { person, read_only, allows, output_dir };
         host.mcp_offer(workspace, &live.id, &sender.environment, caller, stop).await
     }
 

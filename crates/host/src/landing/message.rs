@@ -22,6 +22,7 @@ impl Host {
         let id = workspace.id.clone();
         let chats = self.db(move |db| db.chats(Some(&id))).await?.into_iter();
         let begun = chats
+            .filter(|it| !it.is_nested())
             .filter(|it| it.model.as_deref().is_some_and(|id| model::agent_name(id).is_none()));
         let Some(chat) = begun.max_by_key(|chat| chat.updated_at) else { return Ok(None) };
         self.check_caps(&chat.id).await?;

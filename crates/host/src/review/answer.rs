@@ -58,7 +58,7 @@ impl Tool for AnswerComment {
             let text = require_words(checked(&answer)?)?;
             let reply = CommentReply { by_agent: true, text, at: now() };
             match thread.state {
-                CommentState::Draft | CommentState::Discarded => {
+                CommentState::Proposed | CommentState::Draft | CommentState::Discarded => {
                     return Err(Error::invalid(format!("Comment {id} was not sent to you.")));
                 }
                 // What the person did meanwhile stands.

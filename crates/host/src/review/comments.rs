@@ -35,33 +35,7 @@ impl CommentMethods for Session {
     }
 
     async fn review_comment(&self, new: NewComment) -> Result<Comment> {
-        let (host, workspace) = (&self.host, self.workspace(&new.workspace).await?);
-        let text = require_words(checked(&new.text)?)?;
-        let present = host.present(&workspace, None).await?;
-        let side = new.side.unwrap_or_default();
-        let lines = Lines { side, line: new.line, end_line: new.end_line.unwrap_or(new.line) };
-        let snapshot = new.snapshot.unwrap_or_else(|| match side {
-            Side::Old => present.base.clone(),
-            Side::New => present.snapshot.clone(),
-        });
-
-        let _alone = host.reviewing.lock().await;
-        let threads = host.threads(&workspace.id).await?;
-        if threads.iter().filter(|thread| thread.state.is_unsent()).count() >= MOST_UNSENT {
-            let message = format!("{MOST_UNSENT} comments are waiting to be sent.");
-            return Err(Error::new(ErrorCode::TooLarge, message).hint("Send those first."));
-        }
-        let id = threads.last().map_or(1, |last| last.id + 1);
-        let (thread, comment) = host
-            .with_placer(&workspace, present, move |placer| {
-                let anchor = placer.anchor(snapshot, new.path, lines)?;
-                let thread =
-                    Thread { id, anchor, text, replies: Vec::new(), state: CommentState::Draft };
-                Ok((thread.clone(), placer.place_now(thread)))
-            })
-            .await?;
-        host.save_threads(&workspace.id, vec![thread]).await?;
-        Ok(comment)
+        self.host.draft_comment(&self.workspace(&new.workspace).await?, new, None).await
     }
 
     async fn review_write(&self, write: WriteComment) -> Result<Nothing> {
@@ -125,13 +99,24 @@ impl CommentMethods for Session {
 }
 
 impl Session {
-    async fn chat_for_review(
+    pub(crate) async fn chat_for_review(
         &self,
         workspace: &Workspace,
         named: Option<ChatId>,
     ) -> Result<ChatId> {
         let here = InWorkspace { workspace: WorkspaceRef(workspace.id.to_string()) };
         let mut chats = self.chat_list(here.clone()).await?.into_iter().map(|chat| chat.id);
+        let named = match named {
+            Some(named) => Some(
+                self.host
+                    .chat(&named)
+                    .await
+                    .ok()
+                    .filter(store::Chat::is_nested)
+                    .map_or(named, |child| child.parent_or_self().clone()),
+            ),
+            None => None,
+        };
         match (named, chats.next_back()) {
             (None, Some(latest)) => Ok(latest),
             (None, None) => Ok(self.chat_create(here).await?.id),
@@ -144,7 +129,42 @@ impl Session {
 }
 
 impl Host {
-    pub(super) async fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
+    pub(super) async fn draft_comment(
+        &self,
+        workspace: &Workspace,
+        new: NewComment,
+        reviewer: Option<ChatId>,
+    ) -> Result<Comment> {
+        let text = require_words(checked(&new.text)?)?;
+        let present = self.present(workspace, None).await?;
+        let side = new.side.unwrap_or_default();
+        let lines = Lines { side, line: new.line, end_line: new.end_line.unwrap_or(new.line) };
+        let snapshot = new.snapshot.unwrap_or_else(|| match side {
+            Side::Old => present.base.clone(),
+            Side::New => present.snapshot.clone(),
+        });
+
+        let _alone = self.reviewing.lock().await;
+        let threads = self.threads(&workspace.id).await?;
+        let waits = |it: &&Thread| it.state.is_unsent() || it.state == CommentState::Proposed;
+        if threads.iter().filter(waits).count() >= MOST_UNSENT {
+            let message = format!("{MOST_UNSENT} comments are waiting to be sent.");
+            return Err(Error::new(ErrorCode::TooLarge, message).hint("Send those first."));
+        }
+        let id = threads.last().map_or(1, |last| last.id + 1);
+        let state = if reviewer.is_some() { CommentState::Proposed } else { CommentState::Draft };
+        let (thread, comment) = self
+            .with_placer(workspace, present, move |placer| {
+                let anchor = placer.anchor(snapshot, new.path, lines)?;
+                let thread = Thread { id, anchor, text, replies: Vec::new(), state, reviewer };
+                Ok((thread.clone(), placer.place_now(thread)))
+            })
+            .await?;
+        self.save_threads(&workspace.id, vec![thread]).await?;
+        Ok(comment)
+    }
+
+    pub(crate) async fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
         let workspace = workspace.clone();
         self.db(move |db| db.threads(&workspace)).await
     }
@@ -166,7 +186,11 @@ impl Host {
         Ok(threads)
     }
 
-    async fn save_threads(&self, workspace: &WorkspaceId, threads: Vec<Thread>) -> Result<()> {
+    pub(super) async fn save_threads(
+        &self,
+        workspace: &WorkspaceId,
+        threads: Vec<Thread>,
+    ) -> Result<()> {
         let own = workspace.clone();
         self.db(move |db| db.save_threads(&own, &threads)).await?;
         self.announce_review(workspace);

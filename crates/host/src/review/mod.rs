@@ -6,10 +6,12 @@ mod files;
 mod generated;
 mod message;
 mod placing;
+mod propose;
 mod scopes;
 
 pub(crate) use answer::AnswerComment;
 use model::{Result, Workspace, WorkspaceId};
+pub(crate) use propose::Propose;
 use protocol::{Event, Present};
 
 use crate::Host;

@@ -78,7 +78,7 @@ impl Placer {
     }
 
     pub(super) fn place(&mut self, thread: Thread, from: &SnapshotId, to: &SnapshotId) -> Comment {
-        let Thread { id, anchor, text, replies, state } = thread;
+        let Thread { id, anchor, text, replies, state, reviewer } = thread;
         let closed = state == CommentState::Closed;
         if !closed {
             self.open.snapshots.renew(&anchor.snapshot);
@@ -106,10 +106,25 @@ impl Placer {
             ShownReply { by_agent, text, blocks, at }
         };
         let placed = place.is_some();
+        let blocks = if reviewer.is_some() { syntax::markdown(&text) } else { Vec::new() };
         let (path, Lines { side, line, end_line }) =
             place.map_or((anchor.path, anchor.lines), |place| (place.path, place.lines));
         let (quote, replies) = (anchor.quote, replies.into_iter().map(reply).collect());
-        Comment { id, path, side, line, end_line, placed, outdated, quote, text, replies, state }
+        Comment {
+            id,
+            path,
+            side,
+            line,
+            end_line,
+            placed,
+            outdated,
+            quote,
+            text,
+            replies,
+            state,
+            reviewer,
+            blocks,
+        }
     }
 
     /// None if the file is gone.

@@ -4,6 +4,8 @@ mod running;
 mod settings;
 mod suggestions;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use model::{Error, ErrorCode, ProjectId, Result, TrustKind, Workspace};
 use process::Environment;
@@ -135,15 +137,26 @@ impl Host {
 impl Session {
     /// Starts a new workspace's `setup`, if it has a trusted one. Its first turn waits for that.
     pub(crate) async fn set_up(&self, workspace: Workspace) -> Workspace {
-        // Whatever keeps it from running shows in `script.list`.
-        if let Err(why) = self.start_script(&workspace, Script::Setup).await {
-            tracing::debug!("no setup in {}: {why}", workspace.name);
-        }
+        self.host.set_up(&workspace, self.environment().await).await;
         workspace
     }
+}
 
-    async fn start_script(&self, workspace: &Workspace, script: Script) -> Result<ScriptRun> {
-        let (host, name) = (&self.host, script.name());
+impl Host {
+    pub(crate) async fn set_up(self: &Arc<Self>, workspace: &Workspace, environment: Environment) {
+        // Whatever keeps it from running shows in `script.list`.
+        if let Err(why) = self.start_script(workspace, Script::Setup, environment).await {
+            tracing::debug!("no setup in {}: {why}", workspace.name);
+        }
+    }
+
+    async fn start_script(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        script: Script,
+        environment: Environment,
+    ) -> Result<ScriptRun> {
+        let (host, name) = (self, script.name());
         let declared = host.declared(&workspace.project, script).await?.ok_or_else(|| {
             Error::not_found(format!("This project has no {name} command."))
                 .hint(format!("Add {name} = \"…\" to {PROJECT_FILE} in the project folder."))
@@ -152,7 +165,6 @@ impl Session {
             let message = format!("The project's {name} is not trusted: {}", declared.command);
             return Err(Error::invalid(message).hint("Read it, then run `signalbox trust`."));
         }
-        let environment = self.environment().await;
         let running = host.scripts.get(&workspace.id, script);
         let purpose = match (script, running.filter(|it| it.state() == JobState::Running)) {
             (Script::Check, _) => {
@@ -193,7 +205,8 @@ impl ScriptMethods for Session {
     }
 
     async fn script_start(&self, AtScript { workspace, script }: AtScript) -> Result<ScriptRun> {
-        self.start_script(&self.workspace(&workspace).await?, script).await
+        let workspace = self.workspace(&workspace).await?;
+        self.host.start_script(&workspace, script, self.environment().await).await
     }
 
     async fn script_stop(&self, AtScript { workspace, script }: AtScript) -> Result<Nothing> {

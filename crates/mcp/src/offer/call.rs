@@ -26,7 +26,7 @@ impl Exchange {
     ) -> Result<ToolOutput, String> {
         let unknown =
             || format!("There is no tool named {name:?}. Look for it with {}.", search::NAME);
-        let member = self.owner(name).ok_or_else(unknown)?;
+        let member = self.owner(name).filter(|_| (self.caller.allows)(name)).ok_or_else(unknown)?;
         let server = &member.server;
         // It is started first, so that the person is asked about the tool as it is now.
         stop.run_until_cancelled(server.connection()).await.ok_or(STOPPED)??;

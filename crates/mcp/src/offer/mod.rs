@@ -29,11 +29,15 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const MOST_OFFERED: usize = 24;
 const MOST_OFFERED_BYTES: usize = 10_000;
 
+pub type ToolFilter = Box<dyn Fn(&str) -> bool + Send + Sync>;
+
 /// The turn that makes the calls.
 pub struct Caller {
     pub person: Arc<dyn Person>,
     /// Only tools that are marked read-only may be called.
     pub read_only: bool,
+    /// Whether its role lets it have the tool of this name.
+    pub allows: ToolFilter,
     /// Where a long result is saved.
     pub output_dir: PathBuf,
 }
@@ -97,7 +101,8 @@ impl Exchange {
     fn schemas(&self, briefed: &[ToolSchema]) -> Vec<ToolSchema> {
         let of = |member: &Member| {
             let is_its = |it: &&ToolSchema| {
-                self.owner(&it.name).is_some_and(|owner| owner.prefix == member.prefix)
+                (self.caller.allows)(&it.name)
+                    && self.owner(&it.name).is_some_and(|owner| owner.prefix == member.prefix)
             };
             let mut schemas: Vec<ToolSchema> = briefed.iter().filter(is_its).cloned().collect();
             if schemas.is_empty() {

@@ -66,6 +66,7 @@ impl Tool for Search {
         let exchange = &self.exchange;
         let mut all: Vec<Named> = exchange.members.iter().flat_map(Member::tools).collect();
         all.retain(|tool| tool.listed.read_only || !exchange.caller.read_only);
+        all.retain(|tool| (exchange.caller.allows)(&tool.name));
         let found = ranked(&all, &query);
         let (best, rest) = found.split_at(found.len().min(IN_FULL));
 

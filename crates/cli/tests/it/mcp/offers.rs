@@ -73,3 +73,22 @@ async fn many_tools_are_found_by_search_and_the_prompt_stays_small() {
         assert!(pair[0]["tools"] == pair[1]["tools"] && later.starts_with(earlier));
     }
 }
+
+#[tokio::test]
+async fn a_role_reaches_only_the_tools_that_it_names_by_any_way() {
+    let app = app(&table("s", &["--many", "500"], "")).await;
+    let role = "---\ntools: mcp__s__ledger_43*\n---\nKeep the books.";
+    app.repository.write(app.home.join("roles/clerk.md"), role);
+    let workspace = crate::app::at(&app.workspace("task").await);
+    let clerk = protocol::AtRole { workspace, role: "clerk".into() };
+    let chat = app.call::<protocol::call::role_chat>(clerk).await.id;
+
+    let steps = [
+        ("mcp__s__ledger_437", json!({}), "Ledger 437."),
+        ("mcp__s__ledger_7", json!({}), "There is no tool"),
+        ("mcp_call", json!({"name": "mcp__s__ledger_7", "arguments": {}}), "There is no tool"),
+    ];
+    check(&app, &chat, &steps).await;
+
+    assert_eq!(offered(&app).len(), 11);
+}

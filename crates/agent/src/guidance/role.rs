@@ -1,0 +1,153 @@
+//! What a role's frontmatter allows.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::frontmatter;
+
+/// Naming one of a group gives all of it: a model is offered only the way to edit that suits it,
+/// and any command can become a job.
+const GROUPS: [&[&str]; 2] = [&["edit", "write", "apply_patch"], &["shell", "job"]];
+const SINGLE: [&str; 15] = [
+    "read",
+    "web_fetch",
+    "plan",
+    "ask_user",
+    "answer_comment",
+    "subagent",
+    "logs",
+    "comment",
+    "spec_grep",
+    "spec_get",
+    "spec_graph",
+    "spec_validate",
+    "spec_create",
+    "spec_update",
+    "spec_delete",
+];
+const MCP: &str = "mcp__";
+
+#[derive(Clone, Default)]
+pub struct Role {
+    pub name: String,
+    pub prompt: String,
+    pub model: Option<String>,
+    pub read_only: bool,
+    /// Names, or beginnings that end in `*`. None allows every ordinary tool.
+    tools: Option<Vec<String>>,
+}
+
+/// A misspelt key is refused, since it could leave a role with more rights than was meant.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Fields {
+    #[serde(rename = "name")]
+    _name: Option<IgnoredAny>,
+    #[serde(rename = "description")]
+    _description: Option<IgnoredAny>,
+    model: Option<String>,
+    #[serde(rename = "read-only", alias = "read_only", alias = "readonly", alias = "readOnly")]
+    read_only: bool,
+    tools: Option<Names>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`tools` must be a list of names")]
+enum Names {
+    Line(String),
+    List(Vec<String>),
+}
+
+impl Role {
+    /// Or a line number and what is wrong there.
+    pub(super) fn parse(name: &str, text: &str) -> Result<Self, (u32, String)> {
+        let keys = "A role's keys are name, description, model, tools and read-only.";
+        let (fields, prompt): (Fields, _) = frontmatter::split_as(text, keys)?;
+        if prompt.is_empty() {
+            return Err((1, "A role needs a prompt. Write it below the frontmatter.".to_owned()));
+        }
+        let tools = fields.tools.map(|names| match names {
+            Names::Line(line) => line.split([',', ' ']).map(str::to_owned).collect(),
+            Names::List(list) => list,
+        });
+        let tools: Option<Vec<String>> = tools.map(|names: Vec<String>| {
+            names.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect()
+        });
+        let is_known =
+            |it: &str| it.starts_with(MCP) || known().chain([MCP]).any(|tool| fits(it, tool));
+        if let Some(odd) = tools.iter().flatten().find(|it| !is_known(it)) {
+            let line = text.lines().position(|line| line.starts_with("tools")).unwrap_or(0) + 1;
+            let names = known().collect::<Vec<_>>().join(", ");
+            let message = format!("There is no tool {odd:?}. Use {names} or {MCP}SERVER__*.");
+            return Err((line as u32, message));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            prompt: prompt.to_owned(),
+            model: fields.model.filter(|it| !matches!(it.trim(), "" | "inherit")),
+            read_only: fields.read_only,
+            tools,
+        })
+    }
+
+    pub fn allows(&self, tool: &str) -> bool {
+        self.tools.is_none() || self.names(tool)
+    }
+
+    pub fn limits_tools(&self) -> bool {
+        self.tools.is_some()
+    }
+
+    pub fn allows_some_mcp(&self) -> bool {
+        self.allows(MCP) || self.tools.iter().flatten().any(|name| name.starts_with(MCP))
+    }
+
+    /// Whether it asks for this tool in so many words.
+    pub fn names(&self, tool: &str) -> bool {
+        let alone = [tool];
+        let group = GROUPS.into_iter().find(|group| group.contains(&tool)).unwrap_or(&alone);
+        self.tools.iter().flatten().any(|name| group.iter().any(|tool| fits(name, tool)))
+    }
+}
+
+fn known() -> impl Iterator<Item = &'static str> {
+    GROUPS.into_iter().flatten().copied().chain(SINGLE)
+}
+
+fn fits(name: &str, tool: &str) -> bool {
+    name.strip_suffix('*').map_or(name == tool, |start| tool.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn role(frontmatter: &str) -> Result<Role, (u32, String)> {
+        Role::parse("tester", &format!("---\n{frontmatter}\n---\nTest."))
+    }
+
+    #[test]
+    fn tools_can_be_a_line_a_list_or_a_pattern() {
+        for tools in ["edit,  spec_* mcp__db__*", "[edit, 'spec_*', 'mcp__db__*']"] {
+            let role = role(&format!("tools: {tools}")).unwrap();
+            let allowed = ["apply_patch", "spec_get", "mcp__db__query", "mcp__web__get", "shell"];
+            assert_eq!(allowed.map(|tool| role.allows(tool)), [true, true, true, false, false]);
+        }
+        assert!(!role("tools: []").unwrap().allows("read"));
+        let open = role("model: inherit").unwrap();
+        assert!(open.allows("shell") && !open.names("logs") && open.model.is_none());
+    }
+
+    #[test]
+    fn a_slip_is_refused_with_its_line_and_never_widens_a_role() {
+        assert!(role("readOnly: true").unwrap().read_only);
+        for (frontmatter, line, words) in [
+            ("model: a/b\nread-olny: true", 3, "read-olny"),
+            ("read-only: perhaps", 2, "A role's keys"),
+            ("model: a/b\ntools: read, Bash", 3, "There is no tool \"Bash\""),
+        ] {
+            let (at, message) = role(frontmatter).err().unwrap();
+            assert!(at == line && message.contains(words), "{at}: {message}");
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Autopilot waits for approval, keeps within its rounds and dollars, never lands, and outlives
+//! the host.
+#![cfg(unix)]
+
+use model::{Autopilot, ChatId, CommentState, Ending, ErrorCode, Halt, Stage};
+use protocol::{
+    CapScope, ChatSettings, Event, InChat, InProject, SetCap, Standing, StartAutopilot,
+    StartedTask, Topic, call,
+};
+use serde_json::json;
+use testkit::{ScriptedAgent, Step, calls, says};
+
+use crate::app::{Pause, TestApp};
+use crate::roles::finds;
+use crate::scripts::PROJECT_FILE;
+use crate::subagents::{costing, last_said, offered, writes};
+
+const CHECK: &str = "echo found $(cat a.txt); grep -q good a.txt";
+const REVIEW: &str = "Review the changes";
+
+fn task(rounds: u32, max_cost: Option<f64>) -> StartAutopilot {
+    let settings = Some(ChatSettings { max_cost, ..Default::default() });
+    let text = "Make it good".to_owned();
+    StartAutopilot { project: None, text, images: None, rounds: Some(rounds), settings }
+}
+
+fn builds(content: &str) -> [Step; 2] {
+    [writes("a.txt", content), says("Built.")]
+}
+
+fn of(chat: &ChatId) -> InChat {
+    InChat { chat: chat.clone() }
+}
+
+impl TestApp {
+    async fn autopilot(&self, wanted: impl Fn(&Autopilot) -> bool) -> Autopilot {
+        let chat = self.chat_where(|chat| chat.autopilot.as_ref().is_some_and(&wanted)).await;
+        chat.autopilot.unwrap()
+    }
+
+    /// The script must begin with the plan.
+    async fn approved(&self, task: StartAutopilot) -> StartedTask {
+        let started = self.call::<call::autopilot_start>(task).await;
+        self.autopilot(|it| it.stage == Stage::Approval).await;
+        self.call::<call::autopilot_approve>(of(&started.chat)).await;
+        started
+    }
+
+    async fn ending(&self) -> (Ending, u32) {
+        let autopilot = self.autopilot(|it| it.is_over() || it.halt.is_some()).await;
+        let Stage::Ended { ending } = autopilot.stage else { panic!("{autopilot:?}") };
+        (ending, autopilot.round)
+    }
+}
+
+async fn project(check: Option<&str>) -> TestApp {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    if let Some(check) = check {
+        app.declare("check", check).await;
+    }
+    app.model.script([says("1. Edit a.txt")]);
+    app
+}
+
+#[tokio::test]
+async fn it_goes_through_a_failed_check_and_a_finding_and_is_ready_only_at_the_end() {
+    let app = project(Some(CHECK)).await;
+    let head = app.repository.head();
+    let answers = calls("answer_comment", json!({"id": 1, "answer": "Louder now."}));
+    app.model.script([says("1. Edit a.txt, gently")]);
+    app.model.script([builds("bad\n"), builds("good\n")].into_iter().flatten());
+    app.model.script([writes("a.txt", "good!\n"), answers, says("Fixed.")]);
+    app.model.script_for(REVIEW, [finds(1, "Too quiet"), says("One fault."), says("Sound.")]);
+
+    let StartedTask { workspace, chat } = app.call::<call::autopilot_start>(task(3, None)).await;
+    app.autopilot(|it| it.stage == Stage::Approval).await;
+    app.turn(&chat, "Be gentle").await;
+    assert_eq!(app.files(&workspace).status(), "");
+    let mut inbox = app.watch(Topic::Overview).await;
+    app.call::<call::autopilot_approve>(of(&chat)).await;
+    let ready = |event| matches!(event, Event::Workspace { summary } if summary.standing == Standing::Ready);
+    inbox.until(|event| ready(event).then_some(())).await;
+
+    let (main, reviews) = (app.requests_of("Make it good"), app.requests_of(REVIEW));
+    assert_eq!((main.len(), reviews.len()), (9, 3), "it was not ready before its last review");
+    assert_eq!(app.ending().await, (Ending::Clean { checked: true }, 2));
+    assert!(!offered(&main[1]).contains(&"write") && offered(&main[2]).contains(&"write"));
+    assert!(
+        last_said(&main[4]).contains("(round 1 of 3)")
+            && last_said(&main[4]).ends_with("found bad")
+    );
+    assert!(
+        last_said(&main[6]).contains("(round 2 of 3)")
+            && last_said(&main[6]).ends_with("Too quiet")
+    );
+    for part in ["<approved-plan>\n1. Edit a.txt, gently", "Too quiet (answered: Louder now.)"] {
+        assert!(last_said(&reviews[2]).contains(part), "{}", last_said(&reviews[2]));
+    }
+    assert_eq!(app.all_comments(&workspace).await[0].state, CommentState::Resolved);
+    assert_eq!(app.files(&workspace).read("a.txt"), "good!\n");
+    assert_eq!((app.repository.head(), app.repository.read("a.txt")), (head, "old\n".into()));
+}
+
+#[tokio::test]
+async fn the_rounds_end_a_check_that_keeps_failing() {
+    let app = project(Some(CHECK)).await;
+    app.model.script([builds("bad\n"), builds("worse\n")].into_iter().flatten());
+
+    app.approved(task(1, None)).await;
+
+    assert_eq!(app.ending().await, (Ending::CheckFails, 1));
+    assert_eq!(app.model.requests().len(), 5);
+}
+
+#[tokio::test]
+async fn findings_past_the_last_round_stay_as_drafts() {
+    let app = project(None).await;
+    app.model.script(builds("new\n"));
+    app.model.script_for(REVIEW, [finds(1, "Too new"), says("One fault.")]);
+
+    let workspace = app.approved(task(0, None)).await.workspace;
+
+    assert_eq!(app.ending().await, (Ending::Findings { count: 1 }, 0));
+    assert_eq!(app.all_comments(&workspace).await[0].state, CommentState::Proposed);
+}
+
+#[tokio::test]
+async fn the_cap_covers_the_review_and_raising_it_lets_autopilot_go_on() {
+    let app = project(None).await;
+    app.price_the_model();
+    app.model.script(builds("new\n").map(|step| costing(20, step)));
+    let reads = costing(20, calls("read", json!({"path": "a.txt"})));
+    app.model.script_for(REVIEW, [reads, says("Sound.")]);
+
+    let chat = app.approved(task(3, Some(0.5))).await.chat;
+
+    let halt = app.autopilot(|it| it.halt.is_some()).await.halt;
+    let Some(Halt::Failed { error: Some(error) }) = halt else { panic!("{halt:?}") };
+    assert_eq!((error.code, app.model.requests().len()), (ErrorCode::CapReached, 4));
+    let scope = CapScope::Chat { chat: chat.clone() };
+    app.call::<call::usage_set_cap>(SetCap { scope, amount: Some(1.0) }).await;
+    app.call::<call::autopilot_resume>(of(&chat)).await;
+    assert_eq!(app.ending().await, (Ending::Clean { checked: false }, 0));
+}
+
+#[tokio::test]
+async fn it_resumes_after_a_crash_at_each_stage() {
+    let mut app = project(None).await;
+    let pause = Pause::new(&app.repository);
+    app.declare("check", &pause.command()).await;
+    app.model.script([says("Starting").held("build")].into_iter().chain(builds("new\n")));
+    app.model.script_for(REVIEW, [says("Reading").held("review"), says("Sound.")]);
+    let chat = app.call::<call::autopilot_start>(task(3, None)).await.chat;
+    app.autopilot(|it| it.stage == Stage::Approval).await;
+
+    app.restart().await;
+    app.call::<call::autopilot_approve>(of(&chat)).await;
+    app.model.reached("build").await;
+    app.restart().await;
+    let checking = pause.reached().await;
+    app.kill().await;
+    drop(checking);
+    app.declare("check", "true").await;
+    // The host that those commands started must not have gone on.
+    assert_eq!(app.requests_of(REVIEW).len(), 0);
+    app.host = app.serve().await.0;
+    app.model.reached("review").await;
+    app.restart().await;
+
+    assert_eq!(app.ending().await, (Ending::Clean { checked: true }, 0));
+    assert_eq!((app.requests_of("Make it").len(), app.requests_of(REVIEW).len()), (4, 2));
+}
+
+#[tokio::test]
+async fn a_pause_outlasts_a_restart_and_an_untrusted_check_is_not_run() {
+    let mut app = project(None).await;
+    app.repository.write(PROJECT_FILE, "check = 'true'");
+    app.model.script([says("Starting").held("build")].into_iter().chain(builds("new\n")));
+    app.model.script_for(REVIEW, [says("Sound.")]);
+    let chat = app.approved(task(3, None)).await.chat;
+    app.model.reached("build").await;
+
+    app.call::<call::chat_stop>(of(&chat)).await;
+    app.restart().await;
+
+    assert_eq!(app.autopilot(|_| true).await.halt, Some(Halt::Paused));
+    app.call::<call::autopilot_resume>(of(&chat)).await;
+    let halt = app.autopilot(|it| it.halt.is_some()).await.halt;
+    let Some(Halt::Failed { error: Some(error) }) = halt else { panic!("{halt:?}") };
+    assert_eq!(error.message, "The project's check is not trusted: `true`");
+    app.cli(&["trust"]).await;
+    app.call::<call::autopilot_resume>(of(&chat)).await;
+    assert_eq!(app.ending().await, (Ending::Clean { checked: true }, 0));
+}
+
+#[tokio::test]
+async fn another_vendors_agent_builds_what_the_default_model_plans_and_reviews() {
+    let app = project(None).await;
+    let agent = ScriptedAgent::at(app.repository.beside("agent.json"));
+    let steps = json!([{"writes": {"path": "a.txt", "content": "new\n"}}, {"says": "Built."}]);
+    agent.script(json!({"turns": {"approved the plan": steps}}));
+    app.write_config(&format!("{}\n{}", app.model.config(), agent.config()));
+    app.model.script_for(REVIEW, [says("Sound.")]);
+    let settings = ChatSettings { model: Some("agent:scripted".into()), ..Default::default() };
+
+    app.approved(StartAutopilot { settings: Some(settings), ..task(3, None) }).await;
+
+    assert_eq!(app.ending().await, (Ending::Clean { checked: false }, 0));
+    let told = agent.calls("session/prompt")[0].to_string();
+    assert!(told.contains("1. Edit a.txt") && told.contains("Your role: developer"), "{told}");
+}
+
+#[tokio::test]
+async fn bad_bounds_and_an_early_approval_are_refused() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let blank = StartAutopilot { text: " ".into(), ..task(3, None) };
+    for bad in [task(11, None), task(3, Some(-1.0)), blank] {
+        let refusal = app.try_call::<call::autopilot_start>(bad).await.unwrap_err();
+        assert!(refusal.code == ErrorCode::Invalid && refusal.hint.is_some());
+    }
+    assert_eq!(app.call::<call::workspace_list>(InProject::default()).await.len(), 1);
+
+    app.model.script([says("Thinking").held("plan")]);
+    let chat = app.call::<call::autopilot_start>(task(3, None)).await.chat;
+    let early = app.try_call::<call::autopilot_approve>(of(&chat)).await.unwrap_err();
+    assert_eq!(early.message, "No plan is waiting for approval.");
+    app.call::<call::autopilot_end>(of(&chat)).await;
+    let freed = app.all_chats().await.remove(0);
+    assert_eq!((freed.autopilot, freed.role), (None, None));
+}

@@ -1,0 +1,107 @@
+//! Chats that work for other chats, and autopilot.
+
+use crate::{ChatId, Error, Millis, Seq, apply, record, tagged, word};
+
+/// Which chat a child works for. It spends from that chat's cap, and stops with it.
+#[apply(record!)]
+pub struct Parentage {
+    pub chat: ChatId,
+    pub tie: Tie,
+    /// The `subagent` call that started it.
+    pub call: Option<CallPlace>,
+}
+
+#[apply(record!)]
+pub struct CallPlace {
+    /// The reply in the parent's log.
+    pub seq: Seq,
+    pub id: String,
+}
+
+#[apply(word!)]
+pub enum Tie {
+    /// Its parent waits for it, and lends it the workspace's lease.
+    Foreground,
+    /// It only reads, while its parent goes on.
+    Background,
+    /// It writes in the background, so it has a workspace of its own.
+    Apart,
+    /// The person or autopilot asked it for a review.
+    Review,
+}
+
+impl Tie {
+    /// It works in its parent's workspace without a lease, so no change there is its own to undo.
+    pub fn is_guest(self) -> bool {
+        matches!(self, Self::Foreground | Self::Background)
+    }
+}
+
+/// One task, taken from a plan to a reviewed change.
+#[apply(record!)]
+pub struct Autopilot {
+    pub stage: Stage,
+    /// When that stage began.
+    pub since: Millis,
+    /// How many times the work was sent back to be fixed.
+    pub round: u32,
+    pub most_rounds: u32,
+    /// Why it is not going on by itself.
+    pub halt: Option<Halt>,
+    /// The model that the person chose, for the roles that name none.
+    pub model: Option<String>,
+}
+
+#[apply(tagged!)]
+pub enum Stage {
+    Planning,
+    /// The chat's last reply is the plan. It waits for `autopilot.approve`.
+    Approval,
+    Building,
+    Checking,
+    /// `checked` is false in a project that has no check.
+    Reviewing {
+        checked: bool,
+        reviewer: Option<ChatId>,
+    },
+    Fixing,
+    Ended {
+        ending: Ending,
+    },
+}
+
+#[apply(tagged!)]
+pub enum Halt {
+    /// The person stopped it.
+    Paused,
+    /// The host quit under it. The desktop app and `serve` resume it as they start.
+    Interrupted,
+    /// Without an `error`, the chat's last receipt has it.
+    Failed { error: Option<Error> },
+}
+
+#[apply(tagged!)]
+pub enum Ending {
+    /// The reviewer found nothing.
+    Clean {
+        checked: bool,
+    },
+    /// The rounds ran out with the check failing.
+    CheckFails,
+    /// The rounds ran out, and these findings are left as drafts.
+    Findings {
+        count: u32,
+    },
+    NoChanges,
+}
+
+impl Autopilot {
+    pub fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Ended { .. })
+    }
+
+    /// It will go on without the person.
+    pub fn is_under_way(&self) -> bool {
+        self.halt.is_none() && self.stage != Stage::Approval && !self.is_over()
+    }
+}

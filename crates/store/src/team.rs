@@ -1,0 +1,113 @@
+//! A chat's role, its children and its autopilot.
+
+use model::{Autopilot, ChatId, Delivery, Parentage, Result, Tie, UserMessage, WorkspaceId, now};
+use rusqlite::{OptionalExtension, Transaction};
+
+use crate::chats::chat;
+use crate::columns::Json;
+use crate::{Chat, Digest, Store, queue};
+
+impl Chat {
+    pub fn tie(&self) -> Option<Tie> {
+        self.parent.as_ref().map(|parent| parent.tie)
+    }
+
+    /// It is reached through its parent, and is none of the workspace's own chats.
+    pub fn is_nested(&self) -> bool {
+        self.tie().is_some_and(|tie| tie != Tie::Apart)
+    }
+
+    pub fn parent_or_self(&self) -> &ChatId {
+        self.parent.as_ref().map_or(&self.id, |parent| &parent.chat)
+    }
+}
+
+impl Store {
+    pub fn create_child(
+        &self,
+        workspace: &WorkspaceId,
+        parent: &Parentage,
+        role: &str,
+        title: &str,
+    ) -> Result<Chat> {
+        let owes_report = matches!(parent.tie, Tie::Background | Tie::Apart);
+        self.with(|db| {
+            db.query_row(
+                "INSERT INTO chats (id, workspace, title, role, parent, parentage, owes_report,
+                                    created_at, updated_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8) RETURNING *",
+                (
+                    ChatId::fresh().0,
+                    workspace.as_str(),
+                    title,
+                    role,
+                    parent.chat.as_str(),
+                    Json(parent),
+                    owes_report,
+                    now(),
+                ),
+                chat,
+            )
+        })
+    }
+
+    /// Oldest first.
+    pub fn children(&self, parent: &ChatId) -> Result<Vec<Chat>> {
+        self.with(|db| {
+            let sql = "SELECT * FROM chats WHERE parent = ? ORDER BY rowid";
+            db.prepare_cached(sql)?.query_map([parent.as_str()], chat)?.collect()
+        })
+    }
+
+    pub fn set_role(&self, id: &ChatId, role: Option<&str>) -> Result<()> {
+        let sql = "UPDATE chats SET role = ? WHERE id = ?";
+        self.with(|db| db.execute(sql, (role, id.as_str()))).map(drop)
+    }
+
+    /// Queues a child's report for its parent, exactly once. False if none was owed.
+    pub fn hand_in(&self, child: &ChatId, report: &UserMessage) -> Result<bool> {
+        self.with(|db| {
+            let sql = "UPDATE chats SET owes_report = 0 WHERE id = ? AND owes_report
+                       RETURNING parent";
+            let parent: Option<Option<String>> =
+                db.query_row(sql, [child.as_str()], |row| row.get(0)).optional()?;
+            let Some(parent) = parent.flatten() else { return Ok(false) };
+            queue::add(db, &ChatId(parent), Delivery::Steer, report).map(|()| true)
+        })
+    }
+
+    /// With the `order` for its new stage in the same transaction, so that a crash neither loses
+    /// nor repeats one.
+    pub fn save_autopilot(
+        &self,
+        id: &ChatId,
+        autopilot: Option<&Autopilot>,
+        order: Option<&UserMessage>,
+    ) -> Result<()> {
+        self.with(|db| {
+            let sql = "UPDATE chats SET autopilot = ? WHERE id = ?";
+            db.execute(sql, (autopilot.map(Json), id.as_str()))?;
+            order.map_or(Ok(()), |order| queue::add(db, id, Delivery::Steer, order))
+        })
+    }
+}
+
+pub(crate) fn parent_of(db: &Transaction, chat: &str) -> rusqlite::Result<Option<Parentage>> {
+    let sql = "SELECT parentage FROM chats WHERE id = ? AND parent IS NOT NULL";
+    db.prepare_cached(sql)?.query_row([chat], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()
+}
+
+/// A parent's totals include its children's, so that one cap holds for all of them.
+pub(crate) fn bill_parents(
+    db: &Transaction,
+    child: &str,
+    charge: &model::Charge,
+) -> rusqlite::Result<()> {
+    let Some(parent) = parent_of(db, child)? else { return Ok(()) };
+    let (read, id) = ("SELECT digest FROM chats WHERE id = ?", parent.chat.as_str());
+    let Json(mut digest): Json<Digest> = db.query_row(read, [id], |row| row.get(0))?;
+    digest.pay(charge);
+    db.execute("UPDATE chats SET digest = ? WHERE id = ?", (Json(&digest), id))?;
+    // A subagent with a workspace of its own can have a reviewer.
+    bill_parents(db, id, charge)
+}
