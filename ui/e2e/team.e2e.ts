@@ -6,7 +6,7 @@ const cart = (term: string) => ({ path: "cart.js", content: CART.replace("it.pri
 const finds = (text: string) => calls("comment", { path: "cart.js", line: 1, text });
 const REVIEW = "Review the changes";
 
-test("autopilot goes through a failed check and a finding to Ready to review", async ({
+test("autopilot goes through a failed check, a restart and a finding to Ready to review", async ({
   app,
   machine,
   model,
@@ -33,7 +33,8 @@ test("autopilot goes through a failed check and a finding to Ready to review", a
   await model.script(
     [
       finds("A missing quantity gives NaN."),
-      { says: "One fault.", held: "review" },
+      { says: "Reading on.", held: "review" },
+      says("One fault."),
       says("Sound."),
     ],
     REVIEW,
@@ -58,7 +59,7 @@ test("autopilot goes through a failed check and a finding to Ready to review", a
   await shows(transcript, "The project's check failed (round 1 of 3)");
   await shows(inbox(app), /Working/i);
   await app.screenshot("autopilot-reviewing");
-  await model.release("review");
+  await app.restart();
 
   await shows(bar, /Round 2 of 3 · \$0.\d+ of \$2.00[\s\S]*Ready to review. The check passes/);
   await shows(inbox(app), /Ready to review/i);

@@ -22,7 +22,11 @@ export function AutopilotBar({ chat, autopilot }: { chat: ChatSummary; autopilot
     call(`autopilot.${verb}`, { chat: chat.id }),
   );
   const working = isWorking(chat);
-  const halted = working || stage.kind === "ended" ? null : halt;
+  // A change to the plan that a quit cut short is no plan to approve.
+  const cut = chat.state.kind === "resting" && chat.state.last === "interrupted";
+  const stopped =
+    halt ?? (cut && stage.kind === "approval" ? ({ kind: "interrupted" } as const) : null);
+  const halted = working || stage.kind === "ended" ? null : stopped;
   const approves = stage.kind === "approval" && !working && !halted;
   const moving = stage.kind !== "ended" && !approves && !halted;
   const cap = chat.settings.maxCost;
