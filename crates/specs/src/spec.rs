@@ -93,6 +93,11 @@ impl Spec {
         let mut spec = Self { path: path.clone(), id_line: 1, ..Self::default() };
         let by_name = spec.is_named_for_its_folder();
         let Some(block) = Block::find(&text.whole) else {
+            if text.whole.starts_with("---\r") && (by_name || text.whole.contains("\rid:")) {
+                let message = "Its lines end in CR alone. Save it with LF or CRLF line endings.";
+                spec.note(Severity::Error, 1, message.into());
+                return Some(spec);
+            }
             let mend = "Start it with `---`, lines for `id`, `type` and `title`, and `---`.";
             spec.warn(1, format!("This SPEC.md has no frontmatter, so it is no spec yet. {mend}"));
             return by_name.then_some(spec);

@@ -58,6 +58,8 @@ const READING: Extension = [
   colouring,
   underLines,
   editorTheme,
+  // Keeps the cursor clear of the bar that a selection brings up.
+  EditorView.scrollMargins.of(() => ({ bottom: 64 })),
 ];
 
 const lineNumbered = ({ doc }: EditorState, line: number) =>

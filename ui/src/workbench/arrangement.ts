@@ -11,8 +11,11 @@ import {
   moveTab,
   tabOf,
   tabOrder,
+  unfolded,
   visits,
 } from "../state/layout";
+
+const ROOM_FOR_FOUR_COLUMNS = 1200;
 
 export type Arrangement = Record<Group, { tabs: string[]; active: string | undefined }>;
 
@@ -74,6 +77,7 @@ export function toggleSplit(workspace: WorkspaceId, panes: Pane[]): void {
   // The first tab is the chat, which stays at the left with the next one beside it.
   const moving = active === tabs[0] ? tabs[1] : active;
   if (moving) moveTab(workspace, moving, "second");
+  if (window.innerWidth < ROOM_FOR_FOUR_COLUMNS) unfolded.side.set(false, workspace);
 }
 
 export function moveAcross(workspace: WorkspaceId, panes: Pane[]): void {

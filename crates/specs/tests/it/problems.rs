@@ -39,6 +39,7 @@ fn each_slip_is_named_with_its_line_and_mend() {
     }
     assert_only("# Cart\n", "1: Warning", "no frontmatter");
     assert_only("---\nid: cart\ntitle: Cart\n---\n", "2: Warning", "`type: module-design`");
+    assert_only(&spec("cart", "").replace('\n', "\r"), "1: Error", "end in CR alone");
     assert_only("---\ntype: x\ntitle: Cart\n---\n", "1: Warning", "no `id`");
     assert_only("---\nid: cart\ntype: x\n---\n", "2: Warning", "no title");
     assert_only("---\nid: cart\ntype: x\n\n# Cart\n", "1: Error", "never ends");
