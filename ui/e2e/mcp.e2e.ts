@@ -45,7 +45,7 @@ test("a repository's server waits for trust, and its tool for approval", async (
     ["once", "Allow once"],
     ["in chat", "Allow in this chat"],
   ]) {
-    await shows(app, new RegExp(`call note on the MCP server tracker[\\s\\S]*"text": "${text}"`));
+    await shows(app, new RegExp(`“note” on the MCP server “tracker”[\\s\\S]*"text": "${text}"`));
     await app.screenshot("mcp-approval");
     await app.role("button", new RegExp(`${answer}$`)).click();
   }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, ensure};
 
-use crate::commands::{cargo, cargo_linking, npm, root, run};
+use crate::commands::{cargo_linking, npm, root, run};
 use crate::setup::{self, Purpose};
 
 /// Each folder of `peers` pins the programs of the ignored tests in the module `NAME::peers`.
@@ -15,13 +15,11 @@ pub(crate) fn test(only: Option<&OsString>) -> Result<()> {
     names.sort();
     ensure!(only.is_none_or(|only| names.contains(only)), "name one of {names:?}");
     setup::install(Purpose::Test)?;
-    run(&mut cargo_linking("build --workspace --exclude xtask --bins --examples"))?;
-    run(&mut cargo_linking("test --workspace --no-run"))?;
     for name in names.iter().filter(|name| only.is_none_or(|only| only == *name)) {
         run(npm("ci --no-audit --no-fund").current_dir(peers.join(name)))?;
         // Some of them listen on every interface, or call home. In here there is only loopback.
         let runner = "['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent']";
-        let mut tests = cargo("test --workspace --test it --config");
+        let mut tests = cargo_linking("test --workspace --test it --config");
         tests.arg(format!("target.'cfg(unix)'.runner = {runner}"));
         tests.args(["--", "--ignored", "--nocapture"]).arg(format!("{}::peers::", name.display()));
         run(&mut tests)?;

@@ -52,12 +52,12 @@ impl Exchange {
         let detail = serde_json::to_string_pretty(arguments).ok().filter(|_| !arguments.is_empty());
         let approval = Approval {
             question: format!(
-                "Let the agent call {tool} on the MCP server {server}? It acts outside the sandbox."
+                "Let the agent call “{tool}” on the MCP server “{server}”? It acts outside the sandbox."
             ),
             detail,
             standing: Some(Allowance {
                 key: format!("mcp:{}:{tool}", member.key),
-                label: format!("Call {tool} on the MCP server {server}"),
+                label: format!("Call “{tool}” on the MCP server “{server}”"),
                 for_chat: true,
             }),
         };

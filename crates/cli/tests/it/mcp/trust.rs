@@ -114,3 +114,14 @@ async fn an_allowance_holds_in_the_project_until_the_entry_changes() {
     assert!(turn_answering(&app, &other, "Deny").await.is_some());
     assert_eq!(last_results(&app, 1), ["note was not called. The person denied it."]);
 }
+
+#[tokio::test]
+async fn a_read_only_chat_calls_only_what_is_marked_so() {
+    let setup = setup(&table("s", &[], "")).await;
+    let [note, echo] =
+        ["note", "echo"].map(|it| calls(&format!("mcp__s__{it}"), json!({"text": 1})));
+    setup.model.script([note, echo, says("Done.")]);
+    assert_eq!(setup.cli(&["run", "--read-only", "Look"]).await.code, 0);
+    let refusal = "Not run: this chat is read-only, and note is not marked so.";
+    assert_eq!(last_results(&setup, 2), [refusal, "Echo: 1"]);
+}
