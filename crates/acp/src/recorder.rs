@@ -4,7 +4,7 @@ use std::path::Path;
 
 use agent::Journal;
 use agent_client_protocol::v1::schema::{
-    self as acp, Meta, PlanEntryStatus, ToolCallId, ToolCallUpdateFields,
+    self as acp, MessageId, Meta, PlanEntryStatus, ToolCallId, ToolCallUpdateFields,
 };
 use model::{
     Block, Content, Effect, Entry, Error, ErrorCode, PlanStep, Reply, Result, Seq, StepStatus,
@@ -26,6 +26,8 @@ pub(crate) struct Recorder<'a> {
     /// What has streamed in since the latest entry.
     unlogged: Vec<Content>,
     unlogged_bytes: usize,
+    /// The message that the latest words were part of.
+    message: Option<MessageId>,
     open: Vec<Call>,
     /// An agent may tell of a call again after its end.
     ended: Vec<ToolCallId>,
@@ -50,6 +52,7 @@ impl<'a> Recorder<'a> {
             terminals,
             unlogged: Vec::new(),
             unlogged_bytes: 0,
+            message: None,
             open: Vec::new(),
             ended: Vec::new(),
             calls_logged: 0,
@@ -67,7 +70,11 @@ impl<'a> Recorder<'a> {
         self.end.is_some() || !self.unlogged.is_empty() || self.has_open_call()
     }
 
-    pub(crate) fn say(&mut self, more: String) -> Result<()> {
+    pub(crate) fn say(&mut self, message: Option<MessageId>, mut more: String) -> Result<()> {
+        let is_another = std::mem::replace(&mut self.message, message) != self.message;
+        if is_another && matches!(self.unlogged.last(), Some(Content::Text { .. })) {
+            more.insert_str(0, "\n\n");
+        }
         self.journal.show(Progress::Text(&more));
         self.count(&more)?;
         match self.unlogged.last_mut() {

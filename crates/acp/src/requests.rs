@@ -48,16 +48,20 @@ pub(crate) async fn serve(
 }
 
 async fn read(request: ReadTextFileRequest, bench: &Bench) -> rpc::Result<Value> {
-    let text = bench.read_text(request.path.to_string_lossy().into_owned()).await;
-    let text = text.map_err(|why| {
-        // Agents read a file before they create it, and go on only after this code.
-        let absent = !bench.root.join(&request.path).exists();
-        let code = match absent {
-            true => rpc::ErrorCode::RESOURCE_NOT_FOUND,
-            false => rpc::ErrorCode::INTERNAL_ERROR,
-        };
-        rpc::Error::new(code, why)
-    })?;
+    let text = match bench.read_text(request.path.to_string_lossy().into_owned()).await {
+        Ok(text) => text,
+        Err(why) => {
+            let exists = tokio::fs::try_exists(bench.root.join(&request.path)).await;
+            // Agents read a file before they create it. Some go by the code, and some by its name.
+            return Err(match exists {
+                Ok(false) => {
+                    let message = format!("Resource not found. {why}");
+                    rpc::Error::new(rpc::ErrorCode::RESOURCE_NOT_FOUND, message)
+                }
+                _ => rpc::Error::new(rpc::ErrorCode::INTERNAL_ERROR, why),
+            });
+        }
+    };
     let lines = text.split_inclusive('\n').skip(request.line.unwrap_or(1).max(1) as usize - 1);
     let lines = lines.take(request.limit.map_or(usize::MAX, |limit| limit as usize));
     Ok(json!(ReadTextFileResponse::new(lines.collect::<String>())))

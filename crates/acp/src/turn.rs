@@ -251,7 +251,7 @@ impl Turn<'_> {
         let recorder = &mut at.recorder;
         match update {
             SessionUpdate::AgentMessageChunk(it) => {
-                words(&it.content).map_or(Ok(()), |text| recorder.say(text))
+                words(&it.content).map_or(Ok(()), |text| recorder.say(it.message_id, text))
             }
             SessionUpdate::AgentThoughtChunk(it) => {
                 words(&it.content).map_or(Ok(()), |text| recorder.think(text))

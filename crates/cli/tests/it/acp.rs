@@ -92,6 +92,7 @@ fn cost(amount: f64) -> Value {
 #[tokio::test]
 async fn an_agents_turn_has_a_transcript_a_receipt_and_undo() {
     let plan = [json!({ "content": "Renew", "priority": "high", "status": "in_progress" })];
+    let bye = json!({ "type": "text", "text": "Bye." });
     let usage = json!({ "totalTokens": 9, "inputTokens": 7, "outputTokens": 2 });
     let (app, agent, workspace, chat) = start(json!({ "turns": { "Renew": [
         { "thinks": "Easy." },
@@ -100,6 +101,7 @@ async fn an_agents_turn_has_a_transcript_a_receipt_and_undo() {
         { "writes": { "path": "a.txt", "content": "new\n" } },
         { "says": "All " },
         { "says": "done." },
+        { "updates": { "sessionUpdate": "agent_message_chunk", "messageId": "2", "content": bye } },
         { "ends": { "stopReason": "end_turn", "usage": usage } },
     ] } }))
     .await;
@@ -108,7 +110,10 @@ async fn an_agents_turn_has_a_transcript_a_receipt_and_undo() {
 
     assert_eq!((receipt.outcome, paths(&receipt)), (Outcome::Succeeded, vec!["a.txt".into()]));
     assert_eq!((receipt.usage.input, receipt.usage.output, receipt.cost), (7, 2, None));
-    assert_eq!(story(&app, &chat).await, ["thinks Easy.", "plan", "edit a.txt", "All done."]);
+    assert_eq!(
+        story(&app, &chat).await,
+        ["thinks Easy.", "plan", "edit a.txt", "All done.\n\nBye."]
+    );
     let results = app.items(&chat).await.into_iter().filter_map(|item| match item {
         Item::Result { plan, edits, .. } => Some((
             plan.map(|steps| steps[0].status),
@@ -185,6 +190,7 @@ async fn file_and_terminal_requests_obey_the_policy() {
 
     let answers = agent.answers();
     assert_eq!(answers[0]["error"]["code"], -32002);
+    assert!(answers[0]["error"]["message"].as_str().unwrap().starts_with("Resource not found"));
     assert_eq!(answers[2]["result"]["content"], "2\n");
     assert!(answers[3]["error"].is_object() && answers[4]["error"].is_object());
     assert_eq!(answers[6]["result"]["exitCode"], 3);
@@ -240,6 +246,22 @@ async fn a_session_and_its_mode_are_resumed_after_a_restart() {
     assert_eq!(agent.calls("session/set_mode").len(), 2);
     let chats = app.call::<call::chat_list>(InWorkspace { workspace: at(&workspace) }).await;
     assert_eq!(chats[0].settings.agent_choices.as_ref().unwrap()["mode"], "build");
+}
+
+#[tokio::test]
+async fn a_turn_that_the_host_died_under_has_its_files_and_no_cost() {
+    let edit = json!({ "writes": { "path": "a.txt", "content": "new\n" } });
+    let steps = json!([edit, { "says": "Wait.", "hangs": true }]);
+    let (mut app, _, _, chat) = start(json!({ "turns": { "Go": steps } })).await;
+    let mut watch = app.watch_chat(&chat).await;
+    app.send(&chat, "Go").await;
+    prose(&mut watch).await;
+
+    app.restart().await;
+
+    let Some(Item::Receipt { receipt, .. }) = app.items(&chat).await.pop() else { panic!() };
+    assert_eq!((receipt.outcome, receipt.cost), (Outcome::Interrupted, None));
+    assert_eq!(paths(&receipt), ["a.txt"]);
 }
 
 #[tokio::test]
