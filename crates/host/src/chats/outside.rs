@@ -23,8 +23,7 @@ impl Shift {
         errand: &Errand,
     ) -> Result<()> {
         let Self { host, live, sender, stop } = self;
-        let read_only = chat.read_only;
-        if read_only {
+        if chat.read_only {
             let message = format!(
                 "{} runs outside the sandbox, so it cannot be held to reading.",
                 program.agent.title

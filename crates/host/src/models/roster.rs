@@ -94,6 +94,12 @@ impl Roster {
     }
 
     pub(super) async fn model(&self, name: &str) -> Result<Model> {
+        if let Some(agent) = model::agent_name(name) {
+            let message =
+                format!("This needs a model: the agent {agent} would run outside the sandbox.");
+            return Err(Error::new(ErrorCode::NoModel, message)
+                .hint("Make a model the default, or name one in the role's file."));
+        }
         let (provider, name) = split_model(name)?;
         let provider = self.provider(provider).await?;
         let listed = self.sources.listed.lock().get(provider.base_url.as_str()).cloned();
