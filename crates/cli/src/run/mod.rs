@@ -192,7 +192,9 @@ impl Run {
         let (begun, empty): (Vec<_>, Vec<_>) = chats.partition(|chat| !chat.title.is_empty());
         let latest = begun.into_iter().max_by_key(|chat| chat.updated_at).filter(|_| self.goes_on);
         // A run that was refused leaves an empty chat behind, which the next one takes.
-        let leftover = || empty.into_iter().find(|chat| chat.settings == ChatSettings::default());
+        let leftover = || {
+            empty.into_iter().find(|it| it.settings == ChatSettings::default() && it.role.is_none())
+        };
         match latest.or_else(leftover) {
             Some(chat) => Ok(chat.id),
             None => Ok(client.call::<call::chat_create>(place).await?.id),
