@@ -8,7 +8,7 @@ use protocol::{
     Budget, CapScope, Caps, ChatUsage, DaySpending, InChat, MoneyMethods, Nothing, SetCap,
     Spending, UsageReport, UsageShare, UsageSpan,
 };
-use store::{Chat, Spent};
+use store::{Chat, Digest, Spent};
 
 use crate::{Host, Session, blocking};
 
@@ -30,25 +30,28 @@ pub(crate) fn check_amount(dollars: f64) -> Result<()> {
 
 impl Host {
     pub(crate) async fn check_caps(&self, chat: &ChatId) -> Result<()> {
-        let (chat, today) = self.budgets(&self.chat(chat).await?).await?;
+        let caps = self.caps().await;
+        let chat = self.chats_budget(self.chat(chat).await?, caps).await?;
         let chat_hint = "Raise the cap to go on. On the command line, that is --max-cost.";
         let day_hint = "Raise the cap to go on, or wait until midnight. In config.toml, it is \
                         day under [caps].";
         within(&chat, "This chat has", "its cap", chat_hint)?;
-        within(&today, "Today's chats have", "the daily cap", day_hint)
+        // Adding up the day costs more with each request, so it is done only for a cap.
+        if caps.day.is_none() {
+            return Ok(());
+        }
+        within(&self.todays_budget(caps).await?, "Today's chats have", "the daily cap", day_hint)
     }
 
-    /// The chat's, which a child shares with its parent, and today's.
-    async fn budgets(&self, chat: &Chat) -> Result<(Budget, Budget)> {
-        let Chat { digest, max_cost, .. } = self.payer(chat.clone()).await?;
-        let caps = self.caps().await;
-        let own = Spending {
-            usage: digest.usage,
-            cost: digest.cost,
-            some_cost_unknown: digest.some_cost_unknown,
-        };
-        let today = sum(&self.db(|db| db.spent(1)).await?);
-        Ok((budget(own, max_cost.or(caps.chat)), budget(today, caps.day)))
+    /// A child shares its parent's.
+    async fn chats_budget(&self, chat: Chat, caps: Caps) -> Result<Budget> {
+        let Chat { digest, max_cost, .. } = self.payer(chat).await?;
+        let Digest { usage, cost, some_cost_unknown, .. } = digest;
+        Ok(budget(Spending { usage, cost, some_cost_unknown }, max_cost.or(caps.chat)))
+    }
+
+    async fn todays_budget(&self, caps: Caps) -> Result<Budget> {
+        Ok(budget(sum(&self.db(|db| db.spent(1)).await?), caps.day))
     }
 
     async fn payer(&self, mut chat: Chat) -> Result<Chat> {
@@ -102,7 +105,9 @@ impl MoneyMethods for Session {
 
     async fn usage_chat(&self, InChat { chat }: InChat) -> Result<ChatUsage> {
         let stored = self.host.chat(&chat).await?;
-        let (chat, today) = self.host.budgets(&stored).await?;
+        let caps = self.host.caps().await;
+        let chat = self.host.chats_budget(stored.clone(), caps).await?;
+        let today = self.host.todays_budget(caps).await?;
         let model = match &stored.model {
             Some(name) => self.host.model(Some(name), &self.environment().await).await.ok(),
             None => None,
