@@ -112,6 +112,8 @@ pub(crate) struct State {
     /// Tool calls that will report an exit, should it come now.
     pub listeners: u32,
     saved: Option<PathBuf>,
+    /// What the sandbox refused a job that failed.
+    denial: Option<String>,
     ended_at: Option<Millis>,
 }
 
@@ -190,7 +192,10 @@ impl Job {
             let ended = format!("Job {} (`{}`) {}.", job.id, job.command, job.phase);
             match output::last(job.output.trim_end(), WAKING_TAIL) {
                 "" => format!("{ended} It printed nothing."),
-                tail => format!("{ended} Its output ends:\n{tail}"),
+                tail => match &self.state.borrow().denial {
+                    Some(why) => format!("{ended} Its output ends:\n{tail}\n[Sandbox: {why}]"),
+                    None => format!("{ended} Its output ends:\n{tail}"),
+                },
             }
         });
         on_change(JobEvent { job, wake });
@@ -222,6 +227,9 @@ impl Pump {
         let mut code = self.during(stop.run_until_cancelled(tree.exit_code())).await;
         if let Some(exited) = code {
             self.drain().await;
+            if exited != 0 {
+                self.explain().await;
+            }
             if tree.has_members().await {
                 self.mend().await;
                 self.job.enter(Phase::Lingering(exited));
@@ -242,6 +250,14 @@ impl Pump {
         self.mend().await;
         self.job.enter(Phase::Ended(code.map_or(Exit::Stopped, Exit::Code)));
         self.job.input.lock().await.take();
+    }
+
+    async fn explain(&mut self) {
+        let job = self.job.clone();
+        let denial =
+            tokio::task::spawn_blocking(move || job.launch.denial(&job.status()?.output, true));
+        let denial = denial.await.unwrap_or_default();
+        self.job.change(|state| state.denial = denial);
     }
 
     async fn mend(&mut self) {

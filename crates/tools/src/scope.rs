@@ -123,7 +123,9 @@ impl Scope {
             (_, _, Ok(rest)) => self.policy.temp.join(rest),
             _ => self.root.join(path),
         };
-        let left_by_a_command = |own: &PathBuf| own.exists() && !path.starts_with(&self.root);
+        // A folder that both have is one that the sandbox shares.
+        let left_by_a_command =
+            |own: &PathBuf| own.exists() && !path.is_dir() && !path.starts_with(&self.root);
         Ok(self.policy.outside_name(&path).filter(left_by_a_command).unwrap_or(path))
     }
 }

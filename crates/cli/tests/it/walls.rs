@@ -440,3 +440,20 @@ async fn a_submodules_git_file_stays_as_it_was() {
         );
     }
 }
+
+#[tokio::test]
+async fn no_child_outlives_a_killed_host_and_under_bubblewrap_no_daemon_either() {
+    for (mechanism, child) in [(BUBBLEWRAP, "env -i setsid"), (LANDLOCK, "setsid")] {
+        let setup = setup(mechanism, TestRepository::with_files([])).await;
+        let mut walled = Walled::start(setup, mechanism, User::Own).await;
+        walled.results([runs("mkfifo lifeline")]).await;
+        let all_gone = tokio::spawn(tokio::fs::read(walled.workspace.path.join("lifeline")));
+        let command = format!("exec 7> lifeline; read < <({child} sh -c 'sleep 300 & echo')");
+        assert_has(&walled.results([runs(&command)]).await[0], "runs on as job 1");
+        assert!(!all_gone.is_finished());
+
+        walled.app.kill().await;
+
+        patiently(all_gone).await.unwrap().unwrap();
+    }
+}

@@ -90,10 +90,11 @@ pub(super) fn arguments(policy: &Policy, rules: &[Rule], launch: &Launch) -> Vec
     all.0
 }
 
-/// The entries of the real /tmp that hold something which the command needs.
+/// The entries of the real /tmp that hold something which the command needs. Its working folder
+/// does not count, since the model chooses that.
 fn kept_in_tmp(policy: &Policy, rules: &[Rule], launch: &Launch) -> BTreeSet<PathBuf> {
     let granted = rules.iter().filter(|rule| rule.access != Access::Hidden).map(|rule| &rule.path);
-    let named = granted.chain(&policy.readable).chain([&policy.root, &launch.folder]).cloned();
+    let named = granted.chain(&policy.readable).chain([&policy.root]).cloned();
     let programs = launch.environment.get("PATH").into_iter().flat_map(std::env::split_paths);
     let needed = named.chain(programs).chain(launch.environment.home());
     let entry =

@@ -164,6 +164,17 @@ async fn an_exit_that_the_model_has_not_heard_of_wakes_it() {
 }
 
 #[tokio::test]
+async fn a_job_that_the_sandbox_refused_wakes_the_model_with_the_reason() {
+    let mut desk = Desk::impatient();
+    desk.shell("read; touch ~/outside").await;
+
+    desk.bench.jobs.send(1, "go").await.unwrap();
+
+    let wake = desk.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
+    assert!(wake.contains("[Sandbox: ") && wake.contains("is outside the workspace"), "{wake}");
+}
+
+#[tokio::test]
 async fn stopping_is_gentle_then_forceful_and_spares_other_jobs() {
     let mut desk = Desk::impatient();
     desk.shell(&format!("{}; echo up; cat", note("$$", "other"))).await;
