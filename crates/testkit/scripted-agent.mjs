@@ -113,6 +113,8 @@ const methods = {
   },
 };
 
+if (process.argv.includes("--login")) console.log("Type your key:");
+
 createInterface({ input: process.stdin }).on("line", async (line) => {
   appendFileSync(`${file}.heard`, `${line}\n`);
   const message = JSON.parse(line);

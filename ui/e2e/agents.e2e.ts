@@ -1,5 +1,5 @@
 import { calls, expect, Key, says, scriptedAgent, test, type Window } from "./harness";
-import { askToLand, inbox, shows, startTask } from "./steps";
+import { askToLand, inbox, shows, startTask, terminalScreen } from "./steps";
 
 const cart = (line: string) => `exports.total = (items) =>
   items.reduce((sum, item) => sum + ${line}, 0);
@@ -43,7 +43,9 @@ test("an agent is picked, signed in to and given permission, and leaves a receip
   await startTask(app, "Honour quantity");
   await shows(app.role("alert"), /not signed in.*No token in ~\/\.scripted/s);
   await app.role("alert").role("button", "Sign in").click();
-  await shows(app.label("Type a key"), "--login");
+  await app.label("Type a key").role("button", "Run in a terminal").click();
+  await shows(terminalScreen(app), "Type your key:");
+  await app.role("alert").role("button", "Sign in").click();
   await app.label("Sign in with a browser").role("button", "Sign in").click();
 
   await shows(app.role("log"), /Scripted Agent asks to change cart\.js.*\+.*item\.quantity/s);

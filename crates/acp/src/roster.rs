@@ -123,6 +123,12 @@ impl Agent {
         }
     }
 
+    /// Gemini CLI 0.72 takes every failed read for a fault, a missing file too, so with our file
+    /// requests it could create nothing.
+    pub(crate) fn is_offered_files(&self) -> bool {
+        self.name != "gemini"
+    }
+
     pub fn command_line(&self) -> String {
         shell_words::join([&self.command].into_iter().chain(&self.args))
     }

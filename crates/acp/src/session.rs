@@ -22,8 +22,9 @@ pub(crate) struct Session {
 
 impl Link {
     pub(crate) async fn greet(&mut self) -> Result<InitializeResponse, Fault> {
+        let files = self.agent.is_offered_files();
         let abilities = ClientCapabilities::new()
-            .fs(FileSystemCapabilities::new().read_text_file(true).write_text_file(true))
+            .fs(FileSystemCapabilities::new().read_text_file(files).write_text_file(files))
             .terminal(true)
             .auth(AuthCapabilities::new().terminal(true));
         let hello = InitializeRequest::new(ProtocolVersion::V1)
