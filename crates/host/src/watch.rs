@@ -44,6 +44,10 @@ impl Host {
         let mut watches = self.watches.0.lock();
         watches.retain(|_, task| task.strong_count() > 0);
         let shared = watches.entry(workspace.id.clone()).or_default();
+        // A subscriber hears once of what changed before it came. A new watch says so by itself.
+        if shared.strong_count() > 0 {
+            self.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        }
         let task = shared.upgrade().unwrap_or_else(|| {
             let (host, id) = (self.clone(), workspace.id.clone());
             let changed = move || host.bus.publish(Event::FilesChanged { workspace: id.clone() });

@@ -43,7 +43,8 @@ struct Shared {
     typeahead: Typeahead,
     master: Mutex<Option<Box<dyn MasterPty + Send>>>,
     tree: tokio::sync::Mutex<Option<Tree>>,
-    changes: watch::Sender<()>,
+    /// How many bytes have been printed.
+    changes: watch::Sender<u64>,
     status: watch::Sender<Status>,
     update_begun: Notify,
 }
@@ -119,12 +120,12 @@ impl Terminal {
     /// As `look`, and then tells of a change.
     pub fn change<T>(&self, change: impl FnOnce(&mut Screen) -> T) -> T {
         let result = self.look(change);
-        self.shared.changes.send_replace(());
+        self.shared.changes.send_modify(|_| {});
         result
     }
 
-    /// Tells when the screen may look different.
-    pub fn changes(&self) -> watch::Receiver<()> {
+    /// Tells when the screen may look different. Its value counts the bytes printed so far.
+    pub fn changes(&self) -> watch::Receiver<u64> {
         self.shared.changes.subscribe()
     }
 
@@ -170,14 +171,14 @@ impl Shared {
         let mut buffer = vec![0; 16 << 10];
         loop {
             match output.read(&mut buffer) {
-                Ok(length @ 1..) => self.draw(|screen| screen.feed(&buffer[..length])),
+                Ok(length @ 1..) => self.draw(length, |screen| screen.feed(&buffer[..length])),
                 Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
-                Ok(0) | Err(_) => return self.draw(Screen::end_update),
+                Ok(0) | Err(_) => return self.draw(0, Screen::end_update),
             }
         }
     }
 
-    fn draw(&self, draw: impl FnOnce(&mut Screen) -> Vec<u8>) {
+    fn draw(&self, bytes: usize, draw: impl FnOnce(&mut Screen) -> Vec<u8>) {
         let mut screen = self.screen.lock();
         // A program that asks without ever reading loses the answers past the limit.
         let _ = self.typeahead.push(&draw(&mut screen));
@@ -193,7 +194,7 @@ impl Shared {
             differs
         });
         drop(screen);
-        self.changes.send_replace(());
+        self.changes.send_modify(|printed| *printed += bytes as u64);
     }
 
     async fn attend(
@@ -230,7 +231,7 @@ impl Shared {
                 let shared = self.clone();
                 let check = move || {
                     let mut pending = None;
-                    shared.draw(|screen| match screen.update_deadline() {
+                    shared.draw(0, |screen| match screen.update_deadline() {
                         Some(deadline) if deadline <= Instant::now() => screen.end_update(),
                         later => {
                             pending = later;

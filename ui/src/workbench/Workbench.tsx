@@ -42,7 +42,8 @@ function useFreshFiles(workspace: WorkspaceId): void {
     const stopFiles = subscriptions.follow(
       { kind: "files", workspace },
       {
-        start: outdate,
+        // The host follows each subscription with a change, once it is watching.
+        start: () => {},
         apply: (event) =>
           event.kind === "filesChanged" && event.workspace === workspace && outdate(),
         fail: reportFailure,

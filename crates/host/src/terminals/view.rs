@@ -10,13 +10,19 @@ use parking_lot::Mutex;
 use protocol::Event;
 use terminal::{Painter, Terminal};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::bus::Listener;
 use crate::{Host, Session, blocking};
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// More than this between two frames is a flood. Nobody can read one, and painting it at the full
+/// rate takes the cores from its program and from the rest of the window.
+const FLOOD_BYTES: u64 = 32 << 10;
+const FLOOD_FRAME: Duration = Duration::from_millis(250);
+/// A flood has ended once nothing is printed for this long.
+const LULL: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub(crate) struct Views(Mutex<HashMap<TerminalId, View>>);
@@ -59,7 +65,12 @@ async fn send(
 ) {
     let (mut changes, mut painter) = (terminal.changes(), Painter::default());
     changes.mark_changed();
+    let mut shown = *changes.borrow();
     while changes.changed().await.is_ok() {
+        if *changes.borrow() - shown > FLOOD_BYTES {
+            until_lull(&changes).await;
+        }
+        shown = *changes.borrow_and_update();
         let (began, terminal) = (Instant::now(), terminal.clone());
         let paint = blocking(move || Ok((terminal.look(|screen| painter.next(screen)), painter)));
         let Ok((frame, kept)) = paint.await else { return };
@@ -75,5 +86,16 @@ async fn send(
             pause = FRAME;
         }
         sleep_until(began + pause).await;
+    }
+}
+
+async fn until_lull(printed: &watch::Receiver<u64>) {
+    let latest = Instant::now() + FLOOD_FRAME;
+    while Instant::now() < latest {
+        let before = *printed.borrow();
+        sleep(LULL).await;
+        if *printed.borrow() == before {
+            return;
+        }
     }
 }
