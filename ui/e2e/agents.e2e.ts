@@ -118,3 +118,37 @@ test("three attempts are compared, and one is kept and landed", async ({ app, ma
   expect(shop.read("cart.js")).toBe(RIGHT);
   expect(shop.git("log", "-1", "--format=%s")).toContain("Honour quantity");
 });
+
+test("with no model an agent is offered, checked, and its attempts are checked on request", async ({
+  app,
+  machine,
+}) => {
+  const shop = machine.repository("shop", {
+    "cart.js": cart("item.price"),
+    "cart.test.js": CHECK,
+    ".signalbox/project.toml": 'check = "node cart.test.js"\n',
+  });
+  const turns = { Honour: [{ writes: { path: "cart.js", content: RIGHT } }, { says: "Done." }] };
+  machine.data.write({ "config.toml": scriptedAgent(machine, { turns }) });
+  await app.start({ path: shop.path });
+  const dialog = app.role("dialog");
+
+  const offer = app.label("Use an agent that you have");
+  await offer.role("button", /Scripted Agent/).click();
+  await offer.disappears();
+  await app.role("button", "Settings").click();
+  await dialog.role("tab", "Agents").click();
+  await dialog.label("Scripted Agent").role("button", "Check").click();
+  await shows(dialog.label("Scripted Agent").role("status"), "Scripted Agent");
+  await app.press(Key.ESCAPE);
+  await dialog.disappears();
+
+  await app.label("Task").fill("Honour quantity");
+  await app.role("button", "Try it several ways").click();
+  await dialog.role("button", "Start 3 attempts").click();
+  const cards = [1, 2, 3].map((number) => app.role("article", `Attempt ${number}`));
+  for (const card of cards) await shows(card, /Done.*1 file/s);
+  await machine.signalbox("-C", shop.path, "trust");
+  await app.role("button", "Run the checks").click();
+  for (const card of cards) await shows(card, "Check passed");
+});
