@@ -46,7 +46,9 @@ test("a long file is coloured, outlined and searched, and keeps its place throug
 
   await app.press(control("f"));
   const find = app.label("Find");
-  await find.fill("ABOVE7");
+  await find.fill("ABOVE");
+  await shows(app.css("search output"), "1 of 70");
+  await app.press("7");
   await shows(app.css("search output"), "1 of 2");
   await find.type(Key.ENTER);
   await shows(app.css(".cm-activeLineGutter"), "70");

@@ -28,6 +28,15 @@ function matchesOf(state: EditorState, query: SearchQuery): number[] {
   return starts;
 }
 
+/** `findNext` would also select the field's text, so that the next letter replaced it. */
+function selectNearest(view: EditorView, query: SearchQuery): void {
+  const ahead = query.getCursor(view.state, view.state.selection.main.from).next();
+  const match = ahead.done ? query.getCursor(view.state).next() : ahead;
+  if (match.done) return;
+  const { from, to } = match.value;
+  view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
+}
+
 /** Once typing pauses, goes to the nearest match and counts them all. */
 function useMatches(view: EditorView, query: SearchQuery): number[] | undefined {
   const [found, setFound] = useState<{ query: SearchQuery; starts: number[] }>();
@@ -39,8 +48,7 @@ function useMatches(view: EditorView, query: SearchQuery): number[] | undefined 
       setFound({ query, starts });
       if (sought.current === query || starts.length === 0) return;
       sought.current = query;
-      view.dispatch({ selection: { anchor: view.state.selection.main.from } });
-      findNext(view);
+      selectNearest(view, query);
     }, 100);
     return () => clearTimeout(timer);
   }, [view, query, doc]);
