@@ -38,6 +38,9 @@ test("a refused command asks to leave the sandbox, and runs only when it is allo
   await fromPalette(app, "Open the sandbox's settings");
   await app.role("tab", "Permissions").click();
   await shows(app.role("dialog"), `Run outside the sandbox: ${command}`);
+  await app.screenshot("permissions");
+  await app.role("dialog").role("button", "Revoke").click();
+  await shows(app.role("dialog"), "Nothing is allowed beyond once");
 });
 
 test("a read-only chat, an added folder and the switches each change what the agent can do", async ({

@@ -1,7 +1,5 @@
-import { ShieldCheck } from "lucide-react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
-import { EmptyState } from "../components/EmptyState";
 import { reportFailure } from "../components/toasts";
 import type { Permission, Project } from "../protocol/generated";
 import { call } from "../protocol/host";
@@ -20,7 +18,7 @@ function Permissions({ project }: { project: Project }) {
     <Answered query={useAnswer("permissions", "permission.list", { project: project.id })}>
       {(permissions) =>
         permissions.length === 0 ? (
-          <EmptyState icon={ShieldCheck} title={text.none} hint={text.noneHint} />
+          <p className={styles.about}>{text.none}</p>
         ) : (
           <>
             <p className={styles.about}>{text.about(project.name)}</p>

@@ -3,8 +3,7 @@ import { translated } from "../language/catalogue";
 const english = {
   permissions: "Permissions",
   noProject: "Open a project to see what its agents may do without asking.",
-  none: "Nothing is allowed for good",
-  noneHint: "What you allow for a chat or for the whole project is listed here, to take back.",
+  none: "Nothing is allowed beyond once. What you allow for a chat or for the whole project is listed here, to take back.",
   about: (project: string) => `Agents in ${project} do these without asking.`,
   inProject: "In the whole project",
   inChat: (title: string) => `In the chat “${title}”`,
