@@ -63,7 +63,8 @@ export class Machine {
   /** Runs the CLI with `--json`, and returns its last line. */
   async signalbox(...args: string[]) {
     const run = promisify(execFile);
-    const { stdout } = await run(binary("signalbox"), ["--json", ...args], { env: this.env });
+    const options = { env: this.env, maxBuffer: 1 << 30 };
+    const { stdout } = await run(binary("signalbox"), ["--json", ...args], options);
     return JSON.parse(stdout.trim().split("\n").at(-1) ?? "");
   }
 
