@@ -16,7 +16,8 @@ pub(crate) fn test(only: Option<&OsString>) -> Result<()> {
     ensure!(only.is_none_or(|only| names.contains(only)), "name one of {names:?}");
     setup::install(Purpose::Test)?;
     for name in names.iter().filter(|name| only.is_none_or(|only| only == *name)) {
-        run(npm("ci --no-audit --no-fund").current_dir(peers.join(name)))?;
+        // Not `ci`, which refuses a lock file that leaves out other platforms' optional binaries.
+        run(npm("install --no-save --no-audit --no-fund").current_dir(peers.join(name)))?;
         // Some of them listen on every interface, or call home. In here there is only loopback.
         let runner = "['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent']";
         let mut tests = cargo_linking("test --workspace --test it --config");
