@@ -31,8 +31,10 @@ test("a long file is coloured, outlined and searched, and keeps its place throug
   await app.press(control("g"));
   await app.role("combobox").type(`3000${Key.ENTER}`);
   await shows(viewer.css(".token-function"), "step3000");
+  await expect.poll(() => topLine(app)).toMatch(/step29\d\d/);
+  // The editor corrects its scroll once it has measured the lines.
+  await app.settled();
   const top = await topLine(app);
-  expect(top).toMatch(/step29\d\d/);
   shop.write({
     "cart.js": numbered(70, "above") + numbered(5000, "step").replace("step3001", "edited"),
   });

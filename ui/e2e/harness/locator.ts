@@ -106,7 +106,7 @@ export class Locator {
   }
 
   async type(...keys: string[]) {
-    await (await this.appears()).sendKeys(...keys);
+    await this.withFirst((element) => element.sendKeys(...keys));
   }
 
   toString() {

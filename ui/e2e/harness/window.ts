@@ -102,19 +102,29 @@ export class Window extends Locator {
 
   /** Sends keys to whatever has the focus. */
   async press(...keys: string[]) {
-    await this.driver
-      .switchTo()
-      .activeElement()
-      .sendKeys(...keys);
+    // What has the focus can be drawn anew between the two calls.
+    await vi.waitFor(
+      () =>
+        this.driver
+          .switchTo()
+          .activeElement()
+          .sendKeys(...keys),
+      PATIENCE,
+    );
   }
 
-  /** Saves ui/screenshots/NAME.png, once fonts have loaded and transitions have ended. */
-  async screenshot(name: string) {
+  /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */
+  async settled() {
     await this.driver.executeScript(`
       const ending = document.getAnimations().filter((a) => a.effect.getComputedTiming().endTime < 2000);
       const frame = () => new Promise(requestAnimationFrame);
       return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(frame).then(frame);
     `);
+  }
+
+  /** Saves ui/screenshots/NAME.png. */
+  async screenshot(name: string) {
+    await this.settled();
     const file = join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`);
     mkdirSync(SCREENSHOTS, { recursive: true });
     writeFileSync(file, await this.driver.takeScreenshot(), "base64");
