@@ -1,26 +1,26 @@
-import { homeDir } from "@tauri-apps/api/path";
-import { open, save } from "@tauri-apps/plugin-dialog";
-import { openUrl } from "@tauri-apps/plugin-opener";
+// What the page asks of the person's desktop, in the window and in a browser alike.
+import * as native from "./tauri/dialogs";
+import { inWindow } from "./where";
 
 export const isMac = navigator.userAgent.includes("Mac");
 
 /** Null if the person cancels. */
-export async function chooseFolder(title: string): Promise<string | null> {
-  // Otherwise GTK starts in an empty "Recent", where a typed path cannot be opened.
-  return open({ directory: true, title, defaultPath: await homeDir() });
+export function chooseFolder(title: string): Promise<string | null> {
+  return native.chooseFolder(title);
 }
 
 /** Null if the person cancels. */
-export async function chooseNewFile(title: string, name: string): Promise<string | null> {
-  return save({ title, defaultPath: `${await homeDir()}/${name}` });
+export function chooseNewFile(title: string, name: string): Promise<string | null> {
+  return native.chooseNewFile(title, name);
 }
 
 export function openInBrowser(url: string): Promise<void> {
-  return openUrl(url);
+  return native.openUrl(url);
 }
 
 /** The webview's own menu offers Back and Reload, so it shows only where there is text to act on. */
 export function limitContextMenu(): void {
+  if (!inWindow) return;
   window.addEventListener("contextmenu", (event) => {
     const inField = event.target instanceof Element && event.target.closest("input, textarea");
     if (!inField && getSelection()?.isCollapsed !== false) event.preventDefault();

@@ -1,0 +1,13 @@
+import { homeDir } from "@tauri-apps/api/path";
+import { open, save } from "@tauri-apps/plugin-dialog";
+
+export { openUrl } from "@tauri-apps/plugin-opener";
+
+export async function chooseFolder(title: string): Promise<string | null> {
+  // Otherwise GTK starts in an empty "Recent", where a typed path cannot be opened.
+  return open({ directory: true, title, defaultPath: await homeDir() });
+}
+
+export async function chooseNewFile(title: string, name: string): Promise<string | null> {
+  return save({ title, defaultPath: `${await homeDir()}/${name}` });
+}
