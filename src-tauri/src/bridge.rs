@@ -1,6 +1,5 @@
 //! Carries the protocol over Tauri's IPC.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +13,8 @@ use tauri::ipc::Channel;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::opening::LaunchPath;
+
 /// A channel has no backpressure, so notices cross it at a bounded rate, in bounded batches.
 const BATCH_PAUSE: Duration = Duration::from_millis(8);
 const BATCH_SIZE: usize = 256;
@@ -23,7 +24,6 @@ type Batch = Vec<Box<RawValue>>;
 pub(crate) struct Bridge(Mutex<Link>);
 
 struct Link {
-    open_path: Option<PathBuf>,
     attachment: Option<Attachment>,
     session: Option<Session>,
 }
@@ -40,8 +40,8 @@ pub(crate) struct Connected {
 }
 
 impl Bridge {
-    pub(crate) fn new(open_path: Option<PathBuf>) -> Self {
-        Self(Mutex::new(Link { open_path, attachment: None, session: None }))
+    pub(crate) fn new() -> Self {
+        Self(Mutex::new(Link { attachment: None, session: None }))
     }
 
     pub(crate) async fn close(&self) {
@@ -73,6 +73,7 @@ impl Link {
 #[tauri::command]
 pub(crate) async fn connect(
     bridge: State<'_, Bridge>,
+    launch: State<'_, LaunchPath>,
     notices: Channel<Batch>,
 ) -> Result<Connected> {
     let mut link = bridge.0.lock().await;
@@ -81,7 +82,7 @@ pub(crate) async fn connect(
         client: Arc::new(client),
         _forwarding: AbortOnDropHandle::new(tokio::spawn(forward(incoming, notices))),
     });
-    Ok(Connected { open_path: link.open_path.take().map(|path| path.display().to_string()) })
+    Ok(Connected { open_path: launch.take() })
 }
 
 #[tauri::command]

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
+mod opening;
 mod window;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
 use crate::bridge::Bridge;
+use crate::opening::LaunchPath;
 
 /// Opens the Signalbox window.
 #[derive(Parser)]
@@ -25,7 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::init())
-        .manage(Bridge::new(open_path))
+        .manage(Bridge::new())
+        .manage(LaunchPath::new(open_path))
         .invoke_handler(tauri::generate_handler![bridge::connect, bridge::call])
         .setup(|app| Ok(window::open(app)?))
         .build(tauri::generate_context!(assets = window::Ui))?;
