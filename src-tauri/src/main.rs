@@ -2,8 +2,10 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod access;
 mod bridge;
 mod opening;
+mod remote;
 mod window;
 
 use std::path::PathBuf;
@@ -29,11 +31,28 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .plugin(tauri_plugin_opener::init())
         .manage(Bridge::new())
         .manage(LaunchPath::new(open_path))
-        .invoke_handler(tauri::generate_handler![bridge::connect, bridge::call])
+        .manage(access::Switch::default())
+        .manage(remote::Remote::default())
+        .invoke_handler(tauri::generate_handler![
+            access::access_invite,
+            access::access_revoke,
+            access::access_set,
+            access::access_status,
+            bridge::call,
+            bridge::connect,
+            remote::remote_close,
+            remote::remote_dial,
+            remote::remote_forget,
+            remote::remote_known,
+            remote::remote_open,
+            remote::remote_send,
+            remote::save_text,
+        ])
         .setup(|app| Ok(window::open(app)?))
         .build(tauri::generate_context!(assets = window::Ui))?;
 
     let _signals = async_runtime::spawn(exit_when_asked(app.handle().clone()));
+    let _access = async_runtime::spawn(access::resume(app.handle().clone()));
     app.run(|app, event| {
         if let RunEvent::Exit = event {
             async_runtime::block_on(app.state::<Bridge>().close());

@@ -8,6 +8,7 @@ mod call;
 mod changes;
 mod commit;
 mod desktop;
+mod device;
 mod doctor;
 mod history;
 mod invocation;
@@ -90,8 +91,11 @@ enum Command {
     Trust(trust::Trust),
     /// Serve the spec tools to an editor or agent, over MCP on standard input and output
     Mcp(mcp::Mcp),
-    /// Run the host in the foreground
+    /// Run the host in the foreground, and serve the UI and the protocol to browsers
     Serve(serve::Serve),
+    /// Give phones and other computers tokens that last, and revoke them
+    #[command(subcommand)]
+    Device(device::Devices),
     /// List the models that you can reach
     Models(models::Models),
     /// List other vendors' agents, check one, or sign in to it
@@ -147,6 +151,7 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Trust(trust) => trust.perform(&invocation).await,
         Command::Mcp(mcp) => mcp.perform(&invocation).await,
         Command::Serve(serve) => serve.perform(&invocation).await,
+        Command::Device(command) => command.perform(&invocation),
         Command::Models(models) => models.perform(&invocation).await,
         Command::Agents(agents) => agents.perform(&invocation).await,
         Command::Auth(auth) => auth.perform(&invocation).await,

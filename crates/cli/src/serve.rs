@@ -1,40 +1,55 @@
 //! The host without a window.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use model::Result;
 use serde_json::json;
-use server::{Home, Hosting, Stay, Web};
+use server::{Admission, DEFAULT_PORT, Home, Hosting, Invitation, Stay, Web};
 
 use crate::invocation::Invocation;
 use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
-    /// The address to listen on
-    #[arg(long, default_value = "127.0.0.1")]
+    /// The address to listen on; localhost is both 127.0.0.1 and ::1
+    #[arg(long, default_value = "localhost")]
     host: String,
     /// 0 picks a free one
-    #[arg(long, default_value_t = 24680)]
+    #[arg(long, default_value_t = DEFAULT_PORT)]
     port: u16,
+    /// Also answer to this host name, such as that of a proxy in front
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
 }
 
 impl Serve {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
         let quit = server::quit_signal()?;
         let web = Web::bind(&self.host, self.port).await?;
-        let mut attachment = server::attach(Home::locate()?).await?;
-        let url = format!("http://{}", web.address);
+        let home = Home::locate()?;
+        let mut attachment = server::attach(home.clone()).await?;
+        let invitation = Invitation::fresh(&web.url());
+        let Invitation { url, token, link } = &invitation;
         if invocation.json {
-            output::json(&json!({ "url": url, "token": web.token }));
+            output::json(&json!({ "url": url, "token": token, "link": link }));
         } else {
-            output::say(format_args!("Signalbox is serving at {url} with the token {}", web.token));
+            output::say(format_args!("Signalbox is serving at {url} with the token {token}"));
+            output::say(format_args!("Open {link}"));
+            if web.warning().is_some() && std::io::stdout().is_terminal() {
+                output::say(invitation.qr_text()?);
+            }
+        }
+        if let Some(warning) = web.warning() {
+            output::warn(warning);
         }
         if !attachment.is_host() {
             output::note("Another host is at work here; this one takes over when that one quits.");
         }
+        let mut names = self.allow_host;
+        names.push(format!("{}:{}", self.host, web.port()));
         let ended = tokio::select! {
-            ended = web.serve() => ended,
+            ended = web.serve(Admission { home, token: Some(invitation.token), names }) => ended,
             Err(cause) = attachment.take_over() => Err(cause),
             () = quit => Ok(()),
         };

@@ -13,6 +13,7 @@ mod diffs;
 mod doctor;
 mod editors;
 mod files;
+mod folders;
 mod forge;
 mod guidance;
 mod history;
@@ -55,6 +56,7 @@ use tokio::sync::OnceCell;
 pub use bus::Notices;
 pub use home::Home;
 pub use lifetime::Stay;
+pub use providers::{Keychain, root_cause};
 pub use session::Session;
 
 pub struct Host {

@@ -23,6 +23,7 @@ pub enum Stay {
 
 pub(crate) struct Lifetime {
     stay: Stay,
+    pub(crate) started_at: model::Millis,
     holds: watch::Sender<usize>,
     /// Cancelled when the host starts to quit.
     pub(crate) ending: CancellationToken,
@@ -42,7 +43,7 @@ impl Drop for Hold {
 impl Lifetime {
     pub(crate) fn new(stay: Stay) -> Self {
         let (holds, ending, tasks) = Default::default();
-        Self { stay, holds, ending, tasks }
+        Self { stay, started_at: model::now(), holds, ending, tasks }
     }
 
     pub(crate) fn hold(&self) -> Hold {

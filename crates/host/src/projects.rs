@@ -193,7 +193,7 @@ impl Session {
     }
 
     /// A relative path starts at the client's directory, not the host's.
-    fn resolve(&self, path: PathBuf) -> Result<PathBuf> {
+    pub(crate) fn resolve(&self, path: PathBuf) -> Result<PathBuf> {
         let below_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
         match (below_home, &self.directory) {
             (Some((rest, home)), _) => Ok(home.join(rest)),

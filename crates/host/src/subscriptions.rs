@@ -22,6 +22,7 @@ impl HostMethods for Session {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             protocol_version: PROTOCOL_VERSION,
+            started_at: self.host.lifetime.started_at,
             home: self.host.home.path().to_owned(),
         })
     }

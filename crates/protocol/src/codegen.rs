@@ -1,4 +1,4 @@
-//! Writes the method table as TypeScript and as JSON Schema.
+//! Writes the method table as TypeScript, as JSON Schema and as a reference to read.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 use crate::{Notice, PROTOCOL_VERSION};
 
 /// Each generated file's path from the repository's root, and its content.
-pub fn generated_files() -> [(&'static str, String); 2] {
+pub fn generated_files() -> [(&'static str, String); 3] {
     let mut description = Description {
         config: Config::new().with_large_int("number"),
         declarations: BTreeMap::new(),
@@ -20,9 +20,11 @@ pub fn generated_files() -> [(&'static str, String); 2] {
     crate::table::describe(&mut description);
     description.visit::<Notice>();
     description.visit::<model::Error>();
+    let (typescript, schema) = (description.typescript(), description.schema());
     [
-        ("ui/src/protocol/generated.ts", description.typescript()),
-        ("docs/protocol.schema.json", format!("{:#}\n", description.schema())),
+        ("ui/src/protocol/generated.ts", typescript),
+        ("docs/protocol-reference.md", crate::reference::markdown(&schema)),
+        ("docs/protocol.schema.json", format!("{schema:#}\n")),
     ]
 }
 
@@ -35,7 +37,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    pub(crate) fn method<P, R>(&mut self, name: &str, doc: &str)
+    pub(crate) fn method<P, R>(&mut self, family: &str, name: &str, doc: &str)
     where
         P: TS + JsonSchema + 'static,
         R: TS + JsonSchema + 'static,
@@ -46,6 +48,7 @@ impl Description {
         self.signatures +=
             &format!("  /**{doc} */\n  \"{name}\": {{ params: {params}; result: {result} }};\n");
         let method = json!({
+            "family": family.trim_end_matches("Methods"),
             "description": doc.trim(),
             "params": self.schemas.subschema_for::<P>(),
             "result": self.schemas.subschema_for::<R>(),

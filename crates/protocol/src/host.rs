@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use model::{apply, record};
+use model::{Millis, apply, record};
 
 #[apply(record!)]
 #[ts(optional_fields)]
@@ -20,6 +20,8 @@ pub struct HostInfo {
     pub pid: u32,
     pub version: String,
     pub protocol_version: u32,
+    /// A host that has restarted has a new one, and has forgotten each `sender`.
+    pub started_at: Millis,
     /// The data directory.
     pub home: PathBuf,
 }

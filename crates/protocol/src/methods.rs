@@ -1,6 +1,6 @@
 //! The macro behind the method table.
 
-use model::{Error, Result, apply, record};
+use model::{apply, record};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,22 +14,6 @@ pub trait Method {
 /// No parameters, or no result.
 #[apply(record!)]
 pub struct Nothing {}
-
-pub(crate) fn parse_params<T: DeserializeOwned>(method: &str, json: &str) -> Result<T> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|why| {
-        Error::invalid(format!("The parameters of {method} are wrong: {why}."))
-            .hint("docs/protocol.schema.json lists what each method takes.")
-    })
-}
-
-pub(crate) fn unknown_method(method: &str, known: &[&str]) -> Error {
-    let family = method.split('.').next();
-    let near: Vec<&str> =
-        known.iter().copied().filter(|name| name.split('.').next() == family).collect();
-    let choices = if near.is_empty() { known } else { &near };
-    Error::not_found(format!("There is no method named {method:?}."))
-        .hint(format!("Use one of: {}.", choices.join(", ")))
-}
 
 /// Yields `Request`, one handler trait a family, `Handler`, a marker in `call` for each method,
 /// and the list that code generation walks.
@@ -58,8 +42,8 @@ macro_rules! methods {
         impl Request {
             pub fn parse(method: &str, params: &str) -> model::Result<Self> {
                 match method {
-                    $($($name => $crate::methods::parse_params(method, params).map(Self::$handler),)*)*
-                    _ => Err($crate::methods::unknown_method(method, &[$($($name,)*)*])),
+                    $($($name => $crate::parsing::params(method, params).map(Self::$handler),)*)*
+                    _ => Err($crate::parsing::unknown_method(method, &[$($($name,)*)*])),
                 }
             }
 
@@ -91,7 +75,7 @@ macro_rules! methods {
         }
 
         pub(crate) fn describe(to: &mut $crate::codegen::Description) {
-            $($(to.method::<$params, $result>($name, concat!($($doc),+));)*)*
+            $($(to.method::<$params, $result>(stringify!($family), $name, concat!($($doc),+));)*)*
         }
     };
 }

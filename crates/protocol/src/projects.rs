@@ -46,3 +46,21 @@ pub struct RenameProject {
     pub project: Option<ProjectId>,
     pub name: String,
 }
+
+#[apply(record!)]
+pub struct Folders {
+    /// The folder that was listed, as a full path.
+    pub path: PathBuf,
+    pub parent: Option<PathBuf>,
+    /// By name, with hidden ones last.
+    pub folders: Vec<Subfolder>,
+    /// There are more than 2,000, and the rest are left out.
+    pub truncated: bool,
+}
+
+#[apply(record!)]
+pub struct Subfolder {
+    pub name: String,
+    pub path: PathBuf,
+    pub repository: bool,
+}

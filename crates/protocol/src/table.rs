@@ -51,6 +51,11 @@ methods! {
         "project.branches" => project_branches(InProject) -> Vec<Branch>;
     }
 
+    FolderMethods {
+        /// Lists the folders in one folder of the host's machine, for a client with no dialog there.
+        "folder.list" => folder_list(ProjectPath) -> Folders;
+    }
+
     WorkspaceMethods {
         /// Makes a worktree on a branch of its own.
         "workspace.create" => workspace_create(CreateWorkspace) -> Workspace;

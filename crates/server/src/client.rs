@@ -69,7 +69,8 @@ impl Client {
 
     pub async fn call_raw(&self, method: &str, params: Box<RawValue>) -> Answer {
         let id = self.0.next_id.fetch_add(1, Ordering::Relaxed);
-        let line = frames::line(&Call { id, method: method.to_owned(), params: Some(params) })?;
+        let call = Call { id, method: method.to_owned(), params: Some(params), sender: None };
+        let line = frames::line(&call)?;
         let (reply, answer) = oneshot::channel();
         self.0.waiting.lock().as_mut().map_err(|cause| cause.clone())?.insert(id, reply);
         // If this fails the reader ends too, and may know the reason.

@@ -5,22 +5,27 @@ use std::sync::Arc;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use host::{Host, Session};
-use model::{Error, ErrorCode, Result};
-use protocol::Request;
+use model::{Error, Result};
+use protocol::{PROTOCOL_VERSION, Request};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::JoinSet;
 use tokio_util::codec::{Framed, LinesCodec, LinesCodecError};
 
 use crate::frames::{self, Call, FromHost};
+use crate::once::Ledger;
 
 /// With this many calls unanswered, the client's next one waits in the socket.
 const MOST_OPEN_CALLS: usize = 256;
 
-pub(crate) async fn serve(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite + Unpin) {
+pub(crate) async fn serve(
+    host: Arc<Host>,
+    ledger: Arc<Ledger>,
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+) {
     let mut wire = Framed::new(stream, frames::calls_codec());
     let mut calls = JoinSet::new();
-    if let Err(cause) = converse(host, &mut wire, &mut calls).await {
+    if let Err(cause) = converse(host, ledger, &mut wire, &mut calls).await {
         send(&mut wire, FromHost::answer(None, Err(cause))).await.ok();
     }
     // A landing must not stop halfway because its client went away.
@@ -29,22 +34,24 @@ pub(crate) async fn serve(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite +
 
 async fn converse<S: AsyncRead + AsyncWrite + Unpin>(
     host: Arc<Host>,
+    ledger: Arc<Ledger>,
     wire: &mut Framed<S, LinesCodec>,
     calls: &mut JoinSet<FromHost>,
 ) -> Result<()> {
     let Some(first) = receive(wire).await? else { return Ok(()) };
     let Ok(Request::host_hello(hello)) = parse(&first) else {
-        return Err(Error::invalid("The first call must be host.hello, with a protocolVersion."));
+        return Err(Error::invalid("The first call must be host.hello, with a protocolVersion.")
+            .hint(format!(r#"Its params are {{"protocolVersion": {PROTOCOL_VERSION}}}."#)));
     };
     let (session, mut notices) = Session::open(host, hello)?;
     let session = Arc::new(session);
-    calls.spawn(answer(session.clone(), first));
+    calls.spawn(answer(session.clone(), ledger.clone(), first));
     loop {
         let frame = tokio::select! {
             call = receive(wire), if calls.len() < MOST_OPEN_CALLS => {
                 let Some(call) = call? else { return Ok(()) };
                 // Its first step runs here, so `subscribe` and `unsubscribe` take effect in order.
-                let mut answering = Box::pin(answer(session.clone(), call));
+                let mut answering = Box::pin(answer(session.clone(), ledger.clone(), call));
                 match futures::poll!(&mut answering) {
                     std::task::Poll::Ready(frame) => frame,
                     std::task::Poll::Pending => {
@@ -67,10 +74,12 @@ fn parse(call: &Call) -> Result<Request> {
     Request::parse(&call.method, call.params.as_deref().map_or("{}", RawValue::get))
 }
 
-async fn answer(session: Arc<Session>, call: Call) -> FromHost {
+async fn answer(session: Arc<Session>, ledger: Arc<Ledger>, call: Call) -> FromHost {
     let answering = AssertUnwindSafe(async { parse(&call)?.dispatch(&*session).await });
-    let answer = answering.catch_unwind().await;
-    let answer = answer.unwrap_or_else(|_| Err(Error::internal("a panic ended this call")));
+    let answering = answering
+        .catch_unwind()
+        .map(|answer| answer.unwrap_or_else(|_| Err(Error::internal("a panic ended this call"))));
+    let answer = ledger.once(&call, answering).await;
     if let Err(error) = &answer {
         // The code alone: a message can quote what was sent, and that can hold a key.
         tracing::info!(method = call.method, code = ?error.code, "refused");
@@ -81,12 +90,10 @@ async fn answer(session: Arc<Session>, call: Call) -> FromHost {
 async fn receive<S: AsyncRead + Unpin>(wire: &mut Framed<S, LinesCodec>) -> Result<Option<Call>> {
     match wire.next().await {
         None | Some(Err(LinesCodecError::Io(_))) => Ok(None),
-        Some(Err(LinesCodecError::MaxLineLengthExceeded)) => {
-            Err(Error::new(ErrorCode::TooLarge, "A call is over 96 MiB.").hint("Send less."))
-        }
+        Some(Err(LinesCodecError::MaxLineLengthExceeded)) => Err(frames::too_large()),
         Some(Ok(line)) => serde_json::from_str(&line).map(Some).map_err(|cause| {
-            Error::invalid(format!("That line is not a call: {cause}."))
-                .hint("Send one object a line, with id, method and params.")
+            Error::invalid(format!("That is not a call: {cause}."))
+                .hint("Send one JSON object with id (a number), method and params.")
         }),
     }
 }

@@ -1,6 +1,6 @@
 //! The wire: one JSON object a line.
 
-use model::Error;
+use model::{Error, ErrorCode};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio_util::codec::LinesCodec;
@@ -14,6 +14,9 @@ pub(crate) struct Call {
     pub method: String,
     #[serde(default)]
     pub params: Option<Box<RawValue>>,
+    /// With this, the same `id` is carried out once, on whichever connections it comes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
 }
 
 /// Either `id` with `result` or `error`, or `notice` alone.
@@ -37,6 +40,10 @@ impl FromHost {
             Err(error) => Self { id, error: Some(error), ..Self::default() },
         }
     }
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorCode::TooLarge, "A call is over 96 MiB.").hint("Send less.")
 }
 
 pub(crate) fn calls_codec() -> LinesCodec {

@@ -9,6 +9,7 @@ use model::{Error, Result};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::once::Ledger;
 use crate::socket::Socket;
 use crate::{connection, logging};
 
@@ -61,10 +62,13 @@ impl Hosting {
 
 async fn accept(socket: Socket, host: Arc<Host>) {
     let mut connections = JoinSet::new();
+    let ledger = Arc::new(Ledger::default());
     loop {
         tokio::select! {
             accepted = socket.accept() => match accepted {
-                Ok(stream) => drop(connections.spawn(connection::serve(host.clone(), stream))),
+                Ok(stream) => {
+                    connections.spawn(connection::serve(host.clone(), ledger.clone(), stream));
+                }
                 Err(cause) => {
                     // Most likely out of descriptors; trying again at once would spin.
                     tracing::warn!(%cause, "could not accept a client");

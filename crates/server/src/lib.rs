@@ -1,17 +1,29 @@
-//! Transports: the local socket, HTTP and the embedded UI, and the client that dials a host.
+//! Transports: the local socket, the WebSocket and the embedded UI, and the clients that dial them.
 //! It elects the one host of a data directory, and knows nothing of what the methods do.
 
+mod access;
 mod attach;
 mod client;
 mod connection;
+mod devices;
 mod frames;
 mod hosting;
-mod http;
+mod invitation;
 mod logging;
+mod once;
+mod remote;
 mod socket;
+mod stored;
+mod ui;
+mod web;
 
+pub use access::{Access, AccessSettings, AccessStatus};
 pub use attach::{Attachment, attach, dial_or_start};
 pub use client::{Client, Notices};
+pub use devices::{Device, Devices};
 pub use host::{Home, Stay};
 pub use hosting::{Hosting, quit_signal};
-pub use http::{Web, ui_file};
+pub use invitation::{Invitation, origin_of};
+pub use remote::{KnownHosts, RemoteHost};
+pub use ui::ui_file;
+pub use web::{Admission, DEFAULT_PORT, Web};

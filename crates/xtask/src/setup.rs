@@ -16,7 +16,7 @@ pub(crate) enum Purpose {
 
 const APT_BUILD: &str = "build-essential bubblewrap pkg-config git libwebkit2gtk-4.1-dev";
 const APT_TEST: &str = "python3-venv webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
-     less tmux vim xdotool";
+     less tmux vim xdotool chromium chromium-driver";
 
 /// A package manager, how to install with it, and the packages for building and for testing.
 const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
@@ -24,19 +24,19 @@ const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
         "dnf",
         "install",
         "gcc gcc-c++ pkgconf git webkit2gtk4.1-devel",
-        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool",
+        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool chromium chromedriver",
     ),
     (
         "pacman",
         "-S --needed",
         "base-devel git webkit2gtk-4.1",
-        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool",
+        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool chromium",
     ),
     (
         "zypper",
         "install",
         "gcc gcc-c++ pkgconf git 'pkgconfig(webkit2gtk-4.1)'",
-        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool",
+        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool chromium chromedriver",
     ),
 ];
 
@@ -84,6 +84,7 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
     let test_programs = [
         "WebKitWebDriver",
         "Xvfb",
+        "chromedriver",
         "dbus-daemon",
         "gnome-keyring-daemon",
         "less",

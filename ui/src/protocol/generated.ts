@@ -37,6 +37,8 @@ export interface Methods {
   "project.forget": { params: InProject; result: Project };
   /** Lists local and remote branches, most recently committed to first. */
   "project.branches": { params: InProject; result: Array<Branch> };
+  /** Lists the folders in one folder of the host's machine, for a client with no dialog there. */
+  "folder.list": { params: ProjectPath; result: Folders };
   /** Makes a worktree on a branch of its own. */
   "workspace.create": { params: CreateWorkspace; result: Workspace };
   /** Lists a project's workspaces, archived and missing ones too. */
@@ -988,6 +990,20 @@ export type FolderEntry = { name: string, path: RelPath, folder: boolean,
  */
 ignored: boolean, };
 
+export type Folders = { 
+/**
+ * The folder that was listed, as a full path.
+ */
+path: string, parent: string | null, 
+/**
+ * By name, with hidden ones last.
+ */
+folders: Array<Subfolder>, 
+/**
+ * There are more than 2,000, and the rest are left out.
+ */
+truncated: boolean, };
+
 export type Forge = "github" | "gitlab";
 
 export type Forked = { chat: ChatSummary, 
@@ -1115,6 +1131,10 @@ offset: number,
 marks: Array<[number, number]>, };
 
 export type HostInfo = { pid: number, version: string, protocolVersion: number, 
+/**
+ * A host that has restarted has a new one, and has forgotten each `sender`.
+ */
+startedAt: number, 
 /**
  * The data directory.
  */
@@ -2206,6 +2226,8 @@ export type StyledRun = { text: string, cells: number,
  * `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
  */
 ink?: string, paper?: string, underlineInk?: string, styles?: Array<CellStyle>, };
+
+export type Subfolder = { name: string, path: string, repository: boolean, };
 
 export type Subscribe = { topic: Topic, };
 

@@ -4,7 +4,6 @@ use model::ErrorCode;
 use protocol::{Hello, Nothing, SaveView, call};
 use server::{Client, Home};
 use testkit::TestRepository;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::app::{Setup, TestApp, patiently};
 
@@ -38,21 +37,6 @@ async fn an_idle_headless_host_yields_to_serve() {
 
     // If the command's session had not quite closed, `serve` takes over a moment later.
     patiently(async { while host_pid(&setup).await != u64::from(serve.id().unwrap()) {} }).await;
-}
-
-#[tokio::test]
-async fn serve_prints_its_address_and_answers_health() {
-    let setup = setup().await;
-    let (_serve, first_line) = setup.serve().await;
-    let address = first_line["url"].as_str().unwrap().strip_prefix("http://").unwrap();
-
-    let mut stream = tokio::net::TcpStream::connect(address).await.unwrap();
-    stream.write_all(b"GET /health HTTP/1.0\r\n\r\n").await.unwrap();
-    let mut response = String::new();
-    stream.read_to_string(&mut response).await.unwrap();
-
-    assert!(response.contains(" 200 ") && response.ends_with("\r\n\r\nok"), "{response}");
-    assert_eq!(first_line["token"].as_str().unwrap().len(), 32);
 }
 
 #[tokio::test]

@@ -52,3 +52,4 @@ mod tools;
 mod turns;
 #[cfg(target_os = "linux")]
 mod walls;
+mod web;

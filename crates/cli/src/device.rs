@@ -1,0 +1,61 @@
+//! Tokens that outlast a restart of `serve`.
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use model::Result;
+use server::{DEFAULT_PORT, Home, Invitation};
+
+use crate::invocation::Invocation;
+use crate::output::{self, DIM};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Devices {
+    /// Make a token, and show it this once with its link
+    Add {
+        /// Such as "My phone"
+        name: String,
+        /// Where the device reaches this host, for the link
+        #[arg(long, default_value_t = format!("http://127.0.0.1:{DEFAULT_PORT}"))]
+        url: String,
+    },
+    /// List the devices that have a token
+    List,
+    /// End a device's token, and its open connections
+    Revoke { name: String },
+}
+
+impl Devices {
+    pub(crate) fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let devices = server::Devices::of(&Home::locate()?);
+        match self {
+            Self::Add { name, url } => {
+                let invitation = Invitation::fresh(&server::origin_of(&url)?);
+                let code = invitation.qr_text()?;
+                devices.add(&name, &invitation.token)?;
+                invocation.print(&invitation, |Invitation { token, link, .. }| {
+                    output::say(format_args!("The token is {token}\nOpen {link}"));
+                    if std::io::stdout().is_terminal() {
+                        output::say(code);
+                    }
+                });
+            }
+            Self::List => invocation.print(&devices.list()?, |all| {
+                if all.is_empty() {
+                    output::say("No device has a token. Make one: signalbox device add NAME");
+                }
+                for device in all {
+                    let unused = if device.seen_at.is_none() { "  never connected" } else { "" };
+                    output::say(format_args!(
+                        "{}{DIM}{unused}{DIM:#}",
+                        output::inert(&device.name)
+                    ));
+                }
+            }),
+            Self::Revoke { name } => invocation.print(&devices.revoke(&name)?, |device| {
+                output::say(format_args!("Revoked {}.", output::inert(&device.name)));
+            }),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,116 @@
+//! What each path answers.
+
+use std::sync::Arc;
+
+use axum::extract::ws::WebSocketUpgrade;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use model::{Error, ErrorCode};
+use subtle::ConstantTimeEq;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::{Admission, guard, page, relay};
+use crate::devices::Pass;
+use crate::frames::MOST_CALL_BYTES;
+use crate::{Devices, socket};
+
+const MOST_CLIENTS: usize = 64;
+
+struct Gate {
+    admission: Admission,
+    room: Arc<Semaphore>,
+    closing: CancellationToken,
+}
+
+struct Refusal(StatusCode, Error);
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let unknown = self.0 == StatusCode::UNAUTHORIZED;
+        let challenge = unknown.then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (self.0, challenge, Json(self.1)).into_response()
+    }
+}
+
+pub(super) fn router(admission: Admission, closing: CancellationToken) -> Router {
+    let gate = Arc::new(Gate { admission, closing, room: Semaphore::new(MOST_CLIENTS).into() });
+    Router::new()
+        .route("/health", get(async || "ok"))
+        .route("/api/token", get(check_token))
+        .route("/ws", get(upgrade))
+        .fallback(file)
+        .layer(middleware::from_fn_with_state(gate.clone(), confine))
+        .with_state(gate)
+}
+
+async fn confine(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+    let response = match guard::check_host(request.headers(), &gate.admission.names) {
+        Ok(()) => next.run(request).await,
+        Err(why) => Refusal(StatusCode::FORBIDDEN, why).into_response(),
+    };
+    (page::CONFINING, response).into_response()
+}
+
+async fn file(method: Method, uri: Uri) -> Result<Response, Refusal> {
+    let reads = method == Method::GET || method == Method::HEAD;
+    reads.then(|| page::file(&uri)).flatten().ok_or_else(|| {
+        let missing = Error::not_found("There is nothing at this path.")
+            .hint("The UI is at /, and the protocol is a WebSocket at /ws.");
+        Refusal(StatusCode::NOT_FOUND, missing)
+    })
+}
+
+/// A browser does not tell its page why a WebSocket failed, so the page asks here.
+async fn check_token(
+    State(gate): State<Arc<Gate>>,
+    headers: HeaderMap,
+) -> Result<StatusCode, Refusal> {
+    gate.admit(&headers).map(|_| StatusCode::NO_CONTENT)
+}
+
+async fn upgrade(
+    State(gate): State<Arc<Gate>>,
+    headers: HeaderMap,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, Refusal> {
+    let pass = gate.admit(&headers)?;
+    let upgrade = upgrade.map_err(|why| {
+        Refusal(why.status(), Error::invalid(format!("{why}.")).hint("Open a WebSocket here."))
+    })?;
+    let place = gate.room.clone().try_acquire_owned().map_err(|_| {
+        let full = Error::new(ErrorCode::Busy, "This Signalbox has 64 clients already.");
+        Refusal(StatusCode::TOO_MANY_REQUESTS, full.hint("Close some of their tabs."))
+    })?;
+    let host = socket::connect(&gate.admission.home).await.map_err(|_| {
+        let absent = Error::new(ErrorCode::Host, "The host is starting or quitting.");
+        Refusal(StatusCode::SERVICE_UNAVAILABLE, absent.hint("Try again."))
+    })?;
+    let upgrade = upgrade.max_frame_size(MOST_CALL_BYTES).max_message_size(MOST_CALL_BYTES);
+    Ok(upgrade.protocols(["signalbox"]).on_upgrade(move |client| async move {
+        gate.closing.run_until_cancelled(relay::relay(client, host, pass)).await;
+        drop(place);
+    }))
+}
+
+impl Gate {
+    /// With a pass, if the token is a device's.
+    fn admit(&self, headers: &HeaderMap) -> Result<Option<Pass>, Refusal> {
+        let Admission { home, token: own, names } = &self.admission;
+        guard::check_origin(headers, names).map_err(|why| Refusal(StatusCode::FORBIDDEN, why))?;
+        let refused = |why| Refusal(StatusCode::UNAUTHORIZED, why);
+        let token = guard::token(headers).ok_or_else(|| {
+            let missing = Error::new(ErrorCode::Auth, "This Signalbox needs a token.");
+            refused(missing.hint("Send it as `Authorization: Bearer TOKEN`."))
+        })?;
+        if own.as_ref().is_some_and(|own| own.as_bytes().ct_eq(token.as_bytes()).into()) {
+            return Ok(None);
+        }
+        Devices::of(home).admit(token).map(Some).ok_or_else(|| refused(relay::wrong_token()))
+    }
+}
