@@ -7,7 +7,7 @@ export default defineConfig({
     target: ["safari16", "chrome111"],
     // Small fonts would become data: addresses, which the content security policy refuses.
     assetsInlineLimit: 0,
-    // The bundle is read from disk, so its size costs no download.
-    chunkSizeWarningLimit: 1000,
+    // The window reads the bundle from disk, and a browser keeps it.
+    chunkSizeWarningLimit: 1100,
   },
 });

@@ -1,24 +1,24 @@
-import { expect, Key, type Window } from "./harness";
+import { expect, Key, type Page } from "./harness";
 
-export async function startTask(app: Window, prompt: string) {
+export async function startTask(app: Page, prompt: string) {
   await app.label("Task").fill(prompt);
   await app.role("button", /^Start a task/).click();
 }
 
-export const inbox = (app: Window) => app.css("nav[aria-label=Inbox]");
+export const inbox = (app: Page) => app.css("nav[aria-label=Inbox]");
 
 /** Clicks a row of the inbox: a task's title, "New task" or "Project folder". */
-export async function goTo(app: Window, title: string) {
+export async function goTo(app: Page, title: string) {
   await inbox(app).text(title).click();
 }
 
-export async function openFile(app: Window, path: string) {
+export async function openFile(app: Page, path: string) {
   await app.role("tab", "Files").click();
   await app.role("tree").title(path).click();
 }
 
 /** Opens the dialog that lands the files on show, and returns its button. */
-export async function askToLand(app: Window) {
+export async function askToLand(app: Page) {
   await app.role("button", "Land").click();
   const confirm = app.role("dialog").role("button", /^Land on/);
   await confirm.appears();
@@ -26,12 +26,12 @@ export async function askToLand(app: Window) {
 }
 
 /** Waits until a part of the window, or all of it, says this. */
-export async function shows(part: Pick<Window, "content">, text: string | RegExp) {
+export async function shows(part: Pick<Page, "content">, text: string | RegExp) {
   await expect.poll(() => part.content()).toMatch(text);
 }
 
 /** Opens the workspace's terminal, and gives its shell a short prompt. */
-export async function openTerminal(app: Window) {
+export async function openTerminal(app: Page) {
   await app.role("button", "Show or hide the terminal").click();
   const screen = terminalScreen(app);
   await shows(screen, /[$#]/);
@@ -41,7 +41,7 @@ export async function openTerminal(app: Window) {
 }
 
 /** What the terminal shows, a line a row. */
-export const terminalScreen = (app: Window) => ({
+export const terminalScreen = (app: Page) => ({
   content: () =>
     app.driver.executeScript<string>(
       `return [...document.querySelectorAll("[data-rows] > div")].map((row) => row.textContent).join("\\n")`,
@@ -49,11 +49,11 @@ export const terminalScreen = (app: Window) => ({
 });
 export const control = (...keys: string[]) => Key.chord(Key.CONTROL, ...keys);
 
-export const typedIn = async (field: Pick<Window, "appears">) =>
+export const typedIn = async (field: Pick<Page, "appears">) =>
   (await field.appears()).getAttribute("value");
 
 /** Opens the palette, types, and takes its first answer. */
-export async function fromPalette(app: Window, typed: string) {
+export async function fromPalette(app: Page, typed: string) {
   await app.press(control("k"));
   await app.css("[cmdk-input]").type(`${typed}${Key.ENTER}`);
   await app.css("[cmdk-input]").disappears();

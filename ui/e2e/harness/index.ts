@@ -1,4 +1,5 @@
 import { test as base } from "vitest";
+import { Browser, type Screen } from "./browser";
 import { Machine } from "./machine";
 import { ScriptedModel } from "./model";
 import { Window } from "./window";
@@ -7,10 +8,17 @@ export { Key } from "selenium-webdriver";
 export { expect } from "vitest";
 export { scriptedAgent } from "./agent";
 export { calls, says } from "./model";
-export type { Window };
+export type { Page } from "./page";
+export { serve, Tunnel } from "./serving";
+export type { Browser, Window };
 
 /** A test asks for what it needs by name. Each part is its own, and ends with it. */
-export const test = base.extend<{ machine: Machine; model: ScriptedModel; app: Window }>({
+export const test = base.extend<{
+  machine: Machine;
+  model: ScriptedModel;
+  app: Window;
+  browse(url: string, screen?: Screen): Promise<Browser>;
+}>({
   machine: async ({ task }, use) => {
     const machine = new Machine();
     await use(machine);
@@ -26,5 +34,18 @@ export const test = base.extend<{ machine: Machine; model: ScriptedModel; app: W
     await use(app);
     if (task.result?.state === "fail") await app.report(`failed-${task.name}`);
     await app.quit();
+  },
+  browse: async ({ machine, task }, use) => {
+    const all: Browser[] = [];
+    await use(async (url, screen) => {
+      const browser = await Browser.start(machine, screen);
+      all.push(browser);
+      await browser.driver.get(url);
+      return browser;
+    });
+    for (const [index, browser] of all.entries()) {
+      if (task.result?.state === "fail") await browser.report(`failed-${index}-${task.name}`);
+      await browser.driver.quit();
+    }
   },
 });

@@ -1,13 +1,12 @@
 import type { ChildProcess } from "node:child_process";
-import { accessSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Builder, type WebDriver } from "selenium-webdriver";
 import { vi } from "vitest";
-import { Locator, PATIENCE } from "./locator";
+import { PATIENCE } from "./locator";
 import { binary, type Machine, stop } from "./machine";
-
-const SCREENSHOTS = join(import.meta.dirname, "../../screenshots");
+import { Page } from "./page";
 
 type Launch = {
   /** The PATH argument. */
@@ -19,13 +18,13 @@ type Launch = {
   program?: string;
 };
 
-/** The real desktop app under WebKitWebDriver. As a locator, it is the whole page. */
-export class Window extends Locator {
+/** The real desktop app under WebKitWebDriver. */
+export class Window extends Page {
   private running?: { driver: WebDriver; server: ChildProcess; pid: number; startedAt: number };
   private last: Launch = {};
 
   constructor(private readonly machine: Machine) {
-    super(() => this.driver);
+    super();
   }
 
   get process() {
@@ -98,44 +97,6 @@ export class Window extends Locator {
     await this.driver.manage().window().setRect({ width, height });
     const fits = `return innerWidth === ${width} && innerHeight === ${height}`;
     await vi.waitUntil(() => this.driver.executeScript(fits), PATIENCE);
-  }
-
-  /** Sends keys to whatever has the focus. */
-  async press(...keys: string[]) {
-    // What has the focus can be drawn anew between the two calls.
-    await vi.waitFor(
-      () =>
-        this.driver
-          .switchTo()
-          .activeElement()
-          .sendKeys(...keys),
-      PATIENCE,
-    );
-  }
-
-  /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */
-  async settled() {
-    await this.driver.executeScript(`
-      const ending = document.getAnimations().filter((a) => a.effect.getComputedTiming().endTime < 2000);
-      const frame = () => new Promise(requestAnimationFrame);
-      return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(frame).then(frame);
-    `);
-  }
-
-  /** Saves ui/screenshots/NAME.png. */
-  async screenshot(name: string) {
-    await this.settled();
-    const file = join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`);
-    mkdirSync(SCREENSHOTS, { recursive: true });
-    writeFileSync(file, await this.driver.takeScreenshot(), "base64");
-    return file;
-  }
-
-  /** Says what a failed test left on the screen. */
-  async report(name: string) {
-    if (!this.running) return;
-    const seen = async () => `${await this.content()}\nScreenshot: ${await this.screenshot(name)}`;
-    console.error(await seen().catch((why) => `The window does not answer: ${why}`));
   }
 }
 

@@ -2,10 +2,13 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { Tooltip } from "radix-ui";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { Guard } from "../components/Guard";
+import { lazily } from "../components/lazily";
 import { Loading } from "../components/Spinner";
 import { Toaster } from "../components/Toaster";
 import { Home } from "../home/Home";
 import { Inbox } from "../inbox/Inbox";
+import { usePhone } from "../phone/usePhone";
+import { hostIsHere } from "../platform/where";
 import { Welcome } from "../projects/Welcome";
 import { queries } from "../protocol/queries";
 import { usePlace } from "../state/place";
@@ -18,6 +21,9 @@ import { text } from "./messages";
 import { contributions } from "./registry";
 import { start, useSession } from "./session";
 import { Contributions } from "./useContributions";
+
+const Phone = lazily(async () => (await import("../phone/Phone")).Phone);
+const Unreached = lazily(async () => (await import("../remote/Unreached")).Unreached);
 
 export function App() {
   return (
@@ -40,6 +46,7 @@ function Connected() {
     case "connecting":
       return <Loading label={text.starting} />;
     case "failed":
+      if (!hostIsHere) return <Unreached failure={session.failure} onRetry={start} />;
       return (
         <main className={styles.failed}>
           <h1>{text.cannotStart}</h1>
@@ -54,9 +61,12 @@ function Connected() {
 function Window() {
   const place = usePlace();
   const { project, workspace } = place;
+  const phone = usePhone();
   return (
     <div className={styles.window}>
-      {project ? (
+      {phone ? (
+        <Phone {...place} />
+      ) : project ? (
         <>
           <TopBar project={project} workspace={workspace} />
           <Split region="rail" aside={<Inbox project={project} shown={workspace} />}>

@@ -10,6 +10,7 @@ import { RunningJobs } from "../jobs/JobsPane";
 import { useKeys } from "../keys/bindings";
 import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
+import { byTouch } from "../platform/where";
 import { clearSent, isBlank, useDraft } from "../prompt/draft";
 import { PromptBox } from "../prompt/PromptBox";
 import type { ChatSettings, ChatSummary, Delivery } from "../protocol/generated";
@@ -53,11 +54,11 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
   const input = useRef<HTMLTextAreaElement>(null);
   useFocusOnShow("chat", () => {
     const end = input.current?.value.length ?? 0;
-    input.current?.focus();
+    if (!byTouch) input.current?.focus();
     input.current?.setSelectionRange(end, end);
   });
   useEffect(() => {
-    if (scope) input.current?.focus();
+    if (scope && !byTouch) input.current?.focus();
   }, [scope]);
 
   function configure(settings: ChatSettings) {

@@ -1,6 +1,6 @@
 // What the person does to a chat, where a failure has no place but a toast.
 import { reportFailure, toast } from "../components/toasts";
-import { chooseNewFile } from "../platform/desktop";
+import { saveFile } from "../platform/desktop";
 import { restore } from "../prompt/draft";
 import type { ChatId, ChatSummary } from "../protocol/generated";
 import { call } from "../protocol/host";
@@ -27,10 +27,10 @@ export function forkChat(chat: ChatId, seq: number): void {
 export async function exportChat({ id, title }: ChatSummary): Promise<void> {
   const name = title.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim() || text.chat;
   try {
-    const to = await chooseNewFile(text.exportTitle, `${name}.md`);
-    if (to === null) return;
-    await call("chat.export", { chat: id, to });
-    toast({ message: text.exported, detail: to });
+    const write = async (to?: string) =>
+      (await call("chat.export", { chat: id, to }, !to)).markdown;
+    const to = await saveFile(text.exportTitle, `${name}.md`, write);
+    if (to !== null) toast({ message: text.exported, detail: to });
   } catch (thrown) {
     reportFailure(thrown);
   }

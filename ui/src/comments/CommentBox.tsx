@@ -4,6 +4,7 @@ import { ErrorNotice } from "../components/ErrorNotice";
 import { TextArea } from "../components/Field";
 import { Keys } from "../components/Keys";
 import { toast } from "../components/toasts";
+import { byTouch } from "../platform/where";
 import { isComposing } from "../prompt/composing";
 import type { Lines, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
@@ -16,7 +17,7 @@ import { type NewWriting, startWriting, stopWriting, typed, type Writing } from 
 const focused = new WeakSet<Writing>();
 
 export const submits = (event: KeyboardEvent) =>
-  event.key === "Enter" && !event.shiftKey && !isComposing(event);
+  event.key === "Enter" && !event.shiftKey && !byTouch && !isComposing(event);
 
 export const rowsFor = (words: string) => Math.min(12, Math.max(2, words.split("\n").length));
 

@@ -1,4 +1,5 @@
 // Every comment of a workspace in one place, from which the drafts are sent.
+
 import { CheckCheck, MessageSquare, SendHorizontal } from "lucide-react";
 import { create } from "zustand";
 import type { InWorkspace } from "../app/parts";
@@ -12,6 +13,7 @@ import { TextArea } from "../components/Field";
 import { Tooltip } from "../components/Tooltip";
 import { toast } from "../components/toasts";
 import { useKeys } from "../keys/bindings";
+import { byTouch } from "../platform/where";
 import type { Comment, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useAction } from "../protocol/queries";
@@ -136,7 +138,7 @@ function Sending({ workspace, count }: { workspace: WorkspaceId; count: number }
       {send.error && <ErrorNotice failure={send.error} />}
       <div className={styles.sending}>
         <TextArea
-          autoFocus
+          autoFocus={!byTouch}
           aria-label={text.note}
           placeholder={text.notePlaceholder}
           rows={rowsFor(note)}

@@ -1,10 +1,11 @@
 import { Copy } from "lucide-react";
+import { writeClipboard } from "../platform/clipboard";
 import { IconButton } from "./Button";
 import { text } from "./messages";
 import { reportFailure, toast } from "./toasts";
 
 export const copy = (value: string) =>
-  navigator.clipboard.writeText(value).then(() => toast({ message: text.copied }), reportFailure);
+  writeClipboard(value).then(() => toast({ message: text.copied }), reportFailure);
 
 export function CopyButton(props: { label: string; value: string; className?: string }) {
   const { label, value, className } = props;

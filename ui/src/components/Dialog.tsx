@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { byTouch } from "../platform/where";
 import { IconButton } from "./Button";
 import styles from "./floating.module.css";
 import { text } from "./messages";
@@ -31,6 +32,13 @@ export function BareDialog({
         <Radix.Content
           className={clsx(styles.dialog, className)}
           aria-describedby={undefined}
+          onOpenAutoFocus={(event) => {
+            if (!byTouch || !(event.target instanceof HTMLElement)) return;
+            // Its first field would raise the keyboard over what there is to read.
+            if (event.target.querySelector("[cmdk-input]")) return;
+            event.preventDefault();
+            event.target.focus();
+          }}
           onCloseAutoFocus={returnFocus}
           onEscapeKeyDown={(event) => {
             if (document.activeElement?.closest("[data-takes-escape]")) event.preventDefault();

@@ -38,6 +38,10 @@ const english = {
     capReached: "A spending cap was reached.",
     internal: "Signalbox hit a fault of its own.",
   } satisfies Record<ErrorCode, string>,
+  notALink: "Only web and mail links can be opened.",
+  tabBlocked: "The browser blocked a new tab",
+  openLink: "Open",
+  notCopied: "The browser did not allow copying. Select the text and copy it.",
 };
 
 export type Messages = typeof english;

@@ -20,6 +20,7 @@ import { type Choice, ContextMenu } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { type TreeRow, TreeRows } from "../components/TreeRows";
 import { openInEditor } from "../editor/open";
+import { hostIsHere } from "../platform/where";
 import type { FileStatus, FolderEntry, RelPath, WorkspaceId } from "../protocol/generated";
 import { asking, filesOf, useAnswer } from "../protocol/queries";
 import { searchIn } from "../search/asked";
@@ -123,7 +124,11 @@ function choicesFor(workspace: WorkspaceId, entry: FolderEntry | undefined): Cho
   const { path = "", folder = true } = entry ?? {};
   const at = { workspace, path };
   return [
-    { icon: SquareArrowOutUpRight, label: text.openInEditor, onSelect: () => openInEditor(at) },
+    hostIsHere && {
+      icon: SquareArrowOutUpRight,
+      label: text.openInEditor,
+      onSelect: () => openInEditor(at),
+    },
     folder && { icon: Search, label: text.searchHere, onSelect: () => searchIn(workspace, path) },
     path && {
       icon: MessageSquare,

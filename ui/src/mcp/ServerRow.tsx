@@ -18,7 +18,9 @@ import { CopyButton } from "../components/CopyButton";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
 import { type Choice, Menu, MenuItem } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
+import { toast } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
+import { hostIsHere } from "../platform/where";
 import type { McpServer, McpState, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, refresh, useAction } from "../protocol/queries";
@@ -59,7 +61,10 @@ function errandsOf({ name, trust }: McpServer, workspace: WorkspaceId | undefine
     distrust: { label: text.distrust, run: () => changeTrust("trust.revoke") },
     signIn: {
       label: text.signIn,
-      run: async () => openInBrowser((await call("mcp.signIn", named)).url),
+      async run() {
+        await openInBrowser((await call("mcp.signIn", named)).url);
+        if (!hostIsHere) toast({ message: text.signInOnHost, detail: text.signInOnHostHint });
+      },
     },
     signOut: { label: text.signOut, run: () => call("mcp.signOut", named) },
     giveUp: { label: text.cancel, run: () => call("mcp.signOut", named) },

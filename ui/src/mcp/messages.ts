@@ -58,6 +58,9 @@ const english = {
   done: "Done",
   unavailable: (name: string) => `The MCP server ${name} could not start.`,
   seeWhy: "See why",
+  signInOnHost: "The sign-in ends at localhost on the host's machine",
+  signInOnHostHint:
+    "If this is another machine, forward the port of the page that fails to load over SSH, and reload that page.",
 };
 
 export type Messages = typeof english;

@@ -55,4 +55,6 @@ export default {
   done: "完成",
   unavailable: (name) => `MCP 服务器 ${name} 未能启动。`,
   seeWhy: "查看原因",
+  signInOnHost: "登录最后会跳转到主机所在机器的 localhost",
+  signInOnHostHint: "如果这是另一台机器，请通过 SSH 转发加载失败的页面所用的端口，然后刷新该页面。",
 } satisfies Messages;

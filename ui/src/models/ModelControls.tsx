@@ -3,6 +3,7 @@ import { AgentControls } from "../agents/AgentControls";
 import { useAgent } from "../agents/list";
 import { Button } from "../components/Button";
 import { Menu, MenuItem } from "../components/Menu";
+import { usePhone } from "../phone/usePhone";
 import type { ChatSettings, ChatSummary } from "../protocol/generated";
 import { ReadOnlyToggle } from "../sandbox/ReadOnlyToggle";
 import { UsageMeter } from "../usage/UsageMeter";
@@ -21,6 +22,8 @@ export function ModelControls(props: {
   chat?: ChatSummary;
 }) {
   const { settings, chat } = props;
+  // There the meter is above the chat.
+  const phone = usePhone();
   const { data } = useModels();
   const model = data?.models.find(({ id }) => id === (settings.model ?? data.default));
   const agent = useAgent(settings.model ?? data?.default);
@@ -58,7 +61,7 @@ export function ModelControls(props: {
       {(!agent || settings.readOnly) && (
         <ReadOnlyToggle settings={settings} onChange={props.onChange} />
       )}
-      {chat?.title && <UsageMeter chat={chat} />}
+      {chat?.title && !phone && <UsageMeter chat={chat} />}
     </div>
   );
 }

@@ -1,21 +1,36 @@
 // What the page asks of the person's desktop, in the window and in a browser alike.
+import { openTab } from "./browser/links";
 import * as native from "./tauri/dialogs";
-import { inWindow } from "./where";
+import { hostIsHere, inWindow } from "./where";
 
 export const isMac = navigator.userAgent.includes("Mac");
 
-/** Null if the person cancels. */
-export function chooseFolder(title: string): Promise<string | null> {
-  return native.chooseFolder(title);
+/** A folder on the host's machine. Null if the person cancels. */
+export async function chooseFolder(title: string): Promise<string | null> {
+  if (hostIsHere) return native.chooseFolder(title);
+  return (await import("../remote/FolderPicker")).pickFolder(title);
 }
 
-/** Null if the person cancels. */
-export function chooseNewFile(title: string, name: string): Promise<string | null> {
-  return native.chooseNewFile(title, name);
+/**
+ * Saves a file on the person's own computer. `write` gives its text, and writes it too if it is
+ * given a path. Returns where it went, or null if the person cancels.
+ */
+export async function saveFile(
+  title: string,
+  name: string,
+  write: (to?: string) => Promise<string>,
+): Promise<string | null> {
+  if (hostIsHere) {
+    const to = await native.chooseNewFile(title, name);
+    return to && write(to).then(() => to);
+  }
+  if (inWindow) return (await import("./tauri/remote")).saveText(title, name, await write());
+  (await import("./browser/download")).download(name, await write());
+  return name;
 }
 
-export function openInBrowser(url: string): Promise<void> {
-  return native.openUrl(url);
+export async function openInBrowser(url: string): Promise<void> {
+  return inWindow ? native.openUrl(url) : openTab(url);
 }
 
 /** The webview's own menu offers Back and Reload, so it shows only where there is text to act on. */

@@ -1,2 +1,21 @@
 // The only module that knows how calls reach the host.
-export { connect, send } from "./tauri/bridge";
+import type { Methods, Notice } from "../protocol/generated";
+import * as own from "./tauri/bridge";
+import { hostIsHere } from "./where";
+
+/** Most windows never load it. */
+const distant = () => import("./distant");
+
+export async function connect(receive: (notices: Notice[]) => void): Promise<own.Greeting> {
+  return hostIsHere ? own.connect(receive) : (await distant()).connect(receive);
+}
+
+/** `reads` says that the call changes nothing, so it can simply be made again. */
+export function send<M extends keyof Methods>(
+  method: M,
+  params: Methods[M]["params"],
+  reads?: boolean,
+): Promise<Methods[M]["result"]> {
+  if (hostIsHere) return own.send(method, params);
+  return distant().then((host) => host.send(method, params, reads));
+}

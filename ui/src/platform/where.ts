@@ -22,3 +22,6 @@ export function switchHost(address: string | null): void {
   else sessionStorage.setItem(REMOTE, address);
   location.reload();
 }
+
+/** A field that takes the focus by itself would raise a keyboard over half of the screen. */
+export const byTouch = !inWindow && Boolean(globalThis.matchMedia?.("(pointer: coarse)").matches);

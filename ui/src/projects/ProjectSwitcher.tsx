@@ -7,11 +7,14 @@ import {
   FolderOpen,
   FolderPlus,
   Pencil,
+  Server,
 } from "lucide-react";
 import { Button } from "../components/Button";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
 import { isWaiting } from "../inbox/standing";
+import { inWindow } from "../platform/where";
 import type { Project } from "../protocol/generated";
+import { openSettings } from "../settings/Settings";
 import { recentProjects, useOverview, workspacesIn } from "../state/overview";
 import { text } from "./messages";
 import { askForFolder, openFolder } from "./opening";
@@ -45,6 +48,9 @@ export function ProjectSwitcher({ project }: { project: Project }) {
         label={text.create.command}
         onSelect={() => askAboutProject("create")}
       />
+      {inWindow && (
+        <MenuItem icon={Server} label={text.remote} onSelect={() => openSettings("hosts")} />
+      )}
       <MenuSeparator />
       <MenuItem icon={Pencil} label={text.rename} onSelect={() => askAboutProject("rename")} />
       <MenuItem icon={EyeOff} label={text.forget} onSelect={() => askAboutProject("forget")} />

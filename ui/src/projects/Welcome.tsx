@@ -1,7 +1,9 @@
-import { CloudDownload, FolderGit2, FolderPlus } from "lucide-react";
+import { CloudDownload, FolderGit2, FolderPlus, Server } from "lucide-react";
 import { useShallow } from "zustand/shallow";
 import icon from "../../../icons/icon.svg";
 import { Button } from "../components/Button";
+import { inWindow } from "../platform/where";
+import { openSettings } from "../settings/Settings";
 import { recentProjects, useOverview } from "../state/overview";
 import { text } from "./messages";
 import { OpenFolder } from "./OpenFolder";
@@ -34,6 +36,11 @@ export function Welcome() {
           <Button variant="quiet" icon={FolderPlus} onClick={() => askAboutProject("create")}>
             {text.create.command}
           </Button>
+          {inWindow && (
+            <Button variant="quiet" icon={Server} onClick={() => openSettings("hosts")}>
+              {text.remote}
+            </Button>
+          )}
         </div>
         {recent.length > 0 && (
           <section className={styles.recent} aria-label={text.recent}>

@@ -45,6 +45,7 @@ const english = {
   forgetConfirm: "Forget",
   current: "Current",
   waiting: (count: number) => `${count} waiting`,
+  remote: "Open a remote host…",
 };
 
 export type Messages = typeof english;

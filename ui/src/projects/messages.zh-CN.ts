@@ -44,4 +44,5 @@ export default {
   forgetConfirm: "移除",
   current: "当前",
   waiting: (count) => `${count} 个待处理`,
+  remote: "打开远程主机…",
 } satisfies Messages;

@@ -12,6 +12,8 @@ import {
 } from "react";
 import { IconButton } from "../components/Button";
 import { reportFailure } from "../components/toasts";
+import { usePhone } from "../phone/usePhone";
+import { byTouch } from "../platform/where";
 import type { WorkspaceId } from "../protocol/generated";
 import { isComposing } from "./composing";
 import { draftText, setImages, useDraft } from "./draft";
@@ -22,7 +24,7 @@ import { SuggestionList } from "./SuggestionList";
 import { Thumbnails } from "./Thumbnails";
 import { useCompletion } from "./useCompletion";
 
-/** Edits a draft, with its controls under it. Enter sends; Shift+Enter breaks the line. */
+/** Edits a draft, with its controls under it. Enter sends, except on a touch screen. */
 export function PromptBox(props: {
   label: string;
   placeholder: string;
@@ -44,18 +46,20 @@ export function PromptBox(props: {
   const ownRef = useRef<HTMLTextAreaElement>(null);
   const ref = props.inputRef ?? ownRef;
   const completion = useCompletion(props.workspace, scope, ref, props.beginsChat ?? false);
+  // It has no room for the tips at the end of a placeholder.
+  const phone = usePhone();
   const listId = useId();
   const [dropping, setDropping] = useState(false);
   useLayoutEffect(() => {
     const input = ref.current;
-    input?.focus();
+    if (!byTouch) input?.focus();
     input?.setSelectionRange(input.value.length, input.value.length);
   }, [ref]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event)) return;
     if (completion.takes(event)) event.preventDefault();
-    else if (event.key === "Enter" && !event.shiftKey) {
+    else if (event.key === "Enter" && !event.shiftKey && !byTouch) {
       event.preventDefault();
       completion.close();
       props.onSubmit(event.altKey);
@@ -104,7 +108,7 @@ export function PromptBox(props: {
             aria-autocomplete="list"
             aria-controls={shown ? listId : undefined}
             aria-activedescendant={shown?.list.length ? `${listId}${shown.active}` : undefined}
-            placeholder={props.placeholder}
+            placeholder={phone ? props.placeholder.replace(/\s+@.*/, "") : props.placeholder}
             rows={props.rows}
             value={draft.text}
             onChange={({ target }) => {

@@ -49,7 +49,7 @@ export async function attachPasted(scope: string, pasted: DataTransfer): Promise
   if (pasted.getData("text/plain")) return;
   if (pasted.files.length > 0) return attach(scope, [...pasted.files]);
   // WebKitGTK leaves images out of the event.
-  for (const item of await navigator.clipboard.read()) {
+  for (const item of (await navigator.clipboard?.read()) ?? []) {
     const type = item.types.find((each) => IMAGE_TYPES.includes(each));
     if (type) await attachOne(scope, new File([await item.getType(type)], text.pasted, { type }));
   }

@@ -6,9 +6,13 @@ import { Subscriptions } from "./subscriptions";
 export type Params<M extends keyof Methods> = Methods[M]["params"];
 export type Result<M extends keyof Methods> = Methods[M]["result"];
 
-/** Rejects only with a `Failure`. */
-export function call<M extends keyof Methods>(method: M, params: Params<M>): Promise<Result<M>> {
-  return send(method, params).catch((thrown: unknown) => Promise.reject(failureOf(thrown)));
+/** Rejects only with a `Failure`. `reads` promises that the call changes nothing. */
+export function call<M extends keyof Methods>(
+  method: M,
+  params: Params<M>,
+  reads?: boolean,
+): Promise<Result<M>> {
+  return send(method, params, reads).catch((thrown: unknown) => Promise.reject(failureOf(thrown)));
 }
 
 export const subscriptions = new Subscriptions({

@@ -28,7 +28,7 @@ export const filesOf = (workspace: WorkspaceId): Subject => `files:${workspace}`
 
 export const queries = new QueryClient({
   defaultOptions: {
-    // The host is local, so being offline must not pause anything.
+    // The host may be local, and the link to one that is not does its own waiting.
     queries: { networkMode: "always", retry: false, gcTime: 60_000 },
     mutations: { networkMode: "always", gcTime: 0 },
   },
@@ -38,7 +38,7 @@ export const queries = new QueryClient({
 export function asking<M extends keyof Methods>(subject: Subject, method: M, params: Params<M>) {
   return queryOptions<Result<M>, Failure>({
     queryKey: [subject, method, params],
-    queryFn: () => call(method, params),
+    queryFn: () => call(method, params, true),
     staleTime: subject === "fixed" ? Number.POSITIVE_INFINITY : 1000,
   });
 }

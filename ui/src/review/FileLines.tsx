@@ -2,6 +2,7 @@ import { type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useStat
 import { type LineRow, rowsOf, sideBySide } from "../code/rows";
 import { UnderLine } from "../comments/UnderLine";
 import { useNewWriting } from "../comments/writing";
+import { usePhone } from "../phone/usePhone";
 import type { Comment } from "../protocol/generated";
 import { comment, here, spotAt } from "./actions";
 import { Block, type Decor, linesIn, type Row } from "./Block";
@@ -22,7 +23,8 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
   const cut = diff.notes.find(({ kind }) => kind === "cutShort");
   const rows = useMemo(() => rowsOf(diff.hunks, cut ? 0 : diff.length), [diff, cut]);
   const lines = useMemo(() => rows.filter((row) => row.kind === "line"), [rows]);
-  const twoSided = split.useValue() && file.status !== "added" && file.status !== "deleted";
+  const [wantsSplit, phone] = [split.useValue(), usePhone()];
+  const twoSided = wantsSplit && !phone && file.status !== "added" && file.status !== "deleted";
   const blocks = useMemo(() => inBlocks(twoSided ? sideBySide(rows) : rows), [rows, twoSided]);
   useLayoutEffect(() => {
     const { drawn } = readerOf(workspace).getState();
@@ -123,12 +125,17 @@ function usePointer(
     }
     moveTo(workspace, { path, spot, anchor: from || spot });
     dragging.current = true;
-    const release = () => {
+    const held = new AbortController();
+    const release = ({ type }: Event) => {
+      held.abort();
       dragging.current = false;
+      // A finger that goes on to scroll asks for no comment.
+      if (type === "pointercancel") return;
       const at = here(workspace, readerOf(workspace).getState().cursor);
       if (at) comment(at);
     };
-    window.addEventListener("pointerup", release, { once: true });
+    window.addEventListener("pointerup", release, { signal: held.signal });
+    window.addEventListener("pointercancel", release, { signal: held.signal });
   }
   function onPointerMove({ target }: PointerEvent) {
     const line = target instanceof Element ? target.closest("[data-line]") : null;

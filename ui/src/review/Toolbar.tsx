@@ -5,6 +5,7 @@ import { IconButton } from "../components/Button";
 import { Keys } from "../components/Keys";
 import { Popover } from "../components/Popover";
 import { useKeys } from "../keys/bindings";
+import { usePhone } from "../phone/usePhone";
 import type { ReviewFile, WorkspaceId } from "../protocol/generated";
 import { AskForReview } from "../team/AskForReview";
 import { IN_REVIEW } from "./jump";
@@ -16,6 +17,8 @@ import styles from "./toolbar.module.css";
 export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: ReviewFile[] }) {
   const keys = useKeys();
   const twoSided = split.useValue();
+  const phone = usePhone();
+  const keyHelp = usePopover(workspace, "keys");
   const ignoring = ignoreWhitespace.useValue();
   const viewed = files.filter((file) => file.viewed === "yes").length;
   return (
@@ -38,20 +41,24 @@ export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: R
         aria-pressed={ignoring}
         onClick={() => ignoreWhitespace.set(!ignoring)}
       />
-      <IconButton
-        icon={Columns2}
-        label={text.split}
-        keys={keys("review.split")}
-        aria-pressed={twoSided}
-        onClick={() => split.set(!twoSided)}
-      />
-      <Popover
-        label={text.keys}
-        trigger={<IconButton icon={Keyboard} label={text.keys} keys={keys("review.keys")} />}
-        {...usePopover(workspace, "keys")}
-      >
-        <KeyHelp />
-      </Popover>
+      {!phone && (
+        <>
+          <IconButton
+            icon={Columns2}
+            label={text.split}
+            keys={keys("review.split")}
+            aria-pressed={twoSided}
+            onClick={() => split.set(!twoSided)}
+          />
+          <Popover
+            label={text.keys}
+            trigger={<IconButton icon={Keyboard} label={text.keys} keys={keys("review.keys")} />}
+            {...keyHelp}
+          >
+            <KeyHelp />
+          </Popover>
+        </>
+      )}
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { useFollowEnd } from "../components/useFollowEnd";
 import jobs from "../jobs/jobs.module.css";
 import { duration } from "../language/format";
 import { openInBrowser } from "../platform/desktop";
+import { hostName } from "../platform/where";
 import type { ScriptSignal } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, useAction, useAnswer } from "../protocol/queries";
@@ -97,7 +98,7 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
         {script === "run" && running && props.port && (
           <Button
             icon={ExternalLink}
-            onClick={() => openInBrowser(`http://localhost:${props.port}`).catch(reportFailure)}
+            onClick={() => openInBrowser(`http://${hostName}:${props.port}`).catch(reportFailure)}
           >
             {text.port(props.port)}
           </Button>

@@ -26,14 +26,27 @@ export function goToProject(project: ProjectId): void {
   shownProject.set(project);
 }
 
+const arrivals = new Set<() => void>();
+
+/** Calls `listener` whenever the person goes to a home or a workspace, even the one on show. */
+export function onArrival(listener: () => void): () => void {
+  arrivals.add(listener);
+  return () => void arrivals.delete(listener);
+}
+
+function arriveIn(project: ProjectId): void {
+  goToProject(project);
+  for (const listener of arrivals) listener();
+}
+
 export function goHome(project: ProjectId): void {
   shownWorkspace.set("", project);
-  goToProject(project);
+  arriveIn(project);
 }
 
 export function goToWorkspace(workspace: { id: WorkspaceId; project: ProjectId }): void {
   shownWorkspace.set(workspace.id, workspace.project);
-  goToProject(workspace.project);
+  arriveIn(workspace.project);
 }
 
 /** If it is the one on show in its project, that project's home takes its place. */

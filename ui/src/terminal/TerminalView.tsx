@@ -3,6 +3,7 @@ import { type MouseEvent, useEffect, useRef, useState } from "react";
 import { Button, IconButton } from "../components/Button";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { reportFailure } from "../components/toasts";
+import { writeClipboard } from "../platform/clipboard";
 import type { TerminalId, TerminalLink, TerminalTab, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { useFocusOnShow } from "../state/layout";
@@ -23,7 +24,7 @@ import "./colours.css";
 let latestSelection = "";
 
 export const copySelection = () =>
-  latestSelection && navigator.clipboard.writeText(latestSelection).catch(reportFailure);
+  latestSelection && writeClipboard(latestSelection).catch(reportFailure);
 
 export function TerminalView({ workspace, tab }: { workspace: WorkspaceId; tab: TerminalTab }) {
   const terminal = tab.id;

@@ -5,6 +5,7 @@ import { CopyButton } from "../components/CopyButton";
 import { openInEditor } from "../editor/open";
 import { useKeys } from "../keys/bindings";
 import { splitPath } from "../language/format";
+import { hostIsHere } from "../platform/where";
 import type { AtPath } from "../protocol/generated";
 import { SpecsOfFile } from "../specs/Elsewhere";
 import { text } from "./messages";
@@ -20,6 +21,7 @@ export function Header({
   children?: ReactNode;
 }) {
   const { folder, name } = splitPath(at.path);
+  const keys = useKeys();
   return (
     <div className={styles.header}>
       <span className={styles.path} title={at.path}>
@@ -33,12 +35,14 @@ export function Header({
         <span>{text.readOnly}</span>
       </span>
       {children}
-      <IconButton
-        icon={SquareArrowOutUpRight}
-        label={text.openInEditor}
-        keys={useKeys()("editor.open")}
-        onClick={() => openInEditor(at, line)}
-      />
+      {hostIsHere && (
+        <IconButton
+          icon={SquareArrowOutUpRight}
+          label={text.openInEditor}
+          keys={keys("editor.open")}
+          onClick={() => openInEditor(at, line)}
+        />
+      )}
     </div>
   );
 }

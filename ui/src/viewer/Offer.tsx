@@ -1,5 +1,6 @@
 import { Copy, MessageSquare, MessageSquarePlus, SquareArrowOutUpRight, X } from "lucide-react";
 import { Button, IconButton } from "../components/Button";
+import { hostIsHere } from "../platform/where";
 import { text } from "./messages";
 import type { FileActions, Selected } from "./reading";
 import styles from "./viewer.module.css";
@@ -39,9 +40,11 @@ export function TypingOffer({ actions, onClose }: { actions: FileActions; onClos
       <Button icon={MessageSquare} onClick={closing(actions.quote)}>
         {text.askAgent}
       </Button>
-      <Button icon={SquareArrowOutUpRight} onClick={closing(actions.edit)}>
-        {text.openInEditor}
-      </Button>
+      {hostIsHere && (
+        <Button icon={SquareArrowOutUpRight} onClick={closing(actions.edit)}>
+          {text.openInEditor}
+        </Button>
+      )}
       <IconButton icon={X} label={text.dismiss} onClick={onClose} />
     </div>
   );

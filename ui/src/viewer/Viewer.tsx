@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { EmptyState } from "../components/EmptyState";
 import { openInEditor } from "../editor/open";
 import { size } from "../language/format";
+import { hostIsHere } from "../platform/where";
 import type { AtPath, FileContent } from "../protocol/generated";
 import { closeDocument } from "../state/layout";
 import { useFile } from "./answers";
@@ -66,7 +67,7 @@ function NotText(props: {
           title={text.tooLarge}
           hint={text.tooLargeHint(size(content.bytes), size(content.limit))}
         >
-          <Button onClick={() => openInEditor(at)}>{text.openInEditor}</Button>
+          {hostIsHere && <Button onClick={() => openInEditor(at)}>{text.openInEditor}</Button>}
         </EmptyState>
       );
     case "link":

@@ -15,6 +15,7 @@ import type { Command, Contribution, PaletteSource } from "../app/parts";
 import { openInEditor } from "../editor/open";
 import { splitPath } from "../language/format";
 import { openPalette } from "../palette/open";
+import { hostIsHere } from "../platform/where";
 import { call } from "../protocol/host";
 import { queries } from "../protocol/queries";
 import { PreloadCodeView } from "./lazyCodeView";
@@ -155,6 +156,7 @@ export default {
       icon: SquareArrowOutUpRight,
       keys: "$mod+E",
       at: ({ workspace }) =>
+        hostIsHere &&
         workspace &&
         (actionsOnShow(workspace.id)?.edit ??
           (() => openInEditor({ workspace: workspace.id, path: fileOnShow(workspace.id) ?? "" }))),

@@ -34,7 +34,7 @@ export function Workbench({ workspace }: InWorkspace) {
   );
 }
 
-function useFreshFiles(workspace: WorkspaceId): void {
+export function useFreshFiles(workspace: WorkspaceId): void {
   useEffect(() => {
     const outdate = () => refresh(filesOf(workspace));
     const standing = (overview = useOverview.getState()) =>

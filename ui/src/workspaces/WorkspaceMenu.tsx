@@ -1,14 +1,16 @@
-import { Archive, Ellipsis, FolderOpen, Pencil, SquareCode, Unlink } from "lucide-react";
+import { Archive, Copy, Ellipsis, FolderOpen, Pencil, SquareCode, Unlink } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Button } from "../components/Button";
+import { copy } from "../components/CopyButton";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
+import { hostIsHere } from "../platform/where";
 import { useAnswer } from "../protocol/queries";
 import { ask, askToArchive, detach, reveal } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
 export function WorkspaceMenu({ workspace }: InWorkspace) {
-  const editors = useAnswer("fixed", "editor.list", {}).data ?? [];
+  const editors = useAnswer("fixed", "editor.list", {}, hostIsHere).data ?? [];
   return (
     <Menu
       trigger={
@@ -23,7 +25,11 @@ export function WorkspaceMenu({ workspace }: InWorkspace) {
           onSelect={() => reveal(workspace, id)}
         />
       ))}
-      <MenuItem icon={FolderOpen} label={text.showFolder} onSelect={() => reveal(workspace)} />
+      {hostIsHere ? (
+        <MenuItem icon={FolderOpen} label={text.showFolder} onSelect={() => reveal(workspace)} />
+      ) : (
+        <MenuItem icon={Copy} label={text.copyFolder} onSelect={() => copy(workspace.path)} />
+      )}
       {workspace.kind !== "default" && <MenuSeparator />}
       {workspace.kind === "managed" && (
         <>

@@ -8,6 +8,7 @@ import {
 } from "lucide-react";
 import type { Contribution } from "../app/parts";
 import { openInEditor } from "../editor/open";
+import { hostIsHere } from "../platform/where";
 import type { Workspace, WorkspaceKind } from "../protocol/generated";
 import type { Place } from "../state/place";
 import { ask, askToArchive, reveal } from "./actions";
@@ -39,8 +40,18 @@ export default {
       icon: GitBranchPlus,
       at: ({ project }) => project && (() => ask({ kind: "create" })),
     },
-    { id: "workspace.edit", title: text.openInEditor, icon: SquareCode, at: on(edit) },
-    { id: "workspace.reveal", title: text.showFolder, icon: FolderOpen, at: on(reveal) },
+    {
+      id: "workspace.edit",
+      title: text.openInEditor,
+      icon: SquareCode,
+      at: (place) => hostIsHere && on(edit)(place),
+    },
+    {
+      id: "workspace.reveal",
+      title: text.showFolder,
+      icon: FolderOpen,
+      at: (place) => hostIsHere && on(reveal)(place),
+    },
     {
       id: "workspace.rename",
       title: text.renameCommand,

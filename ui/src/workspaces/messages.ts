@@ -75,6 +75,7 @@ const english = {
   staleHint: (paths: string[]) =>
     `Close it and review these, then commit again: ${paths.join(", ")}`,
   hookFailed: "A git hook refused the commit.",
+  copyFolder: "Copy the folder's path",
 };
 
 export type Messages = typeof english;

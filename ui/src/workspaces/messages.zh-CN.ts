@@ -71,4 +71,5 @@ export default {
   stale: "此对话框打开后，文件又有更改。",
   staleHint: (paths) => `请关闭对话框，审阅以下文件后再提交：${paths.join("、")}`,
   hookFailed: "git 钩子拒绝了提交。",
+  copyFolder: "复制文件夹路径",
 } satisfies Messages;

@@ -1,0 +1,67 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import getPort from "get-port";
+import { Builder, type WebDriver } from "selenium-webdriver";
+import { vi } from "vitest";
+import { PATIENCE } from "./locator";
+import type { Machine } from "./machine";
+import { Page } from "./page";
+
+export type Screen = { phone?: boolean; dark?: boolean };
+
+const PHONE = { width: 390, height: 780, pixelRatio: 2, touch: true, mobile: true };
+const QUIET = [
+  "--headless",
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--no-proxy-server",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+];
+
+/** A headless Chromium with a profile of its own. It downloads into the machine's ~/Downloads. */
+export class Browser extends Page {
+  private constructor(private readonly running: WebDriver) {
+    super();
+  }
+
+  get driver(): WebDriver {
+    return this.running;
+  }
+
+  static async start(machine: Machine, { phone, dark }: Screen = {}) {
+    const port = await getPort({ host: "127.0.0.1" });
+    const url = `http://127.0.0.1:${port}`;
+    machine.start("chromedriver", [`--port=${port}`]).stdout?.resume();
+    await vi.waitFor(() => fetch(`${url}/status`), PATIENCE);
+    const args = [
+      ...QUIET,
+      "--window-size=1440,1040",
+      `--user-data-dir=${mkdtempSync(join(machine.root, "chromium-"))}`,
+      ...(dark ? ["--force-dark-mode"] : []),
+      // Chromium's own sandbox refuses root.
+      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    ];
+    const driver = await new Builder()
+      .disableEnvironmentOverrides()
+      .usingServer(url)
+      .withCapabilities({
+        browserName: "chrome",
+        "goog:loggingPrefs": { browser: "SEVERE" },
+        "goog:chromeOptions": {
+          args,
+          mobileEmulation: phone ? { deviceMetrics: PHONE } : undefined,
+        },
+      })
+      .build();
+    return new Browser(driver);
+  }
+
+  /** What the console has called an error since this was last asked. */
+  async errors() {
+    return (await this.driver.manage().logs().get("browser")).map(({ message }) => message);
+  }
+}

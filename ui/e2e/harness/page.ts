@@ -1,0 +1,53 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { WebDriver } from "selenium-webdriver";
+import { vi } from "vitest";
+import { Locator, PATIENCE } from "./locator";
+
+const SCREENSHOTS = join(import.meta.dirname, "../../screenshots");
+
+/** The UI, in the window or in a browser. As a locator, it is the whole page. */
+export abstract class Page extends Locator {
+  constructor() {
+    super(() => this.driver);
+  }
+
+  abstract get driver(): WebDriver;
+
+  /** Sends keys to whatever has the focus. */
+  async press(...keys: string[]) {
+    // What has the focus can be drawn anew between the two calls.
+    await vi.waitFor(
+      () =>
+        this.driver
+          .switchTo()
+          .activeElement()
+          .sendKeys(...keys),
+      PATIENCE,
+    );
+  }
+
+  /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */
+  async settled() {
+    await this.driver.executeScript(`
+      const ending = document.getAnimations().filter((a) => a.effect.getComputedTiming().endTime < 2000);
+      const frame = () => new Promise(requestAnimationFrame);
+      return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(frame).then(frame);
+    `);
+  }
+
+  /** Saves ui/screenshots/NAME.png. */
+  async screenshot(name: string) {
+    await this.settled();
+    const file = join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`);
+    mkdirSync(SCREENSHOTS, { recursive: true });
+    writeFileSync(file, await this.driver.takeScreenshot(), "base64");
+    return file;
+  }
+
+  /** Says what a failed test left on the screen. */
+  async report(name: string) {
+    const seen = async () => `${await this.content()}\nScreenshot: ${await this.screenshot(name)}`;
+    console.error(await seen().catch((why) => `The page does not answer: ${why}`));
+  }
+}

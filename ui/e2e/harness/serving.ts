@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { onTestFinished } from "vitest";
+import { binary, firstLine, type Machine } from "./machine";
+
+/** Starts `signalbox serve` on a free port. */
+export async function serve(machine: Machine, env: Record<string, string> = {}) {
+  const child = machine.start(binary("signalbox"), ["serve", "--port", "0", "--json"], env);
+  const served: { url: string; token: string; link: string } = JSON.parse(await firstLine(child));
+  return { ...served, child };
+}
+
+/** A forwarded port, as SSH gives, that a test can make fail. */
+export class Tunnel {
+  url = "";
+  private state: "up" | "oneWay" | "down" = "up";
+  private readonly sockets = new Set<Socket>();
+
+  static async to(url: string) {
+    const tunnel = new Tunnel();
+    const server = createServer((client) => tunnel.carry(client, Number(new URL(url).port)));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const address = server.address();
+    if (typeof address === "object") tunnel.url = `http://127.0.0.1:${address?.port}`;
+    onTestFinished(() => {
+      tunnel.cut();
+      server.close();
+    });
+    return tunnel;
+  }
+
+  /** Calls still arrive, and their answers are lost. */
+  loseAnswers() {
+    this.state = "oneWay";
+  }
+
+  cut() {
+    this.state = "down";
+    for (const socket of this.sockets) socket.destroy();
+    this.sockets.clear();
+  }
+
+  mend() {
+    this.state = "up";
+  }
+
+  private carry(client: Socket, port: number) {
+    if (this.state === "down") return void client.destroy();
+    const server = connect(port, "127.0.0.1");
+    client.on("error", () => server.destroy()).pipe(server);
+    server.on("error", () => client.destroy()).on("end", () => client.end());
+    server.on("data", (bytes) => this.state === "up" && client.write(bytes));
+    this.sockets.add(client.setNoDelay()).add(server.setNoDelay());
+  }
+}
