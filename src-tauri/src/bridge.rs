@@ -21,7 +21,7 @@ const BATCH_SIZE: usize = 256;
 
 type Batch = Vec<Box<RawValue>>;
 
-pub(crate) struct Bridge(Mutex<Link>);
+pub(crate) struct Bridge(Arc<Mutex<Link>>);
 
 struct Link {
     attachment: Option<Attachment>,
@@ -40,8 +40,16 @@ pub(crate) struct Connected {
 }
 
 impl Bridge {
+    /// Starts the host at once, so that it is up by the time the webview is.
     pub(crate) fn new() -> Self {
-        Self(Mutex::new(Link { attachment: None, session: None }))
+        let link = Arc::new(Mutex::new(Link { attachment: None, session: None }));
+        if let Ok(mut link) = link.clone().try_lock_owned() {
+            tauri::async_runtime::spawn(async move {
+                // After a failure, `connect` tries again and tells the page why.
+                link.attachment = async { server::attach(Home::locate()?).await }.await.ok();
+            });
+        }
+        Self(link)
     }
 
     pub(crate) async fn close(&self) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { calls, expect, Key, says, test, type Window } from "./harness";
+import { dropOnWindow } from "./harness/desktop";
 import { shows, startTask } from "./steps";
 
 const files = {
@@ -31,10 +31,6 @@ function drop(app: Window, fill: string) {
     const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
     document.querySelector("textarea").dispatchEvent(drop);`);
 }
-
-/** As WebKitGTK tells of a file from a file manager. */
-const dropAddress = (app: Window, path: string) =>
-  drop(app, `setData("text/html", "<a>${pathToFileURL(path)}</a>")`);
 
 const plan = (...statuses: string[]) =>
   calls("plan", {
@@ -115,13 +111,13 @@ test("a draft with a mention and an image outlives a crash, and so does a turn",
   await app.role("img", "Image 1").appears();
   await drop(app, 'items.add(new File(["%PDF"], "menu.pdf", { type: "application/pdf" }))');
   await shows(app, "menu.pdf is not a PNG");
-  await dropAddress(app, join(shop.path, "docs/price list.md"));
+  await dropOnWindow(machine, join(shop.path, "docs/price list.md"));
   await shows(app, "price list.md is not an image");
   await task.type(Key.ENTER);
   await shows(transcript(app), "Let me look");
   expect(await lastRequest(model)).toMatch(/@\\"docs\/price list.md\\" with this.*data:image\/png/);
 
-  await dropAddress(app, join(import.meta.dirname, "../../icons/32x32.png"));
+  await dropOnWindow(machine, join(import.meta.dirname, "../../icons/32x32.png"));
   await app.role("button", "Remove image 1").appears();
   await composer(app).type("And also");
   await expect

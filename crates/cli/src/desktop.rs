@@ -10,7 +10,9 @@ use crate::output;
 
 pub(crate) fn open(invocation: &Invocation, path: Option<PathBuf>) -> Result<ExitCode> {
     let name = format!("signalbox-desktop{}", std::env::consts::EXE_SUFFIX);
-    let sibling = std::env::current_exe().map(|this| this.with_file_name(&name));
+    // On macOS the command is a link into the app's bundle.
+    let this = std::env::current_exe().and_then(dunce::canonicalize);
+    let sibling = this.map(|this| this.with_file_name(&name));
     let mut command = Command::new(sibling.ok().filter(|it| it.exists()).unwrap_or(name.into()));
     if let Some(path) = path {
         let full = invocation.directory.join(&path);

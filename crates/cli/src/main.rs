@@ -29,7 +29,7 @@ mod workspace;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use model::Result;
 
 use crate::invocation::{Invocation, Named};
@@ -107,6 +107,8 @@ enum Command {
     Doctor,
     /// Call a protocol method
     Call(call::Call),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Be the host for as long as a command needs one
     #[command(hide = true)]
     Host,
@@ -157,6 +159,15 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Auth(auth) => auth.perform(&invocation).await,
         Command::Doctor => doctor::perform(&invocation).await,
         Command::Call(call) => call.perform(&invocation).await,
+        Command::Completions { shell } => Ok(print_completions(shell)),
         Command::Host => Ok(serve::headless().await),
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> ExitCode {
+    // Written straight out, it would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "signalbox", &mut script);
+    output::say(format_args!("{}", String::from_utf8_lossy(&script).trim_end()));
+    ExitCode::SUCCESS
 }

@@ -24,6 +24,8 @@ pub(crate) enum Projects {
     New { name: String },
     /// Show this project under another name
     Rename { name: String },
+    /// Write NAME.signalbox in the project folder. A double-click on it opens the project
+    Shortcut,
     /// Take this project off the list. Nothing is deleted, and opening it brings all back
     Forget,
 }
@@ -35,6 +37,11 @@ impl Projects {
             Self::List => {
                 let all = client.call::<call::project_list>(Nothing {}).await?;
                 invocation.print(&all, |all| all.iter().for_each(line));
+                return Ok(ExitCode::SUCCESS);
+            }
+            Self::Shortcut => {
+                let written = client.call::<call::project_shortcut>(InProject::default()).await?;
+                invocation.print(&written, |it| say(format_args!("{}", inert(it.path.display()))));
                 return Ok(ExitCode::SUCCESS);
             }
             Self::Open { path } => {

@@ -42,6 +42,12 @@ impl AllJobs {
         found
     }
 
+    pub(crate) fn running(&self) -> usize {
+        let all = self.0.lock();
+        let jobs = all.values().flat_map(|(_, jobs)| jobs.list());
+        jobs.filter(|job| !matches!(job.phase, Phase::Ended(_))).count()
+    }
+
     pub(crate) async fn stop_in(&self, workspace: &WorkspaceId) {
         let within =
             |(within, jobs): &(WorkspaceId, Jobs)| (within == workspace).then(|| jobs.clone());

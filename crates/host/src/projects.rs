@@ -1,6 +1,8 @@
 //! Opening projects, and what the host holds for each.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -284,9 +286,27 @@ impl ProjectMethods for Session {
         Ok(project)
     }
 
+    async fn project_shortcut(&self, params: InProject) -> Result<ProjectPath> {
+        let folder = self.project(params.project).await?.path;
+        let path = folder.join(format!("{}.signalbox", folder_name(&folder)));
+        blocking(move || write_shortcut(&path).map(|()| ProjectPath { path })).await
+    }
+
     async fn project_branches(&self, params: InProject) -> Result<Vec<Branch>> {
         let open = self.host.repository(&self.project(params.project).await?.id).await?;
         blocking(move || open.snapshots.repository().branches()).await
+    }
+}
+
+/// Only its name and place count, so one that is there already serves as it is.
+fn write_shortcut(path: &Path) -> Result<()> {
+    const TEXT: &[u8] = b"Open this file to open its repository in Signalbox.\n";
+    match File::create_new(path).and_then(|mut file| file.write_all(TEXT)) {
+        Err(why) if !(why.kind() == ErrorKind::AlreadyExists && path.is_file()) => {
+            Err(Error::io(format!("write {}", path.display()), why)
+                .hint("Make any file whose name ends in .signalbox there."))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -3,7 +3,7 @@
 use model::{Error, ErrorCode, Result};
 use protocol::{
     Hello, HostInfo, HostMethods, Nothing, PROTOCOL_VERSION, SaveView, Subscribe, Subscribed,
-    Topic, TopicState, ViewState, WorkspaceRef, Yielded,
+    Topic, TopicState, UnderWay, ViewState, WorkspaceRef, Yielded,
 };
 
 use crate::Session;
@@ -29,6 +29,12 @@ impl HostMethods for Session {
 
     async fn host_yield(&self, _: Nothing) -> Result<Yielded> {
         Ok(Yielded { yielded: self.host.lifetime.give_way() })
+    }
+
+    async fn host_under_way(&self, _: Nothing) -> Result<UnderWay> {
+        let host = &self.host;
+        let commands = host.jobs.running() + host.scripts.running() + host.busy_terminals().await;
+        Ok(UnderWay { turns: host.chats.running(), commands })
     }
 
     async fn subscribe(&self, Subscribe { topic }: Subscribe) -> Result<Subscribed> {

@@ -32,6 +32,13 @@ pub struct Yielded {
 }
 
 #[apply(record!)]
+pub struct UnderWay {
+    pub turns: usize,
+    /// Jobs, scripts, and terminals that run a program.
+    pub commands: usize,
+}
+
+#[apply(record!)]
 pub struct ViewState {
     pub values: BTreeMap<String, String>,
 }

@@ -15,6 +15,8 @@ methods! {
         "host.info" => host_info(Nothing) -> HostInfo;
         /// Asks an idle headless host to exit, so that another can take its place.
         "host.yield" => host_yield(Nothing) -> Yielded;
+        /// Counts what would be stopped if the host quit now.
+        "host.underWay" => host_under_way(Nothing) -> UnderWay;
         /// Returns a topic's state with its sequence number; notices about it follow.
         "subscribe" => subscribe(Subscribe) -> Subscribed;
         /// Ends the notices about a topic.
@@ -47,6 +49,8 @@ methods! {
         "project.rename" => project_rename(RenameProject) -> Project;
         /// Ends a project's processes and takes it off the list. Opening it brings everything back.
         "project.forget" => project_forget(InProject) -> Project;
+        /// Writes NAME.signalbox in the project folder. A double-click on it opens the project.
+        "project.shortcut" => project_shortcut(InProject) -> ProjectPath;
         /// Lists local and remote branches, most recently committed to first.
         "project.branches" => project_branches(InProject) -> Vec<Branch>;
     }

@@ -112,7 +112,8 @@ async fn last_words(child: &mut Child) -> Error {
     serde_json::from_str(&said).unwrap_or_else(|_| Error::internal("the host died as it started"))
 }
 
-fn plain_hello() -> Hello {
+/// For a client with no directory or environment of its own.
+pub fn plain_hello() -> Hello {
     Hello {
         protocol_version: PROTOCOL_VERSION,
         directory: None,

@@ -18,7 +18,7 @@ mod ui;
 mod web;
 
 pub use access::{Access, AccessSettings, AccessStatus};
-pub use attach::{Attachment, attach, dial_or_start};
+pub use attach::{Attachment, attach, dial_or_start, plain_hello};
 pub use client::{Client, Notices};
 pub use devices::{Device, Devices};
 pub use host::{Home, Stay};

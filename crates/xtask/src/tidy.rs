@@ -26,7 +26,7 @@ const EDGES: &[(&str, &str)] = &[
     ),
     ("server", "model protocol host"),
     ("signalbox", "model protocol server git mcp process specs tools"),
-    ("desktop", "model server"),
+    ("desktop", "model protocol server"),
     ("testkit", "model"),
     ("xtask", ""),
 ];

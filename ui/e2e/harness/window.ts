@@ -20,7 +20,13 @@ type Launch = {
 
 /** The real desktop app under WebKitWebDriver. */
 export class Window extends Page {
-  private running?: { driver: WebDriver; server: ChildProcess; pid: number; startedAt: number };
+  private running?: {
+    driver: WebDriver;
+    server: ChildProcess;
+    pid: number;
+    startedAt: number;
+    barHeight?: number;
+  };
   private last: Launch = {};
 
   constructor(private readonly machine: Machine) {
@@ -93,15 +99,30 @@ export class Window extends Page {
     }
   }
 
+  /** Gives the page this size. The menu bar comes on top, and is a little taller in Chinese. */
   async resize(width: number, height: number) {
-    await this.driver.manage().window().setRect({ width, height });
-    const fits = `return innerWidth === ${width} && innerHeight === ${height}`;
+    this.process.barHeight ??= await vi.waitFor(() => this.measureBar(), PATIENCE);
+    await this.driver
+      .manage()
+      .window()
+      .setRect({ width, height: height + this.process.barHeight });
+    const fits = `return innerWidth === ${width} && Math.abs(innerHeight - ${height}) < 10`;
     await vi.waitUntil(() => this.driver.executeScript(fits), PATIENCE);
+  }
+
+  private async measureBar() {
+    const outer = await this.driver.manage().window().getRect();
+    const inner = "return { width: innerWidth, height: innerHeight }";
+    const page = await this.driver.executeScript<{ width: number; height: number }>(inner);
+    const bar = outer.height - page.height;
+    const plausible = this.last.program ? bar === 0 : bar > 10 && bar < 50;
+    if (outer.width !== page.width || !plausible) throw new Error(`Not laid out yet: ${bar}`);
+    return bar;
   }
 }
 
 /** A process that has exited stays listed, as a zombie, until its parent asks about it. */
-function isRunning(pid: number) {
+export function isRunning(pid: number) {
   try {
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {

@@ -1,9 +1,10 @@
 import { type LucideIcon, X } from "lucide-react";
 import { Tabs as Radix } from "radix-ui";
-import { type DragEvent, type ReactNode, useState } from "react";
+import { type PointerEvent, type ReactNode, useState } from "react";
 import { Guard } from "./Guard";
 import { type Choice, ContextMenu } from "./Menu";
 import { text } from "./messages";
+import { beginDrag, useDragged } from "./tabDrag";
 import styles from "./tabs.module.css";
 
 export interface Tab {
@@ -24,7 +25,9 @@ const idOf = (tab: Tab) => encodeURIComponent(tab.id);
 
 const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: "nearest" });
 
-const DRAGGED_TAB = "application/x-signalbox-tab";
+/** The strip is a target only beside its tabs. */
+const isNearest = ({ target, currentTarget }: PointerEvent) =>
+  target instanceof Element && target.closest("[role=tab], [role=tablist]") === currentTarget;
 
 /** A tab is mounted when first shown and then stays, so that it keeps its scroll position. */
 export function Tabs(props: {
@@ -44,26 +47,22 @@ export function Tabs(props: {
   const active = props.tabs.find((tab) => tab.id === props.active) ?? props.tabs[0];
   const [visited, setVisited] = useState<string[]>([]);
   const [dropAt, setDropAt] = useState<string>();
+  const dragged = useDragged();
   if (!active) return null;
   if (!visited.includes(active.id)) setVisited([...visited, active.id]);
 
   const { onDrop } = props;
   const dropTarget = (before: string) =>
-    onDrop && {
+    onDrop &&
+    dragged !== null && {
       "data-drop": dropAt === before,
-      onDragOver(event: DragEvent) {
-        if (!event.dataTransfer.types.includes(DRAGGED_TAB)) return;
-        event.preventDefault();
-        event.stopPropagation();
-        setDropAt(before);
+      onPointerMove(event: PointerEvent) {
+        if (isNearest(event)) setDropAt(before);
       },
-      onDragLeave: () => setDropAt(undefined),
-      onDrop(event: DragEvent) {
-        event.preventDefault();
-        event.stopPropagation();
+      onPointerLeave: () => setDropAt(undefined),
+      onPointerUp(event: PointerEvent) {
         setDropAt(undefined);
-        const id = decodeURIComponent(event.dataTransfer.getData(DRAGGED_TAB));
-        if (id && id !== before) onDrop(id, before || undefined);
+        if (isNearest(event) && dragged !== before) onDrop(dragged, before || undefined);
       },
     };
 
@@ -87,8 +86,8 @@ export function Tabs(props: {
                 className={styles.tab}
                 value={idOf(tab)}
                 title={props.compact ? tab.title : tab.tip}
-                draggable={Boolean(onDrop)}
-                onDragStart={(event) => event.dataTransfer.setData(DRAGGED_TAB, idOf(tab))}
+                data-dragged={dragged === tab.id}
+                onPointerDown={(event) => onDrop && beginDrag(tab.id, event)}
                 onClick={(event) => props.onChange(tab.id, event.detail === 0)}
                 onAuxClick={(event) => event.button === 1 && tab.onClose?.()}
                 onKeyDown={(event) => event.key === "Delete" && tab.onClose?.()}

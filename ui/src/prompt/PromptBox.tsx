@@ -17,7 +17,7 @@ import { byTouch } from "../platform/where";
 import type { WorkspaceId } from "../protocol/generated";
 import { isComposing } from "./composing";
 import { draftText, setImages, useDraft } from "./draft";
-import { attach, attachAt, attachPasted, droppedAddresses, IMAGE_TYPES } from "./images";
+import { attach, attachPasted, IMAGE_TYPES } from "./images";
 import { text } from "./messages";
 import styles from "./prompt.module.css";
 import { SuggestionList } from "./SuggestionList";
@@ -76,10 +76,9 @@ export function PromptBox(props: {
   function onDrop(event: DragEvent) {
     setDropping(false);
     const files = [...event.dataTransfer.files];
-    const addresses = droppedAddresses(event.dataTransfer);
-    if (files.length + addresses.length === 0) return;
+    if (files.length === 0) return;
     event.preventDefault();
-    void (files.length > 0 ? attach(scope, files) : attachAt(scope, addresses));
+    void attach(scope, files);
   }
 
   const { shown } = completion;
@@ -87,6 +86,7 @@ export function PromptBox(props: {
     <Popover.Root open={shown !== null} onOpenChange={completion.close}>
       <Popover.Anchor
         className={styles.prompt}
+        data-draft={scope}
         data-dropping={dropping}
         onDragOver={onDragOver}
         onDragLeave={() => setDropping(false)}

@@ -55,13 +55,7 @@ export async function attachPasted(scope: string, pasted: DataTransfer): Promise
   }
 }
 
-/** WebKitGTK gives a page no dropped files, only their addresses as the text of a link. */
-export function droppedAddresses(dropped: DataTransfer): string[] {
-  const { body } = new DOMParser().parseFromString(dropped.getData("text/html"), "text/html");
-  const words = body.textContent.trim().split(/\s+/);
-  return words.every((word) => word.startsWith("file:///")) ? words : [];
-}
-
+/** The desktop app tells of dropped files by their addresses. */
 export async function attachAt(scope: string, addresses: string[]): Promise<void> {
   for (const url of addresses) {
     const image = await call("file.droppedImage", { url }).catch(reportFailure);

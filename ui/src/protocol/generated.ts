@@ -9,6 +9,8 @@ export interface Methods {
   "host.info": { params: Nothing; result: HostInfo };
   /** Asks an idle headless host to exit, so that another can take its place. */
   "host.yield": { params: Nothing; result: Yielded };
+  /** Counts what would be stopped if the host quit now. */
+  "host.underWay": { params: Nothing; result: UnderWay };
   /** Returns a topic's state with its sequence number; notices about it follow. */
   "subscribe": { params: Subscribe; result: Subscribed };
   /** Ends the notices about a topic. */
@@ -35,6 +37,8 @@ export interface Methods {
   "project.rename": { params: RenameProject; result: Project };
   /** Ends a project's processes and takes it off the list. Opening it brings everything back. */
   "project.forget": { params: InProject; result: Project };
+  /** Writes NAME.signalbox in the project folder. A double-click on it opens the project. */
+  "project.shortcut": { params: InProject; result: ProjectPath };
   /** Lists local and remote branches, most recently committed to first. */
   "project.branches": { params: InProject; result: Array<Branch> };
   /** Lists the folders in one folder of the host's machine, for a client with no dialog there. */
@@ -2401,6 +2405,12 @@ touched: Array<SpecRef>,
  * Left behind by files that the turn changed.
  */
 drifted: Array<SpecRef>, };
+
+export type UnderWay = { turns: number, 
+/**
+ * Jobs, scripts, and terminals that run a program.
+ */
+commands: number, };
 
 /**
  * A message handed back for the person to edit.

@@ -186,3 +186,22 @@ async fn hooks_and_editors_are_found_through_the_login_profile() {
             .contains("knows no editor")
     );
 }
+
+#[tokio::test]
+async fn a_shortcut_file_opens_its_project_and_is_never_overwritten() {
+    let app = TestApp::with_files([("a.txt", "a\n")]).await;
+    let write = async || app.cli(&["--json", "project", "shortcut"]).await.json()["path"].clone();
+    let path = write().await;
+    let file = path.as_str().unwrap();
+    assert!(file.ends_with("shop.signalbox"), "{file}");
+    let opened = app.cli(&["-C", "..", "--json", "project", "open", file]).await;
+    assert_eq!(opened.json()["name"], "shop");
+
+    fs::write(file, "mine").unwrap();
+    assert_eq!(write().await, path);
+    assert_eq!(app.repository.read("shop.signalbox"), "mine");
+
+    fs::remove_file(file).unwrap();
+    fs::create_dir(file).unwrap();
+    assert_eq!(app.cli(&["project", "shortcut"]).await.code, 1);
+}

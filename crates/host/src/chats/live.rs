@@ -57,6 +57,11 @@ impl LiveChats {
         })
     }
 
+    pub(crate) fn running(&self) -> usize {
+        let all: Vec<_> = self.0.lock().values().cloned().collect();
+        all.iter().filter(|live| live.running.borrow().is_some()).count()
+    }
+
     /// Stops the turns of a workspace's chats, and waits for their receipts.
     pub(crate) async fn stop_in(&self, workspace: &WorkspaceId) {
         let all: Vec<_> =

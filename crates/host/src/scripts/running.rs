@@ -40,6 +40,10 @@ pub(crate) struct Live {
 }
 
 impl AllScripts {
+    pub(crate) fn running(&self) -> usize {
+        self.0.lock().values().filter(|live| live.state() == JobState::Running).count()
+    }
+
     pub(crate) fn get(&self, workspace: &WorkspaceId, script: Script) -> Option<Arc<Live>> {
         self.0.lock().get(&(workspace.clone(), script)).cloned()
     }

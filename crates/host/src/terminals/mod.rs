@@ -126,6 +126,12 @@ impl Host {
         join_all(all.into_iter().map(stop)).await;
     }
 
+    pub(crate) async fn busy_terminals(&self) -> usize {
+        let all = self.terminals.started.lock().clone();
+        let programs = join_all(all.values().map(|started| started.terminal.programs())).await;
+        programs.into_iter().flatten().filter(|names| !names.is_empty()).count()
+    }
+
     async fn close_terminal(&self, id: &TerminalId) -> Result<()> {
         let (changing, key) = (self.terminals.changing.lock().await, id.clone());
         let remove = self.db(move |db| {

@@ -1,0 +1,69 @@
+//! Follows this computer's host on a session of its own, so that the tray and notifications work
+//! while the page is hidden and asleep.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use model::Result;
+use parking_lot::Mutex;
+use protocol::{Event, Subscribe, Topic, call};
+use server::{Client, Home, Notices};
+use tauri::async_runtime::{self, JoinHandle};
+use tauri::{AppHandle, Manager};
+
+use crate::overview::Overview;
+use crate::page::Words;
+use crate::{note_failure, notifications, tray, window};
+
+/// For the window's own session to bring another host up.
+const REDIAL: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(crate) struct Following(Mutex<Option<JoinHandle<()>>>);
+
+/// Starts again, since a page that has loaded anew may speak another language.
+pub(crate) fn follow(app: &AppHandle, words: Arc<Words>) {
+    let handle = app.clone();
+    let following = async_runtime::spawn(async move {
+        loop {
+            if let Err(cause) = relay(&handle, &words).await {
+                tracing::debug!(%cause, "the tray lost the host");
+            }
+            tokio::time::sleep(REDIAL).await;
+        }
+    });
+    if let Some(earlier) = app.state::<Following>().0.lock().replace(following) {
+        earlier.abort();
+    }
+}
+
+/// None if no host runs on this data directory.
+pub(crate) async fn dial_here() -> Result<Option<(Client, Notices)>> {
+    Client::dial(&Home::locate()?, &server::plain_hello()).await
+}
+
+async fn relay(app: &AppHandle, words: &Words) -> Result<()> {
+    let Some((client, mut notices)) = dial_here().await? else { return Ok(()) };
+    let first = client.call::<call::subscribe>(Subscribe { topic: Topic::Overview }).await?;
+    let mut overview = Overview::new(first.state);
+    let mut shown = None;
+    loop {
+        let glance = Arc::new(overview.glance(words));
+        if shown.replace(glance.clone()).as_ref() != Some(&glance) {
+            let (handle, waiting) = (app.clone(), glance.waiting);
+            let show = move || note_failure("show the tray", tray::show(&handle, &glance));
+            note_failure("reach the tray", app.run_on_main_thread(show));
+            notifications::badge(app, waiting).await;
+        }
+        let notice = notices.next().await?;
+        if matches!(notice.event, Event::Reset) {
+            return Ok(());
+        }
+        if notice.seq > first.seq
+            && let Some(news) = overview.apply(notice.event, words)
+            && !window::is_in_front(app)
+        {
+            note_failure("notify", notifications::tell(app, news));
+        }
+    }
+}
