@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 const files: Record<string, string[]> = {
   screenshots: ["screenshots.ts", "screens.e2e.ts"],
+  installed: ["installed.ts", "journey.e2e.ts"],
   bench: ["bench/*.bench.ts"],
 };
 

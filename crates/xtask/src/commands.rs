@@ -49,6 +49,14 @@ pub(crate) fn npm(arguments: &str) -> Command {
     npm
 }
 
+/// Tauri's command line, which `installer/package.json` pins.
+pub(crate) fn tauri(arguments: &str) -> Command {
+    let tauri = "installer/node_modules/@tauri-apps/cli/tauri.js";
+    let mut node = without_own_package(command("node"));
+    node.arg(root().join(tauri)).args(arguments.split_whitespace());
+    node
+}
+
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
@@ -68,10 +76,16 @@ pub(crate) fn output(line: &str) -> String {
     String::from_utf8_lossy(&printed).trim().to_owned()
 }
 
+/// What a program prints, if it succeeds.
+pub(crate) fn printed(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{command:?} failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 pub(crate) fn metadata() -> Result<Value> {
-    let printed =
-        cargo("metadata --no-deps --format-version 1").stderr(Stdio::inherit()).output()?;
-    serde_json::from_slice(&printed.stdout).context("cargo could not describe the workspace")
+    let printed = printed(&mut cargo("metadata --no-deps --format-version 1"))?;
+    serde_json::from_str(&printed).context("cargo could not describe the workspace")
 }
 
 pub(crate) fn binaries() -> Result<PathBuf> {

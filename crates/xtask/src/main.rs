@@ -1,8 +1,12 @@
 //! Sets a machine up, then builds, runs and checks Signalbox. It depends on no product crate, so
 //! it compiles in seconds on a machine that has none of the system libraries yet.
 
+mod bundle;
 mod catalogue;
 mod commands;
+mod cross;
+mod icons;
+mod notices;
 mod peers;
 mod setup;
 mod tidy;
@@ -24,6 +28,11 @@ Usage: cargo xtask COMMAND
   peers [NAME] Test against other people's programs, in a namespace with only loopback
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
   bench [NAME] Measure a release build against its targets; NAME picks some of the measures
+  bundle [--debug] [FORMAT...]
+               Make installers: deb rpm appimage, app dmg, or nsis
+  cross [windows|macos]
+               Type-check the whole workspace for the other platforms
+  icons        Draw every icon from icons/icon.svg
   codegen      Regenerate the TypeScript types and the JSON Schema
   catalogue [VERSION]
                Regenerate the bundled model catalogue from that release of pi-ai, or the latest
@@ -40,6 +49,10 @@ fn main() -> ExitCode {
         (Some("test"), []) => test(),
         (Some("bench"), name @ ([] | [_])) => bench(name.first()),
         (Some("peers"), name @ ([] | [_])) => peers::test(name.first()),
+        (Some("bundle"), options) => bundle::make(options),
+        (Some("cross"), name @ ([] | [_])) => cross::check(name.first()),
+        (Some("stand-in"), arguments) => cross::stand_in(arguments),
+        (Some("icons"), []) => icons::regenerate(),
         (Some("lint"), []) => lint(),
         (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
         (Some("catalogue"), version @ ([] | [_])) => catalogue::regenerate(version.first()),
@@ -95,9 +108,7 @@ fn bench(name: Option<&OsString>) -> Result<()> {
     setup::install(Purpose::Bench)?;
     run(&mut npm("run build"))?;
     run(&mut npm("ci --prefix e2e/bench/peer --no-audit --no-fund"))?;
-    let packages = "-p signalbox -p signalbox-desktop -p signalbox-testkit";
-    let targets = "--bins --example empty --features signalbox-desktop/baseline";
-    run(&mut cargo_linking(&format!("build --release {packages} {targets}")))?;
+    run(&mut cargo_linking(&format!("build --release {}", bundle::SHIPPED)))?;
     let mut measure = npm("run e2e -- --mode bench");
     measure.args(name.into_iter().flat_map(|name| ["-t".as_ref(), name.as_os_str()]));
     run(measure.env("SIGNALBOX_BIN_DIR", commands::binaries()?.with_file_name("release")))

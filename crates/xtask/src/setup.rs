@@ -10,13 +10,16 @@ use crate::commands::{command, npm, output, root, run, works};
 pub(crate) enum Purpose {
     Bench,
     Build,
+    Bundle,
+    Cross,
     Lint,
     Test,
 }
 
 const APT_BUILD: &str = "build-essential bubblewrap pkg-config git libwebkit2gtk-4.1-dev";
 const APT_TEST: &str = "python3-venv webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
-     less tmux vim xdotool chromium chromium-driver";
+     less tmux vim xdotool chromium chromium-driver \
+     openbox trayer dunst wmctrl x11-utils libayatana-appindicator3-1 python3-gi gir1.2-gtk-3.0";
 
 /// A package manager, how to install with it, and the packages for building and for testing.
 const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
@@ -24,19 +27,19 @@ const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
         "dnf",
         "install",
         "gcc gcc-c++ pkgconf git webkit2gtk4.1-devel",
-        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool chromium chromedriver",
+        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
     ),
     (
         "pacman",
         "-S --needed",
         "base-devel git webkit2gtk-4.1",
-        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool chromium",
+        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool chromium openbox trayer dunst wmctrl",
     ),
     (
         "zypper",
         "install",
         "gcc gcc-c++ pkgconf git 'pkgconfig(webkit2gtk-4.1)'",
-        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool chromium chromedriver",
+        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
     ),
 ];
 
@@ -55,7 +58,10 @@ pub(crate) fn install(purpose: Purpose) -> Result<()> {
     if purpose == Purpose::Lint && !(works("cargo fmt --version") && works("cargo clippy -V")) {
         run(&mut command("rustup component add rustfmt clippy"))?;
     }
-    npm_packages()
+    if purpose == Purpose::Bundle {
+        npm_packages("installer")?;
+    }
+    npm_packages("ui")
 }
 
 fn check_node() -> Result<()> {
@@ -73,8 +79,13 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
     let testing = matches!(purpose, Purpose::Test | Purpose::Bench);
     let wanted = |build: &str, test: &str| format!("{build} {}", if testing { test } else { "" });
     if works("apt-get --version") {
-        let baselines = if purpose == Purpose::Bench { " python3 ripgrep" } else { "" };
-        return apt(&(wanted(APT_BUILD, APT_TEST) + baselines));
+        let extras = match purpose {
+            Purpose::Bench => " python3 ripgrep",
+            Purpose::Bundle => " libayatana-appindicator3-dev librsvg2-dev xdg-utils file",
+            Purpose::Cross => " clang llvm",
+            _ => "",
+        };
+        return apt(&(wanted(APT_BUILD, APT_TEST) + extras));
     }
 
     let on_path = |program: &&str| {
@@ -91,6 +102,10 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
         "tmux",
         "vim",
         "xdotool",
+        "openbox",
+        "trayer",
+        "dunst",
+        "wmctrl",
     ];
     if works("pkg-config --exists webkit2gtk-4.1")
         && (!testing || test_programs.iter().all(on_path))
@@ -136,13 +151,14 @@ fn missing<'a>(wanted: &'a str, known: &str) -> Vec<&'a str> {
     wanted.split_whitespace().filter(|name| !installed(name)).collect()
 }
 
-fn npm_packages() -> Result<()> {
-    let lock = fs::read(root().join("ui/package-lock.json"))?;
-    let installed = root().join("ui/node_modules/.installed-lock.json");
+fn npm_packages(folder: &str) -> Result<()> {
+    let folder = root().join(folder);
+    let lock = fs::read(folder.join("package-lock.json"))?;
+    let installed = folder.join("node_modules/.installed-lock.json");
     if fs::read(&installed).is_ok_and(|installed| installed == lock) {
         return Ok(());
     }
-    run(&mut npm("ci --include=dev --no-audit --no-fund"))?;
+    run(npm("ci --include=dev --no-audit --no-fund").current_dir(folder))?;
     Ok(fs::write(installed, lock)?)
 }
 
