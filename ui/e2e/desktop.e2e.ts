@@ -133,8 +133,7 @@ test("the menu bar runs commands and leaves the terminal its keys; a dropped fol
   await app.driver.actions().dragAndDrop(review, chat).perform();
   await shows(app.css("[data-region=centre] [role=tablist]"), /Review\s+Chat/);
 
-  // File opens on its first item, New task.
-  await desktop.press("Signalbox", "F10", "Return");
+  await desktop.fromFileMenu("Down");
   await app.label("Task").appears();
 });
 

@@ -95,17 +95,27 @@ export class Desktop {
 
   /** Clicks the tray's icon, and picks from its menu by keys. */
   async fromTray(...keys: string[]) {
+    await eventually(() => expect(this.run("xwininfo -tree -name panel")).toMatch(/signalbox/i));
+    await this.pick(16, 1184, keys);
+  }
+
+  /** Clicks the bar's first menu, and picks from it by keys. */
+  async fromFileMenu(...keys: string[]) {
+    const corner = this.run("xwininfo -name Signalbox").match(/Corners:\s+\+(\d+)\+(\d+)/);
+    await this.pick(Number(corner?.[1]) + 16, Number(corner?.[2]) + 12, keys);
+  }
+
+  private async pick(x: number, y: number, keys: string[]) {
     const popups = () =>
       this.run("xwininfo -root -children").match(/0x\w+(?= "signalbox-desktop")/gi) ?? [];
     const isOpen = (id: string) =>
       /IsViewable.*Override Redirect State: yes/s.test(this.run(`xwininfo -id ${id}`));
-    await eventually(() => expect(this.run("xwininfo -tree -name panel")).toMatch(/signalbox/i));
     // GTK drops a menu that cannot grab the pointer, which the window manager holds for a moment.
     await eventually(async () => {
-      this.run("xdotool mousemove 16 1184 click 1");
+      this.run(`xdotool mousemove ${x} ${y} click 1`);
       await vi.waitUntil(() => popups().some(isOpen), 5000);
     });
-    this.run("xdotool mousemove 1900 600 key", ...keys, "Return");
+    this.run("xdotool key", ...keys, "Return");
   }
 
   /** Each as `title: body`. */
