@@ -8,16 +8,7 @@ use std::time::SystemTime;
 use std::{env, fs};
 
 const BUILT: &str = "ui/dist";
-const SOURCES: [&str; 8] = [
-    "icons/icon.svg",
-    "ui/.npmrc",
-    "ui/index.html",
-    "ui/package-lock.json",
-    "ui/package.json",
-    "ui/src",
-    "ui/tsconfig.json",
-    "ui/vite.config.ts",
-];
+const NOT_SOURCES: [&str; 5] = ["SPEC.md", "dist", "e2e", "node_modules", "screenshots"];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -43,8 +34,9 @@ fn declare_ui() -> io::Result<()> {
 }
 
 fn fresh_ui(root: &Path, out: &Path) -> io::Result<PathBuf> {
+    let sources = sources(root)?;
     let mut edited = SystemTime::UNIX_EPOCH;
-    for source in SOURCES.map(|source| root.join(source)) {
+    for source in sources.iter().map(|source| root.join(source)) {
         println!("cargo::rerun-if-changed={}", source.display());
         edited = edited.max(last_edit(&source)?);
     }
@@ -58,13 +50,25 @@ fn fresh_ui(root: &Path, out: &Path) -> io::Result<PathBuf> {
     // Cargo shares a git checkout between builds, so nothing is written there.
     let copy = out.join("sources");
     fs::remove_dir_all(&copy).ok();
-    for source in SOURCES {
+    for source in &sources {
         copy_all(&root.join(source), &copy.join(source))?;
     }
     npm(&copy.join("ui"), "ci --include=dev --ignore-scripts --no-audit --no-fund")?;
     npm(&copy.join("ui"), "run build")?;
     fs::remove_dir_all(copy.join("ui/node_modules")).ok();
     Ok(copy.join(BUILT))
+}
+
+/// From the repository's root.
+fn sources(root: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut sources = vec![PathBuf::from("icons/icon.svg")];
+    for entry in root.join("ui").read_dir()? {
+        let name = entry?.file_name();
+        if !NOT_SOURCES.iter().any(|other| name == *other) {
+            sources.push(Path::new("ui").join(name));
+        }
+    }
+    Ok(sources)
 }
 
 fn check_node() -> io::Result<()> {

@@ -40,6 +40,11 @@ async fn known<T: Send + 'static>(
 }
 
 impl Remote {
+    /// A connection ends with the page that opened it.
+    pub(crate) fn hang_up(&self) {
+        self.wire.lock().take();
+    }
+
     async fn find(&self, address: &str) -> Result<RemoteHost> {
         let origin = server::origin_of(address)?;
         if let Some(opened) = self.opened.lock().clone().filter(|host| host.origin() == origin) {

@@ -38,6 +38,7 @@ pub(crate) fn open(app: &App) -> tauri::Result<()> {
         .on_page_load(|window, load| {
             if load.event() == PageLoadEvent::Started {
                 window.state::<Page>().unloaded();
+                window.state::<crate::remote::Remote>().hang_up();
             }
         })
         .build()?;

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { calls, expect, Key, type Page, says, serve, Tunnel, test } from "./harness";
-import { askToLand, goTo, inbox, shows, startTask, typedIn } from "./steps";
+import { askToLand, goTo, inbox, picture, shows, startTask, typedIn } from "./steps";
 
 const CART = `export function total(items) {
   let sum = 0;
@@ -38,7 +38,7 @@ test("a browser is refused without the token, and with it does the main job thro
   await page.role("heading", "This Signalbox needs a token").appears();
   await page.label("Token or link").type("0123456789abcdef", Key.ENTER);
   await shows(page.role("alert"), "The token is wrong");
-  await page.screenshot("browser-refused");
+  await picture(page, "browser-refused");
   await page.errors();
 
   await page.driver.get(`${tunnel.url}/#token=${token}`);
@@ -49,7 +49,7 @@ test("a browser is refused without the token, and with it does the main job thro
   await page.role("button", "Choose this folder").click();
   await startTask(page, "Count the quantity");
   await page.label("Receipt").appears();
-  await page.screenshot("browser-chat");
+  await picture(page, "browser-chat");
   expect(await page.errors()).toEqual([]);
 
   // The message arrives, its answer does not, and the turn ends while the page is away.
@@ -58,7 +58,7 @@ test("a browser is refused without the token, and with it does the main job thro
   await model.reached("away");
   tunnel.cut();
   await shows(page, "Connection lost");
-  await page.screenshot("browser-dropped");
+  await picture(page, "browser-dropped");
   await model.release("away");
   tunnel.mend();
   await shows(transcript(page), "Nothing else needs it.");
@@ -110,7 +110,7 @@ test("a phone answers, approves, comments and lands, in step with a desktop brow
   const [desk, phone] = await Promise.all([browse(link), browse(device.link, { phone: true })]);
   const tab = (name: RegExp) => phone.css("nav[aria-label=Panes]").role("button", name);
   async function seen(name: string) {
-    await phone.screenshot(`phone-${name}`);
+    await picture(phone, `phone-${name}`);
     expect(await phone.driver.executeScript(CUT_OFF), name).toEqual([]);
   }
 

@@ -58,3 +58,8 @@ export async function fromPalette(app: Page, typed: string) {
   await app.css("[cmdk-input]").type(`${typed}${Key.ENTER}`);
   await app.css("[cmdk-input]").disappears();
 }
+
+/** A screenshot that only `npm run screenshots` takes. */
+export async function picture(page: Page, name: string) {
+  if (import.meta.env.MODE === "screenshots") await page.screenshot(name);
+}

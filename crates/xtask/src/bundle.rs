@@ -58,7 +58,10 @@ pub(crate) fn make(arguments: &[OsString]) -> Result<()> {
 
     let mut bundler = tauri(&format!("bundle --ci --bundles {}", formats.join(",")));
     bundler.arg("--config").arg(root().join("installer/bundle.json"));
-    run(bundler.arg("--config").arg(overrides(debug).to_string()).args(debug.then_some("--debug")))?;
+    run(bundler
+        .arg("--config")
+        .arg(overrides(debug).to_string())
+        .args(debug.then_some("--debug")))?;
 
     for (format, folder, ending) in FORMATS.iter().filter(|(name, ..)| formats.contains(name)) {
         // An .app is packed only for the updater.

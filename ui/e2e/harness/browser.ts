@@ -9,7 +9,7 @@ import { Page } from "./page";
 
 export type Screen = { phone?: boolean; dark?: boolean };
 
-const PHONE = { width: 390, height: 780, pixelRatio: 2, touch: true, mobile: true };
+const PHONE = { width: 390, height: 780, pixelRatio: 1, touch: true, mobile: true };
 const QUIET = [
   "--headless",
   "--disable-gpu",

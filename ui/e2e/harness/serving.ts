@@ -29,6 +29,10 @@ export class Tunnel {
     return tunnel;
   }
 
+  connections() {
+    return [...this.sockets].filter((socket) => !socket.destroyed).length / 2;
+  }
+
   /** Calls still arrive, and their answers are lost. */
   loseAnswers() {
     this.state = "oneWay";

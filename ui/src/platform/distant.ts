@@ -3,6 +3,7 @@ import { create } from "zustand";
 import type { Methods, Notice } from "../protocol/generated";
 import { dialServer } from "./browser/socket";
 import { Link } from "./link";
+import * as own from "./tauri/bridge";
 import { dialRemote } from "./tauri/remote";
 import { remoteAddress } from "./where";
 
@@ -11,6 +12,9 @@ export const useIsDown = create(() => false);
 const link = new Link(remoteAddress === null ? dialServer : dialRemote(remoteAddress), (down) =>
   useIsDown.setState(down, true),
 );
+
+/** It takes the place of the last page's session, whose subscriptions would otherwise live on. */
+const ownSession = remoteAddress === null ? undefined : own.connect(() => {}).catch(() => {});
 
 export const checkConnection = () => link.check();
 window.addEventListener("online", checkConnection);
@@ -29,5 +33,9 @@ export function send<M extends keyof Methods>(
   params: Methods[M]["params"],
   reads?: boolean,
 ): Promise<Methods[M]["result"]> {
+  // What is dropped on the window is on this computer.
+  if (ownSession && method === "file.droppedImage") {
+    return ownSession.then(() => own.send(method, params));
+  }
   return link.send(method, params, reads);
 }
