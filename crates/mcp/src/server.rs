@@ -27,6 +27,8 @@ const REST_AFTER: Duration = Duration::from_secs(30 * 60);
 const BETWEEN_NEWS: Duration = Duration::from_millis(250);
 /// An exit and the end of the output come in either order.
 const LAST_WORDS: Duration = Duration::from_millis(200);
+/// On a busy machine a program can take this long from closing its output to its exit.
+const EXITING: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Standing {
@@ -228,7 +230,7 @@ impl Server {
         };
         let mut code = None;
         if let Some(process) = process.as_mut().filter(|_| matches!(fault, Some(Fault::Gone))) {
-            code = timeout(LAST_WORDS, process.exit_code()).await.ok();
+            code = timeout(EXITING, process.exit_code()).await.ok();
         }
         connection.as_deref().inspect(|connection| connection.close());
         if let Some(process) = process {

@@ -17,7 +17,7 @@ use crate::tree::Tree;
 
 const COMPLAINT_BYTES: usize = 2_000;
 /// What it left in the background can hold its error output open for ever.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// Dropping it ends every process that it started, as the host's death does.
 pub struct Peer {

@@ -110,7 +110,7 @@ function list(cursor = "0") {
 async function answer({ id, method, params, result }, send) {
   if (!method) return asked.get(id)?.(result);
   if (method === "notifications/cancelled") cancelled.push(params.requestId);
-  if (id === undefined || options.mute) return undefined;
+  if (id === undefined || options.mute || options.babbles) return undefined;
   const capabilities = { tools: { listChanged: true } };
   const serverInfo = { name: "scripted", version: "1" };
   const fresh = { resultType: "complete", ttlMs: 0, cacheScope: "private" };
