@@ -40,6 +40,8 @@ const KEPT: &[&str] = &[
 /// The person's git, known to be new enough.
 #[derive(Clone)]
 pub struct Git {
+    /// In full: to find a bare name on another PATH, the whole host would be forked each time.
+    program: Arc<Path>,
     environment: Arc<Environment>,
     version: Arc<str>,
 }
@@ -66,19 +68,19 @@ impl Git {
             ("LANGUAGE", "en"),
         ]);
         let unusable = |why: String| Error::new(ErrorCode::GitUnusable, why).hint(INSTALL);
-        let output = quiet(&environment).arg("--version").output().map_err(|why| {
-            unusable(match why.kind() {
-                io::ErrorKind::NotFound => "git is not installed, or is not on the PATH.".into(),
-                _ => format!("git could not be started: {why}."),
-            })
-        })?;
+        let program = which::which_in("git", environment.get("PATH"), "")
+            .map_err(|_| unusable("git is not installed, or is not on the PATH.".into()))?;
+        let output = quiet(&program, &environment).arg("--version").output();
+        let output = output.map_err(|why| unusable(format!("git could not be started: {why}.")))?;
         let text = output.stdout.to_str_lossy();
         let version = text.split_whitespace().nth(2).unwrap_or_default();
         let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
         match numbers.next().zip(numbers.next()) {
-            Some(found) if found >= OLDEST => {
-                Ok(Self { environment: Arc::new(environment), version: version.into() })
-            }
+            Some(found) if found >= OLDEST => Ok(Self {
+                program: program.into(),
+                environment: Arc::new(environment),
+                version: version.into(),
+            }),
             Some(_) => Err(unusable(format!("git {version} is too old for Signalbox."))),
             None => Err(unusable("The git on the PATH does not say its version.".into())),
         }
@@ -94,7 +96,7 @@ impl Git {
     }
 
     pub(crate) fn call_with_own_hooks(&self, directory: &Path, args: &[&str]) -> Call {
-        let mut command = quiet(&self.environment);
+        let mut command = quiet(&self.program, &self.environment);
         command.current_dir(directory);
         Call { command, args: args.iter().map(OsString::from).collect(), input: None }
             .config("core.fsmonitor", "false")
@@ -102,8 +104,8 @@ impl Git {
     }
 }
 
-fn quiet(environment: &Environment) -> Command {
-    let mut command = environment.command("git");
+fn quiet(program: &Path, environment: &Environment) -> Command {
+    let mut command = environment.command(program);
     command.stdin(Stdio::null());
     #[cfg(windows)]
     {
@@ -265,9 +267,12 @@ impl Finished {
     pub(crate) fn error(&self, action: &str) -> Error {
         let said = self.said();
         tracing::warn!("could not {action}: {said}");
+        let make_room = "Free some disk space, then try again.";
         let advice = [
+            // First, since it is often a lock file that could not be written.
+            ("No space left", make_room),
+            ("Out of diskspace", make_room),
             (".lock'", "Another git is at work there. If none is, delete that lock file."),
-            ("No space left", "Free some disk space, then try again."),
             ("Permission denied", "Check who owns the folder, then try again."),
             ("bad config", "Mend that line, then try again."),
             ("filter", "Check that the filter's program, such as git-lfs, is installed."),
