@@ -23,6 +23,8 @@ mod money;
 mod parsing;
 mod permissions;
 mod projects;
+#[cfg(test)]
+mod promises;
 mod records;
 mod reference;
 mod review;

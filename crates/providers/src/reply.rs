@@ -87,6 +87,14 @@ impl Model {
         self.attempt(&request, mends, &mut |_| {}).await.map(drop).map_err(|failure| failure.error)
     }
 
+    #[cfg(feature = "fuzzing")]
+    pub async fn hear(&self, stream: &[u8]) -> Option<Reply> {
+        let url = self.provider.url(self.base_url(), &[""; 0]).ok()?;
+        let chunks = stream::iter(stream.chunks(61).map(<[u8]>::to_vec));
+        let (blocks, heard) = self.listen(chunks, &url, &mut |_| {}).await.ok()??;
+        self.finish(blocks, heard, 0).ok()
+    }
+
     async fn attempt(
         &self,
         request: &Request<'_>,

@@ -104,6 +104,11 @@ impl ScriptedModel {
         self.stage.send_modify(|stage| stage.add(prompt, steps));
     }
 
+    /// Drops the steps that are left, and the requests so far.
+    pub fn forget(&self) {
+        self.stage.send_modify(|stage| (stage.scripts, stage.received) = Default::default());
+    }
+
     /// Replaces the entries of `/v1/models`.
     pub fn list(&self, models: impl IntoIterator<Item = Value>) {
         self.stage.send_modify(|stage| stage.models = models.into_iter().collect());

@@ -21,6 +21,8 @@ mod web;
 pub use ask::ask_user;
 pub use batch::edited_file;
 pub use bench::{Bench, standard};
+#[cfg(feature = "fuzzing")]
+pub use patch::try_patch;
 pub use plan::plan;
 pub use spec_tools::spec_tools;
 pub use style::EditStyle;

@@ -9,6 +9,7 @@ mod icons;
 mod notices;
 mod peers;
 mod setup;
+mod stress;
 mod tidy;
 
 use std::ffi::OsString;
@@ -26,6 +27,8 @@ Usage: cargo xtask COMMAND
   build        Build the UI and the binaries
   test         Run the Rust tests, the UI's tests and the tests in the real window
   peers [NAME] Test against other people's programs, in a namespace with only loopback
+  soak         Work 20 workspaces for 15 minutes, under faults and kill -9
+  fuzz [NAME]  Fuzz each of our parsers for five minutes
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
   bench [NAME] Measure a release build against its targets; NAME picks some of the measures
   bundle [--debug] [FORMAT...]
@@ -53,6 +56,8 @@ fn main() -> ExitCode {
         (Some("cross"), name @ ([] | [_])) => cross::check(name.first()),
         (Some("stand-in"), arguments) => cross::stand_in(arguments),
         (Some("icons"), []) => icons::regenerate(),
+        (Some("soak"), []) => stress::soak(),
+        (Some("fuzz"), name @ ([] | [_])) => stress::fuzz(name.first()),
         (Some("lint"), []) => lint(),
         (Some("codegen"), []) => run(&mut cargo("run -p signalbox-protocol --example codegen")),
         (Some("catalogue"), version @ ([] | [_])) => catalogue::regenerate(version.first()),

@@ -28,6 +28,7 @@ const EDGES: &[(&str, &str)] = &[
     ("signalbox", "model protocol server git mcp process specs tools"),
     ("desktop", "model protocol server"),
     ("testkit", "model"),
+    ("fuzz", "model protocol providers specs tools"),
     ("xtask", ""),
 ];
 

@@ -169,6 +169,15 @@ impl TestApp {
         self.host.kill().await.unwrap();
     }
 
+    /// As Ctrl-C does.
+    #[cfg(unix)]
+    pub(crate) async fn quit(&mut self) {
+        let mut signal = Command::new("sh");
+        signal.args(["-c", "kill \"$0\"", &self.host.id().unwrap().to_string()]);
+        assert_eq!(finish(signal).await.code, 0);
+        assert!(patiently(self.host.wait()).await.unwrap().success());
+    }
+
     /// Kills the host, and starts another.
     pub(crate) async fn restart(&mut self) {
         self.kill().await;

@@ -14,6 +14,8 @@ mod comments;
 mod compaction;
 mod crashes;
 mod diffs;
+#[cfg(target_os = "linux")]
+mod disks;
 mod files;
 mod guidance;
 mod history;
@@ -33,6 +35,8 @@ mod pushing;
 #[cfg(unix)]
 mod queue;
 mod records;
+#[cfg(target_os = "linux")]
+mod released;
 mod review;
 mod roles;
 mod run;
@@ -41,6 +45,8 @@ mod sandbox;
 #[cfg(unix)]
 mod scripts;
 mod search;
+#[cfg(target_os = "linux")]
+mod soak;
 mod spec_commands;
 mod spec_tools;
 mod specs;

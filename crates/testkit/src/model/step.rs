@@ -109,6 +109,11 @@ impl Step {
         Self { cut: true, ..self }
     }
 
+    /// Milliseconds before each word.
+    pub fn paced(self, pace: u64) -> Self {
+        Self { pace: (pace > 0).then_some(pace), ..self }
+    }
+
     /// Sends its thinking and text, then nothing for ever.
     pub fn stalled(self) -> Self {
         Self { stalls: true, ..self }

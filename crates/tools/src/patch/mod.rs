@@ -123,6 +123,13 @@ pub(crate) fn parse(text: &str) -> Result<Vec<FilePatch>, String> {
     Ok(files)
 }
 
+#[cfg(feature = "fuzzing")]
+pub fn try_patch(text: &str, file: &[u8]) {
+    for patch in parse(text).unwrap_or_default() {
+        apply::hunks(file, &patch.hunks, &patch.path, &mut Vec::new()).ok();
+    }
+}
+
 fn stray_line(index: usize, line: &str) -> String {
     let line: String = line.chars().take(200).collect();
     format!(
