@@ -61,7 +61,6 @@ impl Turn<'_> {
 
     /// None once stopped.
     async fn next_reply(&mut self) -> Result<Option<Reply>> {
-        self.brief().await?;
         if self.is_nearly_full().await {
             // The request may still fit, so a summary that fails need not end the turn.
             if let Err(cause) = self.shorten(Why::NearlyFull).await {

@@ -2,16 +2,23 @@
 
 use model::{Error, ErrorCode, RelPath, Result, Span};
 use protocol::{
-    AtPath, FileContent, FileVersion, Highlight, Highlighted, Outline, Preview, ViewerMethods,
+    AtPath, FileContent, FileVersion, Highlight, Highlighted, Opening, Outline, Preview,
+    ViewerMethods,
 };
 
 use crate::{Session, files};
 
 /// A preview is drawn whole, so a longer one would stall the window.
 const MOST_PREVIEW_BYTES: usize = 256 << 10;
+/// Several screens of code.
+const OPENING_BYTES: usize = 16 << 10;
 
 #[async_trait::async_trait]
 impl ViewerMethods for Session {
+    async fn file_opening(&self, at: AtPath) -> Result<Opening> {
+        self.at_path(at, |root, path| Ok(opening(files::read(root, path)?))).await
+    }
+
     async fn file_version(&self, at: AtPath) -> Result<FileVersion> {
         let version = |_: &RelPath, _: &str, version| Ok(FileVersion { version });
         self.with_text(at, version).await
@@ -62,6 +69,19 @@ impl Session {
         })
         .await
     }
+}
+
+fn opening(mut content: FileContent) -> Opening {
+    let mut cut = false;
+    // What may have a preview comes whole.
+    if let FileContent::Text { text, .. } = &mut content
+        && text.len() > MOST_PREVIEW_BYTES
+    {
+        let most = text.floor_char_boundary(OPENING_BYTES);
+        text.truncate(text[..most].rfind('\n').unwrap_or(most));
+        cut = true;
+    }
+    Opening { content, cut }
 }
 
 fn pack(version: String, spans: &[Span]) -> Highlighted {

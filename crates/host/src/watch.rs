@@ -24,8 +24,6 @@ use crate::{Host, blocking};
 const QUIET: Duration = Duration::from_millis(100);
 /// A burst that never ends is reported this often.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-/// Watching a large tree is slow to set up, and what the window asked for first needs the cores.
-const HEAD_START: Duration = Duration::from_millis(500);
 const MAX_FOLDERS: usize = 50_000;
 /// macOS and Windows watch a whole tree for the price of one folder. Elsewhere each folder costs a
 /// watch from a limited supply, so ignored ones must get none.
@@ -70,7 +68,6 @@ struct Tree {
 async fn follow(root: PathBuf, changed: impl Fn()) {
     let tree = Arc::new(Tree::default());
     let mut _watcher = None;
-    tokio::time::sleep(HEAD_START).await;
     loop {
         if !tree.scanned.swap(true, Ordering::SeqCst) {
             let (tree, folder) = (tree.clone(), root.clone());

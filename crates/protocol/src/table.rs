@@ -165,6 +165,8 @@ methods! {
     }
 
     ViewerMethods {
+        /// As `file.read`, but a long text gives only its first lines, to show while the rest comes.
+        "file.opening" => file_opening(AtPath) -> Opening;
         /// Says which version of its text a file holds, without sending it.
         "file.version" => file_version(AtPath) -> FileVersion;
         /// Colours a file's text.

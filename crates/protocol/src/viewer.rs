@@ -1,6 +1,13 @@
 use model::{Passage, RelPath, Symbol, TokenClass, apply, record};
 
-use crate::WorkspaceRef;
+use crate::{FileContent, WorkspaceRef};
+
+#[apply(record!)]
+pub struct Opening {
+    /// Its `version` is that of the whole text.
+    pub content: FileContent,
+    pub cut: bool,
+}
 
 #[apply(record!)]
 pub struct FileVersion {

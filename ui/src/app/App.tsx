@@ -1,10 +1,10 @@
 import { QueryClientProvider } from "@tanstack/react-query";
-import { Tooltip } from "radix-ui";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { Guard } from "../components/Guard";
 import { lazily } from "../components/lazily";
 import { Loading } from "../components/Spinner";
 import { Toaster } from "../components/Toaster";
+import { Tips } from "../components/Tooltip";
 import { Home } from "../home/Home";
 import { Inbox } from "../inbox/Inbox";
 import { usePhone } from "../phone/usePhone";
@@ -29,12 +29,11 @@ export function App() {
   return (
     <QueryClientProvider client={queries}>
       <Contributions value={contributions}>
-        <Tooltip.Provider delayDuration={500}>
-          <Guard>
-            <Connected />
-          </Guard>
-          <Toaster />
-        </Tooltip.Provider>
+        <Guard>
+          <Connected />
+        </Guard>
+        <Toaster />
+        <Tips />
       </Contributions>
     </QueryClientProvider>
   );

@@ -1,3 +1,4 @@
+import { whole } from "../language/catalogue";
 import { splitPath } from "../language/format";
 import type { FileChange } from "../protocol/generated";
 import styles from "./changes.module.css";
@@ -14,8 +15,8 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
   if (added + removed === 0) return null;
   return (
     <span className={styles.counts}>
-      {added > 0 && <span className={styles.added}>+{added.toLocaleString()}</span>}
-      {removed > 0 && <span className={styles.removed}>−{removed.toLocaleString()}</span>}
+      {added > 0 && <span className={styles.added}>+{whole(added)}</span>}
+      {removed > 0 && <span className={styles.removed}>−{whole(removed)}</span>}
     </span>
   );
 }

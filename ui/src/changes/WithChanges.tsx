@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { FileDiff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { InWorkspace } from "../app/parts";
@@ -6,15 +7,13 @@ import { EmptyState } from "../components/EmptyState";
 import { Count } from "../components/Tabs";
 import { FirstCommit } from "../projects/FirstCommit";
 import type { Changes, WorkspaceId } from "../protocol/generated";
-import { filesOf, refresh, useAnswer } from "../protocol/queries";
+import { changesOf, filesOf, refresh } from "../protocol/queries";
 import { useOverview } from "../state/overview";
 import styles from "./changes.module.css";
 import { text } from "./messages";
 import { SkippedFiles } from "./SkippedFiles";
 
-/** Every pane shares this one answer, so they all show the same snapshot. */
-export const useChanges = (workspace: WorkspaceId) =>
-  useAnswer(filesOf(workspace), "workspace.changes", { workspace });
+export const useChanges = (workspace: WorkspaceId) => useQuery(changesOf(workspace));
 
 export function ChangeCount({ workspace }: InWorkspace) {
   return <Count value={useChanges(workspace.id).data?.files.length ?? 0} />;

@@ -1,6 +1,7 @@
 import { type LucideIcon, X } from "lucide-react";
 import { Tabs as Radix } from "radix-ui";
 import { type PointerEvent, type ReactNode, useState } from "react";
+import { whole } from "../language/catalogue";
 import { Guard } from "./Guard";
 import { type Choice, ContextMenu } from "./Menu";
 import { text } from "./messages";
@@ -23,7 +24,11 @@ export interface Tab {
 // Radix puts a tab's value into element ids, which cannot hold spaces.
 const idOf = (tab: Tab) => encodeURIComponent(tab.id);
 
-const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: "nearest" });
+/** With the next frame, so that the page is laid out once. */
+function reveal(tab: HTMLElement | null) {
+  const request = requestAnimationFrame(() => tab?.scrollIntoView({ block: "nearest" }));
+  return () => cancelAnimationFrame(request);
+}
 
 /** The strip is a target only beside its tabs. */
 const isNearest = ({ target, currentTarget }: PointerEvent) =>
@@ -146,5 +151,5 @@ function Close({ onClose }: { onClose(): void }) {
 }
 
 export function Count({ value }: { value: number }) {
-  return value > 0 && <span className={styles.count}>{value.toLocaleString()}</span>;
+  return value > 0 && <span className={styles.count}>{whole(value)}</span>;
 }

@@ -26,6 +26,7 @@ import { asking, filesOf, useAnswer } from "../protocol/queries";
 import { searchIn } from "../search/asked";
 import { useFocusOnShow, visits } from "../state/layout";
 import { remembered } from "../state/remembered";
+import { prepareCodeView } from "../viewer/lazyCodeView";
 import { quoted, quoteToChat } from "../viewer/quote";
 import { fileOnShow, showFile } from "../viewer/showFile";
 import styles from "./files.module.css";
@@ -35,6 +36,7 @@ import { text } from "./messages";
 export const openFolders = remembered("folders", z.array(z.string()), []);
 
 export function FileTree({ workspace: { id } }: InWorkspace) {
+  useEffect(prepareCodeView, []);
   const root = useAnswer(filesOf(id), "file.list", { workspace: id, path: "" });
   return (
     <Answered query={root}>

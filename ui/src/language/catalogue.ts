@@ -26,7 +26,11 @@ export function translated<Messages>(english: Messages, files: Record<string, Me
   return files[`./messages.${language}.ts`] ?? english;
 }
 
+/** A count, with its thousands marked. Most have none, and the formatter is slow to start. */
+export const whole = (count: number, locale?: string) =>
+  count < 1000 ? String(count) : count.toLocaleString(locale);
+
 /** For English messages: "1 file", "1,200 files". */
 export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${whole(count, "en")} ${count === 1 ? one : many}`;
 }

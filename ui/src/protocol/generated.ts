@@ -117,6 +117,8 @@ export interface Methods {
   "file.read": { params: AtPath; result: FileContent };
   /** Reads an image that was dropped on a window whose webview tells only its address. */
   "file.droppedImage": { params: FileUrl; result: Image };
+  /** As `file.read`, but a long text gives only its first lines, to show while the rest comes. */
+  "file.opening": { params: AtPath; result: Opening };
   /** Says which version of its text a file holds, without sending it. */
   "file.version": { params: AtPath; result: FileVersion };
   /** Colours a file's text. */
@@ -1498,6 +1500,12 @@ export type Opened = { project: Project,
  * The workspace that holds the path.
  */
 workspace: Workspace, };
+
+export type Opening = { 
+/**
+ * Its `version` is that of the whole text.
+ */
+content: FileContent, cut: boolean, };
 
 /**
  * Who supplied a skill, a template or a role.

@@ -43,6 +43,10 @@ export function asking<M extends keyof Methods>(subject: Subject, method: M, par
   });
 }
 
+/** Every pane shares this one answer, so they all show the same snapshot. */
+export const changesOf = (workspace: WorkspaceId) =>
+  asking(filesOf(workspace), "workspace.changes", { workspace });
+
 /** While the answer to new parameters loads, the last one stays on show. */
 export function useAnswer<M extends keyof Methods>(
   subject: Subject,

@@ -2,6 +2,7 @@
 import { useMemo } from "react";
 import * as z from "zod/mini";
 import type { Project, ProjectId, Workspace, WorkspaceId } from "../protocol/generated";
+import { changesOf, queries } from "../protocol/queries";
 import { useOverview } from "./overview";
 import { remembered } from "./remembered";
 
@@ -45,6 +46,8 @@ export function goHome(project: ProjectId): void {
 }
 
 export function goToWorkspace(workspace: { id: WorkspaceId; project: ProjectId }): void {
+  // The host takes its snapshot while the panes are being drawn.
+  void queries.prefetchQuery(changesOf(workspace.id));
   shownWorkspace.set(workspace.id, workspace.project);
   arriveIn(workspace.project);
 }

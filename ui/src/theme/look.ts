@@ -1,7 +1,9 @@
 // The theme, fonts and sizes that the person chose, and how they reach the page.
 import { useEffect, useLayoutEffect, useSyncExternalStore } from "react";
 import * as z from "zod/mini";
+import { whole } from "../language/catalogue";
 import type { Theme } from "../protocol/generated";
+import { painted } from "../protocol/pause";
 import { refresh, useAnswer } from "../protocol/queries";
 import { remembered } from "../state/remembered";
 
@@ -31,6 +33,7 @@ export function stepSizes(by: 1 | -1 | "reset"): void {
 
 export const useThemes = (enabled = true) => useAnswer("preferences", "theme.list", {}, enabled);
 
+const BUNDLED_MONO = '"JetBrains Mono Variable"';
 const root = document.documentElement;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const systemBase = () => (systemDark.matches ? "dark" : "light");
@@ -66,6 +69,10 @@ export function Look() {
       for (const [name] of tokens) root.style.removeProperty(`--${name}`);
     };
   }, [chosen, system, own, textFont, codeFont, textSize, codeSize]);
+  useEffect(() => {
+    // Each is slow the first time, and would hold up the first code or long count on show.
+    void painted().then(() => [document.fonts.load(`1em ${BUNDLED_MONO}`), whole(1000)]);
+  }, []);
   useEffect(() => {
     // The person comes back from the editor where they changed a theme.
     const reread = () => refresh("preferences");

@@ -28,6 +28,7 @@ import {
 } from "react";
 import { createPortal } from "react-dom";
 import type { Highlighted } from "../protocol/generated";
+import { painted } from "../protocol/pause";
 import { colouring, setColours } from "./colours";
 import { editorTheme } from "./editorTheme";
 import { FindBar } from "./FindBar";
@@ -192,6 +193,18 @@ export function CodeView(props: CodeViewProps) {
         ))}
     </>
   );
+}
+
+/** The first editor adds the style sheets and loads the font, which takes as long as a file may. */
+export async function rehearse(): Promise<void> {
+  const parent = document.body.appendChild(document.createElement("div"));
+  parent.className = styles.rehearsal ?? "";
+  parent.inert = true;
+  const extensions = [READING, lineNumbers(), EditorView.lineWrapping];
+  const view = new EditorView({ parent, doc: "a b\nc", extensions });
+  await painted();
+  view.destroy();
+  parent.remove();
 }
 
 const readerOf = (view: EditorView): Reader => ({

@@ -14,7 +14,7 @@ import {
 import { Answered } from "../components/Answered";
 import { FileContext, Markdown } from "../markdown/Markdown";
 import type { AtPath, Passage, RelPath, WorkspaceId } from "../protocol/generated";
-import { ofVersion, useFile } from "./answers";
+import { fileAt, ofVersion } from "./answers";
 import { addressOf } from "./ImageView";
 import { text } from "./messages";
 import type { ReaderProps } from "./reading";
@@ -142,7 +142,7 @@ export function FilesOf({ workspace, children }: { workspace: WorkspaceId; child
 }
 
 function Picture({ at, alt }: { at: AtPath; alt: string }) {
-  const { data, isPending } = useFile(at);
+  const { data, isPending } = useQuery(fileAt(at));
   const address = useMemo(() => data && addressOf(at.path, data), [at.path, data]);
   if (address) return <img src={address} alt={alt} />;
   return (

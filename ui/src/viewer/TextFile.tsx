@@ -7,9 +7,9 @@ import { Segments } from "../components/Segments";
 import { Loading } from "../components/Spinner";
 import { openInEditor } from "../editor/open";
 import { useKeys } from "../keys/bindings";
-import type { AtPath, FileContent } from "../protocol/generated";
+import type { AtPath } from "../protocol/generated";
 import { useFocusOnShow } from "../state/layout";
-import { useColours } from "./answers";
+import { type ShownText, useColours } from "./answers";
 import type { CodeViewProps } from "./CodeView";
 import { Header } from "./Header";
 import { ImageView, isDrawing } from "./ImageView";
@@ -40,18 +40,14 @@ const isMarkdown = (path: string) => /\.(md|markdown)$/i.test(path);
 const SURELY_PREVIEWED = 85_000;
 const SETTLE_MS = 400;
 
-export function TextFile(props: {
-  at: AtPath;
-  tab: string;
-  content: Extract<FileContent, { kind: "text" }>;
-}) {
+export function TextFile(props: { at: AtPath; tab: string; content: ShownText }) {
   const { at, tab, content } = props;
-  const { text: code, version } = content;
+  const { text: code, version, cut } = content;
   const { workspace, path } = at;
   const ownTab = tab === tabOfFile(path);
   const previewable = ownTab && (isMarkdown(path) || isDrawing(path));
   const [mode, setMode] = useState<Mode>(
-    previewable && code.length < SURELY_PREVIEWED ? "preview" : "source",
+    previewable && !cut && code.length < SURELY_PREVIEWED ? "preview" : "source",
   );
   const [reader, setReader] = useState<Reader | null>(null);
   const [topLine, setTopLine] = useState(() => topLineOf(at));
@@ -106,7 +102,7 @@ export function TextFile(props: {
     togglePreview: previewable ? () => want(mode === "source" ? "preview" : "source") : undefined,
     quote: () => quoteToChat(at, quoted(path, selected, reader?.selectedText())),
     comment: () => onComment(selected.line, selected.endLine),
-    copy: () => copy(reader?.selectedText() || code),
+    copy: cut ? undefined : () => copy(reader?.selectedText() || code),
     edit: () => openInEditor(at, selected.line),
   };
   const latest = useEffectEvent(() => actions);
@@ -116,9 +112,10 @@ export function TextFile(props: {
   }, [tab]);
 
   const reading: ReaderProps = {
-    ref: setReader,
+    // A line to go to, or one with a comment, may not have come yet.
+    ref: cut ? null : setReader,
     at,
-    notes,
+    notes: cut ? [] : notes,
     startAt: topLine,
     onScrolled: setTopLine,
     onSelected(now) {
@@ -141,8 +138,7 @@ export function TextFile(props: {
           {mode === "source" ? (
             <Source
               {...reading}
-              code={code}
-              version={version}
+              content={content}
               finds={finds}
               onLines={({ line, endLine }) => onComment(line, endLine)}
             />
@@ -170,11 +166,15 @@ export function TextFile(props: {
   );
 }
 
-function Source(props: ReaderProps & Omit<CodeViewProps, "label"> & { version: string }) {
+function Source({
+  content,
+  ...props
+}: ReaderProps & Pick<CodeViewProps, "finds" | "onLines"> & { content: ShownText }) {
   const CodeView = useCodeView();
-  const colours = useColours(props.at, props.code, props.version, props.startAt);
+  const colours = useColours(props.at, content, props.startAt);
+  const { text: code, version } = content;
   return CodeView ? (
-    <CodeView {...props} label={props.at.path} colours={colours} />
+    <CodeView {...props} label={props.at.path} code={code} version={version} colours={colours} />
   ) : (
     <Loading label={text.loading} />
   );

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { Binary, FileQuestionMark, FileWarning, Link } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Answered } from "../components/Answered";
@@ -8,11 +9,10 @@ import { size } from "../language/format";
 import { hostIsHere } from "../platform/where";
 import type { AtPath, FileContent } from "../protocol/generated";
 import { closeDocument } from "../state/layout";
-import { useFile } from "./answers";
 import { Header } from "./Header";
 import { ImageView } from "./ImageView";
 import { text } from "./messages";
-import { tabOfFile } from "./showFile";
+import { fileToShow, tabOfFile } from "./showFile";
 import { TextFile } from "./TextFile";
 import styles from "./viewer.module.css";
 
@@ -29,7 +29,7 @@ export function Viewer({ workspace, argument: path }: InWorkspace & { argument: 
 export function FileBody({ at, tab }: { at: AtPath; tab: string }) {
   return (
     <div className={styles.viewer} data-viewer>
-      <Answered query={useFile(at)}>
+      <Answered query={useQuery(fileToShow(at))}>
         {(content) =>
           content.kind === "text" ? (
             <TextFile at={at} tab={tab} content={content} />

@@ -3,17 +3,29 @@ import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query"
 import type { Failure } from "../protocol/failure";
 import type { AtPath, FileContent, Highlighted } from "../protocol/generated";
 import { call, type Params, type Result } from "../protocol/host";
+import { painted } from "../protocol/pause";
 import { filesOf, queries } from "../protocol/queries";
 
-export function useFile(at: AtPath) {
+/** `cut` marks the first lines of a text whose rest is on its way. */
+export type Shown = FileContent & { cut?: boolean };
+export type ShownText = Extract<Shown, { kind: "text" }>;
+
+/** `opensAtTop` is asked at the first read. If so, the first lines of a long text come ahead. */
+export function fileAt(at: AtPath, opensAtTop = () => false) {
   const queryKey = [filesOf(at.workspace), "file.read", at];
-  return useQuery<FileContent, Failure>({
+  return queryOptions<Shown, Failure>({
     queryKey,
     async queryFn() {
-      const known = queries.getQueryData<FileContent>(queryKey);
-      const same =
-        known?.kind === "text" && (await call("file.version", at)).version === known.version;
-      return same ? known : call("file.read", at);
+      const known = queries.getQueryData<Shown>(queryKey);
+      if (known?.kind === "text" && !known.cut) {
+        if ((await call("file.version", at)).version === known.version) return known;
+      } else if (!known && opensAtTop()) {
+        const { content, cut } = await call("file.opening", at);
+        if (!cut) return content;
+        queries.setQueryData<Shown>(queryKey, { ...content, cut });
+        await painted();
+      }
+      return call("file.read", at);
     },
   });
 }
@@ -38,10 +50,10 @@ export function ofVersion<M extends "file.highlight" | "file.outline" | "file.pr
 const SHORT_TEXT = 40_000;
 const ROUGH_STEP = 100;
 
-export function useColours(at: AtPath, code: string, version: string, topLine: number) {
+export function useColours(at: AtPath, { text, version, cut }: ShownText, topLine: number) {
   const fits = (colours?: Highlighted) => colours?.version === version && colours.runs.length > 0;
-  const long = code.length > SHORT_TEXT;
-  const whole = useQuery(ofVersion(version, "file.highlight", at)).data;
+  const long = cut || text.length > SHORT_TEXT;
+  const whole = useQuery({ ...ofVersion(version, "file.highlight", at), enabled: !cut }).data;
   const near = Math.round(topLine / ROUGH_STEP) * ROUGH_STEP;
   const rough = useQuery({
     ...ofVersion(version, "file.highlight", { ...at, near }),

@@ -2,6 +2,7 @@
 import { useEffect } from "react";
 import { create } from "zustand";
 import { reportFailure } from "../components/toasts";
+import { painted } from "../protocol/pause";
 
 const useLoaded = create<Partial<typeof import("./CodeView")>>(() => ({}));
 
@@ -13,10 +14,22 @@ export function useCodeView() {
   return useLoaded().CodeView;
 }
 
-/** Loads it once the window has settled, so that the first file does not wait. */
+const SETTLED_MS = 2000;
+let prepared = false;
+
+/** So that the first file does not wait for the editor. */
+export function prepareCodeView(): void {
+  if (prepared) return;
+  prepared = true;
+  painted()
+    .then(load)
+    .then(() => import("./CodeView"))
+    .then(({ rehearse }) => rehearse(), reportFailure);
+}
+
 export function PreloadCodeView() {
   useEffect(() => {
-    const timer = setTimeout(load, 1000);
+    const timer = setTimeout(prepareCodeView, SETTLED_MS);
     return () => clearTimeout(timer);
   }, []);
   return null;

@@ -1,5 +1,5 @@
 import { Columns2, PanelBottom, PanelLeft, PanelRight, PanelsTopLeft, X } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { type ComponentType, memo, useEffect, useRef } from "react";
 import type { InWorkspace } from "../app/parts";
 import { useContributions } from "../app/useContributions";
 import { Button, IconButton } from "../components/Button";
@@ -68,6 +68,15 @@ export function Strip(props: InWorkspace & { group: Group; arrangement: Arrangem
   );
 }
 
+// A change of tab draws the strips again, and must not draw what is in every tab.
+const Part = memo(({ View, workspace }: InWorkspace & { View: ComponentType<InWorkspace> }) => (
+  <View workspace={workspace} />
+));
+type InDocument = InWorkspace & { argument: string };
+const Opened = memo(({ View, ...props }: InDocument & { View: ComponentType<InDocument> }) => (
+  <View {...props} />
+));
+
 function useTabs({ workspace, group, arrangement }: Parameters<typeof Strip>[0]): Tab[] {
   const { panes, documents: kinds } = useContributions();
   const open = documents.useValue(workspace.id);
@@ -81,9 +90,9 @@ function useTabs({ workspace, group, arrangement }: Parameters<typeof Strip>[0])
     id,
     title,
     icon,
-    badge: Badge && <Badge workspace={workspace} />,
-    actions: Actions && <Actions workspace={workspace} />,
-    content: <View workspace={workspace} />,
+    badge: Badge && <Part View={Badge} workspace={workspace} />,
+    actions: Actions && <Part View={Actions} workspace={workspace} />,
+    content: <Part View={View} workspace={workspace} />,
     menu: moves(id),
   }));
   for (const document of open) {
@@ -96,7 +105,7 @@ function useTabs({ workspace, group, arrangement }: Parameters<typeof Strip>[0])
       title: kind.title(document.argument),
       tip: document.argument,
       icon: kind.icon,
-      content: <kind.View workspace={workspace} argument={document.argument} />,
+      content: <Opened View={kind.View} workspace={workspace} argument={document.argument} />,
       onClose,
       menu: [
         { icon: X, label: text.closeTab, onSelect: onClose },

@@ -7,6 +7,7 @@ import { subscriptions } from "../protocol/host";
 import { filesOf, refresh } from "../protocol/queries";
 import type { Group } from "../state/layout";
 import { useOverview } from "../state/overview";
+import { useSettled, useSettling } from "../state/settled";
 import { useArrangement } from "./arrangement";
 import { Split } from "./Split";
 import { Strip } from "./Strip";
@@ -35,7 +36,10 @@ export function Workbench({ workspace }: InWorkspace) {
 }
 
 export function useFreshFiles(workspace: WorkspaceId): void {
+  useSettling(workspace);
+  const settled = useSettled(workspace);
   useEffect(() => {
+    if (!settled) return undefined;
     const outdate = () => refresh(filesOf(workspace));
     const standing = (overview = useOverview.getState()) =>
       overview.workspaces[workspace]?.standing.kind;
@@ -59,5 +63,5 @@ export function useFreshFiles(workspace: WorkspaceId): void {
       stopStanding();
       window.removeEventListener("focus", outdate);
     };
-  }, [workspace]);
+  }, [workspace, settled]);
 }

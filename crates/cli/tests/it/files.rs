@@ -111,6 +111,23 @@ async fn odd_names_list_read_and_diff() {
 }
 
 #[tokio::test]
+async fn a_long_text_opens_with_whole_lines_and_the_version_of_all_of_it() {
+    let (lines, one_line) = ("資料の行\n".repeat(50_000), "資".repeat(200_000));
+    let task = Task::with_files([("short", "a\n"), ("lines", &lines), ("line", &one_line)]).await;
+    let short = task.app.call::<call::file_opening>(task.at("short")).await;
+    assert_eq!((short.content, short.cut), (task.read("short").await, false));
+
+    for (path, start) in
+        [("lines", "資料の行\n".repeat(1_259) + "資料の行"), ("line", "資".repeat(5_461))]
+    {
+        let opening = task.app.call::<call::file_opening>(task.at(path)).await;
+        let version = task.app.call::<call::file_version>(task.at(path)).await.version.unwrap();
+        let content = FileContent::Text { text: start, version, replaced: false };
+        assert_eq!((opening.content, opening.cut), (content, true));
+    }
+}
+
+#[tokio::test]
 async fn a_file_with_a_mark_and_crlf_reads_and_colours_like_a_clean_one() {
     let clean = "// 😀\nconst total = 1;\n";
     let saved = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
