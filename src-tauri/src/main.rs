@@ -6,6 +6,8 @@ mod access;
 mod attention;
 mod bridge;
 #[cfg(target_os = "linux")]
+mod graphics;
+#[cfg(target_os = "linux")]
 mod linux;
 mod menu;
 mod notifications;
@@ -35,6 +37,8 @@ struct Arguments {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    #[cfg(target_os = "linux")]
+    graphics::spare_the_emulator();
     let open_path = Arguments::parse().path.map(std::path::absolute).transpose()?;
     let bridge = Bridge::new();
     // If there is no data directory, the window says why.

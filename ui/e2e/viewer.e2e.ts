@@ -63,6 +63,17 @@ test("a long file is coloured, outlined and searched, and keeps its place throug
   await expect.poll(() => typedIn(app.label("Message"))).toBe("cart.js:70\n```js\nabove7\n```\n");
 });
 
+test("a very long file shows its start, then all of it", async ({ app, machine }) => {
+  const shop = machine.repository("shop", { "cart.js": numbered(20_000, "step") });
+  await app.start({ path: shop.path });
+  await goTo(app, "Project folder");
+  await openFile(app, "cart.js");
+  await shows(app.css(".cm-content:focus .token-function"), "step1");
+
+  await app.press(control(Key.END));
+  await shows(app.css(".cm-content .token-function"), "step20000");
+});
+
 test("typing offers the agent or the person's editor, and a line takes a comment", async ({
   app,
   machine,

@@ -1,3 +1,4 @@
+import { Origin } from "selenium-webdriver";
 import { expect, Key, says, test, type Window } from "./harness";
 import { control, fromPalette, goTo, openFile, shows, startTask, typedIn } from "./steps";
 
@@ -59,6 +60,46 @@ test("the palette, the text search and the tree find things", async ({ app, mach
 
   await fromPalette(app, "quibble");
   await shows(app.role("log"), "Done.");
+});
+
+test("a border moves by pointer and keys within bounds, and a control shows its tip", async ({
+  app,
+  machine,
+}) => {
+  await app.start({ path: machine.repository("shop", FILES).path });
+  await goTo(app, "Project folder");
+  const border = app.label("Resize the side panel");
+  const width = () =>
+    app.driver.executeScript<number>("return document.getElementById('side')?.offsetWidth");
+  const drag = async (x: number) =>
+    app.driver
+      .actions()
+      .move({ origin: await border.appears() })
+      .press()
+      .move({ origin: Origin.POINTER, x })
+      .release()
+      .perform();
+  await border.appears();
+  const usual = await width();
+
+  await drag(-100);
+  await expect.poll(width).toBe(usual + 100);
+  await drag(400);
+  await expect.poll(width).toBe(210);
+  await border.type(Key.ARROW_LEFT);
+  await expect.poll(width).toBe(242);
+  await goTo(app, "New task");
+  await goTo(app, "Project folder");
+  await expect.poll(width).toBe(242);
+
+  await app.driver
+    .actions()
+    .move({ origin: await app.role("button", "Attach images").appears() })
+    .perform();
+  await shows(app.css("[role=tooltip]"), "Attach images");
+  await app.screenshot("tip");
+  await app.press(Key.SHIFT);
+  await app.css("[role=tooltip]").disappears();
 });
 
 test("each workspace keeps its own tabs, split and regions, and keys can be rebound", async ({

@@ -49,8 +49,11 @@ export async function paintedAfter(
      const has = (selector, text = "") =>
        [...document.querySelectorAll(selector)].some((it) => it.textContent.includes(text));
      const press = (it) => it?.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
-     const pressTab = (name) =>
-       press([...document.querySelectorAll("[role=tab]")].find((it) => it.textContent.startsWith(name)));
+     const pressTab = (name) => {
+       const tab = [...document.querySelectorAll("[role=tab]")].find((it) => it.textContent.startsWith(name));
+       if (tab) window.tabPressedAfter ??= performance.now() - began;
+       press(tab);
+     };
      const began = performance.now();
      press(arguments[0]);
      arguments[0].click();

@@ -73,10 +73,14 @@ test("many changes in the window", async ({ app, machine }) => {
 });
 
 test("many specs in the window", async ({ app, machine }) => {
-  // Opening the workspace starts to read the specs, so the clock starts there.
+  // The tab is pressed as soon as it is there, while the workspace's first snapshot is being taken.
   const shown = `(pressTab("Specs"), has("[role=tree][aria-label=Specs] [role=treeitem]"))`;
-  const targets = { "10,000 specs: the tree": 600 };
-  await inFreshWindows({ app, machine }, manySpecs(machine), targets, () =>
-    paintedAfter(app, projectFolder(app), shown),
-  );
+  const targets = {
+    "10,000 specs, cold: the tree, from its tab": 600,
+    "10,000 specs, cold: the tree, from opening the workspace": 600,
+  };
+  await inFreshWindows({ app, machine }, manySpecs(machine), targets, async () => {
+    const [all] = await paintedAfter(app, projectFolder(app), shown);
+    return [all - (await app.driver.executeScript<number>("return tabPressedAfter")), all];
+  });
 });

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { accessSync, readFileSync, statSync } from "node:fs";
+import { accessSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Builder, type WebDriver } from "selenium-webdriver";
@@ -7,6 +7,10 @@ import { vi } from "vitest";
 import { PATIENCE } from "./locator";
 import { binary, type Machine, stop } from "./machine";
 import { Page } from "./page";
+
+/** With no graphics card, the app keeps its compositor only for screenshots. The benchmark takes none. */
+const AS_FOR_A_PERSON = import.meta.env.MODE === "bench" &&
+  !existsSync("/dev/dri") && { WEBKIT_DISABLE_COMPOSITING_MODE: "1" };
 
 type Launch = {
   /** The PATH argument. */
@@ -60,6 +64,7 @@ export class Window extends Page {
     const server = this.machine.start("WebKitWebDriver", [`--port=${port}`], {
       TAURI_WEBVIEW_AUTOMATION: "true",
       GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
+      ...(program === "signalbox-desktop" && AS_FOR_A_PERSON),
       ...env,
     });
     server.stdout?.resume();
