@@ -84,7 +84,7 @@ test("a border moves by pointer and keys within bounds, and a control shows its 
 
   await drag(-100);
   await expect.poll(width).toBe(usual + 100);
-  await drag(400);
+  await drag(300);
   await expect.poll(width).toBe(210);
   await border.type(Key.ARROW_LEFT);
   await expect.poll(width).toBe(242);

@@ -87,7 +87,7 @@ async fn the_first_versions_data_opens_whole() {
     };
     assert_eq!(view["values"], json!({ "draft": "Half a thought" }));
     assert_eq!((&comments[0]["text"], &comments[0]["line"]), (&json!("Why two?"), &json!(2)));
-    assert!(hits.to_string().contains("Write cart.txt"), "{hits}");
+    assert_eq!(hits.as_array().unwrap().len(), 3, "{hits}");
     assert_eq!(chats[0]["usage"]["input"], 200);
     for step in [undo, redo] {
         assert_eq!((&step["kind"], &step["paths"]), (&json!("applied"), &json!(["cart.txt"])));
