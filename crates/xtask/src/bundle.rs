@@ -17,7 +17,8 @@ pub(crate) const SHIPPED: &str = "-p signalbox -p signalbox-desktop -p signalbox
     --bins --example empty --features signalbox-desktop/baseline";
 /// Only without debug assertions does the server crate carry the UI.
 const DEBUG: &str = "--workspace --exclude xtask --bins --examples \
-    --config profile.dev.package.signalbox-server.debug-assertions=false";
+    --config profile.dev.package.signalbox-server.debug-assertions=false \
+    --config profile.dev.package.rust-embed.debug-assertions=false";
 
 const USUAL: &[&str] = if cfg!(windows) {
     &["nsis"]
