@@ -16,7 +16,7 @@ chmod 755 "$stage"
 mkdir -p "$stage/bin" "$stage/ui/node_modules"
 cp -r "$checkout/ui/e2e" "$checkout/ui/package.json" "$stage/ui"
 # Vite writes into the nearest node_modules, and the real one is lent read-only.
-mkdir "$stage/ui/e2e/node_modules"
+mkdir -p "$stage/ui/e2e/node_modules"
 for profile in debug release; do
   [ ! -e "$checkout/target/$profile/scripted-model" ] || model=$checkout/target/$profile/scripted-model
 done

@@ -119,7 +119,8 @@ fn setting(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The bundler knows only gzip, and xz makes the download a third smaller.
+/// Compresses a .deb anew. The two binaries are much alike, and xz sees that only if its dictionary
+/// holds a whole one, which neither the bundler nor dpkg-deb offers.
 fn repack(made: &Path, installer: &Path, debug: bool) -> Result<()> {
     let files = made.with_extension("files");
     run(command("dpkg-deb --raw-extract").arg(made).arg(&files))?;
@@ -128,9 +129,14 @@ fn repack(made: &Path, installer: &Path, debug: bool) -> Result<()> {
     let control = files.join("DEBIAN/control");
     let depends = format!("\nDepends: libc6 (>= {}), ", libc.trim());
     fs::write(&control, fs::read_to_string(&control)?.replace("\nDepends: ", &depends))?;
-    let compression = if debug { "-Zgzip -z1" } else { "-Zxz -z9" };
-    let pack = format!("dpkg-deb --root-owner-group {compression} --build");
-    run(command(&pack).arg(&files).arg(installer))?;
+    run(command("dpkg-deb --root-owner-group -Znone --build").arg(&files).arg(made))?;
+
+    empty(&files)?;
+    let filter = if debug { "preset=0" } else { "preset=9,dict=128MiB" };
+    run(command("ar x").arg(made).current_dir(&files))?;
+    run(command(&format!("xz -T1 --x86 --lzma2={filter} data.tar")).current_dir(&files))?;
+    let members = ["debian-binary", "control.tar", "data.tar.xz"];
+    run(command("ar rcD").arg(installer).args(members).current_dir(&files))?;
     Ok(fs::remove_dir_all(files)?)
 }
 

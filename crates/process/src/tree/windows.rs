@@ -26,8 +26,7 @@ impl Tree {
     }
 
     pub(crate) async fn spawn(command: Command, _: &Environment) -> io::Result<Self> {
-        let mut flags = CreationFlags(Default::default());
-        flags.0.0 = CREATE_NO_WINDOW;
+        let flags = CreationFlags(CREATE_NO_WINDOW);
         CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
     }
 
