@@ -50,9 +50,8 @@ async fn relay(app: &AppHandle, words: &Words) -> Result<()> {
     loop {
         let glance = Arc::new(overview.glance(words));
         if shown.replace(glance.clone()).as_ref() != Some(&glance) {
-            let (handle, waiting) = (app.clone(), glance.waiting);
-            let show = move || note_failure("show the tray", tray::show(&handle, &glance));
-            note_failure("reach the tray", app.run_on_main_thread(show));
+            let waiting = glance.waiting;
+            on_main_thread(app, move |app| note_failure("show the tray", tray::show(app, &glance)));
             notifications::badge(app, waiting).await;
         }
         let notice = notices.next().await?;
@@ -61,9 +60,18 @@ async fn relay(app: &AppHandle, words: &Words) -> Result<()> {
         }
         if notice.seq > first.seq
             && let Some(news) = overview.apply(notice.event, words)
-            && !window::is_in_front(app)
         {
-            note_failure("notify", notifications::tell(app, news));
+            on_main_thread(app, |app| {
+                if !window::is_in_front(app) {
+                    note_failure("notify", notifications::tell(app, news));
+                }
+            });
         }
     }
+}
+
+/// Never waits: on quitting, the main thread waits for the host, which runs on these threads.
+fn on_main_thread(app: &AppHandle, work: impl FnOnce(&AppHandle) + Send + 'static) {
+    let handle = app.clone();
+    note_failure("reach the main thread", app.run_on_main_thread(move || work(&handle)));
 }

@@ -160,7 +160,8 @@ test("an update is offered where a source is configured, and refused without its
     path: machine.repository("shop", { "cart.js": "" }).path,
     env: { SIGNALBOX_UPDATE_URL: url, SIGNALBOX_UPDATE_KEY: key },
   });
-  await shows(app, "Signalbox 99.0.0 is available.");
+  // A notice stays while the pointer is on it.
+  await app.text("Signalbox 99.0.0 is available.").click();
   await app.role("button", "Install and restart").click();
   await shows(app, /Could not download the update: .*signature/);
 });

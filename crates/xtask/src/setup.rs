@@ -81,7 +81,9 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
     if works("apt-get --version") {
         let extras = match purpose {
             Purpose::Bench => " python3 ripgrep",
-            Purpose::Bundle => " libayatana-appindicator3-dev librsvg2-dev xdg-utils xz-utils file",
+            Purpose::Bundle => {
+                " libayatana-appindicator3-dev librsvg2-dev xdg-utils xz-utils file desktop-file-utils"
+            }
             Purpose::Cross => " clang llvm",
             _ => "",
         };
