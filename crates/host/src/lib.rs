@@ -24,6 +24,7 @@ mod landing;
 mod lease;
 mod lifetime;
 mod mcp;
+mod memory;
 mod models;
 mod money;
 mod permissions;

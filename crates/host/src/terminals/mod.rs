@@ -144,6 +144,10 @@ impl Host {
         self.announce_terminals(&workspace).await;
         if let Some(started) = started {
             started.terminal.end().await;
+            tokio::task::spawn_blocking(move || {
+                drop(started);
+                crate::memory::release();
+            });
         }
         Ok(())
     }
