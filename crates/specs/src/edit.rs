@@ -34,10 +34,13 @@ impl Edit {
     pub fn apply(edits: &[Self], file: &[u8]) -> Result<Vec<u8>> {
         // The body need not be UTF-8.
         let head = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let body = Block::find(head).and_then(|block| block.body).ok_or_else(|| {
-            Error::invalid("Its frontmatter is missing, unclosed or not UTF-8.")
-                .hint("Mend the file with an ordinary edit.")
-        })?;
+        // Dashes that such a byte follows close nothing.
+        let is_closed = |body: &usize| *body == file.len() || head[..*body].ends_with('\n');
+        let body =
+            Block::find(head).and_then(|block| block.body).filter(is_closed).ok_or_else(|| {
+                Error::invalid("Its frontmatter is missing, unclosed or not UTF-8.")
+                    .hint("Mend the file with an ordinary edit.")
+            })?;
         let mut text = head[..body].to_owned();
         for edit in edits {
             text = edit.apply_to(&text)?;

@@ -1,13 +1,13 @@
 //! A reply's stream in each protocol, and the next request, which sends that reply back.
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use model::{Api, Message};
 use providers::{Catalogue, Model, Provider, ProviderSpec, Request};
 
 static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
-    let catalogue = Catalogue::bundled();
+    let catalogue = Arc::new(Catalogue::bundled());
     let model = |api| {
         let address = serde_json::from_value("http://127.0.0.1/v1".into()).ok()?;
         let spec = ProviderSpec::new(api, address, None);

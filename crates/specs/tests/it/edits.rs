@@ -123,3 +123,12 @@ proptest! {
         prop_assert_eq!((spec.name(), spec.tags), (text.trim().into(), vec![text.trim().into()]));
     }
 }
+
+#[test]
+fn dashes_before_a_byte_that_is_not_utf8_close_no_frontmatter() {
+    let title = [edit("title", Change::Set("New".into()))];
+
+    assert!(Edit::apply(&title, b"---\nid: a\n---\xff\nBody\n").is_err());
+    let closed = Edit::apply(&title, b"---\nid: a\n---\n\xff").unwrap();
+    assert_eq!(closed, b"---\nid: a\ntitle: New\n---\n\xff");
+}
