@@ -98,6 +98,7 @@ test("a hunk and a file are reverted from the review, and come back", async ({
   const steps = app.role("list", "History");
   await steps.role("button", "Redo").click();
   await holds(onlyChai);
+  await expect.poll(() => steps.role("button", "Redo").texts()).toHaveLength(1);
   await steps.role("button", "Redo").click();
   await holds(RAISED);
 });

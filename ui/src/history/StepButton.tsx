@@ -2,7 +2,7 @@ import { Redo2, Undo2 } from "lucide-react";
 import { useEffect } from "react";
 import { Button } from "../components/Button";
 import type { Receipt, Step, WorkspaceId } from "../protocol/generated";
-import { filesOf, refresh, useAction } from "../protocol/queries";
+import { filesOf, queries, refresh, useAction } from "../protocol/queries";
 import styles from "./history.module.css";
 import { text } from "./messages";
 import { travel, useSteps, type Way } from "./steps";
@@ -13,7 +13,11 @@ export function StepButton(props: {
   labels: Record<Way, string>;
 }) {
   const way = props.step.undone === null ? "undo" : "redo";
-  const act = useAction(() => travel(way, props.workspace, [props.step.id]));
+  const act = useAction(async () => {
+    await travel(way, props.workspace, [props.step.id]);
+    // Busy until its word has turned, or a second click could do the opposite of what it read.
+    await queries.refetchQueries({ queryKey: [filesOf(props.workspace), "history.list"] });
+  });
   return (
     <Button
       variant="quiet"
