@@ -1,7 +1,7 @@
 import { existsSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { calls, expect, says, test, type Window } from "./harness";
-import { goTo, inbox, shows, startTask } from "./steps";
+import { goTo, inbox, reviewChanges, shows, startTask } from "./steps";
 
 const PRICES = [
   "tea",
@@ -78,7 +78,7 @@ test("a hunk and a file are reverted from the review, and come back", async ({
   await model.script(raises);
   await app.start({ path: shop.path, theme: "dark" });
   await startTask(app, "Raise two prices");
-  await app.role("button", /^Review changes/).click();
+  await reviewChanges(app);
   const review = app.role("region", "Review");
   const holds = (text: string) =>
     expect.poll(() => shop.worktrees()[0]?.read("prices.js")).toBe(text);

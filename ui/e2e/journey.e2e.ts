@@ -1,5 +1,5 @@
 import { calls, expect, says, test } from "./harness";
-import { askToLand, goTo, inbox, shows, startTask } from "./steps";
+import { askToLand, goTo, inbox, reviewChanges, shows, startTask } from "./steps";
 
 const BROKEN = "exports.total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n";
 const FIXED = BROKEN.replace("item.price", "item.price * item.quantity");
@@ -35,7 +35,7 @@ test("a task is written in a worktree, reviewed, lands, and outlives a restart",
   await app.label("Receipt").appears();
   expect(JSON.stringify((await model.requests()).at(-1))).toContain("The cart adds up.");
 
-  await app.role("button", /^Review changes/).click();
+  await reviewChanges(app);
   const review = app.role("region", "Review");
   await shows(review.css("[data-change=added]"), FIXED.trim());
   await shows(review.css("[data-change=removed]"), BROKEN.trim());

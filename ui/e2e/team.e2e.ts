@@ -1,5 +1,5 @@
 import { calls, expect, says, test } from "./harness";
-import { inbox, shows, startTask } from "./steps";
+import { inbox, reviewChanges, shows, startTask } from "./steps";
 
 const CART = "export const total = (items) => items.reduce((sum, it) => sum + it.price, 0);\n";
 const cart = (term: string) => ({ path: "cart.js", content: CART.replace("it.price", term) });
@@ -108,7 +108,7 @@ test("a subagent's transcript opens from its parent's, and a reviewer's drafts a
     .role("button", /honour quantity/)
     .click();
 
-  await app.role("button", "Review changes").click();
+  await reviewChanges(app);
   await app.role("button", "Ask for a review").click();
   await app.text("The reviewer left 2 drafts").appears();
   await app.screenshot("reviewer-drafts");
