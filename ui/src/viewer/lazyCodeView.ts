@@ -7,7 +7,7 @@ import { painted } from "../protocol/pause";
 const useLoaded = create<Partial<typeof import("./CodeView")>>(() => ({}));
 
 const load = () =>
-  import("./CodeView").then(({ CodeView }) => useLoaded.setState({ CodeView }), reportFailure);
+  import("./CodeView").then((chunk) => useLoaded.setState({ ...chunk }), reportFailure);
 
 export function useCodeView() {
   useEffect(() => void load(), []);
@@ -23,8 +23,7 @@ export function prepareCodeView(): void {
   prepared = true;
   painted()
     .then(load)
-    .then(() => import("./CodeView"))
-    .then(({ rehearse }) => rehearse(), reportFailure);
+    .then(() => useLoaded.getState().rehearse?.());
 }
 
 export function PreloadCodeView() {
