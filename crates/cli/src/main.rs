@@ -74,7 +74,7 @@ enum Command {
     Revert(history::Revert),
     /// Commit the project folder's files
     Commit(commit::Commit),
-    /// Show what snapshots, worktrees and archives take up
+    /// Show what snapshots, worktrees, archives and package caches take up
     Storage(project::Storage),
     /// Bring a workspace's files onto its base branch
     Land(land::Land),

@@ -79,6 +79,9 @@ pub(crate) struct Storage {
     /// First drop this project's old snapshots. Its past turns can then not be undone or redone
     #[arg(long)]
     prune: bool,
+    /// First delete the packages that this project's sandboxed commands downloaded
+    #[arg(long)]
+    clear_caches: bool,
 }
 
 impl Storage {
@@ -87,10 +90,14 @@ impl Storage {
         if self.prune {
             client.call::<call::storage_prune>(InProject::default()).await?;
         }
+        if self.clear_caches {
+            client.call::<call::storage_clear_caches>(InProject::default()).await?;
+        }
         invocation.print(&client.call::<call::storage_report>(Nothing {}).await?, |report| {
             for used in report {
                 line(&used.project);
                 say(format_args!("{:>10}  snapshots", size(used.snapshots)));
+                say(format_args!("{:>10}  package caches", size(used.caches)));
                 for each in &used.workspaces {
                     let archived = each.workspace.state == WorkspaceState::Archived;
                     let mark = if archived { " (archived)" } else { "" };

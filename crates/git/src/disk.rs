@@ -61,7 +61,7 @@ pub(crate) fn remove(root: &Path, path: &RelPath) -> io::Result<()> {
 }
 
 /// Also where tools have made folders read-only, as Go does with its modules.
-pub(crate) fn remove_folder(folder: &Path) -> io::Result<()> {
+pub fn remove_folder(folder: &Path) -> io::Result<()> {
     if !exists(folder) || fs::remove_dir_all(folder).is_ok() {
         return Ok(());
     }

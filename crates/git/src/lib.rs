@@ -39,7 +39,7 @@ mod worktree;
 pub use archive::Archive;
 pub use checkout::Checkout;
 pub use collisions::{Clash, Contender, Forecasts};
-pub use disk::size_of;
+pub use disk::{remove_folder, size_of};
 pub use include::INCLUDE_FILE;
 pub use landing::{Gate, LandRequest};
 pub use remote::Pushed;

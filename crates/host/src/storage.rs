@@ -1,14 +1,16 @@
 //! What each project takes up in the data directory.
 
 use std::cmp::Reverse;
+use std::fs;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use git::{Retention, size_of};
-use model::{Result, Workspace, WorkspaceKind, WorkspaceState};
+use git::{Retention, remove_folder, size_of};
+use model::{Error, ProjectId, Result, Workspace, WorkspaceKind, WorkspaceState};
 use protocol::{InProject, Nothing, ProjectStorage, StorageMethods, WorkspaceStorage};
 
-use crate::{Session, blocking};
+use crate::lease::WriteLease;
+use crate::{Host, Session, blocking};
 
 #[async_trait]
 impl StorageMethods for Session {
@@ -29,7 +31,8 @@ impl StorageMethods for Session {
                     all.filter(|it| it.kind == WorkspaceKind::Managed).map(sized).collect();
                 workspaces.sort_by_key(|it| Reverse(it.bytes));
                 let snapshots = size_of(&host.snapshots_folder(&project.id));
-                report.push(ProjectStorage { project, forgotten, snapshots, workspaces });
+                let caches = size_of(&host.private_caches(&project.id));
+                report.push(ProjectStorage { project, forgotten, snapshots, caches, workspaces });
             }
             Ok(report)
         };
@@ -39,15 +42,40 @@ impl StorageMethods for Session {
     async fn storage_prune(&self, params: InProject) -> Result<Nothing> {
         let project = self.project(params.project).await?;
         let open = self.host.repository(&project.id).await?;
-        let id = project.id;
         // A running turn needs the snapshot that it began with.
-        let all = self.host.db(move |db| db.workspaces(&id)).await?;
-        let leases: Result<Vec<_>> = all.iter().map(|it| self.host.lease_at_rest(it)).collect();
-        let leases = leases?;
+        let leases = self.host.all_at_rest(project.id).await?;
         blocking(move || {
             let _leases = leases;
             open.snapshots.prune(Retention { age: Duration::ZERO, bytes: 0 }).map(|()| Nothing {})
         })
         .await
+    }
+
+    async fn storage_clear_caches(&self, params: InProject) -> Result<Nothing> {
+        let project = self.project(params.project).await?;
+        let folder = self.host.private_caches(&project.id);
+        let leases = self.host.all_at_rest(project.id).await?;
+        blocking(move || {
+            let _leases = leases;
+            // The folder itself stays: a job's sandbox may have it mounted.
+            let inside = fs::read_dir(&folder).into_iter().flatten().flatten();
+            for (path, kind) in inside.map(|entry| (entry.path(), entry.file_type())) {
+                let is_folder = kind.is_ok_and(|kind| kind.is_dir());
+                let removed = if is_folder { remove_folder(&path) } else { fs::remove_file(&path) };
+                removed.map_err(|why| {
+                    Error::io(format_args!("remove {}", path.display()), why)
+                        .hint("Stop the jobs that use it, and try again.")
+                })?;
+            }
+            Ok(Nothing {})
+        })
+        .await
+    }
+}
+
+impl Host {
+    async fn all_at_rest(&self, project: ProjectId) -> Result<Vec<WriteLease>> {
+        let all = self.db(move |db| db.workspaces(&project)).await?;
+        all.iter().map(|it| self.lease_at_rest(it)).collect()
     }
 }

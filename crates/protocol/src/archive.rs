@@ -29,6 +29,8 @@ pub struct ProjectStorage {
     pub forgotten: bool,
     /// The bytes of its snapshots.
     pub snapshots: u64,
+    /// The bytes of the packages that its sandboxed commands downloaded.
+    pub caches: u64,
     /// Largest first. The person's own folders are left out.
     pub workspaces: Vec<WorkspaceStorage>,
 }

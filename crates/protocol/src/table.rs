@@ -107,10 +107,12 @@ methods! {
     }
 
     StorageMethods {
-        /// Measures each project's snapshots, worktrees and archives.
+        /// Measures each project's snapshots, worktrees, archives and package caches.
         "storage.report" => storage_report(Nothing) -> Vec<ProjectStorage>;
         /// Drops all of a project's snapshots but the latest of each workspace.
         "storage.prune" => storage_prune(InProject) -> Nothing;
+        /// Deletes the packages that a project's sandboxed commands downloaded.
+        "storage.clearCaches" => storage_clear_caches(InProject) -> Nothing;
     }
 
     LandingMethods {

@@ -77,10 +77,12 @@ export interface Methods {
   "workspace.detach": { params: InWorkspace; result: Workspace };
   /** Deletes an archived workspace and its chats for good. */
   "workspace.purge": { params: InWorkspace; result: Nothing };
-  /** Measures each project's snapshots, worktrees and archives. */
+  /** Measures each project's snapshots, worktrees, archives and package caches. */
   "storage.report": { params: Nothing; result: Array<ProjectStorage> };
   /** Drops all of a project's snapshots but the latest of each workspace. */
   "storage.prune": { params: InProject; result: Nothing };
+  /** Deletes the packages that a project's sandboxed commands downloaded. */
+  "storage.clearCaches": { params: InProject; result: Nothing };
   /** Lands exactly the snapshot that the person reviewed. */
   "workspace.land": { params: Land; result: Landing };
   /** Merges the base into a workspace. Conflicts stay there, for the agent. */
@@ -1605,6 +1607,10 @@ export type ProjectStorage = { project: Project, forgotten: boolean,
  * The bytes of its snapshots.
  */
 snapshots: number, 
+/**
+ * The bytes of the packages that its sandboxed commands downloaded.
+ */
+caches: number, 
 /**
  * Largest first. The person's own folders are left out.
  */

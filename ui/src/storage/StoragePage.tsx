@@ -1,4 +1,4 @@
-import { Archive, FolderGit2, FolderX, History, type LucideIcon } from "lucide-react";
+import { Archive, FolderGit2, FolderX, History, type LucideIcon, Package } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
@@ -16,8 +16,8 @@ import styles from "./storage.module.css";
 
 const icons = { present: FolderGit2, missing: FolderX, archived: Archive };
 
-const totalOf = ({ snapshots, workspaces }: ProjectStorage) =>
-  workspaces.reduce((sum, { bytes }) => sum + bytes, snapshots);
+const totalOf = ({ snapshots, caches, workspaces }: ProjectStorage) =>
+  workspaces.reduce((sum, { bytes }) => sum + bytes, snapshots + caches);
 
 const states = ({ workspaces }: Overview) =>
   Object.values(workspaces)
@@ -57,6 +57,12 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
     refresh("storage");
     setPruning(false);
   }
+  const clearing = useAction(() =>
+    call("storage.clearCaches", { project: project.id }).then(
+      () => refresh("storage"),
+      reportFailure,
+    ),
+  );
   return (
     <section className={styles.project} aria-label={project.name}>
       <header>
@@ -64,7 +70,7 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
         <span className="truncate">{used.forgotten ? text.forgotten : project.path}</span>
         <strong>{size(totalOf(used))}</strong>
       </header>
-      <ul>
+      <ul className="boxed">
         {used.workspaces.map((each) => (
           <WorkspaceUse key={each.workspace.id} {...each} />
         ))}
@@ -76,6 +82,13 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
         >
           <Button onClick={() => setPruning(true)}>{text.prune}</Button>
         </Row>
+        {used.caches > 0 && (
+          <Row icon={Package} title={text.caches} detail={text.cachesHint} bytes={used.caches}>
+            <Button busy={clearing.isPending} onClick={() => clearing.mutate()}>
+              {text.clearCaches}
+            </Button>
+          </Row>
+        )}
       </ul>
       {pruning && (
         <FormDialog

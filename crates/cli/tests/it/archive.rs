@@ -134,6 +134,23 @@ async fn only_an_archive_is_purged_and_a_branch_with_work_stays() {
     assert_eq!(app.repository.git(&["for-each-ref", "--format=%(refname:short)"]), "main\nworked");
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn package_caches_are_counted_and_cleared_without_following_links() {
+    let app = TestApp::with_files([("a.txt", "a\n")]).await;
+    let (task, _) = app.task().await;
+    let caches = app.home.join("caches").join(task.project.as_str());
+    app.repository.write(caches.join("npm/package.tgz"), [b'p'; 5000]);
+    std::os::unix::fs::symlink(&task.path, caches.join("link")).unwrap();
+    let counted = app.cli(&["storage", "--json"]).await.json()[0]["caches"].as_u64().unwrap();
+    assert!((5000..6000).contains(&counted), "{counted}");
+
+    let after = app.cli(&["storage", "--clear-caches", "--json"]).await.json();
+
+    assert_eq!(after[0]["caches"], 0);
+    assert!(app.files(&task).has("a.txt"));
+}
+
 #[tokio::test]
 async fn a_workspace_that_was_deleted_or_moved_shows_as_missing_and_comes_back() {
     let app = TestApp::with_files([("a.txt", "a\n")]).await;
