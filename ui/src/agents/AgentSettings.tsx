@@ -25,7 +25,7 @@ export function AgentSettings() {
               {text.lookAgain}
             </Button>
           </div>
-          <ul className={rows.providers} aria-label={text.agents}>
+          <ul className="boxed" aria-label={text.agents}>
             {agents.map((agent) => (
               <AgentRow key={agent.id} agent={agent} />
             ))}

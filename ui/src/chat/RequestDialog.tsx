@@ -4,7 +4,7 @@ import { CopyButton } from "../components/CopyButton";
 import { Dialog } from "../components/Dialog";
 import type { ChatId, SentRequest } from "../protocol/generated";
 import { asking } from "../protocol/queries";
-import { useCodeView } from "../viewer/lazyCodeView";
+import { CodeView } from "../viewer/lazyCodeView";
 import styles from "./dialogs.module.css";
 import { text } from "./messages";
 
@@ -20,7 +20,6 @@ export function RequestDialog(props: { chat: ChatId; seq?: number; onClose(): vo
 }
 
 function Sent({ model, body, parts, usage }: SentRequest) {
-  const CodeView = useCodeView();
   const total = parts.reduce((sum, part) => sum + part.tokens, 0);
   const counted = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
   return (
@@ -46,7 +45,7 @@ function Sent({ model, body, parts, usage }: SentRequest) {
           <CopyButton label={text.copyRequest} value={body} />
         </header>
         <div className={styles.body}>
-          {CodeView && <CodeView label={text.requestBody} code={body} />}
+          <CodeView label={text.requestBody} code={body} />
         </div>
       </section>
     </div>

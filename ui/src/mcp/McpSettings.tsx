@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Import } from "lucide-react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import rows from "../models/models.module.css";
 import { call } from "../protocol/host";
 import { asking, useAction } from "../protocol/queries";
 import { projectFolder, useOverview } from "../state/overview";
@@ -26,7 +28,7 @@ export function McpSettings() {
       {({ servers, problems, piFile, configPath }) => (
         <>
           <p className={styles.about}>{text.about}</p>
-          <ul className={styles.servers} aria-label={text.servers}>
+          <ul className={clsx("boxed", styles.servers)} aria-label={text.servers}>
             {servers.map((server) => (
               <ServerRow key={server.name} server={server} workspace={workspace} />
             ))}
@@ -41,7 +43,7 @@ export function McpSettings() {
           ))}
           <AddServer workspace={workspace} first={servers.length === 0} />
           <PiImport file={piFile} />
-          <p className={styles.note}>{text.keptIn(configPath)}</p>
+          <p className={rows.note}>{text.keptIn(configPath)}</p>
         </>
       )}
     </Answered>
@@ -54,7 +56,7 @@ function PiImport({ file }: { file: string | null }) {
   if (!file && !run.data) return null;
   return (
     <section className={styles.card} aria-label={text.importPi}>
-      <div className={styles.line}>
+      <div className={clsx(rows.line, styles.line)}>
         <Import aria-hidden />
         <div role="status">
           <strong>{run.data ? text.imported(run.data.servers) : text.piFound}</strong>

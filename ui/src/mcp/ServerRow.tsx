@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import {
   Circle,
   CircleCheck,
@@ -19,6 +20,7 @@ import { ErrorNotice, Notice } from "../components/ErrorNotice";
 import { type Choice, Menu, MenuItem } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { toast } from "../components/toasts";
+import rows from "../models/models.module.css";
 import { openInBrowser } from "../platform/desktop";
 import { hostIsHere } from "../platform/where";
 import type { McpServer, McpState, WorkspaceId } from "../protocol/generated";
@@ -118,7 +120,7 @@ export function ServerRow(props: { server: McpServer; workspace: WorkspaceId | u
   const Icon = icons[state.kind];
   return (
     <li aria-label={name}>
-      <div className={styles.line}>
+      <div className={clsx(rows.line, styles.line)}>
         <span data-state={state.kind}>
           <Icon aria-hidden />
         </span>

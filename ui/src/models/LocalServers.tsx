@@ -14,7 +14,7 @@ export function LocalServers({ known }: { known: Providers }) {
   const detect = useAction(() => call("provider.detect", {}));
   return (
     <>
-      <ul className={styles.providers}>
+      <ul className="boxed">
         {known.presets.map((preset) => (
           <Preset
             key={preset.id}

@@ -28,7 +28,7 @@ export function ModelSettings() {
             />
           ))}
           <DefaultModel />
-          <ul className={styles.providers} aria-label={text.providers}>
+          <ul className="boxed" aria-label={text.providers}>
             {known.providers.filter(isSetUp).map((provider) => (
               <ProviderRow
                 key={provider.id}

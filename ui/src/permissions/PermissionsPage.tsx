@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { reportFailure } from "../components/toasts";
@@ -22,7 +23,7 @@ function Permissions({ project }: { project: Project }) {
         ) : (
           <>
             <p className={styles.about}>{text.about(project.name)}</p>
-            <ul className={styles.list}>
+            <ul className={clsx("boxed", styles.list)}>
               {permissions.map((permission) => (
                 <Row key={permission.id} {...permission} />
               ))}

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { CircleCheck, QrCode, Smartphone } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { Button } from "../components/Button";
@@ -37,7 +38,7 @@ export function Devices(props: { status: AccessStatus; onChanged(): Promise<unkn
       {devices.length === 0 ? (
         <p className={styles.about}>{text.noDevices}</p>
       ) : (
-        <ul className={styles.list}>
+        <ul className={clsx("boxed", styles.list)}>
           {devices.map(({ name, seenAt }) => (
             <li key={name} aria-label={name}>
               <Smartphone aria-hidden />

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Server, X } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { Button, IconButton } from "../components/Button";
@@ -64,7 +65,7 @@ export function HostsPage() {
       {Boolean(known.data?.length) && (
         <section className={styles.group}>
           <h3>{text.known}</h3>
-          <ul className={styles.list}>
+          <ul className={clsx("boxed", styles.list)}>
             {known.data?.map((host) => (
               <li key={host} aria-label={host}>
                 <Server aria-hidden />

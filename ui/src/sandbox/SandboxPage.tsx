@@ -135,7 +135,7 @@ function Folders({ project, folders }: { project: Project; folders: string[] }) 
       </Field>
       {add.error && <ErrorNotice failure={add.error} />}
       {folders.length > 0 && (
-        <ul aria-label={text.added}>
+        <ul className="boxed" aria-label={text.added}>
           {folders.map((folder) => (
             <li key={folder}>
               <code>{folder}</code>
