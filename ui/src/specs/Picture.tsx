@@ -70,7 +70,7 @@ function curve(points: Point[] = []): string {
 const centre = (box: HTMLElement | null) =>
   box?.scrollIntoView({ block: "nearest", inline: "nearest" });
 
-export default function Picture({ at, picture }: { at: AtPath; picture: SpecPicture }) {
+export function Picture({ at, picture }: { at: AtPath; picture: SpecPicture }) {
   const shownReach = reach.useValue();
   const shown = useMemo(
     () => (shownReach === "near" ? nearTo(at.path, picture) : picture),

@@ -1,9 +1,9 @@
 import { ArrowLeft } from "lucide-react";
-import { lazy, Suspense } from "react";
 import type { InWorkspace } from "../app/parts";
 import { ToSource } from "../comments/ToSource";
 import { Answered } from "../components/Answered";
 import { IconButton } from "../components/Button";
+import { lazily } from "../components/lazily";
 import { Segments } from "../components/Segments";
 import { Loading } from "../components/Spinner";
 import type { AtPath } from "../protocol/generated";
@@ -15,7 +15,10 @@ import { Preview } from "./Preview";
 import styles from "./page.module.css";
 import { goBack, SPEC, specView, trail } from "./showSpec";
 
-const Picture = lazy(() => import("./Picture"));
+const Picture = lazily(
+  async () => (await import("./Picture")).Picture,
+  <Loading label={text.drawing} />,
+);
 
 const views = (["preview", "source", "graph"] as const).map((value) => ({
   value,
@@ -57,11 +60,7 @@ export function SpecView({ workspace, argument: path }: InWorkspace & { argument
 function Graph({ at }: { at: AtPath }) {
   return (
     <Answered query={useAnswer(filesOf(at.workspace), "spec.picture", at)}>
-      {(picture) => (
-        <Suspense fallback={<Loading label={text.drawing} />}>
-          <Picture at={at} picture={picture} />
-        </Suspense>
-      )}
+      {(picture) => <Picture at={at} picture={picture} />}
     </Answered>
   );
 }

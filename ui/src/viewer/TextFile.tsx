@@ -4,7 +4,6 @@ import { useFileComments } from "../comments/useFileComments";
 import { IconButton } from "../components/Button";
 import { copy } from "../components/CopyButton";
 import { Segments } from "../components/Segments";
-import { Loading } from "../components/Spinner";
 import { openInEditor } from "../editor/open";
 import { useKeys } from "../keys/bindings";
 import type { AtPath } from "../protocol/generated";
@@ -13,7 +12,7 @@ import { type ShownText, useColours } from "./answers";
 import type { CodeViewProps } from "./CodeView";
 import { Header } from "./Header";
 import { ImageView, isDrawing } from "./ImageView";
-import { useCodeView } from "./lazyCodeView";
+import { CodeView } from "./lazyCodeView";
 import { text } from "./messages";
 import { SelectionOffer, TypingOffer } from "./Offer";
 import { Outline } from "./Outline";
@@ -170,13 +169,10 @@ function Source({
   content,
   ...props
 }: ReaderProps & Pick<CodeViewProps, "finds" | "onLines"> & { content: ShownText }) {
-  const CodeView = useCodeView();
   const colours = useColours(props.at, content, props.startAt);
   const { text: code, version } = content;
-  return CodeView ? (
+  return (
     <CodeView {...props} label={props.at.path} code={code} version={version} colours={colours} />
-  ) : (
-    <Loading label={text.loading} />
   );
 }
 
