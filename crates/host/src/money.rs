@@ -1,6 +1,7 @@
 //! What was spent, and the caps that stop spending between requests.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use model::{ChatId, Error, ErrorCode, Project, Result, dollars};
 use parking_lot::Mutex;
@@ -8,7 +9,7 @@ use protocol::{
     Budget, CapScope, Caps, ChatUsage, DaySpending, InChat, MoneyMethods, Nothing, SetCap,
     Spending, UsageReport, UsageShare, UsageSpan,
 };
-use store::{Chat, Digest, Spent};
+use store::{Chat, Digest, Spent, Store};
 
 use crate::{Host, Session, blocking};
 
@@ -18,7 +19,7 @@ const ROUNDING: f64 = 1e-9;
 
 /// What config.toml said when it could last be read. A slip in that file must neither lift the
 /// caps nor end the turns that are running.
-pub(crate) type LastCaps = Mutex<Caps>;
+pub(crate) type LastCaps = Arc<Mutex<Caps>>;
 
 pub(crate) fn check_amount(dollars: f64) -> Result<()> {
     if dollars.is_finite() && dollars >= 0.0 {
@@ -30,44 +31,52 @@ pub(crate) fn check_amount(dollars: f64) -> Result<()> {
 
 impl Host {
     pub(crate) async fn check_caps(&self, chat: &ChatId) -> Result<()> {
-        let caps = self.caps().await;
-        let chat = self.chats_budget(self.chat(chat).await?, caps).await?;
-        let chat_hint = "Raise the cap to go on. On the command line, that is --max-cost.";
-        let day_hint = "Raise the cap to go on, or wait until midnight. In config.toml, it is \
-                        day under [caps].";
-        within(&chat, "This chat has", "its cap", chat_hint)?;
-        // Adding up the day costs more with each request, so it is done only for a cap.
-        if caps.day.is_none() {
-            return Ok(());
-        }
-        within(&self.todays_budget(caps).await?, "Today's chats have", "the daily cap", day_hint)
+        let chat = chat.clone();
+        let check = move |db: &Store, caps: Caps| {
+            let chat_hint = "Raise the cap to go on. On the command line, that is --max-cost.";
+            let day_hint = "Raise the cap to go on, or wait until midnight. In config.toml, it \
+                            is day under [caps].";
+            within(&chats_budget(db, &chat, caps)?, "This chat has", "its cap", chat_hint)?;
+            // Adding up the day costs more with each request, so it is done only for a cap.
+            if caps.day.is_none() {
+                return Ok(());
+            }
+            within(&todays_budget(db, caps)?, "Today's chats have", "the daily cap", day_hint)
+        };
+        self.with_caps(check).await
     }
 
-    /// A child shares its parent's.
-    async fn chats_budget(&self, chat: Chat, caps: Caps) -> Result<Budget> {
-        let Chat { digest, max_cost, .. } = self.payer(chat).await?;
-        let Digest { usage, cost, some_cost_unknown, .. } = digest;
-        Ok(budget(Spending { usage, cost, some_cost_unknown }, max_cost.or(caps.chat)))
+    async fn with_caps<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Store, Caps) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (file, last) = (self.models.config.clone(), self.caps.clone());
+        self.db(move |db| {
+            let read = file.read().map(|config| config.caps.amounts());
+            let caps = read.inspect(|caps| *last.lock() = *caps).unwrap_or_else(|_| *last.lock());
+            work(db, caps)
+        })
+        .await
     }
+}
 
-    async fn todays_budget(&self, caps: Caps) -> Result<Budget> {
-        Ok(budget(sum(&self.db(|db| db.spent(1)).await?), caps.day))
-    }
+/// A child shares its parent's.
+fn chats_budget(db: &Store, chat: &ChatId, caps: Caps) -> Result<Budget> {
+    let Chat { digest, max_cost, .. } = payer(db, chat)?;
+    let Digest { usage, cost, some_cost_unknown, .. } = digest;
+    Ok(budget(Spending { usage, cost, some_cost_unknown }, max_cost.or(caps.chat)))
+}
 
-    async fn payer(&self, mut chat: Chat) -> Result<Chat> {
-        while let Some(parent) = &chat.parent {
-            chat = self.chat(&parent.chat).await?;
-        }
-        Ok(chat)
-    }
+fn todays_budget(db: &Store, caps: Caps) -> Result<Budget> {
+    Ok(budget(sum(&db.spent(1)?), caps.day))
+}
 
-    async fn caps(&self) -> Caps {
-        let file = self.models.config.clone();
-        let read = blocking(move || Ok(file.read()?.caps.amounts())).await;
-        let mut last = self.caps.lock();
-        *last = read.unwrap_or(*last);
-        *last
+fn payer(db: &Store, chat: &ChatId) -> Result<Chat> {
+    let mut chat = db.chat(chat)?;
+    while let Some(parent) = &chat.parent {
+        chat = db.chat(&parent.chat)?;
     }
+    Ok(chat)
 }
 
 fn budget(spent: Spending, cap: Option<f64>) -> Budget {
@@ -90,9 +99,8 @@ impl MoneyMethods for Session {
             return Err(Error::invalid(format!("A report cannot cover {span} days."))
                 .hint(format!("Ask for 1 to {MOST_DAYS}.")));
         }
-        let caps = self.host.caps().await;
         self.host
-            .db(move |db| {
+            .with_caps(move |db, caps| {
                 Ok(report(
                     db.days(span)?,
                     &db.spent(span)?,
@@ -105,9 +113,9 @@ impl MoneyMethods for Session {
 
     async fn usage_chat(&self, InChat { chat }: InChat) -> Result<ChatUsage> {
         let stored = self.host.chat(&chat).await?;
-        let caps = self.host.caps().await;
-        let chat = self.host.chats_budget(stored.clone(), caps).await?;
-        let today = self.host.todays_budget(caps).await?;
+        let both =
+            move |db: &Store, caps| Ok((chats_budget(db, &chat, caps)?, todays_budget(db, caps)?));
+        let (chat, today) = self.host.with_caps(both).await?;
         let model = match &stored.model {
             Some(name) => self.host.model(Some(name), &self.environment().await).await.ok(),
             None => None,
@@ -119,9 +127,11 @@ impl MoneyMethods for Session {
         amount.map_or(Ok(()), check_amount)?;
         let name = match scope {
             CapScope::Chat { chat } => {
-                let chat = self.host.payer(self.host.chat(&chat).await?).await?.id;
-                let id = chat.clone();
-                self.host.db(move |db| db.cap_chat(&id, amount)).await?;
+                let cap = move |db: &Store| {
+                    let payer = payer(db, &chat)?.id;
+                    db.cap_chat(&payer, amount).map(|()| payer)
+                };
+                let chat = self.host.db(cap).await?;
                 return self.host.announce_chat(&chat).await.map(|_| Nothing {});
             }
             CapScope::EveryChat => "chat",

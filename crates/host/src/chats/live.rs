@@ -144,8 +144,13 @@ impl Host {
         }
         let chat = live.id.clone();
         if self.bus.is_heard(&Topic::Chat { chat: chat.clone() }) {
-            let logged = logged.clone();
-            if let Some(item) = blocking(move || Ok(transcript::item(&logged))).await? {
+            let item = if transcript::holds_markdown(&logged.entry) {
+                let logged = logged.clone();
+                blocking(move || Ok(transcript::item(&logged))).await?
+            } else {
+                transcript::item(logged)
+            };
+            if let Some(item) = item {
                 self.bus.publish(Event::Item { chat, item });
             }
         }

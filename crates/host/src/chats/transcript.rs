@@ -50,6 +50,16 @@ pub(super) fn item(&Logged { seq, at, ref entry }: &Logged) -> Option<Item> {
     })
 }
 
+/// Only then does `item` take longer than the way to another thread.
+pub(super) fn holds_markdown(entry: &Entry) -> bool {
+    match entry {
+        Entry::Reply(reply) => {
+            reply.blocks.iter().any(|block| matches!(block.content, Content::Text { .. }))
+        }
+        other => matches!(other, Entry::Compaction(_)),
+    }
+}
+
 fn part(content: &Content) -> Option<ReplyPart> {
     match content {
         Content::Text { text } | Content::Thinking { text } if text.trim().is_empty() => None,
