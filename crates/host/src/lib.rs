@@ -49,6 +49,7 @@ mod workspaces;
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use model::{Error, Result};
 use process::Environment;
 use store::Store;
@@ -88,7 +89,13 @@ pub struct Host {
 
 impl Host {
     /// The caller must hold the data directory's lock.
-    pub async fn start(home: Home, stay: Stay) -> Result<Arc<Self>> {
+    ///
+    /// Boxed, because each crate that awaits a bare future compiles all that it reaches again.
+    pub fn start(home: Home, stay: Stay) -> BoxFuture<'static, Result<Arc<Self>>> {
+        Box::pin(Self::recovered(home, stay))
+    }
+
+    async fn recovered(home: Home, stay: Stay) -> Result<Arc<Self>> {
         let database = home.database();
         let store = blocking(move || Store::open(&database)).await?;
         let host = Arc::new(Self {

@@ -42,8 +42,13 @@ impl Hosting {
         let host =
             Host::start(home.clone(), stay).await.inspect_err(|why| tracing::error!(%why))?;
         let socket = Socket::bind(home).map_err(unusable)?;
+        Ok(Some(Self::serving(host, socket, lock)))
+    }
+
+    /// Not async, so that the protocol's dispatch is compiled here and not in each launcher.
+    fn serving(host: Arc<Host>, socket: Socket, lock: File) -> Self {
         let accepting = AbortOnDropHandle::new(tokio::spawn(accept(socket, host.clone())));
-        Ok(Some(Self { host, accepting, _lock: lock }))
+        Self { host, accepting, _lock: lock }
     }
 
     /// Resolves when the host has yielded, or is no longer needed.
