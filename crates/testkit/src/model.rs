@@ -10,6 +10,8 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Bytes;
+use axum::http::{HeaderMap, Uri};
 use axum::serve::ListenerExt;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -37,13 +39,30 @@ pub struct Received {
     pub body: Value,
 }
 
+/// Parsed only when a test asks for it.
+struct Arrival {
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+}
+
+impl Arrival {
+    fn read(&self) -> Received {
+        let headers = self.headers.iter().map(|(name, value)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
+        });
+        let body = serde_json::from_slice(&self.body).expect("JSON");
+        Received { path: self.uri.to_string(), headers: headers.collect(), body }
+    }
+}
+
 type Shared = Arc<watch::Sender<Stage>>;
 
 #[derive(Default)]
 struct Stage {
     /// Each with the text that a request's first user message must contain.
     scripts: Vec<(String, VecDeque<Step>)>,
-    received: Vec<Received>,
+    received: Vec<Arrival>,
     rejections: Vec<String>,
     reached: HashSet<String>,
     released: HashSet<String>,
@@ -125,7 +144,7 @@ impl ScriptedModel {
     }
 
     pub fn received(&self) -> Vec<Received> {
-        self.stage.borrow().received.clone()
+        self.stage.borrow().received.iter().map(Arrival::read).collect()
     }
 
     /// Why each request with a malformed history was refused.

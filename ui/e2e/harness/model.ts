@@ -39,6 +39,10 @@ base_url = "${this.url}"
     return (await this.control("GET", "requests")).json();
   }
 
+  async forgetRequests() {
+    await this.control("DELETE", "requests");
+  }
+
   /** Resolves once the step `held` at this gate has been asked for. */
   async reached(gate: string) {
     await this.control("GET", `reached/${gate}`);

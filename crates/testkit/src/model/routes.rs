@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderMap, HeaderName, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
@@ -13,7 +13,8 @@ use futures::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Received, Shared, Step, fails, history, until, wire};
+use super::history::History;
+use super::{Arrival, Shared, Step, fails, until, wire};
 
 pub(super) fn router(stage: Shared) -> Router {
     Router::new()
@@ -24,7 +25,7 @@ pub(super) fn router(stage: Shared) -> Router {
         .route("/v1/messages", post(reply))
         .route("/v1/models/{*action}", post(reply))
         .route("/v1/control/script", post(script))
-        .route("/v1/control/requests", get(requests))
+        .route("/v1/control/requests", get(requests).delete(forget_requests))
         .route("/v1/control/reached/{gate}", get(reached))
         .route("/v1/control/release/{gate}", post(release))
         .layer(DefaultBodyLimit::disable())
@@ -50,25 +51,21 @@ async fn props(State(stage): State<Shared>) -> Json<Value> {
     Json(json!({ "default_generation_settings": stage.borrow().models.first() }))
 }
 
-async fn reply(
-    State(stage): State<Shared>,
-    uri: Uri,
-    headers: HeaderMap,
-    Json(body): Json<Value>,
-) -> Response {
+async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+    let history = match serde_json::from_slice::<History>(&body) {
+        Ok(history) => history,
+        Err(why) => return perform(stage, fails(400, &why.to_string()), "", 0),
+    };
     let mut step = key_refusal(&stage, &headers);
     let mut turn = 0;
     stage.send_modify(|stage| {
-        if let Err(why) = history::check(&body) {
+        if let Err(why) = history.check() {
             step = Some(fails(400, &why));
             stage.rejections.push(why);
         }
-        step = step.take().or_else(|| stage.next_step(&history::first_user_text(&body)));
+        step = step.take().or_else(|| stage.next_step(&history.first_user_text()));
         stage.reached.extend(step.as_ref().and_then(|step| step.held.clone()));
-        let headers = headers.iter().map(|(name, value)| {
-            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
-        });
-        stage.received.push(Received { path: uri.to_string(), headers: headers.collect(), body });
+        stage.received.push(Arrival { uri: uri.clone(), headers, body: body.clone() });
         turn = stage.received.len();
     });
     let step = step.unwrap_or_else(|| fails(400, "The script has no step left."));
@@ -129,7 +126,11 @@ async fn script(State(stage): State<Shared>, Json(script): Json<Script>) {
 }
 
 async fn requests(State(stage): State<Shared>) -> Json<Vec<Value>> {
-    Json(stage.borrow().received.iter().map(|request| request.body.clone()).collect())
+    Json(stage.borrow().received.iter().map(|request| request.read().body).collect())
+}
+
+async fn forget_requests(State(stage): State<Shared>) {
+    stage.send_modify(|stage| stage.received = Vec::new());
 }
 
 async fn reached(State(stage): State<Shared>, Path(gate): Path<String>) -> StatusCode {
