@@ -30,7 +30,7 @@ Usage: cargo xtask COMMAND
   soak         Work 20 workspaces for 15 minutes, under faults and kill -9
   fuzz [NAME]  Fuzz each of our parsers for five minutes
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
-  bench [NAME] Measure a release build against its targets; NAME picks some of the measures
+  bench [NAME] Measure a release build, at the stated sizes and tenfold; NAME picks measures
   bundle [--debug] [FORMAT...]
                Make installers: deb rpm appimage, app dmg, or nsis
   cross [windows|macos]
@@ -111,12 +111,20 @@ fn test() -> Result<()> {
 fn bench(name: Option<&OsString>) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmark drives the real window, so it needs Linux");
     setup::install(Purpose::Bench)?;
-    run(&mut npm("run build"))?;
     run(&mut npm("ci --prefix e2e/bench/peer --no-audit --no-fund"))?;
-    run(&mut cargo_linking(&format!("build --release {}", bundle::SHIPPED)))?;
-    let mut measure = npm("run e2e -- --mode bench");
-    measure.args(name.into_iter().flat_map(|name| ["-t".as_ref(), name.as_os_str()]));
-    run(measure.env("SIGNALBOX_BIN_DIR", commands::binaries()?.with_file_name("release")))
+    if name.is_none_or(|name| name == "download") {
+        bundle::make(&["deb".into()])?;
+    } else {
+        run(&mut npm("run build"))?;
+        run(&mut cargo_linking(&format!("build --release {}", bundle::SHIPPED)))?;
+    }
+    let release = commands::binaries()?.with_file_name("release");
+    for scale in ["1", "10"] {
+        let mut measure = npm("run e2e -- --mode bench");
+        measure.args(name.into_iter().flat_map(|name| ["-t".as_ref(), name.as_os_str()]));
+        run(measure.env("SIGNALBOX_BIN_DIR", &release).env("SIGNALBOX_BENCH_SCALE", scale))?;
+    }
+    Ok(())
 }
 
 fn lint() -> Result<()> {

@@ -5,7 +5,7 @@ import { calls, expect, says, test } from "../harness";
 import { binary, stop } from "../harness/machine";
 import { dial, serve } from "./client";
 import { scale, smallFiles, upTo } from "./inputs";
-import { medians, millis, record } from "./measure";
+import { medians, millis, record, unscaled } from "./measure";
 import { pss } from "./processes";
 
 const PEER = join(import.meta.dirname, "peer/node_modules/.bin");
@@ -16,6 +16,15 @@ const reading = (count: number) => [
   says("Read them all."),
 ];
 
+unscaled("the first request", async ({ machine, model }) => {
+  await model.script([says("Hello.")]);
+  await machine.signalbox("-C", smallFiles(machine, 1).path, "run", "Hello");
+  const [{ messages, tools }] = await model.requests();
+  const value = messages[0].content.length + JSON.stringify(tools).length;
+  const measure = "The prompt and the tool schemas";
+  record({ measure, value, unit: "characters", target: 14_000 });
+});
+
 test("a round of the agent", async ({ machine, model }) => {
   const project = smallFiles(machine, READS);
   const provider = { baseUrl: model.url, api: "openai-completions", apiKey: "none" };
@@ -25,6 +34,7 @@ test("a round of the agent", async ({ machine, model }) => {
 
   const env = { ...machine.env, PATH: `${PEER}:${machine.env.PATH}`, PI_OFFLINE: "1" };
   const turn = async (count: number, name: string, args: string[]) => {
+    await model.forgetRequests();
     await model.script(reading(count));
     return millis(async () => {
       const running = promisify(execFile)(name, [...args, "Read"], { cwd: project.path, env });
@@ -49,7 +59,7 @@ for (const [chats, target] of [
   [10, 50],
   [100, 200],
 ]) {
-  test(`${chats} chats at once`, async ({ machine, model }) => {
+  unscaled(`${chats} chats at once`, async ({ machine, model }) => {
     const project = smallFiles(machine, READS);
     const host = await serve(machine);
     const call = await dial(machine, project);

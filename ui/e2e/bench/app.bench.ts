@@ -1,16 +1,24 @@
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { calls, says, test, type Window } from "../harness";
 import { goTo, inbox, openTerminal, startTask } from "../steps";
 import { dial } from "./client";
 import { streamingChats, typing } from "./composer";
 import { scale, smallFiles, upTo } from "./inputs";
-import { median, medians, paintedAfter, ROUNDS, record } from "./measure";
+import { median, medians, paintedAfter, ROUNDS, record, unscaled } from "./measure";
 import { cpuMillis, family, pss } from "./processes";
 
 const EMPTY = "examples/empty";
 /** For what a start leaves behind to be collected. */
 const SETTLING = 15_000;
 const IDLING = 30_000;
+
+const REPEAT_LOG = `
+import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    [(length,)] = db.execute("SELECT count(*) FROM entries")
+    for copy in range(1, int(sys.argv[2])):
+        db.execute("INSERT INTO entries SELECT chat, seq + ?, at, entry FROM entries WHERE seq < ?", (copy * length, length))`;
 
 async function launch(app: Window, how: Parameters<Window["start"]>[0], painted: string) {
   await app.launch(how);
@@ -20,7 +28,7 @@ async function launch(app: Window, how: Parameters<Window["start"]>[0], painted:
   return took;
 }
 
-test("launch", async ({ app, machine, model: _ }) => {
+unscaled("launch", async ({ app, machine, model: _ }) => {
   const { path } = smallFiles(machine, 100);
   const frame = "await new Promise(requestAnimationFrame)";
   const usable = `do ${frame}; while (!document.querySelector("textarea"));
@@ -49,12 +57,14 @@ test("at rest", async ({ app, machine, model }) => {
   await startTask(app, "Explain f1.ts");
   await app.label("Receipt").appears();
   await openTerminal(app);
-  record({
-    measure: `Idle with a chat and a terminal, PSS over an empty window's ${empty.toFixed(0)} MiB`,
-    value: (await settled()) - empty,
-    unit: "MiB",
-    target: 70,
-  });
+  if (scale === 1) {
+    record({
+      measure: `Idle with a chat and a terminal, PSS over an empty window's ${empty.toFixed(0)} MiB`,
+      value: (await settled()) - empty,
+      unit: "MiB",
+      target: 70,
+    });
+  }
 
   const call = await dial(machine, project);
   for (const n of upTo(10 * scale - 1)) await call("workspace.create", { name: `task${n}` });
@@ -73,8 +83,11 @@ test("a long chat", async ({ app, machine, model }) => {
     says: `Step ${n} reads **nine** more files.`,
     calls: upTo(9).map((k) => ({ name: "read", arguments: { path: `f${k}.ts`, limit: 1 } })),
   });
-  await model.script([...upTo(500 * scale).map(step), says("That was the last.")]);
+  await model.script([...upTo(500).map(step), says("That was the last.")]);
   await machine.signalbox("-C", project.path, "run", "Long chat");
+  // Each request holds all before it, so a longer chat is quicker copied than held.
+  const database = join(machine.data.path, "signalbox.db");
+  machine.home.run("python3", "-c", REPEAT_LOG, database, `${scale}`);
 
   const times = [];
   while (times.length < ROUNDS) {
@@ -86,6 +99,7 @@ test("a long chat", async ({ app, machine, model }) => {
   }
   const measure = "Reopen a chat of 5,000 entries";
   record({ measure, value: median(times), unit: "ms", target: 300 });
+  if (scale > 1) return;
 
   await streamingChats({ app, machine, model }, project, 5);
   const value = median(await typing(app));

@@ -1,12 +1,21 @@
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "../harness";
 import { binary, stop } from "../harness/machine";
 import { dial, serve } from "./client";
 import { changeMany, manyFiles, manySpecs, scale } from "./inputs";
-import { medians, millis, program, record } from "./measure";
-import { pss } from "./processes";
+import { medians, millis, program, record, unscaled } from "./measure";
+import { peakRss, pss } from "./processes";
+import { TARGET } from "./report";
 
-test("start", async ({ machine }) => {
+unscaled("download", () => {
+  const folder = join(TARGET, "installers");
+  const deb = readdirSync(folder).find((name) => name.endsWith(".deb")) ?? expect.fail("no .deb");
+  const value = statSync(join(folder, deb)).size / 1e6;
+  record({ measure: "The `.deb`, with both binaries", value, unit: "MB", target: 25 });
+});
+
+unscaled("start", async ({ machine }) => {
   const [value, node] = await medians(
     async () => {
       const began = performance.now();
@@ -27,7 +36,7 @@ test("start", async ({ machine }) => {
 
 test("many files", async ({ machine }) => {
   const project = manyFiles(machine);
-  await serve(machine);
+  const host = await serve(machine);
   const call = await dial(machine, project);
 
   let slowestAnswer = 0;
@@ -79,6 +88,7 @@ test("many files", async ({ machine }) => {
   );
   const searched = "Text search, 20,000 files";
   record({ measure: searched, value: found, unit: "ms", baseline: ["`rg`", rg], target: 1.5 });
+  record({ measure: "The host's peak RSS over those", value: peakRss(host.pid ?? 0), unit: "MiB" });
 });
 
 test("many specs", async ({ machine }) => {
@@ -89,4 +99,9 @@ test("many specs", async ({ machine }) => {
   );
   const baseline: [string, number] = ["`rg -c '^id:'`", rg];
   record({ measure: "10,000 specs, from a cold start", value, unit: "ms", baseline, target: 4 });
+
+  const host = await serve(machine);
+  await (await dial(machine, project))("spec.tree", { workspace: "default" });
+  const peak = peakRss(host.pid ?? 0);
+  record({ measure: "10,000 specs, the host's peak RSS", value: peak, unit: "MiB" });
 });

@@ -1,11 +1,16 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
-import type { Window } from "../harness";
+import { test, type Window } from "../harness";
 import type { Folder } from "../harness/folder";
 import type { Machine } from "../harness/machine";
+import { scale } from "./inputs";
 import { ROWS, type Row } from "./report";
 
-export const ROUNDS = 5;
+/** A larger size is to show growth, for which one round will do. */
+export const ROUNDS = scale === 1 ? 5 : 1;
+
+/** For a measure that has no size. */
+export const unscaled = test.runIf(scale === 1);
 
 export const median = (values: number[]) =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];

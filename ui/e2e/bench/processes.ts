@@ -24,6 +24,10 @@ export const pss = (pids: number[]) =>
   sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0))) /
   1024;
 
+/** The most that it has had in memory, shared pages too, in MiB. */
+export const peakRss = (pid: number) =>
+  Number(/^VmHWM:\s+(\d+)/m.exec(read(`${pid}/status`))?.[1] ?? 0) / 1024;
+
 /** Time on a core so far, of the threads that are still there. */
 export const cpuMillis = (pids: number[]) =>
   sum(

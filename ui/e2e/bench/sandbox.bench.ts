@@ -2,16 +2,16 @@ import { execFile } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { calls, expect, says, test } from "../harness";
+import { calls, expect, says } from "../harness";
 import { binary } from "../harness/machine";
 import { serve } from "./client";
 import { upTo } from "./inputs";
-import { medians, millis, record } from "./measure";
+import { medians, millis, record, unscaled } from "./measure";
 
 const COMMANDS = 40;
 
 for (const mechanism of ["bubblewrap", "Landlock"]) {
-  test(`a command under ${mechanism}`, async ({ machine, model }) => {
+  unscaled(`a command under ${mechanism}`, async ({ machine, model }) => {
     const project = machine.repository("small", { "a.txt": "a\n" });
     // Each of these costs a rule, and most people have them.
     const secrets = [".ssh/a", ".aws/a", ".gnupg/a", ".config/gh/a", ".docker/a", ".bash_history"];

@@ -1,9 +1,10 @@
 import { Key, says, test, type Window } from "../harness";
 import { openTerminal, shows, startTask } from "../steps";
 import { streamingChats, typing } from "./composer";
+import { scale } from "./inputs";
 import { median, medians, record } from "./measure";
 
-const LINES = 2_000_000;
+const LINES = 2_000_000 * scale;
 
 /** Reads a command's output from a pseudo-terminal, and does nothing with it. */
 const BARE_PTY = `
@@ -56,6 +57,7 @@ test("a flood in the terminal", async ({ app, machine, model }) => {
   );
   const measure = "`seq 1 2000000` in the terminal, until painted";
   record({ measure, value, unit: "ms", baseline: ["a bare PTY", bare], target: 1.5 });
+  if (scale > 1) return;
 
   const flood = async () => {
     await type("seq 1 9999999999");

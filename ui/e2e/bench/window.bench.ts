@@ -17,6 +17,7 @@ async function inFreshWindows(
   const rounds: number[][] = [];
   while (rounds.length < ROUNDS) {
     await app.start({ path: project.path });
+    await app.driver.manage().setTimeouts({ script: 600_000 });
     await app.label("Task").appears();
     rounds.push(await round());
     await app.quit();
