@@ -143,8 +143,9 @@ fn real(path: &Path) -> Result<PathBuf, String> {
 }
 
 fn follow(path: &Path, links_left: &mut u32) -> Option<PathBuf> {
-    let mut real = PathBuf::new();
-    for part in path.components() {
+    let existing = |top| Some((dunce::canonicalize(top).ok()?, path.strip_prefix(top).ok()?));
+    let (mut real, rest) = path.ancestors().find_map(existing).unwrap_or((PathBuf::new(), path));
+    for part in rest.components() {
         match part {
             Component::CurDir => {}
             Component::ParentDir => drop(real.pop()),
