@@ -145,6 +145,9 @@ impl Provider {
         chat: &str,
     ) -> Result<RequestBuilder> {
         let mut headers = Vec::new();
+        if method == Method::POST {
+            headers.push(("content-type", "application/json".to_owned()));
+        }
         if api == Api::AnthropicMessages {
             headers.push(("anthropic-version", "2023-06-01".to_owned()));
         }

@@ -112,9 +112,7 @@ impl Model {
         for (name, value) in call.headers {
             post = post.header(name, value);
         }
-        let post = post.json(&call.body);
-        // As a tree it is several times its size in bytes, and a reply can take minutes.
-        drop(call.body);
+        let post = post.body(call.body);
         let sent = timeout(provider.idle_timeout, post.send()).await;
         let response =
             sent.map_err(|_| self.stalled())?.map_err(|why| provider.unreachable(&url, &why))?;

@@ -43,7 +43,7 @@ impl Model {
 
     /// What `reply` sends. It holds no key.
     pub fn body(&self, request: &Request<'_>) -> Value {
-        wire::call(self, request, Mends::default()).body
+        serde_json::from_str(&wire::call(self, request, Mends::default()).body).unwrap_or_default()
     }
 
     pub(crate) fn base_url(&self) -> &BaseUrl {

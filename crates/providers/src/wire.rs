@@ -10,6 +10,7 @@ mod gemini;
 mod responses;
 
 use model::{Api, Block, Content, Effort, Image, Stop, ToolCall, Usage};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::history::{self, Turn};
@@ -28,16 +29,18 @@ pub(crate) struct Call {
     pub path: Vec<String>,
     pub query: Option<(&'static str, &'static str)>,
     pub headers: Vec<(&'static str, String)>,
-    pub body: Value,
+    /// JSON.
+    pub body: String,
 }
 
 impl Call {
-    fn to(path: &str, body: Value) -> Self {
+    fn to(path: &str, body: impl Serialize) -> Self {
         Self {
             path: path.split('/').map(str::to_owned).collect(),
             query: None,
             headers: Vec::new(),
-            body,
+            // Only a map whose keys are not strings can fail.
+            body: serde_json::to_string(&body).unwrap_or_default(),
         }
     }
 }

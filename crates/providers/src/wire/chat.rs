@@ -1,11 +1,72 @@
 //! Writes a Chat Completions request, in the dialect that the model's quirks describe.
 
+use std::borrow::Cow;
+
 use model::{Block, Content, Effort, Image};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Call, Draft, append, cache_key, data_url, mark_for_cache};
 use crate::history::{Answer, BRIDGE, Turn};
 use crate::spec::Quirk;
+
+/// What grows with the chat is borrowed, since every request holds all of it.
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Tool<'a>>,
+    messages: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "function", rename_all = "lowercase")]
+enum Tool<'a> {
+    Function { name: &'a str, description: &'a str, parameters: &'a Value },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "lowercase")]
+enum Message<'a> {
+    System { content: Words<'a> },
+    Developer { content: Words<'a> },
+    User { content: Words<'a> },
+    Tool { tool_call_id: &'a str, content: Words<'a> },
+    Assistant(Spoken<'a>),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Words<'a> {
+    Plain(Cow<'a, str>),
+    Parts(Vec<Value>),
+}
+
+#[derive(Default, Serialize)]
+struct Spoken<'a> {
+    content: Option<Words<'a>>,
+    /// Each server has its own fields for it.
+    #[serde(flatten)]
+    thinking: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Called<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Called<'a> {
+    id: &'a str,
+    function: Function<'a>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    extra_content: &'a Value,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    arguments: &'a str,
+}
 
 pub(super) fn call(draft: &Draft<'_>) -> Call {
     let Draft { model, request, .. } = draft;
@@ -21,18 +82,15 @@ pub(super) fn call(draft: &Draft<'_>) -> Call {
         body[if newer { "max_completion_tokens" } else { "max_tokens" }] = cap.into();
     }
     set_effort(&mut body, draft);
-    if !request.tools.is_empty() {
-        let tools = request.tools.iter().map(|tool| {
-            json!({ "type": "function", "function": {
-                "name": tool.name, "description": tool.description, "parameters": tool.parameters,
-            } })
-        });
-        body["tools"] = tools.collect();
-        if model.has(Quirk::ToolStream) {
-            body["tool_stream"] = true.into();
-        }
+    if !request.tools.is_empty() && model.has(Quirk::ToolStream) {
+        body["tool_stream"] = true.into();
     }
-    body["messages"] = messages(draft).into();
+    let tools = request.tools.iter().map(|tool| Tool::Function {
+        name: &tool.name,
+        description: &tool.description,
+        parameters: &tool.parameters,
+    });
+    let body = Body { settings: body, tools: tools.collect(), messages: messages(draft) };
     Call::to("chat/completions", body)
 }
 
@@ -64,99 +122,111 @@ fn set_effort(body: &mut Value, draft: &Draft<'_>) {
     }
 }
 
-fn messages(draft: &Draft<'_>) -> Vec<Value> {
+fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
     let Draft { model, request, .. } = draft;
     // Markers sit on parts, and a message must keep its shape once its marker has moved on.
     let marks = model.has(Quirk::CacheMarkers);
-    let content = |text: &str, images: &[&Image]| -> Value {
+    let words = |text: &'a str, images: &[&Image]| {
         if images.is_empty() && !marks {
-            return text.into();
+            return Words::Plain(text.into());
         }
         let text = (!text.trim().is_empty()).then(|| json!({ "type": "text", "text": text }));
         let image = |image| json!({ "type": "image_url", "image_url": { "url": data_url(image) } });
-        text.into_iter().chain(images.iter().copied().map(image)).collect()
+        Words::Parts(text.into_iter().chain(images.iter().copied().map(image)).collect())
     };
     let mut messages = Vec::new();
     if !request.system.is_empty() {
-        let developer = model.has(Quirk::DeveloperRole) && model.info.reasons;
-        let role = if developer { "developer" } else { "system" };
-        messages.push(json!({ "role": role, "content": content(request.system, &[]) }));
+        let content = words(request.system, &[]);
+        messages.push(match model.has(Quirk::DeveloperRole) && model.info.reasons {
+            true => Message::Developer { content },
+            false => Message::System { content },
+        });
     }
     for turn in &draft.turns {
         match turn {
             Turn::User(said) => {
-                messages
-                    .push(json!({ "role": "user", "content": content(&said.text, &said.images) }));
+                messages.push(Message::User { content: words(&said.text, &said.images) });
             }
-            Turn::Assistant(blocks) => messages.push(assistant(draft, blocks)),
+            Turn::Assistant(blocks) => messages.push(Message::Assistant(spoken(draft, blocks))),
             Turn::Results(answers) => {
                 for Answer { call, said, .. } in answers {
                     let text = if said.text.trim().is_empty() { "(image)" } else { &said.text };
-                    let content = content(text, &[]);
-                    messages.push(
-                        json!({ "role": "tool", "tool_call_id": call.id, "content": content }),
-                    );
+                    let content = words(text, &[]);
+                    messages.push(Message::Tool { tool_call_id: &call.id, content });
                 }
                 // A tool message cannot hold an image.
                 let images: Vec<_> =
                     answers.iter().flat_map(|one| one.said.images.clone()).collect();
                 if !images.is_empty() {
                     if draft.alternates {
-                        messages.push(json!({ "role": "assistant", "content": BRIDGE }));
+                        let content = Some(Words::Plain(BRIDGE.into()));
+                        messages.push(Message::Assistant(Spoken { content, ..Spoken::default() }));
                     }
-                    let content = content("The images in those results:", &images);
-                    messages.push(json!({ "role": "user", "content": content }));
+                    let content = words("The images in those results:", &images);
+                    messages.push(Message::User { content });
                 }
             }
         }
     }
     for at in [0, messages.len().saturating_sub(1)].into_iter().filter(|_| marks) {
-        let parts = messages.get_mut(at).and_then(|message| message["content"].as_array_mut());
-        mark_for_cache(parts.and_then(|parts| parts.last_mut()));
+        if let Some(Words::Parts(parts)) = messages.get_mut(at).and_then(Message::words) {
+            mark_for_cache(parts.last_mut());
+        }
     }
     messages
 }
 
-fn assistant(draft: &Draft<'_>, blocks: &[Block]) -> Value {
-    let mut message = json!({ "role": "assistant", "content": null });
-    let (mut texts, mut calls, mut thinking_part) = (Vec::new(), Vec::new(), None);
+impl<'a> Message<'a> {
+    fn words(&mut self) -> Option<&mut Words<'a>> {
+        match self {
+            Self::System { content }
+            | Self::Developer { content }
+            | Self::User { content }
+            | Self::Tool { content, .. } => Some(content),
+            Self::Assistant(spoken) => spoken.content.as_mut(),
+        }
+    }
+}
+
+fn spoken<'a>(draft: &Draft<'_>, blocks: &'a [Block]) -> Spoken<'a> {
+    let mut thinking = json!({});
+    let (mut texts, mut tool_calls, mut thinking_part) = (Vec::new(), Vec::new(), None);
     for Block { content, opaque } in blocks {
         let opaque = opaque.as_ref().unwrap_or(&Value::Null);
         match content {
             Content::Text { text } => texts.push(text.as_str()),
             Content::Thinking { .. } if opaque["details"].is_array() => {
-                message["reasoning_details"] = opaque["details"].clone();
+                thinking["reasoning_details"] = opaque["details"].clone();
             }
             Content::Thinking { text } => match opaque["field"].as_str() {
                 Some("content") => {
                     let thinking = json!([{ "type": "text", "text": text }]);
                     thinking_part = Some(json!({ "type": "thinking", "thinking": thinking }));
                 }
-                Some(field) => append(&mut message, field, text),
+                Some(field) => append(&mut thinking, field, text),
                 None => {}
             },
             Content::Call(call) => {
-                let function = json!({ "name": call.name, "arguments": call.arguments });
-                let mut call = json!({ "id": call.id, "type": "function", "function": function });
-                if !opaque.is_null() {
-                    call["extra_content"] = opaque.clone();
-                }
-                calls.push(call);
+                let function = Function { name: &call.name, arguments: &call.arguments };
+                tool_calls.push(Called { id: &call.id, function, extra_content: opaque });
             }
         }
     }
-    let text = texts.join("\n\n");
-    if let Some(thinking) = thinking_part {
-        let text = (!text.is_empty()).then(|| json!({ "type": "text", "text": text }));
-        message["content"] = [thinking].into_iter().chain(text).collect();
-    } else if !text.is_empty() || draft.model.has(Quirk::NonNullContent) {
-        message["content"] = text.into();
-    }
+    let text = texts.join(
+        "
+
+",
+    );
+    let content = match thinking_part {
+        Some(thinking) => {
+            let text = (!text.is_empty()).then(|| json!({ "type": "text", "text": text }));
+            Some(Words::Parts([thinking].into_iter().chain(text).collect()))
+        }
+        None if text.is_empty() && !draft.model.has(Quirk::NonNullContent) => None,
+        None => Some(Words::Plain(text.into())),
+    };
     if draft.model.has(Quirk::ReasoningContent) {
-        append(&mut message, "reasoning_content", "");
+        append(&mut thinking, "reasoning_content", "");
     }
-    if !calls.is_empty() {
-        message["tool_calls"] = calls.into();
-    }
-    message
+    Spoken { content, thinking, tool_calls }
 }
