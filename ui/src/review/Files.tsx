@@ -1,5 +1,5 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
-import { use, useCallback, useEffect, useLayoutEffect, useMemo } from "react";
+import { use, useCallback, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { useNewWriting } from "../comments/writing";
 import type { Comment, Review, WorkspaceId } from "../protocol/generated";
 import { FileSection, guessHeight } from "./FileSection";
@@ -8,6 +8,8 @@ import { fold, isFolded, moveTo, readerOf, scrollTo, useReader } from "./reader"
 import styles from "./review.module.css";
 
 const NO_COMMENTS: Comment[] = [];
+/** The files in view get this long to themselves, before their neighbours are drawn. */
+const HEAD_START_MS = 400;
 
 /** The one scroll. Only the files near the view, and the one with the cursor, are drawn. */
 export function Files(props: {
@@ -36,6 +38,12 @@ export function Files(props: {
     [files, folds, byPath],
   );
 
+  const [overscan, setOverscan] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(setOverscan, HEAD_START_MS, 2);
+    return () => clearTimeout(timer);
+  }, []);
+
   const atCursor = files.findIndex(({ path }) => path === cursor?.path);
   const atBox = files.findIndex(({ path }) => path === writing?.path);
   const virtual = useVirtualizer({
@@ -43,7 +51,7 @@ export function Files(props: {
     getScrollElement: () => scroller,
     getItemKey: useCallback((index: number) => files[index]?.path ?? index, [files]),
     estimateSize: (index) => guessHeight(folded[index] ? undefined : files[index]),
-    overscan: 2,
+    overscan,
     rangeExtractor: useCallback(
       (range: Range) => {
         const kept = [atCursor, atBox].filter((index) => index >= 0);
