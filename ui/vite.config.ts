@@ -9,5 +9,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The window reads the bundle from disk, and a browser keeps it.
     chunkSizeWarningLimit: 1100,
+    // One character past Latin-1 makes the engine keep, and read, two bytes for each.
+    rolldownOptions: { output: { charset: "ascii" } },
   },
 });
