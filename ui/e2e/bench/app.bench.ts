@@ -11,7 +11,7 @@ import { cpuMillis, family, pss } from "./processes";
 const EMPTY = "examples/empty";
 /** For what a start leaves behind to be collected. */
 const SETTLING = 15_000;
-const IDLING = 30_000;
+const IDLING = 60_000;
 
 const REPEAT_LOG = `
 import sqlite3, sys

@@ -28,8 +28,10 @@ export const pss = (pids: number[]) =>
 export const peakRss = (pid: number) =>
   Number(/^VmHWM:\s+(\d+)/m.exec(read(`${pid}/status`))?.[1] ?? 0) / 1024;
 
-/** Time on a core so far, of the threads that are still there. */
-export const cpuMillis = (pids: number[]) =>
-  sum(
-    pids.flatMap(threads).map((thread) => Number.parseInt(read(`${thread}/schedstat`), 10) || 0),
-  ) / 1e6;
+const TICK_MILLIS = 10;
+
+/** Time on a core so far, of threads that have ended too. */
+export function cpuMillis(pids: number[]) {
+  const ticks = (pid: number) => read(`${pid}/stat`).split(") ").at(-1)?.split(" ").slice(11, 13);
+  return sum(pids.flatMap((pid) => ticks(pid) ?? []).map(Number)) * TICK_MILLIS;
+}
