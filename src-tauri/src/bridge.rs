@@ -1,10 +1,12 @@
 //! Carries the protocol over Tauri's IPC.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
 use model::{Error, ErrorCode, Result};
+use protocol::{Opened, ProjectPath};
 use serde_json::json;
 use serde_json::value::{RawValue, Value, to_raw_value};
 use server::{Attachment, Client, Home, Notices};
@@ -12,8 +14,6 @@ use tauri::State;
 use tauri::ipc::Channel;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
-
-use crate::opening::LaunchPath;
 
 /// A channel has no backpressure, so notices cross it at a bounded rate, in bounded batches.
 const BATCH_PAUSE: Duration = Duration::from_millis(8);
@@ -26,6 +26,8 @@ pub(crate) struct Bridge(Arc<Mutex<Link>>);
 struct Link {
     attachment: Option<Attachment>,
     session: Option<Session>,
+    /// For the first page that connects.
+    launch: Connected,
 }
 
 struct Session {
@@ -33,20 +35,28 @@ struct Session {
     _forwarding: AbortOnDropHandle<()>,
 }
 
-#[derive(serde::Serialize)]
+#[derive(Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Connected {
     open_path: Option<String>,
+    /// What is at that path, if it could be opened.
+    opened: Option<Opened>,
 }
 
 impl Bridge {
-    /// Starts the host at once, so that it is up by the time the webview is.
-    pub(crate) fn new() -> Self {
-        let link = Arc::new(Mutex::new(Link { attachment: None, session: None }));
+    /// Starts the host and opens `path` at once, so that both are done by the time the webview is up.
+    pub(crate) fn new(path: Option<PathBuf>) -> Self {
+        let open_path = path.as_ref().map(|path| path.display().to_string());
+        let launch = Connected { open_path, opened: None };
+        let link = Arc::new(Mutex::new(Link { attachment: None, session: None, launch }));
         if let Ok(mut link) = link.clone().try_lock_owned() {
             tauri::async_runtime::spawn(async move {
-                // After a failure, `connect` tries again and tells the page why.
-                link.attachment = async { server::attach(Home::locate()?).await }.await.ok();
+                // After a failure, the page tries again and is told why.
+                if let (Ok((client, _)), Some(path)) = (link.dial().await, path) {
+                    let opened =
+                        client.call::<protocol::call::project_open>(ProjectPath { path }).await;
+                    link.launch.opened = opened.ok();
+                }
             });
         }
         Self(link)
@@ -81,7 +91,6 @@ impl Link {
 #[tauri::command]
 pub(crate) async fn connect(
     bridge: State<'_, Bridge>,
-    launch: State<'_, LaunchPath>,
     notices: Channel<Batch>,
 ) -> Result<Connected> {
     let mut link = bridge.0.lock().await;
@@ -90,7 +99,7 @@ pub(crate) async fn connect(
         client: Arc::new(client),
         _forwarding: AbortOnDropHandle::new(tokio::spawn(forward(incoming, notices))),
     });
-    Ok(Connected { open_path: launch.take() })
+    Ok(std::mem::take(&mut link.launch))
 }
 
 #[tauri::command]

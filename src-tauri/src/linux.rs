@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use gtk::gdk::ModifierType;
 use gtk::gdk::keys::constants::F10;
 use gtk::glib::Propagation;
-use gtk::prelude::{GtkWindowExt, WidgetExt};
+use gtk::prelude::{GtkSettingsExt, GtkWindowExt, WidgetExt};
 use tokio::sync::OnceCell;
 use x11rb::protocol::xproto::ConnectionExt;
 use zbus::zvariant::Value;
@@ -79,4 +79,14 @@ pub(crate) fn offer_keys_to_page_first(window: &gtk::ApplicationWindow) {
         }
         Propagation::Stop
     });
+}
+
+/// WebKit's caret never stops blinking, and each blink paints. With blinking switched off it
+/// paints every frame, so a blink is made to last instead.
+pub(crate) fn steady_the_caret(window: &gtk::ApplicationWindow) {
+    const WEEK_MILLIS: i32 = 7 * 24 * 60 * 60 * 1000;
+    if let Some(settings) = window.settings() {
+        settings.set_gtk_cursor_blink(true);
+        settings.set_gtk_cursor_blink_time(WEEK_MILLIS);
+    }
 }

@@ -26,7 +26,6 @@ use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
 use crate::bridge::Bridge;
-use crate::opening::LaunchPath;
 
 /// Opens the Signalbox window.
 #[derive(Parser)]
@@ -40,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     #[cfg(target_os = "linux")]
     graphics::spare_the_emulator();
     let open_path = Arguments::parse().path.map(std::path::absolute).transpose()?;
-    let bridge = Bridge::new();
+    let bridge = Bridge::new(open_path);
     // If there is no data directory, the window says why.
     let home = server::Home::locate().ok();
     let mut context = tauri::generate_context!(assets = window::Ui);
@@ -50,7 +49,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::init())
         .manage(bridge)
-        .manage(LaunchPath::new(open_path))
         .manage(access::Switch::default())
         .manage(remote::Remote::default())
         .manage(attention::Following::default())

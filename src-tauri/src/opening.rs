@@ -4,26 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use parking_lot::Mutex;
 use server::Home;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Config, Url, Wry};
 
 use crate::page::{self, Request};
 use crate::{Arguments, window};
-
-/// The PATH of this launch. The page opens it before it first paints.
-pub(crate) struct LaunchPath(Mutex<Option<PathBuf>>);
-
-impl LaunchPath {
-    pub(crate) fn new(path: Option<PathBuf>) -> Self {
-        Self(Mutex::new(path))
-    }
-
-    pub(crate) fn take(&self) -> Option<String> {
-        self.0.lock().take().map(|path| path.display().to_string())
-    }
-}
 
 /// A second launch on the same data directory hands its arguments to the first, and exits.
 pub(crate) fn one_app_for(home: Option<&Home>, config: &mut Config) -> TauriPlugin<Wry> {

@@ -43,7 +43,11 @@ pub(crate) fn open(app: &App) -> tauri::Result<()> {
         })
         .build()?;
     #[cfg(target_os = "linux")]
-    crate::linux::offer_keys_to_page_first(&_window.gtk_window()?);
+    {
+        let native = _window.gtk_window()?;
+        crate::linux::steady_the_caret(&native);
+        crate::linux::offer_keys_to_page_first(&native);
+    }
     menu::reserve(app.handle())
 }
 

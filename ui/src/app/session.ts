@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { applyLanguage } from "../language/choice";
 import { tellOfFailedServer } from "../mcp/failures";
 import { connect } from "../platform/transport";
-import { openFolder } from "../projects/opening";
+import { openFolder, show } from "../projects/opening";
 import { type Failure, failureOf } from "../protocol/failure";
 import type { Notice } from "../protocol/generated";
 import { subscriptions } from "../protocol/host";
@@ -56,11 +56,12 @@ function followOverview(): Promise<void> {
 export async function start(): Promise<void> {
   if (useSession.getState().kind === "failed") useSession.setState({ kind: "connecting" }, true);
   try {
-    const { openPath } = await connect(receive);
+    const { openPath, opened } = await connect(receive);
     stopFollowing?.();
     subscriptions.renew();
     await Promise.all([followOverview(), launched || loadRemembered()]);
     if (launched) void queries.invalidateQueries();
+    else if (opened) show(opened);
     else if (openPath !== null) await openFolder(openPath);
     if (await applyLanguage()) return;
     launched = true;

@@ -1,10 +1,12 @@
 // Calls to the window's own host, over Tauri's IPC.
 import { Channel, invoke } from "@tauri-apps/api/core";
-import type { Methods, Notice } from "../../protocol/generated";
+import type { Methods, Notice, Opened } from "../../protocol/generated";
 
 export interface Greeting {
   /** A folder named on the command line. */
   openPath: string | null;
+  /** What is there, if the launcher could open it. */
+  opened?: Opened | null;
 }
 
 let latest: Channel<Notice[]> | undefined;
