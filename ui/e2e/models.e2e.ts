@@ -61,6 +61,27 @@ ollama = "${small}/v1"
   expect(machine.data.read("config.toml")).toContain("# My notes");
 });
 
+test("a custom server is connected by keys alone, which ends the lack of a model", async ({
+  app,
+  machine,
+  model,
+}) => {
+  machine.data.write({ "config.toml": "" });
+  await app.start({ path: machine.repository("shop", { "cart.js": "\n" }).path });
+  await app.label("Task").type("Say hello", Key.ENTER);
+  await shows(app.role("alert"), "No model is configured");
+
+  const card = app.role("region", "Connect a model");
+  await card.role("radio", "Custom").click();
+  await card.label("Server address").type(model.url, Key.ENTER);
+  await card.role("button", "Use this model").appears();
+  await app.screenshot("models-custom");
+  await app.press(Key.ENTER);
+  await card.disappears();
+  await app.role("alert").disappears();
+  expect(machine.data.read("config.toml")).toContain('default_model = "local/scripted"');
+});
+
 test("keys go from pi and from the form to the keychain, and out again", async ({
   app,
   machine,

@@ -1,10 +1,11 @@
 import { ArrowRight } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useContributions } from "../app/useContributions";
 import { StartAttempts } from "../attempts/StartAttempts";
 import { showChat } from "../chat/shown";
 import { Button } from "../components/Button";
 import { Tooltip } from "../components/Tooltip";
+import { useModels } from "../models/list";
 import { ModelControls } from "../models/ModelControls";
 import { ModelError } from "../models/ModelError";
 import { FirstCommit } from "../projects/FirstCommit";
@@ -38,6 +39,11 @@ export function Home({ project }: { project: Project }) {
     showChat(workspace.id, chat);
     goToWorkspace(workspace);
   });
+  const defaultModel = useModels().data?.default;
+  const dropLackOfModel = useEffectEvent(() => start.error?.code === "noModel" && start.reset());
+  useEffect(() => {
+    if (defaultModel) dropLackOfModel();
+  }, [defaultModel]);
   const ready = !isBlank(task) && !start.isPending;
   const again = () => (ready ? start.mutate(start.variables ?? false) : start.reset());
   return (

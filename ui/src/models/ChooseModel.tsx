@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type FormEvent, useState } from "react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
 import { Field, Input } from "../components/Field";
@@ -18,6 +18,7 @@ export function ChooseModel(props: {
   name: string;
   models: string[];
   providers: ProviderStatus[];
+  autoFocus?: boolean;
   onSaved(): void;
 }) {
   const { server, providers } = props;
@@ -34,8 +35,12 @@ export function ChooseModel(props: {
   });
   const options = props.models.map((value) => ({ value, label: value }));
   const replaces = providers.some((each) => each.id === id && (each.configured || each.keySource));
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    save.mutate(model.trim());
+  }
   return (
-    <div className={styles.form}>
+    <form className={styles.form} onSubmit={submit}>
       {options.length === 0 && (
         <Notice tone="warning" message={text.noneListed} hint={text.noneListedHint} />
       )}
@@ -47,6 +52,7 @@ export function ChooseModel(props: {
             ) : (
               <Input
                 {...control}
+                autoFocus={props.autoFocus}
                 value={model}
                 onChange={(event) => setModel(event.target.value)}
               />
@@ -67,14 +73,15 @@ export function ChooseModel(props: {
           </Button>
         )}
         <Button
+          type="submit"
           variant="primary"
+          autoFocus={props.autoFocus}
           busy={save.isPending}
           disabled={!model.trim() || !id}
-          onClick={() => save.mutate(model.trim())}
         >
           {text.use}
         </Button>
       </div>
-    </div>
+    </form>
   );
 }

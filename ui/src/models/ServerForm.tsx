@@ -103,6 +103,7 @@ export function ServerForm({ known }: { known: Providers }) {
       </form>
       {models && (
         <ChooseModel
+          autoFocus
           server={server}
           name={nameForServer(server.baseUrl)}
           models={models}
