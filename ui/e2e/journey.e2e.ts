@@ -1,4 +1,4 @@
-import { calls, expect, says, test } from "./harness";
+import { calls, expect, Key, says, test } from "./harness";
 import { askToLand, goTo, inbox, reviewChanges, shows, startTask } from "./steps";
 
 const BROKEN = "exports.total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n";
@@ -135,6 +135,8 @@ test("landing stops for a stale review, a conflict and local edits, and shows th
 
   await shows(dialog, "Landed on main");
   expect([shop.read("cart.js"), shop.read("late.txt")]).toEqual(["both\n", "unreviewed\n"]);
+  await app.press(Key.ENTER);
+  await app.css("textarea[aria-label=Task]:focus").appears();
 });
 
 test("work in progress survives quitting, and a crash", async ({ app, machine, model }) => {

@@ -181,7 +181,12 @@ export function Outcome(props: Props) {
           </Button>
         )}
         {way && (
-          <Button variant="primary" busy={going.isPending} onClick={() => going.mutate(way)}>
+          <Button
+            variant="primary"
+            autoFocus={props.ending.kind === "landed"}
+            busy={going.isPending}
+            onClick={() => going.mutate(way)}
+          >
             {way.label}
           </Button>
         )}
