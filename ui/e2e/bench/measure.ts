@@ -6,8 +6,8 @@ import type { Machine } from "../harness/machine";
 import { scale } from "./inputs";
 import { ROWS, type Row } from "./report";
 
-/** A larger size is to show growth, for which one round will do. */
-export const ROUNDS = scale === 1 ? 5 : 1;
+/** Fewer than three would count the first, which may read its files from the disk. */
+export const ROUNDS = scale === 1 ? 5 : 3;
 
 /** For a measure that has no size. */
 export const unscaled = test.runIf(scale === 1);
