@@ -121,6 +121,8 @@ const Rows = memo(function Rows(props: {
     getScrollElement: () => props.scroller.current,
     getItemKey: (index) => rows[index]?.key ?? index,
     estimateSize: () => ROW_GUESS,
+    // A chat opens at its end, so its first rows are never drawn on the way there.
+    initialOffset: () => Math.max(0, rows.length * ROW_GUESS - innerHeight),
     overscan: 8,
   });
   // While the end is followed, a correction for a row above would only pull away from it.

@@ -7,7 +7,7 @@ import type {
   SendMessage,
   WorkspaceId,
 } from "../protocol/generated";
-import { call } from "../protocol/host";
+import { call, subscriptions } from "../protocol/host";
 import { showPane } from "../state/layout";
 import { applyToOverview, chatsIn, isNested, type Overview, useOverview } from "../state/overview";
 import { remembered } from "../state/remembered";
@@ -36,8 +36,15 @@ export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
   return useOverview((overview) => chatOnShow(overview, workspace, id));
 }
 
+/** Before going to a workspace: a long log takes as long to read as the panes take to draw. */
+export function expectChatOnShow(workspace: WorkspaceId): void {
+  const chat = chatOnShow(useOverview.getState(), workspace);
+  if (chat?.title) subscriptions.expect({ kind: "chat", chat: chat.id });
+}
+
 export function showChat(workspace: WorkspaceId, chat: ChatId): void {
   shownChat.set(chat, workspace);
+  expectChatOnShow(workspace);
   showPane(workspace, "centre", "chat");
 }
 

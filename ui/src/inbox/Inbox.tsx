@@ -15,7 +15,7 @@ import {
 import { Fragment, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { LineCounts } from "../changes/FileLabel";
-import { shownChat } from "../chat/shown";
+import { expectChatOnShow, shownChat } from "../chat/shown";
 import { Elapsed } from "../components/Clock";
 import { Keys } from "../components/Keys";
 import { Spinner } from "../components/Spinner";
@@ -102,6 +102,7 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
       shownChat.set(standing.chat, workspace.id);
       showPane(workspace.id, "centre", "chat");
     }
+    expectChatOnShow(workspace.id);
     goToWorkspace(workspace);
   }
   return (

@@ -106,3 +106,29 @@ test("a refusal reaches the follower, and no notices follow it", async () => {
   subscriptions.receive(notice(1));
   expect(seen).toEqual(["No such chat."]);
 });
+
+test("a follower takes over an expected topic, with all that came before it", async () => {
+  const { subscriptions, asked, follow, answer, settled } = setUp();
+  subscriptions.expect(topic);
+  await answer(5);
+  subscriptions.receive(notice(6));
+  const { seen, stop } = follow();
+  subscriptions.receive(notice(7));
+  await settled();
+  expect(seen).toEqual(["state", "6", "7"]);
+  expect(asked).toEqual([]);
+  stop();
+  expect(await answer()).toBe("unsubscribe");
+});
+
+test("an expected topic that nobody follows is given up", async ({ onTestFinished }) => {
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { subscriptions, follow, answer } = setUp();
+  subscriptions.expect(topic);
+  await answer();
+  vi.runAllTimers();
+  expect(await answer()).toBe("unsubscribe");
+  follow();
+  expect(await answer()).toBe("subscribe");
+});

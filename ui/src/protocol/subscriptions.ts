@@ -22,27 +22,45 @@ interface Following {
   progress: { held: Notice[] } | { seq: number };
 }
 
+const EXPECTED_FOR_MS = 2000;
+
 /** Gives each follower a topic's state, then exactly the notices that are newer. */
 export class Subscriptions {
   private readonly followings = new Set<Following>();
   private readonly queues = new Map<string, Promise<void>>();
+  /** Each hands a following over to the follower that it was begun for. */
+  private readonly expected = new Map<string, (heir: Follower) => Following>();
 
   constructor(private readonly requests: Requests) {}
 
   /** Returns the function that stops following. */
   follow(topic: Topic, follower: Follower): () => void {
+    const following =
+      this.expected.get(JSON.stringify(topic))?.(follower) ?? this.begin(topic, follower);
+    return () => this.end(following);
+  }
+
+  /** Asks now, so that the host works while the view that will follow is being drawn. */
+  expect(topic: Topic): void {
     const key = JSON.stringify(topic);
-    const following: Following = { key, topic, follower, progress: { held: [] } };
-    this.followings.add(following);
-    this.subscribe(following);
-    return () => {
-      this.followings.delete(following);
-      this.inOrder(key, async () => {
-        if ([...this.followings].some((other) => other.key === key)) return;
-        // If this fails, the session is gone and has taken the subscription with it.
-        await this.requests.unsubscribe(topic).catch(() => {});
-      });
-    };
+    if (this.isFollowed(key)) return;
+    const missed: ((follower: Follower) => void)[] = [];
+    const following = this.begin(topic, {
+      start: (state) => missed.push((heir) => heir.start(state)),
+      apply: (event) => missed.push((heir) => heir.apply(event)),
+      fail: (failure) => missed.push((heir) => heir.fail(failure)),
+    });
+    const lapse = setTimeout(() => {
+      this.expected.delete(key);
+      this.end(following);
+    }, EXPECTED_FOR_MS);
+    this.expected.set(key, (heir) => {
+      this.expected.delete(key);
+      clearTimeout(lapse);
+      following.follower = heir;
+      for (const tell of missed) tell(heir);
+      return following;
+    });
   }
 
   receive(notice: Notice): void {
@@ -52,6 +70,31 @@ export class Subscriptions {
   /** For a new session, which knows none of the topics and may count from zero. */
   renew(): void {
     for (const following of this.followings) this.subscribe(following);
+  }
+
+  private begin(topic: Topic, follower: Follower): Following {
+    const following: Following = {
+      key: JSON.stringify(topic),
+      topic,
+      follower,
+      progress: { held: [] },
+    };
+    this.followings.add(following);
+    this.subscribe(following);
+    return following;
+  }
+
+  private end(following: Following): void {
+    this.followings.delete(following);
+    this.inOrder(following.key, async () => {
+      if (this.isFollowed(following.key)) return;
+      // If this fails, the session is gone and has taken the subscription with it.
+      await this.requests.unsubscribe(following.topic).catch(() => {});
+    });
+  }
+
+  private isFollowed(key: string): boolean {
+    return [...this.followings].some((following) => following.key === key);
   }
 
   private deliver({ progress, follower }: Following, notice: Notice): void {
