@@ -178,6 +178,15 @@ impl TestApp {
         assert!(patiently(self.host.wait()).await.unwrap().success());
     }
 
+    /// The host's, in MiB.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn heap(&self) -> u64 {
+        let totals = format!("/proc/{}/smaps_rollup", self.host.id().unwrap());
+        let totals = std::fs::read_to_string(totals).unwrap();
+        let heap = totals.lines().find_map(|line| line.strip_prefix("Pss_Anon:")).unwrap();
+        heap.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10
+    }
+
     /// Kills the host, and starts another.
     pub(crate) async fn restart(&mut self) {
         self.kill().await;

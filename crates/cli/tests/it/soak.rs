@@ -176,10 +176,8 @@ impl Soak {
     async fn level(&self) -> Level {
         self.app.call::<call::storage_prune>(InProject { project: None }).await;
         let host = format!("/proc/{}", self.app.host.id().unwrap());
-        let memory = std::fs::read_to_string(format!("{host}/smaps_rollup")).unwrap();
-        let memory = memory.lines().find_map(|line| line.strip_prefix("Pss_Anon:")).unwrap();
         Level {
-            memory: memory.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10,
+            memory: self.app.heap(),
             descriptors: std::fs::read_dir(format!("{host}/fd")).unwrap().count() as u64,
             disk: git::size_of(&self.app.home) >> 10,
         }

@@ -317,3 +317,19 @@ async fn a_path_is_a_link_only_to_a_file_of_the_workspace() {
     assert_eq!(link(1.0).await, file(Some(1)).filter(|_| cfg!(target_os = "linux")));
     assert_eq!((link(2.0).await, link(3.0).await), (None, None));
 }
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[tokio::test]
+async fn closing_gives_the_scrollback_back_while_a_client_still_shows_it() {
+    let (app, workspace) = started().await;
+    let tab = Tab::open(&app, &workspace).await;
+    let empty = app.heap();
+    tab.run("seq 11000", "11000\n>").await;
+    let (_view, scrollback) = (tab.view().await, app.heap() - empty);
+
+    tab.close(true).await;
+
+    assert!(scrollback > 20, "a full scrollback took {scrollback} MiB");
+    let kept = app.heap().saturating_sub(empty);
+    assert!(kept < scrollback / 2, "{kept} of {scrollback} MiB are kept");
+}

@@ -12,7 +12,7 @@ use futures::future::join_all;
 use model::{Error, Millis, Result, TerminalId, Workspace, WorkspaceId};
 use parking_lot::Mutex;
 use protocol::{Event, TerminalTab};
-use terminal::{Size, Terminal};
+use terminal::{Screen, Size, Terminal};
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -144,10 +144,13 @@ impl Host {
         self.announce_terminals(&workspace).await;
         if let Some(started) = started {
             started.terminal.end().await;
-            tokio::task::spawn_blocking(move || {
-                drop(started);
+            let release = blocking(move || {
+                // Its keeper and its views let go of it only later, so dropping it would free nothing.
+                started.terminal.look(|screen| *screen = Screen::new(screen.size()));
                 crate::memory::release();
+                Ok(())
             });
+            release.await?;
         }
         Ok(())
     }
