@@ -12,6 +12,7 @@ mod prose;
 mod size;
 mod tool;
 mod turn;
+mod witness;
 
 pub use context::{Context, unanswered_calls};
 pub use guidance::{Guidance, Places, Recipe, Role};
@@ -20,3 +21,4 @@ pub use person::{Allowance, Approval, Person, Refusal};
 pub use prompts::{Prompts, Whereabouts};
 pub use tool::{Tool, arguments};
 pub use turn::Turn;
+pub use witness::{Witness, witnessed};

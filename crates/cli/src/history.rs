@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use model::{Deed, RelPath, Replayed, Result};
+use model::{Deed, RelPath, Replayed, Result, Rewriter};
 use protocol::{AtSteps, InWorkspace, Revert as Request, call};
 
 use crate::invocation::{Invocation, Named};
@@ -15,13 +15,17 @@ pub(crate) struct Steps {
     /// Steps as `history` numbers them [default: the latest]
     #[arg(value_name = "STEP")]
     steps: Vec<u32>,
+    /// Leave this file as it is
+    #[arg(long, value_name = "PATH")]
+    keep: Vec<String>,
 }
 
 impl Steps {
     pub(crate) async fn perform(self, invocation: &Invocation, undo: bool) -> Result<ExitCode> {
         let client = invocation.client().await?;
         let steps = Some(self.steps).filter(|steps| !steps.is_empty());
-        let at = AtSteps { workspace: self.named.workspace(&client).await?, steps };
+        let keep = Some(self.keep.iter().map(|path| RelPath::parse(path)).collect::<Result<_>>()?);
+        let at = AtSteps { workspace: self.named.workspace(&client).await?, steps, keep };
         if undo {
             report(invocation, &client.call::<call::history_undo>(at).await?, "undo", "Undone")
         } else {
@@ -62,7 +66,7 @@ impl Revert {
     }
 }
 
-fn report(
+pub(crate) fn report(
     invocation: &Invocation,
     replayed: &Replayed,
     verb: &str,
@@ -72,17 +76,24 @@ fn report(
         Replayed::Applied { paths, left, .. } => {
             for path in left {
                 output::warn(format_args!(
-                    "{path} stays as it is: a snapshot had to leave it out."
+                    "{path} stays as it is: it could not be kept, or is ignored and was edited since."
                 ));
             }
             (format!("{GREEN}{done}:{GREEN:#}"), &paths[..])
         }
-        Replayed::Conflicts { paths } => (
-            format!(
-                "{AMBER}Nothing changed.{AMBER:#} To {verb} that would overwrite later work in:"
-            ),
-            &paths[..],
-        ),
+        Replayed::Conflicts { paths, later_steps } => {
+            let steps: Vec<_> = later_steps.iter().map(u32::to_string).collect();
+            let work = match steps.len() {
+                0 => "your own edits, on or next to its lines, or files that are in the way".into(),
+                _ => format!("the work of step {}", steps.join(" and step ")),
+            };
+            (
+                format!(
+                    "{AMBER}Nothing changed.{AMBER:#} To {verb} that would overwrite {work}, in:"
+                ),
+                &paths[..],
+            )
+        }
         Replayed::Empty => (format!("There is nothing to {verb}."), &[][..]),
     };
     output::outcome(invocation, replayed, &sentence, paths)?;
@@ -102,6 +113,16 @@ pub(crate) async fn list(invocation: &Invocation, named: Named) -> Result<ExitCo
                 Deed::Revert { path, hunk: true } => format!("A hunk of {path}"),
                 Deed::Revert { path, hunk: false } => format!("The changes to {path}"),
                 Deed::Vanished => "Files that were deleted just before the folder was".to_owned(),
+                Deed::Job { command, .. } => format!(
+                    "What changed while this job ran: {}",
+                    command.lines().next().unwrap_or_default()
+                ),
+                Deed::Rewrite { by: Rewriter::Hook } => "What a commit hook rewrote".to_owned(),
+                Deed::Rewrite { by: Rewriter::Check } => "What the check rewrote".to_owned(),
+                Deed::Rewrite { by: Rewriter::Setup } => {
+                    "What the setup wrote over restored files".to_owned()
+                }
+                Deed::Resolve { path } => format!("The side taken for {path}"),
             };
             let state = if step.undone.is_some() { "undone" } else { "" };
             let files = if step.files == 1 { "file" } else { "files" };

@@ -1,7 +1,10 @@
 use std::process::ExitCode;
 
-use model::{BaseChange, Landing, RelPath, Result, SnapshotId};
-use protocol::{InWorkspace, Land as Request, call};
+use model::{
+    BaseChange, CheckFindings, Conflict, ConflictKind, ConflictSide, Landing, RelPath, Result,
+    SetupProblem, SnapshotId,
+};
+use protocol::{InWorkspace, Land as Request, PlanLanding, ResolveConflict, call};
 use serde::Serialize;
 
 use crate::invocation::{Invocation, Named};
@@ -43,9 +46,13 @@ impl Land {
             let done = matches!(change, BaseChange::Applied { .. });
             return report(invocation, &change, done, &sentence, paths);
         }
+        let plan = PlanLanding { workspace: workspace.clone(), onto: self.onto.clone() };
+        // Whatever keeps it from answering stops the landing too, which then says why.
+        let plan = client.call::<call::landing_plan>(plan).await.ok();
         let request = Request {
             workspace: workspace.clone(),
             snapshot: self.snapshot.map(SnapshotId),
+            base: None,
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
             onto: self.onto,
@@ -57,6 +64,13 @@ impl Land {
         let landed = matches!(landing, Landing::Landed { .. });
         if let Landing::Landed { drifted, .. } = &landing {
             drifted.iter().for_each(output::drifted);
+            plan.iter().flat_map(|plan| &plan.problems).for_each(output::problem);
+            for carried in plan.iter().flat_map(|plan| &plan.carried).filter(|it| !it.upstream) {
+                let (commit, subject) = (carried.commit.as_str(), inert(&carried.subject));
+                output::note(format_args!(
+                    "It started from {commit:.10}, which came along: {subject}"
+                ));
+            }
         }
         let verdict = if landed { "Landed" } else { "Not landed." };
         report(invocation, &landing, landed, &format!("{verdict} {sentence}"), paths)
@@ -68,14 +82,42 @@ pub(crate) async fn update(invocation: &Invocation, named: Named) -> Result<Exit
     let client = invocation.client().await?;
     let workspace = named.workspace(&client).await?;
     let name = inert(&workspace.0);
-    let change = client.call::<call::workspace_update>(InWorkspace { workspace }).await?;
+    let place = InWorkspace { workspace };
+    let change = client.call::<call::workspace_update>(place.clone()).await?;
     let (done, sentence, paths) = match &change {
         BaseChange::Applied { paths, .. } => (true, "Updated from the base:".into(), &paths[..]),
         BaseChange::Empty => (true, format!("{name} has all of its base already."), &[][..]),
-        BaseChange::Conflicts { paths } => (false, conflicts(&name), &paths[..]),
+        BaseChange::Conflicts { .. } => {
+            (false, conflicts(&name, &client.call::<call::conflict_list>(place).await?), &[][..])
+        }
         BaseChange::LocalEdits { paths } => (false, IN_THE_WAY.into(), &paths[..]),
     };
     report(invocation, &change, done, &sentence, paths)
+}
+
+/// `workspace resolve`
+#[derive(clap::Args)]
+pub(crate) struct Resolve {
+    #[command(flatten)]
+    named: Named,
+    path: String,
+    /// Whose version to take: task or base. If that side has no such file, it is deleted
+    #[arg(long, value_parser = |word: &str| serde_json::from_value::<ConflictSide>(word.into()))]
+    take: ConflictSide,
+}
+
+impl Resolve {
+    pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
+        let client = invocation.client().await?;
+        let workspace = self.named.workspace(&client).await?;
+        let name = inert(&workspace.0);
+        let request =
+            ResolveConflict { workspace, path: RelPath::parse(&self.path)?, side: self.take };
+        let left = client.call::<call::conflict_resolve>(request).await?;
+        let sentence =
+            if left.is_empty() { "No conflict is left.".into() } else { conflicts(&name, &left) };
+        report(invocation, &left, true, &sentence, &[])
+    }
 }
 
 /// Prints an outcome with its first clause in colour.
@@ -96,11 +138,74 @@ pub(crate) fn report(
 const IN_THE_WAY: &str =
     "Your uncommitted files are in the way. Commit or move these, then try again:";
 
-fn conflicts(name: &str) -> String {
-    format!(
-        "The base changed the same lines. Run `signalbox run -w {name} --continue \
-         \"Resolve the conflicts\"`, review the result, then land. They are in:"
-    )
+fn conflicts(name: &str, details: &[Conflict]) -> String {
+    let mut text =
+        "The base changed the same files. Resolve these, review the result, then land:".to_owned();
+    for Conflict { path, kind } in details {
+        let what = match kind {
+            ConflictKind::Markers => "both changed the same lines",
+            ConflictKind::DeletedByBase => "the base deleted it, and the task changed it",
+            ConflictKind::DeletedByTask => "the task deleted it, and the base changed it",
+            ConflictKind::Binary => "both changed it, and it is not text",
+            ConflictKind::Moved => "one side moved it, or put a folder in its place",
+        };
+        text += &format!("\n  {path}: {what}");
+    }
+    if details.iter().any(|it| it.kind == ConflictKind::Markers) {
+        text += &format!(
+            "\nTo have the agent do it: signalbox run -w {name} --continue \"Resolve the conflicts\""
+        );
+    }
+    if details.iter().any(|it| it.kind != ConflictKind::Markers) {
+        text += &format!(
+            "\nTo take one side whole: signalbox workspace resolve -w {name} PATH --take task|base"
+        );
+    }
+    text
+}
+
+/// A line for each thing that may explain a failed check.
+pub(crate) fn advice(
+    CheckFindings { rewrote, left_behind, setup }: &CheckFindings,
+    name: &str,
+) -> String {
+    let list =
+        |paths: &[RelPath]| paths.iter().map(RelPath::to_string).collect::<Vec<_>>().join(", ");
+    let mut text = String::new();
+    if !rewrote.is_empty() {
+        text += &format!(
+            "It changed {}. To make those changes in the workspace: signalbox script check -w {name} --apply\n",
+            list(rewrote)
+        );
+    }
+    if !left_behind.is_empty() {
+        text += &format!(
+            "It ran without these ignored or skipped files, which never land: {}\n",
+            list(left_behind)
+        );
+    }
+    text + &setup_advice(setup.as_ref())
+}
+
+fn setup_advice(problem: Option<&SetupProblem>) -> String {
+    const CLEAN: &str = "It ran in a clean checkout, which has no dependencies";
+    match problem {
+        None => String::new(),
+        Some(SetupProblem::Missing { suggested }) => {
+            let command = suggested.as_deref().unwrap_or("…");
+            format!(
+                "{CLEAN}. If it needs some, add setup = {command:?} to .signalbox/project.toml."
+            )
+        }
+        Some(SetupProblem::Untrusted { command }) => {
+            format!(
+                "{CLEAN}, as the setup is not trusted. Read it, then run `signalbox trust`:\n  {command}"
+            )
+        }
+        Some(SetupProblem::Failed { command }) => {
+            format!("That is the output of the setup, `{command}`, which failed first.")
+        }
+    }
 }
 
 fn explain_undo<'a>(change: &'a BaseChange, name: &str) -> (String, &'a [RelPath]) {
@@ -119,9 +224,11 @@ fn explain_undo<'a>(change: &'a BaseChange, name: &str) -> (String, &'a [RelPath
         BaseChange::Empty => {
             (format!("Nothing to undo. The base holds no landing of {name}."), &[])
         }
-        BaseChange::Conflicts { paths } => {
-            ("Not undone. Later commits changed the same lines of:".into(), paths)
-        }
+        BaseChange::Conflicts { paths } => (
+            "Not undone. Later commits, or the task's newer work, changed the same lines of:"
+                .into(),
+            paths,
+        ),
         BaseChange::LocalEdits { paths } => (format!("Not undone. {IN_THE_WAY}"), paths),
     }
 }
@@ -136,7 +243,7 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             format!("These changed after that snapshot; see `signalbox changes -w {name}`:"),
             paths,
         ),
-        Landing::Conflicts { paths } => (conflicts(name), paths),
+        Landing::Conflicts { details, .. } => (conflicts(name, details), &[]),
         Landing::LocalEdits { paths } => (IN_THE_WAY.into(), paths),
         Landing::Untrusted { command, paths } => (
             format!(
@@ -144,11 +251,13 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             ),
             paths,
         ),
-        Landing::CheckFailed { command, exit_code, output } => {
+        Landing::CheckFailed { command, exit_code, output, findings } => {
             let how = exit_code.map_or("was stopped".into(), |code| format!("exited with {code}"));
             (
                 format!(
-                    "The check, `{command}`, {how} on the work merged with its base.\n{output}"
+                    "The check, `{command}`, {how} on the work merged with its base.\n{}\n{}",
+                    output.trim_end(),
+                    advice(findings, name)
                 ),
                 &[],
             )
@@ -165,8 +274,12 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             ),
             paths,
         ),
-        Landing::HookFailed { output } => {
-            (format!("A git hook refused the commit. Mend what it reports:\n{output}"), &[])
+        Landing::HookFailed { output, setup } => {
+            let advice = setup_advice(setup.as_ref());
+            (
+                format!("A git hook refused the commit. Fix what it reports:\n{output}\n{advice}"),
+                &[],
+            )
         }
     }
 }

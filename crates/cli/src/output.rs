@@ -60,7 +60,9 @@ pub(crate) fn outcome(
     paths: &[RelPath],
 ) -> Result<()> {
     let mut fields = serde_json::to_value(outcome).map_err(Error::internal)?;
-    fields["paths"] = serde_json::json!(paths);
+    if let Some(fields) = fields.as_object_mut() {
+        fields.entry("paths").or_insert(serde_json::json!(paths));
+    }
     invocation.print(&fields, |_| {
         say(sentence);
         paths.iter().for_each(|path| say(format_args!("  {}", inert(path))));

@@ -82,6 +82,9 @@ pub(crate) struct Storage {
     /// First delete the packages that this project's sandboxed commands downloaded
     #[arg(long)]
     clear_caches: bool,
+    /// First delete the clean checkouts in which this project's checks run
+    #[arg(long)]
+    clear_checkouts: bool,
 }
 
 impl Storage {
@@ -93,11 +96,15 @@ impl Storage {
         if self.clear_caches {
             client.call::<call::storage_clear_caches>(InProject::default()).await?;
         }
+        if self.clear_checkouts {
+            client.call::<call::storage_clear_checkouts>(InProject::default()).await?;
+        }
         invocation.print(&client.call::<call::storage_report>(Nothing {}).await?, |report| {
             for used in report {
                 line(&used.project);
                 say(format_args!("{:>10}  snapshots", size(used.snapshots)));
                 say(format_args!("{:>10}  package caches", size(used.caches)));
+                say(format_args!("{:>10}  clean checkouts", size(used.checkouts)));
                 for each in &used.workspaces {
                     let archived = each.workspace.state == WorkspaceState::Archived;
                     let mark = if archived { " (archived)" } else { "" };

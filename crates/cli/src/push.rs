@@ -54,6 +54,7 @@ impl Push {
         let push = Request {
             workspace,
             snapshot: self.snapshot.map(SnapshotId),
+            base: None,
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
             request: Some(wish),

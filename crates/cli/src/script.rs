@@ -22,6 +22,9 @@ pub(crate) struct Start {
     script: Script,
     #[command(flatten)]
     named: Named,
+    /// Run nothing; make the changes that the latest check made to tracked files
+    #[arg(long)]
+    apply: bool,
 }
 
 fn script(word: &str) -> serde_json::Result<Script> {
@@ -32,6 +35,11 @@ impl Start {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
         let (client, mut notices) = invocation.session(false).await?;
         let at = AtScript { workspace: self.named.workspace(&client).await?, script: self.script };
+        if self.apply {
+            let applied =
+                client.call::<call::check_apply>(InWorkspace { workspace: at.workspace }).await?;
+            return crate::history::report(invocation, &applied, "apply", "Applied");
+        }
         let quit = server::quit_signal()?;
         client.call::<call::script_start>(at.clone()).await?;
         let workspace = id_of(&client, &at.workspace).await?;
@@ -48,6 +56,8 @@ impl Start {
         invocation.print(&run, |run| {
             let style = if passed { GREEN } else { AMBER };
             output::say(format_args!("{style}{}{style:#}", ending(run)));
+            let advice = crate::land::advice(&run.findings, &at.workspace.0);
+            advice.lines().for_each(|line| output::say(inert(line)));
         });
         Ok(ExitCode::from(u8::from(!passed)))
     }
@@ -98,7 +108,7 @@ pub(crate) async fn telling_of_checks<T>(
         let mut told = None;
         while let Ok(notice) = notices.next().await {
             if let Event::Script { run, .. } = notice.event
-                && run.script == Script::Check
+                && (run.script, &run.state) == (Script::Check, &JobState::Running)
                 && told.replace(run.started_at) != Some(run.started_at)
             {
                 note(format_args!("{DIM}Running the check: {}{DIM:#}", inert(&run.command)));

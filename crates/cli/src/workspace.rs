@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use model::{Error, Loss, LossReason, Result, Workspace, WorkspaceState};
 use protocol::{
     ArchiveWorkspace, Archiving, CollidesWith, Collision, CreateWorkspace, InProject, InWorkspace,
-    JobState, Nothing, ProjectPath, RenameWorkspace, Reveal, Script, WorkspaceRef, call,
+    JobState, Nothing, ProjectPath, RenameWorkspace, Retarget, Reveal, Script, WorkspaceRef, call,
 };
 use serde_json::json;
 use server::Client;
@@ -38,6 +38,14 @@ pub(crate) enum Workspaces {
     Conflicts,
     /// Merge the base into a workspace
     Update(Named),
+    /// Take one side of a conflict whole
+    Resolve(land::Resolve),
+    /// Change the branch that a workspace lands on
+    Retarget {
+        #[command(flatten)]
+        named: Named,
+        branch: String,
+    },
     /// Add a worktree of your own
     Attach { path: PathBuf },
     /// Take an attached worktree off the list, and leave its folder
@@ -93,6 +101,12 @@ impl Workspaces {
                 return Ok(ExitCode::SUCCESS);
             }
             Self::Update(named) => return land::update(invocation, named).await,
+            Self::Resolve(resolve) => return resolve.perform(invocation).await,
+            Self::Retarget { named, branch } => {
+                let retarget =
+                    Retarget { workspace: named.workspace(&client).await?, base: branch };
+                client.call::<call::workspace_retarget>(retarget).await?
+            }
             Self::Attach { path } => {
                 client.call::<call::project_open>(ProjectPath { path }).await?.workspace
             }
@@ -113,6 +127,9 @@ impl Workspaces {
             Self::Archive { name, force } => match archive(&client, &name, force).await? {
                 Archiving::Archived { workspace } => *workspace,
                 Archiving::WouldLose { losses } => return Ok(refuse(invocation, &name, &losses)),
+                Archiving::Busy { .. } => {
+                    return Err(Error::internal("terminals were not to be spared"));
+                }
             },
             Self::Restore { name } => {
                 let restored = client.call::<call::workspace_restore>(at(name.clone())).await?;
@@ -143,6 +160,7 @@ async fn archive(client: &Client, name: &str, force: bool) -> Result<Archiving> 
         let request = ArchiveWorkspace {
             workspace: WorkspaceRef(name.into()),
             discard: Some(discard.clone()),
+            spare_terminals: None,
         };
         match client.call::<call::workspace_archive>(request).await? {
             Archiving::WouldLose { losses } if force => {

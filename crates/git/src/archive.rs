@@ -2,16 +2,18 @@
 //! branch nor the snapshot store: a pack of the commits, and the uncommitted files as they were.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use model::{CommitId, Error, Loss, RelPath, Result};
 
 use crate::delta::{self, GITLINK};
 use crate::inventory::Inventory;
-use crate::worktree::no_commits;
-use crate::{Checkout, NewWorktree, Repository, Site, disk};
+use crate::moves::MERGE_FILES;
+use crate::stamp::Stamp;
+use crate::{Checkout, NewWorktree, Repository, Site, Survey, disk};
 
 const PACK: &str = "commits.pack";
 /// HEAD's commit, and on a second line its branch.
@@ -22,8 +24,8 @@ const GONE: &str = "deleted";
 /// It is there if something was left out.
 const PARTIAL: &str = "partial";
 const FILES: &str = "files";
-/// An unfinished merge, as a landing with conflicts leaves one.
-const MERGE: [&str; 3] = ["MERGE_HEAD", "MERGE_MODE", "MERGE_MSG"];
+/// The index's marks: for each file a letter of `git ls-files -v`, or N for `git add -N`.
+const FLAGS: &str = "flags";
 
 pub struct Archive<'a> {
     pub repository: &'a Repository,
@@ -43,7 +45,7 @@ impl Archive<'_> {
     pub fn save(
         &self,
         checkout: &Checkout,
-        base: Option<&str>,
+        survey: &Survey,
         discard: &[RelPath],
     ) -> Result<Result<(), Vec<Loss>>> {
         self.require_removable(checkout)?;
@@ -51,11 +53,15 @@ impl Archive<'_> {
         if inventory.losses.iter().any(|loss| !discard.contains(&loss.path)) {
             return Ok(Err(inventory.losses));
         }
-        let head = checkout.commit("HEAD")?.ok_or_else(no_commits)?;
-        let fork = self.repository.fork_point(checkout, &head, base)?;
-        let staged = staged(checkout)?;
-        let pack = pack(checkout, &head, &fork, &staged)?;
-        let place = format!("{head}\n{}", checkout.branch()?.unwrap_or_default());
+        let (head, start) = survey.place()?;
+        let fork = checkout.commit(start.commit.as_str())?.unwrap_or(head.clone());
+        let (staged, flags) = (staged(checkout)?, flags(checkout)?);
+        // Files that were committed meanwhile are in neither the inventory nor the survey's commit.
+        if checkout.commit("HEAD")?.as_ref() != Some(head) {
+            return Err(crate::update::overtaken(survey));
+        }
+        let pack = pack(checkout, head, &fork, &staged)?;
+        let place = format!("{head}\n{}", survey.branch.as_deref().unwrap_or_default());
         let gone = delta::path_list(&inventory.gone);
         let write = || {
             disk::remove_folder(&self.folder)?;
@@ -68,14 +74,17 @@ impl Archive<'_> {
             if !inventory.losses.is_empty() {
                 File::create(self.folder.join(PARTIAL))?;
             }
-            for (name, bytes) in
-                [(PACK, pack), (STAGED, staged), (GONE, gone), (HEAD, place.into())]
-            {
-                let mut file = File::create(self.folder.join(name))?;
-                file.write_all(&bytes)?;
-                // The worktree is deleted next, so a power cut must not take this too.
-                file.sync_all()?;
-            }
+            let records = [
+                (PACK, pack),
+                (STAGED, staged),
+                (FLAGS, flags),
+                (GONE, gone),
+                (HEAD, place.into()),
+            ];
+            records
+                .iter()
+                .try_for_each(|(name, bytes)| fs::write(self.folder.join(name), bytes))?;
+            self.sync();
             Ok(())
         };
         write().map_err(|why: io::Error| {
@@ -83,7 +92,94 @@ impl Archive<'_> {
                 .hint("The workspace is as it was. Check that the disk is not full.")
         })?;
         let anchor = self.repository.folder.call(&["update-ref", &self.anchor(), fork.as_str()]);
-        anchor.run("keep the archive's base commit").map(|_| Ok(()))
+        anchor.durable().run("keep the archive's base commit").map(|_| Ok(()))
+    }
+
+    /// The worktree is deleted next, so a power cut must not take this too.
+    fn sync(&self) {
+        disk::sync(disk::walk(&self.folder).into_iter().flatten().map(|it| it.into_path()));
+    }
+
+    /// Where a worktree's folder is moved just before it is deleted. From then on it is archived.
+    pub fn aside(&self, root: &Path) -> PathBuf {
+        root.with_file_name(format!(
+            ".archived-{}",
+            self.folder.file_name().unwrap_or_default().display()
+        ))
+    }
+
+    /// Moves the folder out of reach of editors, which could otherwise save into it unseen.
+    pub fn set_aside(&self, root: &Path) -> Result<()> {
+        fs::rename(root, self.aside(root)).map_err(|why| {
+            Error::io(format!("free {}", root.display()), why)
+                .hint("The workspace is as it was. Close the programs that use its folder, then archive it again.")
+        })?;
+        disk::sync([self.aside(root)]);
+        Ok(())
+    }
+
+    /// Adds the files of the folder that was set aside that were saved since archiving `began`.
+    pub fn add_late_saves(
+        &self,
+        root: &Path,
+        began: SystemTime,
+        discard: &[RelPath],
+    ) -> Result<()> {
+        let (aside, discard) = (self.aside(root), discard.iter().collect());
+        // A file system's clock may be coarser than ours.
+        let began = began - Duration::from_secs(2);
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let is_link = entry.file_name() == ".git" && !entry.file_type().is_dir();
+            !is_link
+                && RelPath::below(&aside, entry.path()).is_some_and(|it| !it.is_within(&discard))
+        };
+        for entry in disk::walk(&aside).into_iter().filter_entry(is_wanted).flatten() {
+            let is_late = entry
+                .metadata()
+                .is_ok_and(|it| !it.is_dir() && Stamp::of(&it).changed_at() >= began);
+            if let Some(path) = RelPath::below(&aside, entry.path()).filter(|_| is_late) {
+                disk::mirror(entry.path(), &path.under(&self.folder.join(FILES)))
+                    .map_err(|why| Error::io(format!("archive {path}"), why))?;
+            }
+        }
+        self.sync();
+        Ok(())
+    }
+
+    /// For a worktree that was made again without an archive: keeps these of its files, so that
+    /// `put_back` can undo what `setup` does to them.
+    pub fn hold(&self, root: &Path, paths: &[RelPath]) -> Result<()> {
+        for path in paths.iter().filter(|path| disk::is_file(root, path)) {
+            disk::copy(&path.under(root), &path.under(&self.folder.join(FILES)))
+                .map_err(|why| Error::io(format!("keep a copy of {path}"), why))?;
+        }
+        self.sync();
+        Ok(())
+    }
+
+    /// The kept files that the restored worktree no longer has as they were.
+    pub fn overwritten(&self, root: &Path) -> Vec<RelPath> {
+        let files = self.folder.join(FILES);
+        let state = |path: PathBuf| match fs::read_link(&path) {
+            Ok(target) => Some(Err(target)),
+            Err(_) => path.symlink_metadata().ok().map(|it| Ok((it.len(), it.modified().ok()))),
+        };
+        let mut kept = disk::files(&files, &RelPath::default()).unwrap_or_default();
+        kept.retain(|path| state(path.under(&files)) != state(path.under(root)));
+        // What is behind a link now may be outside the worktree.
+        kept.retain(|path| disk::obstacle(root, path).is_none());
+        kept
+    }
+
+    pub fn put_back(&self, root: &Path, paths: &[RelPath]) -> Result<()> {
+        for path in paths {
+            let (kept, place) = (path.under(&self.folder.join(FILES)), path.under(root));
+            disk::remove_any(&place)
+                .and_then(|()| disk::copy(&kept, &place))
+                .map_err(|why| Error::io(format!("put {path} back"), why))?;
+        }
+        disk::sync(paths.iter().map(|path| path.under(root)));
+        Ok(())
     }
 
     /// Makes a worktree with all that was saved. The archive stays.
@@ -96,7 +192,8 @@ impl Archive<'_> {
         let (place, staged, gone) = (read(HEAD)?, read(STAGED)?, read(GONE)?);
         let place = place.to_str_lossy();
         let (head, branch) = place.split_once('\n').unwrap_or((&place, ""));
-        let unpack = self.repository.folder.call(&["unpack-objects", "-q"]).input(read(PACK)?);
+        let unpack =
+            self.repository.folder.call(&["unpack-objects", "-q"]).durable().input(read(PACK)?);
         unpack.run("bring back the archived commits")?;
         let branch = Some(branch).filter(|branch| !branch.is_empty());
         let made = self.repository.rebuild_worktree(site, branch, &CommitId(head.into()))?;
@@ -109,7 +206,18 @@ impl Archive<'_> {
             for path in gone.split_str("\0").filter(|path| !path.is_empty()) {
                 disk::remove(root, &RelPath::from_bytes(path)?).map_err(damaged)?;
             }
-            disk::mirror(&self.folder.join(FILES), root).map_err(damaged)
+            // `setup` may write over a file in place, which through a link would reach the archive's.
+            let bring = if Self::is_partial(&self.folder) { disk::copy } else { disk::mirror };
+            bring(&self.folder.join(FILES), root).map_err(damaged)?;
+            set_flags(&made.checkout, &fs::read(self.folder.join(FLAGS)).unwrap_or_default())?;
+            // The archive is deleted next.
+            let kept =
+                disk::files(&self.folder.join(FILES), &RelPath::default()).map_err(damaged)?;
+            let own = ["HEAD", "index", "gitdir", "commondir"].map(|name| git_dir.join(name));
+            disk::sync(
+                kept.iter().map(|path| path.under(root)).chain(own).chain([root.join(".git")]),
+            );
+            Ok(())
         };
         fill().inspect_err(|_| drop(self.repository.remove_worktree(root, git_dir)))?;
         Ok(made)
@@ -133,7 +241,7 @@ impl Archive<'_> {
         self.repository.folder.commit(&self.anchor()).is_ok_and(|it| it.is_some())
     }
 
-    /// The ref that keeps the commit where the work parted from its base, should the base be
+    /// The ref that keeps the commit where the work started, should the base be
     /// rewritten. It leads to nothing of the workspace's own.
     fn anchor(&self) -> String {
         format!("refs/archived/{}", self.folder.file_name().unwrap_or_default().display())
@@ -168,6 +276,55 @@ fn staged(checkout: &Checkout) -> Result<Vec<u8>> {
     Ok(info)
 }
 
+fn flags(checkout: &Checkout) -> Result<Vec<u8>> {
+    let mut flagged = checkout.flagged_files()?;
+    flagged.retain(|(_, path)| disk::is_file(&checkout.root, path));
+    let intended = checkout.call(&[
+        "diff-files",
+        "-z",
+        "--name-only",
+        "--diff-filter=A",
+        "--ita-invisible-in-index",
+    ]);
+    for path in intended.run("see what is staged")?.fields() {
+        flagged.push((b'N', RelPath::from_bytes(path)?));
+    }
+    Ok(flagged
+        .iter()
+        .flat_map(|(flag, path)| [&[*flag], path.as_bytes(), b"\0"].concat())
+        .collect())
+}
+
+fn set_flags(checkout: &Checkout, flags: &[u8]) -> Result<()> {
+    let commands: [(&[u8], &[&str]); 3] = [
+        (
+            b"N",
+            &[
+                "--literal-pathspecs",
+                "add",
+                "-N",
+                "-f",
+                "--pathspec-file-nul",
+                "--pathspec-from-file=-",
+            ],
+        ),
+        (b"Ss", &["update-index", "--skip-worktree", "-z", "--stdin"]),
+        (b"hs", &["update-index", "--assume-unchanged", "-z", "--stdin"]),
+    ];
+    for (letters, command) in commands {
+        let flagged = flags.split_inclusive(|byte| *byte == 0).filter_map(<[u8]>::split_first);
+        let paths: Vec<u8> = flagged
+            .filter(|(flag, _)| letters.contains(flag))
+            .flat_map(|(_, path)| path)
+            .copied()
+            .collect();
+        if !paths.is_empty() {
+            checkout.call(command).input(paths).run("mark the files as they were")?;
+        }
+    }
+    Ok(())
+}
+
 /// The commits and staged files that `fork` lacks.
 fn pack(checkout: &Checkout, head: &CommitId, fork: &CommitId, staged: &[u8]) -> Result<Vec<u8>> {
     let mut wanted = format!("{head}\n^{fork}\n");
@@ -185,6 +342,6 @@ fn pack(checkout: &Checkout, head: &CommitId, fork: &CommitId, staged: &[u8]) ->
 }
 
 fn copy_merge(from: &Path, to: &Path) -> io::Result<()> {
-    let mut present = MERGE.iter().filter(|name| from.join(name).exists());
+    let mut present = MERGE_FILES.iter().filter(|name| from.join(name).exists());
     present.try_for_each(|name| fs::write(to.join(name), fs::read(from.join(name))?))
 }

@@ -22,7 +22,12 @@ impl Checkout {
             return Err(Error::not_found(format!("{} is no longer there.", gone.display()))
                 .hint("If it was moved, move it back. Otherwise restore the workspace."));
         }
-        Ok(Self { git: git.clone(), root: root.into(), git_dir: git_dir.into() })
+        Ok(Self::unchecked(git, root, git_dir))
+    }
+
+    /// As `recorded`, for one that may be gone.
+    pub fn unchecked(git: &Git, root: &Path, git_dir: &Path) -> Self {
+        Self { git: git.clone(), root: root.into(), git_dir: git_dir.into() }
     }
 
     /// Whether a recorded working tree is still there. Once git has pruned a worktree, it may give
@@ -84,18 +89,26 @@ impl Checkout {
         heads.lines().map(|head| CommitId(head.into())).collect()
     }
 
-    /// git would otherwise refuse half-way, with a page of advice.
-    pub(crate) fn require_identity(&self) -> Result<()> {
-        for role in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
-            if !self.call(&["var", role]).attempt()?.succeeded() {
-                let message = "git does not know your name and email, so it cannot commit.";
-                return Err(Error::new(ErrorCode::Git, message).hint(
-                    "Run `git config --global user.name \"Your Name\"` and \
-                     `git config --global user.email you@example.com`, then try again.",
-                ));
-            }
-        }
-        Ok(())
+    /// The person's name and email. Without them git would refuse half-way, with a page of advice.
+    pub(crate) fn identity(&self) -> Result<(String, String)> {
+        let known = |role: &str| -> Result<Option<(String, String)>> {
+            let ident = self.call(&["var", role]).attempt()?.text();
+            let parts = ident
+                .split_once(" <")
+                .and_then(|(name, rest)| Some((name, rest.split_once('>')?.0)));
+            Ok(parts.map(|(name, email)| (name.to_owned(), email.to_owned())))
+        };
+        known("GIT_COMMITTER_IDENT")?.and(known("GIT_AUTHOR_IDENT")?).ok_or_else(|| {
+            let message = "git does not know your name and email, so it cannot commit.";
+            Error::new(ErrorCode::Git, message).hint(
+                "Run `git config --global user.name \"Your Name\"` and \
+                 `git config --global user.email you@example.com`, then try again.",
+            )
+        })
+    }
+
+    pub(crate) fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.call(&["config", "--get", key]).ask("read git's settings")
     }
 }
 

@@ -1,22 +1,21 @@
 //! Foresees conflicts by merging snapshots in memory. Nothing is written outside the store.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use bstr::ByteSlice;
-use model::{CommitId, FileChange, RelPath, Result, SnapshotId};
+use git2::{MergeFileInput, Oid};
+use model::{CommitId, RelPath, Result, SnapshotId, Start};
 
-use crate::commits::provisional;
-use crate::runner::Call;
-use crate::{Checkout, Repository, Store, Survey};
+use crate::base::Base;
+use crate::delta::{Delta, Version};
+use crate::objects::unreadable;
+use crate::{Repository, Store, Survey, Worktree};
 
 /// A workspace at its latest snapshot.
 pub struct Contender {
-    pub checkout: Checkout,
+    pub worktree: Worktree,
     pub survey: Survey,
-    /// Without one, whatever the project folder is on.
-    pub base: Option<String>,
 }
 
 /// Contenders are named by their place in the list.
@@ -38,20 +37,24 @@ pub enum Clash {
 /// The work of the last forecast, so that the next repeats only what changed.
 #[derive(Default)]
 pub struct Forecasts {
-    diffs: HashMap<[SnapshotId; 2], Vec<FileChange>>,
-    merges: HashMap<[Tip; 2], Vec<RelPath>>,
+    /// By snapshot, start and the base's tip.
+    sides: HashMap<(SnapshotId, SnapshotId, Option<CommitId>), Arc<Side>>,
+    /// By the two sides' trees, before and after.
+    pairs: HashMap<[[SnapshotId; 2]; 2], Vec<RelPath>>,
 }
 
-/// Files, and the commit that they grew from.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Tip {
-    tree: SnapshotId,
-    parent: CommitId,
-}
-
+/// A task's change, as it would land now.
 struct Side {
-    tip: Tip,
-    files: Vec<FileChange>,
+    /// What it would go on, and the result. Where it conflicts with that, its start and its files.
+    trees: [SnapshotId; 2],
+    deltas: BTreeMap<RelPath, Delta>,
+    /// The folders that hold its files.
+    folders: HashSet<RelPath>,
+    /// Its files that a merge driver or attribute decides, which only git can merge.
+    special: HashSet<RelPath>,
+    base_conflicts: Vec<RelPath>,
+    /// Markers that an ended merge left.
+    markers: Vec<RelPath>,
 }
 
 impl Repository {
@@ -69,121 +72,172 @@ impl Repository {
 impl Store {
     /// Which of these would conflict with their base, and with others that have the same base.
     pub fn clashes(&self, contenders: &[Contender], last: &mut Forecasts) -> Result<Vec<Clash>> {
-        let on = self.repository.folder.branch()?;
-        let known = std::mem::take(last);
-        let mut between = |from: &SnapshotId, to: &SnapshotId| -> Result<Vec<FileChange>> {
-            let key = [from.clone(), to.clone()];
-            let files = known.diffs.get(&key).cloned();
-            let files = files.map_or_else(|| self.files_between(from, to), Ok)?;
-            last.diffs.insert(key, files.clone());
-            Ok(files)
-        };
-        let mut conflicts = |a: &Side, b: &Side| -> Result<Vec<RelPath>> {
-            let shared = overlap(&a.files, &b.files);
-            if shared.is_empty() {
-                return Ok(Vec::new());
+        let mut known = std::mem::take(last);
+        let mut bases: HashMap<Option<&str>, Base> = HashMap::new();
+        let mut sides: Vec<(usize, Option<String>, Arc<Side>)> = Vec::new();
+        let (mut clashes, mut texts) = (Vec::new(), Texts::new(self)?);
+        for (contender, Contender { worktree, survey }) in contenders.iter().enumerate() {
+            let Some(start) = survey.start.as_ref().filter(|_| survey.landable != survey.base)
+            else {
+                continue;
+            };
+            let name = worktree.base.as_deref();
+            if !bases.contains_key(&name) {
+                bases.insert(name, self.repository.base(name)?);
             }
-            let key = [a.tip.clone(), b.tip.clone()];
-            let mut paths =
-                known.merges.get(&key).cloned().map_or_else(|| self.conflicts(&key), Ok)?;
-            last.merges.insert(key, paths.clone());
-            // The rest is between one of them and the base, which the other has merged.
-            paths.retain(|path| shared.contains(path));
-            Ok(paths)
-        };
+            let base = &bases[&name];
+            let key = (survey.landable.clone(), survey.base.clone(), base.tip.clone());
+            let side = match known.sides.get(&key) {
+                Some(side) => side.clone(),
+                None => Arc::new(self.side(worktree, survey, start, base)?),
+            };
+            last.sides.insert(key, side.clone());
 
-        let mut clashes = Vec::new();
-        let mut tips = HashMap::new();
-        let mut sides: Vec<(usize, Option<&str>, Side)> = Vec::new();
-        for (contender, Contender { checkout, survey, base }) in contenders.iter().enumerate() {
-            let tree = self.committable(survey)?;
-            let files = between(&survey.base, &tree)?;
-            let Some(fork) = survey.fork.clone().filter(|_| !files.is_empty()) else { continue };
-            let base = base.as_deref().or(on.as_deref());
-            let branch = base.unwrap_or("HEAD").to_owned();
-            let side = Side { tip: Tip { tree, parent: fork.clone() }, files };
-
-            let mut paths = self.unresolved(checkout, survey, &side.files)?;
-            let begun = !paths.is_empty();
-            if let Entry::Vacant(unknown) = tips.entry(base) {
-                unknown.insert(self.repository.base_tip(base)?);
-            }
-            if let Some(parent) = tips[&base].clone().filter(|tip| !begun && *tip != fork) {
-                let tree = self.tree_of(Some(&parent))?;
-                let files = between(&survey.base, &tree)?;
-                paths = conflicts(&side, &Side { tip: Tip { tree, parent }, files })?;
-            }
+            let unresolved = match survey.merging.is_empty() && survey.unmerged.is_empty() {
+                true => side.markers.clone(),
+                false => self
+                    .conflicts(&worktree.checkout, survey)?
+                    .into_iter()
+                    .map(|it| it.path)
+                    .collect(),
+            };
+            let begun = !unresolved.is_empty();
+            let paths = if begun { unresolved } else { side.base_conflicts.clone() };
             if !paths.is_empty() {
+                let branch = base.branch.clone().unwrap_or("HEAD".into());
                 clashes.push(Clash::Base { contender, branch, paths, begun });
             }
-            for (first, _, other) in sides.iter().filter(|(_, theirs, _)| *theirs == base) {
-                let paths = conflicts(other, &side)?;
+            for (first, _, other) in sides.iter().filter(|(_, theirs, _)| *theirs == base.branch) {
+                let shared = overlap(other, &side);
+                if shared.is_empty() {
+                    continue;
+                }
+                let key = [other.trees.clone(), side.trees.clone()];
+                let paths = match known.pairs.remove(&key).or_else(|| last.pairs.get(&key).cloned())
+                {
+                    Some(paths) => paths,
+                    None => self.pair_conflicts([other, &side], &shared, &mut texts)?,
+                };
+                last.pairs.insert(key, paths.clone());
                 if !paths.is_empty() {
                     clashes.push(Clash::Pair { first: *first, second: contender, paths });
                 }
             }
-            sides.push((contender, base, side));
+            sides.push((contender, base.branch.clone(), side));
         }
         Ok(clashes)
     }
 
-    /// The commits and files that this makes are in no snapshot, so pruning removes them.
-    fn conflicts(&self, [a, b]: &[Tip; 2]) -> Result<Vec<RelPath>> {
-        let _growing = self.growing.read();
-        let call = |args: &[&str]| self.writing(self.repository.folder.call(args));
-        let commit = |Tip { tree, parent }: &Tip| {
-            let call = call(&["commit-tree", tree.as_str(), "-p", parent.as_str(), "-m", "Side"]);
-            let call = provisional(call).env("GIT_AUTHOR_NAME", "Signalbox");
-            call.env("GIT_AUTHOR_EMAIL", "").run("look for conflicts").map(|it| CommitId(it.text()))
-        };
-        Ok(merge_in_memory(call(&["merge-tree"]), &commit(a)?, &commit(b)?)?
-            .err()
-            .unwrap_or_default())
-    }
-}
-
-/// The merged tree, or the paths that conflict. `call` is a `merge-tree`.
-pub(crate) fn merge_in_memory(
-    call: Call,
-    ours: &CommitId,
-    theirs: &CommitId,
-) -> Result<Result<SnapshotId, Vec<RelPath>>> {
-    let call = call.args(["--write-tree", "-z", "--name-only", "--no-messages"]);
-    let merged = call.args(["--allow-unrelated-histories", ours.as_str(), theirs.as_str()]);
-    let merged = merged.attempt()?;
-    let mut fields = merged.fields();
-    match (merged.code, fields.next()) {
-        (Some(0), Some(tree)) => Ok(Ok(SnapshotId(tree.to_str_lossy().into()))),
-        (Some(1), Some(_)) => {
-            // A file in the way of a folder is set aside under its side's name.
-            let asides = [ours, theirs].map(|side| format!("~{side}"));
-            let paths = fields.map(|path| {
-                let plain = asides.iter().find_map(|aside| path.strip_suffix(aside.as_bytes()));
-                RelPath::from_bytes(plain.unwrap_or(path))
-            });
-            Ok(Err(paths.collect::<Result<BTreeSet<_>>>()?.into_iter().collect()))
-        }
-        _ => Err(merged.error("merge in memory")),
-    }
-}
-
-/// Every name of each file that both changed, or that is a folder to the other.
-fn overlap<'a>(a: &'a [FileChange], b: &'a [FileChange]) -> BTreeSet<&'a RelPath> {
-    let names = |file: &'a FileChange| file.old_path.iter().chain([&file.path]);
-    let mut shared = BTreeSet::new();
-    for (ours, theirs) in [(a, b), (b, a)] {
-        let by_name: BTreeMap<&[u8], &FileChange> = theirs
-            .iter()
-            .flat_map(|file| names(file).map(move |name| (name.as_bytes(), file)))
-            .collect();
-        for (file, name) in ours.iter().flat_map(|file| names(file).map(move |it| (file, it))) {
-            let name = name.as_bytes();
-            for end in name.find_iter("/").chain([name.len()]) {
-                if let Some(other) = by_name.get(&name[..end]) {
-                    shared.extend(names(file).chain(names(other)));
-                }
+    fn side(
+        &self,
+        worktree: &Worktree,
+        survey: &Survey,
+        start: &Start,
+        base: &Base,
+    ) -> Result<Side> {
+        let (mut trees, mut base_conflicts) =
+            ([survey.base.clone(), survey.landable.clone()], Vec::new());
+        if let Some(tip) = &base.tip {
+            let footing = self.footing(start, tip, base)?;
+            match self
+                .merge_onto(&footing.start.tree, &survey.landable, &footing.tree)?
+                .into_result()
+            {
+                Ok(merged) => trees = [footing.tree, merged],
+                Err(paths) => base_conflicts = paths,
             }
         }
+        let deltas = self.deltas(&trees[0], &trees[1])?;
+        let paths: Vec<_> = deltas.iter().map(|delta| &delta.path).collect();
+        let special = self.repository.folder.attribute("merge", &paths)?;
+        let markers = self.conflicts(&worktree.checkout, survey)?.into_iter().map(|it| it.path);
+        Ok(Side {
+            folders: paths.iter().flat_map(|path| path.folders()).collect(),
+            special: special.into_iter().map(|(path, _)| path).collect(),
+            deltas: deltas.into_iter().map(|delta| (delta.path.clone(), delta)).collect(),
+            markers: markers
+                .filter(|_| survey.merging.is_empty() && survey.unmerged.is_empty())
+                .collect(),
+            trees,
+            base_conflicts,
+        })
     }
-    shared
+
+    /// Edits to the same text files are merged here, with no git started: a hundred tasks make
+    /// five thousand pairs.
+    fn pair_conflicts(
+        &self,
+        [a, b]: [&Side; 2],
+        shared: &BTreeSet<&RelPath>,
+        texts: &mut Texts,
+    ) -> Result<Vec<RelPath>> {
+        let mut conflicts = Vec::new();
+        for path in shared {
+            let plain = |side: &Side| {
+                let delta = side.deltas.get(path).filter(|_| !side.special.contains(path))?;
+                Some((delta.old, delta.new.filter(|it| it.mode & 0o170000 == 0o100000)?))
+            };
+            let Some(((old, ours), (_, theirs))) = plain(a).zip(plain(b)) else {
+                return self.merged_pair([a, b]);
+            };
+            match texts.merges(old, ours, theirs) {
+                Ok(true) => {}
+                Ok(false) => conflicts.push((*path).clone()),
+                Err(_) => return self.merged_pair([a, b]),
+            }
+        }
+        Ok(conflicts)
+    }
+
+    /// Leaves to git what takes more: deletions, renames, folders and merge drivers.
+    fn merged_pair(&self, [a, b]: [&Side; 2]) -> Result<Vec<RelPath>> {
+        let [base, ours] = &a.trees;
+        let theirs = self.graft(base, &b.deltas.values().cloned().collect::<Vec<_>>())?;
+        Ok(self.merge_onto(base, ours, &theirs)?.conflicts())
+    }
+}
+
+/// Each file that both changed, or that is a folder to the other.
+fn overlap<'a>(a: &'a Side, b: &'a Side) -> BTreeSet<&'a RelPath> {
+    let within = |ours: &'a Side, theirs: &'a Side| {
+        ours.deltas
+            .keys()
+            .filter(|path| theirs.deltas.contains_key(path) || theirs.folders.contains(path))
+    };
+    within(a, b).chain(within(b, a)).collect()
+}
+
+/// The versions of shared files, each read once.
+struct Texts {
+    objects: git2::Repository,
+    read: HashMap<Oid, Arc<[u8]>>,
+}
+
+impl Texts {
+    fn new(store: &Store) -> Result<Self> {
+        Ok(Self { objects: store.objects()?, read: HashMap::new() })
+    }
+
+    fn text(&mut self, version: Option<Version>) -> Result<Arc<[u8]>> {
+        let Some(Version { object, .. }) = version else { return Ok(Arc::default()) };
+        if !self.read.contains_key(&object) {
+            let blob = self.objects.find_blob(object).map_err(unreadable)?;
+            self.read.insert(object, blob.content().into());
+        }
+        Ok(self.read[&object].clone())
+    }
+
+    fn merges(&mut self, old: Option<Version>, ours: Version, theirs: Version) -> Result<bool> {
+        let is_old = |side: Version| old.is_some_and(|old| old.object == side.object);
+        if ours.object == theirs.object || is_old(ours) || is_old(theirs) {
+            return Ok(true);
+        }
+        let texts = [self.text(old)?, self.text(Some(ours))?, self.text(Some(theirs))?];
+        let [old, ours, theirs] = texts.each_ref().map(|text| {
+            let mut input = MergeFileInput::new();
+            input.content(text);
+            input
+        });
+        Ok(git2::merge_file(&old, &ours, &theirs, None).map_err(unreadable)?.is_automergeable())
+    }
 }

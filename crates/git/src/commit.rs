@@ -7,7 +7,7 @@ use crate::snapshot::copy_index;
 use crate::status::{State, Status};
 use crate::store::unwritable;
 use crate::worktree::no_commits;
-use crate::{Checkout, Store};
+use crate::{Checkout, Store, Worktree};
 
 impl Store {
     /// Commits what the snapshot holds as the person would, with their hooks and signing. Unless
@@ -18,11 +18,9 @@ impl Store {
         reviewed: Option<&SnapshotId>,
         message: &str,
     ) -> Result<Committed> {
-        let survey = self.survey(checkout, None)?;
+        let survey = self.survey(&Worktree::bare(checkout))?;
         let now = &survey.snapshot;
-        let paths = |from: &SnapshotId, to: &SnapshotId| -> Result<Vec<RelPath>> {
-            Ok(self.files_between(from, to)?.into_iter().map(|file| file.path).collect())
-        };
+        let paths = |from, to: &SnapshotId| self.paths_between(from, to);
         if let Some(reviewed) = reviewed.filter(|reviewed| **reviewed != now.id) {
             return Ok(Committed::Stale { paths: paths(reviewed, &now.id)? });
         } else if let Some(path) = survey.unmerged.first() {
@@ -31,7 +29,7 @@ impl Store {
         } else if paths(&survey.base, &now.id)?.iter().all(RelPath::is_context) {
             return Ok(Committed::Empty);
         }
-        checkout.require_identity()?;
+        checkout.identity()?;
 
         let scratch = tempfile::tempdir_in(&self.folder).map_err(unwritable)?;
         let index = scratch.path().join("index");

@@ -4,166 +4,183 @@
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
-use git2::{Commit, Oid};
-use model::{CommitId, Landing, Result, SnapshotId, Underway};
+use model::{CommitId, Result, SnapshotId, Start};
 
-use crate::landing::{Admitted, paths};
-use crate::objects::unreadable;
+use crate::ancestry::{self, Author, Commit};
 use crate::runner::Call;
-use crate::worktree::no_commits;
-use crate::{Checkout, LandRequest, Store};
+use crate::update::Rebased;
+use crate::{Store, Survey, delta};
 
 /// The committer by which a provisional commit is known.
 pub(crate) const PROVISIONAL: &str = "provisional@signalbox.invalid";
 
-/// Work that is checkpointed, and is to become the person's commits.
-pub(crate) struct Draft<'a> {
-    pub(crate) request: &'a LandRequest<'a>,
-    pub(crate) admitted: &'a Admitted,
-    pub(crate) work: &'a CommitId,
-    /// Nothing that this holds is made again.
-    pub(crate) base_tip: &'a CommitId,
+/// The message for work that has no commit of its own.
+pub(crate) struct Words {
+    pub(crate) message: Vec<u8>,
+    /// It has trailers, so a commit must bear it even if no work is left for one.
+    pub(crate) is_owed: bool,
 }
 
 impl Store {
-    /// Leaves the worktree's branch at the commit that it returns. After a refusal or an error,
-    /// the caller puts the branch back.
+    /// The commits that were made in the worktree, or merged in from elsewhere than its base; each
+    /// after its parents.
+    pub(crate) fn own_commits(
+        &self,
+        survey: &Survey,
+        start: &Start,
+        tip: Option<&CommitId>,
+    ) -> Result<Vec<Commit>> {
+        self.read_commits(&self.between(survey.heads(), start.marked().chain(tip))?)
+    }
+
+    /// A commit that holds the surveyed files and ends an unfinished merge. No branch moves.
+    pub(crate) fn checkpoint(&self, survey: &Survey, title: &str) -> Result<CommitId> {
+        let (head, _) = survey.place()?;
+        if survey.merging.is_empty() && self.tree_of(Some(head))? == survey.landable {
+            return Ok(head.clone());
+        }
+        let message = if survey.merging.is_empty() { title } else { "Merge the base" };
+        self.provisional(&survey.landable, &survey.heads().collect::<Vec<_>>(), message)
+    }
+
+    pub(crate) fn provisional(
+        &self,
+        tree: &SnapshotId,
+        parents: &[&CommitId],
+        message: &str,
+    ) -> Result<CommitId> {
+        let call = self.commit_call(tree, parents)?.env("GIT_COMMITTER_NAME", "Signalbox");
+        let call = call.env("GIT_COMMITTER_EMAIL", PROVISIONAL).input(format!("{message}\n"));
+        Ok(CommitId(call.run("commit")?.text()))
+    }
+
+    /// A commit of the person's, signed if they sign.
     pub(crate) fn commit_as_person(
         &self,
-        draft: &Draft,
-        underway: &mut Underway,
-    ) -> Result<Result<CommitId, Landing>> {
-        let (request, checkout) = (draft.request, draft.request.checkout);
-        let range = format!("{}..{}", underway.parent, draft.work);
-        let keeps = request.keep_commits && {
-            let committers = checkout.call(&["rev-list", "--no-commit-header", "--format=%ce"]);
-            committers.arg(range).run("list commits")?.text().lines().any(|it| it != PROVISIONAL)
-        };
-        request.gate.note(underway)?;
-        reset(checkout, "--soft", &underway.parent)?;
-
-        // Where commits are kept, this one only shows the whole change to the hooks.
-        let commit = checkout.call(&["commit", "-q", "--cleanup=whitespace", "--file=-"]);
-        let trailers = draft.admitted.trailers.iter().map(|line| format!("--trailer={line}"));
-        let commit = commit.args(trailers).args(keeps.then_some("--no-gpg-sign"));
-        let commit = commit.arg("--allow-empty").hooks(&self.repository.hooks()?);
-        let committed = commit.input(request.message).attempt()?;
-        match committed.code {
-            Some(0) => {}
-            // git's own failures exit with 128.
-            Some(1) => return Ok(Err(Landing::HookFailed { output: committed.said() })),
-            _ => return Err(committed.error("commit")),
+        tree: &SnapshotId,
+        parents: &[&CommitId],
+        message: &[u8],
+        author: Option<&Author>,
+    ) -> Result<CommitId> {
+        let mut call = self.commit_call(tree, parents)?.args(self.signs()?.then_some("-S"));
+        if let Some(Author { name, email, date }) = author {
+            call = call
+                .env("GIT_AUTHOR_NAME", name.to_os_str_lossy())
+                .env("GIT_AUTHOR_EMAIL", email.to_os_str_lossy())
+                .env("GIT_AUTHOR_DATE", date);
         }
-        let mut commit = checkout.commit("HEAD")?.ok_or_else(no_commits)?;
-        let (given, made) = (self.tree_of(Some(draft.work))?, self.tree_of(Some(&commit))?);
-        if made != given {
-            // A hook changed what it was given, and nobody has reviewed that.
-            let current = self.survey(checkout, request.base)?.snapshot.id;
-            let paths = paths(self.files_between(&given, &made)?);
-            return Ok(Err(Landing::Stale { current, paths }));
-        }
-        if keeps {
-            commit = self.adopt(draft, &commit)?;
-        }
-        underway.commit = Some(commit.clone());
-        request.gate.note(underway)?;
-        if keeps {
-            reset(checkout, "--soft", &commit)?;
-        }
-        Ok(Ok(commit))
+        Ok(CommitId(call.input(message).run("commit")?.text()))
     }
 
-    /// Makes the unpublished commits again where they are provisional, or lack a signature that
-    /// the person gives. Work that had no commit gets the message of `trial`.
-    fn adopt(&self, draft: &Draft, trial: &CommitId) -> Result<CommitId> {
-        let (checkout, objects) = (draft.request.checkout, self.objects()?);
-        let read = |id: &str| Oid::from_str(id).and_then(|id| objects.find_commit(id));
-        let trial = read(trial.as_str()).map_err(unreadable)?;
-        let signs = checkout.signs()?;
-        let list = checkout.call(&["rev-list", "--reverse", "--topo-order", draft.work.as_str()]);
-        let list =
-            list.args(["--not", draft.base_tip.as_str(), "--remotes"]).run("list commits")?;
-
-        let mut remade: HashMap<String, CommitId> = HashMap::new();
-        let mut owes_trailers = !draft.admitted.trailers.is_empty();
-        for id in list.text().lines() {
-            let old = read(id).map_err(unreadable)?;
-            let parents: Vec<String> = old.parent_ids().map(|id| id.to_string()).collect();
-            let provisional = old.committer().email_bytes() == PROVISIONAL.as_bytes();
-            let unsigned = signs && draft.admitted.own && old.header_field_bytes("gpgsig").is_err();
-            if provisional || unsigned || parents.iter().any(|id| remade.contains_key(id)) {
-                let unnamed = provisional && parents.len() == 1;
-                owes_trailers &= !unnamed;
-                let parents: Vec<_> = parents.into_iter().map(|id| latest(&remade, id)).collect();
-                let new = remake(checkout, &old, if unnamed { &trial } else { &old }, &parents)?;
-                remade.insert(id.to_owned(), new);
-            }
-        }
-        let last = latest(&remade, draft.work.to_string());
-        if owes_trailers { remake(checkout, &trial, &trial, &[last]) } else { Ok(last) }
+    fn commit_call(&self, tree: &SnapshotId, parents: &[&CommitId]) -> Result<Call> {
+        self.hand_over(tree, &self.tree_of(parents.first().copied())?)?;
+        let call = self.repository.folder.call(&["commit-tree", tree.as_str()]).durable();
+        Ok(call.args(parents.iter().flat_map(|parent| ["-p", parent.as_str()])))
     }
-}
 
-fn latest(remade: &HashMap<String, CommitId>, id: String) -> CommitId {
-    remade.get(&id).cloned().unwrap_or(CommitId(id))
-}
-
-/// The files of `old` with the author and message of `words`.
-fn remake(
-    checkout: &Checkout,
-    old: &Commit,
-    words: &Commit,
-    parents: &[CommitId],
-) -> Result<CommitId> {
-    let author = words.author();
-    let (when, offset) = (author.when(), author.when().offset_minutes().abs());
-    let date = format!("@{} {}{:02}{:02}", when.seconds(), when.sign(), offset / 60, offset % 60);
-    let call = checkout
-        .commit_call(&SnapshotId(old.tree_id().to_string()), parents)?
-        .env("GIT_AUTHOR_NAME", author.name_bytes().to_os_str_lossy())
-        .env("GIT_AUTHOR_EMAIL", author.email_bytes().to_os_str_lossy())
-        .env("GIT_AUTHOR_DATE", date);
-    Ok(CommitId(call.input(words.message_raw_bytes()).run("commit")?.text()))
-}
-
-impl Checkout {
     fn signs(&self) -> Result<bool> {
-        let setting = self.call(&["config", "--type=bool", "commit.gpgSign"]);
+        let setting = self.repository.folder.call(&["config", "--type=bool", "commit.gpgSign"]);
         Ok(setting.ask("read git's settings")?.is_some_and(|it| it == "true"))
     }
 
-    /// Makes a commit of the person's, signed if they sign, from the message that it is given.
-    pub(crate) fn commit_call(&self, tree: &SnapshotId, parents: &[CommitId]) -> Result<Call> {
-        Ok(tree_call(self, tree, parents).args(self.signs()?.then_some("-S")))
+    /// The target's tip, with the commits that come along as they are.
+    pub(crate) fn commit_footing(
+        &self,
+        Rebased { target, footing, .. }: &Rebased,
+    ) -> Result<CommitId> {
+        let mut tip = target.tip.clone();
+        for (end, merged) in &footing.joins {
+            let message = format!("Merge commit '{end:.10}' into {}\n", target.name());
+            tip = match merged {
+                Some(tree) => {
+                    self.commit_as_person(tree, &[&tip, end], message.as_bytes(), None)?
+                }
+                None => end.clone(),
+            };
+        }
+        Ok(tip)
     }
-}
 
-fn tree_call<'a>(
-    checkout: &Checkout,
-    tree: &SnapshotId,
-    parents: impl IntoIterator<Item = &'a CommitId>,
-) -> Call {
-    let call = checkout.call(&["commit-tree", tree.as_str()]);
-    call.args(parents.into_iter().flat_map(|parent| ["-p", parent.as_str()]))
-}
+    /// The worktree's history as it is, with its uncommitted work on top. Unpublished commits are
+    /// made again where they are provisional, or lack a signature that the person gives.
+    pub(crate) fn adopt_commits(
+        &self,
+        rebased: &Rebased,
+        words: &Words,
+        published: Option<&CommitId>,
+    ) -> Result<CommitId> {
+        let Rebased { worktree, survey, target, footing, .. } = rebased;
+        let work = self.checkpoint(survey, "Uncommitted work")?;
+        let list = ["rev-list", "--reverse", "--topo-order", work.as_str(), "--not", "--remotes"];
+        let known = published.into_iter().chain([&target.tip]).map(CommitId::as_str);
+        let list = worktree.checkout.call(&list).args(known).run("list commits")?;
+        let own = self.between([&work], footing.start.marked())?;
+        let signs = self.signs()? && survey.is_on_own_branch(worktree);
+        let (_, email) = worktree.checkout.identity()?;
 
-pub(crate) fn provisional(call: Call) -> Call {
-    call.env("GIT_COMMITTER_NAME", "Signalbox").env("GIT_COMMITTER_EMAIL", PROVISIONAL)
-}
+        let mut remade: HashMap<CommitId, CommitId> = HashMap::new();
+        let mut is_owed = words.is_owed;
+        for old in self.read_commits(&ancestry::ids(&list.text()))? {
+            let is_unsigned = signs && !old.is_signed && old.is_by(&email) && own.contains(&old.id);
+            if old.is_provisional
+                || is_unsigned
+                || old.parents.iter().any(|it| remade.contains_key(it))
+            {
+                let parents: Vec<_> =
+                    old.parents.iter().map(|it| remade.get(it).unwrap_or(it)).collect();
+                let new = if old.is_provisional && parents.len() == 1 {
+                    is_owed = false;
+                    self.commit_as_person(&old.tree, &parents, &words.message, None)?
+                } else {
+                    self.commit_as_person(&old.tree, &parents, &old.message, Some(&old.author))?
+                };
+                remade.insert(old.id, new);
+            }
+        }
+        let last = remade.remove(&work).unwrap_or(work);
+        match is_owed {
+            true => self.commit_as_person(&survey.landable, &[&last], &words.message, None),
+            false => Ok(last),
+        }
+    }
 
-/// A provisional commit.
-pub(crate) fn commit_tree<'a>(
-    checkout: &Checkout,
-    tree: &SnapshotId,
-    parents: impl IntoIterator<Item = &'a CommitId>,
-    message: &str,
-) -> Result<CommitId> {
-    let call = provisional(tree_call(checkout, tree, parents));
-    Ok(CommitId(call.input(format!("{message}\n")).run("commit")?.text()))
-}
+    /// The task's own commits made again on `parent`, with their authors and messages, so that
+    /// nothing else of its history comes along. Where one does not apply cleanly, the file is
+    /// taken as it was reviewed.
+    pub(crate) fn replay_commits(
+        &self,
+        rebased: &Rebased,
+        mut parent: CommitId,
+        words: &Words,
+    ) -> Result<CommitId> {
+        let Rebased { survey, target, footing, merged, .. } = rebased;
+        let start = &footing.start;
+        // A commit that touches these may be a copy of one that the base dropped.
+        let committed = self.tree_of(Some(&start.commit)).unwrap_or(start.tree.clone());
+        let not_own = delta::paths(self.deltas(&committed, &start.tree)?);
+        let mut tree = footing.tree.clone();
+        for old in self.own_commits(survey, start, Some(&target.tip))? {
+            let ([before], false) = (&old.parents[..], old.is_provisional) else { continue };
+            let before = self.tree_of(Some(before))?;
+            let picked =
+                self.merge(&before, &tree, &self.with_paths_from(&old.tree, &before, &not_own)?)?;
+            let picked = self.without_context(&self.settled_from(&picked, &merged.tree)?, &tree)?;
+            if picked != tree {
+                parent =
+                    self.commit_as_person(&picked, &[&parent], &old.message, Some(&old.author))?;
+                tree = picked;
+            }
+        }
+        match tree != merged.tree || words.is_owed {
+            true => self.commit_as_person(&merged.tree, &[&parent], &words.message, None),
+            false => Ok(parent),
+        }
+    }
 
-/// Never `--hard`: the files stay as they are.
-pub(crate) fn reset(checkout: &Checkout, mode: &str, commit: &CommitId) -> Result<()> {
-    let call = checkout.call(&["reset", "-q", mode, commit.as_str(), "--"]);
-    call.run("move the workspace's branch").map(drop)
+    /// Whether the worktree's history holds anything but its own commits and what may land.
+    pub(crate) fn has_baggage(&self, Rebased { footing, .. }: &Rebased) -> bool {
+        let is_plain =
+            self.tree_of(Some(&footing.start.commit)).is_ok_and(|it| it == footing.start.tree);
+        footing.leaves_commits || !is_plain && footing.carried.is_empty()
+    }
 }

@@ -2,37 +2,39 @@
 
 use bstr::ByteSlice;
 use git2::Oid;
-use model::{Error, RelPath, Result, SnapshotId};
+use model::{Error, RelPath, Result};
 
-use crate::Store;
-use crate::objects::{self, unreadable};
 use crate::runner::Finished;
 
 pub(crate) const GITLINK: u32 = 0o160000;
+pub(crate) const SYMLINK: u32 = 0o120000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Version {
     pub(crate) mode: u32,
     pub(crate) object: Oid,
 }
 
 /// A side is None where it has no file.
+#[derive(Clone)]
 pub(crate) struct Delta {
     pub(crate) path: RelPath,
     pub(crate) old: Option<Version>,
     pub(crate) new: Option<Version>,
 }
 
-impl Store {
-    pub(crate) fn deltas(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<Delta>> {
-        let all = self.objects()?;
-        for side in [from, to] {
-            all.find_tree(objects::oid(side)?).map_err(unreadable)?;
-        }
-        let diff = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-        let call = self.repository.folder.call(&diff).args([from.as_str(), to.as_str()]);
-        parse(&self.reading(call).run("compare two snapshots")?)
+impl Delta {
+    pub(crate) fn reversed(self) -> Self {
+        Self { old: self.new, new: self.old, ..self }
     }
+
+    pub(crate) fn is_submodule(&self) -> bool {
+        [self.old, self.new].iter().flatten().any(|side| side.mode == GITLINK)
+    }
+}
+
+pub(crate) fn paths(deltas: impl IntoIterator<Item = Delta>) -> Vec<RelPath> {
+    deltas.into_iter().map(|delta| delta.path).collect()
 }
 
 pub(crate) fn parse(raw: &Finished) -> Result<Vec<Delta>> {
@@ -72,4 +74,13 @@ pub(crate) fn index_info<'a>(
 /// For a `-z --stdin` list.
 pub(crate) fn path_list<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| path.as_bytes().iter().chain(b"\0")).copied().collect()
+}
+
+/// A field of `git ls-files -z --stage`: the path, its version and its stage.
+pub(crate) fn index_entry(field: &[u8]) -> Option<(RelPath, Version, usize)> {
+    let (facts, path) = field.split_once_str("\t")?;
+    let mut words = facts.to_str().ok()?.split(' ');
+    let mode = u32::from_str_radix(words.next()?, 8).ok()?;
+    let version = Version { mode, object: Oid::from_str(words.next()?).ok()? };
+    Some((RelPath::from_bytes(path).ok()?, version, words.next()?.parse().ok()?))
 }

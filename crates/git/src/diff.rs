@@ -35,6 +35,16 @@ impl Store {
         recent.push_front((trees, files.clone()));
         Ok(files)
     }
+
+    /// A renamed file is given by its new path.
+    pub fn paths_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<RelPath>> {
+        Ok(self.files_between(from, to)?.into_iter().map(|file| file.path).collect())
+    }
+
+    /// A renamed file is given by both of its paths. It starts no git.
+    pub fn touched_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<RelPath>> {
+        self.deltas(from, to).map(crate::delta::paths)
+    }
 }
 
 /// Every file's raw record comes first, then every file's counts in the same order.

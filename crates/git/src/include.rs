@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use model::{Error, RelPath, Result};
 
-use crate::{Checkout, Repository};
+use crate::{Checkout, Repository, disk};
 
 pub const INCLUDE_FILE: &str = ".worktreeinclude";
 /// A warning names this many files.
@@ -29,6 +29,14 @@ impl Repository {
     }
 
     fn included(&self, checkout: &Checkout) -> Result<Vec<RelPath>> {
+        let mut free = self.includable()?;
+        free.retain(|path| is_free(&checkout.root, path));
+        // A file that the worktree does not ignore would land, and it may be a secret.
+        checkout.ignored(free)
+    }
+
+    /// The project folder's untracked files that match.
+    pub(crate) fn includable(&self) -> Result<Vec<RelPath>> {
         let patterns = match fs::read(self.folder.root.join(INCLUDE_FILE)) {
             Ok(patterns) => patterns,
             Err(why) if why.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -42,10 +50,21 @@ impl Repository {
         let listed = self.folder.call(&list).run(&format!("apply {INCLUDE_FILE}"))?;
         // A name that ends in a slash is a repository of its own.
         let files = listed.fields().filter(|path| !path.ends_with(b"/"));
-        let files = files.filter_map(|path| RelPath::from_bytes(path).ok());
-        let free = files.filter(|path| is_free(&checkout.root, path)).collect();
-        // A file that the worktree does not ignore would land, and it may be a secret.
-        checkout.ignored(free)
+        Ok(files.filter_map(|path| RelPath::from_bytes(path).ok()).collect())
+    }
+
+    /// git-crypt looks for its keys in each worktree's own git directory.
+    pub(crate) fn share_keys(&self, git_dir: &Path) -> io::Result<()> {
+        let (keys, shared) = (self.common_dir.join("git-crypt"), git_dir.join("git-crypt"));
+        if shared.is_symlink() && !shared.exists() {
+            fs::remove_file(&shared)?;
+        }
+        match keys.is_dir() && !disk::exists(&shared) {
+            // Through a link, `git-crypt lock` takes them from every worktree.
+            true if cfg!(unix) => disk::symlink(&keys, &shared),
+            true => disk::copy(&keys, &shared),
+            false => Ok(()),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -86,9 +87,9 @@ impl Inventory {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(why) => {
-                    let path = why.path().unwrap_or(root);
-                    if disk::exists(path) {
-                        self.lose(from_top(path)?, LossReason::Unreadable, 0);
+                    // A path that is too long cannot even be asked whether it exists.
+                    if why.io_error().is_none_or(|it| it.kind() != io::ErrorKind::NotFound) {
+                        self.lose(from_top(why.path().unwrap_or(root))?, LossReason::Unreadable, 0);
                     }
                     continue;
                 }
@@ -107,7 +108,8 @@ impl Inventory {
             } else if is_folder && path.join(".git").is_dir() {
                 self.keep_whole(top, from_top(path)?);
             } else {
-                if !is_folder && path != own_link && !committed.contains(path) {
+                let is_empty = is_folder && path.read_dir().is_ok_and(|mut it| it.next().is_none());
+                if is_empty || !is_folder && path != own_link && !committed.contains(path) {
                     self.keep_whole(top, from_top(path)?);
                 }
                 continue;
@@ -126,7 +128,9 @@ impl Inventory {
         };
         if disk::walk(&start).into_iter().all(readable) {
             self.kept.push(path);
-        } else if fs::symlink_metadata(&start).is_ok() {
+        } else if !fs::symlink_metadata(&start)
+            .is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+        {
             self.lose(path, LossReason::Unreadable, disk::size_of(&start));
         }
     }

@@ -1,248 +1,304 @@
-//! Landing: commit, merge and check in the task's worktree, then fast-forward the base.
+//! Landing: merge, run the hooks, check and commit away from the workspace; then move the base.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use model::{
-    CommitId, Error, ErrorCode, FileChange, Landing, RelPath, Result, SnapshotId, Underway,
+    BaseChange, BaseMove, BasePurpose, CommitId, Error, ErrorCode, LandedRange, Landing, MarkKind,
+    Operation, RelPath, Result, SnapshotId,
 };
 
-use crate::commits::{Draft, commit_tree, reset};
+use crate::commits::Words;
+use crate::hooks::{Hooked, Trial};
+use crate::moves::Moved;
 use crate::target::Target;
-use crate::worktree::no_commits;
-use crate::{Checkout, Store, Survey, objects};
+use crate::update::Rebased;
+use crate::{Journal, Store, Survey, Worktree, delta, objects};
 
-const MOST_ATTEMPTS: usize = 3;
+/// A landing that is overtaken tries again this many times, and for as long as this.
+const MIN_ATTEMPTS: usize = 3;
+const RETRY_FOR: Duration = Duration::from_secs(8);
 
-/// The caller's say in a landing. By default it lets everything through.
-pub trait Gate {
-    /// Asked before anything is touched. It refuses, or gives trailers for the commit message.
-    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
-        Ok(Ok(Vec::new()))
-    }
+/// The caller's part in a landing or a push.
+pub trait Gate: Journal {
+    /// Asked before anything else. It refuses, or gives trailers for the commit message.
+    fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>>;
 
-    /// Must store this, for [`Store::recover`], before it returns.
-    fn note(&self, _: &Underway) -> Result<()> {
-        Ok(())
-    }
+    /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
+    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>>;
 
-    /// Asked about the merged tree while the worktree holds it and the base has not moved.
-    fn check(&self, _: &SnapshotId) -> Result<Option<Landing>> {
-        Ok(None)
-    }
+    /// Asked about exactly the tree that would land on `parent`.
+    fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>>;
+
+    /// Told when the commits are about to be made.
+    fn committing(&self) {}
 
     /// Told when a push has made its commits, which then stay whatever happens.
-    fn committed(&self) -> Result<()> {
-        Ok(())
-    }
+    fn pushing(&self) {}
 }
 
 pub struct LandRequest<'a> {
-    pub checkout: &'a Checkout,
-    /// Without one, the work lands on whatever the project folder is on.
-    pub base: Option<&'a str>,
+    pub worktree: &'a Worktree,
+    /// In place of its base.
+    pub onto: Option<&'a str>,
     /// Without one, the files as they are now.
     pub reviewed: Option<&'a SnapshotId>,
+    /// What they were compared with.
+    pub reviewed_base: Option<&'a SnapshotId>,
     pub message: &'a str,
     pub leave_skipped: bool,
-    /// In place of squashing them.
+    /// In place of squashing them. Other people's are kept anyway.
     pub keep_commits: bool,
-    /// The branch that was made for the task. It restarts at the landed commit; any other branch
-    /// keeps its own commits too.
-    pub own_branch: Option<&'a str>,
     pub gate: &'a dyn Gate,
 }
 
 /// Work that nothing stands against so far.
 pub(crate) struct Admitted {
     pub(crate) survey: Survey,
-    pub(crate) head: CommitId,
     pub(crate) trailers: Vec<String>,
-    /// It is on the branch that was made for the task.
-    pub(crate) own: bool,
-}
-
-enum Attempt {
-    Ended(Landing),
-    /// The base moved while the hooks or the check ran.
-    Overtaken(Target),
 }
 
 impl Store {
-    /// Lands a worktree's files on its base. The caller keeps other writers out.
+    /// Lands a worktree's files on its base. The caller keeps Signalbox's other writers out.
     pub fn land(&self, request: &LandRequest) -> Result<Landing> {
-        let checkout = request.checkout;
-        let mut target = Target::for_work(&self.repository, checkout, request.base)?;
-        let admitted = match self.admit(request, Some(&target))? {
+        let (worktree, began) = (request.worktree, Instant::now());
+        let name = request.onto.or(worktree.base.as_deref());
+        let mut target = Target::for_work(&self.repository, &worktree.checkout, name)?;
+        let admitted = match self.admit(request)? {
             Ok(admitted) => admitted,
             Err(refusal) => return Ok(refusal),
         };
-        let Admitted { survey, head, own, .. } = &admitted;
-
-        let mut merged = !checkout.merging().is_empty();
-        let mut work = self.checkpoint(checkout, survey, request.message, &target)?;
-        let mut fork = survey.fork.clone();
-        for _ in 0..MOST_ATTEMPTS {
-            if fork.as_ref() != Some(&target.tip) {
-                reset(checkout, "--mixed", &work)?;
-                match self.catch_up(checkout, &self.tree_of(fork.as_ref())?, &target)? {
-                    Ok(merge) => (work, merged) = (merge, true),
-                    Err(obstacle) => return Ok(obstacle.into()),
-                }
+        // From here on it goes by name, whatever the project folder is switched to.
+        let branch = target.base.branch.clone();
+        for attempt in 1.. {
+            let rebased = self.rebased(worktree, &admitted.survey, target)?;
+            if let Some(landing) = self.attempt(request, &admitted, &rebased)? {
+                return Ok(landing);
             }
-            let mut underway = Underway {
-                branch: survey.branch.clone(),
-                // A merge stays, since the files now hold it.
-                back: if merged { work.clone() } else { head.clone() },
-                kept: (!own).then(|| head.clone()),
-                base: target.branch.clone(),
-                parent: target.tip.clone(),
-                commit: None,
-            };
-            let draft = Draft { request, admitted: &admitted, work: &work, base_tip: &target.tip };
-            let attempt = self.commit_and_advance(&draft, &target, &mut underway);
-            if let Ok(Attempt::Ended(Landing::Landed { commit, .. })) = &attempt {
-                self.keep_history(checkout, &underway, commit);
-            } else {
-                reset(checkout, "--mixed", &underway.back)?;
-            }
-            match attempt? {
-                Attempt::Ended(landing) => return Ok(landing),
-                Attempt::Overtaken(now)
-                    if now.branch == target.branch
-                        && checkout.contains(&now.tip, &target.tip)? =>
-                {
-                    (fork, target) = (Some(target.tip), now);
-                }
-                Attempt::Overtaken(_) => break,
+            target = Target::for_work(&self.repository, &worktree.checkout, branch.as_deref())?;
+            let is_late = attempt >= MIN_ATTEMPTS && began.elapsed() > RETRY_FOR;
+            if is_late || branch.is_none() && target.base.branch.is_some() {
+                break;
             }
         }
-        let message = format!("{} moved while the work was landing.", target.name());
+        let message = format!(
+            "{} kept moving while the work was landing.",
+            branch.as_deref().unwrap_or("HEAD")
+        );
         Err(Error::new(ErrorCode::Busy, message).hint("Nothing landed. Land again."))
     }
 
-    /// Makes good a landing or a push that was cut short. True if the work had reached the base.
-    pub fn recover(&self, checkout: &Checkout, underway: &Underway) -> Result<bool> {
-        let tip = self.repository.base_tip(underway.base.as_deref())?;
-        let on_branch = checkout.branch()? == underway.branch;
-        let head = checkout.commit("HEAD")?.filter(|_| on_branch);
-        if let Some((tip, commit)) = tip.as_ref().zip(underway.commit.as_ref())
-            && checkout.contains(tip, commit)?
-        {
-            if head.as_ref() == Some(commit) {
-                self.keep_history(checkout, underway, commit);
-            }
-            return Ok(true);
-        }
-        // A branch that is anywhere else has been moved by the person since.
-        let parent = Some(&underway.parent);
-        if head.is_some()
-            && (head.as_ref() == parent
-                || head == underway.commit
-                || checkout.commit("HEAD^")?.as_ref() == parent)
-        {
-            reset(checkout, "--mixed", &underway.back)?;
-        }
-        Ok(false)
-    }
-
-    /// What can be known before anything is touched. `target` is the branch that would move.
-    pub(crate) fn admit(
-        &self,
-        request: &LandRequest,
-        target: Option<&Target>,
-    ) -> Result<Result<Admitted, Landing>> {
-        request.reviewed.map(objects::oid).transpose()?;
-        let survey = self.survey(request.checkout, request.base)?;
-        let files = self.files_between(&survey.base, &self.committable(&survey)?)?;
-        if let Some(refusal) = self.refusal(request, &survey, &files)? {
-            return Ok(Err(refusal));
-        }
-        let paths = target.map(|target| target.local_edits(&files)).transpose()?;
-        if let Some(paths) = paths.filter(|paths| !paths.is_empty()) {
-            return Ok(Err(Landing::LocalEdits { paths }));
-        }
-        request.checkout.require_identity()?;
-        let head = survey.head.clone().ok_or_else(no_commits)?;
-        let own = survey.branch.is_some() && survey.branch.as_deref() == request.own_branch;
-        Ok(request.gate.admit(&survey)?.map(|trailers| Admitted { survey, head, trailers, own }))
-    }
-
-    fn refusal(
-        &self,
-        request: &LandRequest,
-        survey: &Survey,
-        files: &[FileChange],
-    ) -> Result<Option<Landing>> {
+    /// What can be known from the workspace alone.
+    pub(crate) fn admit(&self, request: &LandRequest) -> Result<Result<Admitted, Landing>> {
+        request
+            .reviewed
+            .iter()
+            .chain(&request.reviewed_base)
+            .try_for_each(|it| objects::oid(it).map(drop))?;
+        let survey = self.survey(request.worktree)?;
         let now = &survey.snapshot;
-        if let Some(reviewed) = request.reviewed.filter(|reviewed| **reviewed != now.id) {
-            let since = self.files_between(reviewed, &now.id).unwrap_or_else(|_| files.to_vec());
-            return Ok(Some(Landing::Stale { current: now.id.clone(), paths: paths(since) }));
+        for (reviewed, actual) in
+            [(request.reviewed, &now.id), (request.reviewed_base, &survey.base)]
+        {
+            if let Some(reviewed) = reviewed.filter(|reviewed| *reviewed != actual) {
+                let since = self.paths_between(reviewed, actual);
+                let paths =
+                    since.or_else(|_| self.paths_between(&survey.base, &survey.landable))?;
+                return Ok(Err(Landing::Stale { current: now.id.clone(), paths }));
+            }
         }
-        let unresolved = self.unresolved(request.checkout, survey, files)?;
+        let unresolved = self.conflicts(&request.worktree.checkout, &survey)?;
         if !unresolved.is_empty() {
-            return Ok(Some(Landing::Conflicts { paths: unresolved }));
+            return Ok(Err(Landing::conflicts(unresolved)));
         }
         if !now.skipped.is_empty() && !request.leave_skipped {
             let paths = now.skipped.iter().map(|skipped| skipped.path.clone()).collect();
-            return Ok(Some(Landing::SkippedFiles { paths }));
+            return Ok(Err(Landing::SkippedFiles { paths }));
         }
-        Ok(files.is_empty().then_some(Landing::Empty))
+        if survey.landable == survey.base {
+            return Ok(Err(Landing::Empty));
+        }
+        request.worktree.checkout.identity()?;
+        Ok(request.gate.admit(&survey)?.map(|trailers| Admitted { survey, trailers }))
     }
 
-    fn commit_and_advance(
+    /// None if the base moved meanwhile.
+    fn attempt(
         &self,
-        draft: &Draft,
-        target: &Target,
-        underway: &mut Underway,
-    ) -> Result<Attempt> {
-        let request = draft.request;
-        let (before, after) = (self.tree_of(Some(&target.tip))?, self.tree_of(Some(draft.work))?);
-        let files = self.files_between(&before, &after)?;
-        if files.is_empty() {
-            return Ok(Attempt::Ended(Landing::Empty));
+        request: &LandRequest,
+        admitted: &Admitted,
+        rebased: &Rebased,
+    ) -> Result<Option<Landing>> {
+        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        if let Some(refusal) = self.refuse_merge(request, rebased)? {
+            return Ok(Some(refusal));
         }
-        let commit = match self.commit_as_person(draft, underway)? {
-            Ok(commit) => commit,
-            Err(refusal) => return Ok(Attempt::Ended(refusal)),
-        };
-        if let Some(refusal) = request.gate.check(&after)? {
-            return Ok(Attempt::Ended(refusal));
+        let paths = self.local_edits(target, &merged.tree)?;
+        if !paths.is_empty() {
+            return self.unless_overtaken(target, Landing::LocalEdits { paths });
         }
 
-        // Hooks and checks take time, in which the person may have committed, switched or edited.
-        let now = Target::find(&self.repository, request.base)?;
-        if now.tip != target.tip || now.branch != target.branch {
-            return Ok(Attempt::Overtaken(now));
+        let gate = request.gate;
+        gate.record(&[], Some(&Operation::BuildLanding))?;
+        let built = self.build(request, admitted, rebased);
+        let range = match built {
+            Ok(Ok(Some(range))) => range,
+            other => return gate.record(&[], None).and(other).map(Result::err),
+        };
+        // The workspace's changes are now those made since the review, wherever its branch is.
+        let (head, commit) = (survey.place()?.0.clone(), range.commit.clone());
+        let start = footing.start.moved(head, survey.landable.clone(), MarkKind::Landed);
+        let change = target.move_to(commit.clone());
+        let intent = BaseMove { change, purpose: BasePurpose::Land(range), start };
+        Ok(match self.run_base_move(worktree, &intent, gate)? {
+            Moved::Done => {
+                tracing::info!(tree = %merged.tree, %commit, "landed on {}", target.name());
+                let paths = self.paths_between(&footing.tree, &merged.tree)?;
+                Some(Landing::Landed {
+                    commit,
+                    branch: target.name().into(),
+                    paths,
+                    drifted: Vec::new(),
+                })
+            }
+            Moved::InTheWay(paths) => Some(Landing::LocalEdits { paths }),
+            Moved::Overtaken => None,
+        })
+    }
+
+    /// Why the merged tree cannot be committed. Conflicts go to the workspace.
+    pub(crate) fn refuse_merge(
+        &self,
+        request: &LandRequest,
+        rebased: &Rebased,
+    ) -> Result<Option<Landing>> {
+        let Rebased { worktree, survey, footing, merged, .. } = rebased;
+        let is_empty = merged.tree == footing.tree;
+        if merged.stages.is_empty() && !is_empty && footing.start.tree == survey.base {
+            let paths = self.outside_review(rebased)?;
+            return Ok((!paths.is_empty())
+                .then(|| Landing::Stale { current: survey.snapshot.id.clone(), paths }));
         }
-        let edits = now.local_edits(&files)?;
-        if !edits.is_empty() {
-            return Ok(Attempt::Ended(Landing::LocalEdits { paths: edits }));
+        // Hooks and checks take time, and the merge must not go over work done since.
+        let now = self.snapshot(&worktree.checkout)?.id;
+        if now != survey.snapshot.id {
+            return Ok(Some(Landing::Stale {
+                paths: self.paths_between(&survey.snapshot.id, &now)?,
+                current: now,
+            }));
         }
-        now.advance(request.checkout, &commit, &self.repository.hooks()?)?;
-        tracing::info!(tree = %after, %commit, "landed on {}", now.name());
-        Ok(Attempt::Ended(Landing::Landed {
-            commit,
-            branch: now.name().into(),
-            paths: paths(files),
-            drifted: Vec::new(),
+        let title = request.message.lines().next().unwrap_or_default();
+        Ok(Some(match self.merge_in(rebased, Some(title), request.gate)? {
+            BaseChange::LocalEdits { paths } => Landing::LocalEdits { paths },
+            BaseChange::Conflicts { .. } => {
+                let start = Some(footing.start.moved(
+                    rebased.target.tip.clone(),
+                    footing.tree.clone(),
+                    MarkKind::Base,
+                ));
+                let survey = self.survey(&Worktree { start, ..(*worktree).clone() })?;
+                Landing::conflicts(self.conflicts(&worktree.checkout, &survey)?)
+            }
+            _ if is_empty => Landing::Empty,
+            _ => Landing::Stale {
+                current: self.snapshot(&worktree.checkout)?.id,
+                paths: self.paths_between(&footing.start.tree, &survey.base)?,
+            },
         }))
     }
 
-    /// Ties the commits that were squashed back into a branch that is the person's.
-    fn keep_history(&self, checkout: &Checkout, underway: &Underway, landed: &CommitId) {
-        let Some(old) = &underway.kept else { return };
-        let tie = || {
-            if checkout.contains(landed, old)? {
-                return Ok(());
-            }
-            let tree = self.tree_of(Some(landed))?;
-            let merge = commit_tree(checkout, &tree, [old, landed], "Merge the landed commit")?;
-            reset(checkout, "--soft", &merge)
-        };
-        if let Err(error) = tie() {
-            tracing::warn!("{old} is left only in the reflog: {error}");
+    /// The paths that would land though the review did not show them, under any name.
+    fn outside_review(
+        &self,
+        Rebased { survey, footing, merged, .. }: &Rebased,
+    ) -> Result<Vec<RelPath>> {
+        let reviewed: HashSet<_> =
+            delta::paths(self.deltas(&survey.base, &survey.landable)?).into_iter().collect();
+        let mut outside = delta::paths(self.deltas(&footing.tree, &merged.tree)?);
+        outside.retain(|path| !reviewed.contains(path));
+        if !outside.is_empty() {
+            let mut renamed = self.files_between(&survey.base, &footing.tree)?;
+            renamed.retain(|file| file.old_path.as_ref().is_some_and(|old| reviewed.contains(old)));
+            outside.retain(|path| renamed.iter().all(|file| file.path != *path));
         }
+        Ok(outside)
     }
-}
 
-pub(crate) fn paths(files: Vec<FileChange>) -> Vec<RelPath> {
-    files.into_iter().map(|file| file.path).collect()
+    /// The commits, once the hooks and the check have passed. None if the base has moved since.
+    fn build(
+        &self,
+        request: &LandRequest,
+        admitted: &Admitted,
+        rebased: &Rebased,
+    ) -> Result<Result<Option<LandedRange>, Landing>> {
+        let Rebased { target, footing, merged, .. } = rebased;
+        let words =
+            match self.pass_hooks(request, admitted, [&footing.tree, &merged.tree], &target.tip)? {
+                Ok(words) => words,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+        if let Some(refusal) = request.gate.check(&merged.tree, &target.tip)? {
+            return Ok(Err(refusal));
+        }
+        // In that time the person may have committed, switched or edited.
+        let now = Target::find(&self.repository, target.base.branch.as_deref())?;
+        if (&now.base.branch, &now.tip) != (&target.base.branch, &target.tip) {
+            return Ok(Ok(None));
+        }
+        let paths = self.local_edits(&now, &merged.tree)?;
+        if !paths.is_empty() {
+            return Ok(self
+                .unless_overtaken(target, Landing::LocalEdits { paths })?
+                .map_or(Ok(None), Err));
+        }
+        request.gate.committing();
+        let (under, commit) = self.commit_work(request, rebased, &words)?;
+        // Undoing it leaves what only came from the upstream.
+        let parent =
+            if self.not_upstream(footing, target)?.is_empty() { under } else { target.tip.clone() };
+        Ok(Ok(Some(LandedRange { base: target.base.branch.clone(), parent, commit })))
+    }
+
+    /// Files that the person has just committed look like edits, beside the tip before that.
+    fn unless_overtaken(&self, target: &Target, refusal: Landing) -> Result<Option<Landing>> {
+        let now = self.repository.base(target.base.branch.as_deref())?;
+        Ok((now.tip == target.base.tip).then_some(refusal))
+    }
+
+    /// What the task's own commits stand on, and the last of them.
+    fn commit_work(
+        &self,
+        request: &LandRequest,
+        rebased: &Rebased,
+        words: &Words,
+    ) -> Result<(CommitId, CommitId)> {
+        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let (_, email) = worktree.checkout.identity()?;
+        let own = self.own_commits(survey, &footing.start, Some(&target.tip))?;
+        let keeps =
+            own.iter().any(|it| !it.is_provisional && (request.keep_commits || !it.is_by(&email)));
+        if keeps && !self.has_baggage(rebased) {
+            let mut last = self.adopt_commits(rebased, words, None)?;
+            if !self.holds([&last], &target.tip)? || survey.landable != merged.tree {
+                let message = format!("Merge {}\n", target.name());
+                last = self.commit_as_person(
+                    &merged.tree,
+                    &[&last, &target.tip],
+                    message.as_bytes(),
+                    None,
+                )?;
+            }
+            let under = match &footing.joins[..] {
+                [(end, None)] => end,
+                _ => &target.tip,
+            };
+            return Ok((under.clone(), last));
+        }
+        let under = self.commit_footing(rebased)?;
+        let last = match keeps {
+            true => self.replay_commits(rebased, under.clone(), words)?,
+            false => self.commit_as_person(&merged.tree, &[&under], &words.message, None)?,
+        };
+        Ok((under, last))
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectType, Odb, Oid, Tree};
 use model::{Error, ErrorCode, Result, SnapshotId};
 
-pub(crate) const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 /// Reads the objects in these folders and nothing else of a repository, so its format for refs
 /// and its index do not matter.
@@ -29,30 +29,37 @@ pub(crate) fn loose_path(objects: &Path, object: Oid) -> PathBuf {
     objects.join(&hex[..2]).join(&hex[2..])
 }
 
-/// Visits every object of `tree` that `base` does not have at the same path. It enters a folder
-/// only if `visit` returns true for it.
+/// Visits every object of `tree` that `base` does not have at the same path. A folder that is gone
+/// is not entered.
 pub(crate) fn beyond(
     objects: &git2::Repository,
     tree: Oid,
     base: Option<Oid>,
-    visit: &mut impl FnMut(Oid, Option<Oid>) -> Result<bool, git2::Error>,
+    visit: &mut impl FnMut(Oid) -> Result<(), git2::Error>,
 ) -> Result<(), git2::Error> {
-    if base == Some(tree) || !visit(tree, base)? {
+    if base == Some(tree) {
         return Ok(());
     }
+    visit(tree)?;
     let base: Option<Tree> = base.and_then(|base| objects.find_tree(base).ok());
-    for entry in &objects.find_tree(tree)? {
+    let folder = match objects.find_tree(tree) {
+        Err(why) if why.code() == git2::ErrorCode::NotFound => return Ok(()),
+        found => found?,
+    };
+    for entry in &folder {
         let before = base.as_ref().and_then(|base| base.get_name_bytes(entry.name_bytes()));
         let before = before.map(|before| before.id());
         match entry.kind() {
             Some(ObjectType::Tree) => beyond(objects, entry.id(), before, visit)?,
-            Some(ObjectType::Blob) if before != Some(entry.id()) => {
-                visit(entry.id(), before)?;
-            }
+            Some(ObjectType::Blob) if before != Some(entry.id()) => visit(entry.id())?,
             _ => {}
         }
     }
     Ok(())
+}
+
+pub(crate) fn empty_tree() -> SnapshotId {
+    SnapshotId(EMPTY_TREE.into())
 }
 
 pub(crate) fn unreadable(why: git2::Error) -> Error {

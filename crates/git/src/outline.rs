@@ -1,47 +1,88 @@
 //! What a person or a model is told about work before it lands.
 
 use bstr::ByteSlice;
-use model::Result;
+use model::{CarriedCommit, ErrorCode, Result};
 
-use crate::commits::PROVISIONAL;
-use crate::{Checkout, Store, Survey};
+use crate::target::Target;
+use crate::{Store, Survey, Worktree};
+
+/// What a landing would involve.
+#[derive(Default)]
+pub struct Prospect {
+    /// None if there is no such branch.
+    pub target: Option<String>,
+    pub commits: u32,
+    pub others_commits: u32,
+    pub behind: u32,
+    pub carried: Vec<CarriedCommit>,
+    pub dropped: u32,
+}
 
 impl Store {
-    /// How many commits were made in the worktree, and how many of its base's it lacks.
-    pub fn divergence(
+    pub fn prospect(
         &self,
-        checkout: &Checkout,
+        worktree: &Worktree,
         survey: &Survey,
-        base: Option<&str>,
-    ) -> Result<(u32, u32)> {
-        let Some((fork, head)) = survey.fork.as_ref().zip(survey.head.as_ref()) else {
-            return Ok((0, 0));
+        onto: Option<&str>,
+    ) -> Result<Prospect> {
+        let (_, start) = survey.place()?;
+        let (own, name) =
+            (self.repository.base(worktree.base.as_deref())?, onto.or(worktree.base.as_deref()));
+        let target = match Target::find(&self.repository, name) {
+            Ok(target) => Some(target),
+            Err(error) if error.code == ErrorCode::NotFound => None,
+            // It is being rebased, which the landing will say.
+            Err(_) => {
+                return Ok(Prospect {
+                    target: Some(name.unwrap_or("HEAD").into()),
+                    ..Prospect::default()
+                });
+            }
         };
-        let committers = |range: String| {
-            let call = checkout.call(&["rev-list", "--no-commit-header", "--format=<%ce>", &range]);
-            call.run("list commits").map(|listed| listed.text())
+        let mut commits = self.own_commits(survey, start, target.as_ref().map(|it| &it.tip))?;
+        commits.retain(|commit| !commit.is_provisional);
+        let email = worktree.checkout.identity().map(|(_, email)| email);
+        let others = commits.iter().filter(|it| email.as_ref().is_ok_and(|own| !it.is_by(own)));
+        let (commits, others_commits) = (commits.len() as u32, others.count() as u32);
+        let Some(target) = target else {
+            return Ok(Prospect { commits, others_commits, ..Prospect::default() });
         };
-        let own = committers(format!("{fork}..{head}"))?;
-        let own = own.lines().filter(|committer| !committer.contains(PROVISIONAL)).count();
-        let behind = match self.repository.base_tip(base)? {
-            Some(tip) => committers(format!("{fork}..{tip}"))?.lines().count(),
-            None => 0,
-        };
-        Ok((own as u32, behind as u32))
+        let footing = self.footing(start, &target.tip, &own)?;
+        let local = self.not_upstream(&footing, &target)?;
+        let carried = footing.carried.iter().map(|commit| CarriedCommit {
+            commit: commit.id.clone(),
+            author: commit.author.name.to_str_lossy().into_owned(),
+            subject: commit.subject(),
+            upstream: !local.contains(&commit.id),
+        });
+        Ok(Prospect {
+            target: Some(target.name().to_owned()),
+            commits,
+            others_commits,
+            behind: self.between([&target.tip], survey.heads())?.len() as u32,
+            carried: carried.collect(),
+            dropped: footing.dropped.len() as u32,
+        })
     }
 
     /// The subjects of the base's latest commits.
     pub fn subjects(&self, survey: &Survey) -> Result<String> {
-        let Some(fork) = &survey.fork else { return Ok(String::new()) };
+        let Some(start) = &survey.start else { return Ok(String::new()) };
         let list = ["rev-list", "-8", "--no-merges", "--no-commit-header", "--format=%s"];
-        Ok(self.repository.folder.call(&list).arg(fork.as_str()).run("list commits")?.text())
+        Ok(self
+            .repository
+            .folder
+            .call(&list)
+            .arg(start.commit.as_str())
+            .run("list commits")?
+            .text())
     }
 
     /// The changes as a list of files and then a patch, cut at `most` bytes.
     pub fn patch(&self, survey: &Survey, most: usize) -> Result<String> {
         let diff = ["diff-tree", "-M", "--stat", "--stat-count=100", "-p", "--irreversible-delete"];
         let call = self.repository.folder.call(&diff);
-        let call = call.args([survey.base.as_str(), self.committable(survey)?.as_str()]);
+        let call = call.args([survey.base.as_str(), survey.landable.as_str()]);
         let mut patch = self.reading(call).run("compare two snapshots")?.stdout;
         patch.truncate(most);
         Ok(patch.to_str_lossy().into_owned())

@@ -1,11 +1,16 @@
-//! Pushing a workspace's branch. It never forces, and writes no setting.
+//! Pushing a workspace's branch. It replaces no commit but its own, and writes no setting.
 
-use model::{CommitId, Error, ErrorCode, Landing, Result, Underway};
+use model::{CommitId, Error, ErrorCode, Landing, MarkKind, Result, Start};
 
-use crate::commits::{Draft, reset};
+use crate::landing::Admitted;
+use crate::moves::Moved;
 use crate::runner::Finished;
 use crate::target::Target;
+use crate::update::{Rebased, overtaken};
 use crate::{Checkout, LandRequest, Store};
+
+/// How many of a task's pushes are remembered.
+const MAX_PUSHES: usize = 16;
 
 pub struct Pushed {
     pub remote: String,
@@ -19,59 +24,167 @@ pub struct Pushed {
 impl Store {
     /// Commits the worktree's files as a landing would, but on its own branch, and pushes that.
     pub fn push(&self, request: &LandRequest) -> Result<Result<Pushed, Landing>> {
-        let checkout = request.checkout;
-        let target = Target::for_work(&self.repository, checkout, request.base)?;
+        let (worktree, checkout) = (request.worktree, &request.worktree.checkout);
+        let target = Target::for_work(&self.repository, checkout, worktree.base.as_deref())?;
         let branch = checkout.branch()?.ok_or_else(|| {
             Error::invalid("This workspace is on no branch, so there is nothing to push.")
                 .hint("Run `git switch -c NAME` in it, then push again.")
         })?;
         let remote = remote_for(checkout, &branch, target.name())?;
-        let admitted = match self.admit(request, None)? {
+        let admitted = match self.admit(request)? {
             Ok(admitted) => admitted,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let (survey, was_merging) = (&admitted.survey, !checkout.merging().is_empty());
-        let work = self.checkpoint(checkout, survey, request.message, &target)?;
-        let published = match checkout.commit(&format!("refs/remotes/{remote}/{branch}"))? {
-            Some(tip) if checkout.contains(&work, &tip)? => Some(tip),
-            _ => None,
+        let rebased = self.rebased(worktree, &admitted.survey, target)?;
+        let tracked = checkout.commit(&format!("refs/remotes/{remote}/{branch}"))?;
+        let published = tracked.or(rebased.footing.start.pushed.last().cloned());
+        let replays = self.must_replay(&rebased, published.as_ref())?;
+        let commit = match self.commit_for_push(request, &admitted, &rebased, published, replays)? {
+            Ok(commit) => commit,
+            Err(refusal) => return Ok(Err(refusal)),
         };
-        let parent = published.or(survey.fork.clone()).unwrap_or(admitted.head.clone());
 
-        let mut commit = work.clone();
-        if parent != work {
-            let mut underway = Underway {
-                branch: Some(branch.clone()),
-                back: if was_merging { work.clone() } else { admitted.head.clone() },
-                kept: None,
-                base: target.branch.clone(),
-                parent,
-                commit: None,
-            };
-            let request = &LandRequest { keep_commits: true, ..*request };
-            let draft = Draft { request, admitted: &admitted, work: &work, base_tip: &target.tip };
-            let made = self.commit_as_person(&draft, &mut underway);
-            if !matches!(made, Ok(Ok(_))) {
-                reset(checkout, "--mixed", &underway.back)?;
-            }
-            commit = match made? {
-                Ok(commit) => commit,
-                Err(refusal) => return Ok(Err(refusal)),
-            };
+        request.gate.pushing();
+        let push = |lease: Option<String>| {
+            let push = checkout.call(&["push", "--porcelain", "--no-follow-tags"]).args(lease);
+            // By its hash, since the branch may gain a commit that nobody has reviewed.
+            let push = push.args(["--", &remote, &format!("{commit}:refs/heads/{branch}")]);
+            // A connection that has stalled for a minute is given up.
+            let push = push.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "60");
+            push.hooks(&self.repository.hooks()?).attempt()
+        };
+        let mut pushed = push(None)?;
+        if is_rejected(&pushed)
+            && let Some(there) = remote_tip(checkout, &remote, &branch)?
+            && self.may_replace(&rebased, &there, &commit, replays)?
+        {
+            pushed = push(Some(format!("--force-with-lease=refs/heads/{branch}:{there}")))?;
         }
-
-        request.gate.committed()?;
-        let push = checkout.call(&["push", "--porcelain", "--no-follow-tags", "--", &remote]);
-        let push = push.arg(format!("refs/heads/{branch}:refs/heads/{branch}"));
-        // A connection that has stalled for a minute is given up.
-        let push = push.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "60");
-        let pushed = push.hooks(&self.repository.hooks()?).attempt()?;
         if !pushed.succeeded() {
             return Err(refused(&pushed, &remote, &branch));
         }
-        let url = setting(checkout, &format!("remote.{remote}.url"))?.unwrap_or_default();
-        Ok(Ok(Pushed { remote, url, branch, base: target.branch, commit }))
+        let url = checkout.setting(&format!("remote.{remote}.url"))?.unwrap_or_default();
+        Ok(Ok(Pushed { remote, url, branch, base: rebased.target.base.branch, commit }))
     }
+
+    /// Whether the task's commits must be made again on the base before they leave.
+    fn must_replay(&self, rebased: &Rebased, published: Option<&CommitId>) -> Result<bool> {
+        let Rebased { worktree, survey, target, footing, .. } = rebased;
+        let is_own = survey.is_on_own_branch(worktree);
+        if footing.dropped.is_empty() {
+            return Ok(is_own && self.has_baggage(rebased));
+        }
+        // A branch that others work on is not rewritten for commits that it already has.
+        let Some(published) = published else { return Ok(true) };
+        let is_out = self.between(&footing.dropped, [published])?.is_empty();
+        let known = footing.start.marked().chain([&target.tip]);
+        Ok(!is_out || is_own && !self.has_others_commits(rebased, published, known)?)
+    }
+
+    /// Moves the worktree's branch to the commit that it returns.
+    fn commit_for_push(
+        &self,
+        request: &LandRequest,
+        admitted: &Admitted,
+        rebased: &Rebased,
+        published: Option<CommitId>,
+        replays: bool,
+    ) -> Result<Result<CommitId, Landing>> {
+        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let (head, mut start) = survey.place().map(|(head, start)| (head, start.clone()))?;
+        let published = published.filter(|it| self.holds([head], it) == Ok(true));
+        let (parent, before, tree) = if replays {
+            if let Some(refusal) = self.refuse_merge(request, rebased)? {
+                return Ok(Err(refusal));
+            }
+            (&target.tip, footing.tree.clone(), &merged.tree)
+        } else if let Some(published) = &published {
+            (published, self.tree_of(Some(published))?, &survey.landable)
+        } else {
+            (head, survey.base.clone(), &survey.landable)
+        };
+        let mut commit = head.clone();
+        if replays
+            || published.as_ref() != Some(head)
+            || before != *tree
+            || !survey.merging.is_empty()
+        {
+            let words = match self.pass_hooks(request, admitted, [&before, tree], parent)? {
+                Ok(words) => words,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+            request.gate.committing();
+            if replays {
+                let under = self.commit_footing(rebased)?;
+                commit = self.replay_commits(rebased, under.clone(), &words)?;
+                start = self.replayed_start(rebased, under)?;
+            } else {
+                commit = self.adopt_commits(rebased, &words, published.as_ref())?;
+            }
+        }
+        start.before_merge = None;
+        start.pushed.retain(|pushed| *pushed != commit);
+        start.pushed.push(commit.clone());
+        start.pushed.drain(..start.pushed.len().saturating_sub(MAX_PUSHES));
+        let intent = self.worktree_move(rebased, (commit.clone(), tree), start, None)?;
+        match self.run_worktree_move(&worktree.checkout, &intent, "commit: push", request.gate)? {
+            Moved::Done => Ok(Ok(commit)),
+            Moved::InTheWay(paths) => Ok(Err(Landing::LocalEdits { paths })),
+            Moved::Overtaken => Err(overtaken(survey)),
+        }
+    }
+
+    fn replayed_start(
+        &self,
+        Rebased { target, footing, .. }: &Rebased,
+        under: CommitId,
+    ) -> Result<Start> {
+        let (tip, tree) = (target.tip.clone(), footing.tree.clone());
+        self.keep(&footing.start.tree, &tree)?;
+        let start = footing.start.afresh(tip.clone(), tree.clone(), target.mark_kind());
+        Ok(if under == tip { start } else { start.moved(under, tree, MarkKind::Other) })
+    }
+
+    /// Whether `there`, on the remote, is an earlier push of this task that `commit` supersedes.
+    fn may_replace(
+        &self,
+        rebased: &Rebased,
+        there: &CommitId,
+        commit: &CommitId,
+        replayed: bool,
+    ) -> Result<bool> {
+        let Rebased { worktree, survey, target, footing, .. } = rebased;
+        if !self.is_own(worktree, &footing.start, there)? {
+            return Ok(false);
+        }
+        // A replay has made other people's commits again, with their authors.
+        let made_again = survey.head.as_ref().filter(|_| replayed);
+        let known = footing.start.marked().chain([commit, &target.tip]).chain(made_again);
+        Ok((replayed || survey.is_on_own_branch(worktree))
+            && !self.has_others_commits(rebased, there, known)?)
+    }
+
+    fn has_others_commits<'a>(
+        &self,
+        rebased: &Rebased,
+        tip: &'a CommitId,
+        known: impl IntoIterator<Item = &'a CommitId>,
+    ) -> Result<bool> {
+        let (_, email) = rebased.worktree.checkout.identity()?;
+        let commits = self.read_commits(&self.between([tip], known)?)?;
+        Ok(commits.iter().any(|commit| !commit.is_by(&email)))
+    }
+}
+
+fn remote_tip(checkout: &Checkout, remote: &str, branch: &str) -> Result<Option<CommitId>> {
+    let name = format!("refs/heads/{branch}");
+    let listed = checkout.call(&["ls-remote", "--", remote, &name]).attempt()?.text();
+    let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
+    Ok(refs.find(|(_, listed)| *listed == name).map(|(tip, _)| CommitId(tip.into())))
+}
+
+fn is_rejected(pushed: &Finished) -> bool {
+    pushed.text().lines().any(|line| line.starts_with('!') && line.contains("[rejected]"))
 }
 
 impl Checkout {
@@ -86,10 +199,6 @@ fn remotes(checkout: &Checkout) -> Result<Vec<String>> {
     Ok(listed.lines().map(str::to_owned).collect())
 }
 
-fn setting(checkout: &Checkout, key: &str) -> Result<Option<String>> {
-    checkout.call(&["config", "--get", key]).ask("read git's settings")
-}
-
 /// The one that `git push` would choose, or else the base's.
 fn remote_for(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
     let remotes = remotes(checkout)?;
@@ -100,7 +209,7 @@ fn remote_for(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
         format!("branch.{base}.remote"),
     ];
     for key in keys {
-        if let Some(remote) = setting(checkout, &key)?.filter(|it| remotes.contains(it)) {
+        if let Some(remote) = checkout.setting(&key)?.filter(|it| remotes.contains(it)) {
             return Ok(remote);
         }
     }
@@ -116,7 +225,7 @@ fn remote_for(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
 
 fn refused(pushed: &Finished, remote: &str, branch: &str) -> Error {
     let report = pushed.text();
-    if report.lines().any(|line| line.starts_with('!') && line.contains("[rejected]")) {
+    if is_rejected(pushed) {
         let message = format!("{branch} on {remote} has commits that this workspace lacks.");
         return Error::new(ErrorCode::Git, message).hint(format!(
             "Nothing was overwritten. Run `git pull --no-rebase {remote} {branch}` in the \

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use model::{CommitId, Error, ErrorCode, Result};
+use model::{Error, ErrorCode, Result};
 
 use crate::checkout::{printed_path, real_path};
 use crate::{Checkout, Git, submodules};
@@ -99,7 +99,7 @@ impl Repository {
         if self.folder.commit("HEAD")?.is_some() {
             return Ok(());
         }
-        self.folder.require_identity()?;
+        self.folder.identity()?;
         self.folder.call(&["add", "-A"]).run("add the folder's files")?;
         let commit = self.folder.call(&["commit", "-q", "--allow-empty", "-m", "Initial commit"]);
         commit.hooks(&self.hooks()?).run("make the first commit").map(drop)
@@ -113,17 +113,6 @@ impl Repository {
             &["rev-parse", "--path-format=absolute", "--git-path", "hooks"],
         );
         Ok(printed_path(&configured.run("find the repository's hooks")?))
-    }
-
-    /// Where git believes its linked worktrees to be.
-    pub fn linked_worktrees(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.worktrees()?.into_iter().skip(1).map(|it| it.path).collect())
-    }
-
-    /// Ties a worktree to its repository again after either was moved.
-    pub fn repair(&self, root: &Path) -> Result<Checkout> {
-        self.folder.call(&["worktree", "repair"]).arg(root).run("repair the worktree")?;
-        Checkout::holding(&self.folder.git, root)
     }
 
     /// The main working tree comes first.
@@ -140,28 +129,6 @@ impl Repository {
             }
         }
         Ok(listed)
-    }
-
-    /// Where `checkout`, whose HEAD is `head`, parted from its base. An unfinished merge counts as
-    /// made. With no base, or one that is gone, the project folder's HEAD stands in.
-    pub(crate) fn fork_point(
-        &self,
-        checkout: &Checkout,
-        head: &CommitId,
-        base: Option<&str>,
-    ) -> Result<CommitId> {
-        if checkout.git_dir == self.folder.git_dir {
-            return Ok(head.clone());
-        }
-        let bases = base.into_iter().flat_map(|base| [format!("refs/heads/{base}"), base.into()]);
-        for base in bases.chain(["HEAD".into()]) {
-            let call = self.folder.call(&["merge-base", "--end-of-options", &base, head.as_str()]);
-            let found = call.args(checkout.merging().iter().map(CommitId::as_str)).attempt()?;
-            if found.succeeded() {
-                return Ok(CommitId(found.text()));
-            }
-        }
-        Ok(head.clone())
     }
 }
 

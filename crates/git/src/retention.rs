@@ -1,12 +1,12 @@
 //! Keeps the store within its bounds.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use git2::Oid;
+use git2::{ObjectType, Oid};
 use model::Result;
 
 use crate::store::unwritable;
@@ -34,6 +34,15 @@ impl Store {
         self.sweep(retention)
     }
 
+    /// Deletes the objects that a power cut left empty. git would take each for whole, and never
+    /// write it again.
+    pub fn drop_torn_objects(&self) -> Result<()> {
+        let _alone = self.growing.write();
+        let files = self.loose_objects()?.into_values();
+        let mut torn = files.filter(|file| file.metadata().is_ok_and(|it| it.len() == 0));
+        torn.try_for_each(fs::remove_file).map_err(unwritable)
+    }
+
     /// Never waits for a snapshot that is being taken; the next one will try again.
     pub(crate) fn prune_if_due(&self) {
         if age(&self.folder.join("pruned")).is_none_or(|age| age > INTERVAL)
@@ -52,42 +61,26 @@ impl Store {
             Reverse((pinned.contains(it), it.metadata().and_then(|it| it.modified()).ok()))
         });
 
-        let (objects, own_objects) = (self.objects()?, self.own_objects());
-        let (mut wanted, mut entered, mut bytes) = (HashSet::new(), HashSet::new(), 0);
+        let mut unwanted = self.loose_objects()?;
+        let (objects, mut bytes) = (self.objects()?, 0);
         for (place, ticket) in tickets.iter().enumerate() {
-            let mut more = HashSet::new();
             let needed = place == 0 || pinned.contains(ticket);
             let fresh = age(ticket).is_none_or(|age| age <= retention.age);
             if let Some(tree) = ticket.file_name().and_then(|it| Oid::from_str(it.to_str()?).ok())
                 && (needed || fresh && bytes <= retention.bytes)
             {
-                let base = fs::read_to_string(ticket).ok().and_then(|it| Oid::from_str(&it).ok());
-                let walked = objects::beyond(&objects, tree, base, &mut |object, before| {
-                    let path = objects::loose_path(&own_objects, object);
-                    if !wanted.contains(&path) && more.insert(path.clone()) {
-                        bytes += path.metadata().map_or(0, |it| it.len());
-                    }
-                    Ok(entered.insert((object, before)))
-                });
-                // Nothing is deleted on the strength of a walk that could not read the disk.
-                if let Err(why) = walked
-                    && why.code() != git2::ErrorCode::NotFound
-                {
-                    return Err(objects::unreadable(why));
-                }
+                let taken = take_tree(&objects, tree, &mut unwanted)?;
+                let sizes = taken.iter().filter_map(|(_, file)| file.metadata().ok());
+                bytes += sizes.map(|it| it.len()).sum::<u64>();
                 if needed || bytes <= retention.bytes {
-                    wanted.extend(more);
                     continue;
                 }
+                unwanted.extend(taken);
             }
             fs::remove_file(ticket).map_err(unwritable)?;
         }
-
-        let is_fan_out = |folder: &&PathBuf| folder.file_name().is_some_and(|name| name.len() == 2);
-        for folder in children(&own_objects)?.iter().filter(is_fan_out) {
-            for object in children(folder)?.iter().filter(|object| !wanted.contains(*object)) {
-                fs::remove_file(object).map_err(unwritable)?;
-            }
+        for file in unwanted.values() {
+            fs::remove_file(file).map_err(unwritable)?;
         }
         for index in children(&self.folder.join("indexes"))? {
             if age(&index).is_some_and(|age| age > retention.age) {
@@ -97,6 +90,42 @@ impl Store {
         self.recent_diffs.lock().clear();
         Ok(())
     }
+
+    /// Also deletes what a crash left half written.
+    fn loose_objects(&self) -> Result<HashMap<Oid, PathBuf>> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        let mut found = HashMap::new();
+        for folder in children(&self.own_objects())?.iter().filter(|it| name(it).len() == 2) {
+            for file in children(folder)? {
+                match Oid::from_str(&(name(folder) + &name(&file))) {
+                    Ok(object) => drop(found.insert(object, file)),
+                    Err(_) => fs::remove_file(file).map_err(unwritable)?,
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// Takes a tree's objects out of `loose`. A folder that the store lacks is the project's, and so
+/// is all below it.
+fn take_tree(
+    objects: &git2::Repository,
+    tree: Oid,
+    loose: &mut HashMap<Oid, PathBuf>,
+) -> Result<Vec<(Oid, PathBuf)>> {
+    let mut taken = Vec::new();
+    let mut pending = vec![(tree, true)];
+    while let Some((object, is_folder)) = pending.pop() {
+        let Some(file) = loose.remove(&object) else { continue };
+        taken.push((object, file));
+        if is_folder {
+            // Nothing is deleted on the strength of a walk that could not read the disk.
+            let folder = objects.find_tree(object).map_err(objects::unreadable)?;
+            pending.extend(folder.iter().map(|it| (it.id(), it.kind() == Some(ObjectType::Tree))));
+        }
+    }
+    Ok(taken)
 }
 
 fn children(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -1,15 +1,18 @@
 //! The one way that git is started.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use model::{Error, ErrorCode, Result};
 use process::Environment;
+
+use crate::orphans::locked_file;
 
 const OLDEST: (u32, u32) = (2, 38);
 const INSTALL: &str = "Install git 2.38 or newer from https://git-scm.com/downloads.";
@@ -44,6 +47,8 @@ pub struct Git {
     program: Arc<Path>,
     environment: Arc<Environment>,
     version: Arc<str>,
+    /// Where each git that writes a working tree leaves word that it is running.
+    pub(crate) running: Option<Arc<Path>>,
 }
 
 impl Git {
@@ -80,6 +85,7 @@ impl Git {
                 program: program.into(),
                 environment: Arc::new(environment),
                 version: version.into(),
+                running: None,
             }),
             Some(_) => Err(unusable(format!("git {version} is too old for Signalbox."))),
             None => Err(unusable("The git on the PATH does not say its version.".into())),
@@ -98,7 +104,8 @@ impl Git {
     pub(crate) fn call_with_own_hooks(&self, directory: &Path, args: &[&str]) -> Call {
         let mut command = quiet(&self.program, &self.environment);
         command.current_dir(directory);
-        Call { command, args: args.iter().map(OsString::from).collect(), input: None }
+        let args = args.iter().map(OsString::from).collect();
+        Call { command, args, input: None, running: self.running.clone(), tracked: false }
             .config("core.fsmonitor", "false")
             .config("submodule.recurse", "false")
     }
@@ -120,6 +127,8 @@ pub(crate) struct Call {
     /// Held back so that settings, which must come first, can be added at any time.
     args: Vec<OsString>,
     input: Option<Vec<u8>>,
+    running: Option<Arc<Path>>,
+    tracked: bool,
 }
 
 impl Call {
@@ -156,6 +165,24 @@ impl Call {
     pub(crate) fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());
         self
+    }
+
+    /// Makes the objects, refs and index that git writes reach the disk before it ends.
+    pub(crate) fn durable(self) -> Self {
+        self.config("core.fsync", "loose-object,reference,index")
+            .config("core.fsyncMethod", "batch")
+    }
+
+    /// Lets a later host wait for this git, should it outlive the one that started it.
+    pub(crate) fn tracked(self) -> Self {
+        Self { tracked: true, ..self }
+    }
+
+    /// Starts git with pipes to its input and output, and returns the file of its messages too.
+    pub(crate) fn spawn(mut self) -> io::Result<(Child, File)> {
+        let messages = tempfile::tempfile()?;
+        let command = self.command.args(&self.args).stderr(messages.try_clone()?);
+        Ok((command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, messages))
     }
 
     /// Fails only if git cannot be run at all.
@@ -209,9 +236,11 @@ impl Call {
     fn wait(mut self) -> io::Result<Finished> {
         // Files, not pipes: nothing can deadlock, and a daemon that a hook leaves behind cannot
         // keep us waiting for the end of its output.
-        if let Some(bytes) = &self.input {
-            let mut input = tempfile::tempfile()?;
-            input.write_all(bytes)?;
+        let running = self.running.as_deref().filter(|_| self.tracked).map(locked_file);
+        let (locked, _name) = running.transpose()?.unzip();
+        if self.input.is_some() || locked.is_some() {
+            let mut input = locked.map_or_else(tempfile::tempfile, Ok)?;
+            input.write_all(self.input.as_deref().unwrap_or_default())?;
             input.rewind()?;
             self.command.stdin(input);
         }
@@ -223,7 +252,7 @@ impl Call {
     }
 }
 
-fn last_said(messages: &mut std::fs::File) -> io::Result<Vec<u8>> {
+pub(crate) fn last_said(messages: &mut File) -> io::Result<Vec<u8>> {
     let length = messages.metadata()?.len();
     messages.seek(io::SeekFrom::Start(length.saturating_sub(SAID_LIMIT)))?;
     let mut said = Vec::new();

@@ -1,41 +1,41 @@
 //! Taking a snapshot: what `git add -A` would stage, on a copy of the index.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use model::{CommitId, RelPath, Result, SkipReason, Skipped, Snapshot, SnapshotId};
 
 use crate::delta::path_list;
+use crate::ignored::IgnoredFiles;
+use crate::stamp::Stamp;
+use crate::start::Followed;
 use crate::status::{State, Status};
 use crate::store::unwritable;
 use crate::{Checkout, Store, context, submodules};
 
-/// An untracked file past this size is left out.
+/// An untracked file past this size is left out, unless it is for Git LFS.
 const NEW_FILE_LIMIT: u64 = 2 << 20;
 
-/// A snapshot, and where its working tree stands.
-#[derive(Clone)]
-pub struct Survey {
-    pub snapshot: Snapshot,
-    /// The files where the working tree parted from its base.
-    pub base: SnapshotId,
-    /// None on a detached HEAD.
-    pub branch: Option<String>,
-    pub(crate) head: Option<CommitId>,
-    pub(crate) fork: Option<CommitId>,
-    pub(crate) unmerged: Vec<RelPath>,
+/// A snapshot, with what git said of the working tree meanwhile.
+pub(crate) struct Look {
+    pub(crate) snapshot: Snapshot,
+    pub(crate) status: Status,
 }
 
 /// What the last look at a working tree found.
 #[derive(Default)]
 pub(crate) struct Memory {
     /// The real index, when it was copied.
-    copied: Option<Stamp>,
+    pub(crate) copied: Option<Stamp>,
     /// The same plan over the same index gives the same snapshot.
     last: Option<(Plan, Snapshot)>,
+    /// The last snapshot that was kept, and the commit whose objects it borrows.
+    kept: Option<(SnapshotId, Option<CommitId>)>,
+    pub(crate) followed: Option<Followed>,
+    pub(crate) ignored: IgnoredFiles,
 }
 
 /// How the files on disk differ from the index.
@@ -50,48 +50,67 @@ struct Plan {
 
 impl Store {
     /// Snapshots `checkout`. Its index, HEAD and stash are left alone.
-    pub fn survey(&self, checkout: &Checkout, base: Option<&str>) -> Result<Survey> {
+    pub fn snapshot(&self, checkout: &Checkout) -> Result<Snapshot> {
+        self.looking(checkout, false, |look, memory| {
+            self.keep_look(&look, None, memory)?;
+            Ok(look.snapshot)
+        })
+    }
+
+    /// Takes a snapshot for `work`, which must keep it. With `ignored`, git lists those files too.
+    pub(crate) fn looking<T>(
+        &self,
+        checkout: &Checkout,
+        ignored: bool,
+        work: impl FnOnce(Look, &mut Memory) -> Result<T>,
+    ) -> Result<T> {
         self.prune_if_due();
-        let _growing = self.growing.read();
+        let _growing = self.growing.read_recursive();
         let memory = self.memories.lock().entry(checkout.git_dir.clone()).or_default().clone();
         let mut memory = memory.lock();
         // A file that is being written or deleted under git can fail one attempt.
-        let survey = self.look(checkout, base, &mut memory).or_else(|_| {
+        let look = self.look(checkout, ignored, &mut memory).or_else(|_| {
             *memory = Memory::default();
-            self.look(checkout, base, &mut memory)
+            self.look(checkout, ignored, &mut memory)
         })?;
-        self.extend_trail(&checkout.root, &survey)?;
-        Ok(survey)
+        work(look, &mut memory)
     }
 
-    fn look(&self, checkout: &Checkout, base: Option<&str>, memory: &mut Memory) -> Result<Survey> {
+    /// The snapshot borrows what `start` has; without one, what the last did, or else HEAD.
+    pub(crate) fn keep_look(
+        &self,
+        Look { snapshot, status }: &Look,
+        start: Option<&CommitId>,
+        memory: &mut Memory,
+    ) -> Result<()> {
+        let last = memory.kept.as_ref().and_then(|(_, start)| start.as_ref());
+        let start = start.or(last).filter(|it| self.has_commit(it)).or(status.head.as_ref());
+        let kept = Some((snapshot.id.clone(), start.cloned()));
+        if memory.kept != kept || !self.renew(&snapshot.id) {
+            self.keep(&snapshot.id, &self.tree_of(start)?)?;
+        }
+        memory.kept = kept;
+        Ok(())
+    }
+
+    fn look(&self, checkout: &Checkout, ignored: bool, memory: &mut Memory) -> Result<Look> {
         let began = SystemTime::now();
         let (real, index) = (checkout.git_dir.join("index"), self.index_for(&checkout.git_dir)?);
-        let stamp = real.metadata().ok().map(|metadata| Stamp::of(&metadata));
+        let stamp = Stamp::at(&real);
         if stamp.is_none() || stamp != memory.copied || !index.exists() {
             copy_index(&real, &index).map_err(unwritable)?;
-            *memory = Memory { copied: stamp, last: None };
+            (memory.copied, memory.last) = (stamp, None);
         }
-        let status = read_status(checkout, &index)?;
-        let head = status.head.as_ref();
-        let fork = head.map(|head| self.repository.fork_point(checkout, head, base)).transpose()?;
-        let base = self.tree_of(fork.as_ref())?;
-
-        let plan = Plan::new(&checkout.root, &status);
+        let status = read_status(checkout, &index, ignored)?;
+        let plan = Plan::new(checkout, &status)?;
         let snapshot = match memory.last.take() {
             Some((last, snapshot)) if last == plan && self.renew(&snapshot.id) => snapshot,
-            _ => {
-                let snapshot = self.carry_out(&plan, checkout, &index)?;
-                self.keep(&snapshot.id, &base)?;
-                snapshot
-            }
+            _ => self.carry_out(&plan, checkout, &index)?,
         };
         if !plan.moves_submodule && plan.write.iter().all(|(_, stamp)| stamp.settled(began)) {
             memory.last = Some((plan, snapshot.clone()));
         }
-        let unmerged = status.entries.into_iter().filter(|entry| entry.state == State::Unmerged);
-        let unmerged = unmerged.map(|entry| entry.path).collect();
-        Ok(Survey { snapshot, base, branch: status.branch, head: status.head, fork, unmerged })
+        Ok(Look { snapshot, status })
     }
 
     /// Marks a snapshot as used now. False if it is no longer kept.
@@ -135,8 +154,8 @@ impl Store {
     }
 }
 
-fn read_status(checkout: &Checkout, index: &Path) -> Result<Status> {
-    let call = || checkout.status_call().index(index);
+fn read_status(checkout: &Checkout, index: &Path, ignored: bool) -> Result<Status> {
+    let call = || checkout.status_call().index(index).args(ignored.then_some("--ignored=matching"));
     // Refreshing the private index spares the next look from reading unchanged files. It would
     // refresh the submodules' own indexes too, so those get a second look that writes nothing.
     let status =
@@ -164,12 +183,13 @@ pub(crate) fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 impl Plan {
-    fn new(root: &Path, status: &Status) -> Self {
-        let mut plan = Self::default();
+    fn new(checkout: &Checkout, status: &Status) -> Result<Self> {
+        let (root, mut plan) = (&checkout.root, Self::default());
+        let entries = || status.entries.iter().filter(|entry| !entry.ignored);
         for path in &status.unreadable {
             plan.skip(path, SkipReason::Unreadable);
         }
-        for entry in &status.entries {
+        for entry in entries() {
             let path = &entry.path;
             match entry.state {
                 State::Staged => {}
@@ -191,11 +211,20 @@ impl Plan {
         }
         // git does not list them where they are ignored.
         for path in context::files(root) {
-            if !status.entries.iter().any(|entry| entry.path == path) {
+            if !entries().any(|entry| entry.path == path) {
                 plan.file(root, &path, State::New);
             }
         }
-        plan
+        let large = plan.skipped.iter().filter(|it| it.reason == SkipReason::TooLarge);
+        let large: Vec<&RelPath> = large.map(|it| &it.path).collect();
+        if !large.is_empty() {
+            let filters = checkout.attribute("filter", &large)?.into_iter();
+            for (path, _) in filters.filter(|(_, filter)| filter == "lfs") {
+                plan.skipped.retain(|it| it.path != path);
+                plan.file(root, &path, State::Modified);
+            }
+        }
+        Ok(plan)
     }
 
     fn file(&mut self, root: &Path, path: &RelPath, state: State) {
@@ -225,35 +254,5 @@ impl Plan {
 
     fn skip(&mut self, path: &RelPath, reason: SkipReason) {
         self.skipped.push(Skipped { path: path.clone(), reason });
-    }
-}
-
-/// Changes whenever a file does.
-#[derive(Default, PartialEq)]
-struct Stamp {
-    size: u64,
-    inode: u64,
-    /// Since the epoch. On Unix it is the change time, which no program can set back.
-    changed: Duration,
-}
-
-impl Stamp {
-    #[cfg(unix)]
-    fn of(metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        let changed = Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32);
-        Self { size: metadata.len(), inode: metadata.ino(), changed }
-    }
-
-    #[cfg(not(unix))]
-    fn of(metadata: &Metadata) -> Self {
-        let changed = metadata.modified().ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok());
-        Self { size: metadata.len(), inode: 0, changed: changed.unwrap_or_default() }
-    }
-
-    /// False while a second write could fall in the same tick of the file system's clock.
-    fn settled(&self, now: SystemTime) -> bool {
-        let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2000 } else { 30 });
-        UNIX_EPOCH + self.changed + tick < now
     }
 }

@@ -11,10 +11,11 @@ use git2::{ObjectType, Oid};
 use model::{CommitId, Error, FileChange, RelPath, Result, SnapshotId};
 use parking_lot::{Mutex, RwLock};
 
-use crate::Repository;
-use crate::objects::{self, EMPTY_TREE, unreadable};
+use crate::authors::Tracker;
+use crate::objects::{self, empty_tree, unreadable};
 use crate::runner::Call;
 use crate::snapshot::Memory;
+use crate::{Repository, disk};
 
 /// Keep one a project: it holds the locks and what makes a second look quick.
 pub struct Store {
@@ -24,6 +25,8 @@ pub struct Store {
     pub(crate) growing: RwLock<()>,
     /// By git directory.
     pub(crate) memories: Mutex<HashMap<PathBuf, Arc<Mutex<Memory>>>>,
+    /// By git directory.
+    pub(crate) trackers: Mutex<HashMap<PathBuf, Arc<Mutex<Tracker>>>>,
     pub(crate) recent_diffs: Mutex<VecDeque<([Oid; 2], Vec<FileChange>)>>,
 }
 
@@ -40,7 +43,7 @@ pub struct Blob {
 
 impl Store {
     pub fn open(repository: Repository, folder: &Path) -> Result<Self> {
-        for part in ["kept", "indexes", "trails"] {
+        for part in ["authors", "kept", "indexes", "trails"] {
             fs::create_dir_all(folder.join(part)).map_err(unwritable)?;
         }
         if !folder.join("HEAD").exists() {
@@ -53,6 +56,7 @@ impl Store {
             folder: dunce::canonicalize(folder).map_err(unwritable)?,
             growing: RwLock::default(),
             memories: Mutex::default(),
+            trackers: Mutex::default(),
             recent_diffs: Mutex::default(),
         })
     }
@@ -108,6 +112,11 @@ impl Store {
         objects::reader(&[&self.own_objects(), &self.project_objects()])
     }
 
+    /// For writing objects. It cannot read the project's.
+    pub(crate) fn own(&self) -> Result<git2::Repository> {
+        git2::Repository::open_bare(&self.folder).map_err(unreadable)
+    }
+
     /// Makes `call` see both sets of objects, and write to the store's.
     pub(crate) fn writing(&self, call: Call) -> Call {
         borrowing(call, &self.project_objects()).env("GIT_OBJECT_DIRECTORY", self.own_objects())
@@ -119,14 +128,19 @@ impl Store {
         borrowing(call, &self.own_objects())
     }
 
-    pub(crate) fn tree_of(&self, commit: Option<&CommitId>) -> Result<SnapshotId> {
-        let Some(commit) = commit else { return Ok(SnapshotId(EMPTY_TREE.into())) };
+    pub fn tree_of(&self, commit: Option<&CommitId>) -> Result<SnapshotId> {
+        let Some(commit) = commit else { return Ok(empty_tree()) };
         let objects = self.objects()?;
         let commit = Oid::from_str(commit.as_str()).and_then(|id| objects.find_commit(id));
         Ok(SnapshotId(commit.map_err(unreadable)?.tree_id().to_string()))
     }
 
-    /// The file whose presence keeps a snapshot. It names the base, and its time is the last use.
+    /// False once `git gc` has pruned it.
+    pub(crate) fn has_commit(&self, commit: &CommitId) -> bool {
+        self.tree_of(Some(commit)).is_ok()
+    }
+
+    /// The file whose presence keeps a snapshot. Its time is the last use.
     pub(crate) fn ticket(&self, snapshot: &SnapshotId) -> PathBuf {
         self.folder.join("kept").join(snapshot.as_str())
     }
@@ -134,45 +148,73 @@ impl Store {
     /// Copies in what `base` lacks. git does not write an object that the project has, though the
     /// project may have it only in its index or an abandoned commit, until its next `gc`.
     pub(crate) fn keep(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<()> {
+        let _growing = self.growing.read_recursive();
         let (tree, base_tree) = (objects::oid(snapshot)?, objects::oid(base)?);
-        let (all, own_objects) = (self.objects()?, self.own_objects());
+        let (all, own, own_objects) = (self.objects()?, self.own()?, self.own_objects());
         let copy = || {
-            let own = git2::Repository::open_bare(&self.folder)?;
             let (from, to) = (all.odb()?, own.odb()?);
-            objects::beyond(&all, tree, Some(base_tree), &mut |object, _| {
+            objects::beyond(&all, tree, Some(base_tree), &mut |object| {
                 // A partial clone lacks files that were never checked out; its remote has them.
                 if !objects::loose_path(&own_objects, object).exists() && from.exists(object) {
                     let object = from.read(object)?;
                     to.write(object.kind(), object.data())?;
                 }
-                Ok(true)
+                Ok(())
             })
         };
         copy().map_err(unreadable)?;
-        fs::write(self.ticket(snapshot), base.as_str()).map_err(unwritable)
+        fs::write(self.ticket(snapshot), "\n").map_err(unwritable)
+    }
+
+    /// Keeps both sides of what differs, so that the change can be shown and undone even after
+    /// the commits under it were rewritten and pruned.
+    pub(crate) fn keep_change(&self, [before, after]: &[SnapshotId; 2]) -> Result<()> {
+        self.keep(before, after)?;
+        self.keep(after, before)
+    }
+
+    /// The objects of `snapshot` that `base` lacks and the store holds.
+    pub(crate) fn stored_beyond(
+        &self,
+        snapshot: &SnapshotId,
+        base: &SnapshotId,
+    ) -> Result<Vec<Oid>> {
+        let (all, own_objects) = (self.objects()?, self.own_objects());
+        let mut found = Vec::new();
+        objects::beyond(&all, objects::oid(snapshot)?, Some(objects::oid(base)?), &mut |object| {
+            found.push(object);
+            Ok(())
+        })
+        .map_err(unreadable)?;
+        found.retain(|object| objects::loose_path(&own_objects, *object).exists());
+        Ok(found)
+    }
+
+    /// As `keep_change`, and on the disk: the files that it stands for are overwritten next.
+    pub(crate) fn sync_change(&self, change @ [before, after]: &[SnapshotId; 2]) -> Result<()> {
+        if before == after {
+            return Ok(());
+        }
+        self.keep_change(change)?;
+        let mut stored = self.stored_beyond(before, after)?;
+        stored.extend(self.stored_beyond(after, before)?);
+        let own_objects = self.own_objects();
+        let files = stored.into_iter().map(|object| objects::loose_path(&own_objects, object));
+        disk::sync(files.chain([self.ticket(before), self.ticket(after)]));
+        Ok(())
     }
 
     /// Gives the project the objects of `snapshot` that `base` lacks, so that it can be committed.
     pub(crate) fn hand_over(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<()> {
-        let (all, own_objects) = (self.objects()?, self.own_objects());
-        let mut list = String::new();
-        let (tree, base) = (objects::oid(snapshot)?, objects::oid(base)?);
-        objects::beyond(&all, tree, Some(base), &mut |object, _| {
-            if objects::loose_path(&own_objects, object).exists() {
-                list += &format!("{object}\n");
-            }
-            Ok(true)
-        })
-        .map_err(unreadable)?;
+        let stored = self.stored_beyond(snapshot, base)?;
+        if stored.is_empty() {
+            return Ok(());
+        }
+        let list: String = stored.iter().map(|object| format!("{object}\n")).collect();
         let (folder, action) = (&self.repository.folder, "copy the snapshot to the repository");
         let pack = self.reading(folder.call(&["pack-objects", "-q", "--stdout", "--window=0"]));
         let pack = pack.input(list).run(action)?.stdout;
-        folder.call(&["unpack-objects", "-q"]).input(pack).run(action).map(drop)
-    }
-
-    /// False once a snapshot has been pruned.
-    pub(crate) fn keeps(&self, snapshot: &SnapshotId) -> bool {
-        self.ticket(snapshot).exists()
+        folder.call(&["unpack-objects", "-q"]).durable().input(pack).run(action).map(drop)
     }
 
     pub(crate) fn index_for(&self, git_dir: &Path) -> Result<PathBuf> {

@@ -2,58 +2,40 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bstr::ByteSlice;
-use model::{CommitId, Error, ErrorCode, FileChange, RelPath, Result};
+use model::{BranchMove, CommitId, Error, ErrorCode, MarkKind, RelPath, Result, SnapshotId};
 
+use crate::base::Base;
 use crate::status::{State, Status};
 use crate::worktree::no_commits;
-use crate::{Checkout, Repository};
+use crate::{Checkout, Repository, Store, delta};
 
 pub(crate) struct Target {
-    /// None for the project folder's detached HEAD.
-    pub(crate) branch: Option<String>,
+    pub(crate) base: Base,
+    /// That of its upstream, for a branch that only a remote has.
     pub(crate) tip: CommitId,
     /// Where it is checked out, if anywhere.
     pub(crate) checkout: Option<Checkout>,
 }
 
-impl Repository {
-    /// Without a `base`, the project folder's HEAD.
-    pub(crate) fn base_tip(&self, base: Option<&str>) -> Result<Option<CommitId>> {
-        base.map_or_else(|| self.folder.commit("HEAD"), |branch| self.folder.tip(branch))
-    }
-}
-
 impl Target {
-    /// Without a `base`, whatever the project folder is on.
-    pub(crate) fn find(repository: &Repository, base: Option<&str>) -> Result<Self> {
-        let folder = &repository.folder;
-        let on = folder.branch()?;
-        let Some(branch) = base.filter(|base| on.as_deref() != Some(base)) else {
-            let tip = folder.commit("HEAD")?.ok_or_else(no_commits)?;
-            require_no_rebase(folder, "The project folder")?;
-            return Ok(Self { branch: on, tip, checkout: Some(folder.clone()) });
+    /// Without a `name`, whatever the project folder is on.
+    pub(crate) fn find(repository: &Repository, name: Option<&str>) -> Result<Self> {
+        let base = repository.base(name)?;
+        let Some(tip) = base.tip.as_ref().or(base.upstream_tips().next()).cloned() else {
+            let Some(name) = name else { return Err(no_commits()) };
+            return Err(Error::not_found(format!("There is no branch {name:?} to land on."))
+                .hint("Name another: in the Land dialog, or with `--onto BRANCH`."));
         };
-        let reference = format!("refs/heads/{branch}");
-        let exact = folder.call(&["show-ref", "--verify", "--hash", "--", &reference]).attempt()?;
-        if !exact.succeeded() {
-            let message = format!("There is no local branch {branch:?} to land on.");
-            return Err(
-                Error::not_found(message).hint("Name one with `signalbox land --onto BRANCH`.")
-            );
+        match &base.branch {
+            None => require_no_rebase(&repository.folder, "The project folder")?,
+            Some(branch) if is_being_rebased(repository, &base.reference()) => {
+                return Err(rebasing(&format!("The branch {branch}")));
+            }
+            Some(_) => {}
         }
-        if is_being_rebased(repository, &reference) {
-            return Err(rebasing(&format!("The branch {branch}")));
-        }
-        let holder = repository
-            .worktrees()?
-            .into_iter()
-            .find(|worktree| worktree.branch.as_deref() == Some(branch) && worktree.path.is_dir());
-        let checkout = holder.map(|holder| Checkout::holding(&folder.git, &holder.path));
-        let (branch, tip) = (Some(branch.into()), CommitId(exact.text()));
-        Ok(Self { branch, tip, checkout: checkout.transpose()? })
+        Ok(Self { checkout: repository.holder(base.branch.as_deref())?, base, tip })
     }
 
     /// The base of the work in `checkout`, which must be free to take commits.
@@ -73,48 +55,54 @@ impl Target {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.branch.as_deref().unwrap_or("HEAD")
+        self.base.branch.as_deref().unwrap_or("HEAD")
     }
 
-    /// The uncommitted files that `files` would overwrite where the target is checked out.
-    pub(crate) fn local_edits(&self, files: &[FileChange]) -> Result<Vec<RelPath>> {
-        self.checkout.as_ref().map_or(Ok(Vec::new()), |checkout| in_the_way(checkout, files))
+    /// What its tip is to a task that starts there.
+    pub(crate) fn mark_kind(&self) -> MarkKind {
+        if self.base.tip.is_some() { MarkKind::Base } else { MarkKind::Upstream }
     }
 
-    /// Fast-forwards to `commit`. Moving only the ref of a branch that is checked out would show
-    /// the work there as reversed.
-    pub(crate) fn advance(&self, from: &Checkout, commit: &CommitId, hooks: &Path) -> Result<()> {
-        let call = match &self.checkout {
-            Some(checkout) => checkout
-                .call(&["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore"])
-                .args(["--no-squash", "--no-verify-signatures", commit.as_str()]),
-            None => from
-                .call(&["update-ref", "-m", "land", &format!("refs/heads/{}", self.name())])
-                .args([commit.as_str(), self.tip.as_str()]),
-        };
-        call.hooks(hooks).run(&format!("move {}", self.name())).map(drop)
-    }
-
-    /// Moves back to `commit`. Staged and unstaged edits to other files stay as they are.
-    pub(crate) fn retreat(&self, from: &Checkout, commit: &CommitId) -> Result<()> {
-        let action = format!("move {} back", self.name());
-        let (tip, commit) = (self.tip.as_str(), commit.as_str());
-        if let Some(checkout) = &self.checkout {
-            // A file whose time alone has changed would count as edited.
-            checkout.call(&["update-index", "-q", "--refresh"]).attempt()?;
-            checkout.call(&["read-tree", "-m", "-u", tip, commit]).run(&action)?;
-        }
-        let reference = self.branch.as_ref().map_or("HEAD".into(), |it| format!("refs/heads/{it}"));
-        let update = ["update-ref", "-m", "undo a landing", &reference, commit, tip];
-        self.checkout.as_ref().unwrap_or(from).call(&update).run(&action).map(drop)
+    pub(crate) fn move_to(&self, to: CommitId) -> BranchMove {
+        BranchMove { branch: self.base.branch.clone(), from: self.base.tip.clone(), to }
     }
 }
 
-/// The uncommitted and ignored files in `checkout` that writing `files` there would overwrite.
-pub(crate) fn in_the_way(checkout: &Checkout, files: &[FileChange]) -> Result<Vec<RelPath>> {
+impl Repository {
+    /// The working tree that is on a branch; without one, the project folder if it is detached.
+    pub(crate) fn holder(&self, branch: Option<&str>) -> Result<Option<Checkout>> {
+        if self.folder.branch()?.as_deref() == branch {
+            return Ok(Some(self.folder.clone()));
+        }
+        let mut listed = self.worktrees()?.into_iter();
+        let holder = listed
+            .find(|it| branch.is_some() && it.branch.as_deref() == branch && it.path.is_dir());
+        holder.map(|holder| Checkout::holding(&self.folder.git, &holder.path)).transpose()
+    }
+}
+
+impl Store {
+    /// What is in the way of giving the target these files, where it is checked out.
+    pub(crate) fn local_edits(&self, target: &Target, tree: &SnapshotId) -> Result<Vec<RelPath>> {
+        let Some(checkout) = &target.checkout else { return Ok(Vec::new()) };
+        if ["MERGE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|it| checkout.git_dir.join(it).exists()) {
+            let message = format!("{} is in the middle of a merge.", target.name());
+            return Err(Error::new(ErrorCode::Busy, message)
+                .hint("Finish or abort it where that branch is checked out; then try again."));
+        }
+        let deltas = self.deltas(&self.tree_of(Some(&target.tip))?, tree)?;
+        // `git status` says nothing of a file that git was told not to look at.
+        let unseen = self.unsaved(checkout, &deltas)?;
+        let mut blocked = uncommitted(checkout, &delta::paths(deltas))?;
+        blocked.extend(unseen);
+        Ok(blocked.into_iter().collect())
+    }
+}
+
+/// The staged, changed, untracked and ignored files in `checkout` that `incoming` would overwrite.
+fn uncommitted(checkout: &Checkout, incoming: &[RelPath]) -> Result<BTreeSet<RelPath>> {
     let call = checkout.status_call().args(["--ignored=matching", "--ignore-submodules=all"]);
-    let incoming: BTreeSet<&RelPath> =
-        files.iter().flat_map(|file| file.old_path.iter().chain([&file.path])).collect();
+    let incoming: BTreeSet<&RelPath> = incoming.iter().collect();
     let exists = |path: &RelPath| path.under(&checkout.root).symlink_metadata().is_ok();
     let mut blocked = BTreeSet::new();
     for entry in Status::read(call)?.entries {
@@ -124,9 +112,7 @@ pub(crate) fn in_the_way(checkout: &Checkout, files: &[FileChange]) -> Result<Ve
             .range::<&RelPath, _>(&entry.path..)
             .take_while(|path| path.as_bytes().starts_with(local))
             .filter(|path| path.as_bytes().starts_with(&inside));
-        let mut above =
-            local.find_iter("/").filter_map(|end| RelPath::from_bytes(&local[..end]).ok());
-        if incoming.contains(&entry.path) || above.any(|folder| incoming.contains(&folder)) {
+        if incoming.contains(&entry.path) || entry.path.folders().any(|it| incoming.contains(&it)) {
             blocked.insert(entry.path.clone());
         } else if entry.state == State::NewFolder {
             blocked.extend(below.filter(|path| exists(path)).map(|path| (*path).clone()));
@@ -134,12 +120,12 @@ pub(crate) fn in_the_way(checkout: &Checkout, files: &[FileChange]) -> Result<Ve
             blocked.insert(entry.path.clone());
         }
     }
-    Ok(blocked.into_iter().collect())
+    Ok(blocked)
 }
 
 const REBASES: [&str; 2] = ["rebase-merge", "rebase-apply"];
 
-pub(crate) fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()> {
+fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()> {
     if REBASES.iter().any(|state| checkout.git_dir.join(state).exists()) {
         return Err(rebasing(subject));
     }

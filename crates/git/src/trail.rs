@@ -7,7 +7,7 @@ use model::{CommitId, FileStatus, Result, SnapshotId};
 
 use crate::store::unwritable;
 use crate::worktree::no_commits;
-use crate::{Checkout, NewWorktree, Site, Store, Survey};
+use crate::{Checkout, NewWorktree, Site, Store, Survey, Unrecorded, disk};
 
 const LENGTH: usize = 16;
 
@@ -23,7 +23,9 @@ struct Sighting {
     head: CommitId,
     /// HEAD's tree, which the store keeps even if the commit goes.
     committed: SnapshotId,
-    fork: CommitId,
+    start: CommitId,
+    /// What the snapshot was compared with. Data of format 1 does not have it.
+    base: Option<SnapshotId>,
 }
 
 impl Store {
@@ -32,22 +34,32 @@ impl Store {
     }
 
     pub(crate) fn extend_trail(&self, root: &Path, survey: &Survey) -> Result<()> {
-        let (Some(head), Some(fork)) = (&survey.head, &survey.fork) else { return Ok(()) };
+        let Ok((head, start)) = survey.place() else { return Ok(()) };
         let file = self.trail_file(root)?;
         let trail = fs::read_to_string(&file).unwrap_or_default();
-        let line = format!("{} {head} {} {fork}", survey.snapshot.id, self.tree_of(Some(head))?);
+        let committed = self.tree_of(Some(head))?;
+        let line =
+            format!("{} {head} {committed} {} {}", survey.snapshot.id, start.commit, start.tree);
         if trail.lines().next() == Some(&line) {
             return Ok(());
         }
         let lines: Vec<&str> = [&*line].into_iter().chain(trail.lines()).take(LENGTH).collect();
-        let next = file.with_extension("next");
-        fs::write(&next, lines.join("\n")).and_then(|()| fs::rename(next, file)).map_err(unwritable)
+        disk::replace(&file, lines.join("\n").as_bytes()).map_err(unwritable)
     }
 
-    /// The snapshots that pruning must keep: the latest of each working tree.
+    /// The commits that a working tree was lately seen to start from, oldest first.
+    pub(crate) fn trail_starts(&self, root: &Path) -> Result<Vec<CommitId>> {
+        let mut starts: Vec<_> =
+            read(&self.trail_file(root)?).into_iter().rev().map(|it| it.start).collect();
+        starts.dedup();
+        Ok(starts)
+    }
+
+    /// The snapshots that pruning must keep: the latest of each working tree, and its start.
     pub(crate) fn trail_ends(&self) -> Vec<SnapshotId> {
         let trails = fs::read_dir(self.folder.join("trails")).into_iter().flatten().flatten();
-        trails.filter_map(|it| Some(read(&it.path()).into_iter().next()?.snapshot)).collect()
+        let ends = trails.filter_map(|it| read(&it.path()).into_iter().next());
+        ends.flat_map(|end| end.base.into_iter().chain([end.snapshot])).collect()
     }
 
     /// For a working tree that was put away on purpose.
@@ -55,7 +67,7 @@ impl Store {
         self.memories.lock().remove(&checkout.git_dir);
         fs::remove_file(self.index_for(&checkout.git_dir)?).ok();
         fs::remove_file(self.trail_file(&checkout.root)?).ok();
-        Ok(())
+        self.forget_authors(checkout)
     }
 
     /// Makes again the worktree that was at `site.former`: its branch as that stands now, and the
@@ -72,14 +84,14 @@ impl Store {
         let last = trail.first();
         let starts = branch.map(|branch| format!("refs/heads/{branch}")).into_iter();
         let starts =
-            starts.chain(last.into_iter().flat_map(|it| [it.head.0.clone(), it.fork.0.clone()]));
+            starts.chain(last.into_iter().flat_map(|it| [it.head.0.clone(), it.start.0.clone()]));
         let mut starts = starts.chain(base.map(str::to_owned)).chain(["HEAD".to_owned()]);
         let start =
             starts.find_map(|it| folder.commit(&it).transpose()).ok_or_else(no_commits)??;
         let mut worktree = self.repository.rebuild_worktree(site, branch, &start)?;
 
         if let Some(last) = last
-            && let Err(why) = self.bring_back(&mut worktree, last, &start, base)
+            && let Err(why) = self.bring_back(&mut worktree, last, &start)
         {
             worktree.warnings.push(format!("Its uncommitted files could not be restored. {why}"));
         }
@@ -100,17 +112,17 @@ impl Store {
         worktree: &mut NewWorktree,
         last: &Sighting,
         start: &CommitId,
-        base: Option<&str>,
     ) -> Result<()> {
         let checkout = &worktree.checkout;
-        let survey = self.survey(checkout, base)?;
-        let now = &survey.snapshot.id;
+        let now = &self.snapshot(checkout)?.id;
         // Commits made after the snapshot stay in the files where they can.
         let goes_on = checkout.commit(last.head.as_str())?.is_some()
             && checkout.contains(start, &last.head)?;
         for from in [if goes_on { &last.committed } else { now }, now] {
-            if let Ok(replay) = self.plan_replay(checkout, &survey, &[[from, &last.snapshot]])? {
-                return self.replay(checkout, replay).map(drop);
+            let change = [from.clone(), last.snapshot.clone()].into();
+            if let Ok(replay) = self.plan_replay(checkout, &[change], &[])? {
+                // If this is cut short, the whole worktree is made again.
+                return self.replay(checkout, replay, Vec::new(), &Unrecorded).map(drop);
             }
         }
         let id = &last.snapshot;
@@ -129,7 +141,8 @@ fn read(file: &Path) -> Vec<Sighting> {
             snapshot: SnapshotId(words.next()?),
             head: CommitId(words.next()?),
             committed: SnapshotId(words.next()?),
-            fork: CommitId(words.next()?),
+            start: CommitId(words.next()?),
+            base: words.next().map(SnapshotId),
         })
     };
     fs::read_to_string(file).unwrap_or_default().lines().filter_map(sighting).collect()

@@ -2,72 +2,136 @@
 
 use std::fs;
 
-use model::{BaseChange, CommitId, Error, ErrorCode, Result, Underway};
+use model::{
+    BaseChange, BaseMove, BasePurpose, CommitId, Error, ErrorCode, Fact, LandedRange, MarkKind,
+    RelPath, Result, SnapshotId, Start,
+};
 
-use crate::collisions::merge_in_memory;
-use crate::commits::{commit_tree, reset};
-use crate::landing::paths;
+use crate::moves::Moved;
 use crate::target::{Target, git_dirs};
-use crate::{Checkout, Store};
+use crate::{Checkout, Journal, Store, Worktree};
+
+const MAX_ATTEMPTS: usize = 10;
+/// How many of a task's undone landings are remembered.
+const MAX_RETURNED: usize = 16;
 
 impl Store {
     /// Takes the landed commits off the base if nothing else has them, and otherwise reverts them.
+    /// `id` is the landing's, for the journal. A refusal changes nothing.
     pub fn unland(
         &self,
-        checkout: &Checkout,
-        landed: &Underway,
-        title: &str,
+        worktree: &Worktree,
+        (id, landed): (i64, &LandedRange),
+        journal: &dyn Journal,
     ) -> Result<BaseChange> {
-        let base = landed.base.as_deref();
-        let target = Target::for_work(&self.repository, checkout, base)?;
-        let Some(commit) = &landed.commit else { return Ok(BaseChange::Empty) };
-        if checkout.commit(commit.as_str())?.is_none() || !checkout.contains(&target.tip, commit)? {
-            return Ok(BaseChange::Empty);
-        }
-        checkout.require_identity()?;
-        let (now, before) = (self.tree_of(Some(&target.tip))?, self.tree_of(Some(&landed.parent))?);
-        let reverse = commit_tree(checkout, &before, [commit], "Reverse")?;
-        let tree = match merge_in_memory(checkout.call(&["merge-tree"]), &target.tip, &reverse)? {
-            Ok(tree) => tree,
-            Err(paths) => return Ok(BaseChange::Conflicts { paths }),
-        };
-        let files = self.files_between(&now, &tree)?;
-        if files.is_empty() {
-            return Ok(BaseChange::Empty);
-        }
-        let edits = target.local_edits(&files)?;
-        if !edits.is_empty() {
-            return Ok(BaseChange::LocalEdits { paths: edits });
-        }
-        if target.tip == *commit && !self.is_shared(checkout, &target, &landed.parent)? {
-            target.retreat(checkout, &landed.parent)?;
-            return Ok(BaseChange::Applied { paths: paths(files), revert: None });
-        }
-
-        // The workspace must hold all of the base but the revert, or it would undo the rest too.
-        match self.update(checkout, base, title)? {
-            BaseChange::Applied { .. } | BaseChange::Empty => {}
-            in_the_way @ BaseChange::LocalEdits { .. } => return Ok(in_the_way),
-            BaseChange::Conflicts { .. } => {
-                let message =
-                    format!("The workspace's newer work conflicts with {}.", target.name());
-                return Err(Error::new(ErrorCode::Busy, message)
-                    .hint("Nothing was undone. Resolve the conflicts there, then undo again."));
+        for _ in 0..MAX_ATTEMPTS {
+            if let Some(change) = self.try_unland(worktree, (id, landed), journal)? {
+                return Ok(change);
             }
         }
-        let work = self.checkpoint(checkout, &self.survey(checkout, base)?, title, &target)?;
-        let subject = checkout.call(&["rev-list", "-1", "--no-commit-header", "--format=%s"]);
-        let subject = subject.arg(commit.as_str()).run("read the landed commit")?.text();
-        let message =
-            format!("Revert \"{subject}\"\n\nThis reverts {}..{commit}.\n", landed.parent);
-        let call = checkout.commit_call(&tree, std::slice::from_ref(&target.tip))?;
-        let revert = CommitId(call.input(message).run("commit")?.text());
-        // With the revert behind it and its files unchanged, the workspace shows the work again.
-        let again = commit_tree(checkout, &self.tree_of(Some(&work))?, [&revert], title)?;
-        let tied = commit_tree(checkout, &self.tree_of(Some(&work))?, [&again, &work], title)?;
-        target.advance(checkout, &revert, &self.repository.hooks()?)?;
-        reset(checkout, "--soft", if checkout.contains(&revert, &work)? { &again } else { &tied })?;
-        Ok(BaseChange::Applied { paths: paths(files), revert: Some(revert) })
+        Err(Error::new(ErrorCode::Busy, "The base kept moving.")
+            .hint("Nothing was undone. Try again."))
+    }
+
+    /// None if the base moved meanwhile.
+    fn try_unland(
+        &self,
+        worktree: &Worktree,
+        (id, landed): (i64, &LandedRange),
+        journal: &dyn Journal,
+    ) -> Result<Option<BaseChange>> {
+        let (checkout, LandedRange { base, parent, commit }) = (&worktree.checkout, landed);
+        let target = Target::for_work(&self.repository, checkout, base.as_deref())?;
+        let (Ok(before), Ok(after)) = (self.tree_of(Some(parent)), self.tree_of(Some(commit)))
+        else {
+            return journal
+                .record(&[Fact::LandingUndone(id)], None)
+                .map(|()| Some(BaseChange::Empty));
+        };
+        let (survey, now) = (self.survey(worktree)?, self.tree_of(Some(&target.tip))?);
+        let (tree, start) = match (
+            self.merge(&after, &now, &before)?.into_result(),
+            self.returned_start(survey.place()?.1, landed, [&before, &after])?,
+        ) {
+            (Ok(tree), Ok(start)) => (tree, start),
+            (Err(paths), _) | (_, Err(paths)) => return Ok(Some(BaseChange::Conflicts { paths })),
+        };
+        if tree == now {
+            // The person took it off by hand, so the work only has to show as the task's again.
+            let paths = self.paths_between(&start.tree, &survey.base)?;
+            let start = if self.holds([&target.tip], commit)? {
+                start
+            } else {
+                self.taken_back(start, landed)?
+            };
+            journal.record(&[Fact::Start(start), Fact::LandingUndone(id)], None)?;
+            return Ok(Some(if paths.is_empty() {
+                BaseChange::Empty
+            } else {
+                BaseChange::Applied { paths, revert: None }
+            }));
+        }
+        let edits = self.local_edits(&target, &tree)?;
+        if !edits.is_empty() {
+            return Ok(Some(BaseChange::LocalEdits { paths: edits }));
+        }
+
+        let (revert, start) = if target.tip == *commit
+            && !self.is_shared(checkout, &target, parent)?
+        {
+            (None, self.taken_back(start, landed)?)
+        } else {
+            // The work is given back on top of the revert, so all else of the base comes with it.
+            if let Err(paths) = self.merge_onto(&start.tree, &survey.landable, &tree)?.into_result()
+            {
+                return Ok(Some(BaseChange::Conflicts { paths }));
+            }
+            checkout.identity()?;
+            let subject = self
+                .read_commits(std::slice::from_ref(commit))?
+                .iter()
+                .map(|it| it.subject())
+                .collect::<String>();
+            let message = format!("Revert \"{subject}\"\n\nThis reverts {parent}..{commit}.\n");
+            (Some(self.commit_as_person(&tree, &[&target.tip], message.as_bytes(), None)?), start)
+        };
+        let change = target.move_to(revert.clone().unwrap_or(parent.clone()));
+        let intent = BaseMove { change, purpose: BasePurpose::Undo { landing: id }, start };
+        Ok(match self.run_base_move(worktree, &intent, journal)? {
+            Moved::Done => {
+                Some(BaseChange::Applied { paths: self.paths_between(&now, &tree)?, revert })
+            }
+            Moved::InTheWay(paths) => Some(BaseChange::LocalEdits { paths }),
+            Moved::Overtaken => None,
+        })
+    }
+
+    /// The start without the landed change, beside which the files show that change again.
+    fn returned_start(
+        &self,
+        start: &Start,
+        landed: &LandedRange,
+        [before, after]: [&SnapshotId; 2],
+    ) -> Result<Result<Start, Vec<RelPath>>> {
+        let mut start = start.clone();
+        start.returned.push(landed.commit.clone());
+        start.returned.drain(..start.returned.len().saturating_sub(MAX_RETURNED));
+        let without = self.merge(after, &start.tree, before)?.into_result();
+        Ok(without.map(|tree| Start { tree, before_merge: None, ..start }))
+    }
+
+    /// If the task starts at a landed commit that leaves the base, that commit becomes its own.
+    fn taken_back(
+        &self,
+        mut start: Start,
+        LandedRange { parent, commit, .. }: &LandedRange,
+    ) -> Result<Start> {
+        if start.commit != *commit {
+            return Ok(start);
+        }
+        let taken = self.between([commit], [parent])?;
+        start.marks.retain(|mark| !taken.contains(&mark.commit));
+        Ok(start.moved(parent.clone(), start.tree.clone(), MarkKind::Base))
     }
 
     /// Whether a remote, a tag or another workspace has a commit that came after `parent`. It
@@ -77,7 +141,7 @@ impl Store {
         let landed = checkout.call(&["rev-list", &range]).run("list commits")?.text();
         let contains = landed.lines().map(|commit| format!("--contains={commit}"));
         let holders = checkout.call(&["for-each-ref", "--format=%(refname)"]).args(contains);
-        let own = [checkout.branch()?, target.branch.clone()];
+        let own = [checkout.branch()?, target.base.branch.clone()];
         let is_own = |name: &str| own.iter().flatten().any(|it| name == format!("refs/heads/{it}"));
         if !holders.run("list the branches")?.text().lines().all(is_own) {
             return Ok(true);

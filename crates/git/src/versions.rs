@@ -1,11 +1,9 @@
 //! What a review compares: commits as snapshots, and the versions of single files.
 
 use bstr::ByteSlice;
-use git2::build::TreeUpdateBuilder;
-use git2::{FileMode, Oid, Tree};
 use model::{CommitId, Error, Millis, RelPath, Result, SnapshotId};
 
-use crate::objects::{self, unreadable};
+use crate::delta::Version;
 use crate::{Checkout, Store};
 
 pub struct LoggedCommit {
@@ -34,13 +32,23 @@ impl Checkout {
 
     /// Those of `paths` for which `.gitattributes` says whether a program wrote them.
     pub fn marked_generated(&self, paths: &[&RelPath]) -> Result<Vec<(RelPath, bool)>> {
+        let marked = self.attribute("linguist-generated", paths)?.into_iter();
+        Ok(marked.map(|(path, value)| (path, value == "set" || value == "true")).collect())
+    }
+
+    /// Its value for each of `paths` that has one.
+    pub(crate) fn attribute(
+        &self,
+        name: &str,
+        paths: &[&RelPath],
+    ) -> Result<Vec<(RelPath, String)>> {
         let list = bstr::join("\0", paths.iter().map(|path| path.as_bytes()));
-        let call = self.call(&["check-attr", "-z", "--stdin", "linguist-generated"]);
+        let call = self.call(&["check-attr", "-z", "--stdin", name]);
         let answer = call.input(list).run("read the files' attributes")?;
         let fields: Vec<_> = answer.stdout.split_str("\0").collect();
         let marked = fields.as_chunks().0.iter().filter_map(|[path, _, value]| {
             let path = RelPath::from_bytes(path).ok().filter(|_| *value != b"unspecified")?;
-            Some((path, matches!(*value, b"set" | b"true")))
+            Some((path, value.to_str_lossy().into_owned()))
         });
         Ok(marked.collect())
     }
@@ -64,55 +72,8 @@ impl Store {
 
     /// For each path, a name that changes with its content or mode, and is empty for no file.
     pub fn versions(&self, snapshot: &SnapshotId, paths: &[&RelPath]) -> Result<Vec<String>> {
-        let objects = self.objects()?;
-        let tree = objects.find_tree(objects::oid(snapshot)?).map_err(unreadable)?;
-        let name = |(object, mode): (Oid, FileMode)| format!("{:o} {object}", u32::from(mode));
-        Ok(paths
-            .iter()
-            .map(|path| entry(&objects, &tree, path).map(name).unwrap_or_default())
-            .collect())
+        let name = |Version { mode, object }| format!("{mode:o} {object}");
+        let versions = self.versions_in(snapshot, paths.iter().copied())?;
+        Ok(versions.into_iter().map(|it| it.map(name).unwrap_or_default()).collect())
     }
-
-    /// Keeps and returns `snapshot` with `paths` as `source` has them.
-    pub fn with_versions(
-        &self,
-        snapshot: &SnapshotId,
-        base: &SnapshotId,
-        source: &SnapshotId,
-        paths: &[RelPath],
-    ) -> Result<SnapshotId> {
-        let _growing = self.growing.read();
-        let (mut tree, source) = (objects::oid(snapshot)?, objects::oid(source)?);
-        let mut graft = || {
-            let own = git2::Repository::open_bare(&self.folder)?;
-            own.odb()?.add_disk_alternate(&self.project_objects().to_string_lossy())?;
-            let source = own.find_tree(source)?;
-            for path in paths {
-                let (now, mut update) = (own.find_tree(tree)?, TreeUpdateBuilder::new());
-                match (entry(&own, &source, path), entry(&own, &now, path)) {
-                    (Some((object, mode)), _) => update.upsert(path.as_bytes(), object, mode),
-                    (None, Some(_)) => update.remove(path.as_bytes()),
-                    (None, None) => continue,
-                };
-                // A file and a folder of one name cannot both be there. The path then stays as it
-                // was, and so goes on showing as changed.
-                tree = update.create_updated(&own, &now).unwrap_or(tree);
-            }
-            Ok(SnapshotId(tree.to_string()))
-        };
-        let grafted = graft().map_err(unreadable)?;
-        self.keep(&grafted, base)?;
-        Ok(grafted)
-    }
-}
-
-fn entry(objects: &git2::Repository, root: &Tree, path: &RelPath) -> Option<(Oid, FileMode)> {
-    let mut names = path.as_bytes().split_str("/");
-    let mut found = root.get_name_bytes(names.next()?)?.to_owned();
-    for name in names {
-        let folder = objects.find_tree(found.id()).ok()?;
-        found = folder.get_name_bytes(name)?.to_owned();
-    }
-    let modes = [FileMode::Blob, FileMode::BlobExecutable, FileMode::Link, FileMode::Commit];
-    Some((found.id(), modes.into_iter().find(|mode| i32::from(*mode) == found.filemode())?))
 }

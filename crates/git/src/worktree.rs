@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use model::{Branch, CommitId, Error, ErrorCode, Result};
+use model::{Branch, CommitId, Error, ErrorCode, MarkKind, Result};
 
 use crate::{Checkout, Repository, disk, submodules};
 
@@ -21,6 +21,8 @@ pub struct Site<'a> {
     pub reserved: &'a [PathBuf],
     /// Where it was before, which it gets again if that is free.
     pub former: Option<&'a Path>,
+    /// Told of the folder once it is claimed, before anything is put in it.
+    pub claimed: &'a dyn Fn(&Path) -> Result<()>,
 }
 
 pub struct NewWorktree {
@@ -28,6 +30,8 @@ pub struct NewWorktree {
     pub branch: String,
     /// None if it began at the project folder's detached HEAD.
     pub base: Option<String>,
+    /// The commit that a new branch began at, and who held it.
+    pub start: Option<(CommitId, MarkKind)>,
     /// What fell short without making the worktree unusable.
     pub warnings: Vec<String>,
 }
@@ -35,13 +39,17 @@ pub struct NewWorktree {
 impl Repository {
     /// Makes a worktree on a new branch. A failure removes only what this call made.
     pub fn add_worktree(&self, site: &Site, base: Option<&str>) -> Result<NewWorktree> {
-        let (start, base) = match base {
+        let (start, base, kind) = match base {
             Some(base) => self.named_start(base)?,
-            None => (self.folder.commit("HEAD")?.ok_or_else(no_commits)?, self.folder.branch()?),
+            None => {
+                let head = self.folder.commit("HEAD")?.ok_or_else(no_commits)?;
+                (head, self.folder.branch()?, MarkKind::Base)
+            }
         };
         let branch = self.claim_branch(site.name, &start)?;
         let made = self.check_out(site, &branch);
-        Ok(NewWorktree { base, ..made.inspect_err(|_| self.drop_branch(&branch, &start))? })
+        let made = made.inspect_err(|_| self.drop_branch(&branch, &start))?;
+        Ok(NewWorktree { base, start: Some((start, kind)), ..made })
     }
 
     /// Makes a worktree on a branch that exists, or on a local one for a remote branch.
@@ -146,30 +154,49 @@ impl Repository {
     fn check_out(&self, site: &Site, branch: &str) -> Result<NewWorktree> {
         let hooks = self.hooks()?;
         let root = self.claim_folder(site)?;
-        let add = self.folder.call(&["worktree", "add", "-q"]).arg(&root).arg(branch);
-        let added = add.hooks(&hooks).config("checkout.workers", "0").attempt();
-        // git clears up after a failed checkout, so a worktree that is there is complete.
-        let adopted = added.and_then(|added| {
-            if root.join(".git").exists() {
-                Ok((Checkout::holding(&self.folder.git, &root)?, added))
-            } else {
-                Err(added.error("make the workspace"))
-            }
-        });
-        let (checkout, added) = adopted.inspect_err(|_| self.roll_back(&root))?;
+        let checkout = (site.claimed)(&root).and_then(|()| self.add_at(&root, branch));
+        let checkout = checkout.inspect_err(|_| self.roll_back(&root))?;
 
         let mut warnings = Vec::new();
-        if !added.succeeded() {
-            warnings
-                .push(format!("The post-checkout hook failed.\n{}", added.said()).trim().into());
+        if hooks.join("post-checkout").is_file() {
+            let (none, head) =
+                (format!("{:040}", 0), checkout.commit("HEAD")?.ok_or_else(no_commits)?);
+            let hook = [
+                "hook",
+                "run",
+                "--ignore-missing",
+                "post-checkout",
+                "--",
+                &none,
+                head.as_str(),
+                "1",
+            ];
+            let ran = self.folder.git.call(&root, &hook).hooks(&hooks).attempt()?;
+            if !ran.succeeded() {
+                warnings
+                    .push(format!("The post-checkout hook failed.\n{}", ran.said()).trim().into());
+            }
         }
         warnings.extend(submodules::populate(&checkout, &self.folder.root));
         warnings.extend(self.copy_included(&checkout));
-        Ok(NewWorktree { checkout, branch: branch.into(), base: None, warnings })
+        Ok(NewWorktree { checkout, branch: branch.into(), base: None, start: None, warnings })
     }
 
-    /// The commit that `name` stands for, and the branch that work from there should land on.
-    fn named_start(&self, name: &str) -> Result<(CommitId, Option<String>)> {
+    /// What `git worktree add` does, with a stop before the files: a filter may need its keys.
+    fn add_at(&self, root: &Path, branch: &str) -> Result<Checkout> {
+        let action = "make the workspace";
+        let add = self.folder.call(&["worktree", "add", "-q", "--no-checkout"]).arg(root);
+        add.arg(branch).tracked().run(action)?;
+        let checkout = Checkout::holding(&self.folder.git, root)?;
+        self.share_keys(&checkout.git_dir)
+            .map_err(|why| Error::io("share git-crypt's keys", why))?;
+        let fill = checkout.call(&["reset", "-q", "--hard"]).config("checkout.workers", "0");
+        fill.tracked().run(action).map(|_| checkout)
+    }
+
+    /// The commit that `name` stands for, the branch that work from there should land on, and
+    /// who holds the commit.
+    fn named_start(&self, name: &str) -> Result<(CommitId, Option<String>, MarkKind)> {
         let folder = &self.folder;
         let full_name = |name: &str| {
             let call = folder.call(&["rev-parse", "-q", "--verify", "--symbolic-full-name"]);
@@ -190,7 +217,7 @@ impl Repository {
                 .hint("`git branch --all` lists the branches."));
         };
         if let Some(branch) = full_name.strip_prefix("refs/heads/") {
-            return Ok((start, Some(branch.into())));
+            return Ok((start, Some(branch.into()), MarkKind::Base));
         }
         let remote = full_name.strip_prefix("refs/remotes/");
         let branch = match remote.and_then(|remote| remote.split_once('/')) {
@@ -206,16 +233,16 @@ impl Repository {
             Some(branch) => folder.tip(branch)?,
             None => folder.commit("HEAD")?,
         };
-        // Against a branch that lacks `start`, other people's commits would show as the task's.
-        let base = match tip {
-            Some(tip) if folder.contains(&tip, &start)? => branch,
-            _ => Some(remote.unwrap_or(start.as_str()).to_owned()),
-        };
-        Ok((start, base))
+        Ok(match tip {
+            Some(tip) if folder.contains(&tip, &start)? => (start, branch, MarkKind::Base),
+            _ if remote.is_some() => (start, branch, MarkKind::Upstream),
+            // Nothing says that the folder's branch is meant to get this commit's history.
+            _ => (start.clone(), Some(start.0), MarkKind::Other),
+        })
     }
 
     fn claim_folder(&self, site: &Site) -> Result<PathBuf> {
-        let &Site { parent, name, reserved, former } = site;
+        let &Site { parent, name, reserved, former, .. } = site;
         let failed = |why| Error::io(format!("make a folder in {}", parent.display()), why);
         let parent = fs::create_dir_all(parent).and_then(|()| dunce::canonicalize(parent));
         let parent = parent.map_err(failed)?;
@@ -236,7 +263,7 @@ impl Repository {
         Err(no_free_name(name))
     }
 
-    fn claim_branch(&self, name: &str, start: &CommitId) -> Result<String> {
+    pub(crate) fn claim_branch(&self, name: &str, start: &CommitId) -> Result<String> {
         let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags"];
         let refs = self.folder.call(&list).run("list the branches")?.text().to_lowercase();
         // `release/1` rules out `release`, as a folder does a file.
@@ -253,8 +280,17 @@ impl Repository {
         Err(no_free_name(name))
     }
 
+    /// Removes a worktree that was being made when its host died.
+    pub fn remove_half_made(&self, root: &Path) -> Result<()> {
+        self.folder.git.wait_for_orphans()?;
+        self.roll_back(root);
+        disk::remove_folder(root)
+            .map_err(|why| Error::io(format!("remove {}", root.display()), why))
+    }
+
     fn roll_back(&self, root: &Path) {
-        let remove = self.folder.call(&["worktree", "remove", "--force"]).arg(root);
+        // Twice, for one that is still locked because it was being made.
+        let remove = self.folder.call(&["worktree", "remove", "--force", "--force"]).arg(root);
         // Each step fails harmlessly where git has cleared up by itself.
         drop((remove.attempt(), fs::remove_dir(root)));
     }

@@ -83,8 +83,12 @@ impl AttemptMethods for Session {
             let archive = ArchiveWorkspace {
                 workspace: WorkspaceRef(workspace.id.to_string()),
                 discard: None,
+                spare_terminals: None,
             };
             match self.workspace_archive(archive).await? {
+                Archiving::Busy { .. } => {
+                    kept.spared.push(SparedAttempt { workspace, losses: Vec::new() })
+                }
                 Archiving::Archived { workspace } => kept.archived.push(*workspace),
                 Archiving::WouldLose { losses } => {
                     kept.spared.push(SparedAttempt { workspace, losses })

@@ -1,10 +1,21 @@
 //! Which of a project's workspaces would conflict, with their base or with each other.
 
-use git::{Clash, Contender, Forecasts};
-use model::{ProjectId, Result, WorkspaceKind};
+use std::collections::HashMap;
+
+use git::{Clash, Contender, Forecasts, KnownSurvey, RefsState};
+use model::{ProjectId, Result, WorkspaceId, WorkspaceKind};
 use protocol::{CollidesWith, Collision};
 
-use crate::{Host, blocking};
+use crate::Host;
+use crate::starts::record_start;
+
+/// What the last look for a project's collisions found, so that the next repeats none of it.
+#[derive(Default)]
+pub(crate) struct Foreseen {
+    refs: Option<RefsState>,
+    surveys: HashMap<WorkspaceId, KnownSurvey>,
+    forecasts: Forecasts,
+}
 
 impl Host {
     /// Unless `afresh`, a managed workspace is taken as it was last seen. The others are the
@@ -13,30 +24,50 @@ impl Host {
         &self,
         project: &ProjectId,
         afresh: bool,
-        forecasts: &mut Forecasts,
     ) -> Result<Vec<Collision>> {
         let (open, id) = (self.repository(project).await?, project.clone());
-        let mut surveyed = Vec::new();
-        for workspace in self.db(move |db| db.workspaces(&id)).await? {
-            let known = !afresh && workspace.kind == WorkspaceKind::Managed;
-            let seen = self.signals.last_seen(&workspace.id).filter(|_| known);
-            // One whose folder is gone collides with nothing.
-            let survey = if seen.is_some() { seen } else { self.survey(&workspace).await.ok() };
-            surveyed.extend(survey.map(|survey| (workspace, survey)));
+        let mut last = open.foreseen.clone().lock_owned().await;
+        let repository = open.clone();
+        let refs = crate::blocking(move || repository.snapshots.repository().refs_state()).await?;
+        if last.refs.replace(refs) != Some(refs) {
+            self.follow_renames(project).await?;
         }
+        let all = self.db(move |db| db.workspaces(&id)).await?.into_iter().map(|workspace| {
+            let is_known = !afresh && workspace.kind == WorkspaceKind::Managed;
+            (self.signals.last_seen(&workspace.id).filter(|_| is_known), workspace)
+        });
+        let all: Vec<_> = all.collect();
 
-        let ids: Vec<_> = surveyed.iter().map(|(it, _)| (it.name.clone(), it.id.clone())).collect();
-        let contests = self.db(move |db| crate::attempts::contests(db, ids)).await?;
-
-        let mut last = std::mem::take(forecasts);
-        let look = move || {
-            let present = surveyed.into_iter().filter_map(|(workspace, survey)| {
-                let checkout = open.checkout(&workspace).ok()?;
-                let base = workspace.base.filter(|_| workspace.kind != WorkspaceKind::Default);
-                Some((workspace.name, Contender { checkout, survey, base }))
-            });
-            let (names, contenders): (Vec<_>, Vec<_>) = present.unzip();
-            let mut clashes = open.snapshots.clashes(&contenders, &mut last)?;
+        let look = move |db: &store::Store| {
+            let (mut known, mut fresh) = (std::mem::take(&mut last.surveys), Vec::new());
+            let (mut ids, mut contenders) = (Vec::new(), Vec::new());
+            for (seen, workspace) in all {
+                // One whose folder is gone collides with nothing.
+                let Ok(worktree) = open.worktree(db, &workspace) else { continue };
+                let survey = match seen {
+                    Some(seen) => seen,
+                    None => {
+                        let again = open.snapshots.survey_again(
+                            &worktree,
+                            refs,
+                            known.remove(&workspace.id),
+                        );
+                        let Ok(now) = again else { continue };
+                        let survey = now.survey.clone();
+                        if record_start(db, &workspace.id, &worktree, &survey)? {
+                            fresh.push((workspace.clone(), survey.clone()));
+                        }
+                        known.insert(workspace.id.clone(), now);
+                        survey
+                    }
+                };
+                last.surveys.extend(known.remove_entry(&workspace.id));
+                ids.push((workspace.name, workspace.id));
+                contenders.push(Contender { worktree, survey });
+            }
+            let names: Vec<_> = ids.iter().map(|(name, _)| name.clone()).collect();
+            let contests = crate::attempts::contests(db, ids)?;
+            let mut clashes = open.snapshots.clashes(&contenders, &mut last.forecasts)?;
             // Only one of a prompt's attempts is meant to land.
             let contest = |index: &usize| contests.get(&names[*index]);
             clashes.retain(|clash| match clash {
@@ -45,10 +76,12 @@ impl Host {
                 }
                 Clash::Base { .. } => true,
             });
-            Ok((clashes.into_iter().map(|clash| named(clash, &names)).collect(), last))
+            Ok((clashes.into_iter().map(|clash| named(clash, &names)).collect(), fresh))
         };
-        let collisions;
-        (collisions, *forecasts) = blocking(look).await?;
+        let (collisions, fresh) = self.db(look).await?;
+        for (workspace, survey) in fresh {
+            self.saw(&workspace, &survey).await?;
+        }
         Ok(collisions)
     }
 }

@@ -3,6 +3,7 @@
 mod caps;
 mod edit;
 mod project;
+mod strays;
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read};
@@ -10,7 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use model::{Error, ErrorCode, Result, agent_name};
+use model::{Error, ErrorCode, FileProblem, Result, agent_name};
 use providers::{BaseUrl, ProviderSpec};
 use serde::Deserialize;
 use toml_edit::Document;
@@ -19,8 +20,18 @@ pub(crate) use edit::ConfigEdit;
 pub(crate) use project::{PROJECT_FILE, ProjectFile, tidy};
 
 const LONGEST: u64 = 1 << 20;
+const KEYS: [&str; 8] = [
+    "default_model",
+    "providers",
+    "agents",
+    "local_servers",
+    "shared_keys",
+    "catalogue_url",
+    "mcp",
+    "caps",
+];
 
-/// Tables that it does not know are left alone: a newer version may have written them.
+/// What it does not know is reported, and stops nothing: a newer version may have written it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Config {
@@ -38,6 +49,9 @@ pub(crate) struct Config {
     /// Each provider in the file's order, with the file and line of its table.
     #[serde(skip)]
     pub provider_places: Vec<(String, String)>,
+    /// Keys that are misspelt or misplaced.
+    #[serde(skip)]
+    pub strays: Vec<FileProblem>,
 }
 
 /// Its methods block.
@@ -102,12 +116,19 @@ impl ConfigFile {
             }
         }
         let default_place = at(document.get("default_model").and_then(|item| item.span()));
+        let strays =
+            strays::find(document.as_table(), &KEYS, &["mcp"]).into_iter().map(|it| FileProblem {
+                path: self.path.display().to_string(),
+                line: line_at(source.as_bytes(), it.span.map_or(0, |span| span.start)),
+                message: format!("{}.", it.message),
+            });
+        let strays = strays.collect();
         let config = Config::deserialize(toml_edit::de::Deserializer::from(document))
             .map_err(|why| broken(&at(why.span()), why.message()))?;
         if let Some(name) = config.default_model.as_ref().filter(|it| agent_name(it).is_none()) {
             split_model(name).map_err(|why| located(&default_place, why))?;
         }
-        Ok(Config { provider_places: places, ..config })
+        Ok(Config { provider_places: places, strays, ..config })
     }
 
     fn place(&self, source: &[u8], offset: usize) -> String {
@@ -117,6 +138,11 @@ impl ConfigFile {
 
 fn line_at(source: &[u8], offset: usize) -> u32 {
     source.iter().take(offset).filter(|byte| **byte == b'\n').count() as u32 + 1
+}
+
+pub(crate) fn unusable(FileProblem { path, line, message }: FileProblem) -> Error {
+    Error::new(ErrorCode::Config, format!("{path}, line {line}: {message}"))
+        .hint("Fix that line. The file is read again at each use.")
 }
 
 pub(crate) fn located(place: &str, why: Error) -> Error {

@@ -64,6 +64,10 @@ impl CommandMethods for Session {
             });
         }
         let untrusted = guidance.recipes.iter().filter(|recipe| !recipe.trusted).count() as u32;
-        Ok(Commands { commands, problems: guidance.problems, untrusted })
+        // A client shows these before a turn, which is when a lost cap or key would matter.
+        let sources = self.host.models.clone();
+        let config = blocking(move || sources.config.read()).await;
+        let problems = [guidance.problems, config.map(|it| it.strays).unwrap_or_default()].concat();
+        Ok(Commands { commands, problems, untrusted })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use git::RunningJob;
 use model::{ChatId, Error, Result, WorkspaceId};
 use parking_lot::Mutex;
 use process::{Exit, JobEvent, JobStatus, Jobs, Phase};
@@ -42,6 +43,12 @@ impl AllJobs {
         found
     }
 
+    pub(crate) fn running_in(&self, workspace: &WorkspaceId) -> Vec<RunningJob> {
+        let running =
+            self.in_workspace(workspace).into_iter().filter(|it| it.state == JobState::Running);
+        running.map(|Job { chat, id, command, .. }| RunningJob { chat, id, command }).collect()
+    }
+
     pub(crate) fn running(&self) -> usize {
         let all = self.0.lock();
         let jobs = all.values().flat_map(|(_, jobs)| jobs.list());
@@ -71,6 +78,14 @@ impl Host {
         let (host, id, within) = (Arc::downgrade(self), chat.clone(), workspace.clone());
         let on_change = move |JobEvent { job, wake }| {
             let Some(host) = host.upgrade() else { return };
+            if job.phase.has_ended() {
+                let (host, within) = (host.clone(), within.clone());
+                host.lifetime.tasks.clone().spawn(async move {
+                    if let Err(cause) = host.note_ended_job(&within).await {
+                        tracing::warn!(%cause, "could not record what a job changed");
+                    }
+                });
+            }
             host.bus.publish(Event::Job { workspace: within.clone(), job: shown(&id, job) });
             let (Some(news), chat) = (wake, id.clone()) else { return };
             host.lifetime.tasks.clone().spawn(async move {

@@ -35,6 +35,12 @@ impl Host {
         })
     }
 
+    /// As `lease_at_rest`, with nothing left half done there.
+    pub(crate) async fn settled_lease(&self, workspace: &Workspace) -> Result<WriteLease> {
+        let lease = self.lease_at_rest(workspace)?;
+        self.settle(&lease, &workspace.id).await.map(|()| lease)
+    }
+
     /// None while another writer has it.
     pub(crate) fn try_lease(&self, workspace: &WorkspaceId) -> Option<WriteLease> {
         self.leases.of(workspace).try_lock_owned().ok().map(|held| WriteLease { _held: held })

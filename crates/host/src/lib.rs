@@ -4,6 +4,7 @@
 mod agents;
 mod archive;
 mod attempts;
+mod authors;
 mod bus;
 mod chats;
 mod checks;
@@ -20,6 +21,7 @@ mod history;
 mod home;
 mod inbox;
 mod jobs;
+mod journal;
 mod landing;
 mod lease;
 mod lifetime;
@@ -37,6 +39,7 @@ mod session;
 mod signals;
 mod snapshots;
 mod specs;
+mod starts;
 mod storage;
 mod subscriptions;
 mod terminals;
@@ -70,7 +73,7 @@ pub struct Host {
     lifetime: lifetime::Lifetime,
     caps: money::LastCaps,
     chats: chats::LiveChats,
-    jobs: jobs::AllJobs,
+    jobs: Arc<jobs::AllJobs>,
     leases: lease::Leases,
     mcp: mcp::AllServers,
     models: Arc<models::Sources>,
@@ -121,7 +124,7 @@ impl Host {
             watches: Default::default(),
             announcing: Default::default(),
         });
-        host.recover_landings().await?;
+        host.settle_all().await?;
         host.recover_chats().await?;
         host.recover_team(stay).await?;
         Ok(host)

@@ -15,7 +15,9 @@ use protocol::{
 };
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::whereabouts::{Moved, follow_move};
+use crate::checks::Pool;
+use crate::collisions::Foreseen;
+use crate::whereabouts::{Moved, follow_move, identify};
 use crate::workspaces::{DEFAULT, free_name, new_workspace, require_present, title};
 use crate::{Host, Session, blocking};
 
@@ -28,12 +30,14 @@ pub(crate) struct Repositories {
 }
 
 pub(crate) struct OpenProject {
-    git: Git,
+    pub(crate) git: Git,
     pub(crate) snapshots: git::Store,
     /// Held from choosing a workspace's name until it is recorded.
     pub(crate) naming: Arc<Mutex<()>>,
     /// One landing at a time.
     pub(crate) landing: Mutex<()>,
+    pub(crate) checkouts: Pool,
+    pub(crate) foreseen: Arc<Mutex<Foreseen>>,
 }
 
 impl OpenProject {
@@ -48,7 +52,8 @@ impl Host {
     pub(crate) async fn git(&self) -> Result<Git> {
         let find = || async {
             let environment = self.environment().await;
-            blocking(move || Git::find(&environment)).await
+            let running = self.home.path().join("running");
+            blocking(move || Ok(Git::find(&environment)?.tracked_in(&running))).await
         };
         self.repositories.git.get_or_try_init(find).await.cloned()
     }
@@ -57,21 +62,27 @@ impl Host {
         self.home.path().join("snapshots").join(project.as_str())
     }
 
+    pub(crate) fn checkouts_folder(&self, project: &ProjectId) -> PathBuf {
+        self.home.path().join("checkouts").join(project.as_str())
+    }
+
     pub(crate) async fn repository(&self, project: &ProjectId) -> Result<Arc<OpenProject>> {
         let cell = self.repositories.open.lock().entry(project.clone()).or_default().clone();
         let open = || async {
             let (git, id) = (self.git().await?, project.clone());
             let folder = self.snapshots_folder(&id);
-            let path = self.db(move |db| db.project(&id)).await?.path;
-            blocking(move || {
+            let checkouts = Pool::within(self.checkouts_folder(&id));
+            self.db(move |db| {
+                let path = db.project(&id)?.path;
                 let repository = Repository::discover(&git, &path)?.repository;
                 if repository.folder.root != path {
                     let message = format!("{} is no longer a git repository.", path.display());
                     return Err(Error::not_found(message).hint("Open the project where it is now."));
                 }
+                identify(db, &id, &repository)?;
                 let snapshots = git::Store::open(repository, &folder)?;
-                let (naming, landing) = Default::default();
-                Ok(Arc::new(OpenProject { git, snapshots, naming, landing }))
+                let (naming, landing, foreseen) = Default::default();
+                Ok(Arc::new(OpenProject { git, snapshots, naming, landing, checkouts, foreseen }))
             })
             .await
         };
@@ -94,13 +105,19 @@ impl Host {
         .await?;
 
         let _alone = self.repositories.recording.lock().await;
-        let moved = self.db(move |db| follow_move(db, &found)).await?;
-        if let Some(Moved::Project(project)) = &moved {
-            self.repositories.open.lock().remove(project);
+        let (stores, repository) = (self.home.path().join("snapshots"), found.repository.clone());
+        let moved = self.db(move |db| follow_move(db, &found, &stores)).await?;
+        if let Some(Moved::Project { id, copy }) = &moved {
+            self.repositories
+                .open
+                .lock()
+                .retain(|open, _| open != id && Some(open) != copy.as_ref());
+            self.restart_in_new_place(id, copy.as_ref()).await?;
         }
         let moved = moved.is_some();
         let record = move |db: &store::Store| {
             let project = db.open_project(&folder.0.root, &folder_name(&folder.0.root))?;
+            identify(db, &project.id, &repository)?;
             let base = folder.1.clone();
             let default = found_workspace(db, &project, folder, None)?;
             let workspace = found_workspace(db, &project, checkout, base)?;
@@ -113,8 +130,8 @@ impl Host {
         for workspace in changed.iter().chain([&opened.workspace]) {
             self.announce_workspace(&workspace.id).await?;
         }
-        if moved {
-            // A folder is made again from the last snapshot that was taken at its place.
+        if moved || opened.workspace.kind == WorkspaceKind::External {
+            // A folder is made again from its last snapshot there, and a start is best found early.
             self.changes(&opened.workspace).await?;
         }
         Ok(opened)
@@ -165,7 +182,7 @@ fn found_workspace(
     };
     let workspace =
         Workspace { title, branch, base, ..new_workspace(project, name, kind, checkout) };
-    db.add_workspace(&workspace)?;
+    db.add_workspace(&workspace, None)?;
     Ok(workspace)
 }
 
@@ -282,7 +299,9 @@ impl ProjectMethods for Session {
             self.host.db(move |db| db.forget_project(&id).and(db.workspaces(&id))).await?;
         self.host.bus.publish(Event::ProjectForgotten { project: project.id.clone() });
         futures::future::join_all(workspaces.iter().map(|it| self.host.end_processes(it))).await;
-        tokio::fs::remove_dir_all(self.host.private_caches(&project.id)).await.ok();
+        let folders =
+            [self.host.private_caches(&project.id), self.host.checkouts_folder(&project.id)];
+        blocking(move || Ok(folders.map(|folder| git::remove_folder(&folder).ok()))).await?;
         Ok(project)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use git::Repository;
+use git::{Checkout, Repository};
 use model::{Error, ProjectId, Result, SandboxSettings, Workspace};
 use process::{Environment, GitLink, Mechanism, Places, Policy};
 use protocol::{ConfigureSandbox, Finding, InWorkspace, Sandbox, SandboxMethods, SandboxStanding};
@@ -11,6 +11,13 @@ use crate::{Host, Session, blocking};
 
 const MOST_FOLDERS: usize = 32;
 const SWITCHED_OFF: &str = "The sandbox is switched off for this project.";
+
+/// Where commands are to run.
+pub(crate) struct Confined {
+    pub(crate) checkout: Checkout,
+    pub(crate) temp: PathBuf,
+    pub(crate) read_only: bool,
+}
 
 impl Host {
     /// Probed once, with the host's own environment: a client's `PATH` may lead into a workspace.
@@ -59,16 +66,26 @@ impl Host {
         read_only: bool,
         environment: &Environment,
     ) -> Result<Policy> {
-        let (open, id) = (self.repository(&workspace.project).await?, workspace.project.clone());
+        let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
+        let checkout = blocking(move || open.checkout(&task)).await?;
+        let place = Confined { checkout, temp: self.private_temp(workspace), read_only };
+        self.policy_at(&workspace.project, place, environment).await
+    }
+
+    pub(crate) async fn policy_at(
+        &self,
+        project: &ProjectId,
+        Confined { checkout, temp, read_only }: Confined,
+        environment: &Environment,
+    ) -> Result<Policy> {
+        let (open, id) = (self.repository(project).await?, project.clone());
         let SandboxSettings { enabled, network, folders, .. } =
             self.db(move |db| db.sandbox(&id)).await?;
         let offered = if enabled { self.mechanism().await } else { Err(SWITCHED_OFF.to_owned()) };
-        let (temp, caches) =
-            (self.private_temp(workspace), self.private_caches(&workspace.project));
-        let (data, workspace, environment) =
-            (self.home.path().to_owned(), workspace.clone(), environment.clone());
+        let caches = self.private_caches(project);
+        let (data, environment) = (self.home.path().to_owned(), environment.clone());
         blocking(move || {
-            let (checkout, repository) = (open.checkout(&workspace)?, open.snapshots.repository());
+            let repository = open.snapshots.repository();
             let root = dunce::canonicalize(&checkout.root)
                 .map_err(|why| Error::io(format_args!("open {}", checkout.root.display()), why))?;
             let mut policy = Policy::new(offered, [root.clone(), temp, caches], &environment);
@@ -117,6 +134,7 @@ impl Host {
             skill_folders: Vec::new(),
             output_dir: self.output_dir(&chat.id),
             policy: policy.into(),
+            witness: None,
         })
     }
 }

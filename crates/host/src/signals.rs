@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use git::{Forecasts, Survey};
+use git::Survey;
 use model::{Error, Project, ProjectId, Result, Workspace, WorkspaceId};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
@@ -53,12 +53,23 @@ impl Board {
         }
     }
 
-    /// Every snapshot that the host takes passes here.
-    pub(crate) fn saw(&self, workspace: &Workspace, survey: &Survey) {
+    /// Every survey that the host takes passes here. True if the workspace's start has moved.
+    pub(crate) fn saw(&self, workspace: &Workspace, survey: &Survey) -> bool {
         let last = self.seen.lock().insert(workspace.id.clone(), survey.clone());
-        if last.is_none_or(|it| it.snapshot.id != survey.snapshot.id || it.base != survey.base) {
+        let has_moved = last.as_ref().is_some_and(|it| it.base != survey.base);
+        if has_moved || last.is_none_or(|it| it.snapshot.id != survey.snapshot.id) {
             self.changed(&workspace.project);
         }
+        has_moved
+    }
+
+    /// Makes the next subscriber start a watch of its own, as the repository has moved.
+    pub(crate) fn forget(&self, project: &ProjectId) {
+        self.followed.lock().remove(project);
+    }
+
+    pub(crate) fn is_landing(&self, workspace: &WorkspaceId) -> bool {
+        self.steps.lock().contains_key(workspace)
     }
 
     pub(crate) fn last_seen(&self, workspace: &WorkspaceId) -> Option<Survey> {
@@ -110,8 +121,8 @@ impl Host {
         for (request, latest, attempt, workspace) in stored.await? {
             let scripts = self.script_signals(&workspace, &declared).await?;
             let step = self.signals.steps.lock().get(&workspace.id).copied();
-            let last_landing =
-                latest.map(|it| LastLanding { state: it.state, commit: it.underway.commit });
+            let last_landing = latest
+                .map(|it| LastLanding { state: it.state, commit: it.landed.map(|it| it.commit) });
             let workspace = workspace.id;
             workspaces.push(WorkspaceSignals {
                 workspace,
@@ -145,10 +156,9 @@ impl Host {
             tracing::warn!("cannot watch a project's branches: {why}");
         });
         news.refs_moved.store(true, Ordering::SeqCst);
-        let mut forecasts = Forecasts::default();
         loop {
             let afresh = news.refs_moved.swap(false, Ordering::SeqCst);
-            match self.collisions(project, afresh, &mut forecasts).await {
+            match self.collisions(project, afresh).await {
                 Ok(found) if *news.collisions.lock() == found => {}
                 Ok(found) => {
                     *news.collisions.lock() = found;

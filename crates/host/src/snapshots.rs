@@ -1,8 +1,8 @@
 //! A workspace's snapshots, and what they say.
 
-use git::Blob;
+use git::{Blob, Survey};
 use model::{FileChange, RelPath, Result, Snapshot, SnapshotId, Workspace, WorkspaceKind};
-use protocol::Changes;
+use protocol::{Changes, Event};
 
 use crate::{Host, blocking};
 
@@ -13,7 +13,12 @@ impl Host {
 
     /// Takes a snapshot and compares it with the base. The inbox's counts follow.
     pub(crate) async fn changes(&self, workspace: &Workspace) -> Result<Changes> {
-        let survey = self.survey(workspace).await?;
+        let survey = self.unannounced_survey(workspace).await?;
+        self.note_survey(workspace, &survey);
+        self.tally(workspace, survey).await
+    }
+
+    async fn tally(&self, workspace: &Workspace, survey: Survey) -> Result<Changes> {
         let files = self.files_between(workspace, &survey.base, &survey.snapshot.id).await?;
         let landable = files.iter().filter(|file| !file.path.is_context());
         let counts = landable.fold([0u32; 3], |[files, added, removed], file| {
@@ -29,7 +34,13 @@ impl Host {
             self.announce_workspace(&workspace.id).await?;
         }
         let Snapshot { id: snapshot, skipped } = survey.snapshot;
-        Ok(Changes { snapshot, base: survey.base, files, skipped })
+        Ok(Changes {
+            snapshot,
+            base: survey.base,
+            start: survey.start.map(|it| it.commit),
+            files,
+            skipped,
+        })
     }
 
     pub(crate) async fn files_between(
@@ -56,10 +67,29 @@ impl Host {
         blocking(move || open.snapshots.file(&snapshot, &path, limit)).await
     }
 
-    pub(crate) async fn survey(&self, workspace: &Workspace) -> Result<git::Survey> {
+    pub(crate) async fn survey(&self, workspace: &Workspace) -> Result<Survey> {
+        let survey = self.unannounced_survey(workspace).await?;
+        self.saw(workspace, &survey).await.map(|()| survey)
+    }
+
+    /// A start can move with no file changing, and the changes are then others.
+    pub(crate) async fn saw(&self, workspace: &Workspace, survey: &Survey) -> Result<()> {
+        if self.note_survey(workspace, survey) {
+            self.tally(workspace, survey.clone()).await?;
+        }
+        Ok(())
+    }
+
+    fn note_survey(&self, workspace: &Workspace, survey: &Survey) -> bool {
+        let has_moved = self.signals.saw(workspace, survey);
+        if has_moved {
+            self.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        }
+        has_moved
+    }
+
+    async fn unannounced_survey(&self, workspace: &Workspace) -> Result<Survey> {
         let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
-        blocking(move || open.snapshots.survey(&open.checkout(&task)?, task.base.as_deref()))
-            .await
-            .inspect(|survey| self.signals.saw(workspace, survey))
+        self.db(move |db| open.survey(db, &task)).await
     }
 }

@@ -32,7 +32,15 @@ impl StorageMethods for Session {
                 workspaces.sort_by_key(|it| Reverse(it.bytes));
                 let snapshots = size_of(&host.snapshots_folder(&project.id));
                 let caches = size_of(&host.private_caches(&project.id));
-                report.push(ProjectStorage { project, forgotten, snapshots, caches, workspaces });
+                let checkouts = size_of(&host.checkouts_folder(&project.id));
+                report.push(ProjectStorage {
+                    project,
+                    forgotten,
+                    snapshots,
+                    caches,
+                    checkouts,
+                    workspaces,
+                });
             }
             Ok(report)
         };
@@ -49,6 +57,11 @@ impl StorageMethods for Session {
             open.snapshots.prune(Retention { age: Duration::ZERO, bytes: 0 }).map(|()| Nothing {})
         })
         .await
+    }
+
+    async fn storage_clear_checkouts(&self, params: InProject) -> Result<Nothing> {
+        let open = self.host.repository(&self.project(params.project).await?.id).await?;
+        blocking(move || open.checkouts.clear().map(|()| Nothing {})).await
     }
 
     async fn storage_clear_caches(&self, params: InProject) -> Result<Nothing> {

@@ -37,6 +37,13 @@ pub(crate) struct FileWatch {
     pub(crate) _task: Arc<AbortOnDropHandle<()>>,
 }
 
+impl Watches {
+    /// Makes the next subscriber start a watch of its own, as the folder has moved.
+    pub(crate) fn forget(&self, workspace: &WorkspaceId) {
+        self.0.lock().remove(workspace);
+    }
+}
+
 impl Host {
     pub(crate) fn watch_files(self: &Arc<Self>, workspace: &Workspace) -> FileWatch {
         let mut watches = self.watches.0.lock();

@@ -1,9 +1,13 @@
 //! Noticing that a folder was deleted or moved from outside, and following one that is found again.
 
-use git::{Archive, Checkout, Discovered};
+use std::path::Path;
+
+use git::{Archive, Checkout, Discovered, Repository};
 use model::{Project, ProjectId, Result, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState};
+use protocol::Event;
 
 use crate::Host;
+use crate::workspaces::free_name;
 
 impl Host {
     /// The workspace, with its state checked against the disk.
@@ -40,6 +44,42 @@ impl Host {
     }
 }
 
+impl Host {
+    /// Lets go of what still has a moved project's old folder: its servers start again when needed.
+    pub(crate) async fn restart_in_new_place(
+        &self,
+        project: &ProjectId,
+        copy: Option<&ProjectId>,
+    ) -> Result<()> {
+        let id = project.clone();
+        for workspace in self.db(move |db| db.workspaces(&id)).await? {
+            self.mcp.stop_in(&workspace.id).await;
+            self.watches.forget(&workspace.id);
+        }
+        self.signals.forget(project);
+        if let Some(copy) = copy {
+            self.bus.publish(Event::ProjectForgotten { project: copy.clone() });
+            let folders = [
+                self.snapshots_folder(copy),
+                self.checkouts_folder(copy),
+                self.private_caches(copy),
+            ];
+            crate::blocking(move || Ok(folders.map(|folder| git::remove_folder(&folder).ok())))
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+/// Records the repository's id, and gives it one if it has none.
+pub(crate) fn identify(
+    db: &store::Store,
+    project: &ProjectId,
+    repository: &Repository,
+) -> Result<()> {
+    repository.claim_id(project.as_str()).map_or(Ok(()), |id| db.set_repository(project, &id))
+}
+
 /// Returns whether its state changed.
 fn check(db: &store::Store, workspace: &Workspace) -> Result<bool> {
     let state = match workspace.state {
@@ -51,56 +91,109 @@ fn check(db: &store::Store, workspace: &Workspace) -> Result<bool> {
 }
 
 pub(crate) enum Moved {
-    Project(ProjectId),
+    /// `copy` was a project of its own until the original was deleted, and is now part of it.
+    Project {
+        id: ProjectId,
+        copy: Option<ProjectId>,
+    },
     Workspace,
 }
 
-/// If what was found is a project or a workspace that has moved, records its new place.
-pub(crate) fn follow_move(db: &store::Store, found: &Discovered) -> Result<Option<Moved>> {
+/// If what was found is a project or a workspace that has moved, records its new place. `stores`
+/// holds each project's snapshots.
+pub(crate) fn follow_move(
+    db: &store::Store,
+    found: &Discovered,
+    stores: &Path,
+) -> Result<Option<Moved>> {
     let Discovered { repository, checkout } = found;
     let projects = db.all_projects()?.into_iter().map(|(project, _)| project);
-    let (here, elsewhere): (Vec<_>, Vec<_>) =
+    let (mut here, mut elsewhere): (Vec<_>, Vec<_>) =
         projects.partition(|it| it.path == repository.folder.root);
-    let placed = |old: Workspace, checkout: Checkout| {
-        let (path, git_dir) = (checkout.root, checkout.git_dir);
-        db.place_workspace(&Workspace { path, git_dir, state: WorkspaceState::Present, ..old })
-    };
-    if let Some(project) = here.first() {
-        for old in db.workspaces(&project.id)? {
-            if old.git_dir == checkout.git_dir
-                && old.state != WorkspaceState::Archived
-                && !old.path.exists()
-                && old.branch == checkout.branch()?
-            {
-                placed(old, repository.repair(&checkout.root)?)?;
-                return Ok(Some(Moved::Workspace));
-            }
-        }
-        return Ok(None);
-    }
-    for project in elsewhere.into_iter().filter(|it| !it.path.join(".git").exists()) {
-        let (linked, workspaces) = (repository.linked_worktrees()?, db.workspaces(&project.id)?);
-        let is_ours = |it: &Workspace| {
-            linked.contains(&it.path)
-                || Archive { repository, folder: it.id.as_str().into() }.is_anchored()
-        };
-        if !workspaces.iter().any(is_ours) {
+    elsewhere.retain(|it| !it.path.join(".git").exists());
+    let here = here.pop();
+    for project in elsewhere {
+        if !is_project_of(db, &project, repository)? {
             continue;
         }
-        let project = Project { path: repository.folder.root.clone(), ..project };
-        db.update_project(&project)?;
-        for old in workspaces {
-            if old.kind == WorkspaceKind::Default {
-                placed(old, repository.folder.clone())?;
-            } else if old.state != WorkspaceState::Archived
-                && linked.contains(&old.path)
-                && old.path.is_dir()
-            {
-                let checkout = repository.repair(&old.path)?;
-                placed(old, checkout)?;
-            }
+        let workspaces = db.workspaces(&project.id)?;
+        match &here {
+            Some(copy) => take_over_copy(db, &project.id, copy, stores)?,
+            None => db.update_project(&Project {
+                path: repository.folder.root.clone(),
+                ..project.clone()
+            })?,
         }
-        return Ok(Some(Moved::Project(project.id)));
+        let linked = repository.linked_worktrees()?;
+        for old in workspaces {
+            let checkout = if old.kind == WorkspaceKind::Default {
+                repository.folder.clone()
+            } else if old.state == WorkspaceState::Archived || !old.path.is_dir() {
+                continue;
+            } else if linked.contains(&old.path) {
+                repository.repair(&old.path)?
+            } else if old.kind == WorkspaceKind::Managed {
+                let start = db.start(&old.id)?.map(|start| start.commit.0);
+                let starts: Vec<&str> = start.iter().chain(&old.base).map(String::as_str).collect();
+                repository.take_in(&old.path, old.branch.as_ref().unwrap_or(&old.name), &starts)?
+            } else {
+                continue;
+            };
+            place(db, old, checkout)?;
+        }
+        return Ok(Some(Moved::Project { id: project.id, copy: here.map(|copy| copy.id) }));
+    }
+    let Some(project) = here else { return Ok(None) };
+    for old in db.workspaces(&project.id)? {
+        if old.git_dir == checkout.git_dir
+            && old.state != WorkspaceState::Archived
+            && !old.path.exists()
+            && old.branch == checkout.branch()?
+        {
+            place(db, old, repository.repair(&checkout.root)?)?;
+            return Ok(Some(Moved::Workspace));
+        }
     }
     Ok(None)
+}
+
+/// One that was moved before it had an id is known by its tasks.
+fn is_project_of(db: &store::Store, project: &Project, repository: &Repository) -> Result<bool> {
+    if let Some(id) = repository.id()
+        && db.projects_of(&id)?.contains(&project.id)
+    {
+        return Ok(true);
+    }
+    let linked = repository.linked_worktrees()?;
+    let is_ours = |it: &Workspace| {
+        it.state != WorkspaceState::Archived && !it.git_dir.exists() && linked.contains(&it.path)
+            || Archive { repository, folder: it.id.as_str().into() }.is_anchored()
+    };
+    Ok(db.workspaces(&project.id)?.iter().any(is_ours))
+}
+
+fn take_over_copy(
+    db: &store::Store,
+    project: &ProjectId,
+    copy: &Project,
+    stores: &Path,
+) -> Result<()> {
+    git::Store::absorb(&stores.join(project.as_str()), &stores.join(copy.id.as_str()))?;
+    let (mut known, mut names) = (db.workspaces(project)?, Vec::new());
+    for mut task in
+        db.workspaces(&copy.id)?.into_iter().filter(|it| it.kind != WorkspaceKind::Default)
+    {
+        task.name = free_name(&task.name, &known);
+        names.push((task.id.clone(), task.name.clone()));
+        known.push(task);
+    }
+    db.merge_projects(project, copy, &names)
+}
+
+fn place(db: &store::Store, old: Workspace, checkout: Checkout) -> Result<()> {
+    let is_new_home = !old.git_dir.exists() && old.kind == WorkspaceKind::Managed;
+    let branch =
+        if is_new_home { checkout.branch()?.or(old.branch.clone()) } else { old.branch.clone() };
+    let (path, git_dir) = (checkout.root, checkout.git_dir);
+    db.place_workspace(&Workspace { path, git_dir, branch, state: WorkspaceState::Present, ..old })
 }

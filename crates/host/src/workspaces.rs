@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use git::{Checkout, Site};
 use model::{
-    Committed, Error, Project, Result, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState,
+    Committed, Error, Project, Result, Start, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState,
 };
 use protocol::{
     Changes, CommitFiles, CreateWorkspace, Event, InProject, InWorkspace, RenameWorkspace,
@@ -40,7 +40,7 @@ impl Plot {
     }
 
     pub(crate) fn site<'a>(&'a self, name: &'a str, former: Option<&'a Path>) -> Site<'a> {
-        Site { parent: &self.parent, name, reserved: &self.reserved, former }
+        Site { parent: &self.parent, name, reserved: &self.reserved, former, claimed: &|_| Ok(()) }
     }
 }
 
@@ -95,6 +95,9 @@ impl Host {
                 }
                 None => repository.add_worktree(&plot.site(&name, None), base.as_deref()),
             }?;
+            let start = made.start.map(|(commit, kind)| {
+                open.snapshots.tree_of(Some(&commit)).map(|tree| Start::new(commit, tree, kind))
+            });
             let workspace = Workspace {
                 adopted: branch.is_some(),
                 title,
@@ -103,8 +106,9 @@ impl Host {
                 warnings: made.warnings,
                 ..new_workspace(&project, name, WorkspaceKind::Managed, made.checkout)
             };
-            db.add_workspace(&workspace)?;
-            Ok(workspace)
+            db.add_workspace(&workspace, start.transpose()?.as_ref())?;
+            // One on a branch that was there gets its start now, before the base can change.
+            open.worktree(db, &workspace).map(|_| workspace)
         };
         let workspace = self.db(make).await?;
         self.announce_workspace(&workspace.id).await?;
@@ -155,6 +159,7 @@ impl WorkspaceMethods for Session {
     async fn workspace_list(&self, params: InProject) -> Result<Vec<Workspace>> {
         let project = self.project(params.project).await?.id;
         self.host.sight_all(Some(project.clone())).await?;
+        self.host.follow_renames(&project).await?;
         let open = self.host.repository(&project).await?;
         let mut all = self.host.db(move |db| db.workspaces(&project)).await?;
         blocking(move || {
@@ -208,7 +213,7 @@ impl WorkspaceMethods for Session {
         } else if message.trim().is_empty() {
             return Err(Error::invalid("The commit message is empty.").hint("Say what changed."));
         }
-        let lease = self.host.lease_at_rest(&workspace)?;
+        let lease = self.host.settled_lease(&workspace).await?;
         let open = self.host.repository(&workspace.project).await?;
         let commit = |host: std::sync::Arc<Host>| async move {
             let (_lease, _no_landing) = (lease, open.landing.lock().await);

@@ -11,12 +11,41 @@ pub struct Step {
     pub before: SnapshotId,
     pub after: SnapshotId,
     pub files: u32,
-    /// Files that are in `after` only because they stopped being skipped. An undo leaves them.
+    /// Files whose earlier state could not be kept. An undo leaves them.
     pub spared: Vec<RelPath>,
     pub at: Millis,
     /// Set while the change is out of the files. Steps that were undone together share a number,
     /// and a later undo has a higher one.
     pub undone: Option<u32>,
+    /// Its ignored and large files, without the change and with it.
+    #[serde(skip)]
+    pub ignored: Option<[SnapshotId; 2]>,
+    #[serde(skip)]
+    pub by_commands: Vec<RelPath>,
+}
+
+/// The changes of one author, with everybody else's left out.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Authored {
+    /// The snapshots without them and with them.
+    pub files: [SnapshotId; 2],
+    /// The same for ignored and large files: trees of only those that changed, byte for byte.
+    pub ignored: Option<[SnapshotId; 2]>,
+    /// How many files differ.
+    pub count: u32,
+    /// Files that changed while a command ran, so that a save in an editor may be among them.
+    pub by_commands: Vec<RelPath>,
+    /// Files that an undo must leave, since what they were before is not known.
+    pub not_kept: Vec<RelPath>,
+}
+
+impl Authored {
+    /// A change that is exactly the difference between two snapshots.
+    pub fn between(files: [SnapshotId; 2], count: usize) -> Self {
+        let count = count as u32;
+        Self { files, ignored: None, count, by_commands: Vec::new(), not_kept: Vec::new() }
+    }
 }
 
 #[apply(tagged!)]
@@ -27,12 +56,27 @@ pub enum Deed {
     Revert { path: RelPath, hunk: bool },
     /// Files that were deleted just before their workspace's folder was. It begins undone.
     Vanished,
+    /// What changed while a job ran on after its turn.
+    Job { chat: ChatId, command: String },
+    /// What a program of the project's rewrote. That of `setup` begins undone.
+    Rewrite { by: Rewriter },
+    /// The choice of one side of a conflict.
+    Resolve { path: RelPath },
+}
+
+#[apply(word!)]
+pub enum Rewriter {
+    /// A commit hook, such as a formatter.
+    Hook,
+    Check,
+    /// `setup`, over files that a restore had brought back.
+    Setup,
 }
 
 /// How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.
 #[apply(tagged!)]
 pub enum Replayed {
-    /// `left` stay as they are, since no snapshot holds them.
+    /// `left` stay as they are: no snapshot holds them, or they are ignored and were edited since.
     Applied {
         paths: Vec<RelPath>,
         left: Vec<RelPath>,
@@ -41,6 +85,8 @@ pub enum Replayed {
     /// Later edits touch the same lines, or files that no snapshot holds are in the way.
     Conflicts {
         paths: Vec<RelPath>,
+        /// The later steps that changed those files. With none, the edits are the person's.
+        later_steps: Vec<u32>,
     },
     Empty,
 }

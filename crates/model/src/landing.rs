@@ -15,59 +15,101 @@ pub enum Landing {
     /// There is nothing to land.
     Empty,
     /// The files changed after the review; `paths` are those that did.
-    Stale {
-        current: SnapshotId,
-        paths: Vec<RelPath>,
-    },
-    /// The base changed the same lines.
-    Conflicts {
-        paths: Vec<RelPath>,
-    },
+    Stale { current: SnapshotId, paths: Vec<RelPath> },
+    /// The base changed the same files. The merge is now in the workspace, to be resolved.
+    Conflicts { paths: Vec<RelPath>, details: Vec<Conflict> },
     /// Uncommitted files are in the way where the base is checked out.
-    LocalEdits {
-        paths: Vec<RelPath>,
-    },
+    LocalEdits { paths: Vec<RelPath> },
     /// These are in no snapshot, so they would be left behind.
-    SkippedFiles {
-        paths: Vec<RelPath>,
-    },
+    SkippedFiles { paths: Vec<RelPath> },
     /// The project's check has not been trusted, so it cannot run.
-    Untrusted {
-        command: String,
-        paths: Vec<RelPath>,
-    },
+    Untrusted { command: String, paths: Vec<RelPath> },
     /// The project requires fresh specs, and the specs in these files have drifted.
-    SpecsDrifted {
-        paths: Vec<RelPath>,
-        drifted: Vec<Drift>,
-    },
+    SpecsDrifted { paths: Vec<RelPath>, drifted: Vec<Drift> },
     HookFailed {
         output: String,
+        /// Set if the clean checkout in which it ran lacked the project's dependencies.
+        setup: Option<SetupProblem>,
     },
-    /// The check did not pass on the work merged with its base, which the workspace now holds.
+    /// The check did not pass on the work merged with its base.
     CheckFailed {
         command: String,
         /// None if it was stopped.
         exit_code: Option<i32>,
         output: String,
+        findings: CheckFindings,
     },
 }
 
-/// What is written down before a branch moves, so that a crash can be made good.
+impl Landing {
+    pub fn conflicts(details: Vec<Conflict>) -> Self {
+        Self::Conflicts { paths: details.iter().map(|it| it.path.clone()).collect(), details }
+    }
+}
+
+/// A file that a merge left unresolved in a workspace.
 #[apply(record!)]
-pub struct Underway {
-    /// The workspace's branch; none on a detached HEAD.
-    pub branch: Option<String>,
-    /// Where that branch goes back to if nothing lands.
-    pub back: CommitId,
-    /// A commit that the branch must still hold after the landing.
-    pub kept: Option<CommitId>,
-    /// The branch that the work lands on; none for the project folder's detached HEAD.
-    pub base: Option<String>,
-    /// What the new commit is made on.
-    pub parent: CommitId,
-    /// Known once the hooks have passed.
-    pub commit: Option<CommitId>,
+pub struct Conflict {
+    pub path: RelPath,
+    pub kind: ConflictKind,
+}
+
+#[apply(word!)]
+pub enum ConflictKind {
+    /// It holds conflict markers. Editing them away resolves it.
+    Markers,
+    /// The task changed it, and the base deleted it.
+    DeletedByBase,
+    /// The task deleted it, and the base changed it.
+    DeletedByTask,
+    /// Both changed it, and it is not text. The file is the task's.
+    Binary,
+    /// One side moved it, or put a folder in its place.
+    Moved,
+}
+
+/// Whose version of a file resolves its conflict.
+#[apply(word!)]
+pub enum ConflictSide {
+    Task,
+    Base,
+}
+
+/// A commit that a task started from and its target lacks. It lands as it is, before the task's.
+#[apply(record!)]
+pub struct CarriedCommit {
+    pub commit: CommitId,
+    pub author: String,
+    pub subject: String,
+    /// The target's upstream has it already.
+    pub upstream: bool,
+}
+
+/// What may explain a check that did not pass.
+#[apply(record!)]
+#[derive(Default)]
+pub struct CheckFindings {
+    /// The tracked files that it rewrote. That fails it, whatever its exit code.
+    pub rewrote: Vec<RelPath>,
+    /// Ignored or skipped files of the workspace that it seems to need. They never land.
+    pub left_behind: Vec<RelPath>,
+    pub setup: Option<SetupProblem>,
+}
+
+/// Why a clean checkout may lack the project's dependencies.
+#[apply(tagged!)]
+pub enum SetupProblem {
+    /// The project has no `setup`.
+    Missing {
+        suggested: Option<String>,
+    },
+    Untrusted {
+        command: String,
+    },
+    /// It failed there, so nothing else ran. The output is its own.
+    Failed {
+        command: String,
+    },
 }
 
 #[apply(word!)]
@@ -101,8 +143,13 @@ pub enum BaseChange {
 /// The end of one run of the project's setup or check.
 #[apply(record!)]
 pub struct ScriptResult {
-    /// The files that a check began on.
+    /// The tree that a check ran on.
     pub snapshot: Option<SnapshotId>,
+    /// That tree as the check left it, if it rewrote tracked files.
+    #[serde(default)]
+    pub rewritten: Option<SnapshotId>,
+    #[serde(default)]
+    pub findings: CheckFindings,
     pub command: String,
     pub exit_code: i32,
     pub output: String,

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
@@ -71,6 +72,20 @@ impl RelPath {
     /// Whether it is a working note, which snapshots hold and landing leaves behind.
     pub fn is_context(&self) -> bool {
         self.0.strip_prefix(CONTEXT_FOLDER.as_bytes()).is_some_and(|rest| rest.starts_with(b"/"))
+    }
+
+    /// The folders that hold it, outermost first.
+    pub fn folders(&self) -> impl Iterator<Item = Self> {
+        self.0.find_iter("/").map(|end| Self(self.0[..end].to_vec()))
+    }
+
+    /// Whether it is one of `places`, or lies below one.
+    pub fn is_within(&self, places: &HashSet<&Self>) -> bool {
+        places.contains(self) || self.folders().any(|folder| places.contains(&folder))
+    }
+
+    pub fn file_name(&self) -> &[u8] {
+        self.0.rsplit_str("/").next().unwrap_or_default()
     }
 
     pub fn under(&self, root: &Path) -> PathBuf {

@@ -1,5 +1,5 @@
 use crate::{
-    ChatId, CommandRun, Error, FileChange, Millis, Skipped, SnapshotId, TurnSpecs, Usage,
+    ChatId, CommandRun, Error, FileChange, Millis, RelPath, Skipped, SnapshotId, TurnSpecs, Usage,
     WorkspaceId, apply, record, word,
 };
 
@@ -11,11 +11,17 @@ pub struct Receipt {
     /// The workspace's name when the turn ran.
     pub workspace: String,
     pub workspace_id: WorkspaceId,
-    /// None if the snapshot could not be taken.
+    /// The files without the turn's own changes, and with them. None if no snapshot could be taken.
     pub before: Option<SnapshotId>,
     pub after: Option<SnapshotId>,
     pub files: Vec<FileChange>,
     pub skipped: Vec<Skipped>,
+    /// The ignored and large files that it changed. An undo brings them back; they never land.
+    #[serde(default)]
+    pub ignored: Vec<RelPath>,
+    /// What it changed or deleted that was too large to keep, so that no undo brings it back.
+    #[serde(default)]
+    pub not_kept: Vec<RelPath>,
     pub commands: Vec<CommandRun>,
     #[serde(default)]
     pub specs: TurnSpecs,

@@ -58,6 +58,30 @@ impl Environment {
         self
     }
 
+    /// For a command in `checkout` that must use nothing of the other `checkouts`: each path into
+    /// one of those leads to its own, and no virtual environment is active.
+    pub fn moved_to(self, checkout: &Path, checkouts: &[PathBuf]) -> Self {
+        let (venv, home) = (self.get("VIRTUAL_ENV").map(PathBuf::from), self.home());
+        let holds_home = |folder: &&PathBuf| home.as_ref().is_some_and(|it| it.starts_with(folder));
+        let checkouts: Vec<_> = checkouts.iter().filter(|folder| !holds_home(folder)).collect();
+        let moved =
+            |path: &PathBuf| match checkouts.iter().find_map(|it| path.strip_prefix(it).ok()) {
+                Some(rest) => Some(checkout.join(rest).components().collect()),
+                None if venv.as_ref().is_some_and(|venv| path.starts_with(venv)) => None,
+                None => Some(path.clone()),
+            };
+        let kept = self.without(&["VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT"]).0.into_iter();
+        let kept = kept.filter_map(|(name, value)| {
+            let old: Vec<PathBuf> = std::env::split_paths(&value).collect();
+            let new: Vec<PathBuf> = old.iter().filter_map(moved).collect();
+            match new == old {
+                true => Some((name, value)),
+                false => Some((name, std::env::join_paths(new).ok().filter(|it| !it.is_empty())?)),
+            }
+        });
+        Self(kept.collect())
+    }
+
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         if cfg!(windows) {
             return self.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|pair| pair.1);

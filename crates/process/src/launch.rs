@@ -70,6 +70,15 @@ impl Launch {
         }
     }
 
+    /// Has it yield to the person's own work, where the system has `nice`. It blocks.
+    pub fn at_low_priority(mut self) -> Self {
+        if let Ok(nice) = which::which_in("nice", Some("/usr/bin:/bin"), "/") {
+            let program = std::mem::replace(&mut self.program, nice);
+            self.arguments.splice(0..0, ["-n".into(), "19".into(), program.into()]);
+        }
+        self
+    }
+
     pub fn to_command(&self) -> std::io::Result<std::process::Command> {
         let mut command = self.environment.command(&self.program);
         command.args(&self.arguments).current_dir(&self.folder);

@@ -10,6 +10,8 @@ pub struct ArchiveWorkspace {
     pub workspace: WorkspaceRef,
     /// The paths of the losses that the person has seen and accepts.
     pub discard: Option<Vec<RelPath>>,
+    /// Refuse while a program runs in one of its terminals.
+    pub spare_terminals: Option<bool>,
 }
 
 #[apply(tagged!)]
@@ -21,6 +23,10 @@ pub enum Archiving {
     WouldLose {
         losses: Vec<Loss>,
     },
+    /// Nothing was archived, since these run in its terminals.
+    Busy {
+        programs: Vec<String>,
+    },
 }
 
 #[apply(record!)]
@@ -31,6 +37,8 @@ pub struct ProjectStorage {
     pub snapshots: u64,
     /// The bytes of the packages that its sandboxed commands downloaded.
     pub caches: u64,
+    /// The bytes of the clean checkouts in which its checks and hooks run.
+    pub checkouts: u64,
     /// Largest first. The person's own folders are left out.
     pub workspaces: Vec<WorkspaceStorage>,
 }

@@ -2,7 +2,7 @@
 
 use model::{ChatId, RelPath, Replayed, Seq, SnapshotId, apply, record};
 
-use crate::{Forked, WorkspaceRef};
+use crate::{AtEntry, Forked, WorkspaceRef};
 
 #[apply(record!)]
 #[ts(optional_fields)]
@@ -10,6 +10,24 @@ pub struct AtSteps {
     pub workspace: WorkspaceRef,
     /// By default, the latest turn for an undo, and all that the latest undo took for a redo.
     pub steps: Option<Vec<u32>>,
+    /// Files to leave as they are.
+    pub keep: Option<Vec<RelPath>>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct PlanUndo {
+    pub workspace: WorkspaceRef,
+    /// By default, the latest turn.
+    pub steps: Option<Vec<u32>>,
+    /// In place of `steps`: a chat's turns from one of the person's messages on.
+    pub since: Option<AtEntry>,
+}
+
+#[apply(record!)]
+pub struct UndoPlan {
+    /// The files that changed while a command ran. A save in an editor may be among them.
+    pub by_commands: Vec<RelPath>,
 }
 
 #[apply(record!)]
@@ -21,6 +39,9 @@ pub struct GoBack {
     pub files: bool,
     /// Go on in a copy of the chat that ends before that message.
     pub fork: bool,
+    /// Files to leave as they are.
+    #[ts(optional)]
+    pub keep: Option<Vec<RelPath>>,
 }
 
 #[apply(record!)]

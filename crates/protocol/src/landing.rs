@@ -1,6 +1,6 @@
 use model::{
-    CommitId, Error, Landing, LandingState, ProjectId, PullRequest, RelPath, SnapshotId,
-    WorkspaceId, apply, record, tagged, word,
+    CarriedCommit, CommitId, ConflictSide, Error, FileProblem, Landing, LandingState, ProjectId,
+    PullRequest, RelPath, SnapshotId, WorkspaceId, apply, record, tagged, word,
 };
 
 use crate::{ScriptSignal, WorkspaceRef};
@@ -11,6 +11,8 @@ pub struct Land {
     pub workspace: WorkspaceRef,
     /// By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
+    /// What `snapshot` was compared with in the review. By default, the task's start now.
+    pub base: Option<SnapshotId>,
     /// By default, the workspace's title.
     pub message: Option<String>,
     /// Land even though skipped files stay behind in the workspace.
@@ -21,14 +23,47 @@ pub struct Land {
     pub keep_commits: Option<bool>,
 }
 
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct PlanLanding {
+    pub workspace: WorkspaceRef,
+    /// By default, the workspace's base.
+    pub onto: Option<String>,
+}
+
 /// What a landing of the workspace would involve.
 #[apply(record!)]
 pub struct LandingPlan {
-    /// Those made in the workspace, by the agent or the person.
+    /// The local branch that would move, or `HEAD`. None if there is no such branch.
+    pub target: Option<String>,
+    /// Those made in the workspace, by the agent or the person, or merged into it.
     pub commits: u32,
+    /// How many of them are other people's. With any, commits are kept and never squashed.
+    pub others_commits: u32,
     /// Commits of the base that the workspace lacks.
     pub behind: u32,
+    /// Oldest first.
+    pub carried: Vec<CarriedCommit>,
+    /// Commits that the task started from and its base has dropped since. They do not land.
+    pub dropped: u32,
     pub can_push: bool,
+    /// Keys of project.toml that mean nothing there.
+    pub problems: Vec<FileProblem>,
+}
+
+#[apply(record!)]
+pub struct Retarget {
+    pub workspace: WorkspaceRef,
+    /// The branch that its work is to land on.
+    pub base: String,
+}
+
+#[apply(record!)]
+pub struct ResolveConflict {
+    pub workspace: WorkspaceRef,
+    pub path: RelPath,
+    /// If that side has no such file, it is deleted.
+    pub side: ConflictSide,
 }
 
 #[apply(record!)]
@@ -45,6 +80,8 @@ pub struct Push {
     pub workspace: WorkspaceRef,
     /// By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
+    /// What `snapshot` was compared with in the review. By default, the task's start now.
+    pub base: Option<SnapshotId>,
     /// For uncommitted work, and the request's title and text. By default, the workspace's title.
     pub message: Option<String>,
     pub leave_skipped: Option<bool>,

@@ -1,4 +1,7 @@
-use model::{AfterTurn, Error, FileProblem, Millis, ProjectId, WorkspaceId, apply, record, word};
+use model::{
+    AfterTurn, CheckFindings, Error, FileProblem, Millis, ProjectId, WorkspaceId, apply, record,
+    word,
+};
 
 use crate::{JobState, WorkspaceRef};
 
@@ -60,6 +63,8 @@ pub struct ScriptRun {
     pub ended_at: Option<Millis>,
     /// The last 32 KiB that it printed, as plain text.
     pub output: String,
+    /// Of a check that has ended.
+    pub findings: CheckFindings,
 }
 
 /// A blank command is none.
@@ -72,6 +77,9 @@ pub struct ProjectSettings {
     pub require_fresh_specs: bool,
     /// The text of `.worktreeinclude`.
     pub include: String,
+    /// The folders that stay between checks, one a line. If it is left out, they stay as they are.
+    #[ts(optional)]
+    pub cache: Option<String>,
     /// The person's own choice: it is kept in the data directory, not in the repository.
     pub after_turn: AfterTurn,
 }

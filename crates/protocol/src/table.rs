@@ -87,6 +87,8 @@ methods! {
         "history.list" => history_list(InWorkspace) -> Vec<Step>;
         /// Takes steps out of the files, and keeps every other edit.
         "history.undo" => history_undo(AtSteps) -> Replayed;
+        /// Lists the files that an undo should ask about.
+        "history.plan" => history_plan(PlanUndo) -> UndoPlan;
         /// Puts undone steps back.
         "history.redo" => history_redo(AtSteps) -> Replayed;
         /// Takes the files, the chat or both back to just before a message.
@@ -113,6 +115,8 @@ methods! {
         "storage.prune" => storage_prune(InProject) -> Nothing;
         /// Deletes the packages that a project's sandboxed commands downloaded.
         "storage.clearCaches" => storage_clear_caches(InProject) -> Nothing;
+        /// Deletes the clean checkouts of a project's checks. The next check starts cold.
+        "storage.clearCheckouts" => storage_clear_checkouts(InProject) -> Nothing;
     }
 
     LandingMethods {
@@ -122,8 +126,14 @@ methods! {
         "workspace.update" => workspace_update(InWorkspace) -> BaseChange;
         /// Merges snapshots in memory, and lists the conflicts that landing would meet.
         "workspace.conflicts" => workspace_conflicts(InProject) -> Vec<Collision>;
+        /// Changes the branch that a workspace lands on. Its files stay as they are.
+        "workspace.retarget" => workspace_retarget(Retarget) -> Workspace;
+        /// Lists the files that a merge left unresolved in a workspace.
+        "conflict.list" => conflict_list(InWorkspace) -> Vec<model::Conflict>;
+        /// Takes one side of a conflict whole, and returns those that are left.
+        "conflict.resolve" => conflict_resolve(ResolveConflict) -> Vec<model::Conflict>;
         /// Says what landing a workspace would involve.
-        "landing.plan" => landing_plan(InWorkspace) -> LandingPlan;
+        "landing.plan" => landing_plan(PlanLanding) -> LandingPlan;
         /// Asks the model of the workspace's latest chat for a commit message.
         "landing.draft" => landing_draft(InWorkspace) -> DraftedMessage;
         /// Takes a workspace's latest landing off its base, and gives it the work back.
@@ -151,6 +161,8 @@ methods! {
         "script.start" => script_start(AtScript) -> ScriptRun;
         /// Ends a script and all that it started.
         "script.stop" => script_stop(AtScript) -> Nothing;
+        /// Makes the changes that the latest check made to tracked files in the workspace too.
+        "check.apply" => check_apply(InWorkspace) -> Replayed;
         /// Returns a project's settings, with values that its manifests suggest.
         "project.settings" => project_settings(InProject) -> SettingsPage;
         /// Writes a project's settings, and trusts their commands.

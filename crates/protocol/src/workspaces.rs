@@ -1,4 +1,4 @@
-use model::{FileChange, ProjectId, Skipped, SnapshotId, apply, record};
+use model::{CommitId, FileChange, ProjectId, Skipped, SnapshotId, apply, record};
 
 /// A workspace's id, or its name in the project that holds the session's directory.
 #[apply(record!)]
@@ -28,6 +28,8 @@ pub struct Changes {
     pub snapshot: SnapshotId,
     /// What they are compared with.
     pub base: SnapshotId,
+    /// The commit that the task starts from. None before a repository's first.
+    pub start: Option<CommitId>,
     pub files: Vec<FileChange>,
     pub skipped: Vec<Skipped>,
 }

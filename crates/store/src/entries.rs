@@ -1,4 +1,4 @@
-use model::{ChatId, Entry, Error, Logged, Result, Seq, now};
+use model::{Authored, ChatId, Entry, Error, Logged, Receipt, Result, Seq, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::columns::Json;
@@ -7,6 +7,19 @@ use crate::{Digest, Store, charges, search, steps, team};
 impl Store {
     pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
         self.with(|db| append(db, chat, entry))
+    }
+
+    /// With what the turn changed, which becomes a step unless it is nothing or a parent's too.
+    pub fn append_receipt(&self, receipt: Receipt, change: Option<&Authored>) -> Result<Logged> {
+        self.with(|db| {
+            let chat = &receipt.chat;
+            let logged = append(db, chat, Entry::Receipt(Box::new(receipt.clone())))?;
+            let is_guest = team::parent_of(db, chat.as_str())?.is_some_and(|it| it.tie.is_guest());
+            if let Some(change) = change.filter(|change| change.count > 0 && !is_guest) {
+                steps::add_turn(db, logged.seq, &receipt, change)?;
+            }
+            Ok(logged)
+        })
     }
 
     pub fn log(&self, chat: &ChatId) -> Result<Vec<Logged>> {
@@ -48,11 +61,6 @@ pub(crate) fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite:
     if let Some(charge) = entry.charge() {
         charges::add(db, chat, at, &charge)?;
         team::bill_parents(db, chat, &charge)?;
-    }
-    if let Entry::Receipt(receipt) = &entry
-        && !team::parent_of(db, chat)?.is_some_and(|parent| parent.tie.is_guest())
-    {
-        steps::add_turn(db, seq, receipt)?;
     }
     let logged = Logged { seq, at, entry };
     search::index(db, chat, &logged)?;

@@ -1,49 +1,32 @@
-use model::{LandingState, PullRequest, Result, Underway, WorkspaceId};
-use rusqlite::{OptionalExtension, Row, params};
+use model::{LandedRange, LandingState, PullRequest, Result, WorkspaceId};
+use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::Store;
 use crate::columns::{Json, Text};
 
 pub struct LandingRecord {
     pub id: i64,
-    pub workspace: WorkspaceId,
     pub state: LandingState,
-    pub underway: Underway,
+    /// None for one that was interrupted.
+    pub landed: Option<LandedRange>,
+}
+
+pub(crate) fn add(
+    db: &Transaction,
+    workspace: &WorkspaceId,
+    state: LandingState,
+    landed: Option<&LandedRange>,
+) -> rusqlite::Result<()> {
+    let sql = "INSERT INTO landings (workspace, state, landed) VALUES (?, ?, ?)";
+    db.execute(sql, (workspace.as_str(), Text(state), Json(landed))).map(drop)
 }
 
 impl Store {
-    /// Takes the place of the workspace's earlier attempt, unless that one landed.
-    pub fn note_underway(&self, workspace: &WorkspaceId, underway: &Underway) -> Result<i64> {
-        self.with(|db| {
-            let (id, landed) = (workspace.as_str(), Text(LandingState::Landed));
-            db.execute("DELETE FROM landings WHERE workspace = ? AND state <> ?", (id, landed))?;
-            let insert = "INSERT INTO landings (workspace, state, underway) VALUES (?, ?, ?)";
-            db.execute(insert, params![id, Text(LandingState::Underway), Json(underway)])?;
-            Ok(db.last_insert_rowid())
-        })
-    }
-
-    /// Without a state, the attempt is forgotten.
-    pub fn settle_landing(&self, id: i64, state: Option<LandingState>) -> Result<()> {
-        self.with(|db| match state {
-            Some(it) => db.execute("UPDATE landings SET state = ? WHERE id = ?", (Text(it), id)),
-            None => db.execute("DELETE FROM landings WHERE id = ?", [id]),
-        })
-        .map(drop)
-    }
-
     /// Latest first.
     pub fn landings(&self, workspace: &WorkspaceId) -> Result<Vec<LandingRecord>> {
         self.with(|db| {
             let sql = "SELECT * FROM landings WHERE workspace = ? ORDER BY id DESC";
             db.prepare_cached(sql)?.query_map([workspace.as_str()], record)?.collect()
-        })
-    }
-
-    pub fn landings_underway(&self) -> Result<Vec<LandingRecord>> {
-        self.with(|db| {
-            let mut rows = db.prepare("SELECT * FROM landings WHERE state = ?")?;
-            rows.query_map([Text(LandingState::Underway)], record)?.collect()
         })
     }
 
@@ -72,8 +55,7 @@ impl Store {
 fn record(row: &Row) -> rusqlite::Result<LandingRecord> {
     Ok(LandingRecord {
         id: row.get("id")?,
-        workspace: WorkspaceId(row.get("workspace")?),
         state: row.get::<_, Text<_>>("state")?.0,
-        underway: row.get::<_, Json<_>>("underway")?.0,
+        landed: row.get::<_, Json<_>>("landed")?.0,
     })
 }

@@ -7,6 +7,7 @@ mod chats;
 mod columns;
 mod confirmations;
 mod entries;
+mod journal;
 mod landings;
 mod migrations;
 mod permissions;
@@ -31,6 +32,7 @@ use rusqlite::{Connection, Transaction};
 
 pub use charges::Spent;
 pub use chats::{Chat, Digest};
+pub use journal::OpenOperation;
 pub use landings::LandingRecord;
 pub use permissions::Permission;
 pub use queue::Queued;
@@ -59,15 +61,29 @@ impl Store {
 
     /// Runs `work` in one transaction.
     fn with<T>(&self, work: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        transact(&mut self.connection.lock(), work).map_err(|cause| explain(&self.path, &cause))
+    }
+
+    /// As `with`, and waits for the disk.
+    fn durably<T>(&self, work: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        let mut connection = self.connection.lock();
         let run = || {
-            let mut connection = self.connection.lock();
-            let transaction = connection.transaction()?;
-            let value = work(&transaction)?;
-            transaction.commit()?;
-            Ok(value)
+            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+            let done = transact(&mut connection, work);
+            connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF")?;
+            done
         };
         run().map_err(|cause| explain(&self.path, &cause))
     }
+}
+
+fn transact<T>(
+    connection: &mut Connection,
+    work: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    let transaction = connection.transaction()?;
+    let value = work(&transaction)?;
+    transaction.commit().map(|()| value)
 }
 
 fn explain(path: &Path, cause: &rusqlite::Error) -> Error {

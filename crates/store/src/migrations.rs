@@ -6,7 +6,10 @@ use rusqlite::{Connection, OpenFlags};
 use crate::explain;
 
 /// The schema version is the number of these that have run. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1-first.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/1-first.sql"),
+    include_str!("../migrations/2-starts-and-journal.sql"),
+];
 
 pub(crate) fn open(path: &Path) -> Result<Connection> {
     let found = version_on_disk(path).map_err(|cause| explain(path, &cause))?;

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use model::{Error, Project, ProjectId, Result};
+use model::{Error, Project, ProjectId, Result, WorkspaceId};
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::Store;
@@ -50,6 +50,63 @@ impl Store {
     pub fn update_project(&self, Project { id, name, path, .. }: &Project) -> Result<()> {
         let sql = "UPDATE projects SET name = ?, path = ? WHERE id = ?";
         self.with(|db| db.execute(sql, (name, Text(path), id.as_str()))).map(drop)
+    }
+
+    pub fn set_repository(&self, id: &ProjectId, repository: &str) -> Result<()> {
+        let sql = "UPDATE projects SET repository = ?2 WHERE id = ?1 AND repository IS NOT ?2";
+        self.with(|db| db.execute(sql, (id.as_str(), repository))).map(drop)
+    }
+
+    /// The projects that were opened from this repository, or from a copy of it.
+    pub fn projects_of(&self, repository: &str) -> Result<Vec<ProjectId>> {
+        self.with(|db| {
+            let mut rows = db.prepare_cached("SELECT id FROM projects WHERE repository = ?")?;
+            rows.query_map([repository], |row| row.get(0).map(ProjectId))?.collect()
+        })
+    }
+
+    /// Gives `kept` the folder of its copy `gone`, and all that was done there. `names` are for
+    /// the tasks of `gone`; the two project folders' chats and histories become one.
+    pub fn merge_projects(
+        &self,
+        kept: &ProjectId,
+        gone: &Project,
+        names: &[(WorkspaceId, String)],
+    ) -> Result<()> {
+        let ids = (kept.as_str(), gone.id.as_str());
+        let folder = |project| {
+            format!("(SELECT id FROM workspaces WHERE project = {project} AND kind = 'default')")
+        };
+        self.durably(|db| {
+            for table in ["chats", "steps"] {
+                let (to, from) = (folder("?1"), folder("?2"));
+                db.execute(
+                    &format!("UPDATE {table} SET workspace = {to} WHERE workspace = {from}"),
+                    ids,
+                )?;
+            }
+            let (to, from) = (folder("?1"), folder("?2"));
+            let moved =
+                format!("UPDATE OR IGNORE comments SET workspace = {to} WHERE workspace = {from}");
+            db.execute(&moved, ids)?;
+            for (id, name) in names {
+                let sql = "UPDATE workspaces SET project = ?, name = ? WHERE id = ?";
+                db.execute(sql, (kept.as_str(), name, id.as_str()))?;
+            }
+            for table in ["trusted", "permissions", "charges", "sandboxes", "after_turn"] {
+                db.execute(
+                    &format!("UPDATE OR IGNORE {table} SET project = ?1 WHERE project = ?2"),
+                    ids,
+                )?;
+            }
+            db.execute("DELETE FROM workspaces WHERE project = ?", [gone.id.as_str()])?;
+            db.execute("DELETE FROM projects WHERE id = ?", [gone.id.as_str()])?;
+            db.execute(
+                "UPDATE projects SET path = ? WHERE id = ?",
+                (Text(&gone.path), kept.as_str()),
+            )
+            .map(drop)
+        })
     }
 
     pub fn forget_project(&self, id: &ProjectId) -> Result<()> {

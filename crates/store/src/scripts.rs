@@ -1,8 +1,11 @@
-use model::{AfterTurn, ProjectId, Result, ScriptResult, WorkspaceId};
+use model::{AfterTurn, ProjectId, Result, ScriptResult, SnapshotId, WorkspaceId};
 use rusqlite::OptionalExtension;
 
 use crate::Store;
 use crate::columns::Json;
+
+/// Of all projects together. An older one is only checked again.
+const MAX_VERDICTS: i64 = 500;
 
 impl Store {
     pub fn script_result(
@@ -22,6 +25,34 @@ impl Store {
     ) -> Result<()> {
         let sql = "REPLACE INTO script_results VALUES (?, ?, ?)";
         self.with(|db| db.execute(sql, (workspace.as_str(), script, Json(result)))).map(drop)
+    }
+
+    /// How a check by `command` last ended on exactly this tree.
+    pub fn verdict(
+        &self,
+        project: &ProjectId,
+        tree: &SnapshotId,
+        command: &str,
+    ) -> Result<Option<ScriptResult>> {
+        let sql = "SELECT result FROM verdicts WHERE project = ? AND tree = ? AND command = ?";
+        self.json_of(sql, [project.as_str(), tree.as_str(), command])
+    }
+
+    pub fn set_verdict(
+        &self,
+        project: &ProjectId,
+        tree: &SnapshotId,
+        result: &ScriptResult,
+    ) -> Result<()> {
+        self.with(|db| {
+            let sql = "REPLACE INTO verdicts (project, tree, command, result) VALUES (?, ?, ?, ?)";
+            db.execute(sql, (project.as_str(), tree.as_str(), &result.command, Json(result)))?;
+            db.execute(
+                "DELETE FROM verdicts WHERE id <= ?",
+                [db.last_insert_rowid() - MAX_VERDICTS],
+            )
+            .map(drop)
+        })
     }
 
     pub fn after_turn(&self, project: &ProjectId) -> Result<AfterTurn> {

@@ -1,19 +1,17 @@
 //! Each workspace's history.
 
-use model::{ChatId, Deed, Receipt, Result, Seq, Skipped, SnapshotId, Step, WorkspaceId, now};
-use rusqlite::{OptionalExtension, Row, Transaction};
+use model::{Authored, ChatId, Deed, Receipt, Result, Seq, SnapshotId, Step, WorkspaceId, now};
+use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use crate::Store;
 use crate::columns::Json;
 
-const NEXT_UNDO: &str = "SELECT coalesce(max(undone), 0) + 1 FROM steps WHERE workspace = ?";
-
-/// A turn that changed no file is no step.
-pub(crate) fn add_turn(db: &Transaction, seq: Seq, receipt: &Receipt) -> rusqlite::Result<()> {
-    let (Some(before), Some(after), 1..) = (&receipt.before, &receipt.after, receipt.files.len())
-    else {
-        return Ok(());
-    };
+pub(crate) fn add_turn(
+    db: &Transaction,
+    seq: Seq,
+    receipt: &Receipt,
+    change: &Authored,
+) -> rusqlite::Result<()> {
     let prompt = db
         .query_row(
             "SELECT substr(entry ->> 'text', 1, 200) FROM entries
@@ -24,33 +22,45 @@ pub(crate) fn add_turn(db: &Transaction, seq: Seq, receipt: &Receipt) -> rusqlit
         )
         .optional()?;
     let deed = Deed::Turn { chat: receipt.chat.clone(), seq, prompt: prompt.unwrap_or_default() };
-    let id = add(db, &receipt.workspace_id, &deed, [before, after], receipt.files.len(), None)?;
-
-    let Json(skipped): Json<Vec<Skipped>> = db.query_row(
-        "SELECT coalesce((SELECT entry -> 'skipped' FROM entries
-                          WHERE chat = ? AND entry ->> 'kind' = 'began' ORDER BY seq DESC), '[]')",
-        [receipt.chat.as_str()],
-        |row| row.get(0),
-    )?;
-    let paths = receipt.files.iter().map(|file| &file.path);
-    let spared: Vec<_> = paths.filter(|path| skipped.iter().any(|it| it.covers(path))).collect();
-    db.execute("UPDATE steps SET spared = ? WHERE id = ?", (Json(spared), id)).map(drop)
+    add(db, &receipt.workspace_id, &deed, change, false).map(drop)
 }
 
-fn add(
+pub(crate) fn add(
     db: &Transaction,
     workspace: &WorkspaceId,
     deed: &Deed,
-    [before, after]: [&SnapshotId; 2],
-    files: usize,
-    undone: Option<u32>,
+    change: &Authored,
+    undone: bool,
 ) -> rusqlite::Result<u32> {
+    let Authored { files: [before, after], ignored, count, by_commands, not_kept } = change;
+    let undone = undone.then(|| next_undo(db, workspace)).transpose()?;
+    let (deed, spared, ignored, by_commands) =
+        (Json(deed), Json(not_kept), Json(ignored), Json(by_commands));
     db.query_row(
-        "INSERT INTO steps (workspace, deed, before, after, files, at, undone)
-         VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        (workspace.as_str(), Json(deed), &before.0, &after.0, files as u32, now(), undone),
+        "INSERT INTO steps (workspace, deed, before, after, files, at, undone, spared, ignored, by_commands)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        params![workspace.as_str(), deed, before.0, after.0, count, now(), undone, spared, ignored, by_commands],
         |row| row.get(0),
     )
+}
+
+/// Stores these steps' snapshots, and marks them as undone together or as redone.
+pub(crate) fn mark(
+    db: &Transaction,
+    workspace: &WorkspaceId,
+    steps: &[(u32, [SnapshotId; 2])],
+    undone: bool,
+) -> rusqlite::Result<()> {
+    let undone = undone.then(|| next_undo(db, workspace)).transpose()?;
+    let sql = "UPDATE steps SET before = ?, after = ?, undone = ? WHERE id = ?";
+    steps.iter().try_for_each(|(id, [before, after])| {
+        db.execute(sql, (&before.0, &after.0, undone, id)).map(drop)
+    })
+}
+
+fn next_undo(db: &Transaction, workspace: &WorkspaceId) -> rusqlite::Result<u32> {
+    let sql = "SELECT coalesce(max(undone), 0) + 1 FROM steps WHERE workspace = ?";
+    db.query_row(sql, [workspace.as_str()], |row| row.get(0))
 }
 
 impl Store {
@@ -62,29 +72,15 @@ impl Store {
         })
     }
 
-    /// Records a change that is already out of the files, and returns its id.
-    pub fn add_undone(
+    /// Returns its id. One that is `undone` is already out of the files.
+    pub fn add_step(
         &self,
         workspace: &WorkspaceId,
         deed: &Deed,
-        change: [&SnapshotId; 2],
-        files: usize,
+        change: &Authored,
+        undone: bool,
     ) -> Result<u32> {
-        self.with(|db| {
-            let undone = db.query_row(NEXT_UNDO, [workspace.as_str()], |row| row.get(0))?;
-            add(db, workspace, deed, change, files, Some(undone))
-        })
-    }
-
-    /// Stores these steps' snapshots, and marks them as undone together or as redone.
-    pub fn mark_steps(&self, workspace: &WorkspaceId, steps: &[Step], undone: bool) -> Result<()> {
-        self.with(|db| {
-            let next: u32 = db.query_row(NEXT_UNDO, [workspace.as_str()], |row| row.get(0))?;
-            let sql = "UPDATE steps SET before = ?, after = ?, undone = ? WHERE id = ?";
-            steps.iter().try_for_each(|Step { id, before, after, .. }| {
-                db.execute(sql, (&before.0, &after.0, undone.then_some(next), id)).map(drop)
-            })
-        })
+        self.with(|db| add(db, workspace, deed, change, undone))
     }
 
     /// The steps that were undone or redone since this chat's agent last heard, each given once.
@@ -113,5 +109,7 @@ fn step(row: &Row) -> rusqlite::Result<Step> {
         spared: row.get::<_, Json<_>>("spared")?.0,
         at: row.get("at")?,
         undone: row.get("undone")?,
+        ignored: row.get::<_, Json<_>>("ignored")?.0,
+        by_commands: row.get::<_, Json<_>>("by_commands")?.0,
     })
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use model::{Error, Millis, ProjectId, Result, Workspace, WorkspaceId, WorkspaceState};
-use rusqlite::{OptionalExtension, Row, params};
+use model::{Error, Millis, ProjectId, Result, Start, Workspace, WorkspaceId, WorkspaceState};
+use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use crate::Store;
 use crate::columns::{Json, Text};
@@ -54,12 +54,13 @@ impl Store {
         })
     }
 
-    pub fn add_workspace(&self, new: &Workspace) -> Result<()> {
+    pub fn add_workspace(&self, new: &Workspace, start: Option<&Start>) -> Result<()> {
         self.with(|db| {
             let mut insert = db.prepare_cached(
                 "INSERT INTO workspaces (id, project, name, title, path, git_dir, branch, base,
-                                         kind, warnings, created_at, updated_at, state, adopted)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13)",
+                                         kind, warnings, created_at, updated_at, state, adopted,
+                                         start)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13, ?14)",
             )?;
             insert.execute(params![
                 new.id.as_str(),
@@ -75,6 +76,7 @@ impl Store {
                 new.created_at,
                 Text(new.state),
                 new.adopted,
+                start.map(Json),
             ])?;
             Ok(())
         })
@@ -82,14 +84,28 @@ impl Store {
 
     /// Stores where it is: its folder, branch, state and warnings.
     pub fn place_workspace(&self, placed: &Workspace) -> Result<()> {
-        let sql = "UPDATE workspaces SET path = ?, git_dir = ?, branch = ?, state = ?, adopted = ?,
-                                         warnings = ?, updated_at = ? WHERE id = ?";
-        let Workspace { id, path, git_dir, branch, state, adopted, warnings, .. } = placed;
-        let (path, git_dir, state, warnings) =
-            (Text(path), Text(git_dir), Text(state), Json(warnings));
-        let values =
-            params![path, git_dir, branch, state, adopted, warnings, model::now(), id.as_str()];
-        self.with(|db| db.execute(sql, values)).map(drop)
+        self.with(|db| place(db, placed))
+    }
+
+    pub fn start(&self, id: &WorkspaceId) -> Result<Option<Start>> {
+        self.json_of(
+            "SELECT start FROM workspaces WHERE id = ? AND start IS NOT NULL",
+            [id.as_str()],
+        )
+    }
+
+    /// Returns false, and changes nothing, if the start is no longer `seen`. During an operation it
+    /// is that operation's to change.
+    pub fn swap_start(&self, id: &WorkspaceId, seen: Option<&Start>, new: &Start) -> Result<bool> {
+        let sql = "UPDATE workspaces SET start = ?3 WHERE id = ?1 AND start IS ?2
+                   AND (?2 IS NULL OR NOT EXISTS (SELECT 1 FROM operations WHERE workspace = ?1))";
+        self.with(|db| Ok(db.execute(sql, (id.as_str(), seen.map(Json), Json(new)))? > 0))
+    }
+
+    /// For a task whose branch is gone. Unless the new one `is_own`, it keeps its commits.
+    pub fn follow_branch(&self, id: &WorkspaceId, branch: &str, is_own: bool) -> Result<()> {
+        let sql = "UPDATE workspaces SET branch = ?, adopted = adopted OR NOT ? WHERE id = ?";
+        self.with(|db| db.execute(sql, (branch, is_own, id.as_str()))).map(drop)
     }
 
     /// Changes nothing, and returns false, if its state or folder is no longer that of `seen`.
@@ -128,16 +144,16 @@ impl Store {
             Ok(update.execute(params![id.as_str(), files, added, removed, model::now()])? > 0)
         })
     }
+}
 
-    /// Records an attempt to land on `base`.
-    pub fn note_landing(&self, id: &WorkspaceId, base: Option<&str>, landed: bool) -> Result<()> {
-        self.with(|db| {
-            let mut update = db.prepare_cached(
-                "UPDATE workspaces SET base = ?, landed = landed OR ?, updated_at = ? WHERE id = ?",
-            )?;
-            update.execute(params![base, landed, model::now(), id.as_str()]).map(drop)
-        })
-    }
+pub(crate) fn place(db: &Transaction, placed: &Workspace) -> rusqlite::Result<()> {
+    let sql = "UPDATE workspaces SET path = ?, git_dir = ?, branch = ?, state = ?, adopted = ?,
+                                     warnings = ?, updated_at = ? WHERE id = ?";
+    let Workspace { id, path, git_dir, branch, state, adopted, warnings, .. } = placed;
+    let (path, git_dir, state, warnings) = (Text(path), Text(git_dir), Text(state), Json(warnings));
+    let values =
+        params![path, git_dir, branch, state, adopted, warnings, model::now(), id.as_str()];
+    db.execute(sql, values).map(drop)
 }
 
 fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {

@@ -72,7 +72,14 @@ impl<'a> Batch<'a> {
             return Ok(ToolOutput::ok("Nothing changed: that is what is there already."));
         }
         let mut new_folders = Vec::new();
-        if let Err(why) = write_all(&self.files, &mut new_folders) {
+        let mut written = Ok(());
+        let mut write = || written = write_all(&self.files, &mut new_folders);
+        let paths: Vec<_> = self.files.iter().filter_map(|file| file.target.path.clone()).collect();
+        match &self.scope.witness {
+            Some(witness) => witness.write(&paths, &mut write),
+            None => write(),
+        }
+        if let Err(why) = written {
             for folder in new_folders.iter().rev() {
                 // One that is not empty has been put to use by something else.
                 let _ = handles::entry(folder).and_then(|(at, name)| at.remove_dir(name));

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent::{Person, Tool};
+use agent::{Person, Tool, Witness};
 use model::{PromptPart, ToolCall, ToolOutput, ToolSchema};
 use process::{Environment, Jobs, Policy};
 use serde_json::{Value, json};
@@ -27,6 +27,8 @@ pub struct Bench {
     pub skill_folders: Vec<PathBuf>,
     /// Binds commands and the file tools alike.
     pub policy: Arc<Policy>,
+    /// None where nothing keeps track of who changed what.
+    pub witness: Option<Arc<dyn Witness>>,
 }
 
 /// The tools that every chat has. The ways to edit that do not suit `style` are not offered.
@@ -55,6 +57,7 @@ impl Bench {
             jobs: Jobs::new(root.to_owned(), drop),
             output_dir: root.to_owned(),
             skill_folders: Vec::new(),
+            witness: None,
         }
     }
 

@@ -19,6 +19,7 @@ pub(crate) struct Scope {
     readable: Vec<PathBuf>,
     home: Option<PathBuf>,
     policy: Arc<Policy>,
+    pub(crate) witness: Option<Arc<dyn agent::Witness>>,
 }
 
 /// A place that may be written.
@@ -46,6 +47,7 @@ impl Scope {
         let readable = bench.skill_folders.iter().chain([&bench.output_dir]);
         Ok(Self {
             root,
+            witness: bench.witness.clone(),
             project_folder: real(&bench.project_folder)?,
             readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
             home: bench.environment.home(),

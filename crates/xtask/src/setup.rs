@@ -18,7 +18,7 @@ pub(crate) enum Purpose {
 
 const APT_BUILD: &str = "build-essential bubblewrap pkg-config git libwebkit2gtk-4.1-dev";
 const APT_TEST: &str = "python3-venv webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring fonts-noto-cjk fonts-noto-color-emoji \
-     less tmux vim xdotool chromium chromium-driver \
+     git-lfs git-crypt less tmux vim xdotool chromium chromium-driver \
      openbox trayer dunst wmctrl x11-utils libayatana-appindicator3-1 python3-gi gir1.2-gtk-3.0";
 
 /// A package manager, how to install with it, and the packages for building and for testing.
@@ -27,19 +27,19 @@ const OTHER_LINUX: [(&str, &str, &str, &str); 3] = [
         "dnf",
         "install",
         "gcc gcc-c++ pkgconf git webkit2gtk4.1-devel",
-        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
+        "webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon gnome-keyring git-lfs git-crypt less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
     ),
     (
         "pacman",
         "-S --needed",
         "base-devel git webkit2gtk-4.1",
-        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring less tmux vim xdotool chromium openbox trayer dunst wmctrl",
+        "webkitgtk-6.0 xorg-server-xvfb dbus gnome-keyring git-lfs git-crypt less tmux vim xdotool chromium openbox trayer dunst wmctrl",
     ),
     (
         "zypper",
         "install",
         "gcc gcc-c++ pkgconf git 'pkgconfig(webkit2gtk-4.1)'",
-        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
+        "webkit2gtk3-minibrowser xorg-x11-server-Xvfb dbus-1-daemon gnome-keyring git-lfs git-crypt less tmux vim xdotool chromium chromedriver openbox trayer dunst wmctrl",
     ),
 ];
 
@@ -100,6 +100,8 @@ fn linux_packages(purpose: Purpose) -> Result<()> {
         "chromedriver",
         "dbus-daemon",
         "gnome-keyring-daemon",
+        "git-lfs",
+        "git-crypt",
         "less",
         "tmux",
         "vim",

@@ -63,6 +63,8 @@ export interface Methods {
   "history.list": { params: InWorkspace; result: Array<Step> };
   /** Takes steps out of the files, and keeps every other edit. */
   "history.undo": { params: AtSteps; result: Replayed };
+  /** Lists the files that an undo should ask about. */
+  "history.plan": { params: PlanUndo; result: UndoPlan };
   /** Puts undone steps back. */
   "history.redo": { params: AtSteps; result: Replayed };
   /** Takes the files, the chat or both back to just before a message. */
@@ -83,14 +85,22 @@ export interface Methods {
   "storage.prune": { params: InProject; result: Nothing };
   /** Deletes the packages that a project's sandboxed commands downloaded. */
   "storage.clearCaches": { params: InProject; result: Nothing };
+  /** Deletes the clean checkouts of a project's checks. The next check starts cold. */
+  "storage.clearCheckouts": { params: InProject; result: Nothing };
   /** Lands exactly the snapshot that the person reviewed. */
   "workspace.land": { params: Land; result: Landing };
   /** Merges the base into a workspace. Conflicts stay there, for the agent. */
   "workspace.update": { params: InWorkspace; result: BaseChange };
   /** Merges snapshots in memory, and lists the conflicts that landing would meet. */
   "workspace.conflicts": { params: InProject; result: Array<Collision> };
+  /** Changes the branch that a workspace lands on. Its files stay as they are. */
+  "workspace.retarget": { params: Retarget; result: Workspace };
+  /** Lists the files that a merge left unresolved in a workspace. */
+  "conflict.list": { params: InWorkspace; result: Array<Conflict> };
+  /** Takes one side of a conflict whole, and returns those that are left. */
+  "conflict.resolve": { params: ResolveConflict; result: Array<Conflict> };
   /** Says what landing a workspace would involve. */
-  "landing.plan": { params: InWorkspace; result: LandingPlan };
+  "landing.plan": { params: PlanLanding; result: LandingPlan };
   /** Asks the model of the workspace's latest chat for a commit message. */
   "landing.draft": { params: InWorkspace; result: DraftedMessage };
   /** Takes a workspace's latest landing off its base, and gives it the work back. */
@@ -109,6 +119,8 @@ export interface Methods {
   "script.start": { params: AtScript; result: ScriptRun };
   /** Ends a script and all that it started. */
   "script.stop": { params: AtScript; result: Nothing };
+  /** Makes the changes that the latest check made to tracked files in the workspace too. */
+  "check.apply": { params: InWorkspace; result: Replayed };
   /** Returns a project's settings, with values that its manifests suggest. */
   "project.settings": { params: InProject; result: SettingsPage };
   /** Writes a project's settings, and trusts their commands. */
@@ -396,9 +408,13 @@ export type ArchiveWorkspace = { workspace: WorkspaceRef,
 /**
  * The paths of the losses that the person has seen and accepts.
  */
-discard?: Array<RelPath>, };
+discard?: Array<RelPath>, 
+/**
+ * Refuse while a program runs in one of its terminals.
+ */
+spareTerminals?: boolean, };
 
-export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, };
+export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, } | { "kind": "busy", programs: Array<string>, };
 
 export type AskForReview = { workspace: WorkspaceRef, 
 /**
@@ -426,7 +442,11 @@ export type AtSteps = { workspace: WorkspaceRef,
 /**
  * By default, the latest turn for an undo, and all that the latest undo took for a redo.
  */
-steps?: Array<number>, };
+steps?: Array<number>, 
+/**
+ * Files to leave as they are.
+ */
+keep?: Array<RelPath>, };
 
 export type AtTerminal = { terminal: TerminalId, };
 
@@ -544,6 +564,15 @@ export type Caps = {
  */
 chat: number | null, day: number | null, };
 
+/**
+ * A commit that a task started from and its target lacks. It lands as it is, before the task's.
+ */
+export type CarriedCommit = { commit: CommitId, author: string, subject: string, 
+/**
+ * The target's upstream has it already.
+ */
+upstream: boolean, };
+
 export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
 /**
@@ -577,7 +606,11 @@ snapshot: SnapshotId,
 /**
  * What they are compared with.
  */
-base: SnapshotId, files: Array<FileChange>, skipped: Array<Skipped>, };
+base: SnapshotId, 
+/**
+ * The commit that the task starts from. None before a repository's first.
+ */
+start: CommitId | null, files: Array<FileChange>, skipped: Array<Skipped>, };
 
 export type ChatHit = { chat: ChatId, seq: number, at: number, excerpt: string, };
 
@@ -643,6 +676,19 @@ agent: string,
  * First sign in this way, which must be one without a command. It waits for the person.
  */
 signIn?: string, };
+
+/**
+ * What may explain a check that did not pass.
+ */
+export type CheckFindings = { 
+/**
+ * The tracked files that it rewrote. That fails it, whatever its exit code.
+ */
+rewrote: Array<RelPath>, 
+/**
+ * Ignored or skipped files of the workspace that it seems to need. They never land.
+ */
+leftBehind: Array<RelPath>, setup: SetupProblem | null, };
 
 export type CloneProject = { 
 /**
@@ -761,6 +807,18 @@ snapshot?: SnapshotId,
  */
 withdraw?: boolean, };
 
+/**
+ * A file that a merge left unresolved in a workspace.
+ */
+export type Conflict = { path: RelPath, kind: ConflictKind, };
+
+export type ConflictKind = "markers" | "deletedByBase" | "deletedByTask" | "binary" | "moved";
+
+/**
+ * Whose version of a file resolves its conflict.
+ */
+export type ConflictSide = "task" | "base";
+
 export type CreateProject = { parent: string, name: string, };
 
 export type CreateTheme = { base: ThemeBase, colours: { [key in string]: string }, };
@@ -789,7 +847,7 @@ export type DaySpending = {
  */
 day: string, spending: Spending, };
 
-export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" };
+export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" } | { "kind": "job", chat: ChatId, command: string, } | { "kind": "rewrite", by: Rewriter, } | { "kind": "resolve", path: RelPath, };
 
 /**
  * When a message sent to a working agent reaches it.
@@ -1089,7 +1147,11 @@ files: boolean,
 /**
  * Go on in a copy of the chat that ends before that message.
  */
-fork: boolean, };
+fork: boolean, 
+/**
+ * Files to leave as they are.
+ */
+keep?: Array<RelPath>, };
 
 export type Halt = { "kind": "paused" } | { "kind": "interrupted" } | { "kind": "failed", error: Error | null, };
 
@@ -1255,6 +1317,10 @@ export type Land = { workspace: WorkspaceRef,
  */
 snapshot?: SnapshotId, 
 /**
+ * What `snapshot` was compared with in the review. By default, the task's start now.
+ */
+base?: SnapshotId, 
+/**
  * By default, the workspace's title.
  */
 message?: string, 
@@ -1278,24 +1344,48 @@ export type Landing = { "kind": "landed", commit: CommitId, branch: string, path
 /**
  * The specs that it left behind.
  */
-drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, } | { "kind": "checkFailed", command: string, 
+drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
+/**
+ * Set if the clean checkout in which it ran lacked the project's dependencies.
+ */
+setup: SetupProblem | null, } | { "kind": "checkFailed", command: string, 
 /**
  * None if it was stopped.
  */
-exitCode: number | null, output: string, };
+exitCode: number | null, output: string, findings: CheckFindings, };
 
 /**
  * What a landing of the workspace would involve.
  */
 export type LandingPlan = { 
 /**
- * Those made in the workspace, by the agent or the person.
+ * The local branch that would move, or `HEAD`. None if there is no such branch.
+ */
+target: string | null, 
+/**
+ * Those made in the workspace, by the agent or the person, or merged into it.
  */
 commits: number, 
 /**
+ * How many of them are other people's. With any, commits are kept and never squashed.
+ */
+othersCommits: number, 
+/**
  * Commits of the base that the workspace lacks.
  */
-behind: number, canPush: boolean, };
+behind: number, 
+/**
+ * Oldest first.
+ */
+carried: Array<CarriedCommit>, 
+/**
+ * Commits that the task started from and its base has dropped since. They do not land.
+ */
+dropped: number, canPush: boolean, 
+/**
+ * Keys of project.toml that mean nothing there.
+ */
+problems: Array<FileProblem>, };
 
 export type LandingState = "underway" | "landed" | "undone" | "interrupted";
 
@@ -1547,7 +1637,23 @@ chat: string | null, givenAt: number, };
 
 export type Picture = { image: Image, bytes: number, };
 
+export type PlanLanding = { workspace: WorkspaceRef, 
+/**
+ * By default, the workspace's base.
+ */
+onto?: string, };
+
 export type PlanStep = { step: string, status: StepStatus, };
+
+export type PlanUndo = { workspace: WorkspaceRef, 
+/**
+ * By default, the latest turn.
+ */
+steps?: Array<number>, 
+/**
+ * In place of `steps`: a chat's turns from one of the person's messages on.
+ */
+since?: AtEntry, };
 
 export type PointInTerminal = { terminal: TerminalId, at: Pointer, };
 
@@ -1598,6 +1704,10 @@ export type ProjectSettings = { setup: string, check: string, run: string, requi
  */
 include: string, 
 /**
+ * The folders that stay between checks, one a line. If it is left out, they stay as they are.
+ */
+cache?: string, 
+/**
  * The person's own choice: it is kept in the data directory, not in the repository.
  */
 afterTurn: AfterTurn, };
@@ -1611,6 +1721,10 @@ snapshots: number,
  * The bytes of the packages that its sandboxed commands downloaded.
  */
 caches: number, 
+/**
+ * The bytes of the clean checkouts in which its checks and hooks run.
+ */
+checkouts: number, 
 /**
  * Largest first. The person's own folders are left out.
  */
@@ -1668,6 +1782,10 @@ export type Push = { workspace: WorkspaceRef,
  * By default, the files as they are now.
  */
 snapshot?: SnapshotId, 
+/**
+ * What `snapshot` was compared with in the review. By default, the task's start now.
+ */
+base?: SnapshotId, 
 /**
  * For uncommitted work, and the request's title and text. By default, the workspace's title.
  */
@@ -1729,9 +1847,17 @@ export type Receipt = { outcome: Outcome, chat: ChatId,
  */
 workspace: string, workspaceId: WorkspaceId, 
 /**
- * None if the snapshot could not be taken.
+ * The files without the turn's own changes, and with them. None if no snapshot could be taken.
  */
-before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, commands: Array<CommandRun>, specs: TurnSpecs, usage: Usage, 
+before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, 
+/**
+ * The ignored and large files that it changed. An undo brings them back; they never land.
+ */
+ignored: Array<RelPath>, 
+/**
+ * What it changed or deleted that was too large to keep, so that no undo brings it back.
+ */
+notKept: Array<RelPath>, commands: Array<CommandRun>, specs: TurnSpecs, usage: Usage, 
 /**
  * USD; none when a price is unknown.
  */
@@ -1764,7 +1890,11 @@ name: string, };
 /**
  * How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.
  */
-export type Replayed = { "kind": "applied", paths: Array<RelPath>, left: Array<RelPath>, steps: Array<number>, } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "empty" };
+export type Replayed = { "kind": "applied", paths: Array<RelPath>, left: Array<RelPath>, steps: Array<number>, } | { "kind": "conflicts", paths: Array<RelPath>, 
+/**
+ * The later steps that changed those files. With none, the edits are the person's.
+ */
+laterSteps: Array<number>, } | { "kind": "empty" };
 
 export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
 
@@ -1779,6 +1909,18 @@ tokens: number, };
 export type RequestState = "draft" | "open" | "merged" | "closed";
 
 export type RequestWish = "none" | "draft" | "open";
+
+export type ResolveConflict = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * If that side has no such file, it is deleted.
+ */
+side: ConflictSide, };
+
+export type Retarget = { workspace: WorkspaceRef, 
+/**
+ * The branch that its work is to land on.
+ */
+base: string, };
 
 export type Reveal = { workspace: WorkspaceRef, 
 /**
@@ -1826,6 +1968,8 @@ export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } |
  * Newest first.
  */
 export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
+
+export type Rewriter = "hook" | "check" | "setup";
 
 export type Roles = { 
 /**
@@ -1904,7 +2048,11 @@ export type ScriptRun = { script: Script, command: string, state: JobState, star
 /**
  * The last 32 KiB that it printed, as plain text.
  */
-output: string, };
+output: string, 
+/**
+ * Of a check that has ended.
+ */
+findings: CheckFindings, };
 
 export type ScriptSignal = { script: Script, command: string, 
 /**
@@ -2017,6 +2165,11 @@ export type SettingsPage = { settings: ProjectSettings, suggestions: Array<Sugge
  * Keys that mean nothing to Signalbox.
  */
 problems: Array<FileProblem>, };
+
+/**
+ * Why a clean checkout may lack the project's dependencies.
+ */
+export type SetupProblem = { "kind": "missing", suggested: string | null, } | { "kind": "untrusted", command: string, } | { "kind": "failed", command: string, };
 
 export type Severity = "warning" | "error";
 
@@ -2225,7 +2378,7 @@ export type Step = { id: number, deed: Deed,
  */
 before: SnapshotId, after: SnapshotId, files: number, 
 /**
- * Files that are in `after` only because they stopped being skipped. An undo leaves them.
+ * Files whose earlier state could not be kept. An undo leaves them.
  */
 spared: Array<RelPath>, at: number, 
 /**
@@ -2425,6 +2578,12 @@ export type UnderWay = { turns: number,
  * Jobs, scripts, and terminals that run a program.
  */
 commands: number, };
+
+export type UndoPlan = { 
+/**
+ * The files that changed while a command ran. A save in an editor may be among them.
+ */
+byCommands: Array<RelPath>, };
 
 /**
  * A message handed back for the person to edit.

@@ -152,7 +152,15 @@ pub(super) fn receipt(receipt: &Receipt, json: bool) {
          ({cached} cached) · {cost}"
     ));
     receipt.files.iter().for_each(|file| say(output::file_line(file)));
+    for path in &receipt.ignored {
+        say(format_args!("  {DIM}{} (ignored or large: it never lands){DIM:#}", inert(path)));
+    }
     receipt.skipped.iter().for_each(output::skipped);
+    for path in &receipt.not_kept {
+        output::warn(format_args!(
+            "{path} was too large to keep, so an undo cannot bring it back."
+        ));
+    }
     receipt.specs.drifted.iter().for_each(output::drifted);
     let name = inert(&receipt.workspace);
     if receipt.outcome != Outcome::Succeeded {

@@ -211,5 +211,9 @@ async fn archiving_ends_a_script_and_setup_runs_again_only_for_what_did_not_come
     fs::File::create(task.path.join("huge.log")).unwrap().set_len(70 << 20).unwrap();
     workspace(&app, &["archive", "task", "--force"]).await;
     workspace(&app, &["restore", "task"]).await;
+    // It ran, and what it did to a kept file is a step that is undone.
+    assert_eq!(files.read("setup.log"), "ran\nran\n");
+    let step = app.cli(&["history", "-w", "task", "--json"]).await.json()[0]["id"].to_string();
+    assert_eq!(app.cli(&["redo", "-w", "task", &step]).await.code, 0);
     assert_eq!(files.read("setup.log"), "ran\nran\nran\n");
 }

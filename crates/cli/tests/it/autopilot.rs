@@ -147,7 +147,7 @@ async fn the_cap_covers_the_review_and_raising_it_lets_autopilot_go_on() {
 async fn it_resumes_after_a_crash_at_each_stage() {
     let mut app = project(None).await;
     let pause = Pause::new(&app.repository);
-    app.declare("check", &pause.command()).await;
+    app.declare("check", &format!("! grep -q new a.txt || {}", pause.command())).await;
     app.model.script([says("Starting").held("build")].into_iter().chain(builds("new\n")));
     app.model.script_for(REVIEW, [says("Reading").held("review"), says("Sound.")]);
     let chat = app.call::<call::autopilot_start>(task(3, None)).await.chat;

@@ -87,7 +87,13 @@ async fn going_back_takes_the_files_the_chat_or_both_and_one_redo_returns() {
     let (app, workspace, chat) = after_two_turns().await;
     let (files, sent) = (app.files(&workspace), messages(&app, &chat).await);
     let back = |chat: &ChatId, seq, files, fork| {
-        app.call::<call::history_go_back>(GoBack { chat: chat.clone(), seq, files, fork })
+        app.call::<call::history_go_back>(GoBack {
+            chat: chat.clone(),
+            seq,
+            files,
+            fork,
+            keep: None,
+        })
     };
 
     let fork = back(&chat, sent[1], false, true).await.forked.unwrap();
@@ -145,8 +151,13 @@ async fn a_hunk_a_file_and_a_rename_are_reverted_and_come_back() {
 #[tokio::test]
 async fn nothing_is_undone_under_a_running_turn_or_from_a_pruned_snapshot() {
     let (app, workspace, chat) = after_two_turns().await;
-    let undo =
-        || app.try_call::<call::history_undo>(AtSteps { workspace: at(&workspace), steps: None });
+    let undo = || {
+        app.try_call::<call::history_undo>(AtSteps {
+            workspace: at(&workspace),
+            steps: None,
+            keep: None,
+        })
+    };
     app.model.script([says("Wait").held("gate")]);
     let mut watch = app.watch_chat(&chat).await;
     app.send(&chat, "More").await;
@@ -163,22 +174,21 @@ async fn nothing_is_undone_under_a_running_turn_or_from_a_pruned_snapshot() {
 }
 
 #[tokio::test]
-async fn undo_leaves_a_large_file_that_the_turn_changed_or_committed() {
+async fn undo_brings_back_a_large_file_that_the_turn_changed_or_committed() {
     let app = TestApp::with_files([("a.txt", "a\n")]).await;
     let (workspace, chat) = app.task().await;
     let files = app.files(&workspace);
     files.write("data.bin", vec![b'd'; 3 << 20]);
     let grow =
         "echo more >> data.bin; mkdir -p .signalbox/context; echo x >> .signalbox/context/plan.md";
-    for (turn, command) in [grow.to_owned(), format!("{grow}; git add data.bin")].iter().enumerate()
-    {
+    for command in [grow.to_owned(), format!("{grow}; git add data.bin")] {
         app.model.script([calls("shell", json!({ "command": command })), says("Done.")]);
         app.turn(&chat, "Grow").await;
 
         assert_eq!(
             outcome(&app, &["undo"]).await,
-            json!([0, "applied", [".signalbox/context/plan.md"]])
+            json!([0, "applied", [".signalbox/context/plan.md", "data.bin"]])
         );
-        assert_eq!(files.read("data.bin").len(), (3 << 20) + 5 * (turn + 1));
+        assert_eq!(files.read("data.bin").len(), 3 << 20);
     }
 }

@@ -34,6 +34,8 @@ mod projects;
 mod pushing;
 #[cfg(unix)]
 mod queue;
+#[cfg(target_os = "linux")]
+mod races;
 mod records;
 #[cfg(target_os = "linux")]
 mod released;

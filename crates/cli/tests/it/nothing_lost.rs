@@ -85,7 +85,7 @@ impl Task {
     }
 
     async fn travel(&mut self, app: &TestApp, undo: bool, now: usize) -> &'static str {
-        let steps = AtSteps { workspace: at(&self.workspace), steps: None };
+        let steps = AtSteps { workspace: at(&self.workspace), steps: None, keep: None };
         let (outcome, turn) = if undo {
             let latest = self.turns.iter_mut().rfind(|turn| turn.undone.is_none());
             (app.call::<call::history_undo>(steps).await, latest)
@@ -104,9 +104,10 @@ impl Task {
             (&mut turn.before, &mut turn.after)
         };
         let Some(merged) = merge(*from, *file, *to) else {
-            assert_eq!(
-                outcome,
-                Replayed::Conflicts { paths: vec![model::RelPath::parse(&turn.path).unwrap()] }
+            let path = model::RelPath::parse(&turn.path).unwrap();
+            assert!(
+                matches!(&outcome, Replayed::Conflicts { paths, .. } if *paths == [path]),
+                "{outcome:?}"
             );
             return "conflict";
         };
@@ -154,7 +155,11 @@ impl Task {
             14..16 => {
                 self.secret = value;
                 folder.write(".env", value.to_string());
-                let request = ArchiveWorkspace { workspace: at(&self.workspace), discard: None };
+                let request = ArchiveWorkspace {
+                    workspace: at(&self.workspace),
+                    discard: None,
+                    spare_terminals: None,
+                };
                 let Archiving::Archived { workspace } =
                     app.call::<call::workspace_archive>(request).await
                 else {

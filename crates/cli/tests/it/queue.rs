@@ -139,7 +139,10 @@ async fn commits_are_squashed_or_kept_and_all_that_lands_is_the_persons_and_sign
         folder.write("a.txt", "moved\n");
         let moved = folder.commit("Move on");
         app.sign();
-        folder.script(".git/hooks/pre-commit", "git diff --cached --name-only > ../seen");
+        folder.script(
+            ".git/hooks/pre-commit",
+            &format!("git diff --cached --name-only > '{}'", folder.beside("seen").display()),
+        );
         let update = app.cli(&["workspace", "update", "-w", "task", "--json"]).await.json();
         assert_eq!((&update["paths"], files.read("a.txt")), (&json!(["a.txt"]), "moved\n".into()));
 
@@ -147,7 +150,7 @@ async fn commits_are_squashed_or_kept_and_all_that_lands_is_the_persons_and_sign
         assert_eq!(app.land("task", &more).await["paths"], json!(["one.txt", "two.txt"]));
 
         assert_eq!(history(folder, &format!("{moved}..main")), expected);
-        assert_eq!(files.read("../seen"), "one.txt\ntwo.txt\n");
+        assert_eq!(folder.read("../seen"), "one.txt\ntwo.txt\n");
         assert_eq!(
             (files.head(), files.status(), folder.status()),
             (folder.head(), "".into(), "".into())
@@ -278,5 +281,8 @@ async fn the_check_never_vouches_for_files_other_than_those_that_land() {
     assert_eq!((&stale["kind"], &stale["paths"]), (&json!("stale"), &json!(["a.txt"])));
 
     assert_eq!(app.land("task", &[]).await["paths"], json!(["a.txt"]));
-    assert_eq!(app.changed(&workspace).await, ["junit.xml"]);
+    assert_eq!(
+        (app.changed(&workspace).await, app.repository.read("a.txt")),
+        (vec![], "good\n".into())
+    );
 }

@@ -146,10 +146,46 @@ async fn a_broken_project_file_is_named_with_its_line_and_nothing_lands() {
         let land = app.cli(&["land", "-w", "task"]).await;
         assert!(land.code == 1 && land.stderr.contains("project.toml, line 2"), "{}", land.stderr);
     }
+    for toml in [
+        "\nchek = 'false'",
+        "[scripts]\ncheck = 'false'",
+        "[a.b]\nChecks = 'false'",
+        "\nrequire-fresh-specs = true",
+    ] {
+        app.repository.write(PROJECT_FILE, toml);
+        let land = app.cli(&["land", "-w", "task"]).await;
+        assert!(land.code == 1 && land.stderr.contains("project.toml, line 2"), "{}", land.stderr);
+        assert!(app.cli(&["trust"]).await.stderr.contains("project.toml:2: "), "{toml}");
+    }
     assert_eq!(app.repository.read("a.txt"), "old\n");
 
-    app.repository.write(PROJECT_FILE, "\n\nchek = 'npm test'\n");
-    assert!(app.cli(&["trust"]).await.stderr.contains("project.toml:3: \"chek\" is ignored"));
+    app.repository.write(PROJECT_FILE, "\n\ndeploy = 'later'\n");
+    let land = app.cli(&["land", "-w", "task"]).await;
+    assert!(
+        land.code == 0 && land.stderr.contains("project.toml:3: \"deploy\" is ignored"),
+        "{}",
+        land.stderr
+    );
+}
+
+#[tokio::test]
+async fn a_stray_key_in_config_toml_is_named_with_its_line() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    for (toml, said) in [
+        (
+            "\ndefualt_model = 'a/b'",
+            "line 2: \"defualt_model\" is not a setting, and may be a slip for default_model",
+        ),
+        ("\n[cap]\nday = 5", "line 2: \"cap\" is not a setting, and may be a slip for caps"),
+        (
+            "[mcp.notes]\ncommand = 'x'\nshared_keys = []",
+            "line 3: \"shared_keys\" does nothing under [mcp]",
+        ),
+    ] {
+        app.write_config(toml);
+        let listed = app.cli(&["models"]).await;
+        assert!(listed.code == 1 && listed.stderr.contains(said), "{}", listed.stderr);
+    }
 }
 
 #[tokio::test]

@@ -1,12 +1,12 @@
 use std::fs;
 use std::time::Duration;
 
-use model::{Landing, LossReason};
+use model::LossReason;
 use signalbox_git::{Archive, NewWorktree, Retention, Site};
 use testkit::TestRepository;
 
 use crate::worktrees::with_submodule;
-use crate::{Task, paths, shop};
+use crate::{Task, paths, scrub, shop};
 
 impl Task {
     fn archive(&self) -> Archive<'_> {
@@ -19,10 +19,7 @@ impl Task {
     }
 
     fn put_away(&self, discard: &[&str]) {
-        self.archive()
-            .save(&self.checkout, self.base.as_deref(), &paths(discard))
-            .unwrap()
-            .unwrap();
+        self.archive().save(&self.checkout, &self.survey(), &paths(discard)).unwrap().unwrap();
         self.store.repository().remove_worktree(self.path(), &self.checkout.git_dir).unwrap();
         self.store.forget(&self.checkout).unwrap();
         assert!(!self.path().exists());
@@ -30,8 +27,14 @@ impl Task {
 
     fn at_its_site<T>(&self, build: impl FnOnce(&Site) -> model::Result<T>) -> T {
         let parent = self.beside("worktrees");
-        build(&Site { parent: &parent, name: "task", reserved: &[], former: Some(self.path()) })
-            .unwrap()
+        build(&Site {
+            parent: &parent,
+            name: "task",
+            reserved: &[],
+            former: Some(self.path()),
+            claimed: &|_| Ok(()),
+        })
+        .unwrap()
     }
 
     fn restore(&self) -> NewWorktree {
@@ -51,11 +54,6 @@ impl Task {
         assert_eq!((made.warnings, &*made.checkout.root), (Vec::new(), self.path()));
         assert_eq!(state(), before);
     }
-}
-
-fn scrub(project: &TestRepository) {
-    project.git(&["reflog", "expire", "--expire=now", "--all"]);
-    project.git(&["gc", "-q", "--prune=now"]);
 }
 
 #[test]
@@ -131,7 +129,9 @@ fn large_ignored_folders_are_named_and_nothing_is_saved_until_they_may_go() {
     fs::File::create(task.path().join("deps.env/huge")).unwrap().set_len(65 << 20).unwrap();
 
     assert_eq!(task.losses(), [("deps.env".into(), LossReason::Ignored)]);
-    assert!(task.archive().save(&task.checkout, None, &paths(&["other"])).unwrap().is_err());
+    assert!(
+        task.archive().save(&task.checkout, &task.survey(), &paths(&["other"])).unwrap().is_err()
+    );
     assert!(!task.archive().folder.exists());
 
     task.put_away(&["deps.env"]);
@@ -169,7 +169,7 @@ fn an_unfinished_merge_comes_back_and_an_unfinished_rebase_is_named() {
     task.write("a.txt", "task\n");
     project.write("a.txt", "main\n");
     project.commit("Move on");
-    assert_eq!(task.land(), Landing::Conflicts { paths: paths(&["a.txt"]) });
+    assert_eq!(task.land(), crate::landing::conflict("a.txt", model::ConflictKind::Markers));
 
     task.survives(|| scrub(&project));
     task.write("a.txt", "both\n");
@@ -183,7 +183,8 @@ fn an_unfinished_merge_comes_back_and_an_unfinished_rebase_is_named() {
 fn a_status_that_cannot_be_read_or_a_lock_stops_the_archive() {
     let project = shop();
     let task = Task::new(&project);
-    let refusal = || task.archive().save(&task.checkout, None, &[]).unwrap_err().message;
+    let survey = task.survey();
+    let refusal = || task.archive().save(&task.checkout, &survey, &[]).unwrap_err().message;
     task.git(&["worktree", "lock", "."]);
     assert!(refusal().contains("locked"));
     task.git(&["worktree", "unlock", "."]);
@@ -248,4 +249,33 @@ fn a_snapshot_of_a_half_deleted_folder_does_not_hide_the_whole_one() {
     let recovered = task.at_its_site(|site| task.store.rebuild(site, Some("task"), None));
 
     assert_eq!(recovered.last_deletions, Some([halves[1].clone(), whole]));
+}
+
+#[test]
+fn empty_folders_and_the_indexs_marks_come_back() {
+    let task = Task::new(&shop());
+    fs::create_dir_all(task.path().join("empty/inner")).unwrap();
+    task.write("intended.txt", "soon\n");
+    task.git(&["add", "-N", "intended.txt"]);
+    task.git(&["update-index", "--skip-worktree", "a.txt"]);
+    task.git(&["update-index", "--assume-unchanged", "b.txt"]);
+    task.write("a.txt", "local\n");
+    let marks = task.git(&["ls-files", "-v"]);
+
+    task.survives(|| {});
+
+    assert!(task.has("empty/inner"));
+    assert_eq!((task.git(&["ls-files", "-v"]), task.read("a.txt")), (marks, "local\n".into()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_that_is_too_long_to_read_is_named() {
+    let task = Task::new(&shop());
+    let nest =
+        format!("for i in $(seq 80); do mkdir {0}; cd {0}; done; echo z > deep", "d".repeat(60));
+    let made =
+        std::process::Command::new("bash").args(["-c", &nest]).current_dir(task.path()).status();
+    assert!(made.unwrap().success());
+    assert!(matches!(task.losses()[..], [(_, LossReason::Unreadable)]));
 }

@@ -1,5 +1,4 @@
-use model::{ErrorCode, Landing};
-use signalbox_git::LandRequest;
+use model::{Conflict, ConflictKind, ConflictSide, ErrorCode, Landing};
 use testkit::TestRepository;
 
 use crate::{Task, paths, shop};
@@ -10,6 +9,10 @@ fn edited() -> (TestRepository, Task) {
     let task = Task::new(&project);
     task.write("a.txt", "task\n");
     (project, task)
+}
+
+pub(crate) fn conflict(path: &str, kind: ConflictKind) -> Landing {
+    Landing::conflicts(vec![Conflict { path: paths(&[path]).remove(0), kind }])
 }
 
 #[test]
@@ -59,7 +62,7 @@ fn a_change_after_the_review_is_stale() {
     let reviewed = task.snapshot();
     task.write("late.txt", "late\n");
 
-    let landing = task.store.land(&LandRequest { reviewed: Some(&reviewed), ..task.request() });
+    let landing = task.try_land(|it| it.reviewed = Some(reviewed));
 
     assert_eq!(
         landing,
@@ -74,13 +77,13 @@ fn conflicts_stay_in_the_worktree_until_the_files_are_edited() {
     project.write("a.txt", "base\n");
     project.write("other.txt", "other\n");
     let head = project.commit("Collide");
-    let conflicts = Landing::Conflicts { paths: paths(&["a.txt"]) };
+    let conflicts = conflict("a.txt", ConflictKind::Markers);
 
     assert_eq!(task.land(), conflicts);
     assert_eq!(task.land(), conflicts);
     task.git(&["add", "-A"]);
     assert_eq!(task.land(), conflicts);
-    assert!(task.read("a.txt").starts_with("<<<<<<< HEAD\ntask\n"));
+    assert!(task.read("a.txt").starts_with("<<<<<<< signalbox-task"));
     assert_eq!((project.head(), project.status()), (head, "".into()));
 
     task.write("a.txt", "both\n");
@@ -95,7 +98,7 @@ fn a_conflict_without_markers_does_not_land_by_trying_again() {
     task.write("b.txt", "task\n");
     project.remove("a.txt");
     project.commit("Delete");
-    let conflicts = Landing::Conflicts { paths: paths(&["a.txt"]) };
+    let conflicts = conflict("a.txt", ConflictKind::DeletedByBase);
 
     assert_eq!([task.land(), task.land()], [conflicts.clone(), conflicts]);
 
@@ -150,8 +153,9 @@ fn an_ignored_file_in_the_workspace_is_not_overwritten_by_the_base() {
     project.git(&["add", "-f", "local.env"]);
     project.commit("Track it");
 
-    assert_eq!(task.land(), Landing::LocalEdits { paths: paths(&["local.env"]) });
-    assert_eq!(task.read("local.env"), "mine\n");
+    assert_eq!(task.update(), model::BaseChange::LocalEdits { paths: paths(&["local.env"]) });
+    task.lands(&["a.txt"]);
+    assert_eq!([task.read("local.env"), project.read("local.env")], ["mine\n", "committed\n"]);
 }
 
 #[test]
@@ -176,7 +180,7 @@ fn skipped_files_stop_a_landing_until_they_may_stay_behind() {
     task.write("data.bin", vec![0; 3 << 20]);
     assert_eq!(task.land(), Landing::SkippedFiles { paths: paths(&["data.bin"]) });
 
-    let landing = task.store.land(&LandRequest { leave_skipped: true, ..task.request() });
+    let landing = task.try_land(|it| it.leave_skipped = true);
 
     assert!(matches!(landing, Ok(Landing::Landed { .. })));
     assert!(task.has("data.bin") && !project.has("data.bin"));
@@ -196,7 +200,7 @@ fn the_project_folders_hook_blocks_with_its_output_and_the_agents_copy_never_run
     let reviewed = task.snapshot();
 
     let output = "lint: .githooks/pre-commit a.txt".into();
-    assert_eq!(task.land(), Landing::HookFailed { output });
+    assert_eq!(task.land(), Landing::HookFailed { output, setup: None });
 
     assert_eq!((project.head(), project.read(".git/config")), (head, config));
     assert_eq!((task.head(), task.snapshot()), (own, reviewed));
@@ -218,15 +222,25 @@ fn what_a_hook_rewrites_is_reviewed_again() {
 fn a_base_that_moves_during_the_hooks_is_merged_again_but_not_for_ever() {
     let (project, task) = edited();
     project.git(&["switch", "-q", "-c", "elsewhere"]);
-    let restless = "git update-ref refs/heads/main $(git commit-tree main^{tree} -p main -m More)";
-    project.script(".git/hooks/pre-commit", restless);
-    assert_eq!(task.store.land(&task.request()).unwrap_err().code, ErrorCode::Busy);
-    assert_eq!(project.git(&["log", "--format=%s", "main"]), "More\nMore\nMore\nStart");
+    let in_project = format!(
+        "env -u GIT_DIR -u GIT_WORK_TREE -u GIT_INDEX_FILE git -C '{}'",
+        project.path().display()
+    );
+    let more = format!("$({in_project} commit-tree main^{{tree}} -p main -m More)");
+    project.script(
+        ".git/hooks/pre-commit",
+        &format!("{in_project} update-ref refs/heads/main {more}"),
+    );
+    assert_eq!(task.try_land(|_| {}).unwrap_err().code, ErrorCode::Busy);
+    assert!(!project.git(&["log", "--format=%s", "main"]).contains("task"));
 
     project.git(&["merge", "-q", "main"]);
     project.write("b.txt", "theirs\n");
     let theirs = project.commit("Meanwhile");
-    project.script(".git/hooks/pre-commit", "git update-ref refs/heads/main elsewhere");
+    project.script(
+        ".git/hooks/pre-commit",
+        &format!("{in_project} update-ref refs/heads/main elsewhere"),
+    );
     task.lands(&["a.txt"]);
 
     assert_eq!(
@@ -242,7 +256,7 @@ fn the_commit_is_signed_and_a_signer_that_fails_loses_nothing() {
     project.script(&signer, "exit 2");
     project.git(&["config", "commit.gpgSign", "true"]);
     project.git(&["config", "gpg.program", signer.to_str().unwrap()]);
-    let error = task.store.land(&task.request()).unwrap_err();
+    let error = task.try_land(|_| {}).unwrap_err();
     assert!(error.message.contains("failed to sign"), "{error}");
     assert_eq!(task.status(), " M a.txt");
 
@@ -257,31 +271,147 @@ fn the_commit_is_signed_and_a_signer_that_fails_loses_nothing() {
 fn a_missing_identity_or_base_is_explained() {
     let (project, task) = edited();
     project.git(&["config", "user.name", ""]);
-    let error = task.store.land(&task.request()).unwrap_err();
+    let error = task.try_land(|_| {}).unwrap_err();
     assert!(error.hint.unwrap().contains("user.name"));
 
-    project.git(&["branch", "-m", "trunk"]);
+    project.git(&["switch", "-q", "-c", "trunk"]);
+    project.git(&["branch", "-D", "main"]);
 
     assert_eq!(task.changes(), ["Modified a.txt +1 -1"]);
-    assert!(task.store.land(&task.request()).unwrap_err().hint.unwrap().contains("--onto"));
+    assert!(task.try_land(|_| {}).unwrap_err().hint.unwrap().contains("--onto"));
 }
 
 #[test]
 fn a_base_in_the_middle_of_a_rebase_is_left_alone() {
     let (project, task) = edited();
     project.git(&["-c", "sequence.editor=echo break >", "rebase", "-q", "-i", "HEAD"]);
-    let error = task.store.land(&task.request()).unwrap_err();
+    let error = task.try_land(|_| {}).unwrap_err();
     assert_eq!(error.message, "The branch main is in the middle of a rebase.");
 }
 
 #[test]
 fn a_branch_of_the_persons_keeps_its_commits() {
-    let (project, task) = edited();
+    let (project, mut task) = edited();
     let theirs = task.commit("By hand");
+    task.branch = None;
 
-    task.store.land(&LandRequest { own_branch: None, ..task.request() }).unwrap();
+    task.land();
 
     task.git(&["merge-base", "--is-ancestor", &theirs, "HEAD"]);
     assert_eq!(task.changes(), [""; 0]);
     assert_eq!(project.git(&["rev-list", "--count", "main"]), "2");
+}
+
+#[test]
+fn a_file_that_the_base_deleted_is_kept_or_deleted_by_choice() {
+    for (side, landed) in
+        [(ConflictSide::Task, &["a.txt", "b.txt"][..]), (ConflictSide::Base, &["b.txt"])]
+    {
+        let (project, task) = edited();
+        task.write("b.txt", "task\n");
+        project.remove("a.txt");
+        project.commit("Delete");
+        assert_eq!(task.land(), conflict("a.txt", ConflictKind::DeletedByBase));
+
+        for _twice in 0..2 {
+            task.store
+                .resolve(&task.checkout, &task.survey(), (&paths(&["a.txt"])[0], side), &task)
+                .unwrap();
+        }
+
+        task.lands(landed);
+        assert_eq!(project.has("a.txt"), side == ConflictSide::Task);
+    }
+}
+
+#[test]
+fn our_markers_never_land_however_the_merge_ended_and_a_tasks_own_text_does() {
+    let (project, task) = edited();
+    project.write("a.txt", "base\n");
+    project.commit("Collide");
+    task.land();
+    task.git(&["mv", "-f", "b.txt", "c.txt"]);
+    task.commit("Markers and all");
+    task.git(&["mv", "a.txt", "moved.txt"]);
+    assert_eq!(task.land(), conflict("moved.txt", ConflictKind::Markers));
+
+    task.write("moved.txt", "<<<<<<< HEAD\nan example\n=======\nof a conflict\n>>>>>>> main\n");
+    task.lands(&["a.txt", "c.txt", "moved.txt"]);
+}
+
+#[test]
+fn a_refusal_leaves_the_branch_the_index_and_the_repository_as_they_were() {
+    let (project, task) = edited();
+    task.commit("The agent's own");
+    task.write("b.txt", "staged\n");
+    task.git(&["add", "b.txt"]);
+    task.write("b.txt", "unstaged\n");
+    project.write("other.txt", "moved on\n");
+    project.commit("Move on");
+    project.script(".git/hooks/commit-msg", "git branch --show-current; cat other.txt; exit 1");
+    let state =
+        || (task.head(), task.status(), task.git(&["diff"]), project.git(&["count-objects"]));
+    let before = state();
+
+    assert_eq!(task.land(), Landing::HookFailed { output: "task\nmoved on".into(), setup: None });
+
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn the_message_is_the_one_that_the_hooks_leave() {
+    let (project, task) = edited();
+    project.script(
+        ".git/hooks/commit-msg",
+        r#"printf '\nOn: %s\n' $(git branch --show-current) >> "$1""#,
+    );
+    task.lands(&["a.txt"]);
+    assert_eq!(project.git(&["log", "-1", "--format=%B"]), "#12 Do the task\n\nOn: task");
+}
+
+#[test]
+fn a_file_that_git_was_told_not_to_look_at_is_in_the_way_too() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let (project, task) = edited();
+        project.git(&["update-index", flag, "a.txt"]);
+        project.write("a.txt", "mine\n");
+        assert_eq!(task.land(), Landing::LocalEdits { paths: paths(&["a.txt"]) });
+        assert_eq!(project.read("a.txt"), "mine\n");
+    }
+}
+
+#[test]
+fn a_lock_that_another_git_keeps_is_named_and_left() {
+    let (project, task) = edited();
+    project.write(".git/index.lock", "theirs");
+    let error = task.try_land(|_| {}).unwrap_err();
+    assert_eq!((error.code, project.read(".git/index.lock")), (ErrorCode::Busy, "theirs".into()));
+    assert_eq!((project.read("a.txt"), task.changes().len()), ("a\n".into(), 1));
+}
+
+#[test]
+fn undoing_a_landing_beside_conflicting_newer_work_changes_nothing() {
+    let (project, task) = edited();
+    task.lands(&["a.txt"]);
+    project.write("new.txt", "base\n");
+    project.commit("Add");
+    task.write("new.txt", "task\n");
+    let state = || (project.head(), task.head(), task.status(), task.changes());
+    let before = state();
+
+    assert_eq!(task.undo_landing(), model::BaseChange::Conflicts { paths: paths(&["new.txt"]) });
+
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_landing_that_was_reset_away_by_hand_is_given_back_by_its_undo() {
+    let (project, task) = edited();
+    task.lands(&["a.txt"]);
+    project.git(&["reset", "-q", "--hard", "HEAD^"]);
+    assert_eq!(task.changes(), [""; 0]);
+
+    task.undo_landing();
+
+    task.lands(&["a.txt"]);
 }

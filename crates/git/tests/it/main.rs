@@ -1,16 +1,27 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod archives;
+mod authors;
+mod clean;
 mod context;
 mod landing;
 mod replays;
 mod repositories;
 mod snapshots;
+mod starts;
 mod worktrees;
 
-use model::{FileChange, Landing, RelPath, SnapshotId};
+use std::cell::RefCell;
+
+use model::{
+    BaseChange, CommitId, Fact, FileChange, LandedRange, Landing, Operation, RelPath, Result,
+    SnapshotId, Start,
+};
 use process::Environment;
-use signalbox_git::{Checkout, Gate, Git, LandRequest, Repository, Site, Store, Survey};
+use signalbox_git::{
+    Checkout, CleanCheckout, Contents, Gate, Git, Hooked, Journal, LandRequest, Repository, Site,
+    Store, Survey, Trial, Worktree,
+};
 use testkit::TestRepository;
 
 fn environment(folder: &TestRepository) -> Environment {
@@ -34,10 +45,6 @@ fn brief(files: &[FileChange]) -> Vec<String> {
     files.iter().map(|f| format!("{:?} {} +{} -{}", f.status, f.path, f.added, f.removed)).collect()
 }
 
-struct Open;
-
-impl Gate for Open {}
-
 /// A working tree with its project's store. It derefs to the helpers for its files.
 struct Task {
     files: TestRepository,
@@ -46,6 +53,36 @@ struct Task {
     branch: Option<String>,
     base: Option<String>,
     warnings: Vec<String>,
+    /// What a host would keep in its database.
+    start: RefCell<Option<Start>>,
+    landed: RefCell<Vec<LandedRange>>,
+}
+
+impl Journal for Task {
+    fn record(&self, facts: &[Fact], _: Option<&Operation>) -> Result<()> {
+        for fact in facts {
+            match fact {
+                Fact::Start(start) => drop(self.start.replace(Some(start.clone()))),
+                Fact::Landed(range) => self.landed.borrow_mut().push(range.clone()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Gate for Task {
+    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
+        Ok(Ok(Vec::new()))
+    }
+
+    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>> {
+        self.clean(trial.tree, trial.parent).try_commit(&self.store, trial).map(Ok)
+    }
+
+    fn check(&self, _: &SnapshotId, _: &CommitId) -> Result<Option<Landing>> {
+        Ok(None)
+    }
 }
 
 impl std::ops::Deref for Task {
@@ -61,13 +98,17 @@ impl Task {
         let found = Repository::discover(&git(project), project.path()).unwrap();
         let store = Store::open(found.repository, &project.beside("store")).unwrap();
         let (files, checkout) = (project.clone(), found.checkout);
-        Self { files, store, checkout, branch: None, base: None, warnings: Vec::new() }
+        let (branch, base, warnings, start, landed) = Default::default();
+        Self { files, store, checkout, branch, base, warnings, start, landed }
     }
 
     fn try_new(project: &TestRepository, name: &str, base: Option<&str>) -> model::Result<Self> {
         let store = Self::in_place(project).store;
-        let site = Site { parent: &project.beside("worktrees"), name, reserved: &[], former: None };
+        let parent = &project.beside("worktrees");
+        let site = Site { parent, name, reserved: &[], former: None, claimed: &|_| Ok(()) };
         let made = store.repository().add_worktree(&site, base)?;
+        let (commit, kind) = made.start.unwrap();
+        let start = Start::new(commit.clone(), store.tree_of(Some(&commit))?, kind);
         Ok(Self {
             files: project.at(&made.checkout.root),
             store,
@@ -75,6 +116,8 @@ impl Task {
             branch: Some(made.branch),
             base: made.base,
             warnings: made.warnings,
+            start: Some(start).into(),
+            landed: RefCell::default(),
         })
     }
 
@@ -82,8 +125,20 @@ impl Task {
         Self::try_new(project, "task", None).unwrap()
     }
 
+    fn worktree(&self) -> Worktree {
+        let (checkout, start) = (self.checkout.clone(), self.start.borrow().clone());
+        Worktree { checkout, base: self.base.clone(), start, own_branch: self.branch.clone() }
+    }
+
     fn survey(&self) -> Survey {
-        self.store.survey(&self.checkout, self.base.as_deref()).unwrap()
+        let survey = self.store.survey(&self.worktree()).unwrap();
+        survey.start_to_record.iter().for_each(|it| drop(self.start.replace(Some(it.clone()))));
+        survey
+    }
+
+    fn clean(&self, tree: &SnapshotId, parent: &CommitId) -> CleanCheckout {
+        let contents = Contents { tree, parent: Some(parent), branch: self.branch.as_deref() };
+        CleanCheckout::fill(&self.store, &self.beside("clean"), &contents).unwrap()
     }
 
     fn snapshot(&self) -> SnapshotId {
@@ -105,21 +160,44 @@ impl Task {
         Ok(String::from_utf8(blob.unwrap().bytes.unwrap()).unwrap())
     }
 
-    fn request(&self) -> LandRequest<'_> {
-        LandRequest {
-            checkout: &self.checkout,
-            base: self.base.as_deref(),
-            reviewed: None,
-            message: "#12 Do the task",
-            leave_skipped: false,
-            keep_commits: false,
-            own_branch: self.branch.as_deref(),
-            gate: &Open,
-        }
+    /// Lands, or with `Store::push` pushes, after `change` has had its say.
+    fn try_with<T>(
+        &self,
+        send: fn(&Store, &LandRequest) -> Result<T>,
+        change: impl FnOnce(&mut Wish),
+    ) -> Result<T> {
+        let mut wish = Wish::default();
+        change(&mut wish);
+        send(
+            &self.store,
+            &LandRequest {
+                worktree: &self.worktree(),
+                onto: wish.onto,
+                reviewed: wish.reviewed.as_ref(),
+                reviewed_base: wish.reviewed_base.as_ref(),
+                message: "#12 Do the task",
+                leave_skipped: wish.leave_skipped,
+                keep_commits: wish.keep_commits,
+                gate: self,
+            },
+        )
+    }
+
+    fn try_land(&self, change: impl FnOnce(&mut Wish)) -> Result<Landing> {
+        self.try_with(Store::land, change)
     }
 
     fn land(&self) -> Landing {
-        self.store.land(&self.request()).unwrap()
+        self.try_land(|_| {}).unwrap()
+    }
+
+    fn update(&self) -> BaseChange {
+        self.store.update(&self.worktree(), "Do the task", self).unwrap()
+    }
+
+    fn undo_landing(&self) -> BaseChange {
+        let landed = self.landed.borrow().last().unwrap().clone();
+        self.store.unland(&self.worktree(), (1, &landed), self).unwrap()
     }
 
     #[track_caller]
@@ -130,4 +208,19 @@ impl Task {
         }
         assert_eq!(self.changes(), [""; 0]);
     }
+}
+
+#[derive(Default)]
+struct Wish {
+    onto: Option<&'static str>,
+    reviewed: Option<SnapshotId>,
+    reviewed_base: Option<SnapshotId>,
+    leave_skipped: bool,
+    keep_commits: bool,
+}
+
+/// Lets go of every commit that no branch holds.
+fn scrub(project: &TestRepository) {
+    project.git(&["reflog", "expire", "--expire=now", "--all"]);
+    project.git(&["gc", "-q", "--prune=now"]);
 }

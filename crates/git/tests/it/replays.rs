@@ -15,8 +15,9 @@ impl Task {
 
     /// The paths that were written, or those that conflict.
     pub(crate) fn replay(&self, change: [&SnapshotId; 2]) -> Result<Vec<RelPath>, Vec<RelPath>> {
-        let plan = self.store.plan_replay(&self.checkout, &self.survey(), &[change]).unwrap()?;
-        Ok(self.store.replay(&self.checkout, plan).unwrap())
+        let change = change.map(SnapshotId::clone).into();
+        let plan = self.store.plan_replay(&self.checkout, &[change], &[]).unwrap()?;
+        Ok(self.store.replay(&self.checkout, plan, Vec::new(), self).unwrap())
     }
 
     pub(crate) fn undo(
@@ -181,7 +182,8 @@ fn a_write_that_fails_puts_the_other_files_back() {
     let turn =
         task.turn(|| ["a.txt", "made", "z"].iter().for_each(|it| task.write(it, "second\n")));
 
-    let plan = task.store.plan_replay(&task.checkout, &task.survey(), &[[&turn[1], &turn[0]]]);
-    assert!(task.store.replay(&task.checkout, plan.unwrap().unwrap()).is_err());
+    let plan =
+        task.store.plan_replay(&task.checkout, &[[turn[1].clone(), turn[0].clone()].into()], &[]);
+    assert!(task.store.replay(&task.checkout, plan.unwrap().unwrap(), Vec::new(), &task).is_err());
     assert_eq!(task.snapshot(), turn[1]);
 }

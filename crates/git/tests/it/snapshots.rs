@@ -205,7 +205,7 @@ fn a_broken_index_is_an_error_and_never_reads_as_clean() {
     let task = Task::new(&shop());
     task.snapshot();
     task.write(task.checkout.git_dir.join("index"), "not an index");
-    assert_eq!(task.store.survey(&task.checkout, None).err().unwrap().code, ErrorCode::Git);
+    assert_eq!(task.store.survey(&task.worktree()).err().unwrap().code, ErrorCode::Git);
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl Shift {
         let spec_server = spec_server(&workspace, &environment).await?;
         let outline = host.spec_outline(&workspace).await?;
 
-        let Snapshot { id: before, skipped } = host.snapshot(&workspace).await?;
+        let Snapshot { id: before, skipped } = self.begin_changes(&chat, &workspace).await?;
         let model = agent_id(&program.agent.name);
         let journal = ChatJournal {
             host,
@@ -75,7 +75,9 @@ impl Shift {
             Errand::Answer => None,
             Errand::Compact { focus } => Some(format!("/compact {focus}").trim_end().to_owned()),
         };
-        let ended = turn.run(command).await;
+        // It writes with tools of its own, so all of its turn counts as one command.
+        let ended =
+            agent::witnessed(Some(&host.authors(&workspace).await?), turn.run(command)).await;
 
         let Memory { session, choices, offered } = memory;
         offered.into_iter().for_each(|options| host.note_offer(&program.agent.name, options));

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::journal::ChatJournal;
 use super::live::{LiveChat, Running, Sender};
 use super::questions::Asker;
+use super::receipt::Summary;
 use super::team::Part;
 use crate::lease::WriteLease;
 use crate::specs::Reminders;
@@ -91,9 +92,9 @@ impl Shift {
     }
 
     /// Logs the receipt. True if a queued message starts another turn.
-    async fn close(&self, receipt: Result<Entry>, outcome: Outcome) -> Result<bool> {
+    async fn close(&self, receipt: Result<Summary>, outcome: Outcome) -> Result<bool> {
         let Self { host, live, .. } = self;
-        let logged = host.commit(&live.id, receipt?).await?;
+        let logged = host.commit_receipt(receipt?).await?;
         let chat = live.id.clone();
         let waiting = !host.db(move |db| db.queued(&chat)).await?.is_empty();
         let goes_on = waiting && outcome == Outcome::Succeeded && !self.stop.is_cancelled();
@@ -115,6 +116,11 @@ impl Shift {
                 return (None, Ok(()));
             }
             self.set_state(ChatState::Working { since: now() }).await;
+        }
+        if let Some(held) = &lease
+            && let Err(cause) = host.settle(held, &live.workspace).await
+        {
+            return (lease, Err(cause));
         }
         let ended = tokio::select! {
             ended = AssertUnwindSafe(self.converse(errand)).catch_unwind() => ended,
@@ -141,8 +147,11 @@ impl Shift {
         let guidance = host.guidance(&workspace).await?;
         let mut bench = host.bench(&chat, &workspace, &sender.environment).await?;
         bench.skill_folders.extend(guidance.usable().filter_map(|it| Some(it.folder()?.into())));
+        if !chat.read_only {
+            bench.witness = Some(Arc::new(host.authors(&workspace).await?));
+        }
         let mut tools = self.tools(&workspace, &model, &bench).await?;
-        let servers = self.servers(&workspace, &part).await?;
+        let servers = self.servers(&workspace, &part, bench.witness.clone()).await?;
         part.equip(&mut tools, host, (&chat, &workspace), &guidance, sender);
         tools.extend(servers.tools);
         let mut prompts = self.prompts(&workspace, guidance).await?;
@@ -151,7 +160,7 @@ impl Shift {
         prompts.opening.extend(host.spec_outline(&workspace).await?);
         prompts.opening.extend(servers.prompt);
 
-        let Snapshot { id: before, skipped } = host.snapshot(&workspace).await?;
+        let Snapshot { id: before, skipped } = self.begin_changes(&chat, &workspace).await?;
         let journal = ChatJournal {
             host,
             live,
@@ -181,13 +190,40 @@ impl Shift {
         }
     }
 
+    /// Opens the turn's record of its changes, and returns the files that it begins with.
+    pub(super) async fn begin_changes(
+        &self,
+        chat: &store::Chat,
+        workspace: &Workspace,
+    ) -> Result<Snapshot> {
+        let Self { host, live, sender, .. } = self;
+        if chat.tie() == Some(model::Tie::Background) {
+            return host.snapshot(workspace).await;
+        }
+        let (id, is_nested) = (live.id.clone(), live.guest);
+        let began = host
+            .authors(workspace)
+            .await?
+            .with(move |authors| authors.begin_turn(&id, is_nested))
+            .await?;
+        if !chat.read_only {
+            host.warm_checkout(workspace, &sender.environment);
+        }
+        Ok(began)
+    }
+
     /// A stop does not wait for them to start.
-    async fn servers(&self, workspace: &Workspace, part: &Part) -> Result<mcp::Offer> {
+    async fn servers(
+        &self,
+        workspace: &Workspace,
+        part: &Part,
+        witness: Option<Arc<dyn agent::Witness>>,
+    ) -> Result<mcp::Offer> {
         let Some(allows) = part.mcp_filter() else { return Ok(Default::default()) };
         let Self { host, live, sender, stop } = self;
         let person = Arc::new(Asker::new(host.clone(), live.clone(), sender.unattended));
         let (read_only, output_dir) = (part.read_only, host.output_dir(&live.id));
-        let caller = mcp::Caller { person, read_only, allows, output_dir };
+        let caller = mcp::Caller { person, read_only, allows, output_dir, witness };
         host.mcp_offer(workspace, &live.id, &sender.environment, caller, stop).await
     }
 

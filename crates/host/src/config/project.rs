@@ -4,17 +4,21 @@
 use std::path::{Path, PathBuf};
 
 use git::INCLUDE_FILE;
-use model::{Error, ErrorCode, FileProblem, ProjectId, Result};
+use model::{Error, FileProblem, ProjectId, Result};
 use protocol::{ProjectSettings, Script};
 use serde::Deserialize;
 use toml_edit::{Document, DocumentMut};
 
 use super::edit::set;
-use super::{ConfigFile, line_at};
+use super::{ConfigFile, line_at, strays};
 use crate::{Host, blocking};
 
 pub(crate) const PROJECT_FILE: &str = ".signalbox/project.toml";
 const FRESH_SPECS: &str = "require_fresh_specs";
+const CACHE: &str = "cache";
+const KEYS: [&str; 5] = ["setup", "check", "run", CACHE, FRESH_SPECS];
+/// The keys without which a landing would let more through.
+const GATES: [&str; 2] = ["check", FRESH_SPECS];
 const LONGEST_COMMAND: usize = 16 << 10;
 
 #[derive(Default, Deserialize)]
@@ -24,9 +28,14 @@ pub(crate) struct ProjectFile {
     check: String,
     run: String,
     pub require_fresh_specs: bool,
-    /// Keys that mean nothing here. A newer version may know them, so they stop nothing.
+    /// gitignore patterns for what stays in a clean checkout between checks.
+    pub cache: Vec<String>,
+    /// Keys that mean nothing here. A newer version may know them, so most stop nothing.
     #[serde(skip)]
     pub unknown: Vec<FileProblem>,
+    /// The first of them that was meant to hold a landing back.
+    #[serde(skip)]
+    lost_gate: Option<FileProblem>,
 }
 
 impl ProjectFile {
@@ -47,19 +56,28 @@ impl ProjectFile {
             message: format!("{}.", message.trim().replace('\n', "; ")),
         };
         let document = Document::parse(source).map_err(|why| at(why.span(), why.message()))?;
-        let mut unknown = Vec::new();
         for (key, item) in document.iter() {
-            let span = document.key(key).and_then(|key| key.span());
             if item.as_str().is_some_and(|text| text.len() > LONGEST_COMMAND) {
+                let span = document.key(key).and_then(|key| key.span());
                 return Err(at(span, &format!("{key} is over 16 KiB; move it to a script file")));
             }
-            if key != FRESH_SPECS && Script::ALL.iter().all(|script| script.name() != key) {
-                let known = format!("setup, check, run and {FRESH_SPECS}");
-                unknown.push(at(span, &format!("{key:?} is ignored; the keys are {known}")));
+        }
+        let (mut unknown, mut lost_gate) = (Vec::new(), None);
+        for stray in strays::find(document.as_table(), &KEYS, &[]) {
+            let problem = at(stray.span, &stray.message);
+            let is_lost = |key: &str| GATES.contains(&key) && !document.contains_key(key);
+            if stray.meant.is_some_and(is_lost) {
+                lost_gate.get_or_insert(problem.clone());
             }
+            unknown.push(problem);
         }
         let file = Self::deserialize(toml_edit::de::Deserializer::from(document));
-        Ok(Self { unknown, ..file.map_err(|why| at(why.span(), why.message()))? })
+        Ok(Self { unknown, lost_gate, ..file.map_err(|why| at(why.span(), why.message()))? })
+    }
+
+    /// A check that is misplaced or misspelt must not pass for none.
+    pub(crate) fn require_readable_gates(&self) -> Result<()> {
+        self.lost_gate.clone().map_or(Ok(()), |problem| Err(unusable(problem)))
     }
 }
 
@@ -100,6 +118,12 @@ impl ProjectFiles {
         if settings.require_fresh_specs != old.require_fresh_specs {
             set(document.as_table_mut(), FRESH_SPECS, settings.require_fresh_specs.into());
         }
+        let listed = |lines: &String| -> Vec<String> {
+            lines.lines().map(tidy).filter(|line| !line.is_empty()).collect()
+        };
+        if let Some(cache) = settings.cache.as_ref().map(listed).filter(|it| *it != old.cache) {
+            set(document.as_table_mut(), CACHE, cache.into_iter().collect());
+        }
         let (text, include) = (document.to_string(), tidy(&settings.include));
         if text != before {
             ProjectFile::parse(&text).map_err(|why| Error::invalid(why.message))?;
@@ -128,9 +152,9 @@ impl ProjectFiles {
     }
 }
 
-fn unusable(FileProblem { path, line, message }: FileProblem) -> Error {
-    Error::new(ErrorCode::Config, format!("{path}, line {line}: {message}"))
-        .hint("Mend that line in the project folder. The file is read again at each use.")
+fn unusable(problem: FileProblem) -> Error {
+    super::unusable(problem)
+        .hint("Fix that line in the project folder. The file is read again at each use.")
 }
 
 impl Host {

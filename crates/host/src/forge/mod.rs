@@ -10,7 +10,7 @@ use process::Environment;
 use protocol::{ForgeMethods, InWorkspace, LandingStep, Push, Pushing, RequestWish};
 
 use crate::landing::{Gate, checked_message};
-use crate::{Host, Session, blocking};
+use crate::{Host, Session};
 use address::Address;
 use tool::Tools;
 
@@ -23,21 +23,19 @@ impl ForgeMethods for Session {
         self.to_the_end(workspace, |host, workspace| async move {
             host.signals.set_step(&workspace, Some(LandingStep::Committing));
             let open = host.repository(&workspace.project).await?;
-            let (gate, task, text) =
-                (Gate::for_push(&host, &workspace), workspace.clone(), message.clone());
-            let pushed = blocking(move || {
-                let pushed = open.snapshots.push(&LandRequest {
-                    checkout: &open.checkout(&task)?,
-                    base: task.base.as_deref(),
+            let gate = Gate::for_push(&host, &workspace, environment.clone());
+            let (task, text) = (workspace.clone(), message.clone());
+            let pushed = host.db(move |db| {
+                open.snapshots.push(&LandRequest {
+                    worktree: &open.worktree(db, &task)?,
+                    onto: None,
                     reviewed: params.snapshot.as_ref(),
+                    reviewed_base: params.base.as_ref(),
                     message: &text,
                     leave_skipped: params.leave_skipped.unwrap_or(false),
                     keep_commits: true,
-                    own_branch: task.own_branch(),
                     gate: &gate,
-                });
-                gate.settle(None);
-                pushed
+                })
             });
             let wish = params.request.unwrap_or(RequestWish::Open);
             match pushed.await? {

@@ -1,7 +1,7 @@
 //! Taking a file's change, or one hunk of it, out of a workspace.
 
 use git::Store;
-use model::{Deed, Error, RelPath, Replayed, Result, SnapshotId, Workspace};
+use model::{Authored, Deed, Error, Fact, RelPath, Replayed, Result, SnapshotId, Workspace};
 use protocol::{HunkRange, Revert};
 
 use super::hunk;
@@ -28,28 +28,42 @@ impl Host {
         let reverted =
             blocking(move || without(&open.snapshots, [&from, &seen], &paths, hunk, line)).await?;
 
-        let replay = match self.plan_replay(workspace, vec![[to, reverted]]).await? {
-            Ok(replay) => replay,
-            Err(paths) => return Ok(Replayed::Conflicts { paths }),
+        let planned = match reverted {
+            Ok(reverted) => {
+                self.plan_replay(workspace, vec![[to, reverted].into()], Vec::new()).await?
+            }
+            Err(paths) => Err(paths),
         };
-        let mut steps = Vec::new();
+        let replay = match planned {
+            Ok(replay) => replay,
+            Err(paths) => return Ok(Replayed::Conflicts { paths, later_steps: Vec::new() }),
+        };
+        let mut then = Vec::new();
         if let (false, [with, without]) = (replay.is_empty(), &replay.stages[..]) {
-            let (id, with, without) = (workspace.id.clone(), with.clone(), without.clone());
             let deed = Deed::Revert { path, hunk: hunk.is_some() || line.is_some() };
-            steps.push(self.db(move |db| db.add_undone(&id, &deed, [&without, &with], 1)).await?);
+            let change = Authored::between([without.clone(), with.clone()], 1);
+            then.push(Fact::NewStep { deed, change, undone: true });
         }
-        self.replay(lease, workspace, replay, steps).await
+        let adds_step = !then.is_empty();
+        let mut replayed = self.replay(lease, workspace, replay, then, Vec::new()).await?;
+        if let (true, Replayed::Applied { steps, .. }) = (adds_step, &mut replayed) {
+            let all = self.steps(workspace).await?;
+            steps.extend(
+                all.iter().rfind(|it| matches!(it.deed, Deed::Revert { .. })).map(|it| it.id),
+            );
+        }
+        Ok(replayed)
     }
 }
 
-/// `to`, less the file's change since `from`.
+/// `to`, less the file's change since `from`; or else the other files that are in the way.
 fn without(
     store: &Store,
     [from, to]: [&SnapshotId; 2],
     paths @ [old_path, path]: &[RelPath; 2],
     hunk: Option<HunkRange>,
     line: Option<u32>,
-) -> Result<SnapshotId> {
+) -> Result<Result<SnapshotId, Vec<RelPath>>> {
     let regular = |snapshot, path| {
         let file = store.file(snapshot, path, MAX_FILE_BYTES);
         file.map(|file| file.filter(|blob| blob.mode & 0o170000 == 0o100000))
@@ -57,7 +71,7 @@ fn without(
     // A file that was added or deleted is one hunk, and so is a symlink or a submodule.
     let both = regular(from, old_path)?.zip(regular(to, path)?);
     let Some((old, new)) = both.filter(|_| hunk.is_some() || line.is_some()) else {
-        return store.with_paths_from(to, from, paths);
+        return store.with_files_from(to, from, paths);
     };
     let missing = || {
         Error::not_found(format!("The diff of {path} has no change at those lines."))
@@ -67,5 +81,5 @@ fn without(
     let (mode, old, new) = (new.mode, text(old.bytes)?, text(new.bytes)?);
     let hunk = hunk.or_else(|| hunk::at_line(&old, &new, line?));
     let bytes = hunk.and_then(|hunk| hunk::reverted(&old, &new, hunk)).ok_or_else(missing)?;
-    store.with_file(to, path, mode, &bytes)
+    store.with_file(to, path, mode, &bytes).map(Ok)
 }

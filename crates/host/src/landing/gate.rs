@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use git::Survey;
+use git::{Hooked, Journal, Survey, Trial};
 use model::{
-    CONFIRMED_TRAILER, FileStatus, Landing, LandingState, RelPath, Result, SnapshotId, SpecRef,
-    Underway, Workspace,
+    CONFIRMED_TRAILER, CommitId, Fact, Landing, Operation, RelPath, Result, SnapshotId, SpecRef,
+    Workspace,
 };
 use parking_lot::Mutex;
 use process::Environment;
@@ -13,19 +13,19 @@ use protocol::{JobState, LandingStep, Script};
 use tokio::runtime::Handle;
 
 use crate::Host;
+use crate::checks::{Candidate, Prepared, Requester};
 use crate::config::PROJECT_FILE;
 use crate::scripts::Declared;
 
 pub(crate) struct Gate {
     host: Arc<Host>,
     workspace: Workspace,
-    check: Option<(Declared, Environment)>,
+    environment: Environment,
+    check: Option<Declared>,
     require_fresh_specs: bool,
     /// A trailer in it confirms a spec too.
     message: String,
     drifted: Mutex<Vec<SpecRef>>,
-    /// The stored record of this attempt.
-    record: Mutex<Option<i64>>,
 }
 
 impl Gate {
@@ -35,38 +35,34 @@ impl Gate {
         message: &str,
         environment: Environment,
     ) -> Result<Self> {
-        let check = host.declared(&workspace.project, Script::Check).await?;
+        let file = host.project_file(&workspace.project).await?;
+        file.require_readable_gates()?;
         Ok(Self {
-            check: check.map(|check| (check, environment)),
-            require_fresh_specs: host.project_file(&workspace.project).await?.require_fresh_specs,
+            check: host
+                .declared_in(&workspace.project, &file)
+                .await?
+                .into_iter()
+                .find(|it| it.script == Script::Check),
+            require_fresh_specs: file.require_fresh_specs,
             message: message.to_owned(),
-            ..Self::for_push(host, workspace)
+            ..Self::for_push(host, workspace, environment)
         })
     }
 
     /// What is pushed is checked by the forge.
-    pub(crate) fn for_push(host: &Arc<Host>, workspace: &Workspace) -> Self {
+    pub(crate) fn for_push(
+        host: &Arc<Host>,
+        workspace: &Workspace,
+        environment: Environment,
+    ) -> Self {
         Self {
             host: host.clone(),
             workspace: workspace.clone(),
+            environment,
             check: None,
             require_fresh_specs: false,
             message: String::new(),
             drifted: Mutex::default(),
-            record: None.into(),
-        }
-    }
-
-    pub(super) fn has_noted(&self) -> bool {
-        self.record.lock().is_some()
-    }
-
-    /// Ends the attempt's record; without a state, it is forgotten. It blocks.
-    pub(crate) fn settle(&self, state: Option<LandingState>) {
-        if let Some(record) = self.record.lock().take()
-            && let Err(error) = self.host.store.settle_landing(record, state)
-        {
-            tracing::warn!("could not record a landing: {error}");
         }
     }
 
@@ -77,6 +73,7 @@ impl Gate {
 
     async fn admit_specs(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
         let (Self { host, workspace, .. }, now) = (self, &survey.snapshot.id);
+        host.saw(workspace, survey).await?;
         let files = host.files_between(workspace, &survey.base, now).await?;
         let mut specs = host.freshness(workspace, now, &files).await?;
         let trailers = self.message.lines().filter_map(|line| line.split_once(':'));
@@ -95,59 +92,65 @@ impl Gate {
         self.host.signals.set_step(&self.workspace, Some(step));
     }
 
-    async fn run_check(
-        &self,
-        check: &Declared,
-        environment: &Environment,
-        tree: &SnapshotId,
-    ) -> Result<Option<Landing>> {
-        let Self { host, workspace, .. } = self;
-        // A check of files that a hook or a job has edited would say nothing about the commit.
-        let current = host.snapshot(workspace).await?.id;
-        let since = host.files_between(workspace, tree, &current).await?.into_iter();
-        let edited = since.filter(|it| it.status != FileStatus::Added && !it.path.is_context());
-        let paths: Vec<RelPath> = edited.map(|file| file.path).collect();
-        if !paths.is_empty() {
-            return Ok(Some(Landing::Stale { current, paths }));
-        }
-        let standing = host.script_standing(workspace, check).await?;
-        if standing == (Some(JobState::Exited { code: 0 }), false) {
-            return Ok(None);
-        }
-        let run = host.start_check(workspace, check, environment.clone()).await?.ended().await;
+    async fn run_check(&self, check: &Declared, candidate: Candidate) -> Result<Option<Landing>> {
+        let live =
+            self.host.ensure_check(&self.workspace, check, candidate, self.environment.clone());
+        let run = live.await?.ended().await;
         let exit_code = match run.state {
             JobState::Exited { code: 0 } => return Ok(None),
             JobState::Exited { code } => Some(code),
             JobState::Running | JobState::Stopped => None,
         };
-        Ok(Some(Landing::CheckFailed { command: run.command, exit_code, output: run.output }))
+        let (command, output, findings) = (run.command, run.output, run.findings);
+        Ok(Some(Landing::CheckFailed { command, exit_code, output, findings }))
+    }
+}
+
+impl Journal for Gate {
+    fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()> {
+        self.host.journal(&self.workspace.id).record(facts, next)
     }
 }
 
 impl git::Gate for Gate {
     fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
-        if let Some((check, _)) = self.check.as_ref().filter(|(check, _)| !check.trusted) {
+        if let Some(check) = self.check.as_ref().filter(|check| !check.trusted) {
             let (command, paths) = (check.command.clone(), vec![RelPath::parse(PROJECT_FILE)?]);
             return Ok(Err(Landing::Untrusted { command, paths }));
         }
         Handle::current().block_on(self.admit_specs(survey))
     }
 
-    fn note(&self, underway: &Underway) -> Result<()> {
-        *self.record.lock() = Some(self.host.store.note_underway(&self.workspace.id, underway)?);
+    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>> {
         self.enter(LandingStep::Committing);
-        Ok(())
+        let requester = Requester {
+            workspace: &self.workspace,
+            environment: self.environment.clone(),
+            stop: &self.host.lifetime.ending,
+            show: &|_| {},
+            in_background: false,
+        };
+        let candidate = Candidate { tree: trial.tree.clone(), parent: Some(trial.parent.clone()) };
+        match Handle::current().block_on(Prepared::prepare(&self.host, requester, &candidate))? {
+            Ok(prepared) => prepared.try_commit(trial).map(Ok),
+            Err(ending) => {
+                Ok(Err(Landing::HookFailed { output: ending.output, setup: ending.findings.setup }))
+            }
+        }
     }
 
-    fn check(&self, tree: &SnapshotId) -> Result<Option<Landing>> {
-        let Some((check, environment)) = &self.check else { return Ok(None) };
+    fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>> {
+        let Some(check) = &self.check else { return Ok(None) };
         self.enter(LandingStep::Checking);
-        Handle::current().block_on(self.run_check(check, environment, tree))
+        let candidate = Candidate { tree: tree.clone(), parent: Some(parent.clone()) };
+        Handle::current().block_on(self.run_check(check, candidate))
     }
 
-    fn committed(&self) -> Result<()> {
-        self.settle(None);
+    fn committing(&self) {
+        self.enter(LandingStep::Committing);
+    }
+
+    fn pushing(&self) {
         self.enter(LandingStep::Pushing);
-        Ok(())
     }
 }

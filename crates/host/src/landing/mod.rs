@@ -6,18 +6,18 @@ mod message;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use git::{Forecasts, LandRequest};
+use git::{Journal, LandRequest};
 use model::{
-    BaseChange, Error, ErrorCode, Landing, LandingState, Result, Workspace, WorkspaceKind,
+    BaseChange, Conflict, Error, ErrorCode, Fact, Landing, LandingState, Result, Workspace,
+    WorkspaceKind,
 };
 use process::Environment;
 use protocol::{
-    Collision, DraftedMessage, InProject, InWorkspace, Land, LandingMethods, LandingPlan,
-    LandingStep, WorkspaceRef,
+    Collision, DraftedMessage, Event, InProject, InWorkspace, Land, LandingMethods, LandingPlan,
+    LandingStep, PlanLanding, ResolveConflict, Retarget, WorkspaceRef,
 };
-use store::LandingRecord;
 
-use crate::{Host, Session, blocking};
+use crate::{Host, Session};
 pub(crate) use gate::Gate;
 
 const LONGEST_MESSAGE: usize = 64 << 10;
@@ -36,9 +36,26 @@ impl LandingMethods for Session {
 
     async fn workspace_update(&self, params: InWorkspace) -> Result<BaseChange> {
         self.to_the_end(self.task(&params.workspace).await?, |host, task| async move {
-            let open = host.repository(&task.project).await?;
-            blocking(move || {
-                open.snapshots.update(&open.checkout(&task)?, task.base.as_deref(), &task.title)
+            let (open, journal) = (host.repository(&task.project).await?, host.journal(&task.id));
+            host.db(move |db| {
+                open.snapshots.update(&open.worktree(db, &task)?, &task.title, &journal)
+            })
+            .await
+        })
+        .await
+    }
+
+    async fn workspace_retarget(
+        &self,
+        Retarget { workspace, base }: Retarget,
+    ) -> Result<Workspace> {
+        self.to_the_end(self.task(&workspace).await?, |host, task| async move {
+            let (open, journal) = (host.repository(&task.project).await?, host.journal(&task.id));
+            host.db(move |db| {
+                let (start, base) =
+                    open.snapshots.retarget(&open.worktree(db, &task)?, base.trim())?;
+                journal.record(&[Fact::Start(start), Fact::Base(base)], None)?;
+                Ok(db.workspace(&task.id)?.0)
             })
             .await
         })
@@ -46,18 +63,52 @@ impl LandingMethods for Session {
     }
 
     async fn workspace_conflicts(&self, params: InProject) -> Result<Vec<Collision>> {
-        let project = self.project(params.project).await?.id;
-        self.host.collisions(&project, true, &mut Forecasts::default()).await
+        self.host.collisions(&self.project(params.project).await?.id, true).await
     }
 
-    async fn landing_plan(&self, params: InWorkspace) -> Result<LandingPlan> {
-        let task = self.task(&params.workspace).await?;
-        let (survey, open) =
-            (self.host.survey(&task).await?, self.host.repository(&task.project).await?);
-        blocking(move || {
-            let (checkout, base) = (open.checkout(&task)?, task.base.as_deref());
-            let (commits, behind) = open.snapshots.divergence(&checkout, &survey, base)?;
-            Ok(LandingPlan { commits, behind, can_push: checkout.has_remote()? })
+    async fn conflict_list(&self, params: InWorkspace) -> Result<Vec<Conflict>> {
+        self.host.conflicts(self.workspace(&params.workspace).await?).await
+    }
+
+    async fn conflict_resolve(&self, params: ResolveConflict) -> Result<Vec<Conflict>> {
+        let ResolveConflict { workspace, path, side } = params;
+        self.to_the_end(self.task(&workspace).await?, |host, task| async move {
+            let (open, journal) = (host.repository(&task.project).await?, host.journal(&task.id));
+            let workspace = task.clone();
+            host.db(move |db| {
+                let (checkout, survey) = (open.checkout(&task)?, open.survey(db, &task)?);
+                open.snapshots.resolve(&checkout, &survey, (&path, side), &journal)
+            })
+            .await?;
+            host.conflicts(workspace).await
+        })
+        .await
+    }
+
+    async fn landing_plan(
+        &self,
+        PlanLanding { workspace, onto }: PlanLanding,
+    ) -> Result<LandingPlan> {
+        let (host, task) = (&self.host, self.task(&workspace).await?);
+        host.follow_renames(&task.project).await?;
+        let (survey, open) = (host.survey(&task).await?, host.repository(&task.project).await?);
+        let files = host.project_files(&task.project).await?;
+        host.db(move |db| {
+            let worktree = open.worktree(db, &task)?;
+            let git::Prospect { target, commits, others_commits, behind, carried, dropped } =
+                open.snapshots.prospect(&worktree, &survey, onto.as_deref())?;
+            let problems = files.read().map_or_else(|problem| vec![problem], |file| file.unknown);
+            let can_push = worktree.checkout.has_remote()?;
+            Ok(LandingPlan {
+                target,
+                commits,
+                others_commits,
+                behind,
+                carried,
+                dropped,
+                can_push,
+                problems,
+            })
         })
         .await
     }
@@ -113,7 +164,10 @@ impl Session {
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
     {
-        let lease = self.host.lease_at_rest(&workspace)?;
+        // Another workspace's unfinished landing may hold the base's locks.
+        self.host.settle_all().await?;
+        let lease = self.host.settled_lease(&workspace).await?;
+        self.host.follow_renames(&workspace.project).await?;
         let work = work(self.host.clone(), workspace.clone());
         let task = self.host.to_the_end(|host| async move {
             let _lease = lease;
@@ -128,6 +182,7 @@ impl Session {
                 tracing::warn!("could not look at {} again: {error}", workspace.name);
             }
             host.signals.set_step(&workspace, None);
+            host.bus.publish(Event::FilesChanged { workspace: workspace.id });
             outcome
         });
         task.await
@@ -146,30 +201,22 @@ impl Host {
         self.signals.set_step(&workspace, Some(LandingStep::Queued));
         let _alone = project.landing.lock().await;
         self.signals.set_step(&workspace, Some(LandingStep::Merging));
-        let base = params.onto.or(workspace.base.clone());
         let gate = Gate::for_landing(self, &workspace, &message, environment).await?;
-        let (open, db) = (project.clone(), self.store.clone());
-        blocking(move || {
+        let open = project.clone();
+        self.db(move |db| {
             let mut landing = open.snapshots.land(&LandRequest {
-                checkout: &open.checkout(&workspace)?,
-                base: base.as_deref(),
+                worktree: &open.worktree(db, &workspace)?,
+                onto: params.onto.as_deref(),
                 reviewed: params.snapshot.as_ref(),
+                reviewed_base: params.base.as_ref(),
                 message: &message,
                 leave_skipped: params.leave_skipped.unwrap_or(false),
                 keep_commits: params.keep_commits.unwrap_or(false),
-                own_branch: workspace.own_branch(),
                 gate: &gate,
             });
             if let Ok(Landing::Landed { drifted, .. }) = &mut landing {
                 *drifted = gate.take_drifted();
             }
-            let landed = matches!(landing, Ok(Landing::Landed { .. }));
-            // Once a branch has been merged in, only a comparison with that branch makes sense.
-            let merged = gate.has_noted() || matches!(landing, Ok(Landing::Conflicts { .. }));
-            if merged && let Err(error) = db.note_landing(&workspace.id, base.as_deref(), landed) {
-                tracing::warn!("could not record a landing: {error}");
-            }
-            gate.settle(landed.then_some(LandingState::Landed));
             landing
         })
         .await
@@ -178,47 +225,24 @@ impl Host {
     async fn undo_landing(&self, task: Workspace) -> Result<BaseChange> {
         let project = self.repository(&task.project).await?;
         let _alone = project.landing.lock().await;
-        let open = project.clone();
+        let (open, journal) = (project.clone(), self.journal(&task.id));
         self.db(move |db| {
-            let mut records = db.landings(&task.id)?.into_iter();
-            let Some(record) = records.find(|it| it.state == LandingState::Landed) else {
-                return Ok(BaseChange::Empty);
-            };
-            let change =
-                open.snapshots.unland(&open.checkout(&task)?, &record.underway, &task.title)?;
-            if matches!(change, BaseChange::Applied { .. } | BaseChange::Empty) {
-                db.settle_landing(record.id, Some(LandingState::Undone))?;
+            let records =
+                db.landings(&task.id)?.into_iter().filter(|it| it.state == LandingState::Landed);
+            match records.filter_map(|it| Some((it.id, it.landed?))).next() {
+                Some((id, landed)) => {
+                    open.snapshots.unland(&open.worktree(db, &task)?, (id, &landed), &journal)
+                }
+                None => Ok(BaseChange::Empty),
             }
-            Ok(change)
         })
         .await
     }
 
-    /// Finishes or takes back the landings that a dead host left half done.
-    pub(crate) async fn recover_landings(&self) -> Result<()> {
-        for record in self.db(|db| db.landings_underway()).await? {
-            // One that cannot be made good now is tried again at the next start.
-            if let Err(cause) = self.recover_landing(record).await {
-                tracing::warn!(%cause, "could not recover a landing");
-            }
-        }
-        Ok(())
-    }
-
-    async fn recover_landing(&self, record: LandingRecord) -> Result<()> {
-        let id = record.workspace.clone();
-        let task = self.db(move |db| db.workspace(&id)).await?.0;
-        let open = self.repository(&task.project).await?;
-        let recover = move |db: &store::Store| {
-            let landed = open.snapshots.recover(&open.checkout(&task)?, &record.underway)?;
-            tracing::warn!(landed, "recovered a landing of {}", task.name);
-            if landed {
-                db.note_landing(&task.id, record.underway.base.as_deref(), true)?;
-            }
-            let state = if landed { LandingState::Landed } else { LandingState::Interrupted };
-            db.settle_landing(record.id, Some(state))?;
-            Ok(db.workspace(&task.id)?.0)
-        };
-        self.changes(&self.db(recover).await?).await.map(drop)
+    async fn conflicts(&self, workspace: Workspace) -> Result<Vec<Conflict>> {
+        let (survey, open) =
+            (self.survey(&workspace).await?, self.repository(&workspace.project).await?);
+        crate::blocking(move || open.snapshots.conflicts(&open.checkout(&workspace)?, &survey))
+            .await
     }
 }

@@ -131,6 +131,7 @@ impl Roster {
         })
         .await?;
         let mut problems = Vec::from_iter(self.broken.clone());
+        problems.extend(self.config.strays.iter().cloned().map(crate::config::unusable));
         let providers =
             found.into_iter().filter_map(|one| one.map_err(|why| problems.push(why)).ok());
         let standings = join_all(providers.map(|provider| self.stand(provider))).await;

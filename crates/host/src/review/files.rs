@@ -103,5 +103,15 @@ fn after_mark(
         changes.into_iter().filter(|it| paths.contains(&it.path)).filter_map(|it| it.old_path);
     let all: Vec<_> = old_names.chain(paths.iter().copied().cloned()).collect();
     let source = if mark.viewed { &mark.snapshot } else { &base };
-    Ok(Looked { snapshot: store.with_versions(&snapshot, &base, source, &all)?, base })
+    let mut looked = snapshot.clone();
+    // A file and a folder of one name cannot both be there, so such a path goes on showing.
+    for paths in [&all[..]].into_iter().chain(all.chunks(1)) {
+        if let Ok(marked) = store.with_files_from(&looked, source, paths)? {
+            looked = marked;
+            if paths.len() == all.len() {
+                break;
+            }
+        }
+    }
+    Ok(Looked { snapshot: looked, base })
 }

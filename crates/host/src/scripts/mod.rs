@@ -1,5 +1,6 @@
 //! A project's `setup`, `check` and `run`: what they are, and whether they may run.
 
+mod command;
 mod running;
 mod settings;
 mod suggestions;
@@ -7,16 +8,19 @@ mod suggestions;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use model::{Error, ErrorCode, ProjectId, Result, TrustKind, Workspace};
-use process::Environment;
+use model::{Error, ErrorCode, ProjectId, Replayed, Result, TrustKind, Workspace};
+use process::{Environment, Launch};
 use protocol::{
     AtScript, InProject, InWorkspace, JobState, Nothing, SaveSettings, Script, ScriptMethods,
     ScriptRun, ScriptSignal, Scripts, SettingsPage, Trust, TrustItem,
 };
 
 use crate::config::{PROJECT_FILE, ProjectFile};
+use crate::lease::WriteLease;
 use crate::{Host, Session, blocking, trust};
-pub(crate) use running::{AllScripts, Live, Purpose};
+pub(crate) use command::{Command, Ending};
+pub(crate) use running::{AllScripts, Live};
+pub(crate) use suggestions::suggested_setup;
 
 /// The ranges end below 32768, where systems begin to hand out ports of their own.
 const FIRST_PORT: u32 = 25_000;
@@ -37,7 +41,11 @@ impl Host {
         self.declared_in(project, &self.project_file(project).await?).await
     }
 
-    async fn declared_in(&self, project: &ProjectId, file: &ProjectFile) -> Result<Vec<Declared>> {
+    pub(crate) async fn declared_in(
+        &self,
+        project: &ProjectId,
+        file: &ProjectFile,
+    ) -> Result<Vec<Declared>> {
         let id = project.clone();
         let trusted = self.db(move |db| db.trusted(&id)).await?;
         let declared = Script::ALL.into_iter().filter_map(|script| {
@@ -112,9 +120,9 @@ impl Host {
         let Some((run, snapshot)) = self.latest_run(&workspace.id, declared.script).await? else {
             return Ok((None, false));
         };
-        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.snapshot.id);
-        let stale =
-            run.script == Script::Check && (run.command != declared.command || now != snapshot);
+        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.landable);
+        let is_other = run.command != declared.command || snapshot.is_none() || now != snapshot;
+        let stale = run.script == Script::Check && is_other;
         Ok((Some(run.state), stale))
     }
 
@@ -166,20 +174,61 @@ impl Host {
             return Err(Error::invalid(message).hint("Read it, then run `signalbox trust`."));
         }
         let running = host.scripts.get(&workspace.id, script);
-        let purpose = match (script, running.filter(|it| it.state() == JobState::Running)) {
+        let running = running.filter(|it| it.state() == JobState::Running);
+        // A landing's check is of another tree, and must not be replaced.
+        let joins = script != Script::Check || host.signals.is_landing(&workspace.id);
+        let live = match (script, running.filter(|_| joins)) {
+            (_, Some(running)) => running,
             (Script::Check, _) => {
-                return Ok(host.start_check(workspace, &declared, environment).await?.now());
+                host.run_check(workspace, &declared, host.candidate(workspace).await?, environment)
             }
-            (_, Some(running)) => return Ok(running.now()),
-            (Script::Run, None) => Purpose::Run,
-            (Script::Setup, None) => Purpose::Setup {
-                _lease: host.try_lease(&workspace.id).ok_or_else(|| {
+            (Script::Run, _) => host.launch(workspace, &declared, environment, None).await?,
+            (Script::Setup, _) => {
+                let lease = host.try_lease(&workspace.id).ok_or_else(|| {
                     Error::new(ErrorCode::Busy, format!("{} is being worked on.", workspace.name))
                         .hint("Wait for its turn or landing to end; then run the setup.")
-                })?,
-            },
+                })?;
+                host.launch(workspace, &declared, environment, Some(lease)).await?
+            }
         };
-        Ok(host.launch(workspace, &declared, environment, purpose).await?.now())
+        Ok(live.now())
+    }
+
+    /// Starts `run`, or with a lease `setup`, which writes the workspace's files.
+    async fn launch(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        declared: &Declared,
+        environment: Environment,
+        lease: Option<WriteLease>,
+    ) -> Result<Arc<Live>> {
+        let environment = self.environment_in(workspace, &environment).await?;
+        let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
+        // `run` is the person's own server, started by hand as in their terminal.
+        let policy = match lease {
+            Some(_) => Some(self.policy(workspace, false, &environment).await?),
+            None => None,
+        };
+        let command = declared.command.clone();
+        let launch = blocking(move || {
+            let launch = Launch::shell(&command, &open.checkout(&task)?.root, &environment);
+            match policy {
+                Some(policy) => launch.confined(&policy),
+                None => Ok(launch),
+            }
+        });
+        let (launch, host, id) = (launch.await?, self.clone(), workspace.id.clone());
+        Ok(self.begin_script(workspace, declared, None, |shown| async move {
+            let show = |output: &str| shown.show(|run| output.clone_into(&mut run.output));
+            let ending = shown.live.command.run(launch, shown.stop(), lease.is_none(), &show).await;
+            // Whoever sees a setup end finds the lease free, and a restore finished.
+            if let Some(lease) = lease
+                && let Err(cause) = host.settle(&lease, &id).await
+            {
+                tracing::warn!(%cause, "could not finish a restore");
+            }
+            ending
+        }))
     }
 }
 
@@ -214,6 +263,10 @@ impl ScriptMethods for Session {
             live.stop().await;
         }
         Ok(Nothing {})
+    }
+
+    async fn check_apply(&self, InWorkspace { workspace }: InWorkspace) -> Result<Replayed> {
+        self.host.apply_check_changes(self.workspace(&workspace).await?).await
     }
 
     async fn project_settings(&self, InProject { project }: InProject) -> Result<SettingsPage> {

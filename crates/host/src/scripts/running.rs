@@ -1,41 +1,27 @@
-//! Scripts while they run. Every one starts in [`Host::launch`].
+//! Each workspace's latest run of each script, while the host lives.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::future::join_all;
-use model::{Result, ScriptResult, SnapshotId, Workspace, WorkspaceId, now};
+use model::{CheckFindings, Result, ScriptResult, SnapshotId, Workspace, WorkspaceId, now};
 use parking_lot::Mutex;
-use process::{Environment, Exit, JobEvent, JobStatus, Jobs, Launch, Phase, Run};
 use protocol::{Event, JobState, Script, ScriptRun};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::Declared;
-use crate::lease::WriteLease;
-use crate::{Host, blocking};
-
-/// The shell's code for a command that could not be started.
-const NOT_STARTED: i32 = 127;
+use super::{Command, Declared, Ending};
+use crate::Host;
 
 #[derive(Default)]
 pub(crate) struct AllScripts(Mutex<HashMap<(WorkspaceId, Script), Arc<Live>>>);
 
-pub(crate) enum Purpose {
-    /// It writes the workspace's files, so turns wait for it.
-    Setup {
-        _lease: WriteLease,
-    },
-    Check(SnapshotId),
-    Run,
-}
-
 pub(crate) struct Live {
-    /// The files that a check began on.
+    /// The tree that a check runs on.
     pub(crate) snapshot: Option<SnapshotId>,
     run: watch::Sender<ScriptRun>,
-    jobs: Jobs,
+    /// That of `setup` or `run`, which holds what it leaves running.
+    pub(super) command: Command,
     stop: CancellationToken,
 }
 
@@ -67,68 +53,74 @@ impl Live {
     pub(crate) async fn stop(&self) {
         self.stop.cancel();
         self.ended().await;
-        self.jobs.stop_all().await;
+        self.command.stop().await;
     }
 }
 
 impl Host {
-    /// Starts a script that the caller has seen to be trusted, in place of its last run here.
-    pub(crate) async fn launch(
+    /// Runs `work` as a script that the caller has seen to be trusted, in place of its last run here.
+    pub(crate) fn begin_script<Work: Future<Output = Ending> + Send + 'static>(
         self: &Arc<Self>,
         workspace: &Workspace,
         Declared { script, command, .. }: &Declared,
-        environment: Environment,
-        purpose: Purpose,
-    ) -> Result<Arc<Live>> {
-        let environment = self.environment_in(workspace, &environment).await?;
-        let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
-        let text = command.clone();
-        // `run` is the person's own server, started by hand as in their terminal.
-        let policy = match purpose {
-            Purpose::Run => None,
-            _ => Some(self.policy(workspace, false, &environment).await?),
+        snapshot: Option<SnapshotId>,
+        work: impl FnOnce(Shown) -> Work,
+    ) -> Arc<Live> {
+        let run = ScriptRun {
+            script: *script,
+            command: command.clone(),
+            state: JobState::Running,
+            started_at: now(),
+            ended_at: None,
+            output: String::new(),
+            findings: CheckFindings::default(),
         };
-        let launch = blocking(move || {
-            let launch = Launch::shell(&text, &open.checkout(&task)?.root, &environment);
-            let launch = Launch { foreground: Duration::ZERO, ..launch };
-            match policy {
-                Some(policy) => launch.confined(&policy),
-                None => Ok(launch),
-            }
-        })
-        .await?;
-
-        let (tell, statuses) = watch::channel(None);
-        let on_change = move |JobEvent { job, .. }| drop(tell.send(Some(job)));
-        let live = Arc::new(Live {
-            snapshot: if let Purpose::Check(it) = &purpose { Some(it.clone()) } else { None },
-            run: watch::Sender::new(ScriptRun {
-                script: *script,
-                command: command.clone(),
-                state: JobState::Running,
-                started_at: now(),
-                ended_at: None,
-                output: String::new(),
-            }),
-            jobs: Jobs::new(self.home.path().join("output").join("scripts"), on_change),
-            stop: self.lifetime.ending.child_token(),
-        });
-        let earlier = self.scripts.0.lock().insert((workspace.id.clone(), *script), live.clone());
-        let shift = Shift { host: self.clone(), workspace: workspace.clone(), live: live.clone() };
+        let (shown, earlier) = self.replace_run(workspace, run, snapshot);
+        let (live, work) = (shown.live.clone(), work(shown.clone()));
         // A server alone does not keep a headless host alive.
         let hold = (*script != Script::Run).then(|| self.lifetime.hold());
         self.lifetime.tasks.spawn(async move {
             if let Some(earlier) = earlier {
                 earlier.stop().await;
             }
-            shift.show(|_| {});
-            shift.host.signals.changed(&shift.workspace.project);
-            let (state, output) = shift.follow(&launch, statuses).await;
-            let output = explained(launch, &state, output).await;
-            shift.finish(purpose, state, output).await;
+            shown.show(|_| {});
+            shown.host.signals.changed(&shown.workspace.project);
+            shown.finish(work.await).await;
             drop(hold);
         });
-        Ok(live)
+        live
+    }
+
+    /// Makes a result that is already known the workspace's latest.
+    pub(crate) async fn show_result(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        script: Script,
+        result: ScriptResult,
+    ) -> Result<Arc<Live>> {
+        let (run, snapshot) = ended_run(script, result.clone());
+        let (shown, earlier) = self.replace_run(workspace, run, snapshot);
+        if let Some(earlier) = earlier {
+            earlier.stop().await;
+        }
+        let id = workspace.id.clone();
+        self.db(move |db| db.set_script_result(&id, script.name(), &result)).await?;
+        shown.show(|_| {});
+        self.signals.changed(&workspace.project);
+        Ok(shown.live)
+    }
+
+    fn replace_run(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        run: ScriptRun,
+        snapshot: Option<SnapshotId>,
+    ) -> (Shown, Option<Arc<Live>>) {
+        let key = (workspace.id.clone(), run.script);
+        let (command, stop) = (Command::new(&self.home), self.lifetime.ending.child_token());
+        let live = Arc::new(Live { snapshot, run: watch::Sender::new(run), command, stop });
+        let earlier = self.scripts.0.lock().insert(key, live.clone());
+        (Shown { host: self.clone(), workspace: workspace.clone(), live }, earlier)
     }
 
     /// With the files that it began on, if it is a check.
@@ -142,12 +134,7 @@ impl Host {
         }
         let id = workspace.clone();
         let stored = self.db(move |db| db.script_result(&id, script.name())).await?;
-        Ok(stored.map(
-            |ScriptResult { snapshot, command, exit_code, output, started_at, ended_at }| {
-                let (state, ended_at) = (JobState::Exited { code: exit_code }, Some(ended_at));
-                (ScriptRun { script, command, state, started_at, ended_at, output }, snapshot)
-            },
-        ))
+        Ok(stored.map(|result| ended_run(script, result)))
     }
 
     pub(crate) async fn script_runs(&self, workspace: &WorkspaceId) -> Result<Vec<ScriptRun>> {
@@ -164,26 +151,28 @@ impl Host {
     }
 }
 
-/// A failure's output, with what the sandbox refused.
-async fn explained(launch: Launch, state: &JobState, output: String) -> String {
-    if !matches!(state, JobState::Exited { code: 1.. }) {
-        return output;
-    }
-    let said = output.clone();
-    match blocking(move || Ok(launch.denial(&said, true))).await {
-        Ok(Some(why)) => format!("{output}[Sandbox: {why} Settings > Sandbox can widen it.]\n"),
-        _ => output,
-    }
+fn ended_run(script: Script, result: ScriptResult) -> (ScriptRun, Option<SnapshotId>) {
+    let ScriptResult {
+        snapshot, command, exit_code, output, started_at, ended_at, findings, ..
+    } = result;
+    let (state, ended_at) = (JobState::Exited { code: exit_code }, Some(ended_at));
+    (ScriptRun { script, command, state, started_at, ended_at, output, findings }, snapshot)
 }
 
-struct Shift {
+/// A run, as its workspace's subscribers see it.
+#[derive(Clone)]
+pub(crate) struct Shown {
     host: Arc<Host>,
     workspace: Workspace,
-    live: Arc<Live>,
+    pub(super) live: Arc<Live>,
 }
 
-impl Shift {
-    fn show(&self, change: impl FnOnce(&mut ScriptRun)) {
+impl Shown {
+    pub(crate) fn stop(&self) -> &CancellationToken {
+        &self.live.stop
+    }
+
+    pub(crate) fn show(&self, change: impl FnOnce(&mut ScriptRun)) {
         let mut run = self.live.now();
         change(&mut run);
         let workspace = self.workspace.id.clone();
@@ -194,61 +183,23 @@ impl Shift {
         });
     }
 
-    /// Returns how the command ended, and what it printed.
-    async fn follow(
-        &self,
-        launch: &Launch,
-        mut statuses: watch::Receiver<Option<JobStatus>>,
-    ) -> (JobState, String) {
-        let Live { jobs, stop, .. } = &*self.live;
-        let report = match jobs.run(launch, stop).await {
-            Ok(Run::Started(report) | Run::AlreadyRunning(report)) => report,
-            Err(why) => return (JobState::Exited { code: NOT_STARTED }, why.to_string()),
-        };
-        let (mut phase, mut output) = (report.phase, report.output);
-        if let Some(id) = report.id {
-            // Nobody will type, so a command that asks must not wait.
-            jobs.send(id, "").await.ok();
-        }
-        let serves = self.live.run.borrow().script == Script::Run;
-        loop {
-            match phase {
-                Phase::Ended(Exit::Stopped) => return (JobState::Stopped, output),
-                Phase::Ended(Exit::Code(code)) => return (JobState::Exited { code }, output),
-                Phase::Lingering(code) if !serves => return (JobState::Exited { code }, output),
-                Phase::Running | Phase::Lingering(_) => {}
-            }
-            if !matches!(stop.run_until_cancelled(statuses.changed()).await, Some(Ok(()))) {
-                jobs.stop_all().await;
-            }
-            if let Some(status) = statuses.borrow_and_update().clone() {
-                (phase, output) = (status.phase, status.output);
-            }
-            self.show(|run| run.output.clone_from(&output));
-        }
-    }
-
-    async fn finish(&self, purpose: Purpose, state: JobState, output: String) {
+    async fn finish(&self, ending: Ending) {
         let Self { host, workspace, live } = self;
-        let ended_at = now();
         let ScriptRun { script, command, started_at, .. } = live.now();
-        if script == Script::Check {
-            live.jobs.stop_all().await;
-        }
-        if let (Script::Setup | Script::Check, JobState::Exited { code }) = (script, &state) {
-            let (snapshot, output, id) =
-                (live.snapshot.clone(), output.clone(), workspace.id.clone());
-            let result =
-                ScriptResult { snapshot, command, exit_code: *code, output, started_at, ended_at };
+        let result = ending.result(&command, live.snapshot.as_ref(), started_at);
+        if let Some(result) = result.filter(|_| script != Script::Run) {
+            let id = workspace.id.clone();
             if let Err(why) =
                 host.db(move |db| db.set_script_result(&id, script.name(), &result)).await
             {
                 tracing::warn!("could not store how a script ended: {why}");
             }
         }
-        // Whoever sees a setup end finds the lease free.
-        drop(purpose);
-        self.show(|run| (run.state, run.output, run.ended_at) = (state, output, Some(ended_at)));
+        let Ending { state, output, findings, .. } = ending;
+        self.show(|run| {
+            (run.state, run.output, run.findings, run.ended_at) =
+                (state, output, findings, Some(now()))
+        });
         host.signals.changed(&workspace.project);
     }
 }

@@ -16,8 +16,16 @@ impl Host {
         blocking(move || {
             let [setup, check, run] = Script::ALL.map(|it| file.command(it).unwrap_or_default());
             let (include, require_fresh_specs) = (files.include()?, file.require_fresh_specs);
-            let settings =
-                ProjectSettings { setup, check, run, require_fresh_specs, include, after_turn };
+            let cache = Some(file.cache.join("\n"));
+            let settings = ProjectSettings {
+                setup,
+                check,
+                run,
+                require_fresh_specs,
+                include,
+                cache,
+                after_turn,
+            };
             let suggestions = suggestions::of(&open.snapshots.repository().folder);
             Ok(SettingsPage { settings, suggestions, problems: file.unknown })
         })

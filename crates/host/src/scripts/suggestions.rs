@@ -56,6 +56,11 @@ pub(super) fn of(folder: &Checkout) -> Vec<Suggestion> {
     all
 }
 
+/// It blocks.
+pub(crate) fn suggested_setup(folder: &Checkout) -> Option<String> {
+    of(folder).into_iter().find(|it| it.script == Some(Setup)).map(|it| it.value)
+}
+
 fn suggest(script: Script, command: &str, source: &str) -> Suggestion {
     Suggestion { script: Some(script), value: command.to_owned(), source: source.to_owned() }
 }

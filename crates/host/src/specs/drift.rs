@@ -156,9 +156,11 @@ impl Host {
         let confirmations = self.db(move |db| db.confirmations(&id)).await?;
         let open = self.repository(&workspace.project).await?;
         let (workspace, graph) = (workspace.clone(), graph.clone());
+        let start = self.signals.last_seen(&workspace.id).and_then(|survey| survey.start);
         blocking(move || {
             let checkout = open.checkout(&workspace)?;
-            let unconfirmed = after_trailers(&graph, &checkout, &workspace, &left_behind)?;
+            let start = start.map(|start| start.commit);
+            let unconfirmed = after_trailers(&graph, &checkout, start, &left_behind)?;
             let mut sifted = Freshness::default();
             for drift in left_behind {
                 match confirmations.get(&drift.id) {
@@ -181,15 +183,15 @@ impl Host {
 fn after_trailers(
     graph: &Graph,
     checkout: &Checkout,
-    workspace: &Workspace,
+    start: Option<CommitId>,
     drifted: &[Drift],
 ) -> Result<HashSet<RelPath>> {
     let places = |drifted: &[Drift]| drifted.iter().map(|drift| drift.path.clone()).collect();
-    let fork = workspace.base.as_ref().and_then(|base| checkout.parted_from(base).ok());
-    let Some((fork, head)) = fork.zip(checkout.commit("HEAD")?).filter(|it| it.0 != it.1) else {
+    let start = start.map(|start| checkout.commit(start.as_str())).transpose()?.flatten();
+    let Some((start, head)) = start.zip(checkout.commit("HEAD")?).filter(|it| it.0 != it.1) else {
         return Ok(places(drifted));
     };
-    let commits = graph.past(|visit| checkout.walk(&head, Some(&fork), visit))?;
+    let commits = graph.past(|visit| checkout.walk(&head, Some(&start), visit))?;
     let changed: Vec<_> = drifted.iter().flat_map(|drift| drift.files.clone()).collect();
     Ok(places(&graph.drift_along(&changed, &commits, &checkout.uncommitted()?)))
 }

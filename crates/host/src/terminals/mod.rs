@@ -132,6 +132,23 @@ impl Host {
         programs.into_iter().flatten().filter(|names| !names.is_empty()).count()
     }
 
+    /// None if each of the workspace's terminals holds only its shell.
+    pub(crate) async fn programs_in_terminals(
+        &self,
+        workspace: &WorkspaceId,
+    ) -> Result<Option<Vec<String>>> {
+        let id = workspace.clone();
+        let mut busy: Option<Vec<String>> = None;
+        for (terminal, _) in self.db(move |db| db.terminals(&id)).await? {
+            let Some(started) = self.terminals.get(&terminal) else { continue };
+            let programs = started.terminal.programs().await;
+            if programs.as_ref().is_none_or(|names| !names.is_empty()) {
+                busy.get_or_insert_default().extend(programs.unwrap_or_default());
+            }
+        }
+        Ok(busy)
+    }
+
     async fn close_terminal(&self, id: &TerminalId) -> Result<()> {
         let (changing, key) = (self.terminals.changing.lock().await, id.clone());
         let remove = self.db(move |db| {

@@ -40,6 +40,8 @@ pub struct Caller {
     pub allows: ToolFilter,
     /// Where a long result is saved.
     pub output_dir: PathBuf,
+    /// A call that may change something counts as a command.
+    pub witness: Option<Arc<dyn agent::Witness>>,
 }
 
 #[derive(Default)]

@@ -69,8 +69,16 @@ impl Desk {
         let folders = [root.clone(), real.join("temp"), real.join("caches")];
         let policy = Policy::new(MECHANISM.clone(), folders, &environment).into();
         let skill_folders = Vec::new();
-        let bench =
-            Bench { root, project_folder, environment, jobs, output_dir, skill_folders, policy };
+        let bench = Bench {
+            root,
+            project_folder,
+            environment,
+            jobs,
+            output_dir,
+            skill_folders,
+            policy,
+            witness: None,
+        };
         Self { bench, events, stop: CancellationToken::new(), home }
     }
 

@@ -1,13 +1,12 @@
-//! The project's check. Its result belongs to the snapshot that it began on.
+//! Checking after a turn, and sending a failure to its agent.
 
 use std::sync::Arc;
 
-use model::{Author, ChatId, Entry, Logged, Result, Workspace};
+use model::{Author, ChatId, Entry, Logged, RelPath, Result, SetupProblem};
 use process::Environment;
 use protocol::{JobState, Script, ScriptRun};
 
 use crate::Host;
-use crate::scripts::{Declared, Live, Purpose};
 
 /// How a message that asks for a mend begins; the rounds are counted by it.
 const FAILED: &str = "The project's check failed";
@@ -15,26 +14,6 @@ const FAILED: &str = "The project's check failed";
 const TOLD_BYTES: usize = 8_000;
 
 impl Host {
-    /// Joins a check of the same files if one is running.
-    pub(crate) async fn start_check(
-        self: &Arc<Self>,
-        workspace: &Workspace,
-        check: &Declared,
-        environment: Environment,
-    ) -> Result<Arc<Live>> {
-        let snapshot = self.snapshot(workspace).await?.id;
-        let twin = self.scripts.get(&workspace.id, Script::Check).filter(|live| {
-            let ScriptRun { state, command, .. } = live.now();
-            state == JobState::Running
-                && command == check.command
-                && live.snapshot.as_ref() == Some(&snapshot)
-        });
-        match twin {
-            Some(twin) => Ok(twin),
-            None => self.launch(workspace, check, environment, Purpose::Check(snapshot)).await,
-        }
-    }
-
     /// Checks a turn's work, and sends a failure to its agent, if the person chose those.
     pub(crate) fn check_after_turn(self: &Arc<Self>, chat: &ChatId, environment: Environment) {
         let (host, chat, hold) = (self.clone(), chat.clone(), self.lifetime.hold());
@@ -87,10 +66,28 @@ impl Host {
 
 /// What an agent is told of a check that failed.
 pub(crate) fn failure(run: &ScriptRun, code: i32, [round, most]: [u32; 2]) -> String {
+    let findings = &run.findings;
+    let list =
+        |paths: &[RelPath]| paths.iter().map(RelPath::to_string).collect::<Vec<_>>().join(", ");
+    let (mut command, mut notes) = (&run.command, String::new());
+    if let Some(SetupProblem::Failed { command: setup }) = &findings.setup {
+        command = setup;
+    }
+    if !findings.left_behind.is_empty() {
+        notes += &format!(
+            " It runs in a clean checkout, without these ignored or skipped files: {}.",
+            list(&findings.left_behind)
+        );
+    }
+    if !findings.rewrote.is_empty() {
+        notes += &format!(
+            " It must change no tracked file, and changed {}; run it yourself to make those changes.",
+            list(&findings.rewrote)
+        );
+    }
     format!(
-        "{FAILED} (round {round} of {most}). `{}` exited with code {code}. Mend the cause, and do \
-         not weaken the tests. Its output ends:\n\n{}",
-        run.command,
+        "{FAILED} (round {round} of {most}). `{command}` exited with code {code}.{notes} Mend the \
+         cause, and do not weaken the tests. Its output ends:\n\n{}",
         tail(&run.output, TOLD_BYTES),
     )
 }

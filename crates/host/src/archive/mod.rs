@@ -1,20 +1,22 @@
 //! Putting workspaces away, and bringing back those that were archived or went missing.
 
+mod steps;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use git::{Archive, Checkout, NewWorktree};
-use model::{Deed, Error, RelPath, Result, Workspace, WorkspaceKind, WorkspaceState};
+use git::Archive;
+use model::{Error, RelPath, Result, Workspace, WorkspaceKind, WorkspaceState};
 use protocol::{
     ArchiveMethods, ArchiveWorkspace, Archiving, Event, InChat, InWorkspace, Nothing,
     RecordMethods, Script,
 };
 
 use crate::lease::WriteLease;
-use crate::projects::OpenProject;
 use crate::workspaces::Plot;
 use crate::{Host, Session, blocking};
+pub(crate) use steps::Archived;
 
 #[async_trait]
 impl ArchiveMethods for Session {
@@ -34,6 +36,11 @@ impl ArchiveMethods for Session {
                 return Err(Error::invalid(message).hint("To take it off the list, detach it."));
             }
         }
+        if params.spare_terminals == Some(true)
+            && let Some(programs) = self.host.programs_in_terminals(&workspace.id).await?
+        {
+            return Ok(Archiving::Busy { programs });
+        }
         let discard = params.discard.unwrap_or_default();
         self.host.to_the_end(|host| async move { host.archive(workspace, discard).await }).await
     }
@@ -43,16 +50,21 @@ impl ArchiveMethods for Session {
         if workspace.is_present() {
             return Ok(workspace);
         }
-        let (old, folder) = (workspace.clone(), self.host.archive_folder(&workspace));
-        let partial = blocking(move || Ok(Archive::is_partial(&folder))).await?;
+        let environment = self.environment().await;
         let restore = |host: Arc<Host>| async move {
             let lease = host.seize(&workspace).await;
-            host.restore(&lease, &workspace).await
+            let (restored, sets_up) = host.restore(&lease, &workspace).await?;
+            drop(lease);
+            if sets_up {
+                host.set_up(&restored, environment).await;
+            }
+            // A setup that has begun holds the lease, and finishes the restore when it ends.
+            if let Some(lease) = host.try_lease(&restored.id) {
+                host.settle(&lease, &restored.id).await?;
+            }
+            Ok(restored)
         };
-        let restored = self.host.to_the_end(restore).await?;
-        // Where every ignored file came back, `setup` could only overwrite some.
-        let remade = old.state == WorkspaceState::Missing && old.path == restored.path;
-        Ok(if partial || remade { self.set_up(restored).await } else { restored })
+        self.host.to_the_end(restore).await
     }
 
     async fn workspace_detach(&self, params: InWorkspace) -> Result<Workspace> {
@@ -132,57 +144,58 @@ impl Host {
         if workspace.is_present() {
             // A refusal leaves the agent and its jobs running.
             let (open, folder, workspace) = (open.clone(), folder.clone(), workspace.clone());
-            let losses =
-                blocking(move || archive_at(&open, folder).losses(&open.checkout(&workspace)?))
-                    .await?;
+            let losses = blocking(move || {
+                Archive { repository: open.snapshots.repository(), folder }
+                    .losses(&open.checkout(&workspace)?)
+            });
+            let losses = losses.await?;
             if losses.iter().any(|loss| !discard.contains(&loss.path)) {
                 return Ok(Archiving::WouldLose { losses });
             }
         }
         let lease = self.seize(&workspace).await;
-        let workspace = self.sighted(&workspace.id).await?;
-        let workspace = match workspace.state {
-            WorkspaceState::Archived => {
-                return Ok(Archiving::Archived { workspace: workspace.into() });
-            }
-            WorkspaceState::Missing => self.restore(&lease, &workspace).await?,
-            WorkspaceState::Present => workspace,
-        };
+        let mut workspace = self.sighted(&workspace.id).await?;
+        if workspace.state == WorkspaceState::Missing {
+            self.restore(&lease, &workspace).await?;
+        }
+        self.settle(&lease, &workspace.id).await?;
+        workspace = self.sighted(&workspace.id).await?;
+        if workspace.state == WorkspaceState::Archived {
+            return Ok(Archiving::Archived { workspace: workspace.into() });
+        }
+        self.note_jobs(&workspace).await?;
         // For the counts that the list of archives shows.
         self.changes(&workspace).await?;
 
-        let (project, present) = (open.clone(), workspace.clone());
-        let (checkout, saved) = blocking(move || {
-            let checkout = project.checkout(&present)?;
-            let saved =
-                archive_at(&project, folder).save(&checkout, present.base.as_deref(), &discard)?;
-            Ok((checkout, saved))
-        })
-        .await?;
-        if let Err(losses) = saved {
-            return Ok(Archiving::WouldLose { losses });
-        }
-        // Recorded before the folder goes: a crash then leaves two copies, never none.
-        let archived =
-            Workspace { state: WorkspaceState::Archived, warnings: Vec::new(), ..workspace };
-        let mut archived = self.place(archived).await?;
-        let temp = self.private_temp(&archived);
-        let removed = blocking(move || {
+        let (id, temp) = (workspace.id.clone(), self.private_temp(&workspace));
+        let journal = self.journal(&id);
+        let archive = move |db: &store::Store| {
+            if let Err(losses) = (Archived { db, open: &open, folder, journal: &journal })
+                .archive(&workspace, &discard)?
+            {
+                return Ok(Archiving::WouldLose { losses });
+            }
             std::fs::remove_dir_all(temp).ok();
-            open.snapshots.repository().remove_worktree(&checkout.root, &checkout.git_dir)?;
-            open.snapshots.forget(&checkout)
-        });
-        if let Err(error) = removed.await {
-            archived.warnings.push(error.to_string());
-            archived = self.place(archived).await?;
-        }
-        Ok(Archiving::Archived { workspace: archived.into() })
+            Ok(Archiving::Archived { workspace: db.workspace(&workspace.id)?.0.into() })
+        };
+        let archived = self.db(archive).await;
+        self.announce_workspace(&id).await.and(archived)
     }
 
-    async fn restore(&self, _: &WriteLease, workspace: &Workspace) -> Result<Workspace> {
+    /// Leaves the restore open, to be settled after `setup` if that should run.
+    async fn restore(
+        &self,
+        lease: &WriteLease,
+        workspace: &Workspace,
+    ) -> Result<(Workspace, bool)> {
+        // What was cut short in a folder that is gone cannot be finished, and is replaced.
+        let settled = self.settle(lease, &workspace.id).await;
         let workspace = self.sighted(&workspace.id).await?;
+        if workspace.state != WorkspaceState::Missing {
+            settled?;
+        }
         if workspace.is_present() {
-            return Ok(workspace);
+            return Ok((workspace, false));
         } else if workspace.kind == WorkspaceKind::Default {
             return Err(Error::not_found(format!(
                 "{} is no longer there.",
@@ -194,19 +207,15 @@ impl Host {
         let _naming = open.naming.lock().await;
         let (project, folder, home) =
             (open.clone(), self.archive_folder(&workspace), self.home.clone());
+        let journal = self.journal(&workspace.id);
         let restored = self.db(move |db| {
             let plot = Plot::of(db, &home, &db.project(&workspace.project)?)?;
-            let restored = bring_back(db, &project, &plot, workspace, folder.clone())?;
-            db.place_workspace(&restored)?;
-            if let Err(error) = Archive::discard(Some(project.snapshots.repository()), folder) {
-                tracing::warn!("a restored archive is left over: {error}");
-            }
-            Ok(restored)
+            Archived { db, open: &project, folder, journal: &journal }.restore(&plot, workspace)
         });
-        let restored = restored.await?;
+        let (restored, sets_up) = restored.await?;
         self.announce_workspace(&restored.id).await?;
         self.changes(&restored).await?;
-        Ok(restored)
+        Ok((restored, sets_up))
     }
 
     async fn place(&self, workspace: Workspace) -> Result<Workspace> {
@@ -214,51 +223,4 @@ impl Host {
             self.db(move |db| db.place_workspace(&workspace).map(|()| workspace)).await?;
         self.announce_workspace(&workspace.id).await.map(|()| workspace)
     }
-}
-
-fn archive_at(open: &OpenProject, folder: PathBuf) -> Archive<'_> {
-    Archive { repository: open.snapshots.repository(), folder }
-}
-
-fn bring_back(
-    db: &store::Store,
-    open: &OpenProject,
-    plot: &Plot,
-    old: Workspace,
-    archive: PathBuf,
-) -> Result<Workspace> {
-    let site = plot.site(&old.name, Some(&old.path));
-    let present = Workspace { state: WorkspaceState::Present, warnings: Vec::new(), ..old.clone() };
-    let made = if old.state == WorkspaceState::Archived && old.kind == WorkspaceKind::Managed {
-        archive_at(open, archive).restore(&site)?
-    } else if Checkout::is_intact(&old.path, &old.git_dir) {
-        return Ok(present);
-    } else if let Some(path) = Checkout::moved_to(&old.path, &old.git_dir)
-        && open.checkout(&Workspace { path: path.clone(), ..present.clone() })?.branch()?
-            == old.branch
-    {
-        return Ok(Workspace { path, ..present });
-    } else {
-        let mut recovered =
-            open.snapshots.rebuild(&site, old.branch.as_deref(), old.base.as_deref())?;
-        if let Some([last, earlier]) = &recovered.last_deletions {
-            let files = open.snapshots.files_between(last, earlier)?.len();
-            let step = db.add_undone(&old.id, &Deed::Vanished, [last, earlier], files)?;
-            recovered.worktree.warnings.push(format!(
-                "Some files were deleted just before the folder was. Redo step {step} of its \
-                 history to bring them back."
-            ));
-        }
-        recovered.worktree
-    };
-    let NewWorktree { checkout, branch, mut warnings, .. } = made;
-    if checkout.root != old.path {
-        let (was, is) = (old.path.display(), checkout.root.display());
-        warnings
-            .push(format!("{was} could not be used and was left alone, so this is now in {is}."));
-    }
-    // Any other branch than its first may be the person's, so a landing must keep its commits.
-    let adopted = old.adopted || old.branch.as_ref() != Some(&branch);
-    let (path, git_dir, branch) = (checkout.root, checkout.git_dir, Some(branch));
-    Ok(Workspace { path, git_dir, branch, adopted, warnings, ..present })
 }

@@ -1,0 +1,118 @@
+//! What a merge left unresolved in a workspace.
+//!
+//! Editing a file resolves its conflict, without `git add`: an agent may not write the index.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use git2::Oid;
+use model::{
+    CommitId, Conflict, ConflictKind, ConflictSide, Deed, Error, RelPath, Replayed, Result,
+};
+
+use crate::delta::{Delta, Version};
+use crate::locks::IndexLock;
+use crate::merge::LABELS;
+use crate::{Checkout, Journal, Store, Survey, delta};
+
+/// Larger files are not searched for conflict markers.
+const MAX_SEARCHED_BYTES: usize = 16 << 20;
+
+/// The ancestor's, the task's and the base's versions of a file.
+type Stages = [Option<Version>; 3];
+
+impl Store {
+    /// In path order.
+    pub fn conflicts(&self, checkout: &Checkout, survey: &Survey) -> Result<Vec<Conflict>> {
+        let mut found = BTreeMap::new();
+        let modified = |path: std::path::PathBuf| path.symlink_metadata().ok()?.modified().ok();
+        let merged_at = modified(checkout.git_dir.join("MERGE_HEAD"));
+        for (path, stages) in stages(checkout, survey)? {
+            let is_untouched =
+                modified(path.under(&checkout.root)).is_some_and(|at| Some(at) <= merged_at);
+            let kind = match stages {
+                [_, Some(_), Some(_)] => ConflictKind::Binary,
+                [Some(_), Some(_), None] => ConflictKind::DeletedByBase,
+                [Some(_), None, Some(_)] => ConflictKind::DeletedByTask,
+                _ => ConflictKind::Moved,
+            };
+            found.extend(is_untouched.then_some((path, kind)));
+        }
+
+        // An undo or a commit can end the merge and leave its markers, so ours are always sought.
+        let objects = self.objects()?;
+        let odb = objects.odb().map_err(crate::objects::unreadable)?;
+        for Delta { path, old, new } in self.deltas(&survey.base, &survey.landable)? {
+            let any_counts = merged_at.is_some() || survey.unmerged.contains(&path);
+            let count = |version: Option<Version>| {
+                let is_small = |it: &Oid| {
+                    odb.read_header(*it).is_ok_and(|(size, _)| size <= MAX_SEARCHED_BYTES)
+                };
+                let Some(blob) =
+                    version.map(|it| it.object).filter(is_small).and_then(|it| odb.read(it).ok())
+                else {
+                    return 0;
+                };
+                let labels = blob.data().lines().filter_map(marker_label);
+                labels.filter(|label| any_counts || self.is_our_label(label)).count()
+            };
+            let now = count(new);
+            if now > 0 && now > count(old) {
+                found.insert(path, ConflictKind::Markers);
+            }
+        }
+        Ok(found.into_iter().map(|(path, kind)| Conflict { path, kind }).collect())
+    }
+
+    /// A merge by `git merge COMMIT`, as data of format 1 may hold, is labelled with that commit.
+    fn is_our_label(&self, label: &[u8]) -> bool {
+        LABELS.iter().any(|ours| label.starts_with(ours.as_bytes()))
+            || label.len() == 40 && self.has_commit(&CommitId(label.to_str_lossy().into()))
+    }
+
+    /// Takes one side's version of a file whole, as a step that can be undone.
+    pub fn resolve(
+        &self,
+        checkout: &Checkout,
+        survey: &Survey,
+        (path, side): (&RelPath, ConflictSide),
+        journal: &dyn Journal,
+    ) -> Result<()> {
+        // A second click finds it resolved.
+        let Some([_, task, base]) = stages(checkout, survey)?.remove(path) else { return Ok(()) };
+        let new = if side == ConflictSide::Task { task } else { base };
+        let chosen = [Delta { path: path.clone(), old: None, new }];
+        let change = [survey.snapshot.id.clone(), self.graft(&survey.snapshot.id, &chosen)?];
+        let deed = Deed::Resolve { path: path.clone() };
+        if let Replayed::Conflicts { .. } = self.apply(checkout, change, deed, journal)? {
+            return Err(Error::invalid(format!("{path} was edited just now."))
+                .hint("Look at it, then choose again."));
+        }
+        let lock = IndexLock::take(checkout)?;
+        let stage = lock.call(&["update-index", "-z", "--index-info"]);
+        stage
+            .input(delta::index_info(&chosen, |it| it.new))
+            .run("mark the conflict as resolved")?;
+        lock.publish()
+    }
+}
+
+fn marker_label(line: &[u8]) -> Option<&[u8]> {
+    let mark = *line.first().filter(|it| matches!(it, b'<' | b'>'))?;
+    let length = line.iter().take_while(|byte| **byte == mark).count();
+    line[length..].strip_prefix(b" ").filter(|_| length >= 7)
+}
+
+fn stages(checkout: &Checkout, survey: &Survey) -> Result<BTreeMap<RelPath, Stages>> {
+    let mut found = BTreeMap::<RelPath, Stages>::new();
+    if survey.unmerged.is_empty() {
+        return Ok(found);
+    }
+    let listed = checkout.call(&["ls-files", "-z", "--unmerged"]).run("list the conflicts")?;
+    for (path, version, stage) in listed.fields().filter_map(delta::index_entry) {
+        if let Some(place) = found.entry(path).or_default().get_mut(stage.wrapping_sub(1)) {
+            *place = Some(version);
+        }
+    }
+    Ok(found)
+}

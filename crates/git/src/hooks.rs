@@ -1,0 +1,120 @@
+//! The person's commit hooks. They judge a trial commit in a clean checkout; the real commit is
+//! made afterwards, from the tree that they passed and the message that they left.
+
+use std::path::Path;
+
+use model::{CommitId, Deed, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId};
+
+use crate::commits::Words;
+use crate::landing::Admitted;
+use crate::{CleanCheckout, LandRequest, Store};
+
+const COMMIT_HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+
+/// A commit to try.
+pub struct Trial<'a> {
+    pub tree: &'a SnapshotId,
+    /// The hooks see what differs from this as staged.
+    pub before: &'a SnapshotId,
+    /// The history that they see.
+    pub parent: &'a CommitId,
+    pub message: &'a [u8],
+}
+
+pub struct Hooked {
+    /// The message as the hooks left it, or what they said in refusing.
+    pub outcome: Result<Vec<u8>, String>,
+    /// The tree as they left it, if they rewrote files.
+    pub rewritten: Option<SnapshotId>,
+    /// For the caller to fill in.
+    pub setup: Option<SetupProblem>,
+}
+
+impl Store {
+    /// What the hooks rewrite reaches the workspace as a patch, to be reviewed.
+    pub(crate) fn pass_hooks(
+        &self,
+        request: &LandRequest,
+        admitted: &Admitted,
+        [before, tree]: [&SnapshotId; 2],
+        parent: &CommitId,
+    ) -> Result<Result<Words, Landing>> {
+        let (folder, checkout) = (&self.repository.folder, &request.worktree.checkout);
+        let action = "write the commit message";
+        let mut message = folder.call(&["stripspace"]).input(request.message).run(action)?.stdout;
+        let is_owed = !admitted.trailers.is_empty();
+        if is_owed {
+            let trailers = admitted.trailers.iter().map(|line| format!("--trailer={line}"));
+            let call = folder.call(&["interpret-trailers", "--no-divider"]).args(trailers);
+            message = call.input(message).run(action)?.stdout;
+        }
+        if !self.has_commit_hooks()? {
+            return Ok(Ok(Words { message, is_owed }));
+        }
+        let trial = Trial { tree, before, parent, message: &message };
+        let Hooked { outcome, rewritten, setup } = match request.gate.run_hooks(&trial)? {
+            Ok(hooked) => hooked,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let Some(rewritten) = rewritten else {
+            let words = outcome.map(|message| Words { message, is_owed });
+            return Ok(words.map_err(|output| Landing::HookFailed { output, setup }));
+        };
+        let (change, deed) =
+            ([tree.clone(), rewritten.clone()], Deed::Rewrite { by: Rewriter::Hook });
+        Ok(Err(match (self.apply(checkout, change, deed, request.gate)?, outcome) {
+            (Replayed::Applied { paths, .. }, Ok(_)) => {
+                Landing::Stale { current: self.snapshot(checkout)?.id, paths }
+            }
+            (Replayed::Applied { .. }, Err(output)) => Landing::HookFailed { output, setup: None },
+            (_, outcome) => {
+                let paths: Vec<_> =
+                    self.paths_between(tree, &rewritten)?.iter().map(|it| it.to_string()).collect();
+                let output = format!(
+                    "{}\nA hook rewrote {}, and that does not apply to the workspace's files. \
+                     Update the workspace from its base, then try again.",
+                    outcome.err().unwrap_or_default(),
+                    paths.join(", ")
+                );
+                Landing::HookFailed { output: output.trim_start().to_owned(), setup: None }
+            }
+        }))
+    }
+
+    fn has_commit_hooks(&self) -> Result<bool> {
+        let hooks = self.repository.hooks()?;
+        // Git LFS installs one that only minds the locks of the files that were committed.
+        let is_lfs = |hook: &Path| {
+            std::fs::read_to_string(hook)
+                .is_ok_and(|it| it.lines().count() <= 3 && it.contains("git lfs post-commit"))
+        };
+        if COMMIT_HOOKS.iter().map(|name| hooks.join(name)).any(|it| it.is_file() && !is_lfs(&it)) {
+            return Ok(true);
+        }
+        let configured =
+            self.repository.folder.call(&["config", "--get-regexp", r"^hook\..*\.event$"]);
+        Ok(configured.ask("read git's settings")?.is_some())
+    }
+}
+
+impl CleanCheckout {
+    /// It must hold the trial's tree.
+    pub fn try_commit(&self, store: &Store, trial: &Trial) -> Result<Hooked> {
+        self.set_head(store, trial.before, trial.parent)?;
+        let commit =
+            ["commit", "-q", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
+        let committed = self.checkout.call(&commit).hooks(&store.repository.hooks()?);
+        let committed = committed.input(trial.message).attempt()?;
+        let outcome = match committed.code {
+            Some(0) => {
+                let read = ["rev-list", "-1", "--no-commit-header", "--format=%B", "HEAD", "--"];
+                let message = self.checkout.call(&read).run("read the commit message")?.text();
+                Ok(format!("{message}\n").into_bytes())
+            }
+            // git's own failures exit with 128.
+            Some(1) => Err(committed.said()),
+            _ => return Err(committed.error("commit")),
+        };
+        Ok(Hooked { outcome, rewritten: self.rewritten(store, trial.tree)?, setup: None })
+    }
+}

@@ -1,0 +1,227 @@
+//! Bringing the base into a workspace, where conflicts stay.
+
+use model::{
+    BaseChange, BranchMove, CommitId, Error, ErrorCode, MarkKind, Result, SnapshotId, Start,
+    UnfinishedMerge, WorktreeMove,
+};
+
+use crate::carried::Footing;
+use crate::merge::Merged;
+use crate::moves::Moved;
+use crate::target::Target;
+use crate::{Journal, Store, Survey, Worktree, delta};
+
+/// A task's files, merged in memory with a target.
+pub(crate) struct Rebased<'a> {
+    pub(crate) worktree: &'a Worktree,
+    pub(crate) survey: &'a Survey,
+    pub(crate) target: Target,
+    pub(crate) footing: Footing,
+    pub(crate) merged: Merged,
+}
+
+impl Rebased<'_> {
+    /// Whether the workspace holds all of the target, and nothing that it dropped.
+    fn is_current(&self, store: &Store) -> Result<bool> {
+        Ok(self.survey.base == self.footing.tree
+            && store.holds(self.survey.heads(), &self.target.tip)?)
+    }
+}
+
+impl Store {
+    /// Merges the base into a worktree. Uncommitted work is first committed under `title`.
+    pub fn update(
+        &self,
+        worktree: &Worktree,
+        title: &str,
+        journal: &dyn Journal,
+    ) -> Result<BaseChange> {
+        let target =
+            Target::for_work(&self.repository, &worktree.checkout, worktree.base.as_deref())?;
+        let survey = self.survey(worktree)?;
+        let unresolved = self.conflicts(&worktree.checkout, &survey)?;
+        if !unresolved.is_empty() {
+            return Ok(BaseChange::Conflicts {
+                paths: unresolved.into_iter().map(|it| it.path).collect(),
+            });
+        }
+        self.merge_in(&self.rebased(worktree, &survey, target)?, Some(title), journal)
+    }
+
+    /// Brings a worktree up to a base that has just moved for it, if nothing stands in the way.
+    /// Its changes are right without that. Work done during a landing stays uncommitted.
+    pub(crate) fn follow_base(
+        &self,
+        worktree: &Worktree,
+        after_landing: bool,
+        journal: &dyn Journal,
+    ) -> Result<()> {
+        let (checkout, base) = (&worktree.checkout, worktree.base.as_deref());
+        if let Ok(target) = Target::for_work(&self.repository, checkout, base) {
+            let survey = self.survey(worktree)?;
+            let rebased = self.rebased(worktree, &survey, target)?;
+            if rebased.merged.stages.is_empty() && self.conflicts(checkout, &survey)?.is_empty() {
+                let title = (!after_landing).then_some("Work that was taken off the base");
+                self.merge_in(&rebased, title, journal)?;
+            }
+        }
+        journal.record(&[], None)
+    }
+
+    pub(crate) fn rebased<'a>(
+        &self,
+        worktree: &'a Worktree,
+        survey: &'a Survey,
+        target: Target,
+    ) -> Result<Rebased<'a>> {
+        let (_, start) = survey.place()?;
+        let is_own = worktree.base.is_some() && worktree.base == target.base.branch;
+        let own = if is_own {
+            target.base.clone()
+        } else {
+            self.repository.base(worktree.base.as_deref())?
+        };
+        let mut footing = self.footing(start, &target.tip, &own)?;
+        if own.branch != target.base.branch {
+            footing.start = self.retargeted(&footing.start, &own)?;
+        }
+        let merged = self.merge_onto(&footing.start.tree, &survey.landable, &footing.tree)?;
+        Ok(Rebased { worktree, survey, target, footing, merged })
+    }
+
+    /// Makes the merge in the worktree. Without a `title`, uncommitted work stays so if it can.
+    pub(crate) fn merge_in(
+        &self,
+        rebased: &Rebased,
+        title: Option<&str>,
+        journal: &dyn Journal,
+    ) -> Result<BaseChange> {
+        if rebased.is_current(self)? {
+            return Ok(BaseChange::Empty);
+        }
+        let Rebased { worktree, survey, target, merged, .. } = rebased;
+        worktree.checkout.identity()?;
+        let (to, merge, start) = match merged.stages.is_empty() {
+            true => self.clean_merge(rebased, title)?,
+            false => self.unfinished_merge(rebased, title)?,
+        };
+        let intent = self.worktree_move(rebased, (to, &merged.tree), start, merge)?;
+        let [before, after] = &intent.files;
+        let reason = format!("merge {}", target.name());
+        Ok(match self.run_worktree_move(&worktree.checkout, &intent, &reason, journal)? {
+            Moved::Done if intent.merge.is_some() => {
+                BaseChange::Conflicts { paths: merged.conflicts() }
+            }
+            Moved::Done => {
+                BaseChange::Applied { paths: self.paths_between(before, after)?, revert: None }
+            }
+            Moved::InTheWay(paths) => BaseChange::LocalEdits { paths },
+            Moved::Overtaken => return Err(overtaken(survey)),
+        })
+    }
+
+    /// The move that puts the branch at `to`, and gives the files all of `tree` but its notes.
+    pub(crate) fn worktree_move(
+        &self,
+        Rebased { survey, target, .. }: &Rebased,
+        (to, tree): (CommitId, &SnapshotId),
+        start: Start,
+        merge: Option<UnfinishedMerge>,
+    ) -> Result<WorktreeMove> {
+        let now = &survey.snapshot.id;
+        let notes = delta::paths(self.deltas(&survey.landable, now)?);
+        Ok(WorktreeMove {
+            change: BranchMove { branch: survey.branch.clone(), from: survey.head.clone(), to },
+            files: [now.clone(), self.with_paths_from(tree, now, &notes)?],
+            merge,
+            start,
+            base: target.base.branch.clone(),
+        })
+    }
+
+    fn clean_merge(
+        &self,
+        rebased: &Rebased,
+        title: Option<&str>,
+    ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
+        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let (tip, message) = (&target.tip, format!("Merge {}", target.name()));
+        let own = self.own_commits(survey, &footing.start, Some(tip))?;
+        let start = self.moved_start(
+            &footing.start,
+            tip.clone(),
+            footing.tree.clone(),
+            target.mark_kind(),
+        )?;
+        if survey.is_on_own_branch(worktree)
+            && footing.carried.is_empty()
+            && own.iter().all(|commit| commit.is_provisional)
+        {
+            // Nothing of its history is worth keeping, and some may have been dropped.
+            let to = match title.filter(|_| merged.tree != footing.tree) {
+                Some(title) => self.provisional(&merged.tree, &[tip], title)?,
+                None => tip.clone(),
+            };
+            return Ok((
+                to,
+                None,
+                start.afresh(tip.clone(), footing.tree.clone(), target.mark_kind()),
+            ));
+        }
+        let (work, tree) = match title {
+            None if own.is_empty() => (survey.place()?.0.clone(), &footing.tree),
+            _ => (self.checkpoint(survey, title.unwrap_or(UNNAMED))?, &merged.tree),
+        };
+        let to = match self.holds([tip], &work)? && *tree == self.tree_of(Some(tip))? {
+            true => tip.clone(),
+            false => self.provisional(tree, &[&work, tip], &message)?,
+        };
+        Ok((to, None, start))
+    }
+
+    fn unfinished_merge(
+        &self,
+        rebased: &Rebased,
+        title: Option<&str>,
+    ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
+        let Rebased { survey, target, footing, merged, .. } = rebased;
+        let work = self.checkpoint(survey, title.unwrap_or(UNNAMED))?;
+        let (mut head, mut kind) = (target.tip.clone(), target.mark_kind());
+        // Only a new commit can show whether a merge with an ancestor was made or aborted.
+        if self.holds([&work], &head)? {
+            (head, kind) =
+                (self.provisional(&footing.tree, &[&head], target.name())?, MarkKind::Landed);
+        }
+        for tree in [&merged.tree, &footing.start.tree, &footing.tree] {
+            self.hand_over(tree, &self.tree_of(Some(&work))?)?;
+        }
+        let mut start =
+            self.moved_start(&footing.start, head.clone(), footing.tree.clone(), kind)?;
+        start.before_merge = Some(Box::new(Start { before_merge: None, ..footing.start.clone() }));
+        let merge = UnfinishedMerge {
+            head,
+            message: format!("Merge {}", target.name()),
+            tree: merged.tree.clone(),
+            stages: merged.stages.clone(),
+        };
+        Ok((work, Some(merge), start))
+    }
+
+    /// The start for a worktree that is to land on another branch from now on, and that branch.
+    pub fn retarget(&self, worktree: &Worktree, name: &str) -> Result<(Start, String)> {
+        let target = Target::for_work(&self.repository, &worktree.checkout, Some(name))?;
+        let survey = self.survey(worktree)?;
+        let (start, own) = (survey.place()?.1, self.repository.base(worktree.base.as_deref())?);
+        let is_same = own.branch == target.base.branch;
+        let start = if is_same { start.clone() } else { self.retargeted(start, &own)? };
+        Ok((start, target.name().to_owned()))
+    }
+}
+
+const UNNAMED: &str = "Work in progress";
+
+pub(crate) fn overtaken(survey: &Survey) -> Error {
+    let branch = survey.branch.as_deref().unwrap_or("The workspace's HEAD");
+    Error::new(ErrorCode::Busy, format!("{branch} moved just now."))
+        .hint("Nothing was changed. Try again.")
+}

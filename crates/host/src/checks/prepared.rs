@@ -1,0 +1,186 @@
+//! One use of a clean checkout: filled with a tree, set up, and then given a check or the hooks.
+
+use std::sync::Arc;
+
+use git::{CleanCheckout, Contents, Hooked, Preparation, Trial};
+use model::{CheckFindings, Result, SetupProblem, SnapshotId, Workspace};
+use parking_lot::Mutex;
+use process::{Environment, Launch};
+use protocol::{JobState, Script};
+use tokio_util::sync::CancellationToken;
+
+use super::pool::{self, Slot};
+use super::{Candidate, findings};
+use crate::projects::OpenProject;
+use crate::sandbox::Confined;
+use crate::scripts::{Command, Ending, suggested_setup};
+use crate::{Host, blocking};
+
+/// A check that names this may read the project folder.
+const PROJECT_FOLDER: &str = "SIGNALBOX_PROJECT_FOLDER";
+
+/// For whom a checkout is used.
+pub(crate) struct Requester<'a> {
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) environment: Environment,
+    pub(crate) stop: &'a CancellationToken,
+    /// Given the running command's output as it grows.
+    pub(crate) show: &'a (dyn Fn(&str) + Sync),
+    pub(crate) in_background: bool,
+}
+
+pub(crate) struct Prepared<'a> {
+    host: &'a Host,
+    requester: Requester<'a>,
+    open: Arc<OpenProject>,
+    /// Blocking work holds the slot too, so that it is never free while that runs.
+    held: Arc<(Mutex<CleanCheckout>, Slot)>,
+    tree: SnapshotId,
+    /// Why the checkout may lack the project's dependencies.
+    setup: Option<SetupProblem>,
+}
+
+impl<'a> Prepared<'a> {
+    /// The inner error is how it ended if it was stopped, or `setup` failed.
+    pub(crate) async fn prepare(
+        host: &'a Host,
+        requester: Requester<'a>,
+        candidate: &Candidate,
+    ) -> Result<Result<Self, Ending>> {
+        let project = &requester.workspace.project;
+        let open = host.repository(project).await?;
+        let Some(slot) =
+            requester.stop.run_until_cancelled(open.checkouts.take(requester.in_background)).await
+        else {
+            return Ok(Err(Ending::of(JobState::Stopped, String::new())));
+        };
+        let caches = host.project_file(project).await?.cache;
+        let declared = host.declared(project, Script::Setup).await?;
+        let setup = declared.as_ref().filter(|it| it.trusted).map(|it| it.command.clone());
+
+        let (store, Candidate { tree, parent }) = (open.clone(), candidate.clone());
+        let (branch, wanted) = (requester.workspace.branch.clone(), (setup.clone(), caches));
+        let (held, sets_up, wanted, suggested) = blocking(move || {
+            let contents =
+                Contents { tree: &tree, parent: parent.as_ref(), branch: branch.as_deref() };
+            let mut clean = CleanCheckout::fill(&store.snapshots, &slot.folder, &contents)?;
+            let sets_up = clean.prepare(&store.snapshots, &preparation(&wanted))?;
+            let suggested = suggested_setup(&store.snapshots.repository().folder)
+                .filter(|_| wanted.0.is_none());
+            Ok((Arc::new((Mutex::new(clean), slot)), sets_up, wanted, suggested))
+        })
+        .await?;
+        let problem = match declared {
+            None => Some(SetupProblem::Missing { suggested }),
+            Some(setup) if !setup.trusted => {
+                Some(SetupProblem::Untrusted { command: setup.command })
+            }
+            Some(_) => None,
+        };
+        let prepared =
+            Self { host, requester, open, held, tree: candidate.tree.clone(), setup: problem };
+
+        if let Some(command) = setup.filter(|_| sets_up) {
+            let mut ending = prepared.run(&command, true, prepared.requester.stop).await?;
+            if ending.state != (JobState::Exited { code: 0 }) {
+                ending.findings.setup = Some(SetupProblem::Failed { command });
+                return Ok(Err(ending));
+            }
+            let tree = prepared.tree.clone();
+            prepared
+                .with(move |clean, store| clean.note_setup(store, &preparation(&wanted), &tree))
+                .await?;
+        }
+        Ok(Ok(prepared))
+    }
+
+    pub(super) async fn check(self, command: &str, stop: &CancellationToken) -> Result<Ending> {
+        let mut ending = self.run(command, command.contains(PROJECT_FOLDER), stop).await?;
+        let JobState::Exited { code } = ending.state else { return Ok(ending) };
+        let (tree, folder) = (self.tree.clone(), self.held.1.folder.clone());
+        let look = move |clean: &mut CleanCheckout, store: &git::Store| {
+            pool::mark_used(&folder);
+            let rewritten = clean.rewritten(store, &tree)?;
+            let paths = rewritten.as_ref().map(|it| store.paths_between(&tree, it)).transpose()?;
+            Ok((rewritten, paths.unwrap_or_default(), clean.warnings.join("\n")))
+        };
+        let (rewritten, rewrote, warnings) = self.with(look).await?;
+        (ending.rewritten, ending.findings.rewrote) = (rewritten, rewrote);
+        if code != 0 && !self.requester.in_background {
+            let CheckFindings { left_behind, setup, .. } = &mut ending.findings;
+            (*left_behind, *setup) = (self.left_behind(&ending.output).await?, self.setup.clone());
+            ending.output.extend((!warnings.is_empty()).then(|| format!("[{warnings}]\n")));
+        } else if ending.rewritten.is_some() {
+            // It may have passed only by its own changes, which are not in the tree.
+            ending.state = JobState::Exited { code: 1 };
+            ending.output += "[The check exited with 0, but it changed tracked files.]\n";
+        }
+        Ok(ending)
+    }
+
+    /// It must hold the trial's tree. It blocks.
+    pub(crate) fn try_commit(&self, trial: &Trial) -> Result<Hooked> {
+        let hooked = self.held.0.lock().try_commit(&self.open.snapshots, trial)?;
+        Ok(Hooked { setup: self.setup.clone(), ..hooked })
+    }
+
+    async fn left_behind(&self, output: &str) -> Result<Vec<model::RelPath>> {
+        let (open, workspace, output) =
+            (self.open.clone(), self.requester.workspace.clone(), output.to_owned());
+        let root = self.held.0.lock().checkout.root.clone();
+        self.host.db(move |db| findings::left_behind(db, &open, &workspace, &root, &output)).await
+    }
+
+    async fn run(
+        &self,
+        command: &str,
+        reads_project: bool,
+        stop: &CancellationToken,
+    ) -> Result<Ending> {
+        let (Requester { workspace, show, in_background, .. }, host) = (&self.requester, self.host);
+        let (checkout, temp) =
+            (self.held.0.lock().checkout.clone(), self.held.1.folder.join("tmp"));
+        let project = self.open.snapshots.repository().folder.root.clone();
+        let environment = self.requester.environment.clone();
+        let environment =
+            environment.moved_to(&checkout.root, &[workspace.path.clone(), project.clone()]);
+        let environment = host.environment_in(workspace, &environment).await?;
+        let place = Confined { checkout: checkout.clone(), temp: temp.clone(), read_only: false };
+        let mut policy = host.policy_at(&workspace.project, place, &environment).await?;
+        policy.readable.push(checkout.git_dir);
+        // A repository of dotfiles holds every tool's settings.
+        if !reads_project && !environment.home().is_some_and(|home| home.starts_with(&project)) {
+            policy.hidden.push(project);
+        }
+        let (command, in_background) = (command.to_owned(), *in_background);
+        let launch = blocking(move || {
+            git::remove_folder(&temp)
+                .map_err(|why| model::Error::io("empty a temporary folder", why))?;
+            let launch = Launch::shell(&command, &checkout.root, &environment);
+            if in_background { launch.at_low_priority() } else { launch }.confined(&policy)
+        });
+        let command = Command::new(&host.home);
+        let ending = command.run(launch.await?, stop, false, show).await;
+        command.stop().await;
+        Ok(ending)
+    }
+
+    async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut CleanCheckout, &git::Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (held, open) = (self.held.clone(), self.open.clone());
+        blocking(move || work(&mut held.0.lock(), &open.snapshots)).await
+    }
+}
+
+impl Drop for Prepared<'_> {
+    fn drop(&mut self) {
+        let open = self.open.clone();
+        std::thread::spawn(move || open.checkouts.trim());
+    }
+}
+
+fn preparation((setup, caches): &(Option<String>, Vec<String>)) -> Preparation<'_> {
+    Preparation { setup: setup.as_deref(), caches }
+}

@@ -1,0 +1,102 @@
+//! What is on record of each workspace's task: its base, its branch and its start.
+
+use git::{Checkout, Survey, Worktree};
+use model::{Fact, LandingState, ProjectId, Result, Workspace, WorkspaceId, WorkspaceKind};
+
+use crate::Host;
+use crate::projects::OpenProject;
+
+/// Its methods block.
+impl OpenProject {
+    /// As it is on record now. One that has no start yet is given one.
+    pub(crate) fn worktree(&self, db: &store::Store, workspace: &Workspace) -> Result<Worktree> {
+        self.checkout(workspace)?;
+        let mut worktree = self.recorded(db, workspace)?;
+        if worktree.start.is_none()
+            && workspace.kind != WorkspaceKind::Default
+            && worktree.checkout.commit("HEAD")?.is_some()
+        {
+            let landings = db.landings(&workspace.id)?;
+            let commits = |state| -> Vec<_> {
+                let ranges =
+                    landings.iter().rev().filter(|it| it.state == state).flat_map(|it| &it.landed);
+                ranges.map(|range| range.commit.clone()).collect()
+            };
+            let (landed, undone) = (commits(LandingState::Landed), commits(LandingState::Undone));
+            let first = self.snapshots.first_start(&worktree, &landed, &undone)?;
+            db.swap_start(&workspace.id, None, &first)?;
+            worktree.start = db.start(&workspace.id)?;
+        }
+        Ok(worktree)
+    }
+
+    /// Its folder may be gone.
+    pub(crate) fn recorded(&self, db: &store::Store, workspace: &Workspace) -> Result<Worktree> {
+        let now = db.workspace(&workspace.id)?.0;
+        Ok(Worktree {
+            checkout: Checkout::unchecked(&self.git, &workspace.path, &workspace.git_dir),
+            own_branch: now.own_branch().map(str::to_owned),
+            base: now.base.filter(|_| now.kind != WorkspaceKind::Default),
+            start: db.start(&workspace.id)?,
+        })
+    }
+
+    pub(crate) fn survey(&self, db: &store::Store, workspace: &Workspace) -> Result<Survey> {
+        loop {
+            let worktree = self.worktree(db, workspace)?;
+            let survey = self.snapshots.survey(&worktree)?;
+            if record_start(db, &workspace.id, &worktree, &survey)? {
+                return Ok(survey);
+            }
+        }
+    }
+}
+
+/// False if the start was changed during the survey, which then says nothing true.
+pub(crate) fn record_start(
+    db: &store::Store,
+    id: &WorkspaceId,
+    worktree: &Worktree,
+    survey: &Survey,
+) -> Result<bool> {
+    let seen = worktree.start.as_ref();
+    let swapped = survey.start_to_record.as_ref().map(|new| db.swap_start(id, seen, new));
+    Ok(swapped.transpose()? == Some(true) || db.start(id)?.as_ref() == seen)
+}
+
+impl Host {
+    /// Notices bases and tasks' own branches that were renamed by hand.
+    pub(crate) async fn follow_renames(&self, project: &ProjectId) -> Result<()> {
+        let (open, project) = (self.repository(project).await?, project.clone());
+        let follow = move |db: &store::Store| {
+            let repository = open.snapshots.repository();
+            let (branches, mut changed) = (repository.local_branches()?, Vec::new());
+            let is_gone = |name: &&String| !branches.contains(*name);
+            for workspace in db.workspaces(&project)? {
+                if let Some(old) = workspace.base.as_ref().filter(is_gone)
+                    && let Some(new) = repository.base_branch(old)?.filter(|new| new != old)
+                {
+                    db.note(&workspace.id, &Fact::Base(new))?;
+                    changed.push(workspace.id.clone());
+                }
+                if let Some(old) = workspace.branch.as_ref().filter(is_gone)
+                    && workspace.kind == WorkspaceKind::Managed
+                    && let Ok(Some(new)) = open.checkout(&workspace).and_then(|it| it.branch())
+                    && new != *old
+                {
+                    db.follow_branch(
+                        &workspace.id,
+                        &new,
+                        repository.renamed(old)?.as_ref() == Some(&new),
+                    )?;
+                    changed.push(workspace.id);
+                }
+            }
+            Ok(changed)
+        };
+        for id in self.db(follow).await? {
+            self.announce_workspace(&id).await?;
+        }
+        Ok(())
+    }
+}

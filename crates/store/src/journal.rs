@@ -1,0 +1,90 @@
+//! The journal of operations that take several steps.
+
+use model::{Fact, LandingState, Millis, Operation, Result, WorkspaceId, now};
+use rusqlite::{OptionalExtension, Transaction};
+
+use crate::columns::{Json, Text};
+use crate::{Store, landings, steps, workspaces};
+
+pub struct OpenOperation {
+    pub operation: Operation,
+    /// When it was recorded.
+    pub at: Millis,
+}
+
+impl Store {
+    /// Stores the facts, and `next` in place of the workspace's open operation. It is on the disk
+    /// when this returns, and so is all that was stored before.
+    pub fn record(
+        &self,
+        workspace: &WorkspaceId,
+        facts: &[Fact],
+        next: Option<&Operation>,
+    ) -> Result<()> {
+        self.durably(|db| {
+            facts.iter().try_for_each(|fact| apply(db, workspace, fact))?;
+            let id = workspace.as_str();
+            if next == Some(&Operation::BuildLanding) {
+                let sql = "DELETE FROM landings WHERE workspace = ? AND state <> ?";
+                db.execute(sql, (id, Text(LandingState::Landed)))?;
+            }
+            match next {
+                Some(next) => {
+                    db.execute("REPLACE INTO operations VALUES (?, ?, ?)", (id, Json(next), now()))
+                }
+                None => db.execute("DELETE FROM operations WHERE workspace = ?", [id]),
+            }
+            .map(drop)
+        })
+    }
+
+    /// Stores a fact that is part of no operation.
+    pub fn note(&self, workspace: &WorkspaceId, fact: &Fact) -> Result<()> {
+        self.with(|db| apply(db, workspace, fact))
+    }
+
+    pub fn open_operation(&self, workspace: &WorkspaceId) -> Result<Option<OpenOperation>> {
+        self.with(|db| {
+            let mut row =
+                db.prepare_cached("SELECT operation, at FROM operations WHERE workspace = ?")?;
+            row.query_row([workspace.as_str()], |row| {
+                Ok(OpenOperation { operation: row.get::<_, Json<_>>(0)?.0, at: row.get(1)? })
+            })
+            .optional()
+        })
+    }
+
+    /// Those with an open operation, oldest first.
+    pub fn unsettled_workspaces(&self) -> Result<Vec<WorkspaceId>> {
+        self.with(|db| {
+            let mut rows = db.prepare_cached("SELECT workspace FROM operations ORDER BY at")?;
+            rows.query_map([], |row| row.get(0).map(WorkspaceId))?.collect()
+        })
+    }
+}
+
+fn apply(db: &Transaction, workspace: &WorkspaceId, fact: &Fact) -> rusqlite::Result<()> {
+    let id = workspace.as_str();
+    let update = |change: &str, value: &dyn rusqlite::ToSql| {
+        db.execute(&format!("UPDATE workspaces SET {change} WHERE id = ?2"), (value, id)).map(drop)
+    };
+    match fact {
+        Fact::Start(start) => update("start = ?1", &Json(start)),
+        Fact::Base(base) => update("base = ?1", base),
+        Fact::Landed(range) => {
+            update("landed = 1, updated_at = ?1", &now())?;
+            landings::add(db, workspace, LandingState::Landed, Some(range))
+        }
+        Fact::LandingUndone(landing) => {
+            let sql = "UPDATE landings SET state = ? WHERE id = ?";
+            db.execute(sql, (Text(LandingState::Undone), landing)).map(drop)
+        }
+        Fact::LandingInterrupted => landings::add(db, workspace, LandingState::Interrupted, None),
+        Fact::Steps { steps, undone } => steps::mark(db, workspace, steps, *undone),
+        Fact::NewStep { deed, change, undone } => {
+            steps::add(db, workspace, deed, change, *undone).map(drop)
+        }
+        Fact::Placed(placed) => workspaces::place(db, placed),
+        Fact::Warning(sentence) => update("warnings = json_insert(warnings, '$[#]', ?1)", sentence),
+    }
+}
