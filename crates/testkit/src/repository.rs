@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::Arc;
 
 use tempfile::TempDir;
@@ -82,18 +82,34 @@ impl TestRepository {
     /// Runs git, which must succeed, and returns its output without the last newline.
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
+        let output = self.run_git(args);
+        assert!(
+            output.status.success(),
+            "git {args:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+    }
+
+    /// As `git`, but None if it fails.
+    pub fn try_git(&self, args: &[&str]) -> Option<String> {
+        let output = self.run_git(args);
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+    }
+
+    fn run_git(&self, args: &[&str]) -> Output {
         let inherited = std::env::vars_os();
-        let output = Command::new("git")
+        Command::new("git")
             .env_clear()
             .envs(inherited.filter(|(name, _)| !name.to_string_lossy().starts_with("GIT_")))
             .envs(self.variables())
             .current_dir(&self.path)
             .args(args)
             .output()
-            .expect("git runs");
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "git {args:?}: {said}");
-        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+            .expect("git runs")
     }
 
     /// Commits every file and returns the commit's id.

@@ -27,7 +27,7 @@ Usage: cargo xtask COMMAND
   build        Build the UI and the binaries
   test         Run the Rust tests, the UI's tests and the tests in the real window
   peers [NAME] Test against other people's programs, in a namespace with only loopback
-  soak         Work 20 workspaces for 15 minutes, under faults and kill -9
+  soak         Race landings against everything else, then work 20 workspaces under faults
   fuzz [NAME]  Fuzz each of our parsers for five minutes
   lint         Run rustfmt, Clippy, Biome, tsc and tidy
   bench [NAME] Measure a release build, at the stated sizes and tenfold; NAME picks measures

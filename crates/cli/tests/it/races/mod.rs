@@ -1,0 +1,153 @@
+//! Whatever else moves, and wherever the host dies: the base gains only what was reviewed and what
+//! its upstream has, the tree that lands is one that passed, no other ref moves, and nothing is lost.
+
+mod actors;
+mod operations;
+mod shim;
+mod world;
+
+use fastrand::Rng;
+
+use operations::{Event, Operation};
+use shim::Stop;
+use world::World;
+
+const OPERATIONS: [Operation; 12] = [
+    Operation::Land,
+    Operation::Land,
+    Operation::Land,
+    Operation::LandKeeping,
+    Operation::LandKeeping,
+    Operation::UndoLanding,
+    Operation::Update,
+    Operation::Push,
+    Operation::Undo,
+    Operation::Undo,
+    Operation::Redo,
+    Operation::Archive,
+];
+
+/// Returns how often the host was stopped in the middle.
+async fn play(seed: u64, steps: usize) -> usize {
+    let (mut random, mut stops) = (Rng::with_seed(seed), 0);
+    let mut world = World::new(if seed % 4 == 3 { "reftable" } else { "files" }).await;
+    world.story.push(format!("seed {seed}"));
+    for step in 0..steps {
+        let mut task = random.usize(..world.tasks.len().max(1));
+        if step % 20 < 2 && world.tasks.len() < 4 {
+            task =
+                world.add_task(if random.usize(..3) == 0 { "origin/main" } else { "main" }).await;
+        }
+        let is_present = world.tasks[task].workspace.is_present();
+        match random.usize(..20) {
+            0..5 => world.act_on_project(&mut random, task),
+            5..8 if is_present => world.turn(task, random.usize(..3) == 0).await,
+            8 if is_present => world.edit_task(task, "mine", true),
+            9 if is_present => world.edit_shared(task),
+            10 if is_present => {
+                world.merge_by_hand(task, if random.bool() { "merge" } else { "rebase" })
+            }
+            11 if is_present => world.land_what_fails(&mut random, task).await,
+            _ => {
+                let operation = if is_present {
+                    random.choice(OPERATIONS).unwrap()
+                } else {
+                    Operation::Restore
+                };
+                let only_writes = random.bool();
+                let call = random.usize(1..if only_writes { 12 } else { 70 });
+                let stop = Stop { call, only_writes, is_after: random.bool() };
+                let events = [Event::SomeoneActs, Event::SomeoneActs, Event::Kill, Event::PowerCut];
+                let stop = random
+                    .choice(events)
+                    .filter(|_| random.usize(..4) > 0)
+                    .map(|event| (stop, event));
+                stops += usize::from(world.perform(&mut random, task, operation, stop).await);
+            }
+        }
+        world.judge(task).await;
+    }
+    stops
+}
+
+#[tokio::test]
+async fn a_short_run_of_everybody_at_once() {
+    for seed in 0..4 {
+        assert!(play(seed, 40).await > 0);
+    }
+}
+
+#[tokio::test]
+#[ignore = "takes minutes; `cargo xtask soak` runs it"]
+async fn a_long_run_of_everybody_at_once() {
+    let seeds = std::env::var("SIGNALBOX_SEEDS").unwrap_or("100..160".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        println!("seed {seed}: 100 steps, stopped in the middle {} times", play(seed, 100).await);
+    }
+}
+
+/// Cuts the power before each of the operation's writes, and kills the host after each.
+async fn die_at_each_step(operation: Operation) {
+    let (mut random, mut world) = (Rng::with_seed(0), World::new("files").await);
+    let task = world.add_task("main").await;
+    for (is_after, event) in [(false, Event::PowerCut), (true, Event::Kill)] {
+        for call in 1.. {
+            if !world.tasks[task].workspace.is_present() {
+                world.perform(&mut random, task, Operation::Restore, None).await;
+            }
+            match operation {
+                Operation::Undo | Operation::Redo => world.turn(task, false).await,
+                _ => world.edit_task(task, "mine", call % 2 == 0),
+            }
+            match operation {
+                Operation::UndoLanding => {
+                    world.perform(&mut random, task, Operation::Land, None).await;
+                }
+                Operation::Redo => {
+                    world.perform(&mut random, task, Operation::Undo, None).await;
+                }
+                Operation::Restore => {
+                    world.perform(&mut random, task, Operation::Archive, None).await;
+                }
+                _ => {}
+            }
+            world.commit_on_base(task);
+            // An undo that only takes files away writes without git.
+            let stop = Stop { call, only_writes: operation != Operation::Undo, is_after };
+            let has_died = world.perform(&mut random, task, operation, Some((stop, event))).await;
+            world.judge(task).await;
+            if !has_died {
+                assert!(call > 1, "it was never stopped");
+                break;
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_landing_is_finished_or_reversed_wherever_the_host_dies() {
+    die_at_each_step(Operation::Land).await;
+}
+
+#[tokio::test]
+async fn the_undo_of_a_landing_is_finished_or_reversed_wherever_the_host_dies() {
+    die_at_each_step(Operation::UndoLanding).await;
+}
+
+#[tokio::test]
+async fn an_update_is_finished_or_reversed_wherever_the_host_dies() {
+    die_at_each_step(Operation::Update).await;
+}
+
+#[tokio::test]
+async fn an_undo_is_finished_wherever_the_host_dies() {
+    die_at_each_step(Operation::Undo).await;
+    die_at_each_step(Operation::Redo).await;
+}
+
+#[tokio::test]
+async fn archiving_and_restoring_are_finished_or_reversed_wherever_the_host_dies() {
+    die_at_each_step(Operation::Archive).await;
+    die_at_each_step(Operation::Restore).await;
+}
