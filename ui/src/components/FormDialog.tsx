@@ -12,6 +12,8 @@ export function FormDialog(props: {
   hint?: string;
   confirm: string;
   disabled?: boolean;
+  /** Starts with the focus on `confirm`, for a dialog that has no field to type in. */
+  focusConfirm?: boolean;
   act(): Promise<unknown>;
   onClose(): void;
   children?: ReactNode;
@@ -29,7 +31,13 @@ export function FormDialog(props: {
         {action.error && <ErrorNotice failure={action.error} />}
         <DialogActions>
           <Button onClick={props.onClose}>{text.cancel}</Button>
-          <Button type="submit" variant="primary" busy={action.isPending} disabled={props.disabled}>
+          <Button
+            type="submit"
+            variant="primary"
+            autoFocus={props.focusConfirm}
+            busy={action.isPending}
+            disabled={props.disabled}
+          >
             {props.confirm}
           </Button>
         </DialogActions>

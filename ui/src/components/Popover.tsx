@@ -6,6 +6,8 @@ import styles from "./floating.module.css";
 export function Popover(props: {
   label: string;
   className?: string;
+  /** Which of the trigger's edges it lines up with. */
+  align?: "start" | "end";
   trigger: ReactElement;
   open?: boolean;
   onOpenChange?(open: boolean): void;
@@ -21,7 +23,7 @@ export function Popover(props: {
         <Radix.Content
           className={clsx(styles.popover, props.className)}
           aria-label={props.label}
-          align="start"
+          align={props.align ?? "start"}
           sideOffset={4}
           collisionPadding={8}
           onCloseAutoFocus={(event) => {

@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ComponentProps, type ReactNode, useEffect, useImperativeHandle, useRef } from "react";
 import styles from "./controls.module.css";
 
-const ROW_HEIGHT = 28;
+export const ROW_HEIGHT = 28;
 
 /** A scrolling list of one-line rows, of which only those in view are drawn. */
 export function VirtualRows<Row>({

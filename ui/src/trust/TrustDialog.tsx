@@ -3,7 +3,8 @@ import { create } from "zustand";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { Dialog, DialogActions } from "../components/Dialog";
-import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { ErrorNotice } from "../components/ErrorNotice";
+import { Problems } from "../components/Problems";
 import type { Trust, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, refresh, useAction, useAnswer } from "../protocol/queries";
@@ -64,14 +65,7 @@ function Contents({ workspace, items, problems }: Trust & { workspace: Workspace
           </details>
         ))}
       </div>
-      {problems.map(({ path, line, message }) => (
-        <Notice
-          key={`${path}:${line} ${message}`}
-          tone="warning"
-          message={`${path}:${line}`}
-          hint={message}
-        />
-      ))}
+      <Problems problems={problems} />
       {change.error && <ErrorNotice failure={change.error} />}
       <DialogActions>
         {hashes.length < items.length && (
