@@ -14,6 +14,7 @@ import { TurnCost } from "../usage/TurnCost";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
 import styles from "./receipt.module.css";
+import { UnlistedFiles } from "./UnlistedFiles";
 
 const icons = {
   succeeded: CircleCheck,
@@ -32,6 +33,9 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
     duration(receipt.endedAt - receipt.startedAt),
     receipt.commands.length > 0 && text.commands(receipt.commands.length),
   ];
+  const unlisted = receipt.ignored.length + receipt.notKept.length;
+  const changed =
+    files.length === 0 && unlisted > 0 ? text.nothingToReview : text.filesChanged(files.length);
   const continues = resumable && !error && outcome !== "succeeded";
   // An earlier turn's receipt leads to that turn; the latest leads to all that would land.
   const scope = resumable
@@ -50,16 +54,12 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
         className={styles.receipt}
         aria-label={text.receipt}
         data-outcome={outcome}
-        data-quiet={files.length === 0 && receipt.skipped.length === 0 && !continues}
+        data-quiet={files.length + unlisted + receipt.skipped.length === 0 && !continues}
       >
         <header>
           <Icon aria-hidden />
           <strong>{text.outcomes[outcome]}</strong>
-          <span>
-            {receipt.before && receipt.after
-              ? text.filesChanged(files.length)
-              : text.changesUnknown}
-          </span>
+          <span>{receipt.before && receipt.after ? changed : text.changesUnknown}</span>
           <LineCounts {...totals(files)} />
           <span className={styles.facts}>
             <span>{facts.filter(Boolean).join(" · ")}</span>
@@ -99,14 +99,19 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
               ))}
             </div>
             <SpecsOfTurn receipt={receipt} />
-            <footer>
+          </>
+        )}
+        <UnlistedFiles receipt={receipt} />
+        {files.length + receipt.ignored.length > 0 && (
+          <footer>
+            {files.length > 0 && (
               <Button onClick={() => showReview(workspaceId, undefined, scope)}>
                 {text.review}
               </Button>
-              {files.length > MOST_FILES && text.moreFiles(files.length - MOST_FILES)}
-              <UndoTurn receipt={receipt} seq={props.seq} />
-            </footer>
-          </>
+            )}
+            {files.length > MOST_FILES && text.moreFiles(files.length - MOST_FILES)}
+            <UndoTurn receipt={receipt} seq={props.seq} />
+          </footer>
         )}
         <SkippedFiles skipped={receipt.skipped} />
       </section>

@@ -82,6 +82,9 @@ const english = {
   outcomes: { succeeded: "Done", failed: "Failed", aborted: "Stopped", interrupted: "Interrupted" },
   filesChanged: (count: number) =>
     count === 0 ? "No files changed" : `${counted(count, "file")} changed`,
+  nothingToReview: "Nothing to review",
+  ignored: "Ignored or large, so they never land. Undo brings them back:",
+  notKept: "Too large to keep, so Undo cannot bring them back:",
   changesUnknown: "Changes not recorded",
   commands: (count: number) => counted(count, "command"),
   tokens: (count: string) => `${count} tokens`,

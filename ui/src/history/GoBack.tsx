@@ -5,13 +5,14 @@ import { IconButton } from "../components/Button";
 import { FormDialog } from "../components/FormDialog";
 import { toast } from "../components/toasts";
 import { restore } from "../prompt/draft";
-import type { ChatId } from "../protocol/generated";
+import type { ChatId, Forked, Replayed, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, refresh } from "../protocol/queries";
 import { useOverview } from "../state/overview";
 import styles from "./history.module.css";
 import { text } from "./messages";
 import { tell, travel } from "./steps";
+import { startUndo, type Undo } from "./undo";
 
 const SCOPES = ["both", "files", "chat"] as const;
 type Scope = (typeof SCOPES)[number];
@@ -21,11 +22,23 @@ interface Message {
   seq: number;
 }
 
-async function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
+function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
   const workspace = useOverview.getState().chats[chat]?.workspace ?? "";
-  const request = { chat, seq, files: scope !== "chat", fork: scope !== "files" };
-  const { files, forked } = await call("history.goBack", request);
-  if (!forked) return tell("undo", workspace, files);
+  const undo: Undo = {
+    workspace,
+    since: { chat, seq },
+    async perform(keep) {
+      const request = { chat, seq, files: scope !== "chat", fork: scope !== "files", keep };
+      const { files, forked } = await call("history.goBack", request);
+      if (forked) showFork(workspace, chat, forked, files);
+      else tell("undo", workspace, files, { undo, keep });
+    },
+  };
+  return scope === "chat" ? undo.perform([]) : startUndo(undo);
+}
+
+/** Goes on in the copy of a chat, and offers the way back to the original. */
+function showFork(workspace: WorkspaceId, chat: ChatId, forked: Forked, files: Replayed): void {
   if (forked.unsent) restore(forked.chat.id, forked.unsent);
   showChat(workspace, adopt(forked.chat));
   refresh(filesOf(workspace));

@@ -1,4 +1,12 @@
-import { FileX, History, MessageSquare, Scissors } from "lucide-react";
+import {
+  FileX,
+  GitMerge,
+  History,
+  MessageSquare,
+  Scissors,
+  SquareTerminal,
+  WandSparkles,
+} from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Answered } from "../components/Answered";
 import { EmptyState } from "../components/EmptyState";
@@ -9,7 +17,14 @@ import { text } from "./messages";
 import { StepButton } from "./StepButton";
 import { useSteps } from "./steps";
 
-const icons = { turn: MessageSquare, revert: Scissors, vanished: FileX };
+const icons = {
+  turn: MessageSquare,
+  revert: Scissors,
+  vanished: FileX,
+  job: SquareTerminal,
+  rewrite: WandSparkles,
+  resolve: GitMerge,
+};
 
 function describe(deed: Deed): string {
   switch (deed.kind) {
@@ -19,6 +34,12 @@ function describe(deed: Deed): string {
       return deed.hunk ? text.hunkOf(deed.path) : text.changesTo(deed.path);
     case "vanished":
       return text.vanished;
+    case "job":
+      return text.job(deed.command);
+    case "rewrite":
+      return text.rewrittenBy[deed.by];
+    case "resolve":
+      return text.resolved(deed.path);
   }
 }
 

@@ -4,6 +4,7 @@ import { showPane } from "../state/layout";
 import type { Place } from "../state/place";
 import { ConflictDialog } from "./ConflictDialog";
 import { HistoryPane } from "./HistoryPane";
+import { KeepDialog } from "./KeepDialog";
 import { text } from "./messages";
 import { travel, type Way } from "./steps";
 
@@ -23,7 +24,10 @@ export default {
       View: HistoryPane,
     },
   ],
-  overlays: [{ id: "undoConflict", order: 60, View: ConflictDialog }],
+  overlays: [
+    { id: "undoConflict", order: 60, View: ConflictDialog },
+    { id: "undoKeep", order: 61, View: KeepDialog },
+  ],
   commands: [
     { id: "history.undo", title: text.undoLatest, icon: Undo2, at: latest("undo") },
     { id: "history.redo", title: text.redoLatest, icon: Redo2, at: latest("redo") },

@@ -1,4 +1,4 @@
-import { counted, translated } from "../language/catalogue";
+import { counted, translated, whole } from "../language/catalogue";
 
 const english = {
   history: "History",
@@ -17,6 +17,13 @@ const english = {
   hunkOf: (path: string) => `A hunk of ${path}`,
   changesTo: (path: string) => `The changes to ${path}`,
   vanished: "Files deleted just before the folder was",
+  job: (command: string) => `What a job changed: ${command}`,
+  rewrittenBy: {
+    hook: "What a commit hook rewrote",
+    check: "What the check rewrote",
+    setup: "What the setup wrote over restored files",
+  },
+  resolved: (path: string) => `The choice in the conflict in ${path}`,
   files: (count: number) => counted(count, "file"),
   revertFile: "Revert file",
   revertHunk: "Revert hunk",
@@ -24,17 +31,29 @@ const english = {
     undo: (files: number) => `Undone in ${counted(files, "file")}.`,
     redo: (files: number) => `Redone in ${counted(files, "file")}.`,
     revert: (files: number) => `Reverted in ${counted(files, "file")}.`,
+    apply: (files: number) => `Applied the check's changes to ${counted(files, "file")}.`,
   },
   nothing: {
     undo: "There is nothing to undo.",
     redo: "There is nothing to redo.",
     revert: "There is nothing to revert.",
+    apply: "There is nothing to apply.",
   },
   left: (paths: string[]) =>
-    `These stay as they are, since a snapshot had to leave them out: ${paths.join(", ")}`,
+    `These stay as they are, since no snapshot holds them or they were edited later: ${paths.join(", ")}`,
   conflict: "Nothing was changed",
-  conflictHint:
-    "That would overwrite later work in these files. Undo the later turns first, or revert the lines you mean in the review.",
+  laterStepsHint: (steps: number) =>
+    `${counted(steps, "later step")} changed these files too. Undo the later steps first.`,
+  ownEditsHint:
+    "Your own edits touch the same or neighbouring lines of these files, or a file or folder is in the way.",
+  undoTogether: "Undo them together",
+  undoRest: "Undo the rest and keep these files",
+  keepTitle: "Undo these files too?",
+  keepHint:
+    "They changed while a command ran, so a save in your editor may be among them. Untick a file to keep it as it is.",
+  ticked: (ticked: number, all: number) =>
+    `${whole(ticked, "en")} of ${counted(all, "file")} will be undone`,
+  stays: "Stays as it is",
   close: "Close",
   goBack: "Go back to here",
   goBackTitle: "Go back to before this message",

@@ -1,24 +1,54 @@
-// Taking steps out of the files and putting them back, each with the way back on offer.
-import { create } from "zustand";
+// Taking steps out of the files and putting them back.
 import { reportFailure, toast } from "../components/toasts";
 import type { RelPath, Replayed, Revert, WorkspaceId } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { filesOf, refresh, useAnswer } from "../protocol/queries";
 import { text } from "./messages";
+import { useRefusal } from "./refusal";
+import { startUndo, type Undo, type UndoChoice } from "./undo";
 
 export type Way = "undo" | "redo";
 
 export const useSteps = (workspace: WorkspaceId) =>
   useAnswer(filesOf(workspace), "history.list", { workspace });
 
-export const useConflict = create<{ workspace: WorkspaceId; paths: RelPath[] } | null>(() => null);
+function undoOf(workspace: WorkspaceId, steps?: number[]): Undo {
+  const undo: Undo = {
+    workspace,
+    steps,
+    async perform(keep) {
+      const outcome = await call("history.undo", { workspace, steps, keep });
+      tell("undo", workspace, outcome, { undo, keep });
+    },
+  };
+  return undo;
+}
 
 /** With no steps, the latest. */
-export function travel(way: Way, workspace: WorkspaceId, steps?: number[]): Promise<void> {
-  return call(`history.${way}`, { workspace, steps }).then(
-    (outcome) => tell(way, workspace, outcome),
-    reportFailure,
-  );
+export async function travel(way: Way, workspace: WorkspaceId, steps?: number[]): Promise<void> {
+  try {
+    if (way === "undo") await startUndo(undoOf(workspace, steps));
+    else tell("redo", workspace, await call("history.redo", { workspace, steps }));
+  } catch (thrown) {
+    reportFailure(thrown);
+  }
+}
+
+/** Tries an undo again, along with the later steps that stood in its way. */
+export function undoTogether(undo: Undo, later: number[], kept: RelPath[]): Promise<void> {
+  const { workspace } = undo;
+  if (undo.steps) return startUndo(undoOf(workspace, [...undo.steps, ...later]), kept);
+  // Only the host knows which steps this undo means, so the later ones go first by themselves.
+  const both: Undo = {
+    workspace,
+    steps: later,
+    async perform(keep) {
+      const outcome = await call("history.undo", { workspace, steps: later, keep });
+      if (outcome.kind === "conflicts") tell("undo", workspace, outcome);
+      else await undo.perform(keep);
+    },
+  };
+  return startUndo(both, kept);
 }
 
 export function revert(request: Revert): Promise<void> {
@@ -28,24 +58,32 @@ export function revert(request: Revert): Promise<void> {
   );
 }
 
-export function tell(deed: Way | "revert", workspace: WorkspaceId, outcome: Replayed): void {
+/** Says how a change to the files ended, with the way back on offer. */
+export function tell(
+  operation: Way | "revert" | "apply",
+  workspace: WorkspaceId,
+  outcome: Replayed,
+  tried?: UndoChoice,
+): void {
   refresh(filesOf(workspace));
   switch (outcome.kind) {
     case "applied": {
-      const back = deed === "redo" ? "undo" : "redo";
+      const back = operation === "redo" || operation === "apply" ? "undo" : "redo";
       toast({
         about: "history",
-        message: text.done[deed](outcome.paths.length),
+        message: text.done[operation](outcome.paths.length),
         detail: outcome.left.length > 0 ? text.left(outcome.left) : null,
         action: { label: text[back], run: () => travel(back, workspace, outcome.steps) },
       });
       break;
     }
-    case "conflicts":
-      useConflict.setState({ workspace, paths: outcome.paths }, true);
+    case "conflicts": {
+      const { paths, laterSteps } = outcome;
+      useRefusal.setState({ workspace, paths, laterSteps, tried }, true);
       break;
+    }
     case "empty":
-      toast({ about: "history", message: text.nothing[deed] });
+      toast({ about: "history", message: text.nothing[operation] });
       break;
   }
 }
