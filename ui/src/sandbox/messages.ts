@@ -14,7 +14,7 @@ const english = {
     `These settings are yours for ${project}, and hold from the next turn or script. Your terminal and the run script are never sandboxed.`,
   enabled: {
     label: "Use the sandbox",
-    hint: "The agent's commands, setup and check write only the workspace, a private temp folder and package caches. Your credentials are hidden from them.",
+    hint: "The agent's commands, setup and check write only the workspace or clean checkout that they run in, a private temp folder and package caches. Your credentials are hidden from them.",
     yes: "On",
     no: "Off",
   },

@@ -3,11 +3,12 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
-import { ErrorNotice, Notice } from "../components/ErrorNotice";
+import { ErrorNotice } from "../components/ErrorNotice";
 import { Field, TextArea } from "../components/Field";
+import { Problems } from "../components/Problems";
 import { Select } from "../components/Select";
 import { toast } from "../components/toasts";
-import type { AfterTurn, Project, SettingsPage, Suggestion } from "../protocol/generated";
+import type { AfterTurn, Project, Script, SettingsPage, Suggestion } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { asking, filesOf, refresh, useAction } from "../protocol/queries";
 import { usePlace } from "../state/place";
@@ -42,15 +43,15 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
     toast({ message: text.saved });
   });
   const lines = settings.include.split("\n").filter(Boolean);
-  const field = (name: "include" | (typeof SCRIPTS)[number], offers: Suggestion[]) => (
+  const field = (name: "include" | "cache" | Script, offers: Suggestion[]) => (
     <div key={name} className={styles.setting}>
       <Field label={text.labels[name]} hint={text.hints[name]}>
         {(control) => (
           <TextArea
             {...control}
-            rows={Math.min(settings[name].split("\n").length, 8)}
+            rows={Math.min((settings[name] ?? "").split("\n").length, 8)}
             spellCheck={false}
-            value={settings[name]}
+            value={settings[name] ?? ""}
             onChange={(event) => setSettings({ ...settings, [name]: event.target.value })}
           />
         )}
@@ -75,9 +76,7 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
   return (
     <>
       <p className={styles.about}>{text.about(project.name)}</p>
-      {problems.map(({ path, line, message }) => (
-        <Notice key={line} tone="warning" message={`${path}:${line}`} hint={message} />
-      ))}
+      <Problems problems={problems} />
       {SCRIPTS.map((script) =>
         field(
           script,
@@ -88,6 +87,7 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
         "include",
         suggestions.filter((each) => each.script === null && !lines.includes(each.value)),
       )}
+      {field("cache", [])}
       <Field label={text.afterTurn} hint={text.afterTurnHint}>
         {(control) => (
           <Select

@@ -18,6 +18,8 @@ import { filesOf, useAction, useAnswer } from "../protocol/queries";
 import { openSettings } from "../settings/Settings";
 import { MarkView, scriptMark } from "../signals/marks";
 import { useSignals } from "../signals/signals";
+import { Findings } from "./Findings";
+import { fixPrompt } from "./fixPrompt";
 import { text } from "./messages";
 import { SCRIPTS, shownScript, stopScript, trustScript, useRun } from "./scripts";
 import styles from "./scripts.module.css";
@@ -106,7 +108,7 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
         {failed && run && (
           <Button
             icon={Wrench}
-            onClick={() => tellAgent(workspace, text.fixPrompt(run)).catch(reportFailure)}
+            onClick={() => tellAgent(workspace, fixPrompt(run)).catch(reportFailure)}
           >
             {text.fix}
           </Button>
@@ -126,6 +128,15 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
         )}
       </header>
       {stale && !running && !unread && <p className={styles.stale}>{text.stale}</p>}
+      {run && !running && !stale && !unread && (
+        <div className={styles.findings} data-slim-notices>
+          <Findings
+            workspace={props.workspace}
+            findings={run.findings}
+            retry={() => call("script.start", { workspace, script })}
+          />
+        </div>
+      )}
       <div
         ref={scroller}
         className={jobs.output}

@@ -1,5 +1,7 @@
 import type { Messages } from "./messages";
 
+const listed = (paths: string[]) => paths.map((path) => `- ${path}`).join("\n");
+
 export default {
   scripts: "脚本",
   names: { setup: "初始化", check: "检查", run: "运行" },
@@ -7,10 +9,12 @@ export default {
   notTrusted: "未信任",
   none: { setup: "没有初始化命令", check: "没有检查命令", run: "没有运行命令" },
   hints: {
-    setup: "在智能体开始之前，于每个新工作区中运行。可在此安装依赖。",
-    check: "项目的测试。工作与基线分支合并后通过测试，才能合入。",
+    setup: "可在此安装依赖。它会在每个新工作区中运行，也会在运行检查的干净检出目录中运行。",
+    check: "项目的测试。工作与基线分支合并后，在干净的检出目录中通过测试，才能合入。",
     run: "启动应用。每个工作区都有自己的十个端口，从 $SIGNALBOX_PORT 起。",
     include: "要从项目文件夹复制的被忽略文件的模式，每行一个。",
+    cache:
+      "构建缓存，每行一个文件夹。带有 CACHEDIR.TAG 的文件夹总会保留；检查写入的其他内容都会被删除。",
   },
   commands: { setup: "运行初始化", check: "运行检查", run: "运行应用" },
   stop: { setup: "停止初始化", check: "停止检查", run: "停止应用" },
@@ -29,6 +33,20 @@ export default {
   fix: "让智能体修复",
   fixPrompt: ({ command, output }) =>
     `\`${command}\` 运行失败。请修复根本原因，不要削弱测试。其输出的结尾如下：\n\n${output.slice(-8000).trim()}`,
+  rewrotePrompt: (paths) => `它更改了以下已跟踪的文件，这样的检查不算通过：\n${listed(paths)}`,
+  leftBehindPrompt: (paths) =>
+    `它在干净的检出目录中运行，那里没有工作区中这些被忽略或跳过的文件。它们永远不会合入，因此除非将其纳入跟踪，这项工作不能依赖它们：\n${listed(paths)}`,
+  rewrote: "检查更改了已跟踪的文件，因此未通过。",
+  apply: "应用它的更改",
+  leftBehind: "检查似乎需要一些永远不会合入的文件。",
+  leftBehindHint: "它们被忽略或跳过，因此干净的检出目录中没有这些文件。",
+  noSetup: "干净的检出目录中没有依赖，而此项目没有初始化命令。",
+  noSetupHint: "如果需要依赖，请设置初始化命令。",
+  useSetup: "保存为初始化命令并重试",
+  alsoTrusts: "保存时会信任以上每条命令。",
+  setupUntrusted: "初始化命令未受信任，因此干净的检出目录中没有依赖。",
+  trustAndRetry: "信任并重试",
+  setupFailed: "失败的是干净检出目录中的初始化，因此其他命令都没有运行。",
   project: "项目",
   noProject: "请先打开一个项目。",
   about: (project) =>
@@ -38,6 +56,7 @@ export default {
     check: "检查命令",
     run: "运行命令",
     include: "要复制到新工作区的文件",
+    cache: "在各次检查之间保留的文件夹",
   },
   suggestedBy: (source) => `根据 ${source} 推荐`,
   afterTurn: "更改了文件的轮次结束后",

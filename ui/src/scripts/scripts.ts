@@ -33,6 +33,13 @@ export async function trustScript(workspace: WorkspaceId, hash: string): Promise
   refresh(filesOf(workspace));
 }
 
+/** Trusts a script, unless its command has changed from the one that the person read. */
+export async function trustShown(workspace: WorkspaceId, script: Script, command: string) {
+  const { scripts } = await call("script.list", { workspace }, true);
+  const shown = scripts.find((each) => each.script === script && each.command === command);
+  if (shown?.untrusted) await trustScript(workspace, shown.untrusted);
+}
+
 /** A script's latest run in a workspace, with its output as it comes. */
 export function useRun(workspace: WorkspaceId, script: Script): ScriptRun | undefined {
   const [runs, setRuns] = useState<ScriptRun[]>([]);

@@ -1,4 +1,12 @@
-import { Archive, FolderGit2, FolderX, History, type LucideIcon, Package } from "lucide-react";
+import {
+  Archive,
+  FolderGit2,
+  FolderX,
+  History,
+  ListChecks,
+  type LucideIcon,
+  Package,
+} from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
@@ -6,7 +14,7 @@ import { FormDialog } from "../components/FormDialog";
 import { reportFailure } from "../components/toasts";
 import { titleOf } from "../inbox/standing";
 import { size } from "../language/format";
-import type { ProjectStorage, WorkspaceStorage } from "../protocol/generated";
+import type { ProjectId, ProjectStorage, WorkspaceStorage } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { refresh, useAction, useAnswer } from "../protocol/queries";
 import { type Overview, useOverview } from "../state/overview";
@@ -16,8 +24,8 @@ import styles from "./storage.module.css";
 
 const icons = { present: FolderGit2, missing: FolderX, archived: Archive };
 
-const totalOf = ({ snapshots, caches, workspaces }: ProjectStorage) =>
-  workspaces.reduce((sum, { bytes }) => sum + bytes, snapshots + caches);
+const totalOf = ({ snapshots, caches, checkouts, workspaces }: ProjectStorage) =>
+  workspaces.reduce((sum, { bytes }) => sum + bytes, snapshots + caches + checkouts);
 
 const states = ({ workspaces }: Overview) =>
   Object.values(workspaces)
@@ -57,12 +65,6 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
     refresh("storage");
     setPruning(false);
   }
-  const clearing = useAction(() =>
-    call("storage.clearCaches", { project: project.id }).then(
-      () => refresh("storage"),
-      reportFailure,
-    ),
-  );
   return (
     <section className={styles.project} aria-label={project.name}>
       <header>
@@ -84,9 +86,17 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
         </Row>
         {used.caches > 0 && (
           <Row icon={Package} title={text.caches} detail={text.cachesHint} bytes={used.caches}>
-            <Button busy={clearing.isPending} onClick={() => clearing.mutate()}>
-              {text.clearCaches}
-            </Button>
+            <Clear project={project.id} method="storage.clearCaches" />
+          </Row>
+        )}
+        {used.checkouts > 0 && (
+          <Row
+            icon={ListChecks}
+            title={text.checkouts}
+            detail={text.checkoutsHint}
+            bytes={used.checkouts}
+          >
+            <Clear project={project.id} method="storage.clearCheckouts" />
           </Row>
         )}
       </ul>
@@ -100,6 +110,24 @@ function ProjectUse({ used }: { used: ProjectStorage }) {
         />
       )}
     </section>
+  );
+}
+
+/** Deletes what is made again when it is needed, so it does not ask first. */
+function Clear({
+  project,
+  method,
+}: {
+  project: ProjectId;
+  method: "storage.clearCaches" | "storage.clearCheckouts";
+}) {
+  const clearing = useAction(() =>
+    call(method, { project }).then(() => refresh("storage"), reportFailure),
+  );
+  return (
+    <Button once busy={clearing.isPending} onClick={() => clearing.mutate()}>
+      {text.clear}
+    </Button>
   );
 }
 
