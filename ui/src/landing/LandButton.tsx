@@ -10,10 +10,11 @@ import { useKeys } from "../keys/bindings";
 import { useAction } from "../protocol/queries";
 import { useSignals } from "../signals/signals";
 import { useOverview } from "../state/overview";
-import { askToLand, closeDialog, undoLanding, useAsked, useAttempts } from "./attempts";
+import { askToLand, closeDialog, useAsked, useAttempts } from "./attempts";
 import { LandDialog } from "./LandDialog";
 import { text } from "./messages";
 import { Outcome } from "./Outcome";
+import { undoLanding } from "./undoLanding";
 
 export function LandButton({ workspace }: InWorkspace) {
   const { id } = workspace;
@@ -27,20 +28,20 @@ export function LandButton({ workspace }: InWorkspace) {
   const keys = useKeys();
   useEffect(() => () => closeDialog(id), [id]);
   if (workspace.kind === "default") return null;
-  const base = workspace.base ?? text.theBase;
   const hasWork = Boolean(changes?.files.length);
   const onClose = () => closeDialog(id);
   return (
     <>
       {canUndo && !hasWork ? (
-        <Button icon={Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
+        <Button icon={Undo2} once busy={undo.isPending} onClick={() => undo.mutate()}>
           {text.undo}
         </Button>
       ) : (
-        <Tooltip label={text.landOn(base)} keys={keys("workspace.land")}>
+        <Tooltip label={text.command} keys={keys("workspace.land")}>
           <Button
             variant={hasWork && !working ? "primary" : "plain"}
             icon={attempt?.pending ? undefined : GitMerge}
+            once
             disabled={!hasWork && !attempt}
             onClick={() => askToLand(id)}
           >
@@ -52,7 +53,7 @@ export function LandButton({ workspace }: InWorkspace) {
       {asked && attempt?.ending && (
         <Outcome
           workspace={workspace}
-          base={attempt.wish?.onto ?? base}
+          target={attempt.target}
           ending={attempt.ending}
           wish={attempt.wish}
           onClose={onClose}
@@ -61,7 +62,6 @@ export function LandButton({ workspace }: InWorkspace) {
       {asked && !attempt?.ending && changes && (
         <LandDialog
           workspace={workspace}
-          base={base}
           shown={changes}
           working={working}
           attempt={attempt}

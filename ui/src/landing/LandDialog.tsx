@@ -1,33 +1,29 @@
 import { GitMerge, GitPullRequest } from "lucide-react";
 import { useState } from "react";
-import * as z from "zod/mini";
 import type { InWorkspace } from "../app/parts";
 import { FileLabel, LineCounts, totals } from "../changes/FileLabel";
 import { Button } from "../components/Button";
 import { Dialog, DialogActions } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/ErrorNotice";
-import { Field, Input, TextArea } from "../components/Field";
-import { Segments } from "../components/Segments";
-import { VirtualRows } from "../components/VirtualRows";
+import { Field, TextArea } from "../components/Field";
+import { ShortList } from "../components/ShortList";
+import { byTouch } from "../platform/where";
 import type { Changes } from "../protocol/generated";
-import { filesOf, useAnswer } from "../protocol/queries";
 import { isSettled } from "../signals/marks";
 import { useSignals } from "../signals/signals";
-import { remembered } from "../state/remembered";
 import { type Attempt, attempt } from "./attempts";
-import styles from "./landing.module.css";
+import { Carried, CommitChoice, commitStyle } from "./Commits";
 import { text } from "./messages";
 import { Progress, Prospects } from "./Progress";
+import { SettingsProblems } from "./SettingsProblems";
+import { TargetField } from "./TargetField";
 import { unsentMessage, useMessage } from "./useMessage";
-
-/** For each project. */
-const commitStyle = remembered("landing.commits", z.enum(["squash", "keep"]), "squash");
+import { useTarget } from "./useTarget";
 
 const caretToEnd = (area: HTMLTextAreaElement | null) =>
   area?.setSelectionRange(area.value.length, area.value.length);
 
 interface Props extends InWorkspace {
-  base: string;
   shown: Changes;
   working: boolean;
   attempt?: Attempt;
@@ -36,41 +32,47 @@ interface Props extends InWorkspace {
 
 export function LandDialog(props: Props) {
   const { workspace, onClose } = props;
-  const { pending, wish, failure } = props.attempt ?? {};
-  const [typedBranch, setTypedBranch] = useState("");
-  const onto = typedBranch.trim() || undefined;
-  const base = onto ?? props.base;
+  const { wish, failure } = props.attempt ?? {};
   // What was on show when the person asked, however the files change afterwards.
-  const [{ snapshot, files: reviewed }] = useState(props.shown);
+  const [{ snapshot, base, files: reviewed }] = useState(props.shown);
   // Task specs are reviewed, but never land.
   const files = reviewed.filter(({ path }) => !path.startsWith(".signalbox/context/"));
   const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
-  const plan = useAnswer(filesOf(workspace.id), "landing.plan", { workspace: workspace.id }).data;
+  const target = useTarget(workspace.id, wish?.onto);
   const request = useSignals(workspace.id)?.request;
   const style = commitStyle.useValue(workspace.project);
-  if (pending) {
+  if (props.attempt?.pending) {
+    const title = wish?.pushes ? text.pushing : text.landing(props.attempt.target);
     return (
-      <Dialog title={wish?.pushes ? text.pushing : text.landing(base)} onClose={onClose}>
+      <Dialog title={title} onClose={onClose}>
         <Progress workspace={workspace} onClose={onClose} />
       </Dialog>
     );
   }
-  const ready = message.trim() !== "";
-  const keepCommits = style === "keep" && Boolean(plan?.commits);
-  const submit = (pushes: boolean) =>
-    ready && attempt(workspace, { snapshot, message, onto, keepCommits, pushes });
+  const { branch, onto } = target;
+  const plan = target.query.data;
+  const ready = message.trim() !== "" && target.isConfirmed;
+  const keepCommits = Boolean(plan?.othersCommits) || (style === "keep" && Boolean(plan?.commits));
+  function submit(pushes: boolean) {
+    if (!ready || !branch) return;
+    void attempt(workspace, branch, { snapshot, base, message, onto, keepCommits, pushes });
+  }
   const hint = drafting
     ? text.drafting
     : undrafted
       ? text.undrafted
       : text.messageHint(keepCommits);
   return (
-    <Dialog title={text.title(base)} onClose={onClose}>
+    <Dialog title={text.title} onClose={onClose}>
+      {failure && <ErrorNotice failure={failure} />}
+      {props.working && <Notice tone="warning" message={text.working} hint={text.workingHint} />}
+      <SettingsProblems workspace={workspace} problems={plan?.problems ?? []} />
       <Field label={text.message} hint={hint}>
         {(control) => (
           <TextArea
             {...control}
-            rows={4}
+            rows={3}
+            autoFocus={!byTouch}
             value={message}
             ref={caretToEnd}
             onChange={(event) => unsentMessage.set(event.target.value, workspace.id)}
@@ -80,58 +82,38 @@ export function LandDialog(props: Props) {
           />
         )}
       </Field>
-      {workspace.base === null && (
-        <Field label={text.branch} hint={text.branchHint}>
-          {(control) => (
-            <Input
-              {...control}
-              value={typedBranch}
-              onChange={(event) => setTypedBranch(event.target.value)}
-            />
-          )}
-        </Field>
-      )}
-      {plan && plan.commits > 0 && (
-        <div className={styles.choice}>
-          {text.ownCommits(plan.commits)}
-          <Segments
-            label={text.commits}
-            value={style}
-            options={[
-              { value: "squash", label: text.squash },
-              { value: "keep", label: text.keep },
-            ]}
-            onChange={(chosen) => commitStyle.set(chosen, workspace.project)}
-          />
-        </div>
-      )}
-      <div className={styles.box}>
-        <p className={styles.summary}>
-          {text.summary(files.length)}
-          <LineCounts {...totals(files)} />
-        </p>
-        <div style={{ height: Math.min(files.length, 5) * 28 + 8 }}>
-          <VirtualRows rows={files} keyOf={(file) => file.path}>
-            {(file) => (
-              <div className={styles.file}>
-                <FileLabel file={file} />
-              </div>
-            )}
-          </VirtualRows>
-        </div>
-      </div>
-      <Prospects workspace={workspace} base={base} behind={plan?.behind ?? 0} />
-      {props.working && <Notice tone="warning" message={text.working} hint={text.workingHint} />}
-      {failure && <ErrorNotice failure={failure} />}
-      <DialogActions>
+      <TargetField workspace={workspace} target={target} />
+      {plan && <CommitChoice workspace={workspace} plan={plan} />}
+      {plan && branch && <Carried commits={plan.carried} />}
+      <ShortList
+        heading={
+          <>
+            {text.summary(files.length)}
+            <LineCounts {...totals(files)} />
+          </>
+        }
+        rows={files}
+        keyOf={(file) => file.path}
+        maxRows={5}
+      >
+        {(file) => <FileLabel file={file} />}
+      </ShortList>
+      <Prospects workspace={workspace} plan={plan} />
+      <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>
         {plan?.canPush && (
-          <Button icon={GitPullRequest} disabled={!ready} onClick={() => submit(true)}>
+          <Button icon={GitPullRequest} once disabled={!ready} onClick={() => submit(true)}>
             {request && !isSettled(request) ? text.pushAgain : text.push}
           </Button>
         )}
-        <Button variant="primary" icon={GitMerge} disabled={!ready} onClick={() => submit(false)}>
-          {text.landOn(base)}
+        <Button
+          variant="primary"
+          icon={GitMerge}
+          once
+          disabled={!ready}
+          onClick={() => submit(false)}
+        >
+          <span className="truncate">{branch ? text.landOn(branch) : text.land}</span>
         </Button>
       </DialogActions>
     </Dialog>

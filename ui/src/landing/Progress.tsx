@@ -1,8 +1,9 @@
-import { GitMerge, ListChecks } from "lucide-react";
+import { GitCommitHorizontal, GitMerge, ListChecks } from "lucide-react";
 import type { InWorkspace } from "../app/parts";
 import { Button } from "../components/Button";
 import { DialogActions } from "../components/Dialog";
 import { useFollowEnd } from "../components/useFollowEnd";
+import type { LandingPlan } from "../protocol/generated";
 import { stopScript, useRun } from "../scripts/scripts";
 import { collisionMark, MarkView } from "../signals/marks";
 import { text as signals } from "../signals/messages";
@@ -12,13 +13,17 @@ import styles from "./landing.module.css";
 import { text } from "./messages";
 
 /** What a landing will do, and what it will meet. */
-export function Prospects(props: InWorkspace & { base: string; behind: number }) {
-  const { workspace, base, behind } = props;
+export function Prospects({ workspace, plan }: InWorkspace & { plan?: LandingPlan }) {
   const check = useScript(workspace.id, "check");
   const collisions = useCollisions(workspace);
   return (
     <div className={styles.prospects}>
-      {behind > 0 && <MarkView icon={GitMerge} word={text.behind(base, behind)} />}
+      {plan?.target && plan.behind > 0 && (
+        <MarkView icon={GitMerge} word={text.behind(plan.target, plan.behind)} />
+      )}
+      {plan && plan.dropped > 0 && (
+        <MarkView icon={GitCommitHorizontal} tone="warning" word={text.dropped(plan.dropped)} />
+      )}
       {check && <MarkView icon={ListChecks} word={text.willCheck(check.command)} />}
       <SpecsAtLanding workspace={workspace.id} />
       {collisions.map((collision) => {
@@ -45,9 +50,13 @@ export function Progress({ workspace, onClose }: InWorkspace & { onClose(): void
       </div>
       <DialogActions>
         {checking && (
-          <Button onClick={() => stopScript(workspace.id, "check")}>{text.stopLanding}</Button>
+          <Button once onClick={() => stopScript(workspace.id, "check")}>
+            {text.stopLanding}
+          </Button>
         )}
-        <Button onClick={onClose}>{text.background}</Button>
+        <Button once onClick={onClose}>
+          {text.background}
+        </Button>
       </DialogActions>
     </>
   );

@@ -1,4 +1,4 @@
-// Landings, pushes and updates. They outlive their dialog, since a check can take minutes.
+// Landings and pushes. They outlive their dialog, since a check can take minutes.
 import { create } from "zustand";
 import { reportFailure, toast } from "../components/toasts";
 import { openInBrowser } from "../platform/desktop";
@@ -14,6 +14,8 @@ export type Wish = Omit<Land, "workspace"> & { pushes: boolean };
 export type Ending = Landing | Extract<Pushing, { kind: "pushed" }>;
 
 export interface Attempt {
+  /** The branch that it lands on, or updates from. */
+  target: string;
   /** None for an update from the base. */
   wish?: Wish;
   pending?: boolean;
@@ -35,19 +37,28 @@ export function closeDialog(workspace: WorkspaceId): void {
 
 async function perform(workspace: WorkspaceId, { pushes, ...wish }: Wish): Promise<Ending> {
   if (!pushes) return call("workspace.land", { workspace, ...wish });
-  const { snapshot, message, leaveSkipped } = wish;
-  const pushing = await call("workspace.push", { workspace, snapshot, message, leaveSkipped });
+  const { snapshot, base, message, leaveSkipped, onto } = wish;
+  // A push goes by the workspace's base.
+  if (onto) await call("workspace.retarget", { workspace, base: onto });
+  const pushing = await call("workspace.push", {
+    workspace,
+    snapshot,
+    base,
+    message,
+    leaveSkipped,
+  });
   if (pushing.kind === "refused") return pushing.why;
   if (pushing.page && !pushing.problem) openInBrowser(pushing.page).catch(reportFailure);
   return pushing;
 }
 
-export async function attempt(workspace: Workspace, wish: Wish): Promise<void> {
+export async function attempt(workspace: Workspace, target: string, wish: Wish): Promise<void> {
   const { id } = workspace;
-  useAttempts.setState({ [id]: { wish, pending: true } });
+  if (useAttempts.getState()[id]?.pending) return;
+  useAttempts.setState({ [id]: { target, wish, pending: true } });
   const ended: Attempt = await perform(id, wish).then(
-    (ending) => ({ wish, ending }),
-    (thrown) => ({ wish, failure: failureOf(thrown) }),
+    (ending) => ({ target, wish, ending }),
+    (thrown) => ({ target, wish, failure: failureOf(thrown) }),
   );
   const done = ended.ending?.kind === "landed" || ended.ending?.kind === "pushed";
   const watched = useAsked.getState() === id;
@@ -65,39 +76,4 @@ export async function attempt(workspace: Workspace, wish: Wish): Promise<void> {
     failed: !done,
     action: { label: text.show, run: show },
   });
-}
-
-export async function updateFromBase({ id, base }: Workspace): Promise<void> {
-  const change = await call("workspace.update", { workspace: id });
-  refresh(filesOf(id));
-  const name = base ?? text.theBase;
-  switch (change.kind) {
-    case "applied":
-      return toast({ message: text.updated(name, change.paths.length) });
-    case "empty":
-      return toast({ message: text.upToDate(name) });
-    case "localEdits":
-      return toast({ message: text.notUpdated, detail: change.paths.join(", "), failed: true });
-    case "conflicts":
-      useAttempts.setState({ [id]: { ending: change } });
-      return askToLand(id);
-  }
-}
-
-export async function undoLanding({ id }: Workspace): Promise<void> {
-  const change = await call("landing.undo", { workspace: id });
-  refresh(filesOf(id));
-  switch (change.kind) {
-    case "applied":
-      return toast({ message: text.undone, detail: text.undoneHint(change.revert?.slice(0, 7)) });
-    case "empty":
-      return toast({ message: text.nothingToUndo });
-    case "conflicts":
-    case "localEdits":
-      return toast({
-        message: text.notUndone[change.kind],
-        detail: change.paths.join(", "),
-        failed: true,
-      });
-  }
 }

@@ -3,11 +3,14 @@ import type { Contribution } from "../app/parts";
 import { reportFailure } from "../components/toasts";
 import type { Workspace } from "../protocol/generated";
 import { signalsOf } from "../signals/signals";
-import { askToLand, undoLanding, updateFromBase } from "./attempts";
+import { askToLand } from "./attempts";
 import { Collisions } from "./Collisions";
 import { LandButton } from "./LandButton";
 import { text } from "./messages";
 import { FollowRequests, RequestButton } from "./Request";
+import { RetargetDialog } from "./RetargetDialog";
+import { undoLanding } from "./undoLanding";
+import { updateFromBase } from "./update";
 
 const hasBase = (workspace?: Workspace): workspace is Workspace =>
   workspace?.state === "present" && workspace.kind !== "default";
@@ -18,7 +21,10 @@ export default {
     { id: "request", order: 50, View: RequestButton },
     { id: "land", order: 90, View: LandButton },
   ],
-  overlays: [{ id: "requests", order: 11, View: FollowRequests }],
+  overlays: [
+    { id: "requests", order: 11, View: FollowRequests },
+    { id: "retarget", order: 71, View: RetargetDialog },
+  ],
   commands: [
     {
       id: "workspace.land",

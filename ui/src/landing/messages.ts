@@ -1,10 +1,11 @@
 import { counted, translated } from "../language/catalogue";
+import type { ConflictKind } from "../protocol/generated";
 
 const english = {
   land: "Land",
   command: "Land or push this task…",
   theBase: "HEAD",
-  title: (base: string) => `Land this task on ${base}`,
+  title: "Land this task",
   landOn: (base: string) => `Land on ${base}`,
   message: "Commit message",
   drafting: "The model is drafting one…",
@@ -13,6 +14,17 @@ const english = {
     keeps ? "For the work that has no commit yet." : "Committed with your hooks and signing.",
   commits: "Commits",
   ownCommits: (count: number) => `This task has ${counted(count, "commit")} of its own`,
+  othersCommits: (count: number) =>
+    `This task holds ${counted(count, "commit")} by other people. Their commits keep their authors, so nothing is squashed.`,
+  carried: (count: number) =>
+    count === 1
+      ? "1 commit lands as it is, before the task's"
+      : `${counted(count, "commit")} land as they are, before the task's`,
+  carriedUnread: (count: number) =>
+    `Landing also brings ${counted(count, "commit")} that this task started from, not shown below`,
+  onRemote: "on the remote",
+  dropped: (count: number) =>
+    `${counted(count, "commit")} that this task started from ${count === 1 ? "was" : "were"} dropped from the base, and will not land`,
   squash: "Squash",
   keep: "Keep",
   behind: (base: string, commits: number) =>
@@ -28,8 +40,12 @@ const english = {
     `${done ? (pushes ? "Pushed" : "Landed") : pushes ? "Not pushed" : "Not landed"}: ${title}`,
   show: "Show",
   branch: "Branch to land on",
-  branchHint:
-    "This task did not start from a branch. Name one, or it lands on the project folder's HEAD.",
+  branches: "Branches",
+  chooseBranch: "Choose a branch",
+  findBranch: "Find a branch",
+  noSuchBranch: (name: string) => `There is no local branch named ${name}. Choose one that exists.`,
+  nameBranch: "Name the branch that this task lands on.",
+  editProblem: "Open in your editor",
   summary: (files: number) => `${counted(files, "file")}, exactly as shown in Review`,
   cancel: "Cancel",
   done: "Done",
@@ -43,11 +59,26 @@ const english = {
   empty: "Nothing to land",
   emptyHint: (base: string) => `Everything in this task is on ${base} already.`,
   stale: "The files changed after your review",
-  staleHint: "Nothing was landed. Read what changed in these files, then land again.",
+  staleHint:
+    "Nothing was landed. These files were edited since, or a commit hook rewrote them. Read what changed, then land again.",
   reviewAgain: "Review new changes",
   conflicts: (base: string) => `This task conflicts with ${base}`,
   conflictsHint: (base: string) =>
-    `${base} has changed the same lines. The conflicts are in this task only, and ${base} is as it was. The agent can finish the merge, and you review the result.`,
+    `The conflicts are in this task only, and ${base} is as it was. Resolve each file, then review the result.`,
+  conflictKinds: {
+    markers: (base: string) => `${base} changed the same lines.`,
+    deletedByBase: (base: string) => `${base} deleted this file, and the task changed it.`,
+    deletedByTask: (base: string) => `The task deleted this file, and ${base} changed it.`,
+    binary: (base: string) => `${base} changed it too, and it is not text.`,
+    moved: (base: string) => `The task or ${base} moved it, or put a folder in its place.`,
+  } satisfies Record<ConflictKind, unknown>,
+  keepFile: "Keep",
+  deleteFile: "Delete",
+  keepTasks: "Keep the task's",
+  takeBases: (base: string) => `Take ${base}'s`,
+  resolved: "No conflict is left",
+  resolvedHint: "Review the merged files, then land.",
+  review: "Review",
   resolve: "Ask the agent to resolve",
   resolvePrompt: (base: string, paths: string[]) =>
     `This task conflicts with ${base} in:\n${paths.map((path) => `- ${path}`).join("\n")}\n\nThe merge of ${base} into this workspace has been started. Finish it by editing these files so that both sides keep their intent. Leave no conflict markers, and run the tests. There is no need to commit.`,
@@ -60,7 +91,7 @@ const english = {
     "These are too large, unreadable or repositories of their own, so they were not part of your review. If you land without them, they stay in the task's folder.",
   landWithout: "Land without them",
   hookFailed: "A git hook refused the commit",
-  hookFailedHint: "Nothing was landed. This is what the hook said.",
+  hookFailedHint: "Nothing was landed. The hook ran in a clean checkout, and this is what it said.",
   fix: "Ask the agent to fix it",
   fixPrompt: (output: string) =>
     `A git hook refused to commit this work. Fix what it reports, and leave the hook as it is. Its output:\n\n${output}`,
@@ -70,9 +101,10 @@ const english = {
   trustAndLand: "Trust and land",
   checkFailed: "The check failed",
   checkFailedHint: (base: string) =>
-    `Nothing was landed. It ran on this work merged with ${base}, and the task's folder now holds that merge.`,
+    `Nothing was landed. It ran in a clean checkout of this work merged with ${base}. The task's files are as they were.`,
+  setupFailed: "The setup failed",
   checkStopped: "The check was stopped",
-  checkStoppedHint: "Nothing was landed.",
+  nothingLanded: "Nothing was landed.",
   pushed: (branch: string, remote: string) => `Pushed ${branch} to ${remote}`,
   requested: (request: number) =>
     `Its request is number ${request}. The rail follows it and its checks.`,
@@ -86,13 +118,15 @@ const english = {
   conflictCount: (files: number) => counted(files, "conflict"),
   moreFiles: (files: number) => `And ${counted(files, "more file")}`,
   foreseenWithTask: "Both change the same lines. Whichever lands second will have to be merged.",
-  foreseenWithBase: "The base has changed the same lines since this task began.",
+  foreseenWithBase: "The base has changed the same files since this task began.",
   stillUnresolved: "The base is merged in, and these files are still to be resolved.",
   goToRival: "Go to the other",
   update: (base: string) => `Update from ${base}`,
   updateCommand: "Update from base",
   updated: (base: string, files: number) => `Updated ${counted(files, "file")} from ${base}.`,
   upToDate: (base: string) => `This task has all of ${base} already.`,
+  retargetTitle: "Choose the branch to update from",
+  retargetHint: "It becomes this task's base, so the task also lands there.",
   notUpdated: "Not updated: the base would overwrite these ignored files.",
 
   undo: "Undo landing",
@@ -101,9 +135,10 @@ const english = {
   undoneHint: (revert?: string) =>
     `${revert ? `Commit ${revert} reverts it.` : "Its commit is off the base."} The work is back in the task.`,
   nothingToUndo: "The base holds no landing of this task.",
-  notUndone: {
-    conflicts: "Not undone: later commits changed the same lines.",
-    localEdits: "Not undone: your uncommitted edits are in the way.",
+  notUndone: "The landing was not undone, and nothing changed.",
+  notUndoneWhy: {
+    conflicts: "Later commits, or the task's newer work, conflict with the base in:",
+    localEdits: "Your uncommitted edits are in the way in:",
   },
 };
 

@@ -8,6 +8,7 @@ import { useNewWriting } from "../comments/writing";
 import { Answered } from "../components/Answered";
 import { Button } from "../components/Button";
 import { EmptyState } from "../components/EmptyState";
+import { CarriedNote } from "../landing/Commits";
 import type { Review, WorkspaceId } from "../protocol/generated";
 import { useIntent } from "../specs/intent";
 import { Files } from "./Files";
@@ -46,6 +47,7 @@ export function ReviewPane({ workspace }: InWorkspace) {
     <div className={styles.pane} data-review>
       <Toolbar workspace={id} files={review?.files ?? []} />
       {review && !query.isPlaceholderData && <Caveat workspace={id} review={review} />}
+      {!bare && <CarriedNote workspace={workspace} />}
       <section
         ref={setScroller}
         className={styles.review}
