@@ -7,7 +7,7 @@ import type { Loss, Workspace } from "../protocol/generated";
 import { call } from "../protocol/host";
 import { refresh } from "../protocol/queries";
 import type { Place } from "../state/place";
-import { archive, stopAsking, useAsked } from "./actions";
+import { type Accepted, archive, stopAsking, useAsked } from "./actions";
 import { CommitDialog } from "./Commit";
 import { text } from "./messages";
 import { NewWorkspace } from "./NewWorkspace";
@@ -25,6 +25,17 @@ export function Dialogs({ project }: Place) {
       return <CommitDialog workspace={asked.workspace} />;
     case "losses":
       return <Losses {...asked} />;
+    case "busy":
+      return (
+        <FormDialog
+          key="busy"
+          title={text.busyTitle}
+          hint={text.busyHint(asked.programs)}
+          confirm={text.busyConfirm}
+          act={() => archive(asked.workspace, { ...asked.accepted, programs: true })}
+          onClose={stopAsking}
+        />
+      );
     case "purge":
       return <Purge workspace={asked.workspace} />;
     case "stop":
@@ -59,13 +70,14 @@ function Rename({ workspace }: { workspace: Workspace }) {
   );
 }
 
-function Losses({ workspace, losses }: { workspace: Workspace; losses: Loss[] }) {
+function Losses(props: { workspace: Workspace; losses: Loss[]; accepted?: Accepted }) {
+  const { workspace, losses, accepted } = props;
   return (
     <FormDialog
       title={text.lossTitle}
       hint={text.lossHint}
       confirm={text.lossConfirm}
-      act={() => archive(workspace, losses)}
+      act={() => archive(workspace, { ...accepted, losses })}
       onClose={stopAsking}
     >
       <ul className={styles.losses}>

@@ -9,10 +9,18 @@ import { useOverview } from "../state/overview";
 import { goToWorkspace, leaveWorkspace } from "../state/place";
 import { text } from "./messages";
 
+/** What the person has agreed that an archive may destroy. */
+export interface Accepted {
+  losses?: Loss[];
+  /** The programs that run in the workspace's terminals. */
+  programs?: boolean;
+}
+
 /** The question that is up. */
 export type Asked =
   | { kind: "rename" | "stop" | "purge" | "commit"; workspace: Workspace }
-  | { kind: "losses"; workspace: Workspace; losses: Loss[] }
+  | { kind: "losses"; workspace: Workspace; losses: Loss[]; accepted?: Accepted }
+  | { kind: "busy"; workspace: Workspace; programs: string[]; accepted: Accepted }
   | { kind: "create" };
 
 export const useAsked = create<Asked | null>(() => null);
@@ -43,16 +51,20 @@ function leave(workspace: Workspace, message: string): void {
   });
 }
 
-/** `accepted` are the losses that the person has seen. */
-export async function archive(workspace: Workspace, accepted: Loss[] = []): Promise<void> {
-  const discard = accepted.map((loss) => loss.path);
-  const outcome = await call("workspace.archive", { workspace: workspace.id, discard });
+export async function archive(workspace: Workspace, accepted: Accepted = {}): Promise<void> {
+  const outcome = await call("workspace.archive", {
+    workspace: workspace.id,
+    discard: (accepted.losses ?? []).map((loss) => loss.path),
+    spareTerminals: !accepted.programs,
+  });
   switch (outcome.kind) {
     case "archived":
       stopAsking();
       return leave(outcome.workspace, text.archived(titleOf(workspace)));
     case "wouldLose":
-      return ask({ kind: "losses", workspace, losses: outcome.losses });
+      return ask({ kind: "losses", workspace, losses: outcome.losses, accepted });
+    case "busy":
+      return ask({ kind: "busy", workspace, programs: outcome.programs, accepted });
   }
 }
 

@@ -22,6 +22,12 @@ const english = {
   stopTitle: "Stop the agent and archive?",
   stopHint: "The agent is still at work here. What it has written so far is kept.",
   stopConfirm: "Stop and archive",
+  busyTitle: "Close this task's terminals?",
+  busyHint: (programs: string[]) =>
+    programs.length > 0
+      ? `Archiving ends what still runs in them: ${programs.join(", ")}.`
+      : "Archiving ends whatever still runs in them.",
+  busyConfirm: "End and archive",
   lossTitle: "Some things cannot be archived",
   lossHint:
     "Commits, uncommitted work, small ignored files and chats are kept. These would be deleted for good:",

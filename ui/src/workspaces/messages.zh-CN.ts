@@ -21,6 +21,12 @@ export default {
   stopTitle: "停止智能体并归档？",
   stopHint: "智能体仍在这里工作。它目前写下的内容会保留。",
   stopConfirm: "停止并归档",
+  busyTitle: "关闭此任务的终端？",
+  busyHint: (programs) =>
+    programs.length > 0
+      ? `归档后，其中仍在运行的程序将被结束：${programs.join("、")}。`
+      : "归档后，其中仍在运行的程序都将被结束。",
+  busyConfirm: "结束并归档",
   lossTitle: "有些内容无法归档",
   lossHint: "提交、未提交的工作、较小的被忽略文件和对话都会保留。以下内容将被永久删除：",
   losses: {
