@@ -61,6 +61,9 @@ test("an agent is picked, signed in to and given permission, and leaves a receip
   await app.role("button", "Plan · Not sandboxed").appears();
 
   await app.role("button", "Undo this turn").click();
+  // Another vendor's whole turn counts as one command.
+  await shows(app.role("dialog"), /Undo these files too.*cart\.js/s);
+  await app.press(Key.ENTER);
   await shows(inbox(app), "No changes");
   expect(await model.requests()).toEqual([]);
 });

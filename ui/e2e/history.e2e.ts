@@ -1,7 +1,7 @@
 import { existsSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { calls, expect, says, test, type Window } from "./harness";
-import { goTo, inbox, reviewChanges, shows, startTask } from "./steps";
+import { calls, expect, says, test } from "./harness";
+import { fromWorkspaceMenu, goTo, inbox, reviewChanges, shows, startTask } from "./steps";
 
 const PRICES = [
   "tea",
@@ -19,11 +19,6 @@ const PRICES = [
   .join("");
 const RAISED = PRICES.replace("tea = 2", "tea = 3").replace("chai = 2", "chai = 4");
 const raises = [calls("write", { path: "prices.js", content: RAISED }), says("Both are raised.")];
-
-async function choose(app: Window, action: string) {
-  await app.role("button", "Workspace actions").click();
-  await app.role("menuitem", action).click();
-}
 
 test("a turn is undone and redone around the person's edits, and a chat goes back", async ({
   app,
@@ -121,7 +116,7 @@ test("an archive names what it drops and comes back, as does a folder deleted fr
   task.write({ ".env": "KEY=1\n", "node_modules/bundle": "" });
   truncateSync(join(task.path, "node_modules/bundle"), 310 * 2 ** 20);
 
-  await choose(app, "Archive");
+  await fromWorkspaceMenu(app, "Archive");
   await shows(app.role("dialog"), /node_modules\s+310 MB/);
   await app.screenshot("archive-losses");
   await app.role("button", "Delete these and archive").click();
@@ -173,7 +168,7 @@ test("a project is cloned, gets a workspace on a branch, commits in place, and i
   await app.screenshot("projects-branch");
   await app.role("button", "Make the workspace").click();
   await shows(app.label("Changed files"), "prices.js");
-  await choose(app, "Rename…");
+  await fromWorkspaceMenu(app, "Rename…");
   await app.label("Name").fill("Dearer tea");
   await app.role("dialog").role("button", "Rename").click();
   await shows(inbox(app), "Dearer tea");

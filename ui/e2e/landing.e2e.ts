@@ -116,7 +116,9 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
   await dialog.role("tab", "Project").click();
   await dialog.role("button", "npm run test").click();
   await dialog.role("button", ".env").type(Key.ENTER);
-  await dialog.label("Setup command").fill("echo Waiting; until [ -e ready ]; do sleep 0.1; done");
+  // It runs in the check's clean checkout too, so it waits for a file that both can see.
+  const setup = "echo Waiting; until [ -e $SIGNALBOX_PROJECT_FOLDER/ready ]; do sleep 0.1; done";
+  await dialog.label("Setup command").fill(setup);
   await dialog.label("Run command").fill("echo $(cat .env) on $SIGNALBOX_PORT; sleep 300");
   await dialog.role("button", "Save and trust").click();
   await shows(app, "settings are saved");
@@ -126,7 +128,7 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
   await app.css("header").role("button", "Setting up").click();
   await shows(output, "Waiting");
   expect(await model.requests()).toEqual([]);
-  shop.worktrees()[0]?.write({ ready: "" });
+  shop.write({ ready: "" });
   await app.label("Receipt").appears();
 
   await app.role("button", "Run the app").click();

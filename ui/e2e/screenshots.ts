@@ -1,30 +1,11 @@
 // `npm run screenshots`: each screen in both themes and sizes, and the README's picture.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { Key, test, type Window } from "./harness";
+import { Key, test } from "./harness";
 import { ASKING, FILES, LANDED, READY, SHOWN, WORKING } from "./sample";
-import { askToLand, goTo, inbox, openFile, shows, startTask } from "./steps";
+import { askToLand, goTo, inbox, openFile, shoot, shows, startTask } from "./steps";
 
 const README_PICTURE = join(import.meta.dirname, "../../docs/screenshot.png");
-
-/** Returns the file of the light, large picture. */
-async function shoot(app: Window, screen: string) {
-  let file = "";
-  for (const [width, height] of [
-    [1000, 700],
-    [1440, 900],
-  ] as const) {
-    await app.resize(width, height);
-    for (const theme of ["dark", "light"]) {
-      await app.driver.executeScript(
-        "document.documentElement.dataset.theme = arguments[0]",
-        theme,
-      );
-      file = await app.screenshot(`${screen}-${theme}-${width}`);
-    }
-  }
-  return file;
-}
 
 test("every screen", async ({ app, machine, model }) => {
   const shop = machine.repository("shop", FILES);

@@ -1,4 +1,4 @@
-import { expect, Key, type Page } from "./harness";
+import { expect, Key, type Page, type Window } from "./harness";
 
 export async function startTask(app: Page, prompt: string) {
   await app.label("Task").fill(prompt);
@@ -71,4 +71,33 @@ export async function fromPalette(app: Page, typed: string) {
 /** A screenshot that only `npm run screenshots` takes. */
 export async function picture(page: Page, name: string) {
   if (import.meta.env.MODE === "screenshots") await page.screenshot(name);
+}
+
+/** Takes a picture in each theme and size, and returns the file of the light, large one. */
+export async function shoot(app: Window, screen: string) {
+  let file = "";
+  for (const [width, height] of [
+    [1000, 700],
+    [1440, 900],
+  ] as const) {
+    await app.resize(width, height);
+    for (const theme of ["dark", "light"]) {
+      await app.driver.executeScript(
+        "document.documentElement.dataset.theme = arguments[0]",
+        theme,
+      );
+      file = await app.screenshot(`${screen}-${theme}-${width}`);
+    }
+  }
+  return file;
+}
+
+/** Pictures in each theme and size, which only `npm run screenshots` takes. */
+export async function pictures(app: Window, screen: string) {
+  if (import.meta.env.MODE === "screenshots") await shoot(app, screen);
+}
+
+export async function fromWorkspaceMenu(app: Page, action: string) {
+  await app.role("button", "Workspace actions").click();
+  await app.role("menuitem", action).click();
 }

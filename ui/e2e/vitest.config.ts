@@ -1,7 +1,15 @@
 import { defineConfig } from "vitest/config";
 
 const files: Record<string, string[]> = {
-  screenshots: ["screenshots.ts", "screens.e2e.ts", "browser.e2e.ts", "remote.e2e.ts"],
+  screenshots: [
+    "screenshots.ts",
+    "screens.e2e.ts",
+    "browser.e2e.ts",
+    "remote.e2e.ts",
+    "landing-*.e2e.ts",
+    "undo.e2e.ts",
+    "archive.e2e.ts",
+  ],
   installed: ["installed.ts", "journey.e2e.ts"],
   bench: ["bench/*.bench.ts"],
 };

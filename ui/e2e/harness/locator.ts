@@ -91,12 +91,14 @@ export class Locator {
   }
 
   click() {
-    return this.withFirst(async (element) => {
-      if (!(await element.isEnabled())) throw new Error(`Disabled: ${this}`);
-      if (!(await this.session().executeScript(IS_STILL, element)))
-        throw new Error(`Moving: ${this}`);
-      await element.click();
-    });
+    return this.whenClickable((element) => element.click());
+  }
+
+  /** Two clicks at one place, as a person makes them, whatever is there by the second. */
+  async doubleClick() {
+    const origin = await this.whenClickable(async (element) => element);
+    const mouse = this.session().actions().move({ origin, duration: 0 });
+    await mouse.press().release().pause(120).press().release().perform();
   }
 
   /** Replaces what a field holds, by typing. */
@@ -123,6 +125,15 @@ export class Locator {
 
   private inside(step: Step) {
     return new Locator(this.session, [...this.steps, step]);
+  }
+
+  private whenClickable<T>(act: (element: WebElement) => Promise<T>) {
+    return this.withFirst(async (element) => {
+      if (!(await element.isEnabled())) throw new Error(`Disabled: ${this}`);
+      if (!(await this.session().executeScript(IS_STILL, element)))
+        throw new Error(`Moving: ${this}`);
+      return act(element);
+    });
   }
 
   private withFirst<T>(act: (element: WebElement) => Promise<T>) {
