@@ -43,12 +43,12 @@ impl Store {
             return Ok(footing);
         }
         let local = || own.tip.iter().chain([tip]);
+        let held = start.marked_as(MarkKind::Base);
+        let mut dropped: HashSet<_> = self.between(held, local())?.into_iter().collect();
         // The base may have gained and lost a commit while nobody looked.
         let passing = self.once_held(&own.reference(), &start.commit)?;
-        let held = start.marked_as(MarkKind::Base).chain(&passing);
-        let mut dropped: HashSet<_> = self.between(held, local())?.into_iter().collect();
-        let vouched = || local().chain(own.upstream_tips());
-        dropped.extend(self.between(start.marked_as(MarkKind::Upstream), vouched())?);
+        let vouched = local().chain(own.upstream_tips());
+        dropped.extend(self.between(start.marked_as(MarkKind::Upstream).chain(&passing), vouched)?);
         let foreign = start.marks.iter().filter(|mark| mark.kind != MarkKind::Landed);
         let foreign = self.between(foreign.map(|mark| &mark.commit), [tip])?;
         for commit in self.read_commits(&foreign)? {

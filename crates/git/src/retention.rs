@@ -13,6 +13,8 @@ use crate::store::unwritable;
 use crate::{Store, objects};
 
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
+/// A system has put a write on disk by then.
+const MAX_UNFLUSHED: Duration = Duration::from_secs(10 * 60);
 
 /// How much a store keeps. The snapshots used longest ago go first. The latest of each working
 /// tree never does.
@@ -36,11 +38,17 @@ impl Store {
 
     /// Deletes the objects that a power cut left empty. git would take each for whole, and never
     /// write it again.
-    pub fn drop_torn_objects(&self) -> Result<()> {
-        let _alone = self.growing.write();
-        let files = self.loose_objects()?.into_values();
-        let mut torn = files.filter(|file| file.metadata().is_ok_and(|it| it.len() == 0));
-        torn.try_for_each(fs::remove_file).map_err(unwritable)
+    pub(crate) fn drop_torn_objects(&self) -> Result<()> {
+        let marker = self.folder.join("whole");
+        let doubted = age(&marker).map(|age| age + MAX_UNFLUSHED);
+        for folder in children(&self.own_objects())? {
+            if folder.is_dir() && doubted.zip(age(&folder)).is_none_or(|(limit, age)| age < limit) {
+                let files = children(&folder)?.into_iter();
+                let mut torn = files.filter(|it| it.metadata().is_ok_and(|it| it.len() == 0));
+                torn.try_for_each(fs::remove_file).map_err(unwritable)?;
+            }
+        }
+        fs::write(marker, "\n").map_err(unwritable)
     }
 
     /// Never waits for a snapshot that is being taken; the next one will try again.

@@ -51,14 +51,19 @@ impl Store {
             options.bare(true).external_template(false);
             git2::Repository::init_opts(folder, &options).map_err(unreadable)?;
         }
-        Ok(Self {
+        let store = Self {
             repository,
             folder: dunce::canonicalize(folder).map_err(unwritable)?,
             growing: RwLock::default(),
             memories: Mutex::default(),
             trackers: Mutex::default(),
             recent_diffs: Mutex::default(),
-        })
+        };
+        // On a full disk, what is there can still be read.
+        if let Err(error) = store.drop_torn_objects() {
+            tracing::warn!("could not look over {}: {error}", folder.display());
+        }
+        Ok(store)
     }
 
     pub fn repository(&self) -> &Repository {

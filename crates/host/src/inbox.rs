@@ -10,6 +10,7 @@ use crate::Host;
 
 impl Host {
     pub(crate) async fn overview(&self) -> Result<TopicState> {
+        self.follow_copies().await?;
         self.sight_all(None).await?;
         let (projects, workspaces, chats) =
             self.db(|db| Ok((db.projects()?, db.all_workspaces()?, db.chats(None)?))).await?;

@@ -90,7 +90,7 @@ impl Host {
     }
 
     /// Records the project that `find` finds at `path`, and the workspace that holds `path`.
-    async fn open_project(
+    pub(crate) async fn open_project(
         &self,
         path: PathBuf,
         find: impl FnOnce(&Git, &Path) -> Result<Discovered> + Send + 'static,
@@ -195,6 +195,7 @@ impl Session {
         let directory = self.directory.clone().ok_or_else(|| {
             Error::invalid("No project was named.").hint("Open a project, or give its id.")
         })?;
+        self.host.follow_copies().await?;
         // Most commands run in a known root, which needs no git.
         let root = directory.clone();
         let known = self.host.db(move |db| {

@@ -42,9 +42,22 @@ impl Host {
         }
         Ok(())
     }
-}
 
-impl Host {
+    /// Joins each project whose folder is gone to the copy of it that is open too.
+    pub(crate) async fn follow_copies(&self) -> Result<()> {
+        let heirs = self.db(|db| {
+            let is_there = |folder: &Path| folder.join(".git").exists();
+            let pairs = db.copies()?.into_iter();
+            Ok(pairs.filter(|[lost, copy]| !is_there(lost) && is_there(copy)).collect::<Vec<_>>())
+        });
+        for [_, copy] in heirs.await? {
+            if let Err(cause) = self.open_project(copy, Repository::discover).await {
+                tracing::warn!(%cause, "could not follow a project to its copy");
+            }
+        }
+        Ok(())
+    }
+
     /// Lets go of what still has a moved project's old folder: its servers start again when needed.
     pub(crate) async fn restart_in_new_place(
         &self,

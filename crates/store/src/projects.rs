@@ -65,6 +65,18 @@ impl Store {
         })
     }
 
+    /// The folders of each two projects of which one is a copy of the other, both ways round.
+    pub fn copies(&self) -> Result<Vec<[std::path::PathBuf; 2]>> {
+        self.with(|db| {
+            let mut rows = db.prepare_cached(
+                "SELECT a.path, b.path FROM projects a JOIN projects b USING (repository)
+                 WHERE a.id != b.id",
+            )?;
+            let path = |row: &rusqlite::Row, at| row.get::<_, String>(at).map(Into::into);
+            rows.query_map([], |row| Ok([path(row, 0)?, path(row, 1)?]))?.collect()
+        })
+    }
+
     /// Gives `kept` the folder of its copy `gone`, and all that was done there. `names` are for
     /// the tasks of `gone`; the two project folders' chats and histories become one.
     pub fn merge_projects(

@@ -108,3 +108,23 @@ async fn no_acknowledged_message_is_lost_wherever_the_host_dies() {
     }
     assert_eq!(app.model.rejections(), [""; 0]);
 }
+
+#[tokio::test]
+async fn objects_that_a_power_cut_left_empty_are_written_again() {
+    let mut app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let workspace = app.edited("task", &[("a.txt", "new\n"), ("docs/b.txt", "b\n")]).await;
+    assert_eq!(app.changed(&workspace).await, ["a.txt", "docs/b.txt"]);
+    app.kill().await;
+    let objects = app.home.join("snapshots").join(workspace.project.as_str()).join("objects");
+    let entries = |folder| std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let loose = entries(objects).filter(|it| it.file_name().unwrap().len() == 2).flat_map(entries);
+    let torn =
+        loose.map(|file| std::fs::remove_file(&file).and(std::fs::write(&file, "")).unwrap());
+    assert!(torn.count() >= 4);
+
+    app.restart().await;
+
+    assert_eq!(app.cli(&["land", "-w", "task"]).await.code, 0);
+    assert_eq!(app.repository.git(&["show", "main:docs/b.txt"]), "b");
+    app.repository.git(&["fsck", "--strict"]);
+}

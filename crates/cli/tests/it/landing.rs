@@ -53,6 +53,42 @@ async fn each_refusal_has_its_kind_and_paths_and_moves_nothing() {
 }
 
 #[tokio::test]
+async fn a_task_lands_though_its_branch_was_renamed_and_its_base_deleted() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let files = app.files(&app.edited("task", &[("a.txt", "new\n")]).await);
+    files.git(&["branch", "-m", "by-hand"]);
+    app.repository.git(&["switch", "-qc", "trunk"]);
+    app.repository.git(&["branch", "-qD", "main"]);
+
+    let plan = app.cli(&["call", "landing.plan", r#"{"workspace": "task"}"#, "--json"]).await;
+    assert_eq!(plan.json()["target"], Value::Null);
+    assert_eq!(app.cli(&["changes", "-w", "task"]).await.code, 0);
+    assert_eq!(app.cli(&["workspace", "retarget", "trunk", "-w", "task"]).await.code, 0);
+
+    assert_eq!(land(&app, &[]).await, (0, json!("landed"), json!(["a.txt"])));
+    assert_eq!(files.git(&["rev-parse", "by-hand"]), app.repository.git(&["rev-parse", "trunk"]));
+    assert_eq!(app.repository.git(&["branch", "--format=%(refname:short)"]), "by-hand\ntrunk");
+}
+
+#[tokio::test]
+async fn a_check_that_is_misspelt_misplaced_or_unreadable_blocks_the_landing() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    app.edited("task", &[("a.txt", "new\n")]).await;
+    let base = app.repository.head();
+    for (toml, line) in [
+        ("\u{feff}# Ours\r\nchekc = 'false'\r\n", "line 2"),
+        ("[after_turn]\nmend_rounds = 1\n\ncheck = 'false'\n", "line 4"),
+        ("[scripts]\ncheck = 'false'\n", "line 2"),
+        ("check = 'false\n", "line 1"),
+    ] {
+        app.repository.write(".signalbox/project.toml", toml);
+        let output = app.cli(&["land", "-w", "task"]).await;
+        assert!(output.code == 1 && output.stderr.contains(line), "{toml}: {}", output.stderr);
+        assert_eq!(app.repository.head(), base);
+    }
+}
+
+#[tokio::test]
 async fn bad_input_gets_a_cause_and_a_next_step() {
     let old_git = TestRepository::with_files([("a.txt", "")]);
     old_git.script(old_git.beside("bin/git"), "echo git version 2.20.1");

@@ -5,10 +5,14 @@ mod acp;
 mod app;
 mod archive;
 mod attempts;
+#[cfg(unix)]
+mod authors;
 mod autopilot;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod clean_checks;
 mod collisions;
 mod comments;
 mod compaction;

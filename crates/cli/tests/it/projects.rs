@@ -58,6 +58,42 @@ async fn a_project_that_was_moved_keeps_its_tasks_and_archives() {
     assert!(moved.has("live") && moved.has("shelved"));
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_project_that_is_copied_opened_and_then_deleted_keeps_the_tasks_and_chats_of_both() {
+    let app = TestApp::with_files([("a.txt", "a\n")]).await;
+    app.model.script([testkit::says("Noted.")]);
+    assert_eq!(app.cli(&["run", "-w", "default", "Remember the quince"]).await.code, 0);
+    let early = app.workspace("early").await;
+    app.files(&early).write("early", "work\n");
+    let copy = app.repository.at(app.repository.beside("copy"));
+    let mut command = std::process::Command::new("cp");
+    assert!(
+        command.arg("-a").args([app.repository.path(), copy.path()]).status().unwrap().success()
+    );
+    // Its worktree is known only to the original.
+    let late = app.workspace("late").await;
+    app.files(&late).write("late", "work\n");
+    let there = async |args: &[&str]| {
+        let output = app.cli(&[&["-C", "../copy", "--json"], args].concat()).await;
+        assert_eq!(output.code, 0, "{args:?}: {}", output.stderr);
+        output.json()
+    };
+    let own = there(&["workspace", "new", "late"]).await;
+    app.repository.at(own["path"].as_str().unwrap()).write("own", "work\n");
+    fs::remove_dir_all(app.repository.path()).unwrap();
+    fs::create_dir(app.repository.path()).unwrap();
+
+    for name in ["early", "late", "late-2"] {
+        there(&["land", "-w", name]).await;
+    }
+
+    assert!(["early", "late", "own"].iter().all(|name| copy.has(name)));
+    let chats = there(&["call", "chat.list", r#"{"workspace": "default"}"#]).await;
+    assert!(chats.to_string().contains("quince"), "{chats}");
+    assert_eq!(app.call::<protocol::call::project_list>(protocol::Nothing {}).await.len(), 1);
+}
+
 #[tokio::test]
 async fn a_workspace_on_an_existing_branch_keeps_that_branchs_commits() {
     let app = TestApp::with_files([("a.txt", "a\n")]).await;

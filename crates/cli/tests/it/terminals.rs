@@ -333,3 +333,18 @@ async fn closing_gives_the_scrollback_back_while_a_client_still_shows_it() {
     let kept = app.heap().saturating_sub(empty);
     assert!(kept < scrollback / 2, "{kept} of {scrollback} MiB are kept");
 }
+
+#[tokio::test]
+async fn archiving_can_ask_first_while_something_runs() {
+    let (app, workspace) = started().await;
+    let tab = Tab::open(&app, &workspace).await;
+    let ended = tab.lifeline("pipe").await;
+
+    let params = json!({ "workspace": "task", "spareTerminals": true }).to_string();
+    let answer = app.cli(&["call", "workspace.archive", &params, "--json"]).await.json();
+
+    assert_eq!(answer["kind"], "busy");
+    assert!(answer["programs"].as_array().unwrap().contains(&json!("sleep")), "{answer}");
+    assert!(workspace.path.exists() && !ended.is_finished());
+    tab.close(true).await;
+}

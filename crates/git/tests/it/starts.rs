@@ -266,6 +266,22 @@ fn a_commit_that_the_base_or_its_upstream_let_go_stays_behind_though_the_other_h
 }
 
 #[test]
+fn a_task_from_the_remote_brings_a_commit_that_the_local_base_had_let_go_before() {
+    let project = shop();
+    with_origin(&project);
+    project.write("notes.txt", "notes\n");
+    let pushed = project.commit("Add notes");
+    project.git(&["push", "-q"]);
+    project.git(&["reset", "-q", "--hard", "HEAD^"]);
+    let task = Task::try_new(&project, "task", Some("origin/main")).unwrap();
+    task.write("task.txt", "task\n");
+
+    task.lands(&["task.txt"]);
+
+    assert_eq!(project.git(&["rev-parse", "main^"]), pushed);
+}
+
+#[test]
 fn a_feature_branchs_commits_are_listed_and_land_as_they_are() {
     let project = shop();
     project.git(&["switch", "-q", "-c", "feature"]);

@@ -89,9 +89,14 @@ async fn a_long_run_of_everybody_at_once() {
 
 /// Cuts the power before each of the operation's writes, and kills the host after each.
 async fn die_at_each_step(operation: Operation) {
+    at_each_step(operation, &[(false, Event::PowerCut), (true, Event::Kill)]).await;
+}
+
+/// Each event comes before every one of the operation's writes, or after.
+async fn at_each_step(operation: Operation, events: &[(bool, Event)]) {
     let (mut random, mut world) = (Rng::with_seed(0), World::new("files").await);
     let task = world.add_task("main").await;
-    for (is_after, event) in [(false, Event::PowerCut), (true, Event::Kill)] {
+    for &(is_after, event) in events {
         for call in 1.. {
             if !world.tasks[task].workspace.is_present() {
                 world.perform(&mut random, task, Operation::Restore, None).await;
@@ -115,9 +120,10 @@ async fn die_at_each_step(operation: Operation) {
             world.commit_on_base(task);
             // An undo that only takes files away writes without git.
             let stop = Stop { call, only_writes: operation != Operation::Undo, is_after };
-            let has_died = world.perform(&mut random, task, operation, Some((stop, event))).await;
+            let has_stopped =
+                world.perform(&mut random, task, operation, Some((stop, event))).await;
             world.judge(task).await;
-            if !has_died {
+            if !has_stopped {
                 assert!(call > 1, "it was never stopped");
                 break;
             }
@@ -150,4 +156,11 @@ async fn an_undo_is_finished_wherever_the_host_dies() {
 async fn archiving_and_restoring_are_finished_or_reversed_wherever_the_host_dies() {
     die_at_each_step(Operation::Archive).await;
     die_at_each_step(Operation::Restore).await;
+}
+
+#[tokio::test]
+async fn a_file_that_is_saved_in_the_middle_is_kept() {
+    for operation in [Operation::Archive, Operation::Update, Operation::Land] {
+        at_each_step(operation, &[(true, Event::FileIsSaved)]).await;
+    }
 }

@@ -27,6 +27,7 @@ pub(super) enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Event {
     SomeoneActs,
+    FileIsSaved,
     MistakeIsMended,
     /// Its children live on.
     Kill,
@@ -123,6 +124,10 @@ impl World {
                     1 if operation != Operation::Archive => self.let_job_write(task).await,
                     _ => self.act_on_project(random, task),
                 }
+                self.shim.resume(false).await;
+            }
+            Some(Event::FileIsSaved) => {
+                self.edit_task(task, "mine", false);
                 self.shim.resume(false).await;
             }
             Some(Event::MistakeIsMended) => {
