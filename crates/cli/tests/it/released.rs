@@ -10,14 +10,17 @@ use testkit::{TestRepository, calls, says};
 use crate::app::{Setup, conversation, finish};
 use crate::disks::mounted;
 
-fn archive(version: u32) -> PathBuf {
+/// As new files, since snapshots are dropped by age.
+const UNPACK: &str = r#"tar xzmf "$ARCHIVE" --no-same-owner"#;
+
+fn archive(version: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/home-{version}.tar.gz"))
 }
 
 /// Runs `script` in /mnt/shop, with `sb` as the CLI, and returns each line that it prints.
 async fn at_mnt(
     setup: &Setup,
-    version: u32,
+    version: &str,
     before: &str,
     script: &str,
     after: &str,
@@ -40,7 +43,7 @@ async fn at_mnt(
 #[tokio::test]
 #[ignore = "writes the archive for a new version of the data"]
 async fn write_this_versions_data() {
-    let version = std::env::var("DATA_VERSION").expect("DATA_VERSION").parse().unwrap();
+    let version = &std::env::var("DATA_VERSION").expect("DATA_VERSION");
     assert!(!archive(version).exists(), "a released archive never changes");
     let setup = Setup::new(TestRepository::plain_folder()).await;
     for (path, content) in
@@ -63,7 +66,13 @@ async fn write_this_versions_data() {
 }
 
 #[tokio::test]
-async fn the_first_versions_data_opens_whole() {
+async fn each_versions_data_opens_whole() {
+    for version in ["1", "2"] {
+        opens_whole(version).await;
+    }
+}
+
+async fn opens_whole(version: &str) {
     let setup = Setup::new(TestRepository::plain_folder()).await;
     setup.model.script([says("Going on.")]);
     let script = r#"
@@ -77,10 +86,8 @@ async fn the_first_versions_data_opens_whole() {
         sb land -w task -m "Land the cart"
         test "$(cat landed.txt cart.txt)" = "$(printf 'Landed\n一\n二')"
     "#;
-    // As new files, since snapshots are dropped by age.
-    let unpack = r#"tar xzmf "$ARCHIVE" --no-same-owner"#;
 
-    let said = at_mnt(&setup, 1, unpack, script, "").await;
+    let said = at_mnt(&setup, version, UNPACK, script, "").await;
 
     let [view, comments, hits, chats, undo, redo, turn, _, old, landing] = &said[..] else {
         panic!("{said:?}")
@@ -98,4 +105,39 @@ async fn the_first_versions_data_opens_whole() {
     let sent = conversation(&request);
     assert!(sent[0].1.starts_with("Write cart.txt"), "{sent:?}");
     assert!(sent.contains(&("assistant", "It is **written**.")), "{sent:?}");
+}
+
+/// Its host was killed during two landings: in the check of `checking`, which has one commit of its
+/// own, and just after `moved` had moved its base. `amended` began on a commit that main then lost,
+/// and `remote` on `origin/main`.
+#[tokio::test]
+async fn the_first_versions_unfinished_landings_are_settled_and_its_tasks_get_their_starts() {
+    let setup = Setup::new(TestRepository::plain_folder()).await;
+    let script = r#"
+        test "$(git log -1 --format=%s checking)" = "Merge main"
+        for task in checking amended remote; do sb changes -w $task; sb land -w $task -m Land; done
+        test "$(echo *)" = "amended.txt checking.txt first.txt later.txt own.txt remote.txt shared.txt"
+        cd ../cafe; sb changes -w moved; sb land -w moved --undo; sb changes -w moved
+        test "$(echo *)" = first.txt
+    "#;
+
+    let said = at_mnt(&setup, "1-landing", UNPACK, script, "").await;
+
+    let paths = |files: &Value| -> Value {
+        files.as_array().unwrap().iter().map(|file| file["path"].clone()).collect()
+    };
+    let brief: Value =
+        said.iter().map(|it| it.get("files").map_or(it["kind"].clone(), paths)).collect();
+    let expected = json!([
+        ["checking.txt", "own.txt"],
+        "landed",
+        ["amended.txt"],
+        "landed",
+        ["remote.txt"],
+        "landed",
+        [],
+        "applied",
+        ["moved.txt"]
+    ]);
+    assert_eq!(brief, expected);
 }
