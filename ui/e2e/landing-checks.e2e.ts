@@ -190,7 +190,7 @@ test("a hook's rewrite comes back for review, and its refusal names the missing 
   await dialog.text("Close").click();
 
   addHook(shop, "sed -i s/task/tidy/ cart.js && git add cart.js");
-  await land(app, /changed after your review.*cart\.js/s);
+  await land(app, /A commit hook rewrote files.*cart\.js/s);
   expect([task.read("cart.js"), subjects(shop)]).toEqual(["tidy\n", ["Start"]]);
   await dialog.role("button", "Review new changes").click();
   await shows(app.css("section[aria-label=Review] [data-change=added]"), "tidy");
@@ -241,4 +241,22 @@ test("a listed folder stays between checks, until the checkouts are cleared", as
   await checkouts.disappears();
   await dialog.role("button", "Close").click();
   expect(await check("three.txt")).toBe(1);
+});
+
+test("a setup and a check that are both new are trusted by one answer", async ({
+  app,
+  machine,
+  model,
+}) => {
+  const shop = machine.repository("shop", {
+    ".gitignore": "deps\n",
+    ".signalbox/project.toml": 'setup = "mkdir -p deps"\ncheck = "test -d deps"\n',
+  });
+  await finishedTask({ app, model }, shop, writes({ "cart.js": "task\n" }));
+  await land(app, /setup: mkdir -p deps\s+check: test -d deps/);
+  await pictures(app, "trust-both");
+
+  await app.role("dialog").role("button", "Trust and land").click();
+
+  await shows(app.role("dialog"), "Landed on main");
 });

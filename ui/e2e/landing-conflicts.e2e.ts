@@ -136,3 +136,39 @@ test("a double click on Undo landing takes one landing off, with no error", asyn
   expect(await app.role("dialog").all()).toEqual([]);
   expect(subjects(shop)).toEqual([TASK, "Start"]);
 });
+
+test("a merge is taken back from its dialog", async ({ app, machine, model }) => {
+  const shop = machine.repository("shop", { "cart.js": "base\n" });
+  const task = await finishedTask({ app, model }, shop, writes({ "cart.js": "task\n" }));
+  shop.write({ "cart.js": "theirs\n" }).commit("Change the cart");
+  const confirm = await askToLand(app);
+  await shows(app.role("dialog"), "Conflicts with main: cart.js");
+  await confirm.click();
+  await shows(app.role("dialog"), "main changed the same lines");
+  await pictures(app, "conflicts-abort");
+
+  await app.role("dialog").role("button", "Take the merge back").click();
+
+  await app.text("The task is as it was before the merge.").appears();
+  expect([task.read("cart.js"), task.git("status", "--porcelain")]).toEqual(["task\n", ""]);
+});
+
+test("the window follows a base that is reset or renamed by hand", async ({
+  app,
+  machine,
+  model,
+}) => {
+  const shop = machine.repository("shop", { "cart.js": "base\n" });
+  await finishedTask({ app, model }, shop, writes({ "cart.js": "task\n" }));
+  await land(app, "Landed on main");
+  await app.role("dialog").role("button", "Done").click();
+
+  shop.git("reset", "--hard", "HEAD^");
+
+  await app.text("Ready to review").appears();
+  await askToLand(app);
+  shop.git("branch", "--move", "main", "trunk");
+  await app.role("dialog").role("button", "Land on trunk").click();
+  await shows(app.role("dialog"), "Landed on trunk");
+  expect(shop.read("cart.js")).toBe("task\n");
+});

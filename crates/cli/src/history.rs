@@ -122,6 +122,7 @@ pub(crate) async fn list(invocation: &Invocation, named: Named) -> Result<ExitCo
                 Deed::Rewrite { by: Rewriter::Setup } => {
                     "What the setup wrote over restored files".to_owned()
                 }
+                Deed::AbortMerge => "Taking back a merge".to_owned(),
                 Deed::Resolve { path } => format!("The side taken for {path}"),
             };
             let state = if step.undone.is_some() { "undone" } else { "" };

@@ -65,6 +65,11 @@ impl Land {
         if let Landing::Landed { drifted, .. } = &landing {
             drifted.iter().for_each(output::drifted);
             plan.iter().flat_map(|plan| &plan.problems).for_each(output::problem);
+            if plan.as_ref().is_some_and(|plan| plan.others_commits > 0) && !self.keep_commits {
+                output::note(
+                    "Some of its commits are other people's, so all were kept with their own messages.",
+                );
+            }
             for carried in plan.iter().flat_map(|plan| &plan.carried).filter(|it| !it.upstream) {
                 let (commit, subject) = (carried.commit.as_str(), inert(&carried.subject));
                 output::note(format_args!(
@@ -78,11 +83,24 @@ impl Land {
 }
 
 /// `workspace update`
-pub(crate) async fn update(invocation: &Invocation, named: Named) -> Result<ExitCode> {
+pub(crate) async fn update(invocation: &Invocation, named: Named, abort: bool) -> Result<ExitCode> {
     let client = invocation.client().await?;
     let workspace = named.workspace(&client).await?;
     let name = inert(&workspace.0);
     let place = InWorkspace { workspace };
+    if abort {
+        let change = client.call::<call::conflict_abort>(place).await?;
+        let (done, sentence, paths) = match &change {
+            BaseChange::Applied { paths, .. } => {
+                (true, "Aborted. These are as before the merge:".into(), &paths[..])
+            }
+            BaseChange::Empty => (true, format!("{name} has no unfinished merge."), &[][..]),
+            BaseChange::Conflicts { paths } | BaseChange::LocalEdits { paths } => {
+                (false, IN_THE_WAY.into(), &paths[..])
+            }
+        };
+        return report(invocation, &change, done, &sentence, paths);
+    }
     let change = client.call::<call::workspace_update>(place.clone()).await?;
     let (done, sentence, paths) = match &change {
         BaseChange::Applied { paths, .. } => (true, "Updated from the base:".into(), &paths[..]),
@@ -161,7 +179,7 @@ fn conflicts(name: &str, details: &[Conflict]) -> String {
             "\nTo take one side whole: signalbox workspace resolve -w {name} PATH --take task|base"
         );
     }
-    text
+    text + &format!("\nTo take the merge back: signalbox workspace update -w {name} --abort")
 }
 
 /// A line for each thing that may explain a failed check.
@@ -211,7 +229,7 @@ fn setup_advice(problem: Option<&SetupProblem>) -> String {
 fn explain_undo<'a>(change: &'a BaseChange, name: &str) -> (String, &'a [RelPath]) {
     match change {
         BaseChange::Applied { paths, revert: None } => (
-            format!("Undone. The commit is off the base, and {name} has these changes again:"),
+            format!("Undone. The work is off the base, and {name} has these changes again:"),
             paths,
         ),
         BaseChange::Applied { paths, revert: Some(revert) } => (
@@ -239,6 +257,12 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             (format!("on {branch} as {:.10}:", commit.as_str()), paths)
         }
         Landing::Empty => (format!("{name} has no changes that its base lacks."), &[]),
+        Landing::Stale { paths, by_hook: true, .. } => (
+            format!(
+                "A commit hook rewrote these. See `signalbox changes -w {name}`, then try again:"
+            ),
+            paths,
+        ),
         Landing::Stale { paths, .. } => (
             format!("These changed after that snapshot; see `signalbox changes -w {name}`:"),
             paths,

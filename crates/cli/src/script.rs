@@ -116,7 +116,15 @@ pub(crate) async fn telling_of_checks<T>(
         }
         std::future::pending().await
     };
-    tokio::select! { done = work => done, never = tell => never }
+    let interrupt = async {
+        tokio::signal::ctrl_c().await.ok();
+        note("Stopping the check. If it has passed already, the landing goes on.");
+        let check = AtScript { workspace: workspace.clone(), script: Script::Check };
+        client.call::<call::script_stop>(check).await?;
+        tokio::signal::ctrl_c().await.ok();
+        Err(Error::invalid("Stopped waiting.").hint("The landing may still go on in the host."))
+    };
+    tokio::select! { done = work => done, never = tell => never, left = interrupt => left }
 }
 
 fn ending(run: &ScriptRun) -> String {

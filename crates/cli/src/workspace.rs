@@ -37,7 +37,13 @@ pub(crate) enum Workspaces {
     /// List the conflicts that landing would meet, uncommitted work included
     Conflicts,
     /// Merge the base into a workspace
-    Update(Named),
+    Update {
+        #[command(flatten)]
+        named: Named,
+        /// Take back a merge that is unfinished
+        #[arg(long)]
+        abort: bool,
+    },
     /// Take one side of a conflict whole
     Resolve(land::Resolve),
     /// Change the branch that a workspace lands on
@@ -100,7 +106,7 @@ impl Workspaces {
                 invocation.print(&all, |all| collisions(all));
                 return Ok(ExitCode::SUCCESS);
             }
-            Self::Update(named) => return land::update(invocation, named).await,
+            Self::Update { named, abort } => return land::update(invocation, named, abort).await,
             Self::Resolve(resolve) => return resolve.perform(invocation).await,
             Self::Retarget { named, branch } => {
                 let retarget =

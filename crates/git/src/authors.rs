@@ -332,7 +332,7 @@ impl Store {
                 let bytes = serde_json::to_vec(record).map_err(Error::internal)?;
                 disk::replace(&file, &bytes).map_err(unwritable)
             }
-            None => Ok(drop(fs::remove_file(&file))),
+            None => fs::remove_file(&file).or(Ok(())),
         };
         let beats = tracker.record.as_ref().is_some_and(Record::is_anything_running);
         tracker.heartbeat =

@@ -22,7 +22,7 @@ impl Base {
         reference(self.branch.as_deref())
     }
 
-    pub(crate) fn upstream_tips(&self) -> impl Iterator<Item = &CommitId> {
+    pub(crate) fn upstream_tips(&self) -> impl Iterator<Item = &CommitId> + Clone {
         self.upstreams.iter().map(|(_, tip)| tip)
     }
 }
@@ -95,6 +95,11 @@ impl Repository {
     pub fn base_branch(&self, name: &str) -> Result<Option<String>> {
         let base = self.base(Some(name))?;
         Ok(base.branch.filter(|_| base.tip.is_some() || !base.upstreams.is_empty()))
+    }
+
+    /// None if there is no such local branch.
+    pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>> {
+        self.folder.commit(&reference(Some(branch)))
     }
 
     pub fn local_branches(&self) -> Result<BTreeSet<String>> {

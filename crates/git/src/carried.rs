@@ -48,7 +48,8 @@ impl Store {
         // The base may have gained and lost a commit while nobody looked.
         let passing = self.once_held(&own.reference(), &start.commit)?;
         let vouched = local().chain(own.upstream_tips());
-        dropped.extend(self.between(start.marked_as(MarkKind::Upstream).chain(&passing), vouched)?);
+        dropped.extend(self.between(start.marked_as(MarkKind::Upstream), vouched.clone())?);
+        dropped.extend(self.between(&passing, vouched.chain(&start.returned))?);
         let foreign = start.marks.iter().filter(|mark| mark.kind != MarkKind::Landed);
         let foreign = self.between(foreign.map(|mark| &mark.commit), [tip])?;
         for commit in self.read_commits(&foreign)? {

@@ -1,5 +1,6 @@
 //! Foresees conflicts by merging snapshots in memory. Nothing is written outside the store.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -82,10 +83,10 @@ impl Store {
                 continue;
             };
             let name = worktree.base.as_deref();
-            if !bases.contains_key(&name) {
-                bases.insert(name, self.repository.base(name)?);
-            }
-            let base = &bases[&name];
+            let base = match bases.entry(name) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.repository.base(name)?),
+            };
             let key = (survey.landable.clone(), survey.base.clone(), base.tip.clone());
             let side = match known.sides.get(&key) {
                 Some(side) => side.clone(),

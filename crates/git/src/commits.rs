@@ -145,8 +145,8 @@ impl Store {
     }
 
     /// The task's own commits made again on `parent`, with their authors and messages, so that
-    /// nothing else of its history comes along. Where one does not apply cleanly, the file is
-    /// taken as it was reviewed.
+    /// nothing else of its history comes along. Where one does not apply cleanly or holds
+    /// conflict markers, the file is taken as it was reviewed.
     pub(crate) fn replay_commits(
         &self,
         rebased: &Rebased,
@@ -165,6 +165,8 @@ impl Store {
             let picked =
                 self.merge(&before, &tree, &self.with_paths_from(&old.tree, &before, &not_own)?)?;
             let picked = self.without_context(&self.settled_from(&picked, &merged.tree)?, &tree)?;
+            let marked = self.with_markers(self.deltas(&tree, &picked)?, |_| false)?;
+            let picked = self.with_paths_from(&picked, &merged.tree, &marked)?;
             if picked != tree {
                 parent =
                     self.commit_as_person(&picked, &[&parent], &old.message, Some(&old.author))?;

@@ -13,6 +13,7 @@ use model::{
 use crate::delta::{Delta, Version};
 use crate::locks::IndexLock;
 use crate::merge::LABELS;
+use crate::update::Rebased;
 use crate::{Checkout, Journal, Store, Survey, delta};
 
 /// Larger files are not searched for conflict markers.
@@ -30,7 +31,12 @@ impl Store {
         for (path, stages) in stages(checkout, survey)? {
             let is_untouched =
                 modified(path.under(&checkout.root)).is_some_and(|at| Some(at) <= merged_at);
+            let now = self.versions_in(&survey.snapshot.id, [&path])?.pop().flatten();
             let kind = match stages {
+                // git leaves the task's version of what it cannot merge. A restore makes times new.
+                [_, Some(task), Some(_)] if now.is_some_and(|it| it.object != task.object) => {
+                    continue;
+                }
                 [_, Some(_), Some(_)] => ConflictKind::Binary,
                 [Some(_), Some(_), None] => ConflictKind::DeletedByBase,
                 [Some(_), None, Some(_)] => ConflictKind::DeletedByTask,
@@ -40,10 +46,39 @@ impl Store {
         }
 
         // An undo or a commit can end the merge and leave its markers, so ours are always sought.
-        let objects = self.objects()?;
+        let any_counts = |path: &RelPath| merged_at.is_some() || survey.unmerged.contains(path);
+        let marked = self.with_markers(self.deltas(&survey.base, &survey.landable)?, any_counts)?;
+        found.extend(marked.into_iter().map(|path| (path, ConflictKind::Markers)));
+        Ok(found.into_iter().map(|(path, kind)| Conflict { path, kind }).collect())
+    }
+
+    /// Whether one of the task's commits that `published` lacks holds markers that our merge wrote.
+    pub(crate) fn has_committed_markers(
+        &self,
+        rebased: &Rebased,
+        published: Option<&CommitId>,
+    ) -> Result<bool> {
+        let Rebased { survey, footing, target, .. } = rebased;
+        let known = footing.start.marked().chain(published).chain([&target.tip]);
+        for commit in self.read_commits(&self.between(survey.heads(), known)?)? {
+            let deltas = self.deltas(&self.tree_of(commit.parents.first())?, &commit.tree)?;
+            if !commit.is_provisional && !self.with_markers(deltas, |_| false)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The files that gain our conflict markers, or anyone's where `any_counts`.
+    pub(crate) fn with_markers(
+        &self,
+        deltas: Vec<Delta>,
+        any_counts: impl Fn(&RelPath) -> bool,
+    ) -> Result<Vec<RelPath>> {
+        let (objects, mut found) = (self.objects()?, Vec::new());
         let odb = objects.odb().map_err(crate::objects::unreadable)?;
-        for Delta { path, old, new } in self.deltas(&survey.base, &survey.landable)? {
-            let any_counts = merged_at.is_some() || survey.unmerged.contains(&path);
+        for Delta { path, old, new } in deltas {
+            let any_counts = any_counts(&path);
             let count = |version: Option<Version>| {
                 let is_small = |it: &Oid| {
                     odb.read_header(*it).is_ok_and(|(size, _)| size <= MAX_SEARCHED_BYTES)
@@ -53,21 +88,23 @@ impl Store {
                 else {
                     return 0;
                 };
-                let labels = blob.data().lines().filter_map(marker_label);
-                labels.filter(|label| any_counts || self.is_our_label(label)).count()
+                let is_marker = |line: &&[u8]| {
+                    has_our_label(line)
+                        || marker_label(line).is_some_and(|it| any_counts || self.names_commit(it))
+                };
+                blob.data().lines().filter(is_marker).count()
             };
             let now = count(new);
             if now > 0 && now > count(old) {
-                found.insert(path, ConflictKind::Markers);
+                found.push(path);
             }
         }
-        Ok(found.into_iter().map(|(path, kind)| Conflict { path, kind }).collect())
+        Ok(found)
     }
 
     /// A merge by `git merge COMMIT`, as data of format 1 may hold, is labelled with that commit.
-    fn is_our_label(&self, label: &[u8]) -> bool {
-        LABELS.iter().any(|ours| label.starts_with(ours.as_bytes()))
-            || label.len() == 40 && self.has_commit(&CommitId(label.to_str_lossy().into()))
+    fn names_commit(&self, label: &[u8]) -> bool {
+        label.len() == 40 && self.has_commit(&CommitId(label.to_str_lossy().into()))
     }
 
     /// Takes one side's version of a file whole, as a step that can be undone.
@@ -95,6 +132,12 @@ impl Store {
             .run("mark the conflict as resolved")?;
         lock.publish()
     }
+}
+
+/// Anywhere in the line, since a formatter may have indented it or spaced its arrows out.
+fn has_our_label(line: &[u8]) -> bool {
+    let mut commits = LABELS.iter().filter_map(|label| line.split_once_str(label)?.1.get(..16));
+    commits.any(|commit| commit.iter().all(u8::is_ascii_hexdigit))
 }
 
 fn marker_label(line: &[u8]) -> Option<&[u8]> {

@@ -56,7 +56,12 @@ impl Store {
             Ok(hooked) => hooked,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let Some(rewritten) = rewritten else {
+        // A hook that stamps a file at every commit has done so once, and that has been reviewed.
+        let stamped = request.gate.rewritten_by_hooks(&admitted.survey.snapshot.id)?;
+        let paths = self.paths_between(tree, rewritten.as_ref().unwrap_or(tree))?;
+        let is_news = outcome.is_err() || paths.iter().any(|path| !stamped.contains(path));
+        let names = paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let Some(rewritten) = rewritten.filter(|_| is_news) else {
             let words = outcome.map(|message| Words { message, is_owed });
             return Ok(words.map_err(|output| Landing::HookFailed { output, setup }));
         };
@@ -64,17 +69,19 @@ impl Store {
             ([tree.clone(), rewritten.clone()], Deed::Rewrite { by: Rewriter::Hook });
         Ok(Err(match (self.apply(checkout, change, deed, request.gate)?, outcome) {
             (Replayed::Applied { paths, .. }, Ok(_)) => {
-                Landing::Stale { current: self.snapshot(checkout)?.id, paths }
+                Landing::Stale { current: self.snapshot(checkout)?.id, paths, by_hook: true }
             }
-            (Replayed::Applied { .. }, Err(output)) => Landing::HookFailed { output, setup: None },
-            (_, outcome) => {
-                let paths: Vec<_> =
-                    self.paths_between(tree, &rewritten)?.iter().map(|it| it.to_string()).collect();
+            (Replayed::Applied { .. }, Err(said)) => {
                 let output = format!(
-                    "{}\nA hook rewrote {}, and that does not apply to the workspace's files. \
+                    "{said}\n[It rewrote {names}. Those changes are now in the workspace, to be reviewed.]"
+                );
+                Landing::HookFailed { output, setup: None }
+            }
+            (_, outcome) => {
+                let output = format!(
+                    "{}\nA hook rewrote {names}, and that does not apply to the workspace's files. \
                      Update the workspace from its base, then try again.",
-                    outcome.err().unwrap_or_default(),
-                    paths.join(", ")
+                    outcome.err().unwrap_or_default()
                 );
                 Landing::HookFailed { output: output.trim_start().to_owned(), setup: None }
             }

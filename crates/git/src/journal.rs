@@ -157,7 +157,12 @@ impl Store {
                             (self.tree_of(Some(&commit))?, "Merge the landed commit");
                         reset(checkout, &self.provisional(&tree, &[kept, &commit], words)?)?;
                     }
-                    let range = LandedRange { base: base.clone(), parent: parent.clone(), commit };
+                    let range = LandedRange {
+                        base: base.clone(),
+                        parent: parent.clone(),
+                        under: None,
+                        commit,
+                    };
                     let facts =
                         base.clone().map(Fact::Base).into_iter().chain([Fact::Landed(range)]);
                     return journal.record(&facts.collect::<Vec<_>>(), None);
@@ -180,16 +185,20 @@ impl Store {
     fn settle_base(&self, change: &BranchMove) -> Result<Result<(), Vec<RelPath>>> {
         let base = self.repository.base(change.branch.as_deref())?;
         let has_moved = self.has_moved(change, base.tip.as_ref())?;
-        let expected = if has_moved { Some(&change.to) } else { change.from.as_ref() };
         let holder = self.repository.holder(base.branch.as_deref())?;
-        let Some(checkout) = holder.filter(|_| base.tip.as_ref() == expected) else {
-            return Ok(if has_moved { Ok(()) } else { Err(Vec::new()) });
-        };
         if !has_moved {
             // Its commit may have been pruned, but then no file was written either.
-            let Ok(trees) = self.trees_of(change) else { return Ok(Err(Vec::new())) };
-            return self.put_back(&checkout, trees).map(Err);
+            let (Some(checkout), Ok([from, to])) = (holder, self.trees_of(change)) else {
+                return Ok(Err(Vec::new()));
+            };
+            // The files that the person has committed since are theirs.
+            let committed = self.paths_between(&from, &self.tree_of(base.tip.as_ref())?)?;
+            let to = self.with_paths_from(&to, &from, &committed)?;
+            return self.put_back(&checkout, [from, to]).map(Err);
         }
+        let Some(checkout) = holder.filter(|_| base.tip.as_ref() == Some(&change.to)) else {
+            return Ok(Ok(()));
+        };
         let ([from, to], lock) = (self.trees_of(change)?, IndexLock::take(&checkout)?);
         // It fails only where the person has staged other changes to those files since.
         if lock.call(&["read-tree", "-m", "-i", from.as_str(), to.as_str()]).attempt()?.succeeded()

@@ -13,7 +13,7 @@ use crate::hooks::{Hooked, Trial};
 use crate::moves::Moved;
 use crate::target::Target;
 use crate::update::Rebased;
-use crate::{Journal, Store, Survey, Worktree, delta, objects};
+use crate::{Journal, Store, Survey, Worktree, delta, objects, submodules};
 
 /// A landing that is overtaken tries again this many times, and for as long as this.
 const MIN_ATTEMPTS: usize = 3;
@@ -26,6 +26,11 @@ pub trait Gate: Journal {
 
     /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
     fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>>;
+
+    /// The files that the hooks rewrote, if that is how the workspace came to be this snapshot.
+    fn rewritten_by_hooks(&self, _: &SnapshotId) -> Result<Vec<RelPath>> {
+        Ok(Vec::new())
+    }
 
     /// Asked about exactly the tree that would land on `parent`.
     fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>>;
@@ -104,7 +109,7 @@ impl Store {
                 let since = self.paths_between(reviewed, actual);
                 let paths =
                     since.or_else(|_| self.paths_between(&survey.base, &survey.landable))?;
-                return Ok(Err(Landing::Stale { current: now.id.clone(), paths }));
+                return Ok(Err(Landing::stale(now.id.clone(), paths)));
             }
         }
         let unresolved = self.conflicts(&request.worktree.checkout, &survey)?;
@@ -119,6 +124,12 @@ impl Store {
             return Ok(Err(Landing::Empty));
         }
         request.worktree.checkout.identity()?;
+        let (checkout, project) = (&request.worktree.checkout, &self.repository.folder.root);
+        submodules::require_published(
+            checkout,
+            project,
+            &self.deltas(&survey.base, &survey.landable)?,
+        )?;
         Ok(request.gate.admit(&survey)?.map(|trailers| Admitted { survey, trailers }))
     }
 
@@ -176,16 +187,15 @@ impl Store {
         let is_empty = merged.tree == footing.tree;
         if merged.stages.is_empty() && !is_empty && footing.start.tree == survey.base {
             let paths = self.outside_review(rebased)?;
-            return Ok((!paths.is_empty())
-                .then(|| Landing::Stale { current: survey.snapshot.id.clone(), paths }));
+            return Ok(
+                (!paths.is_empty()).then(|| Landing::stale(survey.snapshot.id.clone(), paths))
+            );
         }
         // Hooks and checks take time, and the merge must not go over work done since.
         let now = self.snapshot(&worktree.checkout)?.id;
         if now != survey.snapshot.id {
-            return Ok(Some(Landing::Stale {
-                paths: self.paths_between(&survey.snapshot.id, &now)?,
-                current: now,
-            }));
+            let paths = self.paths_between(&survey.snapshot.id, &now)?;
+            return Ok(Some(Landing::stale(now, paths)));
         }
         let title = request.message.lines().next().unwrap_or_default();
         Ok(Some(match self.merge_in(rebased, Some(title), request.gate)? {
@@ -200,10 +210,10 @@ impl Store {
                 Landing::conflicts(self.conflicts(&worktree.checkout, &survey)?)
             }
             _ if is_empty => Landing::Empty,
-            _ => Landing::Stale {
-                current: self.snapshot(&worktree.checkout)?.id,
-                paths: self.paths_between(&footing.start.tree, &survey.base)?,
-            },
+            _ => Landing::stale(
+                self.snapshot(&worktree.checkout)?.id,
+                self.paths_between(&footing.start.tree, &survey.base)?,
+            ),
         }))
     }
 
@@ -254,9 +264,11 @@ impl Store {
         request.gate.committing();
         let (under, commit) = self.commit_work(request, rebased, &words)?;
         // Undoing it leaves what only came from the upstream.
-        let parent =
-            if self.not_upstream(footing, target)?.is_empty() { under } else { target.tip.clone() };
-        Ok(Ok(Some(LandedRange { base: target.base.branch.clone(), parent, commit })))
+        let (parent, under) = match self.not_upstream(footing, target)?.is_empty() {
+            true => (under, None),
+            false => (target.tip.clone(), Some(under)),
+        };
+        Ok(Ok(Some(LandedRange { base: target.base.branch.clone(), parent, under, commit })))
     }
 
     /// Files that the person has just committed look like edits, beside the tip before that.
@@ -277,7 +289,7 @@ impl Store {
         let own = self.own_commits(survey, &footing.start, Some(&target.tip))?;
         let keeps =
             own.iter().any(|it| !it.is_provisional && (request.keep_commits || !it.is_by(&email)));
-        if keeps && !self.has_baggage(rebased) {
+        if keeps && !self.has_baggage(rebased) && !self.has_committed_markers(rebased, None)? {
             let mut last = self.adopt_commits(rebased, words, None)?;
             if !self.holds([&last], &target.tip)? || survey.landable != merged.tree {
                 let message = format!("Merge {}\n", target.name());

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, FileTimes, Metadata};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use model::{RelPath, Result, SnapshotId};
@@ -62,6 +62,8 @@ pub struct Preparation<'a> {
 struct SetUp {
     /// The tracked files that it read, where the file system tells.
     read: BTreeSet<RelPath>,
+    /// The folders whose entries it listed; None is the top one.
+    listed: BTreeSet<Option<RelPath>>,
     inputs: String,
     /// None for a folder.
     made: BTreeMap<RelPath, Option<FileState>>,
@@ -83,7 +85,7 @@ impl CleanCheckout {
         let (file, caches) = (self.folder.join(RECORD), self.caches(wanted));
         let last = fs::read(&file).ok().and_then(|it| serde_json::from_slice::<SetUp>(&it).ok());
         if let Some(last) = last.filter(|_| wanted.setup.is_some())
-            && last.inputs == self.inputs(store, wanted, &last.read)?
+            && last.inputs == self.inputs(store, wanted, &last.read, &last.listed)?
             && self.sweep(&caches, &last.made)?
         {
             return Ok(false);
@@ -93,9 +95,10 @@ impl CleanCheckout {
         self.warnings.extend(store.repository.copy_included(&self.checkout));
         if wanted.setup.is_some() {
             let unread = FileTimes::new().set_accessed(UNIX_EPOCH + UNREAD);
-            for file in self.tracked.keys().map(|path| path.under(&self.checkout.root)) {
-                if file.symlink_metadata().is_ok_and(|it| it.is_file()) {
-                    fs::File::open(file).and_then(|it| it.set_times(unread)).ok();
+            let places = self.tracked.keys().cloned().map(Some).chain(self.folders());
+            for place in places.map(|it| self.place(it.as_ref())) {
+                if place.symlink_metadata().is_ok_and(|it| !it.is_symlink()) {
+                    fs::File::open(place).and_then(|it| it.set_times(unread)).ok();
                 }
             }
         }
@@ -110,51 +113,63 @@ impl CleanCheckout {
         wanted: &Preparation,
         tree: &SnapshotId,
     ) -> Result<()> {
-        let root = self.checkout.root.clone();
-        let was_read = |path: &&RelPath| {
-            let file = path.under(&root).symlink_metadata().ok().filter(Metadata::is_file);
+        let was_read = |path: Option<&RelPath>| {
+            let found = self.place(path).symlink_metadata().ok().filter(|it| !it.is_symlink());
             // Where access times cannot be set, every file would look read.
             cfg!(unix)
-                && file.and_then(|it| it.accessed().ok()).is_some_and(|at| at > UNIX_EPOCH + UNREAD)
+                && found
+                    .and_then(|it| it.accessed().ok())
+                    .is_some_and(|at| at > UNIX_EPOCH + UNREAD)
         };
-        let read: BTreeSet<_> = self.tracked.keys().filter(was_read).cloned().collect();
+        let read: BTreeSet<_> =
+            self.tracked.keys().filter(|it| was_read(Some(it))).cloned().collect();
+        let listed: BTreeSet<_> =
+            self.folders().into_iter().filter(|it| was_read(it.as_ref())).collect();
         self.write_tree(tree)?;
         let mut made = BTreeMap::new();
         self.walk_untracked(&self.caches(wanted), |path, metadata, _| {
             made.insert(path, FileState::of(metadata));
             Ok(true)
         })?;
-        let record = SetUp { inputs: self.inputs(store, wanted, &read)?, read, made };
+        let record =
+            SetUp { inputs: self.inputs(store, wanted, &read, &listed)?, read, listed, made };
         let bytes = serde_json::to_vec(&record).map_err(model::Error::internal)?;
         disk::replace(&self.folder.join(RECORD), &bytes).map_err(|why| unusable(&self.folder, why))
     }
 
-    /// Changes with `setup`, the copied files, the manifests and whatever else `setup` read.
+    /// The tree's folders; None is the top one.
+    fn folders(&self) -> BTreeSet<Option<RelPath>> {
+        self.tracked.keys().flat_map(RelPath::folders).map(Some).chain([None]).collect()
+    }
+
+    fn place(&self, path: Option<&RelPath>) -> PathBuf {
+        path.map_or(self.checkout.root.clone(), |path| path.under(&self.checkout.root))
+    }
+
+    /// Changes with `setup`, the copied files, the manifests, whatever else `setup` read, and the
+    /// names in the folders that it listed.
     fn inputs(
         &self,
         store: &Store,
         wanted: &Preparation,
         read: &BTreeSet<RelPath>,
+        listed: &BTreeSet<Option<RelPath>>,
     ) -> Result<String> {
         let setup = wanted.setup.unwrap_or_default();
         let words: HashSet<&[u8]> = setup
             .split(|c: char| c.is_whitespace() || ";&|'\"".contains(c))
             .map(|it| it.trim_start_matches("./").as_bytes())
             .collect();
-        // If it read several files of one kind in a folder, it may read a new one too.
-        let kind = |path: &RelPath| {
-            (path.folders().last(), path.file_name().rsplit_str(".").next().map(<[u8]>::to_vec))
-        };
-        let mut kinds = BTreeMap::<_, usize>::new();
-        read.iter().for_each(|path| *kinds.entry(kind(path)).or_default() += 1);
         let mut listing = format!("{setup}\0");
         for (path, version) in &self.tracked {
             let is_manifest = MANIFESTS.iter().any(|end| path.as_bytes().ends_with(end.as_bytes()));
             if is_manifest || read.contains(path) || words.contains(path.as_bytes()) {
                 listing += &format!("{path} {}\0", version.object);
-            } else if !kinds.is_empty() && kinds.get(&kind(path)).is_some_and(|count| *count > 1) {
-                listing += &format!("{path}\0");
             }
+        }
+        let names = self.tracked.keys().cloned().chain(self.folders().into_iter().flatten());
+        for path in names.filter(|path| listed.contains(&path.folders().last())) {
+            listing += &format!("{path}\0");
         }
         let project = &store.repository.folder.root;
         for path in store.repository.includable().unwrap_or_default() {

@@ -34,6 +34,7 @@ impl Repository {
     pub fn repair(&self, root: &Path) -> Result<Checkout> {
         self.folder.call(&["worktree", "repair"]).arg(root).run("repair the worktree")?;
         let checkout = Checkout::holding(&self.folder.git, root)?;
+        crate::submodules::repair(&checkout)?;
         self.share_keys(&checkout.git_dir)
             .map_err(|why| Error::io("share git-crypt's keys", why))?;
         Ok(checkout)

@@ -72,7 +72,8 @@ impl Store {
         let Rebased { worktree, survey, target, footing, .. } = rebased;
         let is_own = survey.is_on_own_branch(worktree);
         if footing.dropped.is_empty() {
-            return Ok(is_own && self.has_baggage(rebased));
+            return Ok(is_own && self.has_baggage(rebased)
+                || self.has_committed_markers(rebased, published)?);
         }
         // A branch that others work on is not rewritten for commits that it already has.
         let Some(published) = published else { return Ok(true) };
@@ -235,7 +236,7 @@ fn refused(pushed: &Finished, remote: &str, branch: &str) -> Error {
     // A pre-push hook, or the server, says why in its own words.
     let said = format!("{report}\n{}", pushed.said());
     Error::new(ErrorCode::Git, format!("Could not push to {remote}.\n{}", said.trim())).hint(
-        "The work is committed in the workspace. Check that `git push` works in a terminal \
-         without asking for a password.",
+        "The work is committed in the workspace. Fix what git reports, then push again. It must be \
+         able to sign in without asking for a password.",
     )
 }

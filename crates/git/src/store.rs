@@ -105,6 +105,28 @@ impl Store {
         }
     }
 
+    /// As `file`, for a person to read: one of git-crypt's is decrypted if the project is unlocked.
+    pub fn readable_file(
+        &self,
+        snapshot: &SnapshotId,
+        path: &RelPath,
+        limit: u64,
+    ) -> Result<Option<Blob>> {
+        let mut file = self.file(snapshot, path, limit)?;
+        if let Some(Blob { bytes: Some(bytes), size, .. }) = &mut file
+            && bytes.starts_with(b"\0GITCRYPT\0")
+        {
+            let name = [snapshot.as_str().as_bytes(), b":", path.as_bytes()].concat();
+            let read =
+                self.repository.folder.call(&["cat-file", "--filters"]).arg(name.to_os_str_lossy());
+            let plain = self.reading(read).attempt()?;
+            if plain.succeeded() {
+                (*size, *bytes) = (plain.stdout.len() as u64, plain.stdout);
+            }
+        }
+        Ok(file)
+    }
+
     pub(crate) fn own_objects(&self) -> PathBuf {
         self.folder.join("objects")
     }

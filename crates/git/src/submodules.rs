@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use bstr::ByteSlice;
-use model::{RelPath, Result};
+use model::{Error, RelPath, Result};
 
-use crate::Checkout;
+use crate::delta::{Delta, GITLINK};
+use crate::{Checkout, disk};
 
 /// Checks out each submodule's recorded commit, and returns a sentence for each that failed.
 /// Copies under `source` are preferred: they need no network, and hold unpushed commits.
@@ -26,6 +27,56 @@ pub(crate) fn populate(checkout: &Checkout, source: &Path) -> Vec<String> {
         }
     }
     warnings
+}
+
+/// Refuses a change that points a submodule at a commit which only this worktree has.
+pub(crate) fn require_published(
+    checkout: &Checkout,
+    project: &Path,
+    deltas: &[Delta],
+) -> Result<()> {
+    for Delta { path, new, .. } in deltas {
+        let (root, copy) = (path.under(&checkout.root), path.under(project));
+        let Some(commit) = new.filter(|it| it.mode == GITLINK && root.join(".git").exists()) else {
+            continue;
+        };
+        let holds = |folder: &Path, refs: &[&str]| -> Result<bool> {
+            let list = ["for-each-ref", "--count=1", &format!("--contains={}", commit.object)];
+            let listed = checkout.git.call(folder, &list).args(refs).attempt()?;
+            Ok(listed.succeeded() && !listed.stdout.is_empty())
+        };
+        if !(holds(&root, &["refs/remotes", "refs/tags"])?
+            || copy.join(".git").exists() && holds(&copy, &[])?)
+        {
+            return Err(Error::invalid(format!(
+                "The submodule {path} is at a commit that only this workspace has."
+            ))
+            .hint(format!(
+                "Nobody else could check it out. Push it from {}, then try again.",
+                root.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Ties each submodule to its git directory again, which `git worktree repair` does not.
+pub(crate) fn repair(checkout: &Checkout) -> Result<()> {
+    for (name, path) in declared(checkout)? {
+        let (root, modules) = (path.under(&checkout.root), checkout.git_dir.join("modules"));
+        let Ok(git_dir) = RelPath::parse(&name).map(|name| name.under(&modules)) else { continue };
+        if !git_dir.is_dir() || !root.join(".git").is_file() {
+            continue;
+        }
+        let action = format!("tie the submodule {path} to its repository");
+        let link = format!("gitdir: {}\n", git_dir.display());
+        disk::replace(&root.join(".git"), link.as_bytes())
+            .map_err(|why| Error::io(&action, why))?;
+        let set = checkout.call(&["config", "--file"]).arg(git_dir.join("config"));
+        set.arg("core.worktree").arg(&root).run(&action)?;
+        repair(&Checkout::holding(&checkout.git, &root)?)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn any(checkout: &Checkout) -> bool {

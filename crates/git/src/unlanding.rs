@@ -33,6 +33,32 @@ impl Store {
             .hint("Nothing was undone. Try again."))
     }
 
+    /// The task's start, if the person has taken all of this landing off the base by hand. Beside
+    /// it the work shows as the task's again.
+    pub fn start_if_dropped(
+        &self,
+        worktree: &Worktree,
+        landed: &LandedRange,
+        tip: &CommitId,
+    ) -> Result<Option<Start>> {
+        let Some([before, after]) = self.landed_change(landed) else { return Ok(None) };
+        let now = self.tree_of(Some(tip))?;
+        if self.holds([tip], &landed.commit)?
+            || self.merge(&after, &now, &before)?.into_result() != Ok(now)
+        {
+            return Ok(None);
+        }
+        let start =
+            self.returned_start(self.survey(worktree)?.place()?.1, landed, [&before, &after])?;
+        start.ok().map(|start| self.taken_back(start, landed)).transpose()
+    }
+
+    /// The trees without the task's own work and with it. None if git has pruned them.
+    fn landed_change(&self, landed: &LandedRange) -> Option<[SnapshotId; 2]> {
+        let under = landed.under.as_ref().unwrap_or(&landed.parent);
+        Some([self.tree_of(Some(under)).ok()?, self.tree_of(Some(&landed.commit)).ok()?])
+    }
+
     /// None if the base moved meanwhile.
     fn try_unland(
         &self,
@@ -40,10 +66,10 @@ impl Store {
         (id, landed): (i64, &LandedRange),
         journal: &dyn Journal,
     ) -> Result<Option<BaseChange>> {
-        let (checkout, LandedRange { base, parent, commit }) = (&worktree.checkout, landed);
+        let (checkout, LandedRange { base, parent, under, commit }) = (&worktree.checkout, landed);
+        let under = under.as_ref().unwrap_or(parent);
         let target = Target::for_work(&self.repository, checkout, base.as_deref())?;
-        let (Ok(before), Ok(after)) = (self.tree_of(Some(parent)), self.tree_of(Some(commit)))
-        else {
+        let Some([before, after]) = self.landed_change(landed) else {
             return journal
                 .record(&[Fact::LandingUndone(id)], None)
                 .map(|()| Some(BaseChange::Empty));
@@ -71,14 +97,15 @@ impl Store {
                 BaseChange::Applied { paths, revert: None }
             }));
         }
+        let moves_back = target.tip == *commit && !self.is_shared(checkout, &target, under)?;
+        // A revert leaves the commits that came along, which could not come along a second time.
+        let tree = if moves_back { self.tree_of(Some(parent))? } else { tree };
         let edits = self.local_edits(&target, &tree)?;
         if !edits.is_empty() {
             return Ok(Some(BaseChange::LocalEdits { paths: edits }));
         }
 
-        let (revert, start) = if target.tip == *commit
-            && !self.is_shared(checkout, &target, parent)?
-        {
+        let (revert, start) = if moves_back {
             (None, self.taken_back(start, landed)?)
         } else {
             // The work is given back on top of the revert, so all else of the base comes with it.
@@ -92,7 +119,7 @@ impl Store {
                 .iter()
                 .map(|it| it.subject())
                 .collect::<String>();
-            let message = format!("Revert \"{subject}\"\n\nThis reverts {parent}..{commit}.\n");
+            let message = format!("Revert \"{subject}\"\n\nThis reverts {under}..{commit}.\n");
             (Some(self.commit_as_person(&tree, &[&target.tip], message.as_bytes(), None)?), start)
         };
         let change = target.move_to(revert.clone().unwrap_or(parent.clone()));
@@ -124,14 +151,18 @@ impl Store {
     fn taken_back(
         &self,
         mut start: Start,
-        LandedRange { parent, commit, .. }: &LandedRange,
+        LandedRange { parent, under, commit, .. }: &LandedRange,
     ) -> Result<Start> {
         if start.commit != *commit {
             return Ok(start);
         }
         let taken = self.between([commit], [parent])?;
         start.marks.retain(|mark| !taken.contains(&mark.commit));
-        Ok(start.moved(parent.clone(), start.tree.clone(), MarkKind::Base))
+        let start = start.moved(parent.clone(), start.tree.clone(), MarkKind::Base);
+        Ok(match under {
+            Some(under) => start.moved(under.clone(), start.tree.clone(), MarkKind::Other),
+            None => start,
+        })
     }
 
     /// Whether a remote, a tag or another workspace has a commit that came after `parent`. It

@@ -1,8 +1,8 @@
 //! Bringing the base into a workspace, where conflicts stay.
 
 use model::{
-    BaseChange, BranchMove, CommitId, Error, ErrorCode, MarkKind, Result, SnapshotId, Start,
-    UnfinishedMerge, WorktreeMove,
+    Authored, BaseChange, BranchMove, CommitId, Deed, Error, ErrorCode, Fact, MarkKind, RelPath,
+    Result, SnapshotId, Start, UnfinishedMerge, WorktreeMove,
 };
 
 use crate::carried::Footing;
@@ -48,6 +48,39 @@ impl Store {
         self.merge_in(&self.rebased(worktree, &survey, target)?, Some(title), journal)
     }
 
+    /// Takes back an unfinished merge. Edits to files that it did not touch stay.
+    pub fn abort_merge(&self, worktree: &Worktree, journal: &dyn Journal) -> Result<BaseChange> {
+        let (checkout, survey) = (&worktree.checkout, self.survey(worktree)?);
+        let ((head, start), now) = (survey.place()?, &survey.snapshot.id);
+        if survey.merging.is_empty() {
+            return Ok(BaseChange::Empty);
+        }
+        let staged = ["diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD", "--"];
+        let staged = checkout.call(&staged).run("list the merged files")?;
+        let merged: Vec<_> =
+            staged.fields().filter_map(|it| RelPath::from_bytes(it).ok()).collect();
+        let files = [now.clone(), self.with_paths_from(now, &self.tree_of(Some(head))?, &merged)?];
+        // A merge by hand has not moved the recorded start.
+        let recorded = worktree.start.as_ref().unwrap_or(start);
+        let start = recorded.before_merge.as_deref().unwrap_or(recorded).clone();
+        let change = BranchMove {
+            branch: survey.branch.clone(),
+            from: Some(head.clone()),
+            to: head.clone(),
+        };
+        let intent = WorktreeMove { change, files: files.clone(), merge: None, start, base: None };
+        match self.run_worktree_move(checkout, &intent, "abort a merge", journal)? {
+            Moved::Done => {}
+            Moved::InTheWay(paths) => return Ok(BaseChange::LocalEdits { paths }),
+            Moved::Overtaken => return Err(overtaken(&survey)),
+        }
+        self.keep_change(&files)?;
+        let paths = self.paths_between(&files[0], &files[1])?;
+        let change = Authored::between(files, paths.len());
+        journal.record(&[Fact::NewStep { deed: Deed::AbortMerge, change, undone: false }], None)?;
+        Ok(BaseChange::Applied { paths, revert: None })
+    }
+
     /// Brings a worktree up to a base that has just moved for it, if nothing stands in the way.
     /// Its changes are right without that. Work done during a landing stays uncommitted.
     pub(crate) fn follow_base(
@@ -60,7 +93,16 @@ impl Store {
         if let Ok(target) = Target::for_work(&self.repository, checkout, base) {
             let survey = self.survey(worktree)?;
             let rebased = self.rebased(worktree, &survey, target)?;
-            if rebased.merged.stages.is_empty() && self.conflicts(checkout, &survey)?.is_empty() {
+            // The person has switched the task's folder to a branch of theirs.
+            let is_elsewhere = survey
+                .branch
+                .as_ref()
+                .zip(worktree.own_branch.as_ref())
+                .is_some_and(|(now, own)| now != own);
+            if !is_elsewhere
+                && rebased.merged.stages.is_empty()
+                && self.conflicts(checkout, &survey)?.is_empty()
+            {
                 let title = (!after_landing).then_some("Work that was taken off the base");
                 self.merge_in(&rebased, title, journal)?;
             }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use git::{Clash, Contender, Forecasts, KnownSurvey, RefsState};
 use model::{ProjectId, Result, WorkspaceId, WorkspaceKind};
-use protocol::{CollidesWith, Collision};
+use protocol::{CollidesWith, Collision, Event};
 
 use crate::Host;
 use crate::starts::record_start;
@@ -29,14 +29,21 @@ impl Host {
         let mut last = open.foreseen.clone().lock_owned().await;
         let repository = open.clone();
         let refs = crate::blocking(move || repository.snapshots.repository().refs_state()).await?;
-        if last.refs.replace(refs) != Some(refs) {
+        let before = last.refs.replace(refs);
+        if before != Some(refs) {
             self.follow_renames(project).await?;
+            self.reclaim_landings(project).await?;
+            self.signals.forget_refusals(project, refs);
         }
         let all = self.db(move |db| db.workspaces(&id)).await?.into_iter().map(|workspace| {
             let is_known = !afresh && workspace.kind == WorkspaceKind::Managed;
             (self.signals.last_seen(&workspace.id).filter(|_| is_known), workspace)
         });
         let all: Vec<_> = all.collect();
+        // What a landing would involve has changed with the branches.
+        for (_, workspace) in all.iter().filter(|_| before.is_some_and(|it| it != refs)) {
+            self.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        }
 
         let look = move |db: &store::Store| {
             let (mut known, mut fresh) = (std::mem::take(&mut last.surveys), Vec::new());

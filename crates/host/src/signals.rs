@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use git::Survey;
-use model::{Error, Project, ProjectId, Result, Workspace, WorkspaceId};
+use git::{RefsState, Survey};
+use model::{Error, Project, ProjectId, Result, SnapshotId, Workspace, WorkspaceId};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 use protocol::{Collision, Event, LandingStep, LastLanding, Signals, WorkspaceSignals};
@@ -25,6 +25,16 @@ pub(crate) struct Board {
     followed: Mutex<HashMap<ProjectId, Following>>,
     seen: Mutex<HashMap<WorkspaceId, Survey>>,
     steps: Mutex<HashMap<WorkspaceId, LandingStep>>,
+    refusals: Mutex<HashMap<WorkspaceId, Refusal>>,
+}
+
+/// A check that failed on a task's files merged with its base. That is the task's result for as
+/// long as its files and the branches stay as they are.
+pub(crate) struct Refusal {
+    pub(crate) project: ProjectId,
+    pub(crate) refs: RefsState,
+    pub(crate) files: SnapshotId,
+    pub(crate) merged: SnapshotId,
 }
 
 struct Following {
@@ -66,6 +76,29 @@ impl Board {
     /// Makes the next subscriber start a watch of its own, as the repository has moved.
     pub(crate) fn forget(&self, project: &ProjectId) {
         self.followed.lock().remove(project);
+    }
+
+    pub(crate) fn refused(&self, workspace: &Workspace, refusal: Refusal) {
+        self.refusals.lock().insert(workspace.id.clone(), refusal);
+        self.changed(&workspace.project);
+    }
+
+    /// Forgets those from before the branches were as in `refs`.
+    pub(crate) fn forget_refusals(&self, project: &ProjectId, refs: RefsState) {
+        self.refusals.lock().retain(|_, it| it.project != *project || it.refs == refs);
+        if let Some(news) = self.news(project) {
+            news.to_publish.notify_one();
+        }
+    }
+
+    /// Whether a check of `tree` speaks for the workspace as it was last seen.
+    pub(crate) fn stands_for(&self, workspace: &WorkspaceId, tree: &SnapshotId) -> bool {
+        let Some(files) = self.seen.lock().get(workspace).map(|it| it.landable.clone()) else {
+            return false;
+        };
+        let refusals = self.refusals.lock();
+        files == *tree
+            || refusals.get(workspace).is_some_and(|it| (&it.files, &it.merged) == (&files, tree))
     }
 
     pub(crate) fn is_landing(&self, workspace: &WorkspaceId) -> bool {

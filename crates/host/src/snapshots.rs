@@ -64,7 +64,7 @@ impl Host {
     ) -> Result<Option<Blob>> {
         let open = self.repository(&workspace.project).await?;
         let (snapshot, path) = (snapshot.clone(), path.clone());
-        blocking(move || open.snapshots.file(&snapshot, &path, limit)).await
+        blocking(move || open.snapshots.readable_file(&snapshot, &path, limit)).await
     }
 
     pub(crate) async fn survey(&self, workspace: &Workspace) -> Result<Survey> {

@@ -41,7 +41,35 @@ impl OpenProject {
         })
     }
 
+    /// Gives a task back its latest landings, if the person has taken them off the base by hand.
+    /// True if there were any.
+    pub(crate) fn reclaim_landings(
+        &self,
+        db: &store::Store,
+        workspace: &Workspace,
+    ) -> Result<bool> {
+        let mut has_any = false;
+        for record in
+            db.landings(&workspace.id)?.into_iter().filter(|it| it.state == LandingState::Landed)
+        {
+            let worktree = self.worktree(db, workspace)?;
+            let Some(landed) = record.landed.filter(|it| it.base == worktree.base) else { break };
+            let tip = landed.base.as_ref().map(|it| self.snapshots.repository().branch_tip(it));
+            let Some(tip) = tip.transpose()?.flatten() else { break };
+            let Some(start) = self.snapshots.start_if_dropped(&worktree, &landed, &tip)? else {
+                break;
+            };
+            let facts = [Fact::Start(start), Fact::LandingUndone(record.id)];
+            if !db.note_if_idle(&workspace.id, worktree.start.as_ref(), &facts)? {
+                break;
+            }
+            has_any = true;
+        }
+        Ok(has_any)
+    }
+
     pub(crate) fn survey(&self, db: &store::Store, workspace: &Workspace) -> Result<Survey> {
+        self.reclaim_landings(db, workspace)?;
         loop {
             let worktree = self.worktree(db, workspace)?;
             let survey = self.snapshots.survey(&worktree)?;
@@ -65,6 +93,20 @@ pub(crate) fn record_start(
 }
 
 impl Host {
+    /// Gives each task back the landings that its base has lost.
+    pub(crate) async fn reclaim_landings(&self, project: &ProjectId) -> Result<()> {
+        let (open, project) = (self.repository(project).await?, project.clone());
+        let reclaim = move |db: &store::Store| {
+            let mut tasks = db.workspaces(&project)?;
+            tasks.retain(|it| it.is_present() && open.reclaim_landings(db, it) == Ok(true));
+            Ok(tasks)
+        };
+        for task in self.db(reclaim).await? {
+            self.changes(&task).await?;
+        }
+        Ok(())
+    }
+
     /// Notices bases and tasks' own branches that were renamed by hand.
     pub(crate) async fn follow_renames(&self, project: &ProjectId) -> Result<()> {
         let (open, project) = (self.repository(project).await?, project.clone());

@@ -121,9 +121,8 @@ pub(crate) fn follow_move(
 ) -> Result<Option<Moved>> {
     let Discovered { repository, checkout } = found;
     let projects = db.all_projects()?.into_iter().map(|(project, _)| project);
-    let (mut here, mut elsewhere): (Vec<_>, Vec<_>) =
+    let (mut here, elsewhere): (Vec<_>, Vec<_>) =
         projects.partition(|it| it.path == repository.folder.root);
-    elsewhere.retain(|it| !it.path.join(".git").exists());
     let here = here.pop();
     for project in elsewhere {
         if !is_project_of(db, &project, repository)? {
@@ -170,19 +169,27 @@ pub(crate) fn follow_move(
     Ok(None)
 }
 
-/// One that was moved before it had an id is known by its tasks.
+/// Whether the repository is the project's, which is no longer where it was. One that was moved
+/// before it had an id, or whose place another has taken, is known by its tasks.
 fn is_project_of(db: &store::Store, project: &Project, repository: &Repository) -> Result<bool> {
-    if let Some(id) = repository.id()
-        && db.projects_of(&id)?.contains(&project.id)
-    {
-        return Ok(true);
+    let workspaces = db.workspaces(&project.id)?;
+    if !project.path.join(".git").exists() {
+        let is_anchored =
+            |it: &Workspace| Archive { repository, folder: it.id.as_str().into() }.is_anchored();
+        let owners = repository.id().map(|id| db.projects_of(&id)).transpose()?;
+        if owners.is_some_and(|it| it.contains(&project.id)) || workspaces.iter().any(is_anchored) {
+            return Ok(true);
+        }
     }
-    let linked = repository.linked_worktrees()?;
-    let is_ours = |it: &Workspace| {
-        it.state != WorkspaceState::Archived && !it.git_dir.exists() && linked.contains(&it.path)
-            || Archive { repository, folder: it.id.as_str().into() }.is_anchored()
+    let is_orphan = |it: &&Workspace| {
+        it.state != WorkspaceState::Archived && !it.git_dir.exists() && it.path.is_dir()
     };
-    Ok(db.workspaces(&project.id)?.iter().any(is_ours))
+    let orphans: Vec<_> = workspaces.iter().filter(is_orphan).collect();
+    Ok(!orphans.is_empty()
+        && repository
+            .linked_worktrees()?
+            .iter()
+            .any(|path| orphans.iter().any(|it| it.path == *path)))
 }
 
 fn take_over_copy(

@@ -62,6 +62,8 @@ pub enum Deed {
     Rewrite { by: Rewriter },
     /// The choice of one side of a conflict.
     Resolve { path: RelPath },
+    /// Taking back an unfinished merge.
+    AbortMerge,
 }
 
 #[apply(word!)]

@@ -83,6 +83,9 @@ pub struct LandedRange {
     /// None for the project folder's detached HEAD.
     pub base: Option<String>,
     pub parent: CommitId,
+    /// What the task's own commits stand on, if other commits came along in between.
+    #[serde(default)]
+    pub under: Option<CommitId>,
     pub commit: CommitId,
 }
 

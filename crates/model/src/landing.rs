@@ -15,7 +15,12 @@ pub enum Landing {
     /// There is nothing to land.
     Empty,
     /// The files changed after the review; `paths` are those that did.
-    Stale { current: SnapshotId, paths: Vec<RelPath> },
+    Stale {
+        current: SnapshotId,
+        paths: Vec<RelPath>,
+        /// A commit hook rewrote them, and its changes are now in the workspace.
+        by_hook: bool,
+    },
     /// The base changed the same files. The merge is now in the workspace, to be resolved.
     Conflicts { paths: Vec<RelPath>, details: Vec<Conflict> },
     /// Uncommitted files are in the way where the base is checked out.
@@ -42,6 +47,10 @@ pub enum Landing {
 }
 
 impl Landing {
+    pub fn stale(current: SnapshotId, paths: Vec<RelPath>) -> Self {
+        Self::Stale { current, paths, by_hook: false }
+    }
+
     pub fn conflicts(details: Vec<Conflict>) -> Self {
         Self::Conflicts { paths: details.iter().map(|it| it.path.clone()).collect(), details }
     }

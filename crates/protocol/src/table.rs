@@ -130,6 +130,8 @@ methods! {
         "workspace.retarget" => workspace_retarget(Retarget) -> Workspace;
         /// Lists the files that a merge left unresolved in a workspace.
         "conflict.list" => conflict_list(InWorkspace) -> Vec<model::Conflict>;
+        /// Takes back an unfinished merge. What it discards is a step that can be undone.
+        "conflict.abort" => conflict_abort(InWorkspace) -> model::BaseChange;
         /// Takes one side of a conflict whole, and returns those that are left.
         "conflict.resolve" => conflict_resolve(ResolveConflict) -> Vec<model::Conflict>;
         /// Says what landing a workspace would involve.

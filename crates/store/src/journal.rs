@@ -1,6 +1,6 @@
 //! The journal of operations that take several steps.
 
-use model::{Fact, LandingState, Millis, Operation, Result, WorkspaceId, now};
+use model::{Fact, LandingState, Millis, Operation, Result, Start, WorkspaceId, now};
 use rusqlite::{OptionalExtension, Transaction};
 
 use crate::columns::{Json, Text};
@@ -41,6 +41,25 @@ impl Store {
     /// Stores a fact that is part of no operation.
     pub fn note(&self, workspace: &WorkspaceId, fact: &Fact) -> Result<()> {
         self.with(|db| apply(db, workspace, fact))
+    }
+
+    /// As `note`, unless the workspace has an open operation or its start is no longer `seen`.
+    pub fn note_if_idle(
+        &self,
+        workspace: &WorkspaceId,
+        seen: Option<&Start>,
+        facts: &[Fact],
+    ) -> Result<bool> {
+        self.with(|db| {
+            let sql = "SELECT start FROM workspaces WHERE id = ?1
+                       AND NOT EXISTS (SELECT 1 FROM operations WHERE workspace = ?1)";
+            let start =
+                db.query_row(sql, [workspace.as_str()], |row| row.get::<_, Option<Json<Start>>>(0));
+            if start.optional()?.flatten().is_none_or(|start| Some(&start.0) != seen) {
+                return Ok(false);
+            }
+            facts.iter().try_for_each(|fact| apply(db, workspace, fact)).map(|()| true)
+        })
     }
 
     pub fn open_operation(&self, workspace: &WorkspaceId) -> Result<Option<OpenOperation>> {

@@ -24,6 +24,7 @@ const icons = {
   job: SquareTerminal,
   rewrite: WandSparkles,
   resolve: GitMerge,
+  abortMerge: GitMerge,
 };
 
 function describe(deed: Deed): string {
@@ -40,6 +41,8 @@ function describe(deed: Deed): string {
       return text.rewrittenBy[deed.by];
     case "resolve":
       return text.resolved(deed.path);
+    case "abortMerge":
+      return text.abortedMerge;
   }
 }
 

@@ -21,6 +21,7 @@ export function StepButton(props: {
   return (
     <Button
       variant="quiet"
+      once
       icon={way === "undo" ? Undo2 : Redo2}
       busy={act.isPending}
       onClick={() => act.mutate()}

@@ -23,6 +23,7 @@ const english = {
     check: "What the check rewrote",
     setup: "What the setup wrote over restored files",
   },
+  abortedMerge: "Taking back a merge",
   resolved: (path: string) => `The choice in the conflict in ${path}`,
   files: (count: number) => counted(count, "file"),
   revertFile: "Revert file",

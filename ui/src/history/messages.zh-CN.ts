@@ -23,6 +23,7 @@ export default {
     check: "检查改写的内容",
     setup: "初始化在已恢复的文件上写入的内容",
   },
+  abortedMerge: "撤回一次合并",
   resolved: (path) => `对 ${path} 的冲突所做的选择`,
   files: (count) => `${count} 个文件`,
   revertFile: "还原文件",

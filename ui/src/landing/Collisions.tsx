@@ -16,7 +16,7 @@ import { goToWorkspace } from "../state/place";
 import { ConflictList, withMarkers } from "./ConflictList";
 import styles from "./conflicts.module.css";
 import { text } from "./messages";
-import { updateFromBase } from "./update";
+import { abortMerge, updateFromBase } from "./update";
 
 const MAX_PATHS = 8;
 
@@ -155,6 +155,9 @@ function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }
                 {text.resolve}
               </Button>
             )}
+            <Button once onClick={() => leave(() => abortMerge(id))}>
+              {text.abort}
+            </Button>
           </>
         );
       }}

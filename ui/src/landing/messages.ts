@@ -60,7 +60,13 @@ const english = {
   emptyHint: (base: string) => `Everything in this task is on ${base} already.`,
   stale: "The files changed after your review",
   staleHint:
-    "Nothing was landed. These files were edited since, or a commit hook rewrote them. Read what changed, then land again.",
+    "Nothing was landed. These files were edited since. Read what changed, then land again.",
+  rewritten: "A commit hook rewrote files",
+  rewrittenHint: "Nothing was landed. Its changes are now in the task. Read them, then land again.",
+  abort: "Take the merge back",
+  aborted: "The task is as it was before the merge.",
+  notAborted: "The merge was not taken back. These files are in the way.",
+  alsoSetup: "The check needs the setup, so that is trusted too.",
   reviewAgain: "Review new changes",
   conflicts: (base: string) => `This task conflicts with ${base}`,
   conflictsHint: (base: string) =>

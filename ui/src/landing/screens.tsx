@@ -8,14 +8,14 @@ import { call } from "../protocol/host";
 import { showReview } from "../review/jump";
 import { Findings, hasRemedy } from "../scripts/Findings";
 import { fixPrompt } from "../scripts/fixPrompt";
-import { trustShown } from "../scripts/scripts";
+import { trustShown, untrustedSetup } from "../scripts/scripts";
 import { text as specs } from "../specs/messages";
 import { goHome } from "../state/place";
 import { attempt, type Ending, useAttempts, type Wish } from "./attempts";
 import { ConflictList, withMarkers } from "./ConflictList";
 import { text } from "./messages";
 import { undoLanding } from "./undoLanding";
-import { askToFix } from "./update";
+import { abortMerge, askToFix } from "./update";
 
 export interface Ended extends InWorkspace {
   target: string;
@@ -77,19 +77,22 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         way: link ? leaving(text.openRequest, () => openInBrowser(link)) : undefined,
       };
     }
-    case "untrusted":
+    case "untrusted": {
+      const setup = untrustedSetup(workspace.id);
       return {
         title: text.untrusted,
-        explanation: text.untrustedHint,
-        evidence: landing.command,
+        explanation: setup ? `${text.untrustedHint} ${text.alsoSetup}` : text.untrustedHint,
+        evidence: setup ? `setup: ${setup.command}\ncheck: ${landing.command}` : landing.command,
         way: {
           label: text.trustAndLand,
           async take() {
+            if (setup) await trustShown(workspace.id, "setup", setup.command);
             await trustShown(workspace.id, "check", landing.command);
             await landAgain();
           },
         },
       };
+    }
     case "checkFailed": {
       const { exitCode, findings } = landing;
       const { setup } = findings;
@@ -108,8 +111,8 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
       return { title: text.empty, explanation: text.emptyHint(target) };
     case "stale":
       return {
-        title: text.stale,
-        explanation: text.staleHint,
+        title: landing.byHook ? text.rewritten : text.stale,
+        explanation: landing.byHook ? text.rewrittenHint : text.staleHint,
         evidence: landing.paths.join("\n"),
         way: leaving(text.reviewAgain, () => showReview(workspace.id, landing.paths[0])),
       };
@@ -142,6 +145,7 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
           />
         ),
         way: paths.length > 0 ? leaving(text.resolve, resolve) : undefined,
+        otherWay: leaving(text.abort, () => abortMerge(workspace.id)),
       };
     }
     case "localEdits":

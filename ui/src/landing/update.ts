@@ -58,3 +58,14 @@ export async function askToFix(
   await tellAgent(workspace, prompt);
   closeDialog(workspace);
 }
+
+export async function abortMerge(workspace: WorkspaceId): Promise<void> {
+  const change = await call("conflict.abort", { workspace });
+  refresh(filesOf(workspace));
+  const about = `update:${workspace}`;
+  if (change.kind === "localEdits") {
+    toast({ about, message: text.notAborted, detail: change.paths.join(", "), failed: true });
+  } else {
+    toast({ about, message: text.aborted });
+  }
+}

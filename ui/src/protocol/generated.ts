@@ -97,6 +97,8 @@ export interface Methods {
   "workspace.retarget": { params: Retarget; result: Workspace };
   /** Lists the files that a merge left unresolved in a workspace. */
   "conflict.list": { params: InWorkspace; result: Array<Conflict> };
+  /** Takes back an unfinished merge. What it discards is a step that can be undone. */
+  "conflict.abort": { params: InWorkspace; result: BaseChange };
   /** Takes one side of a conflict whole, and returns those that are left. */
   "conflict.resolve": { params: ResolveConflict; result: Array<Conflict> };
   /** Says what landing a workspace would involve. */
@@ -847,7 +849,7 @@ export type DaySpending = {
  */
 day: string, spending: Spending, };
 
-export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" } | { "kind": "job", chat: ChatId, command: string, } | { "kind": "rewrite", by: Rewriter, } | { "kind": "resolve", path: RelPath, };
+export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" } | { "kind": "job", chat: ChatId, command: string, } | { "kind": "rewrite", by: Rewriter, } | { "kind": "resolve", path: RelPath, } | { "kind": "abortMerge" };
 
 /**
  * When a message sent to a working agent reaches it.
@@ -1344,7 +1346,11 @@ export type Landing = { "kind": "landed", commit: CommitId, branch: string, path
 /**
  * The specs that it left behind.
  */
-drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
+drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, 
+/**
+ * A commit hook rewrote them, and its changes are now in the workspace.
+ */
+byHook: boolean, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
 /**
  * Set if the clean checkout in which it ran lacked the project's dependencies.
  */

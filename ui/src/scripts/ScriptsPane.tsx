@@ -21,7 +21,7 @@ import { useSignals } from "../signals/signals";
 import { Findings } from "./Findings";
 import { fixPrompt } from "./fixPrompt";
 import { text } from "./messages";
-import { SCRIPTS, shownScript, stopScript, trustScript, useRun } from "./scripts";
+import { SCRIPTS, shownScript, stopScript, trustScript, untrustedSetup, useRun } from "./scripts";
 import styles from "./scripts.module.css";
 
 export function ScriptsPane({ workspace }: InWorkspace) {
@@ -75,8 +75,10 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
   const { scroller } = useFollowEnd();
   const running = state?.kind === "running";
   const failed = state?.kind === "exited" && state.code !== 0 && !stale && !untrusted;
+  const setup = script === "check" && untrusted ? untrustedSetup(workspace) : undefined;
   const start = useAction(async () => {
     try {
+      if (setup?.untrusted) await trustScript(workspace, setup.untrusted);
       if (untrusted) await trustScript(workspace, untrusted);
       await call("script.start", { workspace, script });
     } catch (thrown) {
@@ -147,7 +149,7 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
         {unread ? (
           <pre>
             <em>{text.untrusted}</em>
-            {`\n\n${command}`}
+            {setup ? `\n\nsetup: ${setup.command}\ncheck: ${command}` : `\n\n${command}`}
           </pre>
         ) : (
           <pre>{run?.output || <em>{run ? text.noOutput : text.hints[script]}</em>}</pre>

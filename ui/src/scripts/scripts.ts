@@ -33,6 +33,10 @@ export async function trustScript(workspace: WorkspaceId, hash: string): Promise
   refresh(filesOf(workspace));
 }
 
+/** The setup that a check would have to do without, so that one question serves for both. */
+export const untrustedSetup = (workspace: WorkspaceId) =>
+  signalsOf(workspace)?.scripts.find((each) => each.script === "setup" && each.untrusted);
+
 /** Trusts a script, unless its command has changed from the one that the person read. */
 export async function trustShown(workspace: WorkspaceId, script: Script, command: string) {
   const { scripts } = await call("script.list", { workspace }, true);

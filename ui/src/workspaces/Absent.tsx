@@ -6,6 +6,7 @@ import { ErrorNotice } from "../components/ErrorNotice";
 import { askForFolder } from "../projects/opening";
 import type { Workspace } from "../protocol/generated";
 import { useAction } from "../protocol/queries";
+import { useOverview } from "../state/overview";
 import { ask, askToArchive, detach, restore } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
@@ -22,7 +23,15 @@ function words({ state, kind }: Workspace) {
 }
 
 /** In place of the panes of a workspace that is archived or missing. */
-export function Absent({ workspace }: InWorkspace) {
+export function Absent({ workspace: task }: InWorkspace) {
+  // A task seems to be missing when it is its project that has moved.
+  const lostProject = useOverview(({ workspaces }) =>
+    Object.values(workspaces).find(
+      ({ workspace: each }) =>
+        each.project === task.project && each.kind === "default" && each.state === "missing",
+    ),
+  );
+  const workspace = task.state === "missing" && lostProject ? lostProject.workspace : task;
   const { state, kind } = workspace;
   const restoring = useAction(() => restore(workspace));
   return (

@@ -164,3 +164,71 @@ async fn the_first_turn_warms_a_checkout_with_the_base_and_a_landing_does_not_wa
 
     assert_eq!(land(&app, "task").await["kind"], "landed");
 }
+
+#[tokio::test]
+async fn the_bases_check_is_not_skipped_because_the_project_folder_lacks_it() {
+    let app = TestApp::with_files([("src/a.txt", "old\n")]).await;
+    app.repository.git(&["branch", "older"]);
+    app.declare("check", "false").await;
+    app.edited("task", &[("src/a.txt", "new\n")]).await;
+
+    for (away, back) in [
+        (&["switch", "older"][..], &["switch", "main"][..]),
+        (&["sparse-checkout", "set", "src"], &["sparse-checkout", "disable"]),
+    ] {
+        app.repository.git(away);
+        let refusal = land(&app, "task").await;
+        assert!(refusal["message"].as_str().unwrap().contains("The base has a check"), "{refusal}");
+        app.repository.git(back);
+    }
+    app.repository.write(PROJECT_FILE, "");
+    assert_eq!(land(&app, "task").await["kind"], "landed");
+}
+
+#[tokio::test]
+async fn a_check_that_is_replaced_while_it_runs_is_not_the_one_that_counts() {
+    let app = TestApp::with_files([]).await;
+    let pause = Pause::new(&app.repository);
+    app.declare("check", &pause.command()).await;
+    app.edited("task", &[("a.txt", "new\n")]).await;
+    let meanwhile = async {
+        let _waiting = pause.reached().await;
+        app.declare("check", "false").await;
+    };
+
+    let (landing, ()) = tokio::join!(land(&app, "task"), meanwhile);
+
+    assert_eq!((&landing["kind"], &landing["command"]), (&json!("checkFailed"), &json!("false")));
+}
+
+#[tokio::test]
+async fn a_failure_on_the_merge_is_the_tasks_result_until_its_files_change() {
+    let app = TestApp::with_files([]).await;
+    app.declare("check", "test ! -e theirs").await;
+    let files = app.files(&app.edited("task", &[("a.txt", "new\n")]).await);
+    app.repository.write("theirs", "");
+    app.repository.commit("Break it");
+    let is_stale = async || {
+        let listed = app.cli(&["call", "script.list", r#"{"workspace": "task"}"#, "--json"]).await;
+        listed.json()["scripts"][0]["stale"].take()
+    };
+
+    let landing = land(&app, "task").await;
+
+    assert_eq!((&landing["kind"], is_stale().await), (&json!("checkFailed"), json!(false)));
+    files.write("a.txt", "newer\n");
+    assert_eq!(is_stale().await, true);
+}
+
+#[tokio::test]
+async fn a_hook_that_stamps_a_file_at_every_commit_is_reviewed_once() {
+    let app = TestApp::with_files([("VERSION", "1\n")]).await;
+    app.repository
+        .script(".git/hooks/pre-commit", "echo $(($(cat VERSION) + 1)) > VERSION; git add VERSION");
+    app.edited("task", &[("a.txt", "new\n")]).await;
+
+    assert_eq!(land(&app, "task").await["byHook"], true);
+    assert_eq!(land(&app, "task").await["kind"], "landed");
+
+    assert_eq!(app.repository.git(&["show", "main:VERSION"]), "2");
+}

@@ -89,6 +89,24 @@ async fn a_check_that_is_misspelt_misplaced_or_unreadable_blocks_the_landing() {
 }
 
 #[tokio::test]
+async fn landings_that_are_reset_away_by_hand_are_the_tasks_changes_again() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let workspace = app.workspace("task").await;
+    for name in ["first", "second", "third"] {
+        app.files(&workspace).write(name, "work\n");
+        assert_eq!(land(&app, &[]).await.1, "landed");
+    }
+
+    app.repository.git(&["reset", "-q", "--hard", "HEAD~2"]);
+
+    assert_eq!(app.changed(&workspace).await, ["second", "third"]);
+    app.repository.git(&["reset", "-q", "--hard", "ORIG_HEAD"]);
+    assert_eq!(app.changed(&workspace).await, [""; 0]);
+    app.repository.git(&["reset", "-q", "--hard", "HEAD~2"]);
+    assert_eq!(land(&app, &[]).await, (0, json!("landed"), json!(["second", "third"])));
+}
+
+#[tokio::test]
 async fn bad_input_gets_a_cause_and_a_next_step() {
     let old_git = TestRepository::with_files([("a.txt", "")]);
     old_git.script(old_git.beside("bin/git"), "echo git version 2.20.1");

@@ -58,6 +58,24 @@ async fn a_project_that_was_moved_keeps_its_tasks_and_archives() {
     assert!(moved.has("live") && moved.has("shelved"));
 }
 
+#[tokio::test]
+async fn a_moved_project_keeps_its_submodules_and_tasks_though_a_clone_takes_its_place() {
+    let app = TestApp::with_files([("a.txt", "a\n")]).await;
+    let library = TestRepository::with_files([("lib.txt", "lib\n")]);
+    let add = ["-c", "protocol.file.allow=always", "submodule", "add", "-q"];
+    app.repository.git(&[&add[..], &[library.path().to_str().unwrap(), "lib"]].concat());
+    app.repository.commit("Add a library");
+    app.files(&app.workspace("task").await).write("b.txt", "work\n");
+    let moved = app.repository.at(app.repository.beside("moved"));
+    fs::rename(app.repository.path(), moved.path()).unwrap();
+    moved.git(&["clone", "-q", ".", app.repository.path().to_str().unwrap()]);
+
+    let output = app.cli(&["-C", "../moved", "land", "-w", "task"]).await;
+
+    assert_eq!(output.code, 0, "{}", output.stderr);
+    assert!(moved.has("b.txt") && !app.repository.has("b.txt"));
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn a_project_that_is_copied_opened_and_then_deleted_keeps_the_tasks_and_chats_of_both() {

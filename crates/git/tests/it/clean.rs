@@ -100,7 +100,7 @@ fn setup_runs_again_only_when_what_it_depends_on_or_made_has_changed() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_file_that_setup_read_counts_as_a_manifest() {
+fn a_file_that_setup_read_or_a_folder_that_it_listed_counts_as_a_manifest() {
     let task = Task::new(&TestRepository::with_files([("schema.txt", "1")]));
     let (probe, long_ago) = (task.path().join("schema.txt"), std::time::UNIX_EPOCH);
     std::fs::File::open(&probe)
@@ -114,6 +114,20 @@ fn a_file_that_setup_read_counts_as_a_manifest() {
     assert!(task.sets_up("generate") && !task.sets_up("generate"));
     task.write("schema.txt", "2");
     assert!(task.sets_up("generate"));
+
+    let lists = || {
+        let mut ran = false;
+        task.prepared(Some("gather"), |files| {
+            ran = files.path().join("protos").read_dir().unwrap().count() > 0
+        });
+        ran
+    };
+    task.write("protos/a", "a");
+    assert!(lists() && !lists());
+    task.write("src/other", "b");
+    assert!(!lists());
+    task.write("protos/more/b", "b");
+    assert!(lists());
 }
 
 #[test]
@@ -184,6 +198,8 @@ fn git_crypts_files_are_plain_in_every_checkout_and_encrypted_in_every_commit() 
     assert_eq!(task.read("secret"), "KEY=old\n");
     task.write("secret", "KEY=new\n");
 
+    let shown = task.store.readable_file(&task.snapshot(), &paths(&["secret"])[0], u64::MAX);
+    assert_eq!(shown.unwrap().unwrap().bytes.unwrap(), b"KEY=new\n");
     assert_eq!(task.prepared(None, no_setup).1.read("secret"), "KEY=new\n");
     assert!(matches!(task.land(), Landing::Landed { .. }));
 

@@ -64,10 +64,7 @@ fn a_change_after_the_review_is_stale() {
 
     let landing = task.try_land(|it| it.reviewed = Some(reviewed));
 
-    assert_eq!(
-        landing,
-        Ok(Landing::Stale { current: task.snapshot(), paths: paths(&["late.txt"]) })
-    );
+    assert_eq!(landing, Ok(Landing::stale(task.snapshot(), paths(&["late.txt"]))));
     assert_eq!(project.read("a.txt"), "a\n");
 }
 
@@ -213,7 +210,10 @@ fn what_a_hook_rewrites_is_reviewed_again() {
 
     let landing = task.land();
 
-    assert_eq!(landing, Landing::Stale { current: task.snapshot(), paths: paths(&["a.txt"]) });
+    assert_eq!(
+        landing,
+        Landing::Stale { current: task.snapshot(), paths: paths(&["a.txt"]), by_hook: true }
+    );
     assert_eq!(project.read("a.txt"), "a\n");
     task.lands(&["a.txt"]);
 }
@@ -414,4 +414,54 @@ fn a_landing_that_was_reset_away_by_hand_is_given_back_by_its_undo() {
     task.undo_landing();
 
     task.lands(&["a.txt"]);
+}
+
+#[test]
+fn a_branch_that_the_tasks_folder_was_switched_to_does_not_move() {
+    let (project, task) = edited();
+    project.git(&["branch", "release"]);
+    task.git(&["switch", "-q", "release"]);
+    let before = task.head();
+
+    assert!(matches!(task.land(), Landing::Landed { .. }));
+
+    assert_eq!((project.git(&["rev-parse", "release"]), task.changes()), (before, vec![]));
+}
+
+#[test]
+fn a_submodules_commit_that_nobody_else_has_does_not_land() {
+    let (project, _library) = crate::worktrees::with_submodule();
+    let task = Task::new(&project);
+    let library = task.at("vendor/lib");
+    library.write("lib.txt", "patched\n");
+    library.commit("Patch");
+
+    let refusal = task.try_land(|_| {}).unwrap_err();
+
+    assert!(refusal.message.contains("vendor/lib is at a commit that only"), "{refusal}");
+    library.git(&["push", "-q", "origin", "HEAD:refs/heads/patch"]);
+    assert!(matches!(task.land(), Landing::Landed { .. }));
+}
+
+#[test]
+fn files_that_a_crash_left_are_put_back_though_the_person_has_committed_since() {
+    use model::{BaseMove, BasePurpose, BranchMove, Operation};
+
+    let (project, task) = edited();
+    let start = task.start.borrow().clone().unwrap();
+    task.land();
+    let range = task.landed.borrow()[0].clone();
+    // As if the host had died with the files written and the branch not yet moved.
+    project.git(&["reset", "-q", "--mixed", "HEAD^"]);
+    project.git(&["reflog", "expire", "--expire=now", "--all"]);
+    project.git(&["commit", "-q", "--allow-empty", "-m", "Mine"]);
+    assert_ne!(project.status(), "");
+    let (from, to) = (Some(range.parent.clone()), range.commit.clone());
+    let change = BranchMove { branch: Some("main".into()), from, to };
+    let cut_short =
+        Operation::MoveBase(BaseMove { change, purpose: BasePurpose::Land(range), start });
+
+    task.store.recover(&task.worktree(), &cut_short, std::time::SystemTime::now(), &task).unwrap();
+
+    assert_eq!(project.status(), "");
 }

@@ -3,6 +3,7 @@
 mod archives;
 mod authors;
 mod clean;
+mod conflicts;
 mod context;
 mod landing;
 mod replays;

@@ -431,3 +431,31 @@ fn a_worktree_with_no_start_on_record_gets_the_one_that_its_base_once_held() {
         assert_eq!(task.changes(), ADDED);
     }
 }
+
+#[test]
+fn undoing_a_landing_never_makes_a_commit_that_came_along_the_tasks() {
+    for is_last in [true, false] {
+        let project = shop();
+        let first = project.head();
+        project.git(&["switch", "-q", "-c", "feature"]);
+        project.write("feature.txt", "feature\n");
+        let feature = project.commit("Feature");
+        let mut task = Task::new(&project);
+        project.git(&["switch", "-q", "main"]);
+        task.write("task.txt", "task\n");
+        task.try_land(|it| it.onto = Some("main")).unwrap();
+        task.base = Some("main".into());
+        if !is_last {
+            project.write("later.txt", "later\n");
+            project.commit("Later");
+        }
+
+        let landed = task.landed.borrow()[0].clone();
+        task.store.unland(&task.worktree(), (1, &landed), &task).unwrap();
+
+        assert_eq!((project.head() == first, project.has("feature.txt")), (is_last, !is_last));
+        assert_eq!(task.changes(), ["Added task.txt +1 -0"]);
+        task.lands(&["task.txt"]);
+        assert_eq!(project.git(&["log", "--format=%H", "--", "feature.txt"]), feature);
+    }
+}

@@ -58,11 +58,13 @@ pub(super) fn left_behind(
     Ok(named)
 }
 
+pub(super) fn tells_of_absence(line: &str) -> bool {
+    let line = line.to_lowercase();
+    ABSENT.iter().any(|words| line.contains(words))
+}
+
 fn named_in(output: &str, paths: &[RelPath]) -> Vec<RelPath> {
-    let complaints: Vec<&str> = output
-        .lines()
-        .filter(|line| ABSENT.iter().any(|it| line.to_lowercase().contains(it)))
-        .collect();
+    let complaints: Vec<&str> = output.lines().filter(|line| tells_of_absence(line)).collect();
     let words = |is_part: fn(char) -> bool| -> HashSet<&str> {
         complaints.iter().flat_map(|line| line.split(move |c: char| !is_part(c))).collect()
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use git::{CleanCheckout, Contents, Hooked, Preparation, Trial};
-use model::{CheckFindings, Result, SetupProblem, SnapshotId, Workspace};
+use model::{CheckFindings, Result, SetupProblem, SnapshotId, Workspace, WorkspaceKind};
 use parking_lot::Mutex;
 use process::{Environment, Launch};
 use protocol::{JobState, Script};
@@ -81,7 +81,11 @@ impl<'a> Prepared<'a> {
             Self { host, requester, open, held, tree: candidate.tree.clone(), setup: problem };
 
         if let Some(command) = setup.filter(|_| sets_up) {
-            let mut ending = prepared.run(&command, true, prepared.requester.stop).await?;
+            let heading = format!("[Setting up the clean checkout first: {command}]\n");
+            let show = |output: &str| (prepared.requester.show)(&format!("{heading}{output}"));
+            show("");
+            let mut ending = prepared.run(&command, true, prepared.requester.stop, &show).await?;
+            (prepared.requester.show)("");
             if ending.state != (JobState::Exited { code: 0 }) {
                 ending.findings.setup = Some(SetupProblem::Failed { command });
                 return Ok(Err(ending));
@@ -95,7 +99,8 @@ impl<'a> Prepared<'a> {
     }
 
     pub(super) async fn check(self, command: &str, stop: &CancellationToken) -> Result<Ending> {
-        let mut ending = self.run(command, command.contains(PROJECT_FOLDER), stop).await?;
+        let mut ending =
+            self.run(command, command.contains(PROJECT_FOLDER), stop, self.requester.show).await?;
         let JobState::Exited { code } = ending.state else { return Ok(ending) };
         let (tree, folder) = (self.tree.clone(), self.held.1.folder.clone());
         let look = move |clean: &mut CleanCheckout, store: &git::Store| {
@@ -121,7 +126,10 @@ impl<'a> Prepared<'a> {
     /// It must hold the trial's tree. It blocks.
     pub(crate) fn try_commit(&self, trial: &Trial) -> Result<Hooked> {
         let hooked = self.held.0.lock().try_commit(&self.open.snapshots, trial)?;
-        Ok(Hooked { setup: self.setup.clone(), ..hooked })
+        // A hook mostly refuses for reasons of its own, such as the message.
+        let lacks_something =
+            hooked.outcome.as_ref().is_err_and(|said| said.lines().any(findings::tells_of_absence));
+        Ok(Hooked { setup: self.setup.clone().filter(|_| lacks_something), ..hooked })
     }
 
     async fn left_behind(&self, output: &str) -> Result<Vec<model::RelPath>> {
@@ -136,8 +144,9 @@ impl<'a> Prepared<'a> {
         command: &str,
         reads_project: bool,
         stop: &CancellationToken,
+        show: &(dyn Fn(&str) + Sync),
     ) -> Result<Ending> {
-        let (Requester { workspace, show, in_background, .. }, host) = (&self.requester, self.host);
+        let (Requester { workspace, in_background, .. }, host) = (&self.requester, self.host);
         let (checkout, temp) =
             (self.held.0.lock().checkout.clone(), self.held.1.folder.join("tmp"));
         let project = self.open.snapshots.repository().folder.root.clone();
@@ -148,6 +157,10 @@ impl<'a> Prepared<'a> {
         let place = Confined { checkout: checkout.clone(), temp: temp.clone(), read_only: false };
         let mut policy = host.policy_at(&workspace.project, place, &environment).await?;
         policy.readable.push(checkout.git_dir);
+        // The data directory, which holds the others, is hidden anyway.
+        if workspace.kind == WorkspaceKind::External {
+            policy.hidden.push(workspace.path.clone());
+        }
         // A repository of dotfiles holds every tool's settings.
         if !reads_project && !environment.home().is_some_and(|home| home.starts_with(&project)) {
             policy.hidden.push(project);

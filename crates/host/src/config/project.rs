@@ -48,7 +48,7 @@ impl ProjectFile {
         Some(tidy(written)).filter(|command| !command.is_empty())
     }
 
-    fn parse(source: &str) -> Result<Self, FileProblem> {
+    pub(crate) fn parse(source: &str) -> Result<Self, FileProblem> {
         let source = source.trim_start_matches('\u{feff}');
         let at = |span: Option<std::ops::Range<usize>>, message: &str| FileProblem {
             path: PROJECT_FILE.to_owned(),

@@ -224,6 +224,11 @@ impl Host {
         paths: Vec<RelPath>,
         later: Vec<Step>,
     ) -> Result<Replayed> {
+        let unresolved = self.conflicts(workspace.clone()).await?;
+        if let Some(conflict) = unresolved.iter().find(|it| paths.contains(&it.path)) {
+            return Err(Error::invalid(format!("{} has a conflict from a merge.", conflict.path))
+                .hint("Resolve it or take the merge back, then try again."));
+        }
         let open = self.repository(&workspace.project).await?;
         blocking(move || {
             let places = paths.iter().collect();
@@ -284,6 +289,7 @@ impl Host {
                 Deed::Revert { path, hunk: true } => format!("{verb} one change to {path}"),
                 Deed::Revert { path, hunk: false } => format!("{verb} the changes to {path}"),
                 Deed::Job { command, .. } => format!("{verb} what the job {command:?} wrote"),
+                Deed::AbortMerge => format!("{verb} their abort of a merge"),
                 Deed::Resolve { path } => format!("{verb} their resolution of {path}"),
                 Deed::Vanished | Deed::Rewrite { .. } => return None,
             })

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use git::{Hooked, Journal, Survey, Trial};
 use model::{
-    CONFIRMED_TRAILER, CommitId, Fact, Landing, Operation, RelPath, Result, SnapshotId, SpecRef,
-    Workspace,
+    CONFIRMED_TRAILER, CommitId, Deed, Error, Fact, Landing, Operation, RelPath, Result, Rewriter,
+    SnapshotId, SpecRef, Workspace,
 };
 use parking_lot::Mutex;
 use process::Environment;
@@ -14,8 +14,10 @@ use tokio::runtime::Handle;
 
 use crate::Host;
 use crate::checks::{Candidate, Prepared, Requester};
-use crate::config::PROJECT_FILE;
+use crate::config::{PROJECT_FILE, ProjectFile};
+use crate::projects::OpenProject;
 use crate::scripts::Declared;
+use crate::signals::Refusal;
 
 pub(crate) struct Gate {
     host: Arc<Host>,
@@ -26,6 +28,8 @@ pub(crate) struct Gate {
     /// A trailer in it confirms a spec too.
     message: String,
     drifted: Mutex<Vec<SpecRef>>,
+    /// The workspace's files that are landing.
+    admitted: Mutex<Option<SnapshotId>>,
 }
 
 impl Gate {
@@ -36,13 +40,8 @@ impl Gate {
         environment: Environment,
     ) -> Result<Self> {
         let file = host.project_file(&workspace.project).await?;
-        file.require_readable_gates()?;
         Ok(Self {
-            check: host
-                .declared_in(&workspace.project, &file)
-                .await?
-                .into_iter()
-                .find(|it| it.script == Script::Check),
+            check: declared_check(host, workspace).await?,
             require_fresh_specs: file.require_fresh_specs,
             message: message.to_owned(),
             ..Self::for_push(host, workspace, environment)
@@ -63,6 +62,7 @@ impl Gate {
             require_fresh_specs: false,
             message: String::new(),
             drifted: Mutex::default(),
+            admitted: Mutex::default(),
         }
     }
 
@@ -88,11 +88,43 @@ impl Gate {
         Ok(Ok(specs.confirmed.iter().map(|it| format!("{CONFIRMED_TRAILER}: {}", it.id)).collect()))
     }
 
+    fn project(&self) -> Result<Arc<OpenProject>> {
+        Handle::current().block_on(self.host.repository(&self.workspace.project))
+    }
+
+    /// The project folder may lack the base's check only because it is on another branch, or is a
+    /// sparse checkout. It counts only if the person has edited the check out of the base's file.
+    fn require_no_check_at(&self, base: &CommitId) -> Result<()> {
+        let (open, path) = (self.project()?, RelPath::parse(PROJECT_FILE)?);
+        let (store, folder) = (&open.snapshots, &open.snapshots.repository().folder);
+        let on_disk = path.under(&folder.root);
+        if on_disk.is_symlink() && !on_disk.exists() {
+            return Err(Error::invalid(format!(
+                "{PROJECT_FILE} is a link to a file that is not there."
+            ))
+            .hint("It may hold the project's check. Fix the link, or remove it."));
+        }
+        let read = |commit: Option<&CommitId>| -> Result<Option<Vec<u8>>> {
+            Ok(store.file(&store.tree_of(commit)?, &path, 1 << 20)?.and_then(|it| it.bytes))
+        };
+        let Some(source) = read(Some(base))? else { return Ok(()) };
+        let file = ProjectFile::parse(&String::from_utf8_lossy(&source));
+        if file.is_ok_and(|it| it.command(Script::Check).is_none())
+            || on_disk.exists() && read(folder.commit("HEAD")?.as_ref())? == Some(source)
+        {
+            return Ok(());
+        }
+        Err(Error::invalid("The base has a check, but the project folder has none.").hint(format!(
+            "Scripts are read from the project folder. Switch it to the base, or put the base's {PROJECT_FILE} there."
+        )))
+    }
+
     fn enter(&self, step: LandingStep) {
         self.host.signals.set_step(&self.workspace, Some(step));
     }
 
     async fn run_check(&self, check: &Declared, candidate: Candidate) -> Result<Option<Landing>> {
+        let merged = candidate.tree.clone();
         let live =
             self.host.ensure_check(&self.workspace, check, candidate, self.environment.clone());
         let run = live.await?.ended().await;
@@ -101,9 +133,31 @@ impl Gate {
             JobState::Exited { code } => Some(code),
             JobState::Running | JobState::Stopped => None,
         };
+        let (project, admitted) = (self.workspace.project.clone(), self.admitted.lock().clone());
+        if let Some(files) = admitted {
+            let refs = self.host.repository(&project).await?.snapshots.repository().refs_state()?;
+            self.host.signals.refused(&self.workspace, Refusal { project, refs, files, merged });
+        }
         let (command, output, findings) = (run.command, run.output, run.findings);
         Ok(Some(Landing::CheckFailed { command, exit_code, output, findings }))
     }
+}
+
+async fn declared_check(host: &Host, workspace: &Workspace) -> Result<Option<Declared>> {
+    let file = host.project_file(&workspace.project).await?;
+    file.require_readable_gates()?;
+    Ok(host
+        .declared_in(&workspace.project, &file)
+        .await?
+        .into_iter()
+        .find(|it| it.script == Script::Check))
+}
+
+fn untrusted(check: &Declared) -> Result<Landing> {
+    Ok(Landing::Untrusted {
+        command: check.command.clone(),
+        paths: vec![RelPath::parse(PROJECT_FILE)?],
+    })
 }
 
 impl Journal for Gate {
@@ -115,9 +169,9 @@ impl Journal for Gate {
 impl git::Gate for Gate {
     fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
         if let Some(check) = self.check.as_ref().filter(|check| !check.trusted) {
-            let (command, paths) = (check.command.clone(), vec![RelPath::parse(PROJECT_FILE)?]);
-            return Ok(Err(Landing::Untrusted { command, paths }));
+            return untrusted(check).map(Err);
         }
+        *self.admitted.lock() = Some(survey.landable.clone());
         Handle::current().block_on(self.admit_specs(survey))
     }
 
@@ -139,11 +193,38 @@ impl git::Gate for Gate {
         }
     }
 
+    fn rewritten_by_hooks(&self, snapshot: &SnapshotId) -> Result<Vec<RelPath>> {
+        let last = self.host.store.steps(&self.workspace.id)?.pop();
+        match last
+            .filter(|it| it.deed == Deed::Rewrite { by: Rewriter::Hook } && it.after == *snapshot)
+        {
+            Some(step) => self.project()?.snapshots.paths_between(&step.before, &step.after),
+            None => Ok(Vec::new()),
+        }
+    }
+
     fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>> {
-        let Some(check) = &self.check else { return Ok(None) };
-        self.enter(LandingStep::Checking);
         let candidate = Candidate { tree: tree.clone(), parent: Some(parent.clone()) };
-        Handle::current().block_on(self.run_check(check, candidate))
+        let mut passed = None;
+        // The command may change while it runs, and the one that counts is the one at the end.
+        loop {
+            let Some(check) =
+                Handle::current().block_on(declared_check(&self.host, &self.workspace))?
+            else {
+                return self.require_no_check_at(parent).map(|()| None);
+            };
+            if passed.as_ref() == Some(&check.command) {
+                return Ok(None);
+            }
+            if !check.trusted {
+                return untrusted(&check).map(Some);
+            }
+            self.enter(LandingStep::Checking);
+            match Handle::current().block_on(self.run_check(&check, candidate.clone()))? {
+                None => passed = Some(check.command),
+                refusal => return Ok(refusal),
+            }
+        }
     }
 
     fn committing(&self) {

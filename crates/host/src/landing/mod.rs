@@ -38,6 +38,7 @@ impl LandingMethods for Session {
         self.to_the_end(self.task(&params.workspace).await?, |host, task| async move {
             let (open, journal) = (host.repository(&task.project).await?, host.journal(&task.id));
             host.db(move |db| {
+                open.reclaim_landings(db, &task)?;
                 open.snapshots.update(&open.worktree(db, &task)?, &task.title, &journal)
             })
             .await
@@ -68,6 +69,15 @@ impl LandingMethods for Session {
 
     async fn conflict_list(&self, params: InWorkspace) -> Result<Vec<Conflict>> {
         self.host.conflicts(self.workspace(&params.workspace).await?).await
+    }
+
+    async fn conflict_abort(&self, params: InWorkspace) -> Result<BaseChange> {
+        self.to_the_end(self.task(&params.workspace).await?, |host, task| async move {
+            let (open, journal) = (host.repository(&task.project).await?, host.journal(&task.id));
+            host.db(move |db| open.snapshots.abort_merge(&open.worktree(db, &task)?, &journal))
+                .await
+        })
+        .await
     }
 
     async fn conflict_resolve(&self, params: ResolveConflict) -> Result<Vec<Conflict>> {
@@ -204,6 +214,7 @@ impl Host {
         let gate = Gate::for_landing(self, &workspace, &message, environment).await?;
         let open = project.clone();
         self.db(move |db| {
+            open.reclaim_landings(db, &workspace)?;
             let mut landing = open.snapshots.land(&LandRequest {
                 worktree: &open.worktree(db, &workspace)?,
                 onto: params.onto.as_deref(),
@@ -239,7 +250,7 @@ impl Host {
         .await
     }
 
-    async fn conflicts(&self, workspace: Workspace) -> Result<Vec<Conflict>> {
+    pub(crate) async fn conflicts(&self, workspace: Workspace) -> Result<Vec<Conflict>> {
         let (survey, open) =
             (self.survey(&workspace).await?, self.repository(&workspace.project).await?);
         crate::blocking(move || open.snapshots.conflicts(&open.checkout(&workspace)?, &survey))

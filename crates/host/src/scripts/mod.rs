@@ -120,8 +120,8 @@ impl Host {
         let Some((run, snapshot)) = self.latest_run(&workspace.id, declared.script).await? else {
             return Ok((None, false));
         };
-        let now = self.signals.last_seen(&workspace.id).map(|survey| survey.landable);
-        let is_other = run.command != declared.command || snapshot.is_none() || now != snapshot;
+        let is_current = snapshot.is_some_and(|it| self.signals.stands_for(&workspace.id, &it));
+        let is_other = run.command != declared.command || !is_current;
         let stale = run.script == Script::Check && is_other;
         Ok((Some(run.state), stale))
     }

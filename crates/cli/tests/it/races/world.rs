@@ -28,6 +28,8 @@ pub(super) struct Task {
     pub unlanded: Names,
     /// Every file that was ever written in it.
     pub written: Names,
+    /// Those of them that have landed.
+    pub landed: Names,
     /// What its ignored file should hold.
     pub secret: String,
     /// The files that are reviewed, and what `shared` holds if it is among them.
@@ -98,13 +100,14 @@ impl World {
         for end in ["go", "done"] {
             make_fifo(self.app.repository.beside(&format!("{}.{end}", workspace.name)));
         }
-        let (unlanded, written, reviewed, taken_back, turn, job) = Default::default();
+        let (unlanded, written, landed, reviewed, taken_back, turn, job) = Default::default();
         let (chat, secret) = (self.app.chat(&workspace).await, "secret".into());
         self.tasks.push(Task {
             workspace,
             chat,
             unlanded,
             written,
+            landed,
             secret,
             reviewed,
             taken_back,
@@ -211,6 +214,7 @@ impl World {
         );
         let task = &mut self.tasks[task];
         task.unlanded.retain(|name| !reviewed.contains(name));
+        task.landed.extend(reviewed);
         task.turn = None;
     }
 
@@ -227,14 +231,23 @@ impl World {
             !folder.has(".git/index.lock") && !folder.has(".git/HEAD.lock"),
             "a lock is left",
         );
-        for task in self.tasks.iter().filter(|task| task.workspace.is_present()) {
-            let (files, name) = (self.app.files(&task.workspace), &task.workspace.name);
+        let in_base = names(&folder.git(&["ls-tree", "--name-only", "main"]));
+        for index in 0..self.tasks.len() {
+            let task = &self.tasks[index];
+            if !task.workspace.is_present() {
+                continue;
+            }
+            let (files, name) = (self.app.files(&task.workspace), task.workspace.name.clone());
             let place = InWorkspace { workspace: at(&task.workspace) };
             let changes = self.app.try_call::<call::workspace_changes>(place).await;
             self.expect(changes.is_ok(), format!("{name}: {changes:?}"));
             let changes = changes.unwrap().files.into_iter();
             let shown: Names =
                 changes.map(|it| it.path.to_string()).filter(|it| it != SHARED).collect();
+            // What it landed is its own again, if the person has taken that off the base.
+            let task = &mut self.tasks[index];
+            task.unlanded.extend(&(&shown & &task.landed) - &in_base);
+            let task = &self.tasks[index];
             self.expect(
                 shown == task.unlanded,
                 format!("{name} shows {shown:?}, not {:?}", task.unlanded),
