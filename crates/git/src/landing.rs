@@ -289,7 +289,13 @@ impl Store {
         let own = self.own_commits(survey, &footing.start, Some(&target.tip))?;
         let keeps =
             own.iter().any(|it| !it.is_provisional && (request.keep_commits || !it.is_by(&email)));
-        if keeps && !self.has_baggage(rebased) && !self.has_committed_markers(rebased, None)? {
+        // What comes along needs a commit of its own to end in, or an undo would take it for the task's.
+        let is_straight = footing.joins.iter().all(|(_, merge)| merge.is_none());
+        if keeps
+            && is_straight
+            && !self.has_baggage(rebased)
+            && !self.has_committed_markers(rebased, None)?
+        {
             let mut last = self.adopt_commits(rebased, words, None)?;
             if !self.holds([&last], &target.tip)? || survey.landable != merged.tree {
                 let message = format!("Merge {}\n", target.name());

@@ -3,6 +3,8 @@
 //! History is asked only what came into the worktree since the start. It is never asked where the
 //! start is, which it cannot know once the base has been rewritten.
 
+use std::collections::HashSet;
+
 use model::{CommitId, MarkKind, Result, SnapshotId, Start};
 
 use crate::base::Base;
@@ -210,6 +212,11 @@ impl Store {
             return Ok(start.clone());
         }
         let (start, mut tree) = (&footing.start, footing.tree.clone());
+        // Commits that come along were in the start already, so they bring nothing new to it.
+        let changed: HashSet<_> = self.paths_between(&start.tree, files)?.into_iter().collect();
+        let mut carried = self.paths_between(&self.tree_of(Some(&commit))?, &tree)?;
+        carried.retain(|path| !changed.contains(path));
+        tree = self.with_paths_from(&tree, &start.tree, &carried)?;
         let fork = self.common_ancestor(&start.commit, std::slice::from_ref(&commit))?;
         if let Some(fork) = fork.filter(|_| !footing.dropped.is_empty()) {
             // git's own merge leaves what the base dropped in the files. It is not the task's.

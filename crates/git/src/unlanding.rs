@@ -144,6 +144,9 @@ impl Store {
         start.returned.push(landed.commit.clone());
         start.returned.drain(..start.returned.len().saturating_sub(MAX_RETURNED));
         let without = self.merge(after, &start.tree, before)?.into_result();
+        if let Ok(tree) = &without {
+            self.sync_change(&[start.tree.clone(), tree.clone()])?;
+        }
         Ok(without.map(|tree| Start { tree, before_merge: None, ..start }))
     }
 

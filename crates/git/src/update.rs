@@ -103,7 +103,7 @@ impl Store {
                 && rebased.merged.stages.is_empty()
                 && self.conflicts(checkout, &survey)?.is_empty()
             {
-                let title = (!after_landing).then_some("Work that was taken off the base");
+                let title = (!after_landing).then_some(TAKEN_OFF);
                 self.merge_in(&rebased, title, journal)?;
             }
         }
@@ -216,9 +216,28 @@ impl Store {
         };
         let to = match self.holds([tip], &work)? && *tree == self.tree_of(Some(tip))? {
             true => tip.clone(),
-            false => self.provisional(tree, &[&work, tip], &message)?,
+            false if start.returned.is_empty() => {
+                self.provisional(tree, &[&work, tip], &message)?
+            }
+            false => self.merge_then_restore([&work, tip], tree, &message)?,
         };
         Ok((to, None, start))
+    }
+
+    /// git's own merge, and on it a commit for what `tree` has besides: work that the base has
+    /// reverted. Inside the merge, a rebase by hand would drop that.
+    fn merge_then_restore(
+        &self,
+        sides: [&CommitId; 2],
+        tree: &SnapshotId,
+        message: &str,
+    ) -> Result<CommitId> {
+        let plain = self.settled_from(&self.merge_commits(sides, "false")?, tree)?;
+        let merge = self.provisional(&plain, &sides, message)?;
+        match plain == *tree {
+            true => Ok(merge),
+            false => self.provisional(tree, &[&merge], TAKEN_OFF),
+        }
     }
 
     fn unfinished_merge(
@@ -260,6 +279,7 @@ impl Store {
     }
 }
 
+const TAKEN_OFF: &str = "Work that was taken off the base";
 const UNNAMED: &str = "Work in progress";
 
 pub(crate) fn overtaken(survey: &Survey) -> Error {

@@ -459,3 +459,21 @@ fn undoing_a_landing_never_makes_a_commit_that_came_along_the_tasks() {
         assert_eq!(project.git(&["log", "--format=%H", "--", "feature.txt"]), feature);
     }
 }
+
+#[test]
+fn work_whose_landing_was_reverted_outlives_a_rebase_by_hand() {
+    let project = shop();
+    let task = Task::new(&project);
+    task.write("task.txt", "task\n");
+    task.lands(&["task.txt"]);
+    task.write("more.txt", "more\n");
+    task.commit("More");
+    project.write("later.txt", "later\n");
+    project.commit("Later");
+    let landed = task.landed.borrow()[0].clone();
+    task.store.unland(&task.worktree(), (1, &landed), &task).unwrap();
+
+    task.git(&["rebase", "-q", "--force-rebase", "main"]);
+
+    assert_eq!(task.changes(), ["Added more.txt +1 -0", "Added task.txt +1 -0"]);
+}

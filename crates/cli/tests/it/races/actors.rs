@@ -54,7 +54,12 @@ impl World {
             }
             6 | 7 => {
                 let is_on_main = folder.git(&["branch", "--show-current"]) == "main";
-                git(&["switch", "-q", if is_on_main && choice == 6 { "side" } else { "main" }]);
+                let branch = if is_on_main && choice == 6 { "side" } else { "main" };
+                // Reftable has one lock for all refs, which git meets after it has written the files.
+                if !git(&["switch", "-q", branch]) && git(&["diff", "--cached", "--quiet", branch])
+                {
+                    git(&["read-tree", "-m", "-u", branch, "HEAD"]);
+                }
                 "the person switches"
             }
             8 => {

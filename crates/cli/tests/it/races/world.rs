@@ -30,6 +30,8 @@ pub(super) struct Task {
     pub written: Names,
     /// Those of them that have landed.
     pub landed: Names,
+    /// Those whose landing was undone.
+    pub undone: Names,
     /// What its ignored file should hold.
     pub secret: String,
     /// The files that are reviewed, and what `shared` holds if it is among them.
@@ -100,7 +102,8 @@ impl World {
         for end in ["go", "done"] {
             make_fifo(self.app.repository.beside(&format!("{}.{end}", workspace.name)));
         }
-        let (unlanded, written, landed, reviewed, taken_back, turn, job) = Default::default();
+        let (unlanded, written, landed, undone, reviewed, taken_back, turn, job) =
+            Default::default();
         let (chat, secret) = (self.app.chat(&workspace).await, "secret".into());
         self.tasks.push(Task {
             workspace,
@@ -108,6 +111,7 @@ impl World {
             unlanded,
             written,
             landed,
+            undone,
             secret,
             reviewed,
             taken_back,
@@ -170,6 +174,7 @@ impl World {
                 gained.is_empty() && lost.is_subset(&self.tasks[task].written),
                 format!("an undo added {gained:?} and took {lost:?}"),
             );
+            self.tasks[task].undone.extend(lost.clone());
             return self.tasks[task].taken_back.extend(lost);
         };
         let upstream = names(&self.other.git(&["rev-list", "main"]));
@@ -214,6 +219,7 @@ impl World {
         );
         let task = &mut self.tasks[task];
         task.unlanded.retain(|name| !reviewed.contains(name));
+        task.undone = &task.undone - &reviewed;
         task.landed.extend(reviewed);
         task.turn = None;
     }
@@ -247,12 +253,14 @@ impl World {
             // What it landed is its own again, if the person has taken that off the base.
             let task = &mut self.tasks[index];
             task.unlanded.extend(&(&shown & &task.landed) - &in_base);
-            let task = &self.tasks[index];
+            // A landing whose revert they have taken off is in the base, and may show or not.
+            let (task, optional) = (&self.tasks[index], &self.tasks[index].undone & &in_base);
+            let expected = &task.unlanded - &optional;
             self.expect(
-                shown == task.unlanded,
-                format!("{name} shows {shown:?}, not {:?}", task.unlanded),
+                &shown - &optional == expected,
+                format!("{name} shows {shown:?}, not {expected:?}"),
             );
-            for file in &task.unlanded {
+            for file in &expected {
                 self.expect(
                     files.has(file) && files.read(file).trim() == file,
                     format!("{name} lost {file}"),
