@@ -57,6 +57,7 @@ mod spec_commands;
 mod spec_tools;
 mod specs;
 mod steering;
+mod steps;
 mod streams;
 mod subagents;
 mod terminals;

@@ -1,22 +1,14 @@
 //! The landing queue: the check on the merged tree, kept commits, crashes and undoing.
 
-use model::{LandingState, Workspace};
-use protocol::{Event, InWorkspace, LandingStep, Signals, Topic, TopicState, call};
+use model::LandingState;
+use protocol::{InWorkspace, LandingStep, TopicState, call};
 use serde_json::{Value, json};
 use testkit::{TestRepository, calls, says};
 
-use crate::app::{Pause, Setup, TestApp, Watch, at, conversation};
+use crate::app::{Pause, Setup, TestApp, at, conversation};
 use crate::scripts::PROJECT_FILE;
 
 impl Setup {
-    pub(crate) async fn land(&self, name: &str, more: &[&str]) -> Value {
-        let output = self.cli(&[&["land", "-w", name, "--json"], more].concat()).await;
-        let answer = output.json();
-        let done = answer["kind"] == "landed" || answer["kind"] == "applied";
-        assert_eq!(output.code, i32::from(!done), "{answer}");
-        answer
-    }
-
     /// Makes git sign with a program that stands in for gpg.
     pub(crate) fn sign(&self) {
         let (folder, signer) = (&self.repository, self.repository.beside("signer"));
@@ -26,37 +18,6 @@ impl Setup {
         );
         folder.git(&["config", "commit.gpgSign", "true"]);
         folder.git(&["config", "gpg.program", signer.to_str().unwrap()]);
-    }
-}
-
-impl TestApp {
-    /// A new workspace in which these files are written.
-    pub(crate) async fn edited(&self, name: &str, files: &[(&str, &str)]) -> Workspace {
-        let workspace = self.workspace(name).await;
-        files.iter().for_each(|(path, text)| self.files(&workspace).write(path, text));
-        workspace
-    }
-
-    pub(crate) async fn signals(&self, workspace: &Workspace) -> Watch {
-        self.watch(Topic::Signals { project: workspace.project.clone() }).await
-    }
-
-    pub(crate) async fn changed(&self, workspace: &Workspace) -> Vec<String> {
-        let changes =
-            self.call::<call::workspace_changes>(InWorkspace { workspace: at(workspace) });
-        changes.await.files.iter().map(|file| file.path.to_string()).collect()
-    }
-}
-
-impl Watch {
-    pub(crate) async fn signals_show(&mut self, wanted: impl Fn(&Signals) -> bool) {
-        let first = std::mem::replace(&mut self.state, TopicState::Files);
-        if !matches!(first, TopicState::Signals { signals } if wanted(&signals)) {
-            self.until(|it| {
-                matches!(it, Event::Signals { signals } if wanted(&signals)).then_some(())
-            })
-            .await;
-        }
     }
 }
 
