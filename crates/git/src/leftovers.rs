@@ -49,6 +49,12 @@ const MANIFESTS: &[&str] = &[
 ];
 /// The access time that each file is given before `setup` runs, to see which it reads.
 const UNREAD: Duration = Duration::from_secs(86_400);
+/// Larger files that `setup` read are not searched for the names of others.
+const MAX_SCRIPT_BYTES: u64 = 64 << 10;
+
+fn is_manifest(path: &RelPath) -> bool {
+    MANIFESTS.iter().any(|end| path.as_bytes().ends_with(end.as_bytes()))
+}
 
 /// The project's part in preparing a checkout.
 pub struct Preparation<'a> {
@@ -156,14 +162,21 @@ impl CleanCheckout {
         listed: &BTreeSet<Option<RelPath>>,
     ) -> Result<String> {
         let setup = wanted.setup.unwrap_or_default();
-        let words: HashSet<&[u8]> = setup
-            .split(|c: char| c.is_whitespace() || ";&|'\"".contains(c))
+        // A script may only ask whether a file is there, which leaves no trace on it.
+        let scripts = read.iter().filter(|path| !is_manifest(path)).map(|it| self.place(Some(it)));
+        let scripts =
+            scripts.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MAX_SCRIPT_BYTES));
+        let scripts: Vec<String> = scripts.filter_map(|it| fs::read_to_string(it).ok()).collect();
+        let words: HashSet<&[u8]> = scripts
+            .iter()
+            .map(String::as_str)
+            .chain([setup])
+            .flat_map(|text| text.split(|c: char| c.is_whitespace() || ";&|'\"()".contains(c)))
             .map(|it| it.trim_start_matches("./").as_bytes())
             .collect();
         let mut listing = format!("{setup}\0");
         for (path, version) in &self.tracked {
-            let is_manifest = MANIFESTS.iter().any(|end| path.as_bytes().ends_with(end.as_bytes()));
-            if is_manifest || read.contains(path) || words.contains(path.as_bytes()) {
+            if is_manifest(path) || read.contains(path) || words.contains(path.as_bytes()) {
                 listing += &format!("{path} {}\0", version.object);
             }
         }

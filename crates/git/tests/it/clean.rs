@@ -112,7 +112,9 @@ fn a_file_that_setup_read_or_a_folder_that_it_listed_counts_as_a_manifest() {
         return eprintln!("skipped: this file system keeps no access times");
     }
     assert!(task.sets_up("generate") && !task.sets_up("generate"));
-    task.write("schema.txt", "2");
+    task.write("schema.txt", "test -e flag");
+    assert!(task.sets_up("generate") && !task.sets_up("generate"));
+    task.write("flag", "");
     assert!(task.sets_up("generate"));
 
     let lists = || {
