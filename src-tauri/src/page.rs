@@ -1,5 +1,5 @@
 //! What the launcher asks of the page, and the words that the page lends it.
-//! `ui/src/platform/tauri/native.ts` is the other side.
+//! `ui/src/host/tauri/native.ts` is the other side.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use tauri::{AppHandle, Manager, State};
 
 use crate::{attention, updates, window};
 
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -72,7 +72,7 @@ impl Page {
         if let Some(listener) = line.listener.clone() {
             drop(line);
             crate::note_failure("reach the page", listener.send(request));
-        } else if line.waiting.len() < MOST_WAITING {
+        } else if line.waiting.len() < MAX_WAITING {
             line.waiting.push(request);
         }
     }

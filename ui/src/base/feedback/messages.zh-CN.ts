@@ -1,0 +1,30 @@
+import type { Messages } from "./messages";
+
+export default {
+  leads: {
+    invalid: "无法按此请求操作。",
+    notFound: "未找到所需的内容。",
+    tooLarge: "超出了限制。",
+    busy: "正被其他操作占用，请稍后重试。",
+    io: "无法使用某个文件或程序。",
+    storage: "无法使用数据库。",
+    host: "无法连接到宿主进程。",
+    config: "配置有误。",
+    notARepository: "此文件夹不是 git 仓库。",
+    noCommits: "此仓库还没有任何提交。",
+    gitUnusable: "未安装 git，或版本过旧。",
+    git: "git 报告了错误。",
+    noModel: "尚未连接模型。",
+    keychain: "无法使用钥匙串。",
+    auth: "服务商需要密钥，或拒绝了所给的密钥。",
+    credit: "账户余额或配额已用完。",
+    overflow: "对话已超出模型的上下文长度。",
+    rateLimited: "服务商正在限制请求频率。",
+    unreachable: "无法连接到服务器。",
+    provider: "服务商报告了错误。",
+    agent: "智能体出错了。",
+    agentSignIn: "智能体尚未登录。",
+    capReached: "已达到支出上限。",
+    internal: "Signalbox 发生内部错误。",
+  },
+} satisfies Messages;

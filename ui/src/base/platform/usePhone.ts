@@ -1,0 +1,14 @@
+import { useSyncExternalStore } from "react";
+import { inWindow } from "./where";
+
+const small = inWindow
+  ? undefined
+  : globalThis.matchMedia?.("(max-width: 760px), (max-height: 500px) and (pointer: coarse)");
+
+function onChange(tell: () => void) {
+  small?.addEventListener("change", tell);
+  return () => small?.removeEventListener("change", tell);
+}
+
+/** Whether the screen has room for only one pane. */
+export const usePhone = () => useSyncExternalStore(onChange, () => small?.matches ?? false);

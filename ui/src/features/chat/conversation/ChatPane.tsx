@@ -1,0 +1,32 @@
+import { MessageSquare } from "lucide-react";
+import { EmptyState } from "../../../base/components/EmptyState";
+import type { InWorkspace } from "../../../extension/slots";
+import { useChatOnShow } from "../../../model/chats";
+import { Finished, Lineage, TeamTray } from "../team/AroundChat";
+import { isFinished } from "../team/family";
+import { Composer } from "./Composer";
+import styles from "./chat.module.css";
+import { text } from "./messages";
+import { Transcript } from "./Transcript";
+
+export function ChatPane({ workspace }: InWorkspace) {
+  const chat = useChatOnShow(workspace.id);
+  return (
+    <div className={styles.pane}>
+      {chat && <Lineage chat={chat} />}
+      {chat?.title ? (
+        <Transcript key={chat.id} chat={chat} />
+      ) : (
+        <div className={styles.transcript}>
+          <EmptyState
+            icon={MessageSquare}
+            title={text.emptyTitle}
+            hint={workspace.kind === "default" ? text.emptyInPlace : text.emptyHint}
+          />
+        </div>
+      )}
+      {chat && <TeamTray chat={chat} />}
+      {chat && isFinished(chat) ? <Finished /> : <Composer workspace={workspace} chat={chat} />}
+    </div>
+  );
+}

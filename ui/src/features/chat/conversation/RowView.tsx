@@ -1,0 +1,144 @@
+import { Bell, Braces, ChevronRight, GitFork } from "lucide-react";
+import type { ReactNode } from "react";
+import { Answered } from "../../../base/components/Answered";
+import { IconButton } from "../../../base/components/Button";
+import { CopyButton } from "../../../base/components/CopyButton";
+import { compact } from "../../../base/i18n/format";
+import { contributed } from "../../../extension/registry";
+import { Slot } from "../../../extension/Slot";
+import { Markdown } from "../../../extension/views/markdown/Markdown";
+import { useAnswer } from "../../../host/client/queries";
+import type { ChatId, ChatSummary } from "../../../host/generated";
+import { Thumbnails } from "../prompt/Thumbnails";
+import { PastQuestion } from "../questions/Questions";
+import { isFinished } from "../team/family";
+import { forkChat } from "./actions";
+import { viewRequest } from "./dialogs";
+import { text } from "./messages";
+import { ReceiptCard } from "./ReceiptCard";
+import type { Row } from "./rows";
+import styles from "./rows.module.css";
+import { Steps, Unfolding } from "./Steps";
+import { useUnfolded } from "./unfolded";
+
+type RowOf<Kind> = Extract<Row, { kind: Kind }>;
+
+export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last: boolean }) {
+  const resting = chat.state.kind === "resting";
+  const id = `${chat.id}/${row.key}`;
+  switch (row.kind) {
+    case "user":
+      return row.author === "person" ? (
+        <UserMessage chat={chat.id} row={row} />
+      ) : row.author === "parent" ? (
+        <div className={styles.sent}>
+          <article className={styles.user} aria-label={text.brief}>
+            <p>{row.text}</p>
+          </article>
+        </div>
+      ) : (
+        <Unfolding id={id} icon={Bell} verb={text.news} words={row.text} />
+      );
+    case "prose":
+      return (
+        <Reply chat={chat.id} seq={row.seq} copy={row.text}>
+          <Markdown blocks={row.blocks} />
+        </Reply>
+      );
+    case "steps":
+      return (
+        <Reply chat={chat.id} seq={row.seq}>
+          <Steps chat={chat.id} id={row.key} steps={row.steps} live={last && !resting} />
+        </Reply>
+      );
+    case "tool":
+      return <RenderedCall chat={chat.id} row={row} live={last && !resting} />;
+    case "answer":
+      return <PastQuestion question={row.question} answer={row.answer} />;
+    case "compaction":
+      return <Compaction id={id} row={row} />;
+    case "receipt":
+      return (
+        <ReceiptCard
+          seq={row.seq}
+          receipt={row.receipt}
+          resumable={last && resting && !isFinished(chat)}
+        />
+      );
+  }
+}
+
+function RenderedCall({ chat, row, live }: { chat: ChatId; row: RowOf<"tool">; live: boolean }) {
+  const { step, seq, renderer } = row;
+  const usual = <Steps chat={chat} id={step.key} steps={[step]} live={live} />;
+  return <renderer.View chat={chat} seq={seq} call={step.id} usual={usual} />;
+}
+
+function Reply(props: { chat: ChatId; seq: number; copy?: string; children: ReactNode }) {
+  const { chat, seq, copy } = props;
+  return (
+    <div className={styles.reply}>
+      <div className={styles.perch}>
+        {" "}
+        <div className={styles.actions}>
+          {copy && <CopyButton label={text.copyMessage} value={copy} />}
+          <IconButton icon={GitFork} label={text.fork} onClick={() => forkChat(chat, seq)} />
+          <IconButton
+            icon={Braces}
+            label={text.viewRequest}
+            onClick={() => viewRequest(chat, seq)}
+          />
+        </div>
+      </div>
+      {props.children}
+    </div>
+  );
+}
+
+function UserMessage({ chat, row }: { chat: ChatId; row: RowOf<"user"> }) {
+  const { seq } = row;
+  const [open, toggle] = useUnfolded(`${chat}/${row.key}`, false);
+  const whole = useAnswer("fixed", "chat.result", { chat, seq }, open || row.images > 0);
+  return (
+    <div className={styles.sent}>
+      <div className={styles.actions}>
+        <CopyButton label={text.copyMessage} value={row.text} />
+        <Slot views={contributed("messageActions")} props={{ chat, seq }} />
+        <IconButton icon={GitFork} label={text.editInFork} onClick={() => forkChat(chat, seq)} />
+      </div>
+      <article className={styles.user} aria-label={text.you}>
+        {row.images > 0 && (
+          <Answered query={whole}>{({ images }) => <Thumbnails images={images} />}</Answered>
+        )}
+        {row.text && <p>{row.text}</p>}
+        {row.expanded && (
+          <button type="button" className={styles.unfold} aria-expanded={open} onClick={toggle}>
+            <ChevronRight aria-hidden />
+            {text.expansion}
+          </button>
+        )}
+        {open && <Answered query={whole}>{(sent) => <pre>{sent.text}</pre>}</Answered>}
+      </article>
+    </div>
+  );
+}
+
+function Compaction({ id, row }: { id: string; row: RowOf<"compaction"> }) {
+  const [open, toggle] = useUnfolded(id, false);
+  return (
+    <>
+      <div className={styles.divider}>
+        <button type="button" className={styles.unfold} aria-expanded={open} onClick={toggle}>
+          <ChevronRight aria-hidden />
+          {text.compacted(compact(row.tokensBefore), compact(row.tokensAfter))}
+        </button>
+      </div>
+      {open && (
+        <div className={styles.summary}>
+          <p>{text.compactedHint}</p>
+          <Markdown blocks={row.summary} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+import { ArrowRight } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { Button } from "../../../base/components/Button";
+import { Tooltip } from "../../../base/components/Tooltip";
+import { useAction } from "../../../base/components/useAction";
+import { FailureNotice } from "../../../extension/FailureNotice";
+import { contributed } from "../../../extension/registry";
+import { Slot } from "../../../extension/Slot";
+import { ChatControls } from "../../../extension/views/chat/ChatControls";
+import { call } from "../../../host/client/calls";
+import type { ChatSettings, Project } from "../../../host/generated";
+import { showChat } from "../../../model/chats";
+import { clearSent, isBlank, useDraft } from "../../../model/drafts";
+import { useModels } from "../../../model/models";
+import { projectFolder, useOverview } from "../../../model/overview";
+import { goToWorkspace } from "../../../model/place";
+import { PromptBox } from "../prompt/PromptBox";
+import { StartAutopilot } from "../team/StartAutopilot";
+import { TrustPrompt } from "../trust/TrustPrompt";
+import styles from "./home.module.css";
+import { text } from "./messages";
+
+export function Home({ project }: { project: Project }) {
+  const task = useDraft(project.id);
+  const folder = useOverview((overview) => projectFolder(overview, project.id));
+  const [settings, setSettings] = useState<ChatSettings>({});
+  const input = useRef<HTMLTextAreaElement>(null);
+  const start = useAction(async (inPlace: boolean) => {
+    const { workspace, chat } = await call("task.start", {
+      project: project.id,
+      ...task,
+      inPlace,
+      settings,
+    });
+    clearSent(project.id, task);
+    showChat(workspace.id, chat);
+    goToWorkspace(workspace);
+  });
+  const defaultModel = useModels().data?.default;
+  const dropLackOfModel = useEffectEvent(() => start.error?.code === "noModel" && start.reset());
+  useEffect(() => {
+    if (defaultModel) dropLackOfModel();
+  }, [defaultModel]);
+  const ready = !isBlank(task) && !start.isPending;
+  const again = () => (ready ? start.mutate(start.variables ?? false) : start.reset());
+  return (
+    <div className={styles.home}>
+      <div>
+        <h1>{text.heading(project.name)}</h1>
+        <PromptBox
+          label={text.task}
+          placeholder={text.placeholder}
+          rows={3}
+          beginsChat
+          inputRef={input}
+          scope={project.id}
+          workspace={folder?.id}
+          onSubmit={() => ready && start.mutate(false)}
+          settings={
+            <ChatControls
+              settings={settings}
+              onChange={(change) => setSettings({ ...settings, ...change })}
+            />
+          }
+        >
+          <Tooltip label={text.inPlaceHint}>
+            <Button
+              disabled={!ready}
+              busy={start.isPending && start.variables}
+              onClick={() => start.mutate(true)}
+            >
+              {text.inPlace}
+            </Button>
+          </Tooltip>
+          <Slot views={contributed("taskStarters")} props={{ project, settings }} />
+          <Button
+            variant="primary"
+            icon={ArrowRight}
+            disabled={!ready}
+            busy={start.isPending && !start.variables}
+            onClick={() => start.mutate(false)}
+          >
+            {text.start}
+          </Button>
+        </PromptBox>
+        <Slot
+          views={contributed("promptPresets")}
+          props={{ project, onChosen: () => input.current?.focus() }}
+        />
+        <StartAutopilot project={project.id} settings={settings} />
+        {start.error && (
+          <FailureNotice failure={start.error} project={project.id} onRetry={again} />
+        )}
+        {folder && <TrustPrompt workspace={folder} />}
+        <p className={styles.hint}>{text.hint}</p>
+        <Slot views={contributed("home")} props={{ project }} />
+      </div>
+    </div>
+  );
+}

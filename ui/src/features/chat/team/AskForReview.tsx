@@ -1,0 +1,74 @@
+import { ScanEye } from "lucide-react";
+import { useEffect } from "react";
+import { Button } from "../../../base/components/Button";
+import { Spinner } from "../../../base/components/Spinner";
+import { Tooltip } from "../../../base/components/Tooltip";
+import { useAction } from "../../../base/components/useAction";
+import { reportFailure, toast } from "../../../base/feedback/toasts";
+import { call } from "../../../host/client/calls";
+import type { ChatSummary, WorkspaceId } from "../../../host/generated";
+import { adopt, chatOnShow, isWorking, openChat } from "../../../model/chats";
+import { useOverview } from "../../../model/overview";
+import { isReviewer } from "./family";
+import { text } from "./messages";
+import styles from "./team.module.css";
+
+export async function askForReview(workspace: WorkspaceId): Promise<ChatSummary> {
+  const chat = chatOnShow(useOverview.getState(), workspace)?.id;
+  const reviewer = await call("review.ask", { workspace, chat });
+  adopt(reviewer);
+  return reviewer;
+}
+
+export function AskForReview({ workspace }: { workspace: WorkspaceId }) {
+  const reviewer = useOverview(({ chats }) =>
+    Object.values(chats).find(
+      (it) => it.workspace === workspace && isReviewer(it) && isWorking(it),
+    ),
+  );
+  const ask = useAction(() => askForReview(workspace).catch(reportFailure));
+  const label = reviewer ? text.reviewing : text.askForReview;
+  return (
+    <Tooltip label={reviewer ? text.openTranscript : text.askHint}>
+      <Button
+        className={styles.ask}
+        aria-label={label}
+        icon={reviewer ? undefined : ScanEye}
+        busy={!reviewer && ask.isPending}
+        onClick={() => (reviewer ? openChat(reviewer) : ask.mutate())}
+      >
+        {reviewer && <Spinner />}
+        <span data-label>{label}</span>
+      </Button>
+    </Tooltip>
+  );
+}
+
+async function tellOfVerdict(reviewer: ChatSummary): Promise<void> {
+  const comments = await call("review.comments", { workspace: reviewer.workspace });
+  const count = comments.filter((comment) => comment.reviewer === reviewer.id).length;
+  const failed = reviewer.state.kind === "resting" && reviewer.state.last !== "succeeded";
+  toast({
+    message: failed ? text.reviewUnfinished : text.reviewed(count),
+    action: { label: text.openTranscript, run: () => openChat(reviewer) },
+  });
+}
+
+/** A review that finds nothing would otherwise end without a sign. Autopilot reports its own. */
+export function FollowReviewers() {
+  useEffect(
+    () =>
+      useOverview.subscribe(({ chats }, before) => {
+        if (chats === before.chats) return;
+        for (const chat of Object.values(chats).filter(isReviewer)) {
+          const was = before.chats[chat.id];
+          const stage = chat.parent && chats[chat.parent.chat]?.autopilot?.stage;
+          const flown = stage && stage.kind !== "ended";
+          if (was && isWorking(was) && !isWorking(chat) && !flown)
+            tellOfVerdict(chat).catch(reportFailure);
+        }
+      }),
+    [],
+  );
+  return null;
+}

@@ -1,0 +1,71 @@
+import {
+  ChevronRight,
+  CircleCheck,
+  CirclePause,
+  CircleX,
+  MessageCircleQuestion,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { Elapsed } from "../../../base/components/Clock";
+import { Spinner } from "../../../base/components/Spinner";
+import { money } from "../../../base/i18n/format";
+import type { ChatId, ChatSummary } from "../../../host/generated";
+import { openChat } from "../../../model/chats";
+import { useChildren } from "./family";
+import { text } from "./messages";
+import styles from "./team.module.css";
+
+const icons = {
+  asking: MessageCircleQuestion,
+  succeeded: CircleCheck,
+  failed: CircleX,
+  aborted: CirclePause,
+  interrupted: CirclePause,
+};
+
+/** A child in one line, which opens its transcript. */
+export function Child({ chat }: { chat: ChatSummary }) {
+  const { state, cost, parent } = chat;
+  const standing = state.kind === "resting" ? (state.last ?? "waiting") : state.kind;
+  const Icon = standing === "working" || standing === "waiting" ? undefined : icons[standing];
+  const facts = [parent && text.ties[parent.tie], text.standings[standing], cost && money(cost)];
+  return (
+    <button
+      type="button"
+      className={styles.child}
+      data-standing={standing}
+      title={text.openTranscript}
+      onClick={() => openChat(chat)}
+    >
+      {Icon ? <Icon aria-hidden /> : <Spinner />}
+      <strong>{chat.role}</strong>
+      <span className="truncate">
+        {parent?.tie === "review" ? text.reviewOfChanges : chat.title}
+      </span>
+      <span className={styles.facts}>
+        {facts.filter(Boolean).join(" · ")}
+        {state.kind === "working" && (
+          <>
+            {" · "}
+            <Elapsed since={state.since} />
+          </>
+        )}
+      </span>
+      <ChevronRight aria-hidden />
+    </button>
+  );
+}
+
+/** A `subagent` call. One that started no child, or whose child is gone, shows as any other. */
+export function Delegation(props: { chat: ChatId; seq: number; call: string; usual: ReactNode }) {
+  const { chat, seq, call } = props;
+  const child = useChildren(chat).find(
+    ({ parent }) => parent?.call?.seq === seq && parent.call.id === call,
+  );
+  if (!child) return props.usual;
+  return (
+    <div className={styles.card}>
+      <Child chat={child} />
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import { splitPath } from "../../../base/i18n/format";
+import type { FileChange, FileStatus, RelPath } from "../../../host/generated";
+
+/** Each changed file's status. A folder that holds one has `inside`. */
+export function marksOf(changes: FileChange[]): Map<RelPath, FileStatus | "inside"> {
+  const marks = new Map<RelPath, FileStatus | "inside">();
+  for (const { path, status } of changes) {
+    marks.set(path, status);
+    for (const folder of foldersAbove(path)) marks.set(folder, "inside");
+  }
+  return marks;
+}
+
+export function foldersAbove(path: RelPath): RelPath[] {
+  const { folder } = splitPath(path);
+  return folder ? [...foldersAbove(folder), folder] : [];
+}

@@ -1,0 +1,63 @@
+// What the viewer asks the host. A change elsewhere in the workspace sends none of it again.
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { painted } from "../../../base/async/pause";
+import type { Failure } from "../../../base/feedback/failure";
+import { call, type Params, type Result } from "../../../host/client/calls";
+import { filesOf, queries } from "../../../host/client/queries";
+import type { AtPath, FileContent, Highlighted } from "../../../host/generated";
+
+/** `cut` marks the first lines of a text whose rest is on its way. */
+export type Shown = FileContent & { cut?: boolean };
+export type ShownText = Extract<Shown, { kind: "text" }>;
+
+/** `opensAtTop` is asked at the first read. If so, the first lines of a long text come ahead. */
+export function fileAt(at: AtPath, opensAtTop = () => false) {
+  const queryKey = [filesOf(at.workspace), "file.read", at];
+  return queryOptions<Shown, Failure>({
+    queryKey,
+    async queryFn() {
+      const known = queries.getQueryData<Shown>(queryKey);
+      if (known?.kind === "text" && !known.cut) {
+        if ((await call("file.version", at)).version === known.version) return known;
+      } else if (!known && opensAtTop()) {
+        const { content, cut } = await call("file.opening", at);
+        if (!cut) return content;
+        queries.setQueryData<Shown>(queryKey, { ...content, cut });
+        await painted();
+      }
+      return call("file.read", at);
+    },
+  });
+}
+
+/** Only a new version of the text outdates these. Until then the last answer stays on show. */
+export function ofVersion<M extends "file.highlight" | "file.outline" | "file.preview">(
+  version: string,
+  method: M,
+  params: Params<M>,
+) {
+  return queryOptions<Result<M>, Failure>({
+    queryKey: ["version", version, method, params],
+    queryFn: () => call(method, params),
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+    structuralSharing: false,
+    placeholderData: keepPreviousData,
+  });
+}
+
+/** A longer text gets rough colours for what is in view, while the whole is parsed. */
+const SHORT_TEXT = 40_000;
+const ROUGH_STEP = 100;
+
+export function useColours(at: AtPath, { text, version, cut }: ShownText, topLine: number) {
+  const fits = (colours?: Highlighted) => colours?.version === version && colours.runs.length > 0;
+  const long = cut || text.length > SHORT_TEXT;
+  const whole = useQuery({ ...ofVersion(version, "file.highlight", at), enabled: !cut }).data;
+  const near = Math.round(topLine / ROUGH_STEP) * ROUGH_STEP;
+  const rough = useQuery({
+    ...ofVersion(version, "file.highlight", { ...at, near }),
+    enabled: long && !fits(whole),
+  }).data;
+  return [whole, rough].find(fits);
+}

@@ -1,0 +1,81 @@
+// The commits that a landing involves: the task's own, and those that it started from.
+import * as z from "zod/mini";
+import { Segments } from "../../../base/components/Segments";
+import { ShortList } from "../../../base/components/ShortList";
+import type { InWorkspace } from "../../../extension/slots";
+import type { CarriedCommit, LandingPlan } from "../../../host/generated";
+import { remembered } from "../../../model/remembered";
+import { useSettled } from "../../../model/settled";
+import styles from "./commits.module.css";
+import { text } from "./messages";
+import { usePlan } from "./plan";
+
+/** For each project. */
+export const commitStyle = remembered("landing.commits", z.enum(["squash", "keep"]), "squash");
+
+/** Squash or Keep, unless other people's commits leave no choice. */
+export function CommitChoice({ workspace, plan }: InWorkspace & { plan: LandingPlan }) {
+  const style = commitStyle.useValue(workspace.project);
+  if (plan.othersCommits > 0) {
+    return <p className={styles.choice}>{text.othersCommits(plan.othersCommits)}</p>;
+  }
+  if (plan.commits === 0) return null;
+  return (
+    <div className={styles.choice}>
+      {text.ownCommits(plan.commits)}
+      <Segments
+        label={text.commits}
+        value={style}
+        options={[
+          { value: "squash", label: text.squash },
+          { value: "keep", label: text.keep },
+        ]}
+        onChange={(chosen) => commitStyle.set(chosen, workspace.project)}
+      />
+    </div>
+  );
+}
+
+function CommitLine({ commit, subject, author, upstream }: CarriedCommit) {
+  return (
+    <div className={styles.commit}>
+      <code>{commit.slice(0, 7)}</code>
+      <bdi className="truncate" title={subject}>
+        {subject}
+      </bdi>
+      <bdi className="truncate">{author}</bdi>
+      {upstream && <span className={styles.upstream}>{text.onRemote}</span>}
+    </div>
+  );
+}
+
+export function Carried({ commits }: { commits: CarriedCommit[] }) {
+  if (commits.length === 0) return null;
+  return (
+    <ShortList heading={text.carried(commits.length)} rows={commits} keyOf={byId} maxRows={3}>
+      {(commit) => <CommitLine {...commit} />}
+    </ShortList>
+  );
+}
+
+const byId = ({ commit }: CarriedCommit) => commit;
+
+/** For the review: the commits that would land unread, being in neither its diff nor the remote. */
+export function CarriedNote({ workspace }: InWorkspace) {
+  const wanted = useSettled(workspace.id) && workspace.kind !== "default";
+  const { data: plan, isPlaceholderData } = usePlan(workspace.id, undefined, wanted);
+  const commits = plan?.carried.filter(({ upstream }) => !upstream) ?? [];
+  if (commits.length === 0 || isPlaceholderData) return null;
+  return (
+    <div className={styles.note} role="note">
+      <ShortList
+        heading={text.carriedUnread(commits.length)}
+        rows={commits}
+        keyOf={byId}
+        maxRows={3}
+      >
+        {(commit) => <CommitLine {...commit} />}
+      </ShortList>
+    </div>
+  );
+}

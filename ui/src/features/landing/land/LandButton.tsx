@@ -1,0 +1,73 @@
+import { GitMerge, Undo2 } from "lucide-react";
+import { useEffect } from "react";
+import { Button } from "../../../base/components/Button";
+import { Spinner } from "../../../base/components/Spinner";
+import { Tooltip } from "../../../base/components/Tooltip";
+import { useAction } from "../../../base/components/useAction";
+import { reportFailure } from "../../../base/feedback/toasts";
+import { useKeys } from "../../../extension/keyBindings";
+import type { InWorkspace } from "../../../extension/slots";
+import { useChanges } from "../../../model/changes";
+import { useOverview } from "../../../model/overview";
+import { useSignals } from "../../../model/signals";
+import { askToLand, closeDialog, useAsked, useAttempts } from "./attempts";
+import { LandDialog } from "./LandDialog";
+import { text } from "./messages";
+import { Outcome } from "./Outcome";
+import { undoLanding } from "./undoLanding";
+
+export function LandButton({ workspace }: InWorkspace) {
+  const { id } = workspace;
+  const { data: changes } = useChanges(id);
+  const standing = useOverview(({ workspaces }) => workspaces[id]?.standing.kind);
+  const working = standing === "working" || standing === "asking";
+  const asked = useAsked() === id;
+  const attempt = useAttempts((all) => all[id]);
+  const canUndo = useSignals(id)?.lastLanding?.state === "landed" && standing === "landed";
+  const undo = useAction(() => undoLanding(workspace).catch(reportFailure));
+  const keys = useKeys();
+  useEffect(() => () => closeDialog(id), [id]);
+  if (workspace.kind === "default") return null;
+  const hasWork = Boolean(changes?.files.length);
+  const onClose = () => closeDialog(id);
+  return (
+    <>
+      {canUndo && !hasWork ? (
+        <Button icon={Undo2} once busy={undo.isPending} onClick={() => undo.mutate()}>
+          {text.undo}
+        </Button>
+      ) : (
+        <Tooltip label={text.command} keys={keys("workspace.land")}>
+          <Button
+            variant={hasWork && !working ? "primary" : "plain"}
+            icon={attempt?.pending ? undefined : GitMerge}
+            once
+            disabled={!hasWork && !attempt}
+            onClick={() => askToLand(id)}
+          >
+            {attempt?.pending && <Spinner />}
+            {text.land}
+          </Button>
+        </Tooltip>
+      )}
+      {asked && attempt?.ending && (
+        <Outcome
+          workspace={workspace}
+          target={attempt.target}
+          ending={attempt.ending}
+          wish={attempt.wish}
+          onClose={onClose}
+        />
+      )}
+      {asked && !attempt?.ending && changes && (
+        <LandDialog
+          workspace={workspace}
+          shown={changes}
+          working={working}
+          attempt={attempt}
+          onClose={onClose}
+        />
+      )}
+    </>
+  );
+}

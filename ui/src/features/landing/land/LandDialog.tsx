@@ -1,0 +1,121 @@
+import { GitMerge, GitPullRequest } from "lucide-react";
+import { useState } from "react";
+import { Button } from "../../../base/components/Button";
+import { Dialog, DialogActions } from "../../../base/components/Dialog";
+import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
+import { Field, TextArea } from "../../../base/components/Field";
+import { ShortList } from "../../../base/components/ShortList";
+import { byTouch } from "../../../base/platform/where";
+import type { InWorkspace } from "../../../extension/slots";
+import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
+import { isSettled } from "../../../extension/views/signals/marks";
+import type { Changes } from "../../../host/generated";
+import { useSignals } from "../../../model/signals";
+import { type Attempt, attempt } from "./attempts";
+import { Carried, CommitChoice, commitStyle } from "./Commits";
+import { text } from "./messages";
+import { Progress, Prospects } from "./Progress";
+import { SettingsProblems } from "./SettingsProblems";
+import { TargetField } from "./TargetField";
+import { unsentMessage, useMessage } from "./useMessage";
+import { useTarget } from "./useTarget";
+
+const caretToEnd = (area: HTMLTextAreaElement | null) =>
+  area?.setSelectionRange(area.value.length, area.value.length);
+
+interface Props extends InWorkspace {
+  shown: Changes;
+  working: boolean;
+  attempt?: Attempt;
+  onClose(): void;
+}
+
+export function LandDialog(props: Props) {
+  const { workspace, onClose } = props;
+  const { wish, failure } = props.attempt ?? {};
+  // What was on show when the person asked, however the files change afterwards.
+  const [{ snapshot, base, files: reviewed }] = useState(props.shown);
+  // Task specs are reviewed, but never land.
+  const files = reviewed.filter(({ path }) => !path.startsWith(".signalbox/context/"));
+  const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
+  const target = useTarget(workspace.id, wish?.onto);
+  const request = useSignals(workspace.id)?.request;
+  const style = commitStyle.useValue(workspace.project);
+  if (props.attempt?.pending) {
+    const title = wish?.pushes ? text.pushing : text.landing(props.attempt.target);
+    return (
+      <Dialog title={title} onClose={onClose}>
+        <Progress workspace={workspace} onClose={onClose} />
+      </Dialog>
+    );
+  }
+  const { branch, onto } = target;
+  const plan = target.query.data;
+  const ready = message.trim() !== "" && target.isConfirmed;
+  const keepCommits = Boolean(plan?.othersCommits) || (style === "keep" && Boolean(plan?.commits));
+  function submit(pushes: boolean) {
+    if (!ready || !branch) return;
+    void attempt(workspace, branch, { snapshot, base, message, onto, keepCommits, pushes });
+  }
+  const hint = drafting
+    ? text.drafting
+    : undrafted
+      ? text.undrafted
+      : text.messageHint(keepCommits);
+  return (
+    <Dialog title={text.title} onClose={onClose}>
+      {failure && <ErrorNotice failure={failure} />}
+      {props.working && <Notice tone="warning" message={text.working} hint={text.workingHint} />}
+      <SettingsProblems workspace={workspace} problems={plan?.problems ?? []} />
+      <Field label={text.message} hint={hint}>
+        {(control) => (
+          <TextArea
+            {...control}
+            rows={3}
+            autoFocus={!byTouch}
+            value={message}
+            ref={caretToEnd}
+            onChange={(event) => unsentMessage.set(event.target.value, workspace.id)}
+            onKeyDown={(event) =>
+              event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit(false)
+            }
+          />
+        )}
+      </Field>
+      <TargetField workspace={workspace} target={target} />
+      {plan && <CommitChoice workspace={workspace} plan={plan} />}
+      {plan && branch && <Carried commits={plan.carried} />}
+      <ShortList
+        heading={
+          <>
+            {text.summary(files.length)}
+            <LineCounts {...totals(files)} />
+          </>
+        }
+        rows={files}
+        keyOf={(file) => file.path}
+        maxRows={5}
+      >
+        {(file) => <FileLabel file={file} />}
+      </ShortList>
+      <Prospects workspace={workspace} plan={plan} />
+      <DialogActions sticky>
+        <Button onClick={onClose}>{text.cancel}</Button>
+        {plan?.canPush && (
+          <Button icon={GitPullRequest} once disabled={!ready} onClick={() => submit(true)}>
+            {request && !isSettled(request) ? text.pushAgain : text.push}
+          </Button>
+        )}
+        <Button
+          variant="primary"
+          icon={GitMerge}
+          once
+          disabled={!ready}
+          onClick={() => submit(false)}
+        >
+          <span className="truncate">{branch ? text.landOn(branch) : text.land}</span>
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

@@ -1,0 +1,79 @@
+// Landings and pushes. They outlive their dialog, since a check can take minutes.
+import { create } from "zustand";
+import { type Failure, failureOf } from "../../../base/feedback/failure";
+import { reportFailure, toast } from "../../../base/feedback/toasts";
+import { openInBrowser } from "../../../base/platform/desktop";
+import { call } from "../../../host/client/calls";
+import { filesOf, refresh } from "../../../host/client/queries";
+import type { Land, Landing, Pushing, Workspace, WorkspaceId } from "../../../host/generated";
+import { goToWorkspace } from "../../../model/place";
+import { text } from "./messages";
+import { unsentMessage } from "./useMessage";
+
+export type Wish = Omit<Land, "workspace"> & { pushes: boolean };
+export type Ending = Landing | Extract<Pushing, { kind: "pushed" }>;
+
+export interface Attempt {
+  /** The branch that it lands on, or updates from. */
+  target: string;
+  /** None for an update from the base. */
+  wish?: Wish;
+  pending?: boolean;
+  ending?: Ending;
+  failure?: Failure;
+}
+
+export const useAttempts = create<Record<WorkspaceId, Attempt | undefined>>(() => ({}));
+/** The workspace whose dialog is open. */
+export const useAsked = create<WorkspaceId | null>(() => null);
+
+export const askToLand = (workspace: WorkspaceId) => useAsked.setState(workspace);
+
+export function closeDialog(workspace: WorkspaceId): void {
+  if (useAsked.getState() !== workspace) return;
+  useAsked.setState(null);
+  if (!useAttempts.getState()[workspace]?.pending) useAttempts.setState({ [workspace]: undefined });
+}
+
+async function perform(workspace: WorkspaceId, { pushes, ...wish }: Wish): Promise<Ending> {
+  if (!pushes) return call("workspace.land", { workspace, ...wish });
+  const { snapshot, base, message, leaveSkipped, onto } = wish;
+  // A push goes by the workspace's base.
+  if (onto) await call("workspace.retarget", { workspace, base: onto });
+  const pushing = await call("workspace.push", {
+    workspace,
+    snapshot,
+    base,
+    message,
+    leaveSkipped,
+  });
+  if (pushing.kind === "refused") return pushing.why;
+  if (pushing.page && !pushing.problem) openInBrowser(pushing.page).catch(reportFailure);
+  return pushing;
+}
+
+export async function attempt(workspace: Workspace, target: string, wish: Wish): Promise<void> {
+  const { id } = workspace;
+  if (useAttempts.getState()[id]?.pending) return;
+  useAttempts.setState({ [id]: { target, wish, pending: true } });
+  const ended: Attempt = await perform(id, wish).then(
+    (ending) => ({ target, wish, ending }),
+    (thrown) => ({ target, wish, failure: failureOf(thrown) }),
+  );
+  const done = ended.ending?.kind === "landed" || ended.ending?.kind === "pushed";
+  const watched = useAsked.getState() === id;
+  if (done) unsentMessage.set(null, id);
+  useAttempts.setState({ [id]: done && !watched ? undefined : ended });
+  refresh(filesOf(id));
+  if (watched) return;
+  function show() {
+    useAttempts.setState({ [id]: ended });
+    goToWorkspace(workspace);
+    askToLand(id);
+  }
+  toast({
+    message: text.ended(workspace.title, wish.pushes, done),
+    failed: !done,
+    action: { label: text.show, run: show },
+  });
+}

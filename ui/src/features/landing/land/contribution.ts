@@ -1,0 +1,55 @@
+import { ArrowDownToLine, GitMerge, Undo2 } from "lucide-react";
+import { reportFailure } from "../../../base/feedback/toasts";
+import type { Contribution } from "../../../extension/slots";
+import type { Workspace } from "../../../host/generated";
+import { signalsOf } from "../../../model/signals";
+import { askToLand } from "./attempts";
+import { Collisions } from "./Collisions";
+import { CarriedNote } from "./Commits";
+import { LandButton } from "./LandButton";
+import { text } from "./messages";
+import { FollowRequests, RequestButton } from "./Request";
+import { RetargetDialog } from "./RetargetDialog";
+import { undoLanding } from "./undoLanding";
+import { updateFromBase } from "./update";
+
+const hasBase = (workspace?: Workspace): workspace is Workspace =>
+  workspace?.state === "present" && workspace.kind !== "default";
+
+export default {
+  reviewNotes: [{ id: "carried", order: 10, View: CarriedNote }],
+  topBar: [
+    { id: "collisions", order: 40, View: Collisions },
+    { id: "request", order: 50, View: RequestButton },
+    { id: "land", order: 90, View: LandButton },
+  ],
+  overlays: [
+    { id: "requests", order: 11, View: FollowRequests },
+    { id: "retarget", order: 71, View: RetargetDialog },
+  ],
+  commands: [
+    {
+      id: "workspace.land",
+      title: text.command,
+      icon: GitMerge,
+      keys: "$mod+Shift+L",
+      at: ({ workspace }) => hasBase(workspace) && (() => askToLand(workspace.id)),
+    },
+    {
+      id: "workspace.update",
+      title: text.updateCommand,
+      icon: ArrowDownToLine,
+      at: ({ workspace }) =>
+        hasBase(workspace) && (() => updateFromBase(workspace).catch(reportFailure)),
+    },
+    {
+      id: "landing.undo",
+      title: text.undoCommand,
+      icon: Undo2,
+      at: ({ workspace }) =>
+        hasBase(workspace) &&
+        Boolean(signalsOf(workspace.id)?.lastLanding) &&
+        (() => undoLanding(workspace).catch(reportFailure)),
+    },
+  ],
+} satisfies Contribution;

@@ -1,0 +1,131 @@
+import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { Answered } from "../../../base/components/Answered";
+import { Button } from "../../../base/components/Button";
+import { ErrorNotice } from "../../../base/components/ErrorNotice";
+import { Field, TextArea } from "../../../base/components/Field";
+import { Problems } from "../../../base/components/Problems";
+import { Select } from "../../../base/components/Select";
+import { useAction } from "../../../base/components/useAction";
+import { toast } from "../../../base/feedback/toasts";
+import { call } from "../../../host/client/calls";
+import { asking, filesOf, refresh } from "../../../host/client/queries";
+import type { AfterTurn, Project, Script, SettingsPage, Suggestion } from "../../../host/generated";
+import { usePlace } from "../../../model/place";
+import { text } from "./messages";
+import { SCRIPTS } from "./scripts";
+import styles from "./scripts.module.css";
+
+export function ProjectSettings() {
+  const { project } = usePlace();
+  return project ? <Loaded key={project.id} project={project} /> : <p>{text.noProject}</p>;
+}
+
+function Loaded({ project }: { project: Project }) {
+  // Never from the cache: the form starts from the files as they are now.
+  const page = asking("fixed", "project.settings", { project: project.id });
+  return (
+    <Answered query={useQuery({ ...page, gcTime: 0 })}>
+      {(loaded) => <Form project={project} {...loaded} />}
+    </Answered>
+  );
+}
+
+const MEND_ROUNDS = [0, 1, 2, 3, 4, 5];
+const choiceOf = ({ check, mendRounds }: AfterTurn) => (check ? String(mendRounds) : "off");
+
+function Form({ project, suggestions, problems, ...page }: SettingsPage & { project: Project }) {
+  const { workspace } = usePlace();
+  const [settings, setSettings] = useState(page.settings);
+  const save = useAction(async () => {
+    await call("project.saveSettings", { project: project.id, settings });
+    if (workspace) refresh(filesOf(workspace.id));
+    toast({ message: text.saved });
+  });
+  const lines = settings.include.split("\n").filter(Boolean);
+  const field = (name: "include" | "cache" | Script, offers: Suggestion[]) => (
+    <div key={name} className={styles.setting}>
+      <Field label={text.labels[name]} hint={text.hints[name]}>
+        {(control) => (
+          <TextArea
+            {...control}
+            rows={Math.min((settings[name] ?? "").split("\n").length, 8)}
+            spellCheck={false}
+            value={settings[name] ?? ""}
+            onChange={(event) => setSettings({ ...settings, [name]: event.target.value })}
+          />
+        )}
+      </Field>
+      <div className={styles.offers}>
+        {offers.map(({ value, source }) => (
+          <Button
+            key={value}
+            icon={Plus}
+            title={text.suggestedBy(source)}
+            onClick={() => {
+              const next = name === "include" ? [...lines, value].join("\n") : value;
+              setSettings({ ...settings, [name]: next });
+            }}
+          >
+            <code className="truncate">{value}</code>
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+  return (
+    <>
+      <p className={styles.about}>{text.about(project.name)}</p>
+      <Problems problems={problems} />
+      {SCRIPTS.map((script) =>
+        field(
+          script,
+          suggestions.filter((each) => each.script === script && settings[script] === ""),
+        ),
+      )}
+      {field(
+        "include",
+        suggestions.filter((each) => each.script === null && !lines.includes(each.value)),
+      )}
+      {field("cache", [])}
+      <Field label={text.afterTurn} hint={text.afterTurnHint}>
+        {(control) => (
+          <Select
+            {...control}
+            value={choiceOf(settings.afterTurn)}
+            options={[
+              { value: "off", label: text.doNothing },
+              ...MEND_ROUNDS.map((rounds) => ({ value: `${rounds}`, label: text.mend(rounds) })),
+            ]}
+            onChange={(choice) => {
+              const afterTurn = { check: choice !== "off", mendRounds: Number(choice) || 0 };
+              setSettings({ ...settings, afterTurn });
+            }}
+          />
+        )}
+      </Field>
+      <Field label={text.drift}>
+        {(control) => (
+          <Select
+            {...control}
+            value={settings.requireFreshSpecs ? "stop" : "warn"}
+            options={[
+              { value: "warn", label: text.driftWarns },
+              { value: "stop", label: text.driftStops },
+            ]}
+            onChange={(choice) =>
+              setSettings({ ...settings, requireFreshSpecs: choice === "stop" })
+            }
+          />
+        )}
+      </Field>
+      <div className={styles.save}>
+        {save.error && <ErrorNotice failure={save.error} />}
+        <Button variant="primary" busy={save.isPending} onClick={() => save.mutate()}>
+          {text.save}
+        </Button>
+      </div>
+    </>
+  );
+}

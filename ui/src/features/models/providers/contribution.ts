@@ -1,0 +1,18 @@
+import { Cpu } from "lucide-react";
+import type { Contribution } from "../../../extension/slots";
+import { FirstModel } from "./FirstModel";
+import { openModelSettings } from "./list";
+import { ModelControls } from "./ModelControls";
+import { MODEL_ERRORS, ModelError } from "./ModelError";
+import { ModelSettings } from "./ModelSettings";
+import { text } from "./messages";
+
+export default {
+  composerControls: [{ id: "model", order: 10, View: ModelControls }],
+  failureViews: [{ codes: MODEL_ERRORS, View: ModelError }],
+  settings: [{ id: "models", order: 10, title: text.models, icon: Cpu, View: ModelSettings }],
+  home: [{ id: "firstModel", order: 10, View: FirstModel }],
+  commands: [
+    { id: "model.connect", title: text.connectModel, icon: Cpu, at: () => openModelSettings },
+  ],
+} satisfies Contribution;

@@ -1,0 +1,133 @@
+import { counted, translated } from "../../../base/i18n/catalogue";
+
+const english = {
+  models: "Models",
+  model: "Model",
+  cancel: "Cancel",
+  done: "Done",
+
+  chooseModel: "Choose a model",
+  searchModels: "Search models",
+  searchOrName: "Search, or type any model's name…",
+  noModelFound: "No model matches.",
+  chosen: "Chosen",
+  modelIs: (name: string) => `Model: ${name}`,
+  moreModels: (count: number) => `${count} more; type to find them`,
+  unlisted: "Not listed",
+  chooseUnlisted: (id: string) => `Use ${id}`,
+  columns: "Context, and price for a million tokens in / out",
+  priceUnknown: "Price unknown",
+  noCharge: "No token price",
+  modelSettings: "Model settings",
+  effortIs: (effort: string) => `Effort: ${effort}`,
+  efforts: {
+    unset: "Default effort",
+    off: "No thinking",
+    low: "Low",
+    medium: "Medium",
+    high: "High",
+    max: "Max",
+  },
+
+  connectModel: "Connect a model",
+  changeModel: "Change model",
+  openSettings: "Open settings",
+
+  defaultModel: "Default model",
+  defaultHint: "New chats start with it.",
+  providers: "Providers",
+  modelCount: (count: number) => counted(count, "model"),
+  needsKey: "Needs a key",
+  failing: "Not working",
+  noKey: "No key",
+  variableUnset: (variable: string) => `${variable} is not set`,
+  keyFromVariable: (variable: string) => `Key from ${variable}`,
+  keyFromKeychain: "Key from the keychain",
+  test: "Test",
+  testHint: "Sends one tiny request",
+  answered: (model: string, millis: number) =>
+    `${model} answered in ${millis.toLocaleString("en")} ms.`,
+  manage: (name: string) => `Manage ${name}`,
+  setKey: "Set key",
+  replaceKey: "Replace key",
+  removeKey: "Remove key",
+  remove: "Remove provider",
+  sure: {
+    remove: (name: string) => `Remove ${name}?`,
+    removeKey: (name: string) => `Remove the key for ${name}?`,
+  },
+  lost: {
+    remove: "Its table in config.toml and its stored key are deleted. Chats stay.",
+    removeKey: "It is deleted from the keychain, and cannot be brought back.",
+  },
+
+  addProvider: "Add a provider",
+  firstHint: "Everything but chat works without one.",
+  kind: "Kind of provider",
+  ways: { cloud: "Cloud", local: "Local", custom: "Custom" },
+  provider: "Provider",
+  allHaveKeys: "Every provider in the catalogue has a key.",
+  keyFor: (name: string) => `API key for ${name}`,
+  keyKept: (variable: string | null) =>
+    `Kept in your system's keychain.${variable ? ` Or set ${variable} in your shell.` : ""}`,
+  saveKey: "Save key",
+  keySaved: (name: string) => `The key for ${name} is in the keychain.`,
+  outranked: (variable: string) => `While ${variable} is set, that key is used instead.`,
+  setVariable: (variable: string) =>
+    `Signalbox never keeps a key as plain text. Set ${variable} in your shell's profile, then restart Signalbox.`,
+  nameVariable:
+    "Signalbox never keeps a key as plain text. Put it in an environment variable, and name that as api_key_env in config.toml.",
+
+  detect: "Detect",
+  detectHint: "Asks these addresses for their models.",
+  noAnswer: "No answer",
+  added: "Added",
+  noneDetected: "No local server answered.",
+  noneDetectedHint: "Start one and detect again. For another address, choose Custom.",
+
+  address: "Server address",
+  api: "Protocol",
+  apis: {
+    "openai-chat": "OpenAI Chat Completions",
+    "openai-responses": "OpenAI Responses",
+    "anthropic-messages": "Anthropic Messages",
+    gemini: "Gemini",
+  },
+  key: "API key",
+  keyHint: "Kept in your system's keychain.",
+  noKeychain: "There is no keychain here to keep one in.",
+  variable: "Key variable",
+  variableHint: "Or read the key from the environment.",
+  optional: "Optional",
+  connect: "Connect",
+  nameModel: "Name a model myself",
+  name: "Provider name",
+  replaces: "Replaces the provider of this name, and takes over its stored key.",
+  use: "Use this model",
+  addOnly: "Add, and keep my default",
+  connected: (name: string) => `Connected to ${name}.`,
+  newChatsUse: (model: string) => `New chats use ${model}.`,
+  noneListed: "The server lists no models.",
+  noneListedHint: "Type the name of one that it serves.",
+
+  importPi: "Import from pi",
+  piFound: "You have a pi set-up",
+  piHint: (folder: string) => `Copy its API keys and providers from ${folder}.`,
+  imported: (names: string[]) => `Imported ${names.join(", ")}`,
+  nothingImported: "Nothing was imported",
+  skipped: (provider: string, reason: string) => `${provider}: ${reason}`,
+
+  catalogue: "Catalogue",
+  catalogueHolds: (models: number, providers: number, date: string) =>
+    `Limits and prices of ${counted(models, "model")} at ${counted(providers, "provider")}, as of ${date}.`,
+  credit: "Data from pi-ai and models.dev. Refresh downloads it from models.dev.",
+  refresh: "Refresh",
+  refreshed: "The catalogue is up to date.",
+  keptIn: (path: string) => `These settings, except keys, are in ${path}.`,
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

@@ -1,0 +1,174 @@
+import {
+  Check,
+  CircleCheck,
+  Clock,
+  MessageSquare,
+  Pencil,
+  Reply,
+  ScanEye,
+  Trash2,
+} from "lucide-react";
+import type { MouseEvent, ReactNode } from "react";
+import { Button } from "../../../base/components/Button";
+import { reportFailure, toast } from "../../../base/feedback/toasts";
+import { Markdown } from "../../../extension/views/markdown/Markdown";
+import { call } from "../../../host/client/calls";
+import type { ChatId, Comment, WorkspaceId } from "../../../host/generated";
+import { openChat } from "../../../model/chats";
+import { useOverview } from "../../../model/overview";
+import { isProposed, isUnsent } from "./answers";
+import { CommentBox, describeLines, keepFocusNear } from "./CommentBox";
+import styles from "./comments.module.css";
+import { text } from "./messages";
+import { type Surface, startWriting, useWritings } from "./writing";
+
+const icons = {
+  proposed: ScanEye,
+  draft: Pencil,
+  reopened: Pencil,
+  sent: Clock,
+  answered: MessageSquare,
+  resolved: CircleCheck,
+  closed: Check,
+  discarded: Trash2,
+};
+
+const QUOTED_LINES = 6;
+
+/** Closes a thread. A draft has nothing to close, so it is deleted. */
+export async function dismiss(workspace: WorkspaceId, comment: Comment): Promise<void> {
+  const { id } = comment;
+  await call("review.close", { workspace, id });
+  if (!isUnsent(comment) && !isProposed(comment)) return;
+  const words = comment.replies.at(-1)?.text ?? comment.text;
+  const run = () => call("review.write", { workspace, id, text: words }).catch(reportFailure);
+  toast({ message: text.deleted, action: { label: text.undo, run } });
+}
+
+/** A reviewer's draft becomes one of the person's, and goes with the next send. */
+export const keep = (workspace: WorkspaceId, { id, text: words }: Comment) =>
+  call("review.write", { workspace, id, text: words }).catch(reportFailure);
+
+function Reviewer({ chat }: { chat: ChatId }) {
+  const reviewer = useOverview(({ chats }) => chats[chat]);
+  if (!reviewer) return text.reviewer;
+  return (
+    <button type="button" className={styles.where} onClick={() => openChat(reviewer)}>
+      {text.reviewer}
+    </button>
+  );
+}
+
+export function Thread(props: {
+  workspace: WorkspaceId;
+  comment: Comment;
+  surface: Surface;
+  /** Says where it is, when it is not shown under its code. */
+  location?: ReactNode;
+}) {
+  const { workspace, comment, surface, location } = props;
+  const { id, state, quote } = comment;
+  const writing = useWritings(({ [workspace]: open }) =>
+    open?.kind === "reply" && open.id === id && open.surface === surface ? open : undefined,
+  );
+  const { reviewer, blocks } = comment;
+  const opening = { byAgent: reviewer !== null, text: comment.text, blocks, at: 0 };
+  const said = [opening, ...comment.replies];
+  const proposed = isProposed(comment);
+  const isDraft = proposed || state === "draft";
+  const unsent = proposed || isUnsent(comment);
+  const edited = unsent && writing ? said.pop() : undefined;
+  const settled = state === "resolved" || state === "closed";
+  const verb = settled ? text.reopen : text.reply;
+  const Icon = icons[state];
+  function end(event: MouseEvent) {
+    keepFocusNear(event.currentTarget);
+    dismiss(workspace, comment).catch(reportFailure);
+  }
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form
+    <div
+      role="group"
+      className={styles.thread}
+      data-state={state}
+      data-reviewed={reviewer !== null}
+      aria-label={text.thread(id)}
+    >
+      <header>
+        <strong>
+          <Icon aria-hidden />
+          {text.states[state]}
+        </strong>
+        {comment.outdated && (
+          <span className={styles.outdated} title={text.outdatedHint}>
+            {text.outdated}
+          </span>
+        )}
+        {location ?? <span className="truncate">{describeLines(comment)}</span>}
+        {!writing && (
+          <span className={styles.actions}>
+            {proposed && (
+              <Button
+                variant="quiet"
+                icon={Check}
+                onClick={(event) => {
+                  keepFocusNear(event.currentTarget);
+                  void keep(workspace, comment);
+                }}
+              >
+                {text.keep}
+              </Button>
+            )}
+            <Button
+              variant="quiet"
+              icon={unsent ? Pencil : Reply}
+              onClick={() => startWriting(workspace, { kind: "reply", surface, id })}
+            >
+              {unsent ? text.edit : verb}
+            </Button>
+            {state !== "closed" && (
+              <Button variant="quiet" icon={isDraft ? Trash2 : Check} onClick={end}>
+                {proposed ? text.drop : isDraft ? text.delete : text.close}
+              </Button>
+            )}
+          </span>
+        )}
+      </header>
+      {(comment.outdated || location) && quote.length > 0 && (
+        <pre className={styles.quote}>
+          {quote.slice(0, QUOTED_LINES).join("\n")}
+          {quote.length > QUOTED_LINES && <em>{text.moreLines(quote.length - QUOTED_LINES)}</em>}
+        </pre>
+      )}
+      {said.map((remark) => (
+        <div key={`${remark.at}${remark.text}`} className={styles.remark}>
+          <b>
+            {remark === opening && reviewer ? (
+              <Reviewer chat={reviewer} />
+            ) : remark.byAgent ? (
+              text.agent
+            ) : (
+              text.you
+            )}
+          </b>
+          {remark.byAgent ? (
+            <Markdown blocks={remark.blocks} />
+          ) : (
+            <p>{remark.text || <em>{text.reopenedSilently}</em>}</p>
+          )}
+        </div>
+      ))}
+      {writing && (
+        <CommentBox
+          workspace={workspace}
+          writing={writing}
+          initial={edited?.text}
+          placeholder={isDraft ? text.placeholder : text.replyPlaceholder}
+          verb={unsent ? text.save : verb}
+          mayBeEmpty={!isDraft}
+          save={(words) => call("review.write", { workspace, id, text: words })}
+        />
+      )}
+    </div>
+  );
+}

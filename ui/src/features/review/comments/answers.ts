@@ -1,0 +1,60 @@
+import { useEffect } from "react";
+import { reportFailure } from "../../../base/feedback/toasts";
+import { subscriptions } from "../../../host/client/calls";
+import { refresh, useAnswer } from "../../../host/client/queries";
+import type { Comment, Present, SnapshotId, WorkspaceId } from "../../../host/generated";
+import { useChanges } from "../../../model/changes";
+import type { Place } from "../../../model/place";
+
+const NONE: Comment[] = [];
+
+export const isUnsent = ({ state }: Comment) => state === "draft" || state === "reopened";
+export const isProposed = ({ state }: Comment) => state === "proposed";
+export const isAnswered = ({ state }: Comment) => state === "answered" || state === "resolved";
+
+/** The snapshot that every pane shows. */
+export function usePresent(workspace: WorkspaceId): Present | undefined {
+  const changes = useChanges(workspace).data;
+  return changes && { base: changes.base, snapshot: changes.snapshot };
+}
+
+/** Placed in the diff between `sides`, or else in the files as they are. */
+export function useComments(
+  workspace: WorkspaceId,
+  sides?: { from: SnapshotId; to: SnapshotId },
+  held?: Present,
+): Comment[] {
+  const now = usePresent(workspace);
+  const present = held ?? now;
+  const { from = present?.base, to = present?.snapshot } = sides ?? {};
+  const params = { workspace, present, from, to };
+  return useAnswer(`review:${workspace}`, "review.comments", params, !!present).data ?? NONE;
+}
+
+let marksUnderWay = 0;
+
+/** Until the last of several quick marks is stored, an answer would take the later ones off. */
+export async function whileMarking(workspace: WorkspaceId, marking: Promise<unknown>) {
+  marksUnderWay++;
+  await marking.catch(reportFailure);
+  if (--marksUnderWay === 0) refresh(`review:${workspace}`);
+}
+
+/** Keeps comments and Viewed marks current. */
+export function FollowReview({ workspace: shown }: Place) {
+  const workspace = shown?.id;
+  useEffect(() => {
+    if (!workspace) return undefined;
+    const outdate = () => marksUnderWay === 0 && refresh(`review:${workspace}`);
+    return subscriptions.follow(
+      { kind: "review", workspace },
+      {
+        start: outdate,
+        apply: (event) =>
+          event.kind === "reviewChanged" && event.workspace === workspace && outdate(),
+        fail: reportFailure,
+      },
+    );
+  }, [workspace]);
+  return null;
+}

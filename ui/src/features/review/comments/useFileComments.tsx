@@ -1,0 +1,36 @@
+import type { LineMark } from "../../../extension/slots";
+import type { AtPath } from "../../../host/generated";
+import { useComments, usePresent } from "./answers";
+import { UnderLine } from "./UnderLine";
+import { startWriting, useNewWriting } from "./writing";
+
+/** What the viewer draws under a file's lines, and what its gutter does. */
+export function useFileComments({ workspace, path }: AtPath) {
+  const comments = useComments(workspace).filter(
+    (it) => it.path === path && it.side === "new" && it.placed,
+  );
+  const snapshot = usePresent(workspace)?.snapshot;
+  const open = useNewWriting(workspace, "file");
+  const writing = open?.path === path ? open : undefined;
+  const lines = new Set([...comments, ...(writing ? [writing.lines] : [])].map((it) => it.endLine));
+  const marks = [...lines].map(
+    (line): LineMark => ({
+      key: String(line),
+      line,
+      content: (
+        <UnderLine
+          workspace={workspace}
+          surface="file"
+          comments={comments.filter(({ endLine }) => endLine === line)}
+          writing={writing?.lines.endLine === line ? writing : undefined}
+        />
+      ),
+    }),
+  );
+  function add(line: number, endLine: number): void {
+    const lines = { side: "new", line, endLine } as const;
+    const counted = { path, snapshot };
+    startWriting(workspace, { kind: "new", surface: "file", path, lines, counted });
+  }
+  return { marks, add };
+}

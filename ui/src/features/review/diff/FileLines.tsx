@@ -1,0 +1,162 @@
+import { type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { usePhone } from "../../../base/platform/usePhone";
+import { type LineRow, rowsOf, sideBySide } from "../../../extension/views/diff/rows";
+import type { Comment, ReviewFile, SnapshotId, WorkspaceId } from "../../../host/generated";
+import { UnderLine } from "../comments/UnderLine";
+import { useNewWriting } from "../comments/writing";
+import { comment, here, spotAt } from "./actions";
+import { Block, type Decor, linesIn, type Row } from "./Block";
+import styles from "./lines.module.css";
+import { indexOf, selected } from "./moves";
+import { Note } from "./Notes";
+import { type Cursor, endOf, moveTo, readerOf, scrollTo, useReader } from "./reader";
+import { split } from "./scope";
+import type { ShownDiff } from "./useDiff";
+
+const ROWS_A_BLOCK = 60;
+
+export interface FileProps {
+  workspace: WorkspaceId;
+  file: ReviewFile;
+  from: SnapshotId;
+  to: SnapshotId;
+  current: boolean;
+  comments: Comment[];
+}
+
+/** `final` says that no other lines are on their way. */
+export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }) {
+  const { workspace, file, diff, comments, final } = props;
+  const { path } = file;
+  const cut = diff.notes.find(({ kind }) => kind === "cutShort");
+  const rows = useMemo(() => rowsOf(diff.hunks, cut ? 0 : diff.length), [diff, cut]);
+  const lines = useMemo(() => rows.filter((row) => row.kind === "line"), [rows]);
+  const [wantsSplit, phone] = [split.useValue(), usePhone()];
+  const twoSided = wantsSplit && !phone && file.status !== "added" && file.status !== "deleted";
+  const blocks = useMemo(() => inBlocks(twoSided ? sideBySide(rows) : rows), [rows, twoSided]);
+  useLayoutEffect(() => {
+    const { drawn } = readerOf(workspace).getState();
+    drawn.set(path, { lines, from: diff.from, to: diff.to });
+    return () => void drawn.delete(path);
+  }, [workspace, path, lines, diff]);
+
+  const threads = useMemo(() => {
+    const byRow = new Map<LineRow | undefined, Comment[]>();
+    for (const it of comments) {
+      const row = lines[indexOf(lines, endOf(it))];
+      byRow.set(row, [...(byRow.get(row) ?? []), it]);
+    }
+    return byRow;
+  }, [comments, lines]);
+
+  const cursor = useReader(workspace, ({ cursor }) => (cursor?.path === path ? cursor : undefined));
+  const open = useNewWriting(workspace, "review");
+  const writing = open?.path === path ? open : undefined;
+  const [hovered, setHovered] = useState<Cursor["spot"]>();
+  const head = lines[indexOf(lines, cursor?.spot)];
+  const box = writing && lines[indexOf(lines, endOf(writing.lines))];
+  const chosen: Cursor | undefined =
+    writing && !cursor?.anchor
+      ? { path, spot: endOf(writing.lines), anchor: writing.lines }
+      : cursor;
+  const decor: Decor = {
+    head,
+    chosen: new Set(chosen?.anchor && selected(lines, chosen)),
+    box: box && writing && { row: box, writing },
+    // A run that is cut short is not all there to be reverted.
+    pointed: props.current && final && !cut ? (lines[indexOf(lines, hovered)] ?? head) : undefined,
+  };
+  const marked = new Set([...decor.chosen, head, box, decor.pointed]);
+
+  const ref = useRef<HTMLDivElement>(null);
+  const seek = useReader(workspace, (reader) => (cursor?.spot ? reader.seek : undefined));
+  useEffect(() => {
+    if (!seek || !(head || final)) return;
+    const target = ref.current?.querySelector("[data-cursor]") ?? ref.current;
+    if (target) scrollTo(target, head ? seek : "nearest");
+    readerOf(workspace).setState({ seek: undefined });
+  }, [workspace, seek, head, final]);
+
+  const pointer = usePointer(props, setHovered);
+  return (
+    <div ref={ref} className={styles.lines} {...pointer}>
+      {(final || writing) && (
+        <UnderLine
+          workspace={workspace}
+          surface="review"
+          comments={threads.get(undefined) ?? []}
+          writing={box ? undefined : writing}
+        />
+      )}
+      {blocks.map((block, index) => (
+        <Block
+          // biome-ignore lint/suspicious/noArrayIndexKey: a block is a place, whatever rows fall in it
+          key={index}
+          workspace={workspace}
+          file={file}
+          diff={diff}
+          rows={block.rows}
+          first={index === 0}
+          threads={threads}
+          decor={block.lines.some((row) => marked.has(row)) ? decor : undefined}
+        />
+      ))}
+      {cut && <Note note={cut} loading={diff.preview} />}
+    </div>
+  );
+}
+
+function inBlocks(all: Row[]) {
+  return Array.from({ length: Math.ceil(all.length / ROWS_A_BLOCK) }, (_, block) => {
+    const rows = all.slice(block * ROWS_A_BLOCK, (block + 1) * ROWS_A_BLOCK);
+    return { rows, lines: rows.flatMap(linesIn) };
+  });
+}
+
+/** A click on code moves the cursor. A click or a drag on the numbers starts a comment. */
+function usePointer(
+  { workspace, file: { path } }: FileProps,
+  hover: (spot: Cursor["spot"]) => void,
+) {
+  const dragging = useRef(false);
+  const last = useRef<Element | null>(null);
+  function onPointerDown(event: PointerEvent) {
+    const { target } = event;
+    if (!(target instanceof Element) || event.button !== 0 || target.closest("button")) return;
+    const spot = spotAt(target);
+    if (!spot) return;
+    const { cursor } = readerOf(workspace).getState();
+    const from = event.shiftKey && cursor?.path === path && (cursor.anchor ?? cursor.spot);
+    if (!target.matches("[data-number]")) {
+      moveTo(workspace, { path, spot });
+      return;
+    }
+    moveTo(workspace, { path, spot, anchor: from || spot });
+    dragging.current = true;
+    const held = new AbortController();
+    const release = ({ type }: Event) => {
+      held.abort();
+      dragging.current = false;
+      // A finger that goes on to scroll asks for no comment.
+      if (type === "pointercancel") return;
+      const at = here(workspace, readerOf(workspace).getState().cursor);
+      if (at) comment(at);
+    };
+    window.addEventListener("pointerup", release, { signal: held.signal });
+    window.addEventListener("pointercancel", release, { signal: held.signal });
+  }
+  function onPointerMove({ target }: PointerEvent) {
+    const line = target instanceof Element ? target.closest("[data-line]") : null;
+    if (line === last.current) return;
+    last.current = line;
+    const spot = line ? spotAt(line) : undefined;
+    hover(spot);
+    const { cursor } = readerOf(workspace).getState();
+    if (dragging.current && spot && cursor) moveTo(workspace, { ...cursor, spot });
+  }
+  function onPointerLeave() {
+    last.current = null;
+    hover(undefined);
+  }
+  return { onPointerDown, onPointerMove, onPointerLeave };
+}

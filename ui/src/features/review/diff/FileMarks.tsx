@@ -1,0 +1,25 @@
+import { Check, MessageSquare } from "lucide-react";
+import type { Viewed } from "../../../host/generated";
+import styles from "./marks.module.css";
+import { text } from "./messages";
+
+export function CommentCount({ count }: { count: number }) {
+  if (count === 0) return null;
+  return (
+    <span className={styles.commentCount} role="img" aria-label={text.comments(count)}>
+      <MessageSquare aria-hidden />
+      {count}
+    </span>
+  );
+}
+
+/** For a file's row in a list. */
+export function ViewedMark({ viewed }: { viewed: Viewed }) {
+  if (viewed === "no") return null;
+  const label = viewed === "yes" ? text.viewed : text.stale;
+  return (
+    <span className={styles.mark} data-viewed={viewed} role="img" aria-label={label} title={label}>
+      {viewed === "yes" && <Check aria-hidden />}
+    </span>
+  );
+}

@@ -1,0 +1,53 @@
+import { useState } from "react";
+import type { ChangedSymbol, RelPath, WorkspaceId } from "../../../host/generated";
+import styles from "./body.module.css";
+import { text } from "./messages";
+import { moveTo, reveal } from "./reader";
+
+const AT_FIRST = 10;
+const AT_A_TIME = 100;
+const signs = { added: "+", changed: "~", removed: "−" };
+
+/** A file's changed functions and types. Each leads to its place. */
+export function Symbols(props: {
+  workspace: WorkspaceId;
+  path: RelPath;
+  symbols: ChangedSymbol[];
+}) {
+  const { workspace, path, symbols } = props;
+  const [most, setMost] = useState(AT_FIRST);
+  if (symbols.length === 0) return null;
+  function goTo({ status, line }: ChangedSymbol) {
+    if (status === "changed") reveal(workspace, path, line, line + 2);
+    moveTo(
+      workspace,
+      { path, spot: { side: status === "removed" ? "old" : "new", line } },
+      "center",
+    );
+  }
+  return (
+    <ul className={styles.symbols} aria-label={text.symbols}>
+      {symbols.slice(0, most).map((symbol) => {
+        const { status, parent, name, line } = symbol;
+        return (
+          <li key={`${status} ${line} ${name}`}>
+            <button type="button" data-status={status} onClick={() => goTo(symbol)}>
+              <span role="img" aria-label={text.symbolStatuses[status]}>
+                {signs[status]}
+              </span>
+              {parent !== null && <small>{parent}.</small>}
+              {name}
+            </button>
+          </li>
+        );
+      })}
+      {symbols.length > most && (
+        <li>
+          <button type="button" onClick={() => setMost(most + AT_A_TIME)}>
+            {text.moreSymbols(symbols.length - most)}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}

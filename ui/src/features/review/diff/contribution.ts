@@ -1,0 +1,31 @@
+import { FileDiff } from "lucide-react";
+import type { Contribution } from "../../../extension/slots";
+import { reviewCommands } from "./commands";
+import { resumeReview } from "./jump";
+import { text } from "./messages";
+import { ReviewPane } from "./ReviewPane";
+import { ChangeCount } from "./WithChanges";
+
+export default {
+  panes: [
+    {
+      id: "review",
+      region: "centre",
+      order: 20,
+      title: text.review,
+      icon: FileDiff,
+      Badge: ChangeCount,
+      View: ReviewPane,
+    },
+  ],
+  commands: [
+    {
+      id: "review.show",
+      title: text.show,
+      icon: FileDiff,
+      keys: "$mod+2",
+      at: ({ workspace }) => workspace && (() => resumeReview(workspace.id)),
+    },
+    ...reviewCommands,
+  ],
+} satisfies Contribution;

@@ -1,0 +1,76 @@
+import {
+  FileX,
+  GitMerge,
+  History,
+  MessageSquare,
+  Scissors,
+  SquareTerminal,
+  WandSparkles,
+} from "lucide-react";
+import { Answered } from "../../../base/components/Answered";
+import { EmptyState } from "../../../base/components/EmptyState";
+import { moment } from "../../../base/i18n/format";
+import type { InWorkspace } from "../../../extension/slots";
+import type { Deed } from "../../../host/generated";
+import styles from "./history.module.css";
+import { text } from "./messages";
+import { StepButton } from "./StepButton";
+import { useSteps } from "./steps";
+
+const icons = {
+  turn: MessageSquare,
+  revert: Scissors,
+  vanished: FileX,
+  job: SquareTerminal,
+  rewrite: WandSparkles,
+  resolve: GitMerge,
+  abortMerge: GitMerge,
+};
+
+function describe(deed: Deed): string {
+  switch (deed.kind) {
+    case "turn":
+      return deed.prompt || text.untitled;
+    case "revert":
+      return deed.hunk ? text.hunkOf(deed.path) : text.changesTo(deed.path);
+    case "vanished":
+      return text.vanished;
+    case "job":
+      return text.job(deed.command);
+    case "rewrite":
+      return text.rewrittenBy[deed.by];
+    case "resolve":
+      return text.resolved(deed.path);
+    case "abortMerge":
+      return text.abortedMerge;
+  }
+}
+
+export function HistoryPane({ workspace }: InWorkspace) {
+  return (
+    <Answered query={useSteps(workspace.id)}>
+      {(steps) =>
+        steps.length === 0 ? (
+          <EmptyState icon={History} title={text.none} hint={text.noneHint} />
+        ) : (
+          <ol className={styles.steps} aria-label={text.history}>
+            {[...steps].reverse().map((step) => {
+              const Icon = icons[step.deed.kind];
+              const mark = step.deed.kind === "revert" ? text.isReverted : text.isUndone;
+              return (
+                <li key={step.id} data-undone={step.undone !== null}>
+                  <Icon aria-hidden />
+                  <p title={describe(step.deed)}>{describe(step.deed)}</p>
+                  <span className="truncate">
+                    {step.undone === null ? text.files(step.files) : mark} · {moment(step.at)}
+                  </span>
+                  <StepButton workspace={workspace.id} step={step} labels={text} />
+                </li>
+              );
+            })}
+          </ol>
+        )
+      }
+    </Answered>
+  );
+}

@@ -1,0 +1,27 @@
+import { ShieldOff, WifiOff } from "lucide-react";
+import { Button } from "../../../base/components/Button";
+import { type Mark, MarkView } from "../../../base/components/Mark";
+import { Tooltip } from "../../../base/components/Tooltip";
+import type { InWorkspace } from "../../../extension/slots";
+import { openSettings } from "../../../model/settingsDialog";
+import { text } from "./messages";
+import { useSandbox } from "./status";
+
+/** Shows only what differs from the usual: a sandbox, with the network on. */
+export function SandboxMark({ workspace }: InWorkspace) {
+  const { data } = useSandbox(workspace.id);
+  if (!data) return null;
+  const { standing, settings } = data;
+  if (standing.kind === "sandboxed" && settings.network) return null;
+  const [mark, tip]: [Mark, string] =
+    standing.kind === "sandboxed"
+      ? [{ icon: WifiOff, word: text.networkOff }, text.openSettings]
+      : [{ icon: ShieldOff, tone: "warning", word: text.notSandboxed }, standing.why];
+  return (
+    <Tooltip label={tip}>
+      <Button variant="quiet" onClick={() => openSettings("sandbox")}>
+        <MarkView {...mark} />
+      </Button>
+    </Tooltip>
+  );
+}

@@ -1,0 +1,21 @@
+import { Box } from "lucide-react";
+import type { Contribution } from "../../../extension/slots";
+import { openSettings } from "../../../model/settingsDialog";
+import { text } from "./messages";
+import { ReadOnlyToggle } from "./ReadOnlyToggle";
+import { SandboxMark } from "./SandboxMark";
+import { SandboxPage } from "./SandboxPage";
+
+export default {
+  composerControls: [{ id: "readOnly", order: 20, View: ReadOnlyToggle }],
+  settings: [{ id: "sandbox", order: 27, title: text.sandbox, icon: Box, View: SandboxPage }],
+  topBar: [{ id: "sandbox", order: 30, View: SandboxMark }],
+  commands: [
+    {
+      id: "sandbox.settings",
+      title: text.openSettings,
+      icon: Box,
+      at: ({ project }) => project && (() => openSettings("sandbox")),
+    },
+  ],
+} satisfies Contribution;

@@ -1,0 +1,48 @@
+import * as z from "zod/mini";
+import type { Drift, FileChange, SpecRef, SpecReview } from "../../host/generated";
+import { remembered } from "../../model/remembered";
+
+export const groupsBySpec = remembered("changes.bySpec", z.boolean(), true);
+
+export type IntentRow<File = FileChange> =
+  | { kind: "file"; key: string; file: File }
+  | { kind: "spec"; key: string; spec?: SpecRef; standing?: "drifted" | "confirmed" }
+  | { kind: "drift"; key: string; drift: Drift };
+
+const fileRow = <File extends FileChange>(file: File): IntentRow<File> => ({
+  kind: "file",
+  key: file.path,
+  file,
+});
+
+export function grouped<File extends FileChange>(
+  files: File[],
+  review: SpecReview,
+): IntentRow<File>[] {
+  const rest = new Map(files.map((file) => [file.path, file]));
+  const changed = new Set(files.flatMap((file) => [file.path, file.oldPath]));
+  const drifts = new Map(review.drifted.map((drift) => [drift.path, drift]));
+  const confirmed = new Set(review.confirmed.map((drift) => drift.path));
+  const rows: IntentRow<File>[] = [];
+  const add = (spec: SpecRef, own: File[]) => {
+    const drift = drifts.get(spec.path);
+    const standing = drift ? "drifted" : confirmed.has(spec.path) ? "confirmed" : undefined;
+    rows.push({ kind: "spec", key: `/spec/${spec.path}`, spec, standing });
+    if (drift) rows.push({ kind: "drift", key: `/drift/${spec.path}`, drift });
+    drifts.delete(spec.path);
+    for (const file of own) {
+      rows.push(fileRow(file));
+      rest.delete(file.path);
+    }
+  };
+  for (const group of review.groups) {
+    const own = group.files.flatMap((path) => rest.get(path) ?? []);
+    if (own.length > 0) add(group.spec, own);
+  }
+  // A file stands under its closest spec, but may leave others behind too.
+  for (const drift of drifts.values()) {
+    if (drift.files.some((path) => changed.has(path))) add(drift, []);
+  }
+  if (rows.length > 0 && rest.size > 0) rows.push({ kind: "spec", key: "/none" });
+  return [...rows, ...[...rest.values()].map(fileRow)];
+}

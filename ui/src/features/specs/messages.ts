@@ -1,0 +1,106 @@
+import { counted, translated } from "../../base/i18n/catalogue";
+import type { Drift, SpecProblem } from "../../host/generated";
+import { MOST_FILES_IN_PROMPT } from "./limits";
+
+const english = {
+  specs: "Specs",
+  show: "Show the specs",
+  filter: "Filter specs",
+  none: "No specs yet",
+  noneHint:
+    "Specs keep the reasons beside the code. Agents read them, and you hear when they stop being true.",
+  noMatch: "No spec matches",
+  noMatchHint: "The filter looks at titles, ids, paths, statuses and tags.",
+  count: (specs: number) => counted(specs, "spec"),
+  onlyMarked: "Show only the specs that need attention",
+  errors: (count: number) => counted(count, "error"),
+  warnings: (count: number) => counted(count, "warning"),
+  driftedCount: (count: number) => `${count.toLocaleString("en")} drifted`,
+  severities: { error: "Has an error", warning: "Has a warning" },
+  fix: "Ask the agent to fix",
+  fixAll: "Ask the agent to fix every problem",
+  fixPrompt: (problems: SpecProblem[]) =>
+    `Mend these problems in the specs, keeping what each one means. Then run spec_validate.\n\n${problems
+      .map(({ path, line, message }) => `- ${path}:${line}: ${message}`)
+      .join("\n")}`,
+  line: (line: number) => `Line ${line}`,
+
+  view: "View",
+  views: { preview: "Preview", source: "Source", graph: "Graph" },
+  back: "Back to the spec before",
+  relations: {
+    parent: "Parent",
+    dependsOn: "Depends on",
+    references: "References",
+    implements: "Implements",
+    mentions: "Mentions",
+  },
+  backlinks: {
+    parent: "Children",
+    dependsOn: "Needed by",
+    references: "Referenced by",
+    implements: "Implemented by",
+    mentions: "Mentioned by",
+  },
+  labels: "Topics",
+  missing: (id: string) => `No spec has the id ${id}`,
+  moreBacklinks: (count: number) => `${counted(count, "more spec links", "more specs link")} here.`,
+  governs: (files: number) => `Governs ${counted(files, "file")}`,
+  governsNothing: "It governs no files, so it never drifts.",
+  more: (count: number) => `and ${count.toLocaleString("en")} more`,
+  noBody: "It has no text yet.",
+  picture: "Parents and dependencies",
+  drawing: "Drawing the graph",
+  reach: "How far to look",
+  reaches: { near: "Its own links", far: "Wider" },
+  leftOut: (count: number) => `${count.toLocaleString("en")} more not shown`,
+
+  drifted: "drifted",
+  confirmed: "still true",
+  driftedMessage: (files: number) => `${counted(files, "file")} changed, and this spec did not.`,
+  confirmedMessage: "You said that this spec is still true. Landing records that in the commit.",
+  confirmedInFolder: (id: string) =>
+    `You said that this spec is still true. To tell others, add “Spec-Confirmed: ${id}” to your next commit.`,
+  update: "Update the spec",
+  updatePrompt: (drifted: Drift[]) =>
+    `These files changed, and the specs that govern them did not. Read the changes, and edit each spec so that it is true again. Change no code. If a spec needs no edit, say why.\n\n${drifted
+      .map(({ id, path, files }) => {
+        const more = files.length > MOST_FILES_IN_PROMPT ? ", and more" : "";
+        return `- \`${id}\` (${path}): ${files.slice(0, MOST_FILES_IN_PROMPT).join(", ")}${more}`;
+      })
+      .join("\n")}`,
+  stillTrue: "Still true",
+  landsDrifted: (titles: string[]) =>
+    `Drifted, neither updated nor confirmed: ${titles.join(", ")}`,
+  landsConfirmed: (titles: string[]) => `Will be recorded as still true: ${titles.join(", ")}`,
+  takeBack: "Take it back",
+  groupBySpec: "Group by spec",
+  noSpec: "No spec",
+  touched: "Specs edited",
+  leftBehind: "Drifted",
+  governedBy: (title: string) => `Governed by the spec ${title}`,
+  asSpec: "Open as a spec",
+  makeTask: "Make a task",
+
+  skills: "Ways to begin",
+  skillNames: {
+    "write-specs": "Write specs",
+    "new-project": "New project",
+    "spec-first": "Spec first",
+    "audit-specs": "Audit specs",
+    remember: "Remember",
+  },
+  skillHints: {
+    "write-specs": "Write specs for the code as it is, without changing it",
+    "new-project": "Start a new project from a short interview",
+    "spec-first": "Agree on a task spec before any code is written",
+    "audit-specs": "Compare the specs with the code, and list the gaps",
+    remember: "Turn your corrections into lasting rules",
+  },
+};
+
+export type Messages = typeof english;
+export const text = translated(
+  english,
+  import.meta.glob<Messages>("./messages.*.ts", { eager: true, import: "default" }),
+);

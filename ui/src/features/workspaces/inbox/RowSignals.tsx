@@ -1,0 +1,54 @@
+import { Layers, OctagonAlert, Play } from "lucide-react";
+import { type Mark, MarkView } from "../../../base/components/Mark";
+import type { InWorkspace } from "../../../extension/slots";
+import { collisionMark, requestMark, scriptMark } from "../../../extension/views/signals/marks";
+import { text } from "../../../extension/views/signals/messages";
+import type { ScriptSignal } from "../../../host/generated";
+import { useCollisions, useSignals } from "../../../model/signals";
+import { text as attempts } from "../attempts/messages";
+import styles from "./signals.module.css";
+
+const MOST_COLLISIONS = 2;
+
+/** The rail leaves out what needs nobody: a setup that passed, and a server that has ended. */
+function railMark(signal: ScriptSignal): Mark[] {
+  const mark = scriptMark(signal);
+  const running = signal.state?.kind === "running";
+  if (signal.script === "run") return running ? [{ ...mark, icon: Play }] : [];
+  const shown = signal.script === "check" ? signal.state : running || mark.tone === "bad";
+  return shown ? [mark] : [];
+}
+
+/** The lines under a workspace's row in the rail. */
+export function RowSignals({ workspace, landed }: InWorkspace & { landed: boolean }) {
+  const signals = useSignals(workspace.id);
+  const collisions = useCollisions(workspace);
+  const marks: Mark[] = [];
+  const attempt = signals?.attempt;
+  if (attempt?.rivals)
+    marks.push({ icon: Layers, word: attempts.placeOf(attempt.number, attempt.of) });
+  if (signals?.step) marks.push({ word: text.steps[signals.step] });
+  else if (signals?.lastLanding?.state === "interrupted") {
+    const { interrupted: word, interruptedHint: tip } = text;
+    marks.push({ icon: OctagonAlert, tone: "warning", word, tip });
+  }
+  if (signals && !signals.step && !landed) marks.push(...signals.scripts.flatMap(railMark));
+  if (signals?.request) marks.push(requestMark(signals.request));
+  if (marks.length + collisions.length === 0) return null;
+  return (
+    <span className={styles.row}>
+      {collisions.slice(0, MOST_COLLISIONS).map((collision) => (
+        <span key={`${collision.with} ${collision.workspaces.join(" ")}`}>
+          <MarkView {...collisionMark(collision, workspace)} />
+          <span className={styles.files}>{text.files(collision.paths)}</span>
+        </span>
+      ))}
+      {collisions.length > MOST_COLLISIONS && (
+        <span className={styles.files}>{text.more(collisions.length - MOST_COLLISIONS)}</span>
+      )}
+      {marks.map((mark) => (
+        <MarkView key={mark.word} {...mark} />
+      ))}
+    </span>
+  );
+}

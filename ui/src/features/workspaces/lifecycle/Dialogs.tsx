@@ -1,0 +1,111 @@
+import { useState } from "react";
+import { Field, Input } from "../../../base/components/Field";
+import { FormDialog } from "../../../base/components/FormDialog";
+import { size } from "../../../base/i18n/format";
+import { call } from "../../../host/client/calls";
+import { refresh } from "../../../host/client/queries";
+import type { Loss, Workspace } from "../../../host/generated";
+import type { Place } from "../../../model/place";
+import { titleOf } from "../../../model/status";
+import { type Accepted, archive, stopAsking, useAsked } from "./actions";
+import { CommitDialog } from "./Commit";
+import { text } from "./messages";
+import { NewWorkspace } from "./NewWorkspace";
+import styles from "./workspaces.module.css";
+
+export function Dialogs({ project }: Place) {
+  const asked = useAsked();
+  if (!asked) return null;
+  switch (asked.kind) {
+    case "create":
+      return project && <NewWorkspace project={project} />;
+    case "rename":
+      return <Rename workspace={asked.workspace} />;
+    case "commit":
+      return <CommitDialog workspace={asked.workspace} />;
+    case "losses":
+      return <Losses {...asked} />;
+    case "busy":
+      return (
+        <FormDialog
+          key="busy"
+          title={text.busyTitle}
+          hint={text.busyHint(asked.programs)}
+          confirm={text.busyConfirm}
+          act={() => archive(asked.workspace, { ...asked.accepted, programs: true })}
+          onClose={stopAsking}
+        />
+      );
+    case "purge":
+      return <Purge workspace={asked.workspace} />;
+    case "stop":
+      return (
+        <FormDialog
+          title={text.stopTitle}
+          hint={text.stopHint}
+          confirm={text.stopConfirm}
+          act={() => archive(asked.workspace)}
+          onClose={stopAsking}
+        />
+      );
+  }
+}
+
+function Rename({ workspace }: { workspace: Workspace }) {
+  const [name, setName] = useState(titleOf(workspace));
+  return (
+    <FormDialog
+      title={text.renameTitle}
+      confirm={text.renameConfirm}
+      disabled={!name.trim()}
+      act={() => call("workspace.rename", { workspace: workspace.id, name }).then(stopAsking)}
+      onClose={stopAsking}
+    >
+      <Field label={text.name} hint={text.renameHint}>
+        {(control) => (
+          <Input {...control} value={name} onChange={(event) => setName(event.target.value)} />
+        )}
+      </Field>
+    </FormDialog>
+  );
+}
+
+function Losses(props: { workspace: Workspace; losses: Loss[]; accepted?: Accepted }) {
+  const { workspace, losses, accepted } = props;
+  return (
+    <FormDialog
+      title={text.lossTitle}
+      hint={text.lossHint}
+      confirm={text.lossConfirm}
+      act={() => archive(workspace, { ...accepted, losses })}
+      onClose={stopAsking}
+    >
+      <ul className={styles.losses}>
+        {losses.map(({ path, reason, bytes }) => (
+          <li key={path}>
+            <code>{path}</code>
+            <span>{bytes > 0 && size(bytes)}</span>
+            <p>{text.losses[reason]}</p>
+          </li>
+        ))}
+      </ul>
+    </FormDialog>
+  );
+}
+
+function Purge({ workspace }: { workspace: Workspace }) {
+  async function purge() {
+    await call("workspace.purge", { workspace: workspace.id });
+    refresh("storage");
+    stopAsking();
+  }
+  return (
+    <FormDialog
+      title={text.purgeTitle(titleOf(workspace))}
+      hint={workspace.kind === "managed" ? text.purgeHint : text.purgeExternalHint}
+      confirm={text.purgeConfirm}
+      act={purge}
+      onClose={stopAsking}
+    />
+  );
+}

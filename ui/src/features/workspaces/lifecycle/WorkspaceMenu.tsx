@@ -1,0 +1,49 @@
+import { Archive, Copy, Ellipsis, FolderOpen, Pencil, SquareCode, Unlink } from "lucide-react";
+import { Button } from "../../../base/components/Button";
+import { copy } from "../../../base/components/CopyButton";
+import { Menu, MenuItem, MenuSeparator } from "../../../base/components/Menu";
+import { hostIsHere } from "../../../base/platform/where";
+import type { InWorkspace } from "../../../extension/slots";
+import { useAnswer } from "../../../host/client/queries";
+import { ask, askToArchive, detach, reveal } from "./actions";
+import { text } from "./messages";
+import styles from "./workspaces.module.css";
+
+export function WorkspaceMenu({ workspace }: InWorkspace) {
+  const editors = useAnswer("fixed", "editor.list", {}, hostIsHere).data ?? [];
+  return (
+    <Menu
+      trigger={
+        <Button variant="quiet" className={styles.more} icon={Ellipsis} aria-label={text.actions} />
+      }
+    >
+      {editors.map(({ id, name }) => (
+        <MenuItem
+          key={id}
+          icon={SquareCode}
+          label={text.openIn(name)}
+          onSelect={() => reveal(workspace, id)}
+        />
+      ))}
+      {hostIsHere ? (
+        <MenuItem icon={FolderOpen} label={text.showFolder} onSelect={() => reveal(workspace)} />
+      ) : (
+        <MenuItem icon={Copy} label={text.copyFolder} onSelect={() => copy(workspace.path)} />
+      )}
+      {workspace.kind !== "default" && <MenuSeparator />}
+      {workspace.kind === "managed" && (
+        <>
+          <MenuItem
+            icon={Pencil}
+            label={text.rename}
+            onSelect={() => ask({ kind: "rename", workspace })}
+          />
+          <MenuItem icon={Archive} label={text.archive} onSelect={() => askToArchive(workspace)} />
+        </>
+      )}
+      {workspace.kind === "external" && (
+        <MenuItem icon={Unlink} label={text.detach} onSelect={() => detach(workspace)} />
+      )}
+    </Menu>
+  );
+}

@@ -1,0 +1,106 @@
+import * as z from "zod/mini";
+import { create } from "zustand";
+import { reportFailure } from "../base/feedback/toasts";
+import { call, subscriptions } from "../host/client/calls";
+import type {
+  ChatId,
+  ChatSettings,
+  ChatSummary,
+  SendMessage,
+  WorkspaceId,
+} from "../host/generated";
+import { draftText } from "./drafts";
+import { showPane } from "./layout";
+import { applyToOverview, chatsIn, isNested, type Overview, useOverview } from "./overview";
+import { goToWorkspace } from "./place";
+import { remembered } from "./remembered";
+
+/** For each workspace. Empty means its latest chat. */
+export const shownChat = remembered("chat", z.string(), "");
+
+/** Stands for a chat that its first message will make. */
+export const NEW_CHAT = "new";
+
+export function chatOnShow(
+  overview: Overview,
+  workspace: WorkspaceId,
+  id = shownChat.get(workspace),
+) {
+  return id === NEW_CHAT ? undefined : (overview.chats[id] ?? chatsIn(overview, workspace).at(-1));
+}
+
+/** The chat itself, or the one that it is nested in. */
+export function ownChat({ chats }: Overview, chat: ChatSummary): ChatSummary {
+  return (isNested(chat) && chat.parent && chats[chat.parent.chat]) || chat;
+}
+
+export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
+  const id = shownChat.useValue(workspace);
+  return useOverview((overview) => chatOnShow(overview, workspace, id));
+}
+
+/** Before going to a workspace: a long log takes as long to read as the panes take to draw. */
+export function expectChatOnShow(workspace: WorkspaceId): void {
+  const chat = chatOnShow(useOverview.getState(), workspace);
+  if (chat?.title) subscriptions.expect({ kind: "chat", chat: chat.id });
+}
+
+export function showChat(workspace: WorkspaceId, chat: ChatId): void {
+  shownChat.set(chat, workspace);
+  expectChatOnShow(workspace);
+  showPane(workspace, "centre", "chat");
+}
+
+export const showNewChat = (workspace: WorkspaceId) => showChat(workspace, NEW_CHAT);
+
+/** A message for the transcript to scroll to, once it is on show. */
+export const useSought = create<{ chat?: ChatId; seq?: number }>(() => ({}));
+
+/** Sends a message to the workspace's chat on show, making one if need be, and shows it. */
+export async function tellAgent(
+  workspace: WorkspaceId,
+  text: string,
+  {
+    settings,
+    to,
+    ...more
+  }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings; to?: ChatSummary } = {},
+): Promise<void> {
+  const overview = useOverview.getState();
+  const onShow = chatOnShow(overview, workspace);
+  // A subagent or a reviewer is told only what is typed to it.
+  const shown = to ?? (onShow && ownChat(overview, onShow));
+  const chat = shown ? shown.id : adopt(await call("chat.create", { workspace }));
+  shownChat.set(chat, workspace);
+  if (settings) await call("chat.configure", { chat, settings });
+  await call("chat.send", { chat, text, ...more });
+  showPane(workspace, "centre", "chat");
+}
+
+// The answer can come before the notice about the new chat.
+export function adopt(summary: ChatSummary): ChatId {
+  if (!useOverview.getState().chats[summary.id]) applyToOverview({ kind: "chat", summary });
+  return summary.id;
+}
+
+export const stopChat = (chat: ChatId) => call("chat.stop", { chat }).catch(reportFailure);
+
+export const isWorking = (chat: ChatSummary) => chat.state.kind !== "resting";
+
+/** Wherever it is: a subagent may have a workspace of its own. */
+export function openChat(chat: ChatSummary): void {
+  const home = useOverview.getState().workspaces[chat.workspace]?.workspace;
+  showChat(chat.workspace, adopt(chat));
+  if (home) goToWorkspace(home);
+}
+
+/** The key of a composer's draft. A chat that has not begun shares its workspace's. */
+export const draftScope = (workspace: WorkspaceId, chat?: ChatSummary) =>
+  chat?.title ? chat.id : workspace;
+
+/** Adds to the text in the composer, and leaves the sending to the person. */
+export function addToComposer(workspace: WorkspaceId, addition: string): void {
+  const scope = draftScope(workspace, chatOnShow(useOverview.getState(), workspace));
+  draftText.set([draftText.get(scope).trimEnd(), addition].filter(Boolean).join("\n\n"), scope);
+  showPane(workspace, "centre", "chat");
+}

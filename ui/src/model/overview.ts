@@ -1,0 +1,86 @@
+// Every project, workspace and chat in brief, kept current by the host.
+import { create } from "zustand";
+import type {
+  ChatId,
+  ChatSummary,
+  Event,
+  Project,
+  ProjectId,
+  Workspace,
+  WorkspaceId,
+  WorkspaceSummary,
+} from "../host/generated";
+
+export interface Overview {
+  projects: Record<ProjectId, Project>;
+  workspaces: Record<WorkspaceId, WorkspaceSummary>;
+  chats: Record<ChatId, ChatSummary>;
+}
+
+export const useOverview = create<Overview>(() => ({ projects: {}, workspaces: {}, chats: {} }));
+
+export function replaceOverview(all: {
+  projects: Project[];
+  workspaces: WorkspaceSummary[];
+  chats: ChatSummary[];
+}): void {
+  useOverview.setState({
+    projects: Object.fromEntries(all.projects.map((project) => [project.id, project])),
+    workspaces: Object.fromEntries(all.workspaces.map((each) => [each.workspace.id, each])),
+    chats: Object.fromEntries(all.chats.map((chat) => [chat.id, chat])),
+  });
+}
+
+export function applyToOverview(event: Event): void {
+  const { projects, workspaces, chats } = useOverview.getState();
+  if (event.kind === "project") {
+    useOverview.setState({ projects: { ...projects, [event.project.id]: event.project } });
+  } else if (event.kind === "workspace") {
+    const { summary } = event;
+    useOverview.setState({ workspaces: { ...workspaces, [summary.workspace.id]: summary } });
+  } else if (event.kind === "projectForgotten") {
+    const { [event.project]: _forgotten, ...others } = projects;
+    useOverview.setState({ projects: others });
+  } else if (event.kind === "workspaceDeleted") {
+    const { [event.workspace]: _deleted, ...others } = workspaces;
+    useOverview.setState({ workspaces: others });
+  } else if (event.kind === "chat") {
+    useOverview.setState({ chats: { ...chats, [event.summary.id]: event.summary } });
+  } else if (event.kind === "chatDeleted") {
+    const { [event.chat]: _deleted, ...others } = chats;
+    useOverview.setState({ chats: others });
+  }
+}
+
+export function recentProjects({ projects }: Overview): Project[] {
+  return Object.values(projects).sort((a, b) => b.openedAt - a.openedAt);
+}
+
+/** Most recently archived first. */
+export function archivedIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
+  return Object.values(workspaces)
+    .filter(({ workspace }) => workspace.project === project && workspace.state === "archived")
+    .sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** Newest first, and without the archived ones. */
+export function workspacesIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
+  return Object.values(workspaces)
+    .filter(({ workspace }) => workspace.project === project && workspace.state !== "archived")
+    .sort((a, b) => b.workspace.createdAt - a.workspace.createdAt);
+}
+
+export function projectFolder(overview: Overview, project: ProjectId): Workspace | undefined {
+  return workspacesIn(overview, project).find(({ workspace }) => workspace.kind === "default")
+    ?.workspace;
+}
+
+/** It is reached through its parent, and is none of the workspace's own chats. */
+export const isNested = ({ parent }: ChatSummary) => parent !== null && parent.tie !== "apart";
+
+/** Oldest first. */
+export function chatsIn({ chats }: Overview, workspace: WorkspaceId): ChatSummary[] {
+  return Object.values(chats)
+    .filter((chat) => chat.workspace === workspace && !isNested(chat))
+    .sort((a, b) => a.createdAt - b.createdAt);
+}

@@ -1,0 +1,50 @@
+// When a workspace that was just opened has shown what the person came for.
+import { useEffect } from "react";
+import { create } from "zustand";
+import { painted } from "../base/async/pause";
+import { filesOf, queries } from "../host/client/queries";
+import type { WorkspaceId } from "../host/generated";
+
+/** A slow answer must not keep the rest waiting for long. */
+const LONGEST_MS = 3000;
+
+const useSettledOne = create<WorkspaceId | null>(() => null);
+
+/** Work that walks every file waits for this, since it would take the cores from the first paint. */
+export const useSettled = (workspace: WorkspaceId) => useSettledOne((it) => it === workspace);
+
+/** For whoever draws the workspace. */
+export function useSettling(workspace: WorkspaceId): void {
+  useEffect(() => {
+    let stopped = false;
+    const awaited = () =>
+      queries.isFetching({
+        queryKey: [filesOf(workspace)],
+        predicate: ({ state }) => state.data === undefined,
+      }) > 0;
+    async function look() {
+      if (awaited()) return;
+      // What an answer draws may ask for more.
+      await painted().then(painted);
+      if (!stopped && !awaited()) settle();
+    }
+    const unsubscribe = queries.getQueryCache().subscribe(({ type }) => {
+      if (type === "updated") void look();
+    });
+    const timer = setTimeout(settle, LONGEST_MS);
+    function stop() {
+      stopped = true;
+      unsubscribe();
+      clearTimeout(timer);
+    }
+    function settle() {
+      stop();
+      useSettledOne.setState(workspace, true);
+    }
+    void look();
+    return () => {
+      stop();
+      useSettledOne.setState(null, true);
+    };
+  }, [workspace]);
+}

@@ -1,0 +1,38 @@
+// Composes the features. Each `contribution` file is found at build time, so a new one edits no other.
+
+import { provide } from "../../extension/api";
+import { register } from "../../extension/registry";
+import type { Contribution } from "../../extension/slots";
+import { openInEditor } from "../../features/code/editor/open";
+import { CodeView } from "../../features/code/viewer/lazyCodeView";
+import { FilesOf } from "../../features/code/viewer/Preview";
+import { showFile } from "../../features/code/viewer/showFile";
+import { FileBody } from "../../features/code/viewer/Viewer";
+import { showScript } from "../../features/landing/scripts/scripts";
+import { chooseHostFolder } from "../../features/remote/chooseFolder";
+import { showReview } from "../../features/review/diff/jump";
+import { tell } from "../../features/review/history/steps";
+import { askToUpdateSpecs } from "../../features/specs/DriftActions";
+import { showTerminal } from "../../features/terminal/tabs";
+
+const found = import.meta.glob<Contribution>(
+  ["../../features/**/contribution.{ts,tsx}", "../**/contribution.{ts,tsx}"],
+  { eager: true, import: "default" },
+);
+
+export function installFeatures(): void {
+  register(Object.values(found));
+  provide({
+    showFile,
+    openInEditor,
+    showReview,
+    reportPatch: (workspace, outcome) => tell("apply", workspace, outcome),
+    showScript,
+    showTerminal,
+    askToUpdateSpecs,
+    chooseFolder: chooseHostFolder,
+    FileSource: FileBody,
+    FileLinks: FilesOf,
+    TextView: CodeView,
+  });
+}
