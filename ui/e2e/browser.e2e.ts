@@ -60,7 +60,7 @@ test("a browser is refused without the token, and with it does the main job thro
   await shows(page, "Connection lost");
   await picture(page, "browser-dropped");
   await model.release("away");
-  tunnel.mend();
+  tunnel.reconnect();
   await shows(transcript(page), "Nothing else needs it.");
   await expect.poll(() => typedIn(composer(page))).toBe("");
   await page.text(/Connection lost/).disappears();

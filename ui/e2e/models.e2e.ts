@@ -180,7 +180,7 @@ test("a key in the shell is enough, and the catalogue refreshes on request", asy
   expect(machine.data.read("config.toml")).toContain('default_model = "anthropic/fresh"');
 });
 
-test("a wait can be cancelled, and a final error mended by another model", async ({
+test("a wait can be cancelled, and a final error fixed by another model", async ({
   app,
   machine,
   model,

@@ -58,7 +58,7 @@ test("the window lets a device in and shuts it out, and works on a remote host m
   tunnel.cut();
   await shows(app, "Connection lost");
   await model.release("away");
-  tunnel.mend();
+  tunnel.reconnect();
   await shows(app.role("log"), "Renewed.");
   await app.label("Receipt").appears();
   await picture(app, "remote-task");

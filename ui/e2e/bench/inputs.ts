@@ -43,11 +43,11 @@ export function changeMany(folder: Folder) {
 }
 
 /** More of them would be over the viewer's limit. */
-const MOST_LINES = 250_000;
+const MAX_LINES = 250_000;
 
 export function longFiles(machine: Machine) {
   return packed(machine, "long", [
-    ["huge.ts", source(Math.min(50_000 * scale, MOST_LINES), 0)],
+    ["huge.ts", source(Math.min(50_000 * scale, MAX_LINES), 0)],
     ["scattered.ts", source(20_000 * scale, 1)],
     ["small.ts", source(10, 2)],
   ]);

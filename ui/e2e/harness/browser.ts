@@ -3,7 +3,7 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { Builder, type WebDriver } from "selenium-webdriver";
 import { vi } from "vitest";
-import { PATIENCE } from "./locator";
+import { WAIT } from "./locator";
 import type { Machine } from "./machine";
 import { Page } from "./page";
 
@@ -36,7 +36,7 @@ export class Browser extends Page {
     const port = await getPort({ host: "127.0.0.1" });
     const url = `http://127.0.0.1:${port}`;
     machine.start("chromedriver", [`--port=${port}`]).stdout?.resume();
-    await vi.waitFor(() => fetch(`${url}/status`), PATIENCE);
+    await vi.waitFor(() => fetch(`${url}/status`), WAIT);
     const args = [
       ...QUIET,
       "--window-size=1440,1040",

@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { PATIENCE } from "./locator";
+import { WAIT } from "./locator";
 import { binary, firstLine, type Machine } from "./machine";
 
-const eventually = <T>(attempt: () => T) => vi.waitFor(attempt, PATIENCE);
+const eventually = <T>(attempt: () => T) => vi.waitFor(attempt, WAIT);
 
 export class Desktop {
   /** What has crossed the session bus. */

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { Key, type WebDriver, type WebElement } from "selenium-webdriver";
 import { vi } from "vitest";
 
-export const PATIENCE = { timeout: 30_000, interval: 50 };
+export const WAIT = { timeout: 30_000, interval: 50 };
 
 const TESTING_LIBRARY = readFileSync(
   createRequire(import.meta.url).resolve(
@@ -87,7 +87,7 @@ export class Locator {
   async disappears() {
     await vi.waitFor(async () => {
       if ((await this.all()).length > 0) throw new Error(`Still there: ${this}`);
-    }, PATIENCE);
+    }, WAIT);
   }
 
   click() {
@@ -141,6 +141,6 @@ export class Locator {
       const [element] = await this.all();
       if (!element) throw new Error(`Not found: ${this}`);
       return act(element);
-    }, PATIENCE);
+    }, WAIT);
   }
 }

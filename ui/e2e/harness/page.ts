@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { WebDriver } from "selenium-webdriver";
 import { vi } from "vitest";
-import { Locator, PATIENCE } from "./locator";
+import { Locator, WAIT } from "./locator";
 
 const SCREENSHOTS = join(import.meta.dirname, "../../screenshots");
 
@@ -23,7 +23,7 @@ export abstract class Page extends Locator {
           .switchTo()
           .activeElement()
           .sendKeys(...keys),
-      PATIENCE,
+      WAIT,
     );
   }
 

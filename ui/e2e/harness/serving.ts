@@ -44,7 +44,7 @@ export class Tunnel {
     this.sockets.clear();
   }
 
-  mend() {
+  reconnect() {
     this.state = "up";
   }
 

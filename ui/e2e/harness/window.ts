@@ -4,7 +4,7 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { Builder, type WebDriver } from "selenium-webdriver";
 import { vi } from "vitest";
-import { PATIENCE } from "./locator";
+import { WAIT } from "./locator";
 import { binary, type Machine, stop } from "./machine";
 import { Page } from "./page";
 
@@ -68,7 +68,7 @@ export class Window extends Page {
       ...env,
     });
     server.stdout?.resume();
-    await vi.waitFor(() => fetch(`${url}/status`), PATIENCE);
+    await vi.waitFor(() => fetch(`${url}/status`), WAIT);
 
     // The driver does not tell the app's process id, so a shell notes it and becomes the app.
     const pidFile = join(this.machine.root, "app.pid");
@@ -98,7 +98,7 @@ export class Window extends Page {
     this.running = undefined;
     if (isRunning(pid)) process.kill(pid, signal);
     try {
-      await vi.waitUntil(() => !isRunning(pid), PATIENCE);
+      await vi.waitUntil(() => !isRunning(pid), WAIT);
     } finally {
       await stop(server);
     }
@@ -106,13 +106,13 @@ export class Window extends Page {
 
   /** Gives the page this size. The menu bar comes on top, and is a little taller in Chinese. */
   async resize(width: number, height: number) {
-    this.process.barHeight ??= await vi.waitFor(() => this.measureBar(), PATIENCE);
+    this.process.barHeight ??= await vi.waitFor(() => this.measureBar(), WAIT);
     await this.driver
       .manage()
       .window()
       .setRect({ width, height: height + this.process.barHeight });
     const fits = `return innerWidth === ${width} && Math.abs(innerHeight - ${height}) < 10`;
-    await vi.waitUntil(() => this.driver.executeScript(fits), PATIENCE);
+    await vi.waitUntil(() => this.driver.executeScript(fits), WAIT);
   }
 
   private async measureBar() {

@@ -7,7 +7,7 @@ import { remembered } from "../model/remembered";
 import { contributed } from "./registry";
 import type { Command } from "./slots";
 
-/** By command. An empty string leaves a command without keys. */
+/** The keys that the person chose, by command. An empty string leaves a command without any. */
 export const chosenKeys = remembered("keys", z.record(z.string(), z.string()), {});
 
 export const withKeys = (commands: Command[], chosen = chosenKeys.get()): Command[] =>

@@ -37,7 +37,7 @@ export interface Pane extends Listed {
   title: string;
   icon?: LucideIcon;
   Badge?: ComponentType<InWorkspace>;
-  /** At the end of the tab strip while the pane is on show. */
+  /** At the end of the tab strip while the pane is shown. */
   Actions?: ComponentType<InWorkspace>;
   View: ComponentType<InWorkspace>;
 }
@@ -86,7 +86,7 @@ export interface PaletteItem {
   run(): unknown;
 }
 
-/** `partial` has the palette ask a slow source again. */
+/** A source's items. `partial` has the palette ask a slow source again. */
 type PaletteItems = PaletteItem[] | { items: PaletteItem[]; partial: boolean };
 
 /** A group in the palette, which ranks the items itself. */

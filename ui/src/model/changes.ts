@@ -2,14 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { reportFailure } from "../base/feedback/toasts";
 import { subscriptions } from "../host/client/calls";
-import { asking, filesOf, refresh } from "../host/client/queries";
+import { filesOf, hostQuery, refresh } from "../host/client/queries";
 import type { WorkspaceId } from "../host/generated";
 import { useOverview } from "./overview";
 import { useSettled, useSettling } from "./settled";
 
 /** A workspace's changed files. Every pane shares this answer, so all show the same snapshot. */
 export const changesOf = (workspace: WorkspaceId) =>
-  asking(filesOf(workspace), "workspace.changes", { workspace });
+  hostQuery(filesOf(workspace), "workspace.changes", { workspace });
 
 export const useChanges = (workspace: WorkspaceId) => useQuery(changesOf(workspace));
 
@@ -19,8 +19,8 @@ export function useFreshFiles(workspace: WorkspaceId): void {
   const settled = useSettled(workspace);
   useEffect(() => {
     if (!settled) return undefined;
-    const outdate = () => refresh(filesOf(workspace));
-    const standing = (overview = useOverview.getState()) =>
+    const invalidate = () => refresh(filesOf(workspace));
+    const status = (overview = useOverview.getState()) =>
       overview.workspaces[workspace]?.standing.kind;
     const stopFiles = subscriptions.follow(
       { kind: "files", workspace },
@@ -28,19 +28,19 @@ export function useFreshFiles(workspace: WorkspaceId): void {
         // The host follows each subscription with a change, once it is watching.
         start: () => {},
         apply: (event) =>
-          event.kind === "filesChanged" && event.workspace === workspace && outdate(),
+          event.kind === "filesChanged" && event.workspace === workspace && invalidate(),
         fail: reportFailure,
       },
     );
     // A landing or a commit changes what the files are compared with, and no file.
-    const stopStanding = useOverview.subscribe((now, before) => {
-      if (standing(now) !== standing(before)) outdate();
+    const stopStatus = useOverview.subscribe((now, before) => {
+      if (status(now) !== status(before)) invalidate();
     });
-    window.addEventListener("focus", outdate);
+    window.addEventListener("focus", invalidate);
     return () => {
       stopFiles();
-      stopStanding();
-      window.removeEventListener("focus", outdate);
+      stopStatus();
+      window.removeEventListener("focus", invalidate);
     };
   }, [workspace, settled]);
 }

@@ -15,13 +15,13 @@ import { applyToOverview, chatsIn, isNested, type Overview, useOverview } from "
 import { goToWorkspace } from "./place";
 import { remembered } from "./remembered";
 
-/** For each workspace. Empty means its latest chat. */
+/** The chat that each workspace shows. Empty means its latest. */
 export const shownChat = remembered("chat", z.string(), "");
 
 /** Stands for a chat that its first message will make. */
 export const NEW_CHAT = "new";
 
-export function chatOnShow(
+export function currentChat(
   overview: Overview,
   workspace: WorkspaceId,
   id = shownChat.get(workspace),
@@ -34,30 +34,30 @@ export function ownChat({ chats }: Overview, chat: ChatSummary): ChatSummary {
   return (isNested(chat) && chat.parent && chats[chat.parent.chat]) || chat;
 }
 
-export function useChatOnShow(workspace: WorkspaceId): ChatSummary | undefined {
+export function useCurrentChat(workspace: WorkspaceId): ChatSummary | undefined {
   const id = shownChat.useValue(workspace);
-  return useOverview((overview) => chatOnShow(overview, workspace, id));
+  return useOverview((overview) => currentChat(overview, workspace, id));
 }
 
-/** Before going to a workspace: a long log takes as long to read as the panes take to draw. */
-export function expectChatOnShow(workspace: WorkspaceId): void {
-  const chat = chatOnShow(useOverview.getState(), workspace);
+/** Starts loading a workspace's chat, since a long log takes as long as the panes take to draw. */
+export function preloadCurrentChat(workspace: WorkspaceId): void {
+  const chat = currentChat(useOverview.getState(), workspace);
   if (chat?.title) subscriptions.expect({ kind: "chat", chat: chat.id });
 }
 
 export function showChat(workspace: WorkspaceId, chat: ChatId): void {
   shownChat.set(chat, workspace);
-  expectChatOnShow(workspace);
+  preloadCurrentChat(workspace);
   showPane(workspace, "centre", "chat");
 }
 
 export const showNewChat = (workspace: WorkspaceId) => showChat(workspace, NEW_CHAT);
 
-/** A message for the transcript to scroll to, once it is on show. */
-export const useSought = create<{ chat?: ChatId; seq?: number }>(() => ({}));
+/** A message for the transcript to scroll to, once it is shown. */
+export const useScrollTarget = create<{ chat?: ChatId; seq?: number }>(() => ({}));
 
-/** Sends a message to the workspace's chat on show, making one if need be, and shows it. */
-export async function tellAgent(
+/** Sends a message to the workspace's chat shown, making one if need be, and shows it. */
+export async function sendToAgent(
   workspace: WorkspaceId,
   text: string,
   {
@@ -67,10 +67,10 @@ export async function tellAgent(
   }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings; to?: ChatSummary } = {},
 ): Promise<void> {
   const overview = useOverview.getState();
-  const onShow = chatOnShow(overview, workspace);
+  const current = currentChat(overview, workspace);
   // A subagent or a reviewer is told only what is typed to it.
-  const shown = to ?? (onShow && ownChat(overview, onShow));
-  const chat = shown ? shown.id : adopt(await call("chat.create", { workspace }));
+  const shown = to ?? (current && ownChat(overview, current));
+  const chat = shown ? shown.id : addChat(await call("chat.create", { workspace }));
   shownChat.set(chat, workspace);
   if (settings) await call("chat.configure", { chat, settings });
   await call("chat.send", { chat, text, ...more });
@@ -78,7 +78,7 @@ export async function tellAgent(
 }
 
 // The answer can come before the notice about the new chat.
-export function adopt(summary: ChatSummary): ChatId {
+export function addChat(summary: ChatSummary): ChatId {
   if (!useOverview.getState().chats[summary.id]) applyToOverview({ kind: "chat", summary });
   return summary.id;
 }
@@ -87,10 +87,10 @@ export const stopChat = (chat: ChatId) => call("chat.stop", { chat }).catch(repo
 
 export const isWorking = (chat: ChatSummary) => chat.state.kind !== "resting";
 
-/** Wherever it is: a subagent may have a workspace of its own. */
+/** Goes to a chat in whichever workspace it is: a subagent may have its own. */
 export function openChat(chat: ChatSummary): void {
   const home = useOverview.getState().workspaces[chat.workspace]?.workspace;
-  showChat(chat.workspace, adopt(chat));
+  showChat(chat.workspace, addChat(chat));
   if (home) goToWorkspace(home);
 }
 
@@ -100,7 +100,7 @@ export const draftScope = (workspace: WorkspaceId, chat?: ChatSummary) =>
 
 /** Adds to the text in the composer, and leaves the sending to the person. */
 export function addToComposer(workspace: WorkspaceId, addition: string): void {
-  const scope = draftScope(workspace, chatOnShow(useOverview.getState(), workspace));
+  const scope = draftScope(workspace, currentChat(useOverview.getState(), workspace));
   draftText.set([draftText.get(scope).trimEnd(), addition].filter(Boolean).join("\n\n"), scope);
   showPane(workspace, "centre", "chat");
 }

@@ -26,7 +26,7 @@ export function restore(scope: string, { text, images }: Unsent): void {
   setImages(scope, [...images, ...draftImages.get(scope)]);
 }
 
-/** Call it once the host has the message. Whatever was added meanwhile stays. */
+/** Removes what the host has accepted from a draft. Whatever was added meanwhile stays. */
 export function clearSent(scope: string, sent: Unsent): void {
   const typed = draftText.get(scope);
   draftText.set(typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed, scope);

@@ -7,7 +7,7 @@ import { remembered } from "./remembered";
 
 /** Where a pane starts. */
 export type Region = "centre" | "side" | "bottom";
-export type Foldable = "rail" | "side" | "bottom";
+export type Foldable = "inbox" | "side" | "bottom";
 
 /** One tab strip. `second` is the right half of a split centre. */
 const group = z.enum(["centre", "second", "side", "bottom"]);
@@ -25,9 +25,9 @@ type Visits = ReturnType<typeof visits.get>;
 /** Tabs in the order that the person dragged them into. Any others follow. */
 export const tabOrder = remembered("tab.order", z.array(z.string()), []);
 
-/** The rail's is one for all workspaces, and takes no scope. */
+/** Whether each region is open. The inbox's is one for all workspaces, and takes no scope. */
 export const unfolded = {
-  rail: remembered("open.rail", z.boolean(), true),
+  inbox: remembered("open.rail", z.boolean(), true),
   side: remembered("open.side", z.boolean(), true),
   bottom: remembered("open.bottom", z.boolean(), false),
 };
@@ -48,8 +48,8 @@ export function useShown(workspace: WorkspaceId, tab: string): boolean {
   return group !== undefined && activeIn(all, group) === tab;
 }
 
-/** The document that the person last used, if it is still on show. */
-export function documentOnShow(workspace: WorkspaceId): OpenDocument | undefined {
+/** The document that the person last used, if it is still shown. */
+export function currentDocument(workspace: WorkspaceId): OpenDocument | undefined {
   const [all, open] = [visits.get(workspace), documents.get(workspace)];
   return all
     .filter(({ tab, group }) => activeIn(all, group) === tab)
@@ -85,7 +85,7 @@ export function useFocusOnShow(tab: string, focus: () => void): void {
   }, [wanted]);
 }
 
-/** `region` is where the pane is unless the person has moved it. */
+/** Brings a pane to the front. `region` is where the pane is unless the person has moved it. */
 export function showPane(workspace: WorkspaceId, region: Region, pane: string): void {
   moveTab(workspace, pane, groupOf(visits.get(workspace), pane) ?? region);
 }
@@ -123,13 +123,13 @@ export function replaceDocument(
 }
 
 const lastClosed = new Map<WorkspaceId, OpenDocument[]>();
-const MOST_CLOSED = 20;
+const MAX_CLOSED = 20;
 
 export function closeDocument(workspace: WorkspaceId, tab: string): void {
   const [all, open] = [visits.get(workspace), documents.get(workspace)];
   const closed = open.find((each) => tabOf(each) === tab);
   if (!closed) return;
-  lastClosed.set(workspace, [...(lastClosed.get(workspace) ?? []), closed].slice(-MOST_CLOSED));
+  lastClosed.set(workspace, [...(lastClosed.get(workspace) ?? []), closed].slice(-MAX_CLOSED));
   const rest = all.filter((each) => each.tab !== tab);
   documents.set(
     open.filter((each) => each !== closed),
@@ -152,7 +152,7 @@ export function reopenDocument(workspace: WorkspaceId): void {
 export function resetLayout(workspace: WorkspaceId): void {
   visits.set([], workspace);
   tabOrder.set([], workspace);
-  unfolded.rail.set(true);
+  unfolded.inbox.set(true);
   unfolded.side.set(true, workspace);
   unfolded.bottom.set(false, workspace);
 }

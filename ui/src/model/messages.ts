@@ -2,7 +2,7 @@ import { translated } from "../base/i18n/catalogue";
 
 const english = {
   projectFolder: "Project folder",
-  standings: {
+  statuses: {
     asking: "Needs you",
     stuck: "Needs you",
     ready: "Ready to review",

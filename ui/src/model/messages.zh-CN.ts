@@ -2,7 +2,7 @@ import type { Messages } from "./messages";
 
 export default {
   projectFolder: "项目文件夹",
-  standings: {
+  statuses: {
     asking: "等你处理",
     stuck: "等你处理",
     ready: "待审阅",

@@ -56,14 +56,14 @@ export function recentProjects({ projects }: Overview): Project[] {
   return Object.values(projects).sort((a, b) => b.openedAt - a.openedAt);
 }
 
-/** Most recently archived first. */
+/** A project's archived workspaces, latest first. */
 export function archivedIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
   return Object.values(workspaces)
     .filter(({ workspace }) => workspace.project === project && workspace.state === "archived")
     .sort((a, b) => b.updatedAt - a.updatedAt);
 }
 
-/** Newest first, and without the archived ones. */
+/** A project's workspaces, newest first, without the archived ones. */
 export function workspacesIn({ workspaces }: Overview, project: ProjectId): WorkspaceSummary[] {
   return Object.values(workspaces)
     .filter(({ workspace }) => workspace.project === project && workspace.state !== "archived")
@@ -75,10 +75,10 @@ export function projectFolder(overview: Overview, project: ProjectId): Workspace
     ?.workspace;
 }
 
-/** It is reached through its parent, and is none of the workspace's own chats. */
+/** Whether a chat is reached through its parent, and is none of the workspace's own. */
 export const isNested = ({ parent }: ChatSummary) => parent !== null && parent.tie !== "apart";
 
-/** Oldest first. */
+/** A workspace's own chats, oldest first. */
 export function chatsIn({ chats }: Overview, workspace: WorkspaceId): ChatSummary[] {
   return Object.values(chats)
     .filter((chat) => chat.workspace === workspace && !isNested(chat))

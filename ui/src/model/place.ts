@@ -30,7 +30,7 @@ export function goToProject(project: ProjectId): void {
 
 const arrivals = new Set<() => void>();
 
-/** Calls `listener` whenever the person goes to a home or a workspace, even the one on show. */
+/** Calls `listener` whenever the person goes to a home or a workspace, even the one shown. */
 export function onArrival(listener: () => void): () => void {
   arrivals.add(listener);
   return () => void arrivals.delete(listener);
@@ -53,7 +53,7 @@ export function goToWorkspace(workspace: { id: WorkspaceId; project: ProjectId }
   arriveIn(workspace.project);
 }
 
-/** If it is the one on show in its project, that project's home takes its place. */
+/** Goes to the project's home, if this workspace is the one shown there. */
 export function leaveWorkspace({ id, project }: Workspace): void {
   if (shownWorkspace.get(project) === id) shownWorkspace.set("", project);
 }

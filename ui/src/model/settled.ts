@@ -5,15 +5,15 @@ import { painted } from "../base/async/pause";
 import { filesOf, queries } from "../host/client/queries";
 import type { WorkspaceId } from "../host/generated";
 
-/** A slow answer must not keep the rest waiting for long. */
-const LONGEST_MS = 3000;
+/** The longest wait, so that one slow query does not hold the rest back. */
+const MAX_WAIT_MS = 3000;
 
 const useSettledOne = create<WorkspaceId | null>(() => null);
 
-/** Work that walks every file waits for this, since it would take the cores from the first paint. */
+/** Whether a workspace has had its first paint. Work that walks every file waits for it. */
 export const useSettled = (workspace: WorkspaceId) => useSettledOne((it) => it === workspace);
 
-/** For whoever draws the workspace. */
+/** Watches for a workspace's first paint. For whoever draws the workspace. */
 export function useSettling(workspace: WorkspaceId): void {
   useEffect(() => {
     let stopped = false;
@@ -31,7 +31,7 @@ export function useSettling(workspace: WorkspaceId): void {
     const unsubscribe = queries.getQueryCache().subscribe(({ type }) => {
       if (type === "updated") void look();
     });
-    const timer = setTimeout(settle, LONGEST_MS);
+    const timer = setTimeout(settle, MAX_WAIT_MS);
     function stop() {
       stopped = true;
       unsubscribe();

@@ -1,4 +1,4 @@
-// The shown project's collisions, checks, landings and requests, kept current by the host.
+// The shown project's collisions, checks, landings and pull requests, kept current by the host.
 import { useEffect } from "react";
 import { create } from "zustand";
 import { useShallow } from "zustand/shallow";

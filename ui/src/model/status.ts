@@ -1,7 +1,7 @@
 import type { Standing, Workspace, WorkspaceSummary } from "../host/generated";
 import { text } from "./messages";
 
-/** Whoever waits for the person comes first. */
+/** The order of statuses: whoever waits for the person comes first. */
 const rank: Record<Standing["kind"], number> = {
   asking: 0,
   stuck: 1,
@@ -11,22 +11,22 @@ const rank: Record<Standing["kind"], number> = {
   landed: 5,
 };
 
-/** A task whose folder is gone needs the person as one that is stuck does. */
-const kindOf = ({ workspace, standing }: WorkspaceSummary): Standing["kind"] =>
-  workspace.state === "missing" ? "stuck" : standing.kind;
+/** The status that a task is listed under. One whose folder is gone counts as stuck. */
+const kindOf = ({ workspace, standing: status }: WorkspaceSummary): Standing["kind"] =>
+  workspace.state === "missing" ? "stuck" : status.kind;
 
-export const wordFor = (standing: Standing): string => text.standings[standing.kind];
+export const statusLabel = (status: Standing): string => text.statuses[status.kind];
 
-export const headingFor = (summary: WorkspaceSummary): string => text.standings[kindOf(summary)];
+export const headingFor = (summary: WorkspaceSummary): string => text.statuses[kindOf(summary)];
 
 export const titleOf = (workspace: Workspace): string =>
   workspace.kind === "default" ? text.projectFolder : workspace.title || workspace.name;
 
-/** Uncommitted files in the project folder are the person's own, and wait for no review. */
-export const isWaiting = ({ standing, workspace }: WorkspaceSummary): boolean =>
-  "chat" in standing || (standing.kind === "ready" && workspace.kind !== "default");
+/** Whether a task waits for the person. The project folder's files wait for no review. */
+export const isWaiting = ({ standing: status, workspace }: WorkspaceSummary): boolean =>
+  "chat" in status || (status.kind === "ready" && workspace.kind !== "default");
 
-/** The rail's order: tasks by standing, then the project folder. */
+/** The inbox's order: tasks by status, then the project folder. */
 export function inInboxOrder(summaries: WorkspaceSummary[]): WorkspaceSummary[] {
   const place = (summary: WorkspaceSummary) =>
     summary.workspace.kind === "default" ? Number.MAX_SAFE_INTEGER : rank[kindOf(summary)];

@@ -85,7 +85,7 @@ export function CloseDialog() {
   );
 }
 
-/** `sticky` keeps them in view in a dialog that may scroll. */
+/** A dialog's row of buttons. `sticky` keeps them in view in a dialog that may scroll. */
 export function DialogActions({ sticky, children }: { sticky?: boolean; children: ReactNode }) {
   return <div className={clsx(styles.actions, sticky && styles.sticky)}>{children}</div>;
 }

@@ -1,6 +1,6 @@
 import { CircleAlert, Info, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { explained } from "../feedback/explained";
+import { describeFailure } from "../feedback/describeFailure";
 import type { Failure } from "../feedback/failure";
 import { Button } from "./Button";
 import styles from "./feedback.module.css";
@@ -44,7 +44,7 @@ export function ErrorNotice(props: {
   children?: ReactNode;
 }) {
   return (
-    <Notice tone="error" {...explained(props.failure)} output={props.output}>
+    <Notice tone="error" {...describeFailure(props.failure)} output={props.output}>
       {props.onRetry && (
         <Button icon={RotateCw} onClick={() => props.onRetry?.()}>
           {text.retry}

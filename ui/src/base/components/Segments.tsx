@@ -1,7 +1,7 @@
 import { ToggleGroup } from "radix-ui";
 import styles from "./segments.module.css";
 
-/** A choice among a few, all on show. */
+/** A choice among a few, all shown. */
 export function Segments<Value extends string>(props: {
   label: string;
   value: Value;

@@ -24,27 +24,27 @@ export interface Tab {
 // Radix puts a tab's value into element ids, which cannot hold spaces.
 const idOf = (tab: Tab) => encodeURIComponent(tab.id);
 
-/** With the next frame, so that the page is laid out once. */
+/** Scrolls a tab into view with the next frame, so that the page is laid out once. */
 function reveal(tab: HTMLElement | null) {
   const request = requestAnimationFrame(() => tab?.scrollIntoView({ block: "nearest" }));
   return () => cancelAnimationFrame(request);
 }
 
-/** The strip is a target only beside its tabs. */
+/** Whether the pointer is on this target itself. The strip is a target only beside its tabs. */
 const isNearest = ({ target, currentTarget }: PointerEvent) =>
   target instanceof Element && target.closest("[role=tab], [role=tablist]") === currentTarget;
 
-/** A tab is mounted when first shown and then stays, so that it keeps its scroll position. */
+/** A strip of tabs. Each stays mounted once shown, so that it keeps its scroll position. */
 export function Tabs(props: {
   label: string;
   tabs: Tab[];
   active: string;
-  /** Where the strip is narrow, only the tab on show has its title. */
+  /** Where the strip is narrow, only the tab shown has its title. */
   compact?: boolean;
   /** At the far end of the strip. */
   end?: ReactNode;
   onChange(id: string, byKeys: boolean): void;
-  /** The person turned to the content of the tab on show. */
+  /** The person turned to the content of the tab shown. */
   onUse?(): void;
   /** With this, tabs can be dragged along the strip, and to and from others like it. */
   onDrop?(id: string, before: string | undefined): void;
@@ -132,7 +132,7 @@ export function Tabs(props: {
   );
 }
 
-/** A tab cannot hold a button. The keyboard closes it with Delete. */
+/** A tab's close mark. A tab cannot hold a button. The keyboard closes it with Delete. */
 function Close({ onClose }: { onClose(): void }) {
   return (
     <span

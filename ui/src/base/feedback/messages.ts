@@ -10,7 +10,7 @@ const english = {
     io: "A file or a program could not be used.",
     storage: "The database cannot be used.",
     host: "The host cannot be reached.",
-    config: "A setting needs mending.",
+    config: "A setting needs fixing.",
     notARepository: "This folder is not a git repository.",
     noCommits: "This repository has no commit yet.",
     gitUnusable: "git is missing or too old.",

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { explained } from "./explained";
+import { describeFailure } from "./describeFailure";
 import { failureOf } from "./failure";
 
 export interface Toast {
@@ -11,7 +11,7 @@ export interface Toast {
   action?: { label: string; run(): void };
 }
 
-const MOST = 3;
+const MAX_TOASTS = 3;
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
@@ -19,7 +19,7 @@ const subject = ({ about, message }: Toast) => about ?? message;
 
 export function toast(next: Toast): void {
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((each) => subject(each) !== subject(next)), next].slice(-MOST),
+    toasts: [...toasts.filter((each) => subject(each) !== subject(next)), next].slice(-MAX_TOASTS),
   }));
 }
 
@@ -27,9 +27,9 @@ export function dismiss(gone: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each !== gone) }));
 }
 
-/** For a failure that has no place of its own on the screen. */
+/** Shows a toast for a failure that has no place of its own on the screen. */
 export function reportFailure(thrown: unknown): void {
-  const { message, hint } = explained(failureOf(thrown));
+  const { message, hint } = describeFailure(failureOf(thrown));
   toast({ message, detail: hint, failed: true });
 }
 

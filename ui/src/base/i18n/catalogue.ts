@@ -30,7 +30,7 @@ export function translated<Messages>(english: Messages, files: Record<string, Me
 export const whole = (count: number, locale?: string) =>
   count < 1000 ? String(count) : count.toLocaleString(locale);
 
-/** For English messages: "1 file", "1,200 files". */
+/** A count with its English noun: "1 file", "1,200 files". */
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${whole(count, "en")} ${count === 1 ? one : many}`;
 }

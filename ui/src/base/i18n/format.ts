@@ -47,7 +47,7 @@ export function moment(at: number): string {
     : date.toLocaleDateString(locale, { month: "short", day: "numeric" });
 }
 
-/** `folder` is empty at the root. */
+/** Splits a path at its last slash. `folder` is empty at the root. */
 export function splitPath(path: string): { folder: string; name: string } {
   const slash = path.lastIndexOf("/");
   return { folder: path.slice(0, Math.max(0, slash)), name: path.slice(slash + 1) };

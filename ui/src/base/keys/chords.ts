@@ -46,7 +46,7 @@ export const isReserved = (keys: string) => RESERVED.some((each) => sameKeys(eac
 
 type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
-/** Undefined while only modifiers are down. */
+/** The shortcut that a key press makes, or undefined while only modifiers are down. */
 export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press) {
   if (/^(Control|Meta|Alt|Shift|Super|OS|CapsLock)/.test(key)) return undefined;
   // Shift, Alt and other scripts change what a key types, but not where it is.

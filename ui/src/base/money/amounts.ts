@@ -1,19 +1,19 @@
 import { money } from "../i18n/format";
 import { text } from "./messages";
 
-const LEAST_SHOWN = 0.0001;
+const MIN_SHOWN = 0.0001;
 
-/** Neither an unknown cost nor a tiny one may read as free. */
+/** Formats a cost. Neither an unknown cost nor a tiny one may read as free. */
 export function costOf(
   spent: { cost: number; someCostUnknown: boolean },
   unknown = text.unknown,
 ): string {
   const { cost, someCostUnknown } = spent;
-  if (someCostUnknown) return cost < LEAST_SHOWN ? unknown : text.atLeast(money(cost));
-  return cost > 0 && cost < LEAST_SHOWN ? text.under(money(LEAST_SHOWN)) : money(cost);
+  if (someCostUnknown) return cost < MIN_SHOWN ? unknown : text.atLeast(money(cost));
+  return cost > 0 && cost < MIN_SHOWN ? text.under(money(MIN_SHOWN)) : money(cost);
 }
 
-/** Undefined for what is no amount. "1,000" is none: it is one dollar in half the world. */
+/** Reads dollars, or gives undefined. "1,000" is refused: it is one dollar in half the world. */
 export function parseAmount(typed: string): number | undefined {
   const digits = typed.normalize("NFKC").replace("$", "").trim();
   const amount = Number(digits.replace(",", "."));

@@ -5,9 +5,9 @@ const small = inWindow
   ? undefined
   : globalThis.matchMedia?.("(max-width: 760px), (max-height: 500px) and (pointer: coarse)");
 
-function onChange(tell: () => void) {
-  small?.addEventListener("change", tell);
-  return () => small?.removeEventListener("change", tell);
+function onChange(listener: () => void) {
+  small?.addEventListener("change", listener);
+  return () => small?.removeEventListener("change", listener);
 }
 
 /** Whether the screen has room for only one pane. */

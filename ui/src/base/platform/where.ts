@@ -1,6 +1,6 @@
 // Where this page runs, and where its host does. Neither changes until the page loads again.
 
-/** In the desktop app, and not in a browser. */
+/** Whether the page is in the desktop app, and not in a browser. */
 export const inWindow = "__TAURI_INTERNALS__" in globalThis;
 
 const REMOTE = "remote";
@@ -8,7 +8,7 @@ const REMOTE = "remote";
 /** The address of the host that the window has opened in place of its own. */
 export const remoteAddress = inWindow ? sessionStorage.getItem(REMOTE) : null;
 
-/** The host's files, editors and desktop are those in front of the person. */
+/** Whether the host's files, editors and desktop are those in front of the person. */
 export const hostIsHere = inWindow && remoteAddress === null;
 
 /** The name by which this computer reaches the host's. */
@@ -23,7 +23,7 @@ export function switchHost(address: string | null): void {
   location.reload();
 }
 
-/** A field that takes the focus by itself would raise a keyboard over half of the screen. */
+/** Whether this is a touch screen, where a field that takes the focus raises a keyboard. */
 export const byTouch = !inWindow && Boolean(globalThis.matchMedia?.("(pointer: coarse)").matches);
 
 export const isMac = Boolean(globalThis.navigator?.userAgent.includes("Mac"));

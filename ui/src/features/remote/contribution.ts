@@ -8,7 +8,7 @@ import { text } from "./messages";
 const AccessPage = lazily(async () => (await import("./views/AccessPage")).AccessPage);
 const HostsPage = lazily(async () => (await import("./views/HostsPage")).HostsPage);
 const BrowserPage = lazily(async () => (await import("./views/BrowserPage")).BrowserPage);
-const Distance = lazily(async () => (await import("./views/Distance")).Distance);
+const RemoteStatus = lazily(async () => (await import("./views/RemoteStatus")).RemoteStatus);
 
 const access = { id: "access", order: 70, title: text.access, icon: MonitorSmartphone };
 const hosts = { id: "hosts", order: 71, title: text.hosts, icon: Server, View: HostsPage };
@@ -17,7 +17,7 @@ export default {
   settings: inWindow
     ? [{ ...access, View: AccessPage }, hosts]
     : [{ ...access, View: BrowserPage }],
-  overlays: hostIsHere ? [] : [{ id: "distance", order: 90, View: Distance }],
+  overlays: hostIsHere ? [] : [{ id: "distance", order: 90, View: RemoteStatus }],
   commands: [
     {
       id: "remote.access",

@@ -1,8 +1,8 @@
 import { SendHorizontal } from "lucide-react";
 import type { Contribution, InWorkspace } from "../../extension/slots";
-import { FollowReview } from "./comments/answers";
 import { CommentsButton, listComments } from "./comments/CommentList";
 import { text } from "./comments/messages";
+import { FollowReview } from "./comments/queries";
 import { ToSource } from "./comments/ToSource";
 import { useFileComments } from "./comments/useFileComments";
 import { showComment } from "./diff/jump";

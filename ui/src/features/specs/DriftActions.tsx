@@ -4,16 +4,16 @@ import { reportFailure } from "../../base/feedback/toasts";
 import { call } from "../../host/client/calls";
 import { filesOf, refresh } from "../../host/client/queries";
 import type { Drift, SnapshotId, WorkspaceId } from "../../host/generated";
-import { tellAgent } from "../../model/chats";
+import { sendToAgent } from "../../model/chats";
 import { text } from "./messages";
 
 export const askToUpdateSpecs = (workspace: WorkspaceId, drifted: Drift[]) =>
-  tellAgent(workspace, text.updatePrompt(drifted));
+  sendToAgent(workspace, text.updatePrompt(drifted));
 
 interface Props {
   workspace: WorkspaceId;
   drift: Drift;
-  /** The files on show, which is all that "Still true" vouches for. */
+  /** The files shown, which is all that "Still true" vouches for. */
   snapshot: SnapshotId | null;
   confirmed?: boolean;
 }

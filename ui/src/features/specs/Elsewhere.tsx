@@ -1,19 +1,19 @@
 // Where other panes speak of specs.
 import { BookCheck, BookText, TriangleAlert } from "lucide-react";
 import { MarkView } from "../../base/components/Mark";
-import { filesOf, useAnswer } from "../../host/client/queries";
+import { filesOf, useHostQuery } from "../../host/client/queries";
 import type { AtPath, Receipt, SpecRef, WorkspaceId } from "../../host/generated";
-import { useSpecReview } from "./answers";
 import { LinkToSpec } from "./InProse";
 import { text } from "./messages";
+import { useSpecReview } from "./queries";
 import { showSpec } from "./showSpec";
 import styles from "./specs.module.css";
 
-const MOST_NAMED = 6;
+const MAX_NAMED = 6;
 
-/** In the viewer's header. */
+/** The specs that govern a file, for the viewer's header. */
 export function SpecsOfFile({ at }: { at: AtPath }) {
-  const { data } = useAnswer(filesOf(at.workspace), "spec.ofFile", at);
+  const { data } = useHostQuery(filesOf(at.workspace), "spec.ofFile", at);
   const chips = data?.isSpec
     ? [{ path: at.path, title: text.asSpec, hint: undefined }]
     : data?.governing.map((spec) => ({ ...spec, hint: text.governedBy(spec.title) }));
@@ -39,10 +39,10 @@ export function SpecsOfTurn({ receipt: { specs } }: { receipt: Receipt }) {
         <span className={styles.mark} data-tone={tone}>
           {label}
         </span>
-        {named.slice(0, MOST_NAMED).map((spec) => (
+        {named.slice(0, MAX_NAMED).map((spec) => (
           <LinkToSpec key={spec.path} id={spec.id} spec={spec} />
         ))}
-        {named.length > MOST_NAMED && text.more(named.length - MOST_NAMED)}
+        {named.length > MAX_NAMED && text.more(named.length - MAX_NAMED)}
       </p>
     );
   return (

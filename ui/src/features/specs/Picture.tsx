@@ -12,21 +12,21 @@ import * as z from "zod/mini";
 import { Segments } from "../../base/components/Segments";
 import type { AtPath, RelPath, SpecPicture } from "../../host/generated";
 import { remembered } from "../../model/remembered";
-import { useSpecReview } from "./answers";
 import { DriftMark } from "./Marks";
 import { text } from "./messages";
 import styles from "./picture.module.css";
+import { useSpecReview } from "./queries";
 import { showSpec } from "./showSpec";
 
 const BOX = { width: 168, height: 44 };
 
-/** Below this, titles cannot be read, so the picture scrolls instead. */
-const SMALLEST_SCALE = 0.75;
+/** The least scale at which titles can be read. Past it the picture scrolls. */
+const MIN_SCALE = 0.75;
 
 const reaches = (["near", "far"] as const).map((value) => ({ value, label: text.reaches[value] }));
 const reach = remembered("spec.reach", z.enum(["near", "far"]), "near");
 
-/** Only the links of the spec at `path`. */
+/** The picture with only the links of the spec at `path`. */
 function nearTo(path: RelPath, picture: SpecPicture): SpecPicture {
   const edges = picture.edges.filter(({ from, to }) => from === path || to === path);
   const near = new Set([path, ...edges.flatMap(({ from, to }) => [from, to])]);
@@ -93,7 +93,7 @@ export function Picture({ at, picture }: { at: AtPath; picture: SpecPicture }) {
     Math.min(1, room.width / size.width, room.height / size.height);
   const best = scaleOf(across) > scaleOf(down) ? across : down;
   const { boxes, routes, size } = best;
-  const scale = Math.max(SMALLEST_SCALE, scaleOf(best));
+  const scale = Math.max(MIN_SCALE, scaleOf(best));
   const drifted = useSpecReview(at.workspace).data?.drifted ?? [];
   const arrow = useId();
   return (

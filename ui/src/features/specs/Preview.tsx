@@ -1,28 +1,28 @@
 import { Sparkles } from "lucide-react";
-import { Answered } from "../../base/components/Answered";
 import { Button } from "../../base/components/Button";
 import { Notice } from "../../base/components/ErrorNotice";
+import { QueryView } from "../../base/components/QueryView";
 import { reportFailure } from "../../base/feedback/toasts";
 import { features } from "../../extension/api";
 import type { InWorkspace } from "../../extension/slots";
 import { Markdown } from "../../extension/views/markdown/Markdown";
-import { filesOf, useAnswer } from "../../host/client/queries";
+import { filesOf, useHostQuery } from "../../host/client/queries";
 import type { Relation, RelPath, SpecLink, SpecPage, WorkspaceId } from "../../host/generated";
-import { tellAgent } from "../../model/chats";
-import { useSpecReview } from "./answers";
+import { sendToAgent } from "../../model/chats";
 import { DriftActions } from "./DriftActions";
 import { LinksOfPage, LinkToSpec } from "./InProse";
 import { DriftMark, Status } from "./Marks";
 import { text } from "./messages";
 import styles from "./page.module.css";
+import { useSpecReview } from "./queries";
 
 const FIELDS: Relation[] = ["parent", "dependsOn", "references", "implements"];
-const MOST_NAMED_FILES = 5;
+const MAX_NAMED_FILES = 5;
 
 export function Preview({ workspace, path }: InWorkspace & { path: RelPath }) {
-  const query = useAnswer(filesOf(workspace.id), "spec.page", { workspace: workspace.id, path });
+  const query = useHostQuery(filesOf(workspace.id), "spec.page", { workspace: workspace.id, path });
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(page) => (
         <article className={styles.page}>
           <hgroup>
@@ -67,7 +67,7 @@ export function Preview({ workspace, path }: InWorkspace & { path: RelPath }) {
           </footer>
         </article>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 
@@ -102,7 +102,7 @@ function Problems({ workspace, page }: { workspace: WorkspaceId; page: SpecPage 
     >
       <Button
         icon={Sparkles}
-        onClick={() => tellAgent(workspace, text.fixPrompt([problem])).catch(reportFailure)}
+        onClick={() => sendToAgent(workspace, text.fixPrompt([problem])).catch(reportFailure)}
       >
         {text.fix}
       </Button>
@@ -116,7 +116,7 @@ function Freshness({ workspace, path }: InWorkspace & { path: RelPath }) {
   const drift = drifted ?? review?.confirmed.find((each) => each.path === path);
   if (!review || !drift) return null;
   const { id, files } = drift;
-  const more = files.length > MOST_NAMED_FILES ? [text.more(files.length - MOST_NAMED_FILES)] : [];
+  const more = files.length > MAX_NAMED_FILES ? [text.more(files.length - MAX_NAMED_FILES)] : [];
   const confirmed =
     workspace.kind === "default" ? text.confirmedInFolder(id) : text.confirmedMessage;
   const actions = (
@@ -131,7 +131,7 @@ function Freshness({ workspace, path }: InWorkspace & { path: RelPath }) {
     <Notice
       tone="warning"
       message={text.driftedMessage(files.length)}
-      hint={[...files.slice(0, MOST_NAMED_FILES), ...more].join(", ")}
+      hint={[...files.slice(0, MAX_NAMED_FILES), ...more].join(", ")}
     >
       {actions}
     </Notice>

@@ -1,13 +1,13 @@
 import { ArrowLeft } from "lucide-react";
-import { Answered } from "../../base/components/Answered";
 import { IconButton } from "../../base/components/Button";
 import { lazily } from "../../base/components/lazily";
+import { QueryView } from "../../base/components/QueryView";
 import { Segments } from "../../base/components/Segments";
 import { Loading } from "../../base/components/Spinner";
 import { features } from "../../extension/api";
 import { contributed } from "../../extension/registry";
 import type { InWorkspace } from "../../extension/slots";
-import { filesOf, useAnswer } from "../../host/client/queries";
+import { filesOf, useHostQuery } from "../../host/client/queries";
 import type { AtPath } from "../../host/generated";
 import { tabOf } from "../../model/layout";
 import { text } from "./messages";
@@ -62,8 +62,8 @@ export function SpecView({ workspace, argument: path }: InWorkspace & { argument
 
 function Graph({ at }: { at: AtPath }) {
   return (
-    <Answered query={useAnswer(filesOf(at.workspace), "spec.picture", at)}>
+    <QueryView query={useHostQuery(filesOf(at.workspace), "spec.picture", at)}>
       {(picture) => <Picture at={at} picture={picture} />}
-    </Answered>
+    </QueryView>
   );
 }

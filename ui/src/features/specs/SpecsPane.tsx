@@ -1,15 +1,15 @@
 import { BookText, ListFilter, SearchX, Sparkles, Triangle } from "lucide-react";
 import { useMemo, useState } from "react";
-import { Answered } from "../../base/components/Answered";
 import { Button, IconButton } from "../../base/components/Button";
 import { EmptyState } from "../../base/components/EmptyState";
 import { Input } from "../../base/components/Field";
+import { QueryView } from "../../base/components/QueryView";
 import { reportFailure } from "../../base/feedback/toasts";
 import type { InWorkspace } from "../../extension/slots";
 import type { SpecRow, SpecTree, WorkspaceId } from "../../host/generated";
-import { tellAgent } from "../../model/chats";
-import { useSpecReview, useSpecTree } from "./answers";
+import { sendToAgent } from "../../model/chats";
 import { text } from "./messages";
+import { useSpecReview, useSpecTree } from "./queries";
 import { matching, narrowed, unfolded } from "./rows";
 import styles from "./specs.module.css";
 import { foldedSpecs, Tree } from "./Tree";
@@ -25,19 +25,19 @@ export function DriftBadge({ workspace }: InWorkspace) {
 
 export function SpecsPane({ workspace: { id } }: InWorkspace) {
   return (
-    <Answered query={useSpecTree(id)}>
+    <QueryView query={useSpecTree(id)}>
       {(tree) =>
         tree.specs.length > 0 ? (
           <Specs workspace={id} tree={tree} />
         ) : (
           <EmptyState icon={BookText} title={text.none} hint={text.noneHint}>
-            <Button onClick={() => tellAgent(id, "/write-specs").catch(reportFailure)}>
+            <Button onClick={() => sendToAgent(id, "/write-specs").catch(reportFailure)}>
               {text.skillNames["write-specs"]}
             </Button>
           </EmptyState>
         )
       }
-    </Answered>
+    </QueryView>
   );
 }
 
@@ -85,7 +85,7 @@ function Specs({ workspace, tree }: { workspace: WorkspaceId; tree: SpecTree }) 
           <IconButton
             icon={Sparkles}
             label={text.fixAll}
-            onClick={() => tellAgent(workspace, text.fixPrompt(problems)).catch(reportFailure)}
+            onClick={() => sendToAgent(workspace, text.fixPrompt(problems)).catch(reportFailure)}
           />
         )}
       </div>

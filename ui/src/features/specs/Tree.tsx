@@ -7,10 +7,10 @@ import { remembered } from "../../model/remembered";
 import { DriftMark, ProblemMark, Status } from "./Marks";
 import { text } from "./messages";
 import type { Row } from "./rows";
-import { showSpec, useSpecOnShow } from "./showSpec";
+import { showSpec, useCurrentSpec } from "./showSpec";
 import styles from "./specs.module.css";
 
-const DEEPEST_INDENT = 8;
+const MAX_INDENT = 8;
 
 export const foldedSpecs = remembered("spec.folded", z.array(z.string()), []);
 
@@ -20,13 +20,13 @@ export function Tree(props: {
   drifted: ReadonlySet<RelPath>;
 }) {
   const { workspace, rows } = props;
-  const onShow = useSpecOnShow(workspace);
-  // The cursor follows the spec on show, until the keys move it.
+  const current = useCurrentSpec(workspace);
+  // The cursor follows the spec shown, until the keys move it.
   const [moved, setMoved] = useState<{ from?: RelPath; to?: RelPath }>({});
-  const cursor = (moved.from === onShow ? moved.to : undefined) ?? onShow;
+  const cursor = (moved.from === current ? moved.to : undefined) ?? current;
   const at = rows.findIndex(({ spec }) => spec.path === cursor);
   const id = useId();
-  const moveTo = (row?: Row) => row && setMoved({ from: onShow, to: row.spec.path });
+  const moveTo = (row?: Row) => row && setMoved({ from: current, to: row.spec.path });
 
   function toggle(row: Row) {
     const others = foldedSpecs.get(workspace).filter((path) => path !== row.spec.path);
@@ -70,7 +70,7 @@ export function Tree(props: {
             id={`${id}${index}`}
             role="treeitem"
             className={styles.row}
-            style={{ paddingLeft: Math.min(spec.depth, DEEPEST_INDENT) * 12 }}
+            style={{ paddingLeft: Math.min(spec.depth, MAX_INDENT) * 12 }}
             title={spec.path}
             aria-level={spec.depth + 1}
             aria-expanded={open}

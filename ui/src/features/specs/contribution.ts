@@ -1,10 +1,10 @@
 import { BookText } from "lucide-react";
 import type { Contribution, PaletteSource } from "../../extension/slots";
-import { asking, filesOf, queries } from "../../host/client/queries";
+import { filesOf, hostQuery, queries } from "../../host/client/queries";
 import { showPane } from "../../model/layout";
 import { SpecsAtLanding, SpecsOfFile, SpecsOfTurn } from "./Elsewhere";
+import { GroupToggle, useRowsBySpec } from "./GroupRows";
 import { MakeTask, Mention } from "./InProse";
-import { GroupToggle, useRowsBySpec } from "./IntentRows";
 import { text } from "./messages";
 import { Skills } from "./Skills";
 import { DriftBadge, SpecsPane } from "./SpecsPane";
@@ -24,8 +24,8 @@ const specs: PaletteSource = {
   title: text.specs,
   async items({ workspace }, query) {
     if (!workspace || !query) return [];
-    const tree = asking(filesOf(workspace.id), "spec.tree", { workspace: workspace.id });
-    // A change of files outdates it, so it is not read again for each letter.
+    const tree = hostQuery(filesOf(workspace.id), "spec.tree", { workspace: workspace.id });
+    // A change of files invalidates it, so it is not read again for each letter.
     const { specs: rows } = await queries.fetchQuery({
       ...tree,
       staleTime: Number.POSITIVE_INFINITY,

@@ -1,1 +1,1 @@
-export const MOST_FILES_IN_PROMPT = 40;
+export const MAX_FILES_IN_PROMPT = 40;

@@ -1,6 +1,6 @@
 import { counted, translated } from "../../base/i18n/catalogue";
 import type { Drift, SpecProblem } from "../../host/generated";
-import { MOST_FILES_IN_PROMPT } from "./limits";
+import { MAX_FILES_IN_PROMPT } from "./limits";
 
 const english = {
   specs: "Specs",
@@ -20,7 +20,7 @@ const english = {
   fix: "Ask the agent to fix",
   fixAll: "Ask the agent to fix every problem",
   fixPrompt: (problems: SpecProblem[]) =>
-    `Mend these problems in the specs, keeping what each one means. Then run spec_validate.\n\n${problems
+    `Fix these problems in the specs, keeping what each one means. Then run spec_validate.\n\n${problems
       .map(({ path, line, message }) => `- ${path}:${line}: ${message}`)
       .join("\n")}`,
   line: (line: number) => `Line ${line}`,
@@ -65,8 +65,8 @@ const english = {
   updatePrompt: (drifted: Drift[]) =>
     `These files changed, and the specs that govern them did not. Read the changes, and edit each spec so that it is true again. Change no code. If a spec needs no edit, say why.\n\n${drifted
       .map(({ id, path, files }) => {
-        const more = files.length > MOST_FILES_IN_PROMPT ? ", and more" : "";
-        return `- \`${id}\` (${path}): ${files.slice(0, MOST_FILES_IN_PROMPT).join(", ")}${more}`;
+        const more = files.length > MAX_FILES_IN_PROMPT ? ", and more" : "";
+        return `- \`${id}\` (${path}): ${files.slice(0, MAX_FILES_IN_PROMPT).join(", ")}${more}`;
       })
       .join("\n")}`,
   stillTrue: "Still true",

@@ -1,4 +1,4 @@
-import { MOST_FILES_IN_PROMPT } from "./limits";
+import { MAX_FILES_IN_PROMPT } from "./limits";
 import type { Messages } from "./messages";
 
 export default {
@@ -57,7 +57,7 @@ export default {
     `你已确认此规格仍然成立。要告知他人，请在下一次提交中加入“Spec-Confirmed: ${id}”。`,
   update: "更新规格",
   updatePrompt: (drifted) =>
-    `以下文件已更改，而管辖它们的规格没有更新。请阅读这些更改，并编辑每份规格，使其重新符合实际。不要更改代码。如果某份规格无需修改，请说明原因。\n\n${drifted.map(({ id, path, files }) => `- \`${id}\`（${path}）：${files.slice(0, MOST_FILES_IN_PROMPT).join("、")}${files.length > MOST_FILES_IN_PROMPT ? " 等" : ""}`).join("\n")}`,
+    `以下文件已更改，而管辖它们的规格没有更新。请阅读这些更改，并编辑每份规格，使其重新符合实际。不要更改代码。如果某份规格无需修改，请说明原因。\n\n${drifted.map(({ id, path, files }) => `- \`${id}\`（${path}）：${files.slice(0, MAX_FILES_IN_PROMPT).join("、")}${files.length > MAX_FILES_IN_PROMPT ? " 等" : ""}`).join("\n")}`,
   stillTrue: "仍然成立",
   landsDrifted: (titles) => `已偏离，且未更新或确认：${titles.join("、")}`,
   landsConfirmed: (titles) => `将记录为仍然成立：${titles.join("、")}`,

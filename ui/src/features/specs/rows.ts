@@ -4,7 +4,7 @@ export interface Row {
   spec: SpecRow;
   /** Absent without children. */
   open?: boolean;
-  /** On show only because something below it is wanted. */
+  /** Shown only because something below it is wanted. */
   faint?: boolean;
 }
 

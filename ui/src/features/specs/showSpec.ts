@@ -5,7 +5,7 @@ import { documents, replaceDocument, tabOf, useShown } from "../../model/layout"
 import { remembered } from "../../model/remembered";
 
 export const SPEC = "spec";
-const LONGEST_TRAIL = 50;
+const MAX_TRAIL = 50;
 
 export const specView = remembered("spec.view", z.enum(["preview", "source", "graph"]), "preview");
 export const trail = remembered("spec.trail", z.array(z.string()), []);
@@ -22,7 +22,7 @@ function replaceSpec(workspace: WorkspaceId, path: RelPath): void {
 export function showSpec(workspace: WorkspaceId, path: RelPath): void {
   const before = documents.get(workspace).find((each) => each.kind === SPEC)?.argument;
   if (before !== undefined && before !== path) {
-    trail.set([...trail.get(workspace), before].slice(-LONGEST_TRAIL), workspace);
+    trail.set([...trail.get(workspace), before].slice(-MAX_TRAIL), workspace);
   }
   replaceSpec(workspace, path);
 }
@@ -33,7 +33,7 @@ export function goBack(workspace: WorkspaceId): void {
   if (before !== undefined) replaceSpec(workspace, before);
 }
 
-export function useSpecOnShow(workspace: WorkspaceId): RelPath | undefined {
+export function useCurrentSpec(workspace: WorkspaceId): RelPath | undefined {
   const open = documents.useValue(workspace).find((each) => each.kind === SPEC);
   return useShown(workspace, open ? tabOf(open) : "") ? open?.argument : undefined;
 }

@@ -9,7 +9,10 @@ const colour = (name?: string) =>
 /** Lines and blocks, which must meet those of the next row. */
 const DRAWING = /^[\u2500-\u259f\ue0b0-\ue0bf]/;
 
-/** A light theme's white is grey, so that it shows on the page. On a colour it must be white. */
+/**
+ * A run's text colour. A light theme's white is grey, so that it shows on the page. On a colour it
+ * must be white.
+ */
 const inkOf = ({ ink, paper }: StyledRun) =>
   paper && ink?.endsWith("white") ? "var(--terminal-white-on-colour)" : colour(ink);
 

@@ -4,7 +4,10 @@ import { give } from "./input";
 import styles from "./screen.module.css";
 import type { Screen } from "./useScreen";
 
-/** The scrollback stays in the host, so there is nothing here for the browser's own to scroll. */
+/**
+ * A scrollbar of our own. The scrollback stays in the host, so there is nothing here for the
+ * browser's own to scroll.
+ */
 export function Scrollbar({ terminal, screen }: { terminal: TerminalId; screen: Screen }) {
   const { history, scrolled, rows } = screen;
   if (history === 0) return null;

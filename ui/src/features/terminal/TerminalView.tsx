@@ -169,7 +169,7 @@ function useSelection(terminal: TerminalId, screen: Screen | undefined, dragging
   return selection;
 }
 
-/** On show, the bell is a short flash of the edge. Otherwise the tab keeps a mark. */
+/** Shows the bell: a flash of the edge while visible, and otherwise a mark on the tab. */
 function useBell(
   { id, bells }: TerminalTab,
   visible: boolean,

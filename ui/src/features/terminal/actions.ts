@@ -1,4 +1,4 @@
-// What the palette, the keys and the menu do to the terminal on show.
+// What the palette, the keys and the menu do to the terminal shown.
 import { ArrowRight, Copy, Eraser, MessageSquare, Search, Text, TextSelect, X } from "lucide-react";
 import { isMac } from "../../base/platform/where";
 import type { Command } from "../../extension/slots";
@@ -22,7 +22,7 @@ interface Action extends Omit<Command, "at"> {
   run(workspace: WorkspaceId, terminal: TerminalId): unknown;
 }
 
-/** Ctrl with a letter is the program's, so elsewhere than on a Mac these take Shift too. */
+/** A terminal shortcut. Ctrl with a letter is the program's, so except on a Mac it takes Shift. */
 const chord = (letter: string) => (isMac ? `$mod+${letter}` : `$mod+Shift+${letter}`);
 
 const withTool =
@@ -97,8 +97,8 @@ export const ACTIONS: Action[] = [
   },
 ];
 
-/** From elsewhere a key goes to the terminal; from within, or by a click, it puts it away. */
-export function toggleTerminals(workspace: WorkspaceId, hide = isOnShow(workspace)): void {
+/** Shows or hides the terminals. From elsewhere, the key moves the focus there instead. */
+export function toggleTerminals(workspace: WorkspaceId, hide = isVisible(workspace)): void {
   if (!hide) {
     showTerminals(workspace);
     return;
@@ -109,7 +109,7 @@ export function toggleTerminals(workspace: WorkspaceId, hide = isOnShow(workspac
   showPane(workspace, "centre", before?.tab ?? "chat");
 }
 
-function isOnShow(workspace: WorkspaceId): boolean {
+function isVisible(workspace: WorkspaceId): boolean {
   const all = visits.get(workspace);
   const group = groupOf(all, PANE);
   const open = group !== "bottom" || unfolded.bottom.get(workspace);

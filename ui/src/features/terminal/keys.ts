@@ -2,11 +2,11 @@
 
 type Pressed = Pick<KeyboardEvent, "key" | "code" | "shiftKey" | "altKey" | "ctrlKey" | "metaKey">;
 
-/** `field` is the hidden textarea, which turns it into text or a paste. */
+/** Who gets a key. `field` is the hidden textarea, which turns it into text or a paste. */
 export type Owner = "app" | "field" | { program: string };
 
 const NAMED = /^(Arrow\w+|Home|End|Page\w+|Insert|Delete|Tab|Enter|Escape|Backspace|F\d+)$/;
-/** With Ctrl. A program has no code for these, or another key that gives the same. */
+/** The keys that go to the app with Ctrl. A program has no code for them, or another key for it. */
 const APP_KEYS = /^([0-57-9`~,.=+-]|PageUp|PageDown)$/;
 
 export function ownerOf(event: Pressed, mac: boolean): Owner {

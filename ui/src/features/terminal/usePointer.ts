@@ -24,7 +24,7 @@ import { give, heldIn, unlessClosed } from "./input";
 import { cellSize, type Screen } from "./useScreen";
 
 const BUTTONS: MouseButton[] = ["left", "middle", "right"];
-/** A click opens its link only if no second follows, since a double click selects. */
+/** How long a click waits to open its link, since a double click selects instead. */
 const DOUBLE_CLICK_MS = 280;
 const AUTOSCROLL_MS = 60;
 

@@ -54,7 +54,7 @@ export function useScreen({ id: terminal, startedAt }: TerminalTab, visible: boo
   return { screen, failure };
 }
 
-/** False while its tab is behind another, or the window is minimised. */
+/** Whether an element can be seen: its tab is in front, and the window is not minimised. */
 export function useVisible(element: RefObject<HTMLElement | null>): boolean {
   const [visible, setVisible] = useState(false);
   useEffect(() => {
@@ -71,7 +71,7 @@ export function useVisible(element: RefObject<HTMLElement | null>): boolean {
   return visible;
 }
 
-/** The probe is one row high and this many cells wide. */
+/** The width in cells of the probe, which is one row high. */
 export const PROBE_CELLS = 100;
 
 export function cellSize(probe: HTMLElement) {
@@ -94,15 +94,15 @@ export function useFit(
       const [cols, rows] = [area.clientWidth / width, area.clientHeight / height].map(Math.floor);
       if (cols && rows && width) give(id, { kind: "resize", cols, rows });
     };
-    const tellTheme = () =>
+    const sendTheme = () =>
       give(id, { kind: "theme", colours: THEME.map((name) => hex(cell, name)) });
-    const [sizes, themes] = [new ResizeObserver(fit), new MutationObserver(tellTheme)];
+    const [sizes, themes] = [new ResizeObserver(fit), new MutationObserver(sendTheme)];
     sizes.observe(area);
     sizes.observe(cell);
     themes.observe(document.documentElement, { attributes: true });
     // Another client may have resized it meanwhile.
     window.addEventListener("focus", fit);
-    tellTheme();
+    sendTheme();
     return () => {
       sizes.disconnect();
       themes.disconnect();

@@ -3,7 +3,7 @@ import type { Dial } from "../link/link";
 import { text } from "../link/messages";
 import { storedToken, takeTokenFromAddress } from "./token";
 
-const PATIENCE = 10_000;
+const TIMEOUT_MS = 10_000;
 
 export const dialServer: Dial = async (hear, ended) => {
   takeTokenFromAddress();
@@ -14,23 +14,23 @@ export const dialServer: Dial = async (hear, ended) => {
   }
   const address = `${location.origin.replace(/^http/, "ws")}/ws`;
   const socket = new WebSocket(address, ["signalbox", `token.${token}`]);
-  const deadline = setTimeout(() => socket.close(), PATIENCE);
+  const deadline = setTimeout(() => socket.close(), TIMEOUT_MS);
   const opened = await new Promise((resolve) => {
     socket.onopen = () => resolve(true);
     socket.onclose = () => resolve(false);
   });
   clearTimeout(deadline);
-  if (!opened) throw await whyNot(token);
+  if (!opened) throw await diagnose(token);
   socket.onmessage = ({ data }) => hear([String(data)]);
   socket.onclose = ended;
   return { send: (frame) => socket.send(frame), close: () => socket.close() };
 };
 
-/** A page is not told why its WebSocket failed. */
-async function whyNot(token: string): Promise<Failure> {
+/** Finds out why a WebSocket failed, which a page is not told. */
+async function diagnose(token: string): Promise<Failure> {
   const headers = { Authorization: `Bearer ${token}` };
-  const asking = fetch("/api/token", { headers, signal: AbortSignal.timeout(PATIENCE) });
-  const refusal: Failure | undefined = await asking
+  const check = fetch("/api/token", { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const refusal: Failure | undefined = await check
     .then((response) => ([401, 403].includes(response.status) ? response.json() : undefined))
     .catch(() => undefined);
   return refusal ?? { code: "host", message: text.noAnswer, hint: text.noAnswerHint };

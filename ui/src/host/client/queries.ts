@@ -4,7 +4,7 @@ import type { Failure } from "../../base/feedback/failure";
 import type { Methods, WorkspaceId } from "../generated";
 import { call, type Params, type Result } from "./calls";
 
-/** What outdates an answer. Nothing outdates a `fixed` one. */
+/** What invalidates an answer. Nothing invalidates a `fixed` one. */
 export type Subject =
   | "fixed"
   | "models"
@@ -29,7 +29,7 @@ export const queries = new QueryClient({
 });
 
 /** Describes a call that only reads, for the cache. */
-export function asking<M extends keyof Methods>(subject: Subject, method: M, params: Params<M>) {
+export function hostQuery<M extends keyof Methods>(subject: Subject, method: M, params: Params<M>) {
   return queryOptions<Result<M>, Failure>({
     queryKey: [subject, method, params],
     queryFn: () => call(method, params, true),
@@ -37,15 +37,15 @@ export function asking<M extends keyof Methods>(subject: Subject, method: M, par
   });
 }
 
-/** While the answer to new parameters loads, the last one stays on show. */
-export function useAnswer<M extends keyof Methods>(
+/** Reads from the host. While the result for new parameters loads, the last one stays. */
+export function useHostQuery<M extends keyof Methods>(
   subject: Subject,
   method: M,
   params: Params<M>,
   enabled = true,
 ) {
   return useQuery({
-    ...asking(subject, method, params),
+    ...hostQuery(subject, method, params),
     placeholderData: keepPreviousData,
     enabled,
   });

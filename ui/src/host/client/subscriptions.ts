@@ -29,7 +29,7 @@ export class Subscriptions {
   private readonly followings = new Set<Following>();
   private readonly queues = new Map<string, Promise<void>>();
   /** Each hands a following over to the follower that it was begun for. */
-  private readonly expected = new Map<string, (heir: Follower) => Following>();
+  private readonly expected = new Map<string, (successor: Follower) => Following>();
 
   constructor(private readonly requests: Requests) {}
 
@@ -46,19 +46,19 @@ export class Subscriptions {
     if (this.isFollowed(key)) return;
     const missed: ((follower: Follower) => void)[] = [];
     const following = this.begin(topic, {
-      start: (state) => missed.push((heir) => heir.start(state)),
-      apply: (event) => missed.push((heir) => heir.apply(event)),
-      fail: (failure) => missed.push((heir) => heir.fail(failure)),
+      start: (state) => missed.push((successor) => successor.start(state)),
+      apply: (event) => missed.push((successor) => successor.apply(event)),
+      fail: (failure) => missed.push((successor) => successor.fail(failure)),
     });
     const lapse = setTimeout(() => {
       this.expected.delete(key);
       this.end(following);
     }, EXPECTED_FOR_MS);
-    this.expected.set(key, (heir) => {
+    this.expected.set(key, (successor) => {
       this.expected.delete(key);
       clearTimeout(lapse);
-      following.follower = heir;
-      for (const tell of missed) tell(heir);
+      following.follower = successor;
+      for (const replay of missed) replay(successor);
       return following;
     });
   }

@@ -29,10 +29,10 @@ interface Pending {
   reject(failure: Failure): void;
 }
 
-/** These set state, or belong to one connection, so an earlier answer is of no use. */
+/** The methods that are safe to send again: they set state, or belong to one connection. */
 const REPEATABLE = /^((un)?subscribe|search\..*|view\..*|terminal\.painted|host\.(hello|info))$/;
 const QUIET = 10_000;
-const PATIENCE = 8000;
+const TIMEOUT_MS = 8000;
 const RETRY = { first: 100, slowest: 5000 };
 const RESET: Notice = { seq: 0, event: { kind: "reset" } };
 
@@ -46,12 +46,12 @@ export class Link {
   private hostStartedAt?: number;
   /** While it is up, the next check that it still is. While it is down, the next try. */
   private timer?: ReturnType<typeof setTimeout>;
-  private patience = PATIENCE;
+  private timeoutMs = TIMEOUT_MS;
   private retryIn?: number;
 
   constructor(
     private readonly dial: Dial,
-    private readonly tell: (down: boolean) => void,
+    private readonly onDownChange: (down: boolean) => void,
   ) {}
 
   /** After a drop, `receive` gets a reset once there is a connection again, or a refusal. */
@@ -112,7 +112,7 @@ export class Link {
         };
         this.dial(hear, ended).then((opened) => {
           wire = opened;
-          deadline = setTimeout(lost, PATIENCE);
+          deadline = setTimeout(lost, TIMEOUT_MS);
           const params = { protocolVersion: PROTOCOL_VERSION };
           opened.send(JSON.stringify({ id, method: "host.hello", params }));
         }, reject);
@@ -142,7 +142,7 @@ export class Link {
 
   private resume(): void {
     this.retryIn = undefined;
-    this.tell(false);
+    this.onDownChange(false);
     this.later(QUIET, () => this.probe());
     for (const call of this.pending.values()) {
       call.sent = true;
@@ -162,7 +162,7 @@ export class Link {
         this.refuse(({ sent }) => sent, error);
       }
     }
-    if (this.pending.size === 0) this.patience = PATIENCE;
+    if (this.pending.size === 0) this.timeoutMs = TIMEOUT_MS;
     this.later(QUIET, () => this.probe());
     if (notices.length > 0) this.receive(notices);
   }
@@ -176,9 +176,9 @@ export class Link {
   /** A connection that died with the network looks the same as a quiet one. */
   private probe(): void {
     this.wire?.send(JSON.stringify({ id: ++this.lastId, method: "host.info" }));
-    this.later(this.patience, () => {
+    this.later(this.timeoutMs, () => {
       // It may only be busy with a large frame, which must get through in the end.
-      this.patience *= 2;
+      this.timeoutMs *= 2;
       this.drop();
     });
   }
@@ -187,7 +187,7 @@ export class Link {
     const { wire } = this;
     this.wire = undefined;
     wire?.close();
-    this.tell(true);
+    this.onDownChange(true);
     this.retryIn = RETRY.first;
     this.later(this.retryIn, () => this.retry());
   }

@@ -23,11 +23,11 @@ export type Entry =
   | { kind: "menu"; label: string; entries: Entry[] }
   | { kind: "separator" };
 
-/** Also starts the tray and notifications, which speak in `words`. */
+/** Serves the launcher's requests, and starts the tray and notifications with these `words`. */
 export const listen = (words: Record<string, string>, serve: (request: Request) => void) =>
   invoke<{ updates: boolean }>("listen", { words, requests: new Channel(serve) });
 
-/** The page gets it again when it has loaded anew. */
+/** Hands a request back, so that the page gets it again once it has reloaded. */
 export const postpone = (request: Request) => invoke<void>("postpone", { request });
 
 export const setMenus = (menus: Entry[]) => invoke<void>("set_menus", { menus });

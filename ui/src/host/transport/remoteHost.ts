@@ -13,7 +13,7 @@ const link = new Link(remoteAddress === null ? dialServer : dialRemote(remoteAdd
   useIsDown.setState(down, true),
 );
 
-/** It takes the place of the last page's session, whose subscriptions would otherwise live on. */
+/** A session with the local host. It ends the last page's, whose subscriptions would live on. */
 const ownSession = remoteAddress === null ? undefined : own.connect(() => {}).catch(() => {});
 
 export const checkConnection = () => link.check();

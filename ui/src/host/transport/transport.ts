@@ -4,19 +4,19 @@ import { hostIsHere } from "../../base/platform/where";
 import type { Methods, Notice } from "../generated";
 import * as own from "../tauri/bridge";
 
-/** Most windows never load it. */
-const distant = () => import("./remoteHost");
+/** Loads the transport to a remote host, which most windows never need. */
+const remoteHost = () => import("./remoteHost");
 
 export async function connect(receive: (notices: Notice[]) => void): Promise<own.Greeting> {
-  return hostIsHere ? own.connect(receive) : (await distant()).connect(receive);
+  return hostIsHere ? own.connect(receive) : (await remoteHost()).connect(receive);
 }
 
-/** `reads` says that the call changes nothing, so it can simply be made again. */
+/** Sends a call. `reads` says that the call changes nothing, so it can simply be made again. */
 export function send<M extends keyof Methods>(
   method: M,
   params: Methods[M]["params"],
   reads?: boolean,
 ): Promise<Methods[M]["result"]> {
   if (hostIsHere) return own.send(method, params);
-  return distant().then((host) => host.send(method, params, reads));
+  return remoteHost().then((host) => host.send(method, params, reads));
 }

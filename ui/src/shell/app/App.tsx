@@ -23,8 +23,8 @@ import { text } from "./messages";
 import { start, useSession } from "./session";
 
 const Phone = lazily(async () => (await import("../phone/Phone")).Phone);
-const Unreached = lazily(
-  async () => (await import("../../features/remote/views/Unreached")).Unreached,
+const Unreachable = lazily(
+  async () => (await import("../../features/remote/views/Unreachable")).Unreachable,
 );
 
 export function App() {
@@ -45,7 +45,7 @@ function Connected() {
     case "connecting":
       return <Loading label={text.starting} />;
     case "failed":
-      if (!hostIsHere) return <Unreached failure={session.failure} onRetry={start} />;
+      if (!hostIsHere) return <Unreachable failure={session.failure} onRetry={start} />;
       return (
         <main className={styles.failed}>
           <h1>{text.cannotStart}</h1>
@@ -68,7 +68,7 @@ function Window() {
       ) : project ? (
         <>
           <TopBar project={project} workspace={workspace} />
-          <Split region="rail" aside={<Inbox project={project} shown={workspace} />}>
+          <Split region="inbox" aside={<Inbox project={project} shown={workspace} />}>
             <main className={styles.main}>
               {workspace && workspace.state !== "present" ? (
                 <Absent key={workspace.id} workspace={workspace} />

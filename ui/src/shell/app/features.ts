@@ -11,7 +11,7 @@ import { FileBody } from "../../features/code/viewer/Viewer";
 import { showScript } from "../../features/landing/scripts/scripts";
 import { chooseHostFolder } from "../../features/remote/chooseFolder";
 import { showReview } from "../../features/review/diff/jump";
-import { tell } from "../../features/review/history/steps";
+import { reportReplay } from "../../features/review/history/steps";
 import { askToUpdateSpecs } from "../../features/specs/DriftActions";
 import { showTerminal } from "../../features/terminal/tabs";
 
@@ -26,7 +26,7 @@ export function installFeatures(): void {
     showFile,
     openInEditor,
     showReview,
-    reportPatch: (workspace, outcome) => tell("apply", workspace, outcome),
+    reportPatch: (workspace, outcome) => reportReplay("apply", workspace, outcome),
     showScript,
     showTerminal,
     askToUpdateSpecs,

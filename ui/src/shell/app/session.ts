@@ -1,7 +1,7 @@
 // Connects to the host, and connects again when it says that we fell behind.
 import { create } from "zustand";
 import { type Failure, failureOf } from "../../base/feedback/failure";
-import { tellOfFailedServer } from "../../features/settings/mcp/failures";
+import { reportFailedServer } from "../../features/settings/mcp/failures";
 import { openFolder, show } from "../../features/workspaces/projects/opening";
 import { subscriptions } from "../../host/client/calls";
 import { queries, refresh } from "../../host/client/queries";
@@ -44,7 +44,7 @@ function followOverview(): Promise<void> {
         apply(event) {
           if (event.kind === "modelsChanged") refresh("models");
           else if (event.kind === "mcpChanged") refresh("mcp");
-          else if (event.kind === "mcpFailed") tellOfFailedServer(event);
+          else if (event.kind === "mcpFailed") reportFailedServer(event);
           else applyToOverview(event);
         },
         fail: reject,

@@ -7,7 +7,7 @@ import type { Project } from "../../host/generated";
 import type { Action, Entry, Request, Role } from "../../host/tauri/native";
 import { text } from "./messages";
 
-const MOST_RECENT = 10;
+const MAX_RECENT = 10;
 const isLinux = !isMac && !navigator.userAgent.includes("Windows");
 
 export interface Setting {
@@ -23,7 +23,7 @@ const system = (...roles: Role[]): Entry[] =>
   roles.map((role) => ({ kind: "system", role, label: text.roles[role] }));
 const toPage = (request: Request): Action => ({ kind: "page", request });
 
-/** A line goes between groups. */
+/** A menu, with a line between its groups. */
 function menu(label: string, ...groups: Entry[][]): Entry {
   const entries = groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : []));
   return { kind: "menu", label, entries: entries.slice(1) };
@@ -51,7 +51,7 @@ export function menuBar({ commands, recent, inProject, inWorkspace, updates }: S
           };
         });
   const [always, project, task] = [items(true), items(inProject), items(inWorkspace)];
-  const lately = recent.slice(0, MOST_RECENT).map(
+  const lately = recent.slice(0, MAX_RECENT).map(
     ({ name, path }): Entry => ({
       kind: "item",
       label: `${name} — ${path}`,

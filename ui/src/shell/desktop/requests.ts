@@ -48,7 +48,7 @@ export async function serve(request: Request, place: Place) {
 
 const hasDialog = () => document.querySelector("[role=dialog]") !== null;
 
-/** A dialog is about the place where it was opened, which must not change under it. */
+/** Closes any dialog. It is about the place where it was opened, which must not change under it. */
 async function closeDialog(): Promise<void> {
   if (!hasDialog()) return;
   document.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", cancelable: true }));

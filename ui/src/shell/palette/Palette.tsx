@@ -6,7 +6,7 @@ import floating from "../../base/components/floating.module.css";
 import { Keys } from "../../base/components/Keys";
 import { Marked } from "../../base/components/Marked";
 import { Spinner } from "../../base/components/Spinner";
-import { explained } from "../../base/feedback/explained";
+import { describeFailure } from "../../base/feedback/describeFailure";
 import { perform } from "../../base/feedback/toasts";
 import { contributed } from "../../extension/registry";
 import type { PaletteItem } from "../../extension/slots";
@@ -122,7 +122,7 @@ function Choices({ place, typed }: { place: Place; typed: string }) {
       {items.size === 0 && (
         <p className={floating.nothing} role="status">
           {failure
-            ? explained(failure).message
+            ? describeFailure(failure).message
             : searching
               ? text.searching
               : (only?.empty ?? text.nothing)}

@@ -7,7 +7,7 @@ import { showChat } from "../../model/chats";
 import { recentProjects, useOverview, workspacesIn } from "../../model/overview";
 import { openPalette } from "../../model/palette";
 import { goToProject, goToWorkspace } from "../../model/place";
-import { inInboxOrder, titleOf, wordFor } from "../../model/status";
+import { inInboxOrder, statusLabel, titleOf } from "../../model/status";
 import { text } from "./messages";
 import { Palette } from "./Palette";
 
@@ -35,13 +35,13 @@ const workspaces: PaletteSource = {
     return projects.flatMap(({ id, name }) =>
       inInboxOrder(workspacesIn(overview, id))
         .filter(({ workspace }) => query || workspace.id !== here?.id)
-        .map(({ workspace, standing }) => ({
+        .map(({ workspace, standing: status }) => ({
           id: workspace.id,
           label: titleOf(workspace),
           detail: id === project?.id ? undefined : name,
           keywords: workspace.name,
           icon: GitBranch,
-          trailing: wordFor(standing),
+          trailing: statusLabel(status),
           run: () => goToWorkspace(workspace),
         })),
     );

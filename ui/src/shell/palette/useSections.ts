@@ -55,18 +55,18 @@ export function useSections(place: Place, typed: string) {
   async function gather(slow: boolean, signal: AbortSignal): Promise<Section[]> {
     if (slow && !only && query.length < ENOUGH_LETTERS) return [];
     if (slow) await pause(PAUSE_MS, signal);
-    const asking = sources
+    const pending = sources
       .filter((source) => Boolean(source.slow) === slow)
       .map((source) =>
         ask(source, place, query).catch(
           (thrown): Section => ({ source, items: [], score: 0, failure: failureOf(thrown) }),
         ),
       );
-    const sections: Section[] = await Promise.all(asking);
+    const sections: Section[] = await Promise.all(pending);
     // With nothing typed, the commands are there to be read through.
-    const most = ({ id }: PaletteSource) => (only || (!query && id === "commands") ? 200 : FEW);
+    const limit = ({ id }: PaletteSource) => (only || (!query && id === "commands") ? 200 : FEW);
     return sections
-      .map((section) => ({ ...section, items: section.items.slice(0, most(section.source)) }))
+      .map((section) => ({ ...section, items: section.items.slice(0, limit(section.source)) }))
       .sort((a, b) => b.score - a.score);
   }
   const options = { placeholderData: keepPreviousData, gcTime: 0, structuralSharing: false };

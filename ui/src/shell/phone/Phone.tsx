@@ -90,7 +90,9 @@ function Header(props: { project: Project; workspace?: Workspace; children: Reac
 const INSIDE = "inside";
 const isInside = () => history.state === INSIDE;
 
-/** The inbox is one entry back in the browser's history, so the system's Back gesture leads there. */
+/**
+ * Whether a task is open. The inbox is one entry back in history, so the Back gesture leads there.
+ */
 function useInside(): boolean {
   const [inside, setInside] = useState(isInside);
   useEffect(() => {

@@ -1,4 +1,4 @@
-// A workspace on a small screen. Whichever tab was asked for last is the one on show.
+// A workspace on a small screen. Whichever tab was asked for last is the one shown.
 
 import { Ellipsis, Search, X } from "lucide-react";
 import { useLayoutEffect, useState } from "react";
@@ -9,7 +9,7 @@ import { contributed } from "../../extension/registry";
 import type { InWorkspace } from "../../extension/slots";
 import { UsageMeter } from "../../features/models/usage/UsageMeter";
 import { useFreshFiles } from "../../model/changes";
-import { useChatOnShow } from "../../model/chats";
+import { useCurrentChat } from "../../model/chats";
 import { closeDocument, documents, showPane, tabOf, visits } from "../../model/layout";
 import { openPalette } from "../../model/palette";
 import { text } from "./messages";
@@ -17,7 +17,7 @@ import styles from "./phone.module.css";
 
 /** The tabs with a place in the bar. The others are under More. */
 const IN_BAR = ["chat", "review"];
-/** Of the top bar's parts, those beside the title. The others get a row of their own. */
+/** The top bar's parts that go beside the title. The others get a row of their own. */
 const IN_HEADER = ["land", "commit", "workspaceMenu"];
 
 export function TaskButtons({ workspace }: InWorkspace) {
@@ -37,7 +37,7 @@ export function Task({ workspace }: InWorkspace) {
   const last = visits.useValue(id).find(({ tab }) => tabs.some((each) => each.id === tab));
   const [seen, setSeen] = useState<string[]>([]);
   const front = tabs.find((tab) => tab.id === last?.tab) ?? tabs[0];
-  const chat = useChatOnShow(id);
+  const chat = useCurrentChat(id);
   const topBar = contributed("topBar");
   if (!front) return null;
   if (!seen.includes(front.id)) setSeen([...seen, front.id]);

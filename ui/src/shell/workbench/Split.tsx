@@ -6,11 +6,13 @@ import { remembered } from "../../model/remembered";
 import { text } from "./messages";
 import styles from "./split.module.css";
 
-/** In pixels, once the person has dragged a region's border; for a half, in percent. */
+/** The size that the person dragged a region to: in pixels, or for a half in percent. */
 const chosenSize = remembered("size", z.nullable(z.number()), null);
 
-/** Until then, a region has this percentage of its split. */
-const USUAL_SHARE = { rail: 18, side: 23, bottom: 32, second: 55 };
+/** Each region's percentage of its split, until the person resizes it. */
+const USUAL_SHARE = { inbox: 18, side: 23, bottom: 32, second: 55 };
+/** The name that the inbox's size is stored under. */
+const INBOX_KEY = "rail";
 const KEY_STEP = 32;
 
 /** Puts a region that resizes and folds next to `children`. */
@@ -22,12 +24,13 @@ export function Split(props: {
   children: ReactNode;
 }) {
   const { region, scope } = props;
-  const [half, leads, vertical] = [region === "second", region === "rail", region === "bottom"];
+  const [half, leads, vertical] = [region === "second", region === "inbox", region === "bottom"];
   const folds = region === "second" ? "side" : region;
   const open = (unfolded[folds].useValue(scope) || half) && Boolean(props.aside);
   // A workspace with no size of its own takes the one last chosen anywhere.
-  const scopes = [scope ? `${region}:${scope}` : region, region];
-  const [own, last] = [chosenSize.useValue(scopes[0]), chosenSize.useValue(region)];
+  const stored = region === "inbox" ? INBOX_KEY : region;
+  const scopes = [scope ? `${stored}:${scope}` : stored, stored];
+  const [own, last] = [chosenSize.useValue(scopes[0]), chosenSize.useValue(stored)];
   const chosen = own ?? last;
   const basis = chosen === null ? `${USUAL_SHARE[region]}%` : `${chosen}${half ? "%" : "px"}`;
   const panel = useRef<HTMLDivElement>(null);

@@ -19,9 +19,9 @@ export function TopBar({ project, workspace }: { project: Project; workspace?: W
     <header className={styles.topBar}>
       <IconButton
         icon={PanelLeft}
-        label={text.toggleRail}
+        label={text.toggleInbox}
         keys={keys("layout.rail")}
-        onClick={() => toggleRegion("rail")}
+        onClick={() => toggleRegion("inbox")}
       />
       <ProjectSwitcher project={project} />
       <div className={styles.where}>

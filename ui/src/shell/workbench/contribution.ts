@@ -16,7 +16,7 @@ import type { Command, Contribution, Pane } from "../../extension/slots";
 import type { WorkspaceId } from "../../host/generated";
 import {
   closeDocument,
-  documentOnShow,
+  currentDocument,
   reopenDocument,
   resetLayout,
   tabOf,
@@ -49,10 +49,10 @@ export default {
     },
     {
       id: "layout.rail",
-      title: text.toggleRail,
+      title: text.toggleInbox,
       icon: PanelLeft,
       keys: "$mod+B",
-      at: ({ project }) => project && (() => toggleRegion("rail")),
+      at: ({ project }) => project && (() => toggleRegion("inbox")),
     },
     {
       id: "layout.side",
@@ -102,7 +102,7 @@ export default {
       icon: X,
       keys: "$mod+W",
       at({ workspace }) {
-        const shown = workspace && documentOnShow(workspace.id);
+        const shown = workspace && currentDocument(workspace.id);
         return shown && (() => closeDocument(workspace.id, tabOf(shown)));
       },
     },

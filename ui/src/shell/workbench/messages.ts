@@ -3,7 +3,7 @@ import { translated } from "../../base/i18n/catalogue";
 const english = {
   search: "Search",
   detached: "no branch",
-  toggleRail: "Show or hide the inbox",
+  toggleInbox: "Show or hide the inbox",
   toggleSide: "Show or hide the side panel",
   toggleBottom: "Show or hide the bottom panel",
   hideBottom: "Hide the bottom panel",
@@ -28,7 +28,7 @@ const english = {
     bottom: "Bottom panel",
   },
   resize: {
-    rail: "Resize the inbox",
+    inbox: "Resize the inbox",
     second: "Resize the two halves",
     side: "Resize the side panel",
     bottom: "Resize the bottom panel",

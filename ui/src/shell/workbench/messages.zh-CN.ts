@@ -3,7 +3,7 @@ import type { Messages } from "./messages";
 export default {
   search: "搜索",
   detached: "无分支",
-  toggleRail: "显示或隐藏收件箱",
+  toggleInbox: "显示或隐藏收件箱",
   toggleSide: "显示或隐藏侧边面板",
   toggleBottom: "显示或隐藏底部面板",
   hideBottom: "隐藏底部面板",
@@ -23,7 +23,7 @@ export default {
   emptyHint: "它们都已移到底部面板。",
   regions: { centre: "打开的标签页", second: "右侧的标签页", side: "侧边面板", bottom: "底部面板" },
   resize: {
-    rail: "调整收件箱的大小",
+    inbox: "调整收件箱的大小",
     second: "调整左右两侧的大小",
     side: "调整侧边面板的大小",
     bottom: "调整底部面板的大小",

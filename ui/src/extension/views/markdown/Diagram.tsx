@@ -7,21 +7,21 @@ import { CodeBlock } from "./CodeBlock";
 import styles from "./markdown.module.css";
 import { text } from "./messages";
 
-/** True inside the block that is still streaming in. */
+/** Whether the block around is still streaming in. */
 export const Unfinished = createContext(false);
 
 /** A wide diagram shrinks to fit, but not until its words cannot be read. */
-const SMALLEST_SCALE = 0.6;
+const MIN_SCALE = 0.6;
 
 const themeNow = ({ dataset, style } = document.documentElement) => dataset.theme + style.cssText;
 
-function onThemeChange(tell: () => void) {
-  const observer = new MutationObserver(tell);
+function onThemeChange(listener: () => void) {
+  const observer = new MutationObserver(listener);
   observer.observe(document.documentElement, { attributeFilter: ["data-theme", "style"] });
   return () => observer.disconnect();
 }
 
-/** Until it is drawn, and if it cannot be, its source shows. */
+/** A Mermaid diagram. Until it is drawn, and if it cannot be, its source shows. */
 export function Diagram({ source }: { source: string }) {
   const theme = useSyncExternalStore(onThemeChange, themeNow);
   const { data: drawing, error } = useQuery({
@@ -44,7 +44,7 @@ export function Diagram({ source }: { source: string }) {
   return (
     <figure className={clsx(styles.codeBlock, styles.diagram)}>
       <Scrollable>
-        <img {...drawing} style={{ minWidth: drawing.width * SMALLEST_SCALE }} alt={text.diagram} />
+        <img {...drawing} style={{ minWidth: drawing.width * MIN_SCALE }} alt={text.diagram} />
       </Scrollable>
       <CopyButton className={styles.copy} label={text.copyDiagram} value={source} />
     </figure>

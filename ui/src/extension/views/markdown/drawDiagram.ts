@@ -1,7 +1,7 @@
 // Loaded only when a diagram is to be drawn.
 import mermaid from "mermaid";
 
-/** Shown as an image, a drawing can run no script, follow no link and load nothing. */
+/** Draws a diagram as an image, which can run no script, follow no link and load nothing. */
 export async function drawDiagram(source: string) {
   const page = getComputedStyle(document.documentElement);
   const token = (name: string) => page.getPropertyValue(`--${name}`).trim();

@@ -1,4 +1,4 @@
-// Each signal as a shape and a word, so that the rail, the top bar and the panes agree.
+// Each signal as a shape and a word, so that the inbox, the top bar and the panes agree.
 
 import {
   CircleCheck,
@@ -30,7 +30,7 @@ export function scriptMark({ script, state, stale, untrusted }: ScriptSignal): M
     : { icon: CircleX, tone: "bad", word: words.failed };
 }
 
-const REQUEST_ICONS = {
+const PULL_REQUEST_ICONS = {
   draft: GitPullRequestDraft,
   open: GitPullRequest,
   merged: GitMerge,
@@ -40,11 +40,11 @@ const CHECK_TONES = { pending: undefined, passed: "good", failed: "bad" } as con
 
 export const isSettled = ({ state }: PullRequest) => state === "merged" || state === "closed";
 
-export function requestMark(request: PullRequest): Mark {
-  const checks = isSettled(request) ? null : request.checks;
-  const words = [text.request(request), checks && text.requestChecks[checks]];
+export function pullRequestMark(pullRequest: PullRequest): Mark {
+  const checks = isSettled(pullRequest) ? null : pullRequest.checks;
+  const words = [text.pullRequest(pullRequest), checks && text.pullRequestChecks[checks]];
   return {
-    icon: REQUEST_ICONS[request.state],
+    icon: PULL_REQUEST_ICONS[pullRequest.state],
     tone: checks ? CHECK_TONES[checks] : undefined,
     word: words.filter(Boolean).join(" · "),
   };

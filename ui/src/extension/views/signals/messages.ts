@@ -46,9 +46,13 @@ const english = {
   files: (paths: string[]) =>
     `${paths[0]?.split("/").at(-1)}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`,
   more: (count: number) => counted(count, "more conflict"),
-  request: ({ forge, number, state }: PullRequest) =>
+  pullRequest: ({ forge, number, state }: PullRequest) =>
     `${forge === "gitlab" ? "!" : "#"}${number} ${state}`,
-  requestChecks: { pending: "checks running", passed: "checks passed", failed: "checks failed" },
+  pullRequestChecks: {
+    pending: "checks running",
+    passed: "checks passed",
+    failed: "checks failed",
+  },
 };
 
 export type Messages = typeof english;

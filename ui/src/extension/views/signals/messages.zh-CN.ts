@@ -44,7 +44,7 @@ export default {
   files: (paths) =>
     `${paths[0]?.split("/").at(-1)}${paths.length > 1 ? ` 等 ${paths.length} 个文件` : ""}`,
   more: (count) => `另有 ${count} 处冲突`,
-  request: ({ forge, number, state }) =>
+  pullRequest: ({ forge, number, state }) =>
     `${forge === "gitlab" ? "!" : "#"}${number} ${{ draft: "草稿", open: "开启中", merged: "已合并", closed: "已关闭" }[state]}`,
-  requestChecks: { pending: "检查进行中", passed: "检查通过", failed: "检查未通过" },
+  pullRequestChecks: { pending: "检查进行中", passed: "检查通过", failed: "检查未通过" },
 } satisfies Messages;

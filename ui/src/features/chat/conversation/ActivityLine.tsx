@@ -2,7 +2,7 @@ import { Button } from "../../../base/components/Button";
 import { Elapsed, useNow } from "../../../base/components/Clock";
 import { Notice } from "../../../base/components/ErrorNotice";
 import { Spinner } from "../../../base/components/Spinner";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import { duration } from "../../../base/i18n/format";
 import type { Activity, ChatSummary } from "../../../host/generated";
 import { stopChat } from "../../../model/chats";
@@ -26,7 +26,7 @@ export function ActivityLine({ chat, activity }: { chat: ChatSummary; activity: 
   return (
     <div className={styles.row}>
       {activity?.kind === "retrying" && (
-        <Notice tone="warning" {...explained(activity.cause)}>
+        <Notice tone="warning" {...describeFailure(activity.cause)}>
           <Button onClick={() => stopChat(id)}>{text.cancel}</Button>
         </Notice>
       )}

@@ -15,7 +15,7 @@ import { compactChat, exportChat } from "./actions";
 import { askToDelete, askToRename, searchChats, viewRequest } from "./dialogs";
 import { text } from "./messages";
 
-/** In the menu, and in the palette. */
+/** The commands on a chat, for its menu and for the palette. */
 export const chatCommands: {
   id: string;
   title: string;

@@ -1,8 +1,8 @@
 import { MessageSquare } from "lucide-react";
 import { EmptyState } from "../../../base/components/EmptyState";
 import type { InWorkspace } from "../../../extension/slots";
-import { useChatOnShow } from "../../../model/chats";
-import { Finished, Lineage, TeamTray } from "../team/AroundChat";
+import { useCurrentChat } from "../../../model/chats";
+import { Finished, ParentLinks, TeamTray } from "../team/AroundChat";
 import { isFinished } from "../team/family";
 import { Composer } from "./Composer";
 import styles from "./chat.module.css";
@@ -10,10 +10,10 @@ import { text } from "./messages";
 import { Transcript } from "./Transcript";
 
 export function ChatPane({ workspace }: InWorkspace) {
-  const chat = useChatOnShow(workspace.id);
+  const chat = useCurrentChat(workspace.id);
   return (
     <div className={styles.pane}>
-      {chat && <Lineage chat={chat} />}
+      {chat && <ParentLinks chat={chat} />}
       {chat?.title ? (
         <Transcript key={chat.id} chat={chat} />
       ) : (

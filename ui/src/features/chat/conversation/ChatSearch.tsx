@@ -6,9 +6,9 @@ import { BareDialog } from "../../../base/components/Dialog";
 import floating from "../../../base/components/floating.module.css";
 import { SearchList } from "../../../base/components/SearchList";
 import { locale } from "../../../base/i18n/format";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import type { ChatHit } from "../../../host/generated";
-import { showChat, useSought } from "../../../model/chats";
+import { showChat, useScrollTarget } from "../../../model/chats";
 import { useOverview } from "../../../model/overview";
 import { goToWorkspace } from "../../../model/place";
 import { titleOf } from "../../../model/status";
@@ -18,7 +18,7 @@ import { text } from "./messages";
 export function ChatSearch({ onClose }: { onClose(): void }) {
   const [query, setQuery] = useState("");
   const { data: hits, error } = useQuery({
-    ...asking("fixed", "chat.search", { query }),
+    ...hostQuery("fixed", "chat.search", { query }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -55,7 +55,7 @@ function Hit({ hit, words, onChosen }: { hit: ChatHit; words: string[]; onChosen
       value={`${hit.chat}/${hit.seq}`}
       onSelect={() => {
         onChosen();
-        useSought.setState(hit, true);
+        useScrollTarget.setState(hit, true);
         showChat(workspace.id, chat.id);
         goToWorkspace(workspace);
       }}

@@ -5,7 +5,7 @@ import { Menu, MenuItem } from "../../../base/components/Menu";
 import { Spinner } from "../../../base/components/Spinner";
 import { useKeys } from "../../../extension/keyBindings";
 import type { InWorkspace } from "../../../extension/slots";
-import { ownChat, showNewChat, shownChat, useChatOnShow } from "../../../model/chats";
+import { ownChat, showNewChat, shownChat, useCurrentChat } from "../../../model/chats";
 import { chatsIn, useOverview } from "../../../model/overview";
 import { RolesButton } from "../team/Roles";
 import { ChatMenu } from "./ChatMenu";
@@ -13,8 +13,8 @@ import styles from "./chat.module.css";
 import { text } from "./messages";
 
 export function ChatSwitcher({ workspace }: InWorkspace) {
-  const onShow = useChatOnShow(workspace.id);
-  const shown = useOverview((overview) => onShow && ownChat(overview, onShow));
+  const current = useCurrentChat(workspace.id);
+  const shown = useOverview((overview) => current && ownChat(overview, current));
   const chats = useOverview(useShallow((overview) => chatsIn(overview, workspace.id)));
   const keys = useKeys();
   if (chats.length === 0) return <RolesButton workspace={workspace.id} />;
@@ -55,7 +55,7 @@ export function ChatSwitcher({ workspace }: InWorkspace) {
         onClick={() => showNewChat(workspace.id)}
       />
       <RolesButton workspace={workspace.id} />
-      {onShow?.title && <ChatMenu chat={onShow} />}
+      {current?.title && <ChatMenu chat={current} />}
     </>
   );
 }

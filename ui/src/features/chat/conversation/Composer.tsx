@@ -13,7 +13,7 @@ import type { InWorkspace } from "../../../extension/slots";
 import { ChatControls } from "../../../extension/views/chat/ChatControls";
 import { call } from "../../../host/client/calls";
 import type { ChatSettings, ChatSummary, Delivery } from "../../../host/generated";
-import { draftScope, stopChat, tellAgent } from "../../../model/chats";
+import { draftScope, sendToAgent, stopChat } from "../../../model/chats";
 import { clearSent, isBlank, useDraft } from "../../../model/drafts";
 import { useFocusOnShow } from "../../../model/layout";
 import { remembered } from "../../../model/remembered";
@@ -37,7 +37,7 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
       await call("chat.answer", { chat: chat.id, question: question.id, text: draft.text });
     } else {
       const settings = chat ? undefined : firstSettings;
-      await tellAgent(workspace.id, draft.text, {
+      await sendToAgent(workspace.id, draft.text, {
         images: draft.images,
         delivery,
         settings,

@@ -22,7 +22,7 @@ const icons = {
   interrupted: CirclePause,
 };
 
-const MOST_FILES = 5;
+const MAX_FILES = 5;
 
 export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: boolean }) {
   const { receipt, resumable } = props;
@@ -87,7 +87,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
         {files.length > 0 && (
           <>
             <div className={styles.files}>
-              {files.slice(0, MOST_FILES).map((file) => (
+              {files.slice(0, MAX_FILES).map((file) => (
                 <button
                   key={file.path}
                   type="button"
@@ -108,7 +108,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
                 {text.review}
               </Button>
             )}
-            {files.length > MOST_FILES && text.moreFiles(files.length - MOST_FILES)}
+            {files.length > MAX_FILES && text.moreFiles(files.length - MAX_FILES)}
             <Slot views={contributed("receiptActions")} props={{ receipt, seq: props.seq }} />
           </footer>
         )}

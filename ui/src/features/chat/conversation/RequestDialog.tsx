@@ -1,20 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
-import { Answered } from "../../../base/components/Answered";
 import { CopyButton } from "../../../base/components/CopyButton";
 import { Dialog } from "../../../base/components/Dialog";
+import { QueryView } from "../../../base/components/QueryView";
 import { features } from "../../../extension/api";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import type { ChatId, SentRequest } from "../../../host/generated";
 import styles from "./dialogs.module.css";
 import { text } from "./messages";
 
-/** With no `seq` it shows the latest request. */
+/** Shows a request to the model: the one at `seq`, or else the latest. */
 export function RequestDialog(props: { chat: ChatId; seq?: number; onClose(): void }) {
   const { chat, seq } = props;
-  const query = useQuery({ ...asking("fixed", "chat.request", { chat, seq }), gcTime: 0 });
+  const query = useQuery({ ...hostQuery("fixed", "chat.request", { chat, seq }), gcTime: 0 });
   return (
     <Dialog wide title={text.request} onClose={props.onClose}>
-      <Answered query={query}>{(request) => <Sent {...request} />}</Answered>
+      <QueryView query={query}>{(request) => <Sent {...request} />}</QueryView>
     </Dialog>
   );
 }

@@ -1,13 +1,13 @@
 import { Bell, Braces, ChevronRight, GitFork } from "lucide-react";
 import type { ReactNode } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { IconButton } from "../../../base/components/Button";
 import { CopyButton } from "../../../base/components/CopyButton";
+import { QueryView } from "../../../base/components/QueryView";
 import { compact } from "../../../base/i18n/format";
 import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { ChatId, ChatSummary } from "../../../host/generated";
 import { Thumbnails } from "../prompt/Thumbnails";
 import { PastQuestion } from "../questions/Questions";
@@ -18,13 +18,13 @@ import { text } from "./messages";
 import { ReceiptCard } from "./ReceiptCard";
 import type { Row } from "./rows";
 import styles from "./rows.module.css";
-import { Steps, Unfolding } from "./Steps";
+import { FoldedText, Steps } from "./Steps";
 import { useUnfolded } from "./unfolded";
 
 type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
 export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last: boolean }) {
-  const resting = chat.state.kind === "resting";
+  const isIdle = chat.state.kind === "resting";
   const id = `${chat.id}/${row.key}`;
   switch (row.kind) {
     case "user":
@@ -37,7 +37,7 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
           </article>
         </div>
       ) : (
-        <Unfolding id={id} icon={Bell} verb={text.news} words={row.text} />
+        <FoldedText id={id} icon={Bell} verb={text.news} words={row.text} />
       );
     case "prose":
       return (
@@ -48,11 +48,11 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
     case "steps":
       return (
         <Reply chat={chat.id} seq={row.seq}>
-          <Steps chat={chat.id} id={row.key} steps={row.steps} live={last && !resting} />
+          <Steps chat={chat.id} id={row.key} steps={row.steps} live={last && !isIdle} />
         </Reply>
       );
     case "tool":
-      return <RenderedCall chat={chat.id} row={row} live={last && !resting} />;
+      return <RenderedCall chat={chat.id} row={row} live={last && !isIdle} />;
     case "answer":
       return <PastQuestion question={row.question} answer={row.answer} />;
     case "compaction":
@@ -62,7 +62,7 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
         <ReceiptCard
           seq={row.seq}
           receipt={row.receipt}
-          resumable={last && resting && !isFinished(chat)}
+          resumable={last && isIdle && !isFinished(chat)}
         />
       );
   }
@@ -98,7 +98,7 @@ function Reply(props: { chat: ChatId; seq: number; copy?: string; children: Reac
 function UserMessage({ chat, row }: { chat: ChatId; row: RowOf<"user"> }) {
   const { seq } = row;
   const [open, toggle] = useUnfolded(`${chat}/${row.key}`, false);
-  const whole = useAnswer("fixed", "chat.result", { chat, seq }, open || row.images > 0);
+  const whole = useHostQuery("fixed", "chat.result", { chat, seq }, open || row.images > 0);
   return (
     <div className={styles.sent}>
       <div className={styles.actions}>
@@ -108,7 +108,7 @@ function UserMessage({ chat, row }: { chat: ChatId; row: RowOf<"user"> }) {
       </div>
       <article className={styles.user} aria-label={text.you}>
         {row.images > 0 && (
-          <Answered query={whole}>{({ images }) => <Thumbnails images={images} />}</Answered>
+          <QueryView query={whole}>{({ images }) => <Thumbnails images={images} />}</QueryView>
         )}
         {row.text && <p>{row.text}</p>}
         {row.expanded && (
@@ -117,7 +117,7 @@ function UserMessage({ chat, row }: { chat: ChatId; row: RowOf<"user"> }) {
             {text.expansion}
           </button>
         )}
-        {open && <Answered query={whole}>{(sent) => <pre>{sent.text}</pre>}</Answered>}
+        {open && <QueryView query={whole}>{(sent) => <pre>{sent.text}</pre>}</QueryView>}
       </article>
     </div>
   );

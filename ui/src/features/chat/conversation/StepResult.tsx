@@ -1,16 +1,16 @@
 import { useMemo } from "react";
-import { Answered } from "../../../base/components/Answered";
+import { QueryView } from "../../../base/components/QueryView";
 import { Scrollable } from "../../../base/components/Scrollable";
 import { urlOf } from "../../../extension/views/chat/images";
 import { DiffRows } from "../../../extension/views/diff/DiffRows";
 import { rowsOf } from "../../../extension/views/diff/rows";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { ChatId, EditDiff } from "../../../host/generated";
 import { text } from "./messages";
 import type { CallStep, ToolResult } from "./rows";
 import styles from "./steps.module.css";
 
-const MOST_ROWS = 400;
+const MAX_ROWS = 400;
 
 export function StepResult({
   chat,
@@ -21,10 +21,10 @@ export function StepResult({
   step: CallStep;
   result: ToolResult;
 }) {
-  const query = useAnswer("fixed", "chat.result", { chat, seq: result.seq });
+  const query = useHostQuery("fixed", "chat.result", { chat, seq: result.seq });
   return (
     <Scrollable className={styles.result}>
-      <Answered query={query}>
+      <QueryView query={query}>
         {({ text: output, images, edits }) => (
           <>
             {step.tool === "shell" && <pre className={styles.command}>{step.summary}</pre>}
@@ -37,7 +37,7 @@ export function StepResult({
             ))}
           </>
         )}
-      </Answered>
+      </QueryView>
     </Scrollable>
   );
 }
@@ -50,9 +50,9 @@ function Edit({ edit, named }: { edit: EditDiff; named: boolean }) {
   return (
     <>
       {named && <pre className={styles.command}>{edit.path}</pre>}
-      <DiffRows rows={rows.length > MOST_ROWS ? rows.slice(0, MOST_ROWS) : rows} />
-      {rows.length > MOST_ROWS && (
-        <p className={styles.more}>{text.moreLines(rows.length - MOST_ROWS)}</p>
+      <DiffRows rows={rows.length > MAX_ROWS ? rows.slice(0, MAX_ROWS) : rows} />
+      {rows.length > MAX_ROWS && (
+        <p className={styles.more}>{text.moreLines(rows.length - MAX_ROWS)}</p>
       )}
     </>
   );

@@ -41,7 +41,7 @@ const SMALL_EDIT = 12;
 
 const isEdit = (step: Step) => step.kind === "call" && Boolean(step.result?.edits.length);
 
-/** `mcp__docs__search` reads "docs · search". */
+/** A tool's name for display: `mcp__docs__search` reads "docs · search". */
 const plainName = (tool: string) => tool.replace(/^mcp__(.+?)__/, "$1 · ");
 
 function nameOf(step: Step): string {
@@ -68,7 +68,7 @@ export function Steps(props: { chat: ChatId; id: string; steps: Step[]; live: bo
           step.kind === "call" ? (
             <Call key={step.key} chat={chat} step={step} live={live} />
           ) : (
-            <Unfolding
+            <FoldedText
               key={step.key}
               id={`${chat}/${step.key}`}
               icon={Brain}
@@ -83,7 +83,7 @@ export function Steps(props: { chat: ChatId; id: string; steps: Step[]; live: bo
 }
 
 /** Text that is folded to its first line. */
-export function Unfolding(props: { id: string; icon: LucideIcon; verb: string; words: string }) {
+export function FoldedText(props: { id: string; icon: LucideIcon; verb: string; words: string }) {
   const { id, verb, words } = props;
   const [open, toggle] = useUnfolded(id, false);
   return (

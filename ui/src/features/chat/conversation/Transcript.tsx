@@ -10,7 +10,7 @@ import type { Failure } from "../../../base/feedback/failure";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
 import { subscriptions } from "../../../host/client/calls";
 import type { ChatId, ChatSummary, Item } from "../../../host/generated";
-import { useSought } from "../../../model/chats";
+import { useScrollTarget } from "../../../model/chats";
 import { ActivityLine } from "./ActivityLine";
 import styles from "./chat.module.css";
 import { applyToLog, type Log } from "./log";
@@ -127,17 +127,17 @@ const Rows = memo(function Rows(props: {
   });
   // While the end is followed, a correction for a row above would only pull away from it.
   virtual.shouldAdjustScrollPositionOnItemSizeChange = props.away ? undefined : () => false;
-  const sought = useSought(({ chat, seq }) => (chat === props.chat.id ? seq : undefined));
+  const target = useScrollTarget(({ chat, seq }) => (chat === props.chat.id ? seq : undefined));
   const [found, setFound] = useState<string>();
   useEffect(() => {
-    if (sought === undefined) return;
-    useSought.setState({}, true);
-    const index = rows.findIndex((row) => row.seq >= sought && row.kind !== "steps");
+    if (target === undefined) return;
+    useScrollTarget.setState({}, true);
+    const index = rows.findIndex((row) => row.seq >= target && row.kind !== "steps");
     if (index < 0) return;
     props.leaveEnd();
     virtual.scrollToIndex(index, { align: "center" });
     setFound(rows[index]?.key);
-  }, [sought, rows, virtual, props.leaveEnd]);
+  }, [target, rows, virtual, props.leaveEnd]);
   const visible = virtual.getVirtualItems();
   // The rows stay in the flow, so that one that grows never overlaps the next, even for a frame.
   const spacing = {
@@ -153,7 +153,7 @@ const Rows = memo(function Rows(props: {
             key={key}
             ref={virtual.measureElement}
             data-index={index}
-            data-sought={key === found}
+            data-found={key === found}
             onAnimationEnd={({ target, currentTarget }) =>
               target === currentTarget && setFound(undefined)
             }

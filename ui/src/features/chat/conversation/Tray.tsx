@@ -22,13 +22,13 @@ export const Tray = memo(function Tray(props: {
   queued: Queued[];
 }) {
   const { chat, queued } = props;
-  const resting = chat.state.kind === "resting";
-  const plan = currentPlan(props.items, resting);
+  const isIdle = chat.state.kind === "resting";
+  const plan = currentPlan(props.items, isIdle);
   if (!plan && queued.length === 0) return null;
   return (
     <div className={styles.tray}>
       <div>
-        {plan && <Plan id={chat.id} steps={plan} resting={resting} />}
+        {plan && <Plan id={chat.id} steps={plan} isIdle={isIdle} />}
         {queued.length > 0 && (
           <ul className={styles.queue} aria-label={text.queued}>
             {queued.map(({ id, delivery, images, text: words }) => (
@@ -37,7 +37,7 @@ export const Tray = memo(function Tray(props: {
                 <p className="truncate" title={words}>
                   {words || text.images(images)}
                 </p>
-                <span>{resting ? text.notSent : text.deliveries[delivery]}</span>
+                <span>{isIdle ? text.notSent : text.deliveries[delivery]}</span>
                 <IconButton
                   icon={Undo2}
                   label={text.takeBack}
@@ -53,18 +53,18 @@ export const Tray = memo(function Tray(props: {
 });
 
 /** A finished plan leaves with the turn that finished it. */
-function currentPlan(items: Item[], resting: boolean): PlanStep[] | undefined {
+function currentPlan(items: Item[], isIdle: boolean): PlanStep[] | undefined {
   const set = items.findLast((item) => item.kind === "result" && item.plan !== null);
   if (set?.kind !== "result" || !set.plan?.length) return undefined;
-  const over = resting || items.some((item) => item.kind === "receipt" && item.seq > set.seq);
+  const over = isIdle || items.some((item) => item.kind === "receipt" && item.seq > set.seq);
   return over && set.plan.every(({ status }) => status === "done") ? undefined : set.plan;
 }
 
 export const progressOf = (steps: PlanStep[]) =>
   text.progress(steps.filter(({ status }) => status === "done").length, steps.length);
 
-function Plan({ id, steps, resting }: { id: string; steps: PlanStep[]; resting: boolean }) {
-  const [open, toggle] = useUnfolded(`${id}/plan`, !resting);
+function Plan({ id, steps, isIdle }: { id: string; steps: PlanStep[]; isIdle: boolean }) {
+  const [open, toggle] = useUnfolded(`${id}/plan`, !isIdle);
   return (
     <section aria-label={text.plan}>
       <button type="button" className={styles.heading} aria-expanded={open} onClick={toggle}>

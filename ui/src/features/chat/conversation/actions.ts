@@ -3,7 +3,7 @@ import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { saveFile } from "../../../base/platform/desktop";
 import { call } from "../../../host/client/calls";
 import type { ChatId, ChatSummary } from "../../../host/generated";
-import { adopt, showChat } from "../../../model/chats";
+import { addChat, showChat } from "../../../model/chats";
 import { restore } from "../../../model/drafts";
 import { text } from "./messages";
 
@@ -17,7 +17,7 @@ export function takeBack(chat: ChatId, queued: number): void {
 export function forkChat(chat: ChatId, seq: number): void {
   call("chat.fork", { chat, seq }).then(({ chat: fork, unsent }) => {
     if (unsent) restore(fork.id, unsent);
-    showChat(fork.workspace, adopt(fork));
+    showChat(fork.workspace, addChat(fork));
     toast({ message: text.forked, detail: text.forkedHint });
   }, reportFailure);
 }

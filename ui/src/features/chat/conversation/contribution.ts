@@ -2,7 +2,7 @@ import { MessageSquare, MessageSquarePlus, Search, Square } from "lucide-react";
 import type { Command, Contribution } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import type { WorkspaceId } from "../../../host/generated";
-import { chatOnShow, showNewChat } from "../../../model/chats";
+import { currentChat, showNewChat } from "../../../model/chats";
 import { showPane } from "../../../model/layout";
 import { useOverview } from "../../../model/overview";
 import { chatCommands } from "./ChatMenu";
@@ -12,15 +12,15 @@ import { ChatDialogs, searchChats } from "./dialogs";
 import { text } from "./messages";
 
 function stop(workspace: WorkspaceId) {
-  const chat = chatOnShow(useOverview.getState(), workspace);
+  const chat = currentChat(useOverview.getState(), workspace);
   return chat && chat.state.kind !== "resting" && (() => call("chat.stop", { chat: chat.id }));
 }
 
-const onChatOnShow = chatCommands.map(
+const onCurrentChat = chatCommands.map(
   ({ run, ...command }): Command => ({
     ...command,
     at({ workspace }) {
-      const chat = workspace && chatOnShow(useOverview.getState(), workspace.id);
+      const chat = workspace && currentChat(useOverview.getState(), workspace.id);
       return chat?.title ? () => run(chat) : undefined;
     },
   }),
@@ -68,6 +68,6 @@ export default {
       keys: "$mod+Shift+H",
       at: () => searchChats,
     },
-    ...onChatOnShow,
+    ...onCurrentChat,
   ],
 } satisfies Contribution;

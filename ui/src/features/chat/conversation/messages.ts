@@ -4,7 +4,7 @@ const english = {
   chat: "Chat",
   showChat: "Show the chat",
   newChat: "New chat",
-  shown: "On show",
+  shown: "Shown",
   position: (place: number, all: number) => `Chat ${place} of ${all}`,
   loading: "Loading the chat…",
   transcript: "Transcript",

@@ -6,7 +6,7 @@ export type ToolResult = Extract<Item, { kind: "result" }>;
 export type CallStep = Extract<ReplyPart, { kind: "call" }> & { key: string; result?: ToolResult };
 export type Step = CallStep | { kind: "thinking"; key: string; text: string };
 
-/** `seq` is the latest log entry that a row shows. */
+/** A row of the transcript. `seq` is the latest log entry that a row shows. */
 export type Row = { key: string; seq: number } & (
   | Extract<Item, { kind: "user" | "compaction" | "receipt" }>
   | Extract<ReplyPart, { kind: "prose" }>

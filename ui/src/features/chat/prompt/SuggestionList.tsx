@@ -11,7 +11,10 @@ import type { Token } from "./token";
 const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
 const keepFocus = (event: { preventDefault(): void }) => event.preventDefault();
 
-/** The focus stays in the text box, which moves through the list by its keys. */
+/**
+ * The completions of a token. The focus stays in the text box, which moves through the list by its
+ * keys.
+ */
 export function SuggestionList(props: {
   id: string;
   sign: Token["sign"];

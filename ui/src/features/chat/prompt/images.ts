@@ -6,8 +6,8 @@ import { text } from "./messages";
 
 // The host's limits, told while the person can still pick another file.
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-const MOST_BYTES = 5 << 20;
-const MOST_IMAGES = 10;
+const MAX_BYTES = 5 << 20;
+const MAX_IMAGES = 10;
 
 function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -22,15 +22,15 @@ const refuse = (message: string, detail: string) => toast({ message, detail, fai
 
 function fits(name: string, type: string, bytes: number): boolean {
   if (!IMAGE_TYPES.includes(type)) refuse(text.notAnImage(name), text.mentionInstead);
-  else if (bytes > MOST_BYTES) refuse(text.tooLarge(name), text.scaleDown);
+  else if (bytes > MAX_BYTES) refuse(text.tooLarge(name), text.scaleDown);
   else return true;
   return false;
 }
 
 function add(scope: string, image: Image): void {
   const others = draftImages.get(scope).filter(({ base64 }) => base64 !== image.base64);
-  if (others.length < MOST_IMAGES) setImages(scope, [...others, image]);
-  else refuse(text.tooMany(MOST_IMAGES), text.sendRestLater);
+  if (others.length < MAX_IMAGES) setImages(scope, [...others, image]);
+  else refuse(text.tooMany(MAX_IMAGES), text.sendRestLater);
 }
 
 async function attachOne(scope: string, file: File): Promise<void> {

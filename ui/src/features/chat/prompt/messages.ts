@@ -14,7 +14,7 @@ const english = {
   mentionInstead: "To point the agent to a file of the project, type @.",
   tooLarge: (name: string) => `${name} is over 5 MiB.`,
   scaleDown: "Crop it, or scale it down.",
-  tooMany: (most: number) => `A message can hold ${most} images.`,
+  tooMany: (limit: number) => `A message can hold ${limit} images.`,
   sendRestLater: "Send the rest in another message.",
 };
 

@@ -14,6 +14,6 @@ export default {
   mentionInstead: "要向智能体指出项目中的文件，请输入 @。",
   tooLarge: (name) => `${name} 超过了 5 MiB。`,
   scaleDown: "请裁剪或缩小它。",
-  tooMany: (most) => `一条消息最多包含 ${most} 张图片。`,
+  tooMany: (limit) => `一条消息最多包含 ${limit} 张图片。`,
   sendRestLater: "其余的请在另一条消息中发送。",
 } satisfies Messages;

@@ -1,5 +1,5 @@
 import { splitPath } from "../../../base/i18n/format";
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { WorkspaceId } from "../../../host/generated";
 import { text } from "./messages";
 import type { Token } from "./token";
@@ -12,7 +12,7 @@ export interface Suggestion {
   origin?: string;
 }
 
-const MOST = 30;
+const MAX_SUGGESTIONS = 30;
 
 export function useSuggestions(
   workspace: WorkspaceId,
@@ -21,10 +21,10 @@ export function useSuggestions(
 ) {
   const { sign, query = "" } = token ?? {};
   const subject = filesOf(workspace);
-  const files = useAnswer(subject, "search.files", { workspace, query }, sign === "@");
-  const commands = useAnswer(subject, "command.list", { workspace }, sign === "/");
+  const files = useHostQuery(subject, "search.files", { workspace, query }, sign === "@");
+  const commands = useHostQuery(subject, "command.list", { workspace }, sign === "/");
   if (sign === "@") {
-    const list = files.data?.paths.slice(0, MOST).map((path): Suggestion => {
+    const list = files.data?.paths.slice(0, MAX_SUGGESTIONS).map((path): Suggestion => {
       const { folder, name } = splitPath(path);
       return { name: path, label: name, detail: folder };
     });

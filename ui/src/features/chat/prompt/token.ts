@@ -6,11 +6,11 @@ export interface Token {
   end: number;
 }
 
-/** No path is longer, and the bound keeps a huge paste quick. */
-const LONGEST = 300;
+/** The longest token. No path is longer, and the bound keeps a huge paste quick. */
+const MAX_TOKEN_LENGTH = 300;
 
 export function tokenAt(text: string, caret: number): Token | undefined {
-  const before = text.slice(Math.max(0, caret - LONGEST), caret);
+  const before = text.slice(Math.max(0, caret - MAX_TOKEN_LENGTH), caret);
   const word = before.split(/[\s(]/).at(-1) ?? "";
   const start = caret - word.length;
   const sign = word[0];

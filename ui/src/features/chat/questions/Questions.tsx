@@ -15,7 +15,10 @@ const APPROVALS = new Map([
   ["Deny", text.deny],
 ]);
 
-/** An answer in the person's own words goes through the composer. */
+/**
+ * An open question, with its choices. An answer in the person's own words goes through the
+ * composer.
+ */
 export function QuestionCard(props: { chat: ChatId; question: Question; elsewhere?: boolean }) {
   const { chat, question } = props;
   const { id, approval } = question;

@@ -1,7 +1,7 @@
 // What the team adds above and below a transcript.
 import { ArrowLeft, UserRound } from "lucide-react";
 import { Button } from "../../../base/components/Button";
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { ChatSummary } from "../../../host/generated";
 import { isWorking, openChat, stopChat } from "../../../model/chats";
 import { useOverview } from "../../../model/overview";
@@ -14,10 +14,10 @@ import { showRoles } from "./Roles";
 import styles from "./team.module.css";
 
 /** Says whose chat this is, when that is not the ordinary agent's. */
-export function Lineage({ chat }: { chat: ChatSummary }) {
+export function ParentLinks({ chat }: { chat: ChatSummary }) {
   const parent = useOverview(({ chats }) => chat.parent && chats[chat.parent.chat]);
   const { workspace, role } = chat;
-  const roles = useAnswer(filesOf(workspace), "role.list", { workspace }, role !== null).data
+  const roles = useHostQuery(filesOf(workspace), "role.list", { workspace }, role !== null).data
     ?.roles;
   const onlyReads = roles?.find(({ name }) => name === role)?.readOnly;
   if (!parent && (!chat.role || chat.autopilot)) return null;
@@ -87,7 +87,7 @@ export function TeamTray({ chat }: { chat: ChatSummary }) {
   );
 }
 
-/** In place of the composer. */
+/** The note that replaces the composer once a subagent has reported. */
 export function Finished() {
   return <p className={styles.finished}>{text.finished}</p>;
 }

@@ -7,16 +7,16 @@ import { useAction } from "../../../base/components/useAction";
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import type { ChatSummary, WorkspaceId } from "../../../host/generated";
-import { adopt, chatOnShow, isWorking, openChat } from "../../../model/chats";
+import { addChat, currentChat, isWorking, openChat } from "../../../model/chats";
 import { useOverview } from "../../../model/overview";
 import { isReviewer } from "./family";
 import { text } from "./messages";
 import styles from "./team.module.css";
 
 export async function askForReview(workspace: WorkspaceId): Promise<ChatSummary> {
-  const chat = chatOnShow(useOverview.getState(), workspace)?.id;
+  const chat = currentChat(useOverview.getState(), workspace)?.id;
   const reviewer = await call("review.ask", { workspace, chat });
-  adopt(reviewer);
+  addChat(reviewer);
   return reviewer;
 }
 
@@ -44,7 +44,7 @@ export function AskForReview({ workspace }: { workspace: WorkspaceId }) {
   );
 }
 
-async function tellOfVerdict(reviewer: ChatSummary): Promise<void> {
+async function reportVerdict(reviewer: ChatSummary): Promise<void> {
   const comments = await call("review.comments", { workspace: reviewer.workspace });
   const count = comments.filter((comment) => comment.reviewer === reviewer.id).length;
   const failed = reviewer.state.kind === "resting" && reviewer.state.last !== "succeeded";
@@ -54,7 +54,7 @@ async function tellOfVerdict(reviewer: ChatSummary): Promise<void> {
   });
 }
 
-/** A review that finds nothing would otherwise end without a sign. Autopilot reports its own. */
+/** Announces a reviewer's verdict, or one that found nothing would end without a sign. */
 export function FollowReviewers() {
   useEffect(
     () =>
@@ -63,9 +63,9 @@ export function FollowReviewers() {
         for (const chat of Object.values(chats).filter(isReviewer)) {
           const was = before.chats[chat.id];
           const stage = chat.parent && chats[chat.parent.chat]?.autopilot?.stage;
-          const flown = stage && stage.kind !== "ended";
-          if (was && isWorking(was) && !isWorking(chat) && !flown)
-            tellOfVerdict(chat).catch(reportFailure);
+          const onAutopilot = stage && stage.kind !== "ended";
+          if (was && isWorking(was) && !isWorking(chat) && !onAutopilot)
+            reportVerdict(chat).catch(reportFailure);
         }
       }),
     [],

@@ -40,16 +40,16 @@ export function AutopilotBar({ chat, autopilot }: { chat: ChatSummary; autopilot
       <header>
         <strong>{text.autopilot}</strong>
         <ol>
-          {progressOf(stage).map(([leg, standing]) => {
-            const Mark = marks[standing];
+          {progressOf(stage).map(([phase, status]) => {
+            const Mark = marks[status];
             return (
-              <li key={leg} data-standing={standing} aria-current={standing === "here" && "step"}>
-                {standing === "here" && moving && chat.state.kind !== "asking" ? (
+              <li key={phase} data-status={status} aria-current={status === "here" && "step"}>
+                {status === "here" && moving && chat.state.kind !== "asking" ? (
                   <Spinner />
                 ) : (
-                  <Mark role="img" aria-label={text.marks[standing]} />
+                  <Mark role="img" aria-label={text.marks[status]} />
                 )}
-                {text.legs[leg]}
+                {text.phases[phase]}
               </li>
             );
           })}

@@ -26,14 +26,14 @@ const icons = {
 /** A child in one line, which opens its transcript. */
 export function Child({ chat }: { chat: ChatSummary }) {
   const { state, cost, parent } = chat;
-  const standing = state.kind === "resting" ? (state.last ?? "waiting") : state.kind;
-  const Icon = standing === "working" || standing === "waiting" ? undefined : icons[standing];
-  const facts = [parent && text.ties[parent.tie], text.standings[standing], cost && money(cost)];
+  const status = state.kind === "resting" ? (state.last ?? "waiting") : state.kind;
+  const Icon = status === "working" || status === "waiting" ? undefined : icons[status];
+  const facts = [parent && text.ties[parent.tie], text.statuses[status], cost && money(cost)];
   return (
     <button
       type="button"
       className={styles.child}
-      data-standing={standing}
+      data-status={status}
       title={text.openTranscript}
       onClick={() => openChat(chat)}
     >

@@ -1,13 +1,13 @@
 import { ChevronRight, MessageSquarePlus, ShieldCheck, UsersRound } from "lucide-react";
 import { create } from "zustand";
-import { Answered } from "../../../base/components/Answered";
 import { Button, IconButton } from "../../../base/components/Button";
 import { CopyButton } from "../../../base/components/CopyButton";
 import { Dialog } from "../../../base/components/Dialog";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
+import { QueryView } from "../../../base/components/QueryView";
 import { useAction } from "../../../base/components/useAction";
 import { call } from "../../../host/client/calls";
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { Roles, ShownRole, WorkspaceId } from "../../../host/generated";
 import { openChat } from "../../../model/chats";
 import { reviewTrust } from "../trust/TrustDialog";
@@ -33,9 +33,9 @@ export function RolesDialog() {
 function Listing({ workspace }: { workspace: WorkspaceId }) {
   return (
     <Dialog title={text.roles} wide onClose={close}>
-      <Answered query={useAnswer(filesOf(workspace), "role.list", { workspace })}>
+      <QueryView query={useHostQuery(filesOf(workspace), "role.list", { workspace })}>
         {(roles) => <Contents workspace={workspace} {...roles} />}
-      </Answered>
+      </QueryView>
     </Dialog>
   );
 }

@@ -37,7 +37,7 @@ interface Props {
   settings: ChatSettings;
 }
 
-/** On a project's home. It takes the task and the model from the prompt box. */
+/** The home screen's autopilot button. It takes the task and the model from the prompt box. */
 export function StartAutopilot(props: Props) {
   const open = useOpen();
   return (
@@ -46,12 +46,12 @@ export function StartAutopilot(props: Props) {
         {text.start}
       </Button>
       <span className={styles.hint}>{text.startHint}</span>
-      {open && <Bounds {...props} />}
+      {open && <LimitsDialog {...props} />}
     </div>
   );
 }
 
-function Bounds({ project, settings }: Props) {
+function LimitsDialog({ project, settings }: Props) {
   const task = useDraft(project);
   const [chosen, choose] = useState(bounds.get());
   const maxCost = parseAmount(chosen.dollars) || undefined;

@@ -7,11 +7,11 @@ import { useOverview } from "../../../model/overview";
 
 export const isReviewer = (chat: ChatSummary) => chat.parent?.tie === "review";
 
-/** A subagent in its parent's workspace takes no message once it has reported. */
+/** Whether this is a subagent that has reported, and so takes no more messages. */
 export const isFinished = (chat: ChatSummary) =>
   (chat.parent?.tie === "foreground" || chat.parent?.tie === "background") && !isWorking(chat);
 
-/** Oldest first. */
+/** The chats that work for `parent`, oldest first. */
 export function useChildren(parent: ChatId | undefined): ChatSummary[] {
   return useOverview(
     useShallow(({ chats }) =>

@@ -8,7 +8,7 @@ const english = {
   subagent: (role: string) => `Subagent: ${role}`,
   role: (role: string) => `Role: ${role}`,
   ties: { foreground: "", background: "Background", apart: "Own workspace", review: "" },
-  standings: {
+  statuses: {
     waiting: "Waiting",
     working: "Working",
     asking: "Needs you",
@@ -53,7 +53,7 @@ const english = {
   dollars: "Spending cap",
   dollarsHint: "For the whole task. It holds only if the model's price is known.",
   notAnAmount: "Give an amount above zero, such as 2.50.",
-  legs: { plan: "Plan", build: "Build", check: "Check", review: "Review" },
+  phases: { plan: "Plan", build: "Build", check: "Check", review: "Review" },
   marks: { ahead: "To come", here: "Now", passed: "Done", failed: "Not passed" },
   stages: {
     planning: "The planner is working out what to build.",

@@ -8,7 +8,7 @@ export default {
   subagent: (role) => `子智能体：${role}`,
   role: (role) => `角色：${role}`,
   ties: { foreground: "", background: "后台", apart: "独立工作区", review: "" },
-  standings: {
+  statuses: {
     waiting: "等待中",
     working: "工作中",
     asking: "需要你处理",
@@ -51,7 +51,7 @@ export default {
   dollars: "花费上限",
   dollarsHint: "适用于整个任务。仅在模型价格已知时生效。",
   notAnAmount: "请输入大于零的金额，例如 2.50。",
-  legs: { plan: "计划", build: "构建", check: "检查", review: "审阅" },
+  phases: { plan: "计划", build: "构建", check: "检查", review: "审阅" },
   marks: { ahead: "未开始", here: "当前", passed: "已完成", failed: "未通过" },
   stages: {
     planning: "规划者正在确定要构建的内容。",

@@ -1,23 +1,23 @@
 import type { Stage } from "../../../host/generated";
 
-const LEGS = ["plan", "build", "check", "review"] as const;
+const PHASES = ["plan", "build", "check", "review"] as const;
 
-type Leg = (typeof LEGS)[number];
-type Standing = "ahead" | "here" | "passed" | "failed";
+type Phase = (typeof PHASES)[number];
+type PhaseStatus = "ahead" | "here" | "passed" | "failed";
 
 /** Each leg of the way with its mark. A check that the project lacks is left out once that is known. */
-export function progressOf(stage: Stage): [Leg, Standing][] {
+export function progressOf(stage: Stage): [Phase, PhaseStatus][] {
   const [at, mark] = placeOf(stage);
   const outcome = stage.kind === "ended" ? stage.ending : stage;
   const unchecked = "checked" in outcome && !outcome.checked;
-  const marked = LEGS.map((leg, index): [Leg, Standing] => [
-    leg,
-    leg === at ? mark : index < LEGS.indexOf(at) ? "passed" : "ahead",
+  const marked = PHASES.map((phase, index): [Phase, PhaseStatus] => [
+    phase,
+    phase === at ? mark : index < PHASES.indexOf(at) ? "passed" : "ahead",
   ]);
-  return marked.filter(([leg]) => !(unchecked && leg === "check"));
+  return marked.filter(([phase]) => !(unchecked && phase === "check"));
 }
 
-function placeOf(stage: Stage): [Leg, Standing] {
+function placeOf(stage: Stage): [Phase, PhaseStatus] {
   switch (stage.kind) {
     case "planning":
     case "approval":
@@ -39,4 +39,4 @@ const ENDS = {
   findings: ["review", "failed"],
   checkFails: ["check", "failed"],
   noChanges: ["build", "failed"],
-} satisfies Record<string, [Leg, Standing]>;
+} satisfies Record<string, [Phase, PhaseStatus]>;

@@ -1,13 +1,13 @@
 import { ChevronRight, ShieldCheck } from "lucide-react";
 import { create } from "zustand";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { Dialog, DialogActions } from "../../../base/components/Dialog";
 import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import { Problems } from "../../../base/components/Problems";
+import { QueryView } from "../../../base/components/QueryView";
 import { useAction } from "../../../base/components/useAction";
 import { call } from "../../../host/client/calls";
-import { filesOf, refresh, useAnswer } from "../../../host/client/queries";
+import { filesOf, refresh, useHostQuery } from "../../../host/client/queries";
 import type { Trust, WorkspaceId } from "../../../host/generated";
 import { text } from "./messages";
 import styles from "./trust.module.css";
@@ -18,7 +18,7 @@ export const reviewTrust = (workspace: WorkspaceId) => useOpen.setState(workspac
 const close = () => useOpen.setState(null);
 
 export const useTrust = (workspace: WorkspaceId) =>
-  useAnswer(filesOf(workspace), "trust.status", { workspace });
+  useHostQuery(filesOf(workspace), "trust.status", { workspace });
 
 export function TrustDialog() {
   const workspace = useOpen();
@@ -28,9 +28,9 @@ export function TrustDialog() {
 function Review({ workspace }: { workspace: WorkspaceId }) {
   return (
     <Dialog title={text.title} onClose={close}>
-      <Answered query={useTrust(workspace)}>
+      <QueryView query={useTrust(workspace)}>
         {(trust) => <Contents workspace={workspace} {...trust} />}
-      </Answered>
+      </QueryView>
     </Dialog>
   );
 }

@@ -7,12 +7,12 @@ import { text } from "./messages";
 import { reviewTrust, useTrust } from "./TrustDialog";
 import styles from "./trust.module.css";
 
-/** For each project: what "Not now" was said to. Anything new asks again. */
-const putOff = remembered("trust.putOff", z.array(z.string()), []);
+/** What "Not now" was said to, for each project. Anything new asks again. */
+const postponed = remembered("trust.putOff", z.array(z.string()), []);
 
 export function TrustPrompt({ workspace }: InWorkspace) {
   const { items = [], problems = [] } = useTrust(workspace.id).data ?? {};
-  const known = putOff.useValue(workspace.project);
+  const known = postponed.useValue(workspace.project);
   const waiting = items.filter((item) => !item.trusted).map((item) => item.hash);
   const broken = [...new Set(problems.map((problem) => problem.path))];
   const all = [...waiting, ...broken];
@@ -24,7 +24,7 @@ export function TrustPrompt({ workspace }: InWorkspace) {
         {waiting.length > 0 && text.waiting(waiting.length)}{" "}
         {broken.length > 0 && text.broken(broken.length)}
       </p>
-      <Button variant="quiet" onClick={() => putOff.set(all, workspace.project)}>
+      <Button variant="quiet" onClick={() => postponed.set(all, workspace.project)}>
         {text.later}
       </Button>
       <Button onClick={() => reviewTrust(workspace.id)}>{text.review}</Button>

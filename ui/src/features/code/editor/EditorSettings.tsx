@@ -1,7 +1,7 @@
-import { Answered } from "../../../base/components/Answered";
 import { Field, Input } from "../../../base/components/Field";
+import { QueryView } from "../../../base/components/QueryView";
 import { Select } from "../../../base/components/Select";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import { text } from "./messages";
 import { editorCommand } from "./open";
 
@@ -10,7 +10,7 @@ const FIRST = "first";
 export function EditorSettings() {
   const command = editorCommand.useValue();
   return (
-    <Answered query={useAnswer("preferences", "editor.list", {})}>
+    <QueryView query={useHostQuery("preferences", "editor.list", {})}>
       {(found) => {
         const [first] = found;
         const options = [
@@ -45,6 +45,6 @@ export function EditorSettings() {
           </>
         );
       }}
-    </Answered>
+    </QueryView>
   );
 }

@@ -11,25 +11,25 @@ import {
 } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import * as z from "zod/mini";
-import { Answered } from "../../../base/components/Answered";
 import { copy } from "../../../base/components/CopyButton";
 import { EmptyState } from "../../../base/components/EmptyState";
 import { type Choice, ContextMenu } from "../../../base/components/Menu";
+import { QueryView } from "../../../base/components/QueryView";
 import { Spinner } from "../../../base/components/Spinner";
 import { type TreeRow, TreeRows } from "../../../base/components/TreeRows";
 import { hostIsHere } from "../../../base/platform/where";
 import type { InWorkspace } from "../../../extension/slots";
 import { text as changes } from "../../../extension/views/changes/messages";
-import { asking, filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, hostQuery, useHostQuery } from "../../../host/client/queries";
 import type { FileStatus, FolderEntry, RelPath, WorkspaceId } from "../../../host/generated";
 import { addToComposer } from "../../../model/chats";
 import { useFocusOnShow, visits } from "../../../model/layout";
 import { remembered } from "../../../model/remembered";
 import { openInEditor } from "../editor/open";
-import { searchIn } from "../search/asked";
+import { searchIn } from "../search/searchForm";
 import { prepareCodeView } from "../viewer/lazyCodeView";
 import { quoted } from "../viewer/quote";
-import { fileOnShow, showFile } from "../viewer/showFile";
+import { currentFile, showFile } from "../viewer/showFile";
 import styles from "./files.module.css";
 import { foldersAbove, marksOf } from "./marks";
 import { text } from "./messages";
@@ -38,9 +38,9 @@ export const openFolders = remembered("folders", z.array(z.string()), []);
 
 export function FileTree({ workspace: { id } }: InWorkspace) {
   useEffect(prepareCodeView, []);
-  const root = useAnswer(filesOf(id), "file.list", { workspace: id, path: "" });
+  const root = useHostQuery(filesOf(id), "file.list", { workspace: id, path: "" });
   return (
-    <Answered query={root}>
+    <QueryView query={root}>
       {(entries) =>
         entries.length > 0 ? (
           <Tree workspace={id} root={entries} />
@@ -48,7 +48,7 @@ export function FileTree({ workspace: { id } }: InWorkspace) {
           <EmptyState icon={FolderOpen} title={text.empty} hint={text.emptyHint} />
         )
       }
-    </Answered>
+    </QueryView>
   );
 }
 
@@ -57,7 +57,7 @@ type Row = FolderEntry & TreeRow & { loading: boolean; failed: boolean };
 function useRows(workspace: WorkspaceId, root: FolderEntry[]): Row[] {
   const open = openFolders.useValue(workspace);
   const answers = useQueries({
-    queries: open.map((path) => asking(filesOf(workspace), "file.list", { workspace, path })),
+    queries: open.map((path) => hostQuery(filesOf(workspace), "file.list", { workspace, path })),
   });
   const listings = new Map(open.map((path, index) => [path, answers[index]]));
   const flatten = (entries: FolderEntry[], depth: number): Row[] =>
@@ -79,15 +79,15 @@ function useRows(workspace: WorkspaceId, root: FolderEntry[]): Row[] {
 
 function Tree({ workspace, root }: { workspace: WorkspaceId; root: FolderEntry[] }) {
   const rows = useRows(workspace, root);
-  const changed = useAnswer(filesOf(workspace), "workspace.changes", { workspace }).data?.files;
+  const changed = useHostQuery(filesOf(workspace), "workspace.changes", { workspace }).data?.files;
   const marks = useMemo(() => marksOf(changed ?? []), [changed]);
   const [cursor, setCursor] = useState<RelPath>();
   const tree = useRef<HTMLDivElement>(null);
   useFocusOnShow("files", () => tree.current?.focus());
 
-  // The tree follows the file on show.
+  // The tree follows the file shown.
   visits.useValue(workspace);
-  const shown = fileOnShow(workspace);
+  const shown = currentFile(workspace);
   useEffect(() => {
     if (!shown) return;
     openFolders.set(

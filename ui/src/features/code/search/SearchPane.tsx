@@ -12,9 +12,9 @@ import type { InWorkspace } from "../../../extension/slots";
 import type { FileHits, Hit, RelPath } from "../../../host/generated";
 import { useFocusOnShow } from "../../../model/layout";
 import { showFile } from "../viewer/showFile";
-import { type Asked, asked } from "./asked";
 import { text } from "./messages";
 import styles from "./search.module.css";
+import { type SearchForm, searchForm } from "./searchForm";
 import { type Results, useSearch } from "./useSearch";
 
 type Row = TreeRow & { file: FileHits; hit?: Hit };
@@ -39,8 +39,8 @@ function summaryOf({ files, done, truncated, stopped }: Results): string {
 }
 
 export function SearchPane({ workspace: { id: workspace } }: InWorkspace) {
-  const now = asked.useValue(workspace);
-  const change = (part: Partial<Asked>) => asked.set({ ...now, ...part }, workspace);
+  const now = searchForm.useValue(workspace);
+  const change = (part: Partial<SearchForm>) => searchForm.set({ ...now, ...part }, workspace);
   const { results, stop, again } = useSearch(workspace, now);
   const [folded, setFolded] = useState<RelPath[]>([]);
   const [cursor, setCursor] = useState<string>();
@@ -141,7 +141,7 @@ function FileRow({ file, open }: Row) {
   );
 }
 
-/** The pane is narrow, so a line starts a little before its first match. */
+/** How many characters of a line show before its first match, since the pane is narrow. */
 const LEAD = 14;
 
 function Line({ text: line, marks, line: number }: Hit) {

@@ -6,11 +6,11 @@ import { documents, tabOf, visits } from "../../../model/layout";
 import { openPalette } from "../../../model/palette";
 import { showFile } from "../viewer/showFile";
 import { SYMBOL_ICONS } from "../viewer/symbols";
-import { showSearch } from "./asked";
 import { text } from "./messages";
 import { SearchPane } from "./SearchPane";
+import { showSearch } from "./searchForm";
 
-/** `cart.ts:12` and `cart.ts:12:5`, as compilers and agents write them. */
+/** The line and column in `cart.ts:12:5`, as compilers and agents write them. */
 const PLACE = /:(\d+)?(:\d*)?$/;
 
 const files: PaletteSource = {
@@ -60,7 +60,7 @@ const symbols: PaletteSource = {
   },
 };
 
-/** A short selection on one line is what the person means to look for. */
+/** The selected text as a query, if it is short and on one line. */
 function selection() {
   const query = getSelection()?.toString() ?? "";
   return /^.{1,200}$/.test(query) ? { query } : {};

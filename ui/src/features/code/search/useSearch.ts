@@ -3,7 +3,7 @@ import { pause } from "../../../base/async/pause";
 import { type Failure, failureOf } from "../../../base/feedback/failure";
 import { call } from "../../../host/client/calls";
 import type { SearchPage, WorkspaceId } from "../../../host/generated";
-import type { Asked } from "./asked";
+import type { SearchForm } from "./searchForm";
 
 export type Results = SearchPage & { failure?: Failure; stopped?: boolean };
 
@@ -14,18 +14,18 @@ const PAGE_PAUSE_MS = 50;
 
 async function stream(
   workspace: WorkspaceId,
-  asked: Asked,
+  searchForm: SearchForm,
   signal: AbortSignal,
   show: (results: Results) => void,
 ) {
   await pause(TYPING_PAUSE_MS, signal);
   const search = await call("search.start", {
     workspace,
-    query: asked.query,
-    files: asked.files,
-    regex: asked.regexp,
-    matchCase: asked.caseSensitive,
-    wholeWords: asked.wholeWord,
+    query: searchForm.query,
+    files: searchForm.files,
+    regex: searchForm.regexp,
+    matchCase: searchForm.caseSensitive,
+    wholeWords: searchForm.wholeWord,
   });
   // If this fails, the session is gone and has taken the search with it.
   const cancel = () => call("search.cancel", search).catch(() => {});
@@ -42,21 +42,21 @@ async function stream(
 }
 
 /** Searches whenever what is asked changes. The last results stay until the first new ones come. */
-export function useSearch(workspace: WorkspaceId, asked: Asked) {
+export function useSearch(workspace: WorkspaceId, searchForm: SearchForm) {
   const [results, setResults] = useState(NOTHING);
   const [attempt, setAttempt] = useState(0);
   const [running, setRunning] = useState<AbortController>();
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt searches again
   useEffect(() => {
-    if (!asked.query) return setResults(NOTHING);
+    if (!searchForm.query) return setResults(NOTHING);
     const search = new AbortController();
     setRunning(search);
     setResults(({ files }) => ({ ...NOTHING, files, done: false }));
-    stream(workspace, asked, search.signal, setResults).catch((thrown) => {
+    stream(workspace, searchForm, search.signal, setResults).catch((thrown) => {
       if (!search.signal.aborted) setResults({ ...NOTHING, failure: failureOf(thrown) });
     });
     return () => search.abort();
-  }, [workspace, asked, attempt]);
+  }, [workspace, searchForm, attempt]);
   function stop() {
     running?.abort();
     setResults({ ...results, done: true, stopped: true });

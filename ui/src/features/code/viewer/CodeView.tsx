@@ -81,7 +81,7 @@ function goTo(view: EditorView, { line = 1, columns = [0, 0] }: FileSpot) {
   });
 }
 
-/** Only what differs is replaced, so the scroll position and the selection stay with their text. */
+/** Updates the text by a diff, so the scroll position and the selection stay with their text. */
 function follow(view: EditorView, before: string, now: string) {
   const changes = diff(before, now, { scanLimit: 5000, timeout: 50 }).map(
     ({ fromA, toA, fromB, toB }) => ({ from: fromA, to: toA, insert: now.slice(fromB, toB) }),
@@ -196,7 +196,7 @@ export function CodeView(props: CodeViewProps) {
 }
 
 /** The first editor adds the style sheets and loads the font, which takes as long as a file may. */
-export async function rehearse(): Promise<void> {
+export async function warmUp(): Promise<void> {
   const parent = document.body.appendChild(document.createElement("div"));
   parent.className = styles.rehearsal ?? "";
   parent.inert = true;

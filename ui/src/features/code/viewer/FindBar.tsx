@@ -16,19 +16,22 @@ import { text } from "./messages";
 import styles from "./viewer.module.css";
 
 /** Matches are counted up to here, so that counting never holds the window up. */
-const MOST_COUNTED = 1000;
+const MAX_COUNTED = 1000;
 
 function matchesOf(state: EditorState, query: SearchQuery): number[] {
   const starts: number[] = [];
   if (!query.valid) return starts;
   const cursor = query.getCursor(state);
-  for (let next = cursor.next(); !next.done && starts.length < MOST_COUNTED; next = cursor.next()) {
+  for (let next = cursor.next(); !next.done && starts.length < MAX_COUNTED; next = cursor.next()) {
     starts.push(next.value.from);
   }
   return starts;
 }
 
-/** `findNext` would also select the field's text, so that the next letter replaced it. */
+/**
+ * Selects the nearest match. `findNext` would also select the field's text, so that the next
+ * letter replaced it.
+ */
 function selectNearest(view: EditorView, query: SearchQuery): void {
   const ahead = query.getCursor(view.state, view.state.selection.main.from).next();
   const match = ahead.done ? query.getCursor(view.state).next() : ahead;
@@ -40,14 +43,14 @@ function selectNearest(view: EditorView, query: SearchQuery): void {
 /** Once typing pauses, goes to the nearest match and counts them all. */
 function useMatches(view: EditorView, query: SearchQuery): number[] | undefined {
   const [found, setFound] = useState<{ query: SearchQuery; starts: number[] }>();
-  const sought = useRef(query);
+  const lastQuery = useRef(query);
   const { doc } = view.state;
   useEffect(() => {
     const timer = setTimeout(() => {
       const starts = doc === view.state.doc ? matchesOf(view.state, query) : [];
       setFound({ query, starts });
-      if (sought.current === query || starts.length === 0) return;
-      sought.current = query;
+      if (lastQuery.current === query || starts.length === 0) return;
+      lastQuery.current = query;
       selectNearest(view, query);
     }, 100);
     return () => clearTimeout(timer);
@@ -67,7 +70,7 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
   }
   const starts = useMatches(view, query);
   const place = (starts?.indexOf(view.state.selection.main.from) ?? 0) + 1;
-  const count = starts && text.found(place, starts.length, starts.length === MOST_COUNTED);
+  const count = starts && text.found(place, starts.length, starts.length === MAX_COUNTED);
   const disabled = !query.valid;
   return (
     <search className={styles.find}>

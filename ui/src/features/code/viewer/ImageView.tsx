@@ -9,7 +9,7 @@ import styles from "./viewer.module.css";
 
 export const isDrawing = (path: RelPath) => /\.svg$/i.test(path);
 
-/** As an image, an SVG file can run no script and load nothing. */
+/** An image file as a data URL. As an image, an SVG file can run no script and load nothing. */
 export function addressOf(path: RelPath, content: FileContent): string | undefined {
   if (content.kind === "image")
     return `data:${content.image.mediaType};base64,${content.image.base64}`;

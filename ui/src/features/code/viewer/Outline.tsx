@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { ListTree } from "lucide-react";
 import { useMemo, useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { QueryView } from "../../../base/components/QueryView";
 import { TreeRows } from "../../../base/components/TreeRows";
 import type { AtPath } from "../../../host/generated";
-import { ofVersion } from "./answers";
 import { text } from "./messages";
+import { ofVersion } from "./queries";
 import { flatSymbols, SYMBOL_ICONS } from "./symbols";
 import styles from "./viewer.module.css";
 
@@ -24,7 +24,7 @@ export function Outline(props: {
   const holding = rows.findLast(({ symbol }) => symbol.line <= line && line <= symbol.endLine);
   return (
     <div className={styles.outline}>
-      <Answered query={query}>
+      <QueryView query={query}>
         {() =>
           rows.length === 0 ? (
             <EmptyState icon={ListTree} title={text.noOutline} hint={text.noOutlineHint} />
@@ -51,7 +51,7 @@ export function Outline(props: {
             </TreeRows>
           )
         }
-      </Answered>
+      </QueryView>
     </div>
   );
 }

@@ -11,13 +11,13 @@ import {
   useMemo,
   useRef,
 } from "react";
-import { Answered } from "../../../base/components/Answered";
+import { QueryView } from "../../../base/components/QueryView";
 import type { FileSpot } from "../../../extension/api";
 import { FileContext, Markdown } from "../../../extension/views/markdown/Markdown";
 import type { AtPath, Passage, RelPath, WorkspaceId } from "../../../host/generated";
-import { fileAt, ofVersion } from "./answers";
 import { addressOf } from "./ImageView";
 import { text } from "./messages";
+import { fileAt, ofVersion } from "./queries";
 import type { ReaderProps } from "./reading";
 import { showFile } from "./showFile";
 import styles from "./viewer.module.css";
@@ -25,9 +25,9 @@ import styles from "./viewer.module.css";
 export function Preview({ version, ...props }: ReaderProps & { version: string }) {
   const query = useQuery(ofVersion(version, "file.preview", props.at));
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {({ passages }) => <Passages {...props} passages={passages} />}
-    </Answered>
+    </QueryView>
   );
 }
 

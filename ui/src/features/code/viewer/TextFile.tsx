@@ -10,7 +10,6 @@ import type { AtPath } from "../../../host/generated";
 import { addToComposer } from "../../../model/chats";
 import { useFocusOnShow } from "../../../model/layout";
 import { openInEditor } from "../editor/open";
-import { type ShownText, useColours } from "./answers";
 import type { CodeViewProps } from "./CodeView";
 import { Header } from "./Header";
 import { ImageView, isDrawing } from "./ImageView";
@@ -19,6 +18,7 @@ import { text } from "./messages";
 import { SelectionOffer, TypingOffer } from "./Offer";
 import { Outline } from "./Outline";
 import { Preview } from "./Preview";
+import { type ShownText, useColours } from "./queries";
 import { quoted } from "./quote";
 import {
   type FileActions,
@@ -31,13 +31,13 @@ import {
   topLineOf,
   wrapping,
 } from "./reading";
-import { tabOfFile, useSought } from "./showFile";
+import { tabOfFile, useScrollTarget } from "./showFile";
 import styles from "./viewer.module.css";
 
 type Mode = "preview" | "source";
 
 const isMarkdown = (path: string) => /\.(md|markdown)$/i.test(path);
-/** A longer file has no preview, in any script. */
+/** The length up to which a file surely has a preview, in any script. */
 const SURELY_PREVIEWED = 85_000;
 const SETTLE_MS = 400;
 
@@ -81,17 +81,17 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
     setWanted(undefined);
   }, [reader, wanted]);
   useFocusOnShow(tab, () => want(mode));
-  const sought = useSought((it) =>
+  const target = useScrollTarget((it) =>
     ownTab && it?.workspace === workspace && it.path === path ? it.spot : null,
   );
   const seek = useEffectEvent((spot: FileSpot) =>
     want(spot.line ? "source" : previewable ? "preview" : mode, spot),
   );
   useEffect(() => {
-    if (!sought) return;
-    useSought.setState(null, true);
-    seek(sought);
-  }, [sought]);
+    if (!target) return;
+    useScrollTarget.setState(null, true);
+    seek(target);
+  }, [target]);
   useEffect(() => {
     const timer = setTimeout(() => keepTopLine({ workspace, path }, topLine), SETTLE_MS);
     return () => clearTimeout(timer);

@@ -4,7 +4,7 @@ import { type ReactNode, useLayoutEffect, useState } from "react";
 import { createPortal } from "react-dom";
 import styles from "./viewer.module.css";
 
-/** React draws into the element, which outlives the times that it is scrolled out of the page. */
+/** A widget for React to draw into. Its element outlives being scrolled out of the page. */
 class Holder extends WidgetType {
   readonly element = document.createElement("div");
   toDOM() {

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Binary, FileQuestionMark, FileWarning, Link } from "lucide-react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { QueryView } from "../../../base/components/QueryView";
 import { size } from "../../../base/i18n/format";
 import { hostIsHere } from "../../../base/platform/where";
 import type { InWorkspace } from "../../../extension/slots";
@@ -25,11 +25,11 @@ export function Viewer({ workspace, argument: path }: InWorkspace & { argument: 
   );
 }
 
-/** In another kind of tab than a file's own, it shows the source, with no header. */
+/** A file's content. In another kind of tab than its own, it is the source with no header. */
 export function FileBody({ at, tab }: { at: AtPath; tab: string }) {
   return (
     <div className={styles.viewer} data-viewer>
-      <Answered query={useQuery(fileToShow(at))}>
+      <QueryView query={useQuery(fileToShow(at))}>
         {(content) =>
           content.kind === "text" ? (
             <TextFile at={at} tab={tab} content={content} />
@@ -42,7 +42,7 @@ export function FileBody({ at, tab }: { at: AtPath; tab: string }) {
             </>
           )
         }
-      </Answered>
+      </QueryView>
     </div>
   );
 }

@@ -20,15 +20,15 @@ import { openPalette } from "../../../model/palette";
 import { openInEditor } from "../editor/open";
 import { PreloadCodeView } from "./lazyCodeView";
 import { text } from "./messages";
-import { actionsOnShow, type FileActions, outlining, wrapping } from "./reading";
-import { fileOnShow, showFile } from "./showFile";
+import { currentFileActions, type FileActions, outlining, wrapping } from "./reading";
+import { currentFile, showFile } from "./showFile";
 import { flatSymbols, SYMBOL_ICONS } from "./symbols";
 import { Viewer } from "./Viewer";
 
 const onFile =
   (pick: (actions: FileActions) => (() => unknown) | undefined): Command["at"] =>
   ({ workspace }) => {
-    const actions = workspace && actionsOnShow(workspace.id);
+    const actions = workspace && currentFileActions(workspace.id);
     return actions && pick(actions);
   };
 
@@ -40,7 +40,7 @@ const symbols: PaletteSource = {
   onlyByPrefix: true,
   empty: text.noSymbols,
   async items({ workspace }) {
-    const path = workspace && fileOnShow(workspace.id);
+    const path = workspace && currentFile(workspace.id);
     if (!path) return [];
     const at = { workspace: workspace.id, path };
     const { version } = await call("file.version", at);
@@ -56,7 +56,7 @@ const symbols: PaletteSource = {
         detail: detail ?? parent,
         icon: SYMBOL_ICONS[kind],
         trailing: String(line),
-        run: () => actionsOnShow(workspace.id)?.goTo({ line }),
+        run: () => currentFileActions(workspace.id)?.goTo({ line }),
       }),
     );
   },
@@ -71,7 +71,7 @@ const lines: PaletteSource = {
   empty: text.typeLine,
   matched: () => "",
   items({ workspace }, query) {
-    const path = workspace && fileOnShow(workspace.id);
+    const path = workspace && currentFile(workspace.id);
     const [, line, column = 1] = query.match(/^(\d+)(?::(\d+)?)?$/) ?? [];
     if (!path || !Number(line)) return [];
     const at = Math.max(0, Number(column) - 1);
@@ -158,8 +158,8 @@ export default {
       at: ({ workspace }) =>
         hostIsHere &&
         workspace &&
-        (actionsOnShow(workspace.id)?.edit ??
-          (() => openInEditor({ workspace: workspace.id, path: fileOnShow(workspace.id) ?? "" }))),
+        (currentFileActions(workspace.id)?.edit ??
+          (() => openInEditor({ workspace: workspace.id, path: currentFile(workspace.id) ?? "" }))),
     },
   ],
 } satisfies Contribution;

@@ -15,14 +15,14 @@ export const CodeView = lazily(
 const SETTLED_MS = 2000;
 let prepared = false;
 
-/** So that the first file does not wait for the editor. */
+/** Loads the editor ahead, so that the first file does not wait for it. */
 export function prepareCodeView(): void {
   if (prepared) return;
   prepared = true;
   painted()
     .then(CodeView.preload)
     .then(chunk)
-    .then(({ rehearse }) => rehearse());
+    .then(({ warmUp }) => warmUp());
 }
 
 export function PreloadCodeView() {

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import type { FileSpot } from "../../../extension/api";
 import type { LineMark } from "../../../extension/slots";
 import type { AtPath, WorkspaceId } from "../../../host/generated";
-import { documentOnShow, documents, tabOf } from "../../../model/layout";
+import { currentDocument, documents, tabOf } from "../../../model/layout";
 import { remembered } from "../../../model/remembered";
 
 export const wrapping = remembered("viewer.wrap", z.boolean(), true);
@@ -40,11 +40,11 @@ export type FileActions = Partial<
   Record<"find" | "togglePreview" | "quote" | "comment" | "copy" | "edit", () => unknown>
 > & { goTo(spot: FileSpot): void };
 
-/** By tab. */
+/** The actions of each open file, by tab. */
 export const openFiles = new Map<string, () => FileActions>();
 
-export function actionsOnShow(workspace: WorkspaceId): FileActions | undefined {
-  const shown = documentOnShow(workspace);
+export function currentFileActions(workspace: WorkspaceId): FileActions | undefined {
+  const shown = currentDocument(workspace);
   return shown && openFiles.get(tabOf(shown))?.();
 }
 

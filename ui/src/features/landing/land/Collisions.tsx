@@ -1,17 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { MarkView } from "../../../base/components/Mark";
 import { Popover } from "../../../base/components/Popover";
+import { QueryView } from "../../../base/components/QueryView";
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { features } from "../../../extension/api";
 import type { InWorkspace } from "../../../extension/slots";
 import { collisionMark, rivalIn } from "../../../extension/views/signals/marks";
-import { asking, filesOf, queries } from "../../../host/client/queries";
+import { filesOf, hostQuery, queries } from "../../../host/client/queries";
 import type { Collision, Conflict } from "../../../host/generated";
-import { tellAgent } from "../../../model/chats";
+import { sendToAgent } from "../../../model/chats";
 import { goToWorkspace } from "../../../model/place";
 import { useCollisions } from "../../../model/signals";
 import { ConflictList, withMarkers } from "./ConflictList";
@@ -71,9 +71,9 @@ function Details(props: Props) {
   switch (collision.with) {
     case "base":
       return (
-        <Foreseen
+        <PredictedConflict
           {...props}
-          hint={text.foreseenWithBase}
+          hint={text.predictedWithBase}
           label={text.update(base)}
           take={() => updateFromBase(workspace)}
         />
@@ -81,9 +81,9 @@ function Details(props: Props) {
     case "workspace": {
       const rival = rivalIn(collision, workspace);
       return (
-        <Foreseen
+        <PredictedConflict
           {...props}
-          hint={text.foreseenWithTask}
+          hint={text.predictedWithTask}
           label={text.goToRival}
           take={() => rival && goToWorkspace(rival)}
         />
@@ -95,7 +95,7 @@ function Details(props: Props) {
 }
 
 /** A conflict that a landing would meet. */
-function Foreseen(props: Props & { hint: string; label: string; take(): unknown }) {
+function PredictedConflict(props: Props & { hint: string; label: string; take(): unknown }) {
   const { workspace, leave } = props;
   const { paths } = props.collision;
   return (
@@ -119,7 +119,7 @@ function Foreseen(props: Props & { hint: string; label: string; take(): unknown 
 
 /** The conflicts that a merge left in the workspace. */
 function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }) {
-  const list = asking(filesOf(id), "conflict.list", { workspace: id });
+  const list = hostQuery(filesOf(id), "conflict.list", { workspace: id });
   // Never from the cache, which may hold the list of an earlier merge.
   const query = useQuery({ ...list, gcTime: 0 });
   function showLeft(left: Conflict[]) {
@@ -130,7 +130,7 @@ function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }
     leave(() => toast({ message: text.resolved, detail: text.resolvedHint, action }));
   }
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(conflicts) => {
         if (conflicts.length === 0) {
           return (
@@ -148,11 +148,11 @@ function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }
               workspace={id}
               base={base}
               conflicts={conflicts}
-              onShow={(path) => leave(() => features.showReview(id, path))}
+              current={(path) => leave(() => features.showReview(id, path))}
               onResolved={showLeft}
             />
             {paths.length > 0 && (
-              <Button onClick={() => leave(() => tellAgent(id, text.resolvePrompt(base, paths)))}>
+              <Button onClick={() => leave(() => sendToAgent(id, text.resolvePrompt(base, paths)))}>
                 {text.resolve}
               </Button>
             )}
@@ -162,6 +162,6 @@ function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }
           </>
         );
       }}
-    </Answered>
+    </QueryView>
   );
 }

@@ -10,7 +10,7 @@ import styles from "./commits.module.css";
 import { text } from "./messages";
 import { usePlan } from "./plan";
 
-/** For each project. */
+/** Whether a landing squashes the task's commits, for each project. */
 export const commitStyle = remembered("landing.commits", z.enum(["squash", "keep"]), "squash");
 
 /** Squash or Keep, unless other people's commits leave no choice. */
@@ -60,7 +60,7 @@ export function Carried({ commits }: { commits: CarriedCommit[] }) {
 
 const byId = ({ commit }: CarriedCommit) => commit;
 
-/** For the review: the commits that would land unread, being in neither its diff nor the remote. */
+/** The review's list of commits that would land unread, being in neither its diff nor the remote. */
 export function CarriedNote({ workspace }: InWorkspace) {
   const wanted = useSettled(workspace.id) && workspace.kind !== "default";
   const { data: plan, isPlaceholderData } = usePlan(workspace.id, undefined, wanted);

@@ -52,7 +52,7 @@ export function ConflictList(props: {
   workspace: WorkspaceId;
   base: string;
   conflicts: Conflict[];
-  onShow(path: RelPath): void;
+  current(path: RelPath): void;
   onResolved(left: Conflict[]): void;
 }) {
   const { workspace, base } = props;
@@ -72,7 +72,7 @@ export function ConflictList(props: {
         {conflicts.slice(0, MAX_SHOWN).map(({ path, kind }) => (
           <li key={path} aria-label={path}>
             <div>
-              <button type="button" className={styles.path} onClick={() => props.onShow(path)}>
+              <button type="button" className={styles.path} onClick={() => props.current(path)}>
                 {path}
               </button>
               <p>{text.conflictKinds[kind](base)}</p>

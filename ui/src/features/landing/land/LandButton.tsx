@@ -10,7 +10,7 @@ import type { InWorkspace } from "../../../extension/slots";
 import { useChanges } from "../../../model/changes";
 import { useOverview } from "../../../model/overview";
 import { useSignals } from "../../../model/signals";
-import { askToLand, closeDialog, useAsked, useAttempts } from "./attempts";
+import { askToLand, closeDialog, useAttempts, useLandDialog } from "./attempts";
 import { LandDialog } from "./LandDialog";
 import { text } from "./messages";
 import { Outcome } from "./Outcome";
@@ -19,11 +19,11 @@ import { undoLanding } from "./undoLanding";
 export function LandButton({ workspace }: InWorkspace) {
   const { id } = workspace;
   const { data: changes } = useChanges(id);
-  const standing = useOverview(({ workspaces }) => workspaces[id]?.standing.kind);
-  const working = standing === "working" || standing === "asking";
-  const asked = useAsked() === id;
+  const status = useOverview(({ workspaces }) => workspaces[id]?.standing.kind);
+  const working = status === "working" || status === "asking";
+  const isOpen = useLandDialog() === id;
   const attempt = useAttempts((all) => all[id]);
-  const canUndo = useSignals(id)?.lastLanding?.state === "landed" && standing === "landed";
+  const canUndo = useSignals(id)?.lastLanding?.state === "landed" && status === "landed";
   const undo = useAction(() => undoLanding(workspace).catch(reportFailure));
   const keys = useKeys();
   useEffect(() => () => closeDialog(id), [id]);
@@ -50,16 +50,16 @@ export function LandButton({ workspace }: InWorkspace) {
           </Button>
         </Tooltip>
       )}
-      {asked && attempt?.ending && (
+      {isOpen && attempt?.ending && (
         <Outcome
           workspace={workspace}
           target={attempt.target}
           ending={attempt.ending}
-          wish={attempt.wish}
+          options={attempt.options}
           onClose={onClose}
         />
       )}
-      {asked && !attempt?.ending && changes && (
+      {isOpen && !attempt?.ending && changes && (
         <LandDialog
           workspace={workspace}
           shown={changes}

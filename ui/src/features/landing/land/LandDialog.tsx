@@ -14,7 +14,7 @@ import { useSignals } from "../../../model/signals";
 import { type Attempt, attempt } from "./attempts";
 import { Carried, CommitChoice, commitStyle } from "./Commits";
 import { text } from "./messages";
-import { Progress, Prospects } from "./Progress";
+import { LandingForecast, Progress } from "./Progress";
 import { SettingsProblems } from "./SettingsProblems";
 import { TargetField } from "./TargetField";
 import { unsentMessage, useMessage } from "./useMessage";
@@ -32,17 +32,17 @@ interface Props extends InWorkspace {
 
 export function LandDialog(props: Props) {
   const { workspace, onClose } = props;
-  const { wish, failure } = props.attempt ?? {};
-  // What was on show when the person asked, however the files change afterwards.
+  const { options, failure } = props.attempt ?? {};
+  // What was shown when the person asked, however the files change afterwards.
   const [{ snapshot, base, files: reviewed }] = useState(props.shown);
   // Task specs are reviewed, but never land.
   const files = reviewed.filter(({ path }) => !path.startsWith(".signalbox/context/"));
   const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
-  const target = useTarget(workspace.id, wish?.onto);
-  const request = useSignals(workspace.id)?.request;
+  const target = useTarget(workspace.id, options?.onto);
+  const pullRequest = useSignals(workspace.id)?.request;
   const style = commitStyle.useValue(workspace.project);
   if (props.attempt?.pending) {
-    const title = wish?.pushes ? text.pushing : text.landing(props.attempt.target);
+    const title = options?.pushes ? text.pushing : text.landing(props.attempt.target);
     return (
       <Dialog title={title} onClose={onClose}>
         <Progress workspace={workspace} onClose={onClose} />
@@ -98,12 +98,12 @@ export function LandDialog(props: Props) {
       >
         {(file) => <FileLabel file={file} />}
       </ShortList>
-      <Prospects workspace={workspace} plan={plan} />
+      <LandingForecast workspace={workspace} plan={plan} />
       <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>
         {plan?.canPush && (
           <Button icon={GitPullRequest} once disabled={!ready} onClick={() => submit(true)}>
-            {request && !isSettled(request) ? text.pushAgain : text.push}
+            {pullRequest && !isSettled(pullRequest) ? text.pushAgain : text.push}
           </Button>
         )}
         <Button

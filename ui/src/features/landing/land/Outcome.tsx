@@ -4,19 +4,19 @@ import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import { useAction } from "../../../base/components/useAction";
 import styles from "./landing.module.css";
 import { text } from "./messages";
-import { type Ended, screenFor, type Way } from "./screens";
+import { type Ended, type NextStep, screenFor } from "./screens";
 
-/** A test run says what failed at its end. */
+/** Scrolls output to its end, where a test run says what failed. */
 function showEnd(output: HTMLElement | null) {
   output?.scrollTo(0, output.scrollHeight);
 }
 
 /** How an attempt to land ended, and the way on from there. */
 export function Outcome(props: Ended) {
-  const { title, explanation, evidence, details, way, otherWay } = screenFor(props);
+  const { title, explanation, evidence, details, next, alternative } = screenFor(props);
   const landed = props.ending.kind === "landed" || props.ending.kind === "pushed";
-  const going = useAction(async (taken: Way) => taken.take());
-  const isTaken = (each: Way) => going.isPending && going.variables.label === each.label;
+  const going = useAction(async (taken: NextStep) => taken.take());
+  const isTaken = (each: NextStep) => going.isPending && going.variables.label === each.label;
   return (
     <Dialog title={title} onClose={props.onClose}>
       <p className={styles.explanation}>{explanation}</p>
@@ -34,26 +34,26 @@ export function Outcome(props: Ended) {
         <Button once onClick={props.onClose}>
           {landed ? text.done : text.notNow}
         </Button>
-        {otherWay && (
+        {alternative && (
           <Button
             once
-            busy={isTaken(otherWay)}
+            busy={isTaken(alternative)}
             disabled={going.isPending}
-            onClick={() => going.mutate(otherWay)}
+            onClick={() => going.mutate(alternative)}
           >
-            {otherWay.label}
+            {alternative.label}
           </Button>
         )}
-        {way && (
+        {next && (
           <Button
             variant="primary"
             once
             autoFocus={props.ending.kind === "landed"}
-            busy={isTaken(way)}
+            busy={isTaken(next)}
             disabled={going.isPending}
-            onClick={() => going.mutate(way)}
+            onClick={() => going.mutate(next)}
           >
-            {way.label}
+            {next.label}
           </Button>
         )}
       </DialogActions>

@@ -15,7 +15,7 @@ import styles from "./landing.module.css";
 import { text } from "./messages";
 
 /** What a landing will do, and what it will meet. */
-export function Prospects({ workspace, plan }: InWorkspace & { plan?: LandingPlan }) {
+export function LandingForecast({ workspace, plan }: InWorkspace & { plan?: LandingPlan }) {
   const check = useScript(workspace.id, "check");
   const collisions = useCollisions(workspace);
   return (

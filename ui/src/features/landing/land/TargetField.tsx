@@ -6,7 +6,7 @@ import { Input } from "../../../base/components/Field";
 import { Popover } from "../../../base/components/Popover";
 import { SearchItem, SearchList } from "../../../base/components/SearchList";
 import type { InWorkspace } from "../../../extension/slots";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { Workspace } from "../../../host/generated";
 import { useOverview, workspacesIn } from "../../../model/overview";
 import { text } from "./messages";
@@ -18,7 +18,7 @@ const MAX_LISTED = 100;
 
 /** The local branches, without this task's own and those that Signalbox made for others. */
 function useBranches({ id, project }: Workspace): string[] {
-  const branches = useAnswer("branches", "project.branches", { project }).data ?? [];
+  const branches = useHostQuery("branches", "project.branches", { project }).data ?? [];
   const ofTasks = workspacesIn(useOverview.getState(), project)
     .map(({ workspace }) => workspace)
     .filter((each) => each.id === id || (each.kind === "managed" && !each.adopted))

@@ -10,34 +10,37 @@ import { goToWorkspace } from "../../../model/place";
 import { text } from "./messages";
 import { unsentMessage } from "./useMessage";
 
-export type Wish = Omit<Land, "workspace"> & { pushes: boolean };
-export type Ending = Landing | Extract<Pushing, { kind: "pushed" }>;
+export type LandOptions = Omit<Land, "workspace"> & { pushes: boolean };
+export type AttemptResult = Landing | Extract<Pushing, { kind: "pushed" }>;
 
 export interface Attempt {
   /** The branch that it lands on, or updates from. */
   target: string;
   /** None for an update from the base. */
-  wish?: Wish;
+  options?: LandOptions;
   pending?: boolean;
-  ending?: Ending;
+  ending?: AttemptResult;
   failure?: Failure;
 }
 
 export const useAttempts = create<Record<WorkspaceId, Attempt | undefined>>(() => ({}));
 /** The workspace whose dialog is open. */
-export const useAsked = create<WorkspaceId | null>(() => null);
+export const useLandDialog = create<WorkspaceId | null>(() => null);
 
-export const askToLand = (workspace: WorkspaceId) => useAsked.setState(workspace);
+export const askToLand = (workspace: WorkspaceId) => useLandDialog.setState(workspace);
 
 export function closeDialog(workspace: WorkspaceId): void {
-  if (useAsked.getState() !== workspace) return;
-  useAsked.setState(null);
+  if (useLandDialog.getState() !== workspace) return;
+  useLandDialog.setState(null);
   if (!useAttempts.getState()[workspace]?.pending) useAttempts.setState({ [workspace]: undefined });
 }
 
-async function perform(workspace: WorkspaceId, { pushes, ...wish }: Wish): Promise<Ending> {
-  if (!pushes) return call("workspace.land", { workspace, ...wish });
-  const { snapshot, base, message, leaveSkipped, onto } = wish;
+async function perform(
+  workspace: WorkspaceId,
+  { pushes, ...options }: LandOptions,
+): Promise<AttemptResult> {
+  if (!pushes) return call("workspace.land", { workspace, ...options });
+  const { snapshot, base, message, leaveSkipped, onto } = options;
   // A push goes by the workspace's base.
   if (onto) await call("workspace.retarget", { workspace, base: onto });
   const pushing = await call("workspace.push", {
@@ -52,16 +55,20 @@ async function perform(workspace: WorkspaceId, { pushes, ...wish }: Wish): Promi
   return pushing;
 }
 
-export async function attempt(workspace: Workspace, target: string, wish: Wish): Promise<void> {
+export async function attempt(
+  workspace: Workspace,
+  target: string,
+  options: LandOptions,
+): Promise<void> {
   const { id } = workspace;
   if (useAttempts.getState()[id]?.pending) return;
-  useAttempts.setState({ [id]: { target, wish, pending: true } });
-  const ended: Attempt = await perform(id, wish).then(
-    (ending) => ({ target, wish, ending }),
-    (thrown) => ({ target, wish, failure: failureOf(thrown) }),
+  useAttempts.setState({ [id]: { target, options, pending: true } });
+  const ended: Attempt = await perform(id, options).then(
+    (ending) => ({ target, options, ending }),
+    (thrown) => ({ target, options, failure: failureOf(thrown) }),
   );
   const done = ended.ending?.kind === "landed" || ended.ending?.kind === "pushed";
-  const watched = useAsked.getState() === id;
+  const watched = useLandDialog.getState() === id;
   if (done) unsentMessage.set(null, id);
   useAttempts.setState({ [id]: done && !watched ? undefined : ended });
   refresh(filesOf(id));
@@ -72,7 +79,7 @@ export async function attempt(workspace: Workspace, target: string, wish: Wish):
     askToLand(id);
   }
   toast({
-    message: text.ended(workspace.title, wish.pushes, done),
+    message: text.ended(workspace.title, options.pushes, done),
     failed: !done,
     action: { label: text.show, run: show },
   });

@@ -8,7 +8,7 @@ import { Collisions } from "./Collisions";
 import { CarriedNote } from "./Commits";
 import { LandButton } from "./LandButton";
 import { text } from "./messages";
-import { FollowRequests, RequestButton } from "./Request";
+import { FollowPullRequests, PullRequestButton } from "./PullRequest";
 import { RetargetDialog } from "./RetargetDialog";
 import { undoLanding } from "./undoLanding";
 import { updateFromBase } from "./update";
@@ -20,11 +20,11 @@ export default {
   reviewNotes: [{ id: "carried", order: 10, View: CarriedNote }],
   topBar: [
     { id: "collisions", order: 40, View: Collisions },
-    { id: "request", order: 50, View: RequestButton },
+    { id: "request", order: 50, View: PullRequestButton },
     { id: "land", order: 90, View: LandButton },
   ],
   overlays: [
-    { id: "requests", order: 11, View: FollowRequests },
+    { id: "requests", order: 11, View: FollowPullRequests },
     { id: "retarget", order: 71, View: RetargetDialog },
   ],
   commands: [

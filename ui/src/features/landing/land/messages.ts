@@ -31,7 +31,7 @@ const english = {
     `Merges ${counted(commits, "new commit")} from ${base} first`,
   willCheck: (command: string) => `Lands only if the check passes: ${command}`,
   push: "Push for review",
-  pushAgain: "Push to the request",
+  pushAgain: "Push to the pull request",
   landing: (base: string) => `Landing on ${base}`,
   pushing: "Pushing this task",
   stopLanding: "Stop",
@@ -112,19 +112,19 @@ const english = {
   checkStopped: "The check was stopped",
   nothingLanded: "Nothing was landed.",
   pushed: (branch: string, remote: string) => `Pushed ${branch} to ${remote}`,
-  requested: (request: number) =>
-    `Its request is number ${request}. The rail follows it and its checks.`,
-  unrequested: (hasPage: boolean): string =>
+  pullRequestOpened: (number: number) =>
+    `Its pull request is number ${number}. The inbox follows it and its checks.`,
+  noPullRequest: (hasPage: boolean): string =>
     hasPage
-      ? "Open the request on the forge's own page. With gh or glab signed in, Signalbox opens and follows it for you."
-      : "That remote is a folder, so there is no request to open.",
-  openRequest: "Open in the browser",
+      ? "Open the pull request on the forge's own page. With gh or glab signed in, Signalbox opens and follows it for you."
+      : "That remote is a folder, so there is no pull request to open.",
+  openPullRequest: "Open in the browser",
 
   collisions: "Conflicts",
   conflictCount: (files: number) => counted(files, "conflict"),
   moreFiles: (files: number) => `And ${counted(files, "more file")}`,
-  foreseenWithTask: "Both change the same lines. Whichever lands second will have to be merged.",
-  foreseenWithBase: "The base has changed the same files since this task began.",
+  predictedWithTask: "Both change the same lines. Whichever lands second will have to be merged.",
+  predictedWithBase: "The base has changed the same files since this task began.",
   stillUnresolved: "The base is merged in, and these files are still to be resolved.",
   goToRival: "Go to the other",
   update: (base: string) => `Update from ${base}`,

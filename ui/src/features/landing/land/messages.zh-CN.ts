@@ -99,17 +99,17 @@ export default {
   checkStopped: "检查已停止",
   nothingLanded: "未合入任何内容。",
   pushed: (branch, remote) => `已将 ${branch} 推送到 ${remote}`,
-  requested: (request) => `合并请求的编号是 ${request}。收件箱会跟踪它及其检查。`,
-  unrequested: (hasPage) =>
+  pullRequestOpened: (number) => `合并请求的编号是 ${number}。收件箱会跟踪它及其检查。`,
+  noPullRequest: (hasPage) =>
     hasPage
       ? "请在代码托管平台的页面上创建合并请求。登录 gh 或 glab 后，Signalbox 会替你创建并跟踪。"
       : "该远程仓库是一个文件夹，因此无需创建合并请求。",
-  openRequest: "在浏览器中打开",
+  openPullRequest: "在浏览器中打开",
   collisions: "冲突",
   conflictCount: (files) => `${files} 处冲突`,
   moreFiles: (files) => `另有 ${files} 个文件`,
-  foreseenWithTask: "两者更改了相同的行，后合入的一方需要合并。",
-  foreseenWithBase: "此任务开始后，基线分支更改了相同的文件。",
+  predictedWithTask: "两者更改了相同的行，后合入的一方需要合并。",
+  predictedWithBase: "此任务开始后，基线分支更改了相同的文件。",
   stillUnresolved: "已并入基线分支，但这些文件的冲突尚未解决。",
   goToRival: "转到另一个任务",
   update: (base) => `从 ${base} 更新`,

@@ -1,6 +1,6 @@
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { WorkspaceId } from "../../../host/generated";
 
 /** What landing on `onto`, or else on the workspace's base, would involve. */
 export const usePlan = (workspace: WorkspaceId, onto?: string, enabled = true) =>
-  useAnswer(filesOf(workspace), "landing.plan", { workspace, onto }, enabled);
+  useHostQuery(filesOf(workspace), "landing.plan", { workspace, onto }, enabled);

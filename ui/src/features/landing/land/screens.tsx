@@ -6,12 +6,12 @@ import { features } from "../../../extension/api";
 import type { InWorkspace } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import type { CheckFindings, Conflict } from "../../../host/generated";
-import { tellAgent } from "../../../model/chats";
+import { sendToAgent } from "../../../model/chats";
 import { goHome } from "../../../model/place";
-import { Findings, hasRemedy } from "../scripts/Findings";
+import { Findings, hasFix } from "../scripts/Findings";
 import { fixPrompt } from "../scripts/fixPrompt";
 import { trustShown, untrustedSetup } from "../scripts/scripts";
-import { attempt, type Ending, useAttempts, type Wish } from "./attempts";
+import { type AttemptResult, attempt, type LandOptions, useAttempts } from "./attempts";
 import { ConflictList, withMarkers } from "./ConflictList";
 import { text } from "./messages";
 import { undoLanding } from "./undoLanding";
@@ -19,8 +19,8 @@ import { abortMerge, askToFix } from "./update";
 
 export interface Ended extends InWorkspace {
   target: string;
-  ending: Ending;
-  wish?: Wish;
+  ending: AttemptResult;
+  options?: LandOptions;
   onClose(): void;
 }
 
@@ -31,18 +31,18 @@ interface Screen {
   evidence?: string;
   /** What has buttons of its own. */
   details?: ReactNode;
-  way?: Way;
-  otherWay?: Way;
+  next?: NextStep;
+  alternative?: NextStep;
 }
 
-export interface Way {
+export interface NextStep {
   label: string;
   take(): unknown;
 }
 
-export function screenFor({ workspace, target, ending: landing, wish, onClose }: Ended): Screen {
-  const landAgain = async (leaveSkipped = wish?.leaveSkipped) =>
-    wish && attempt(workspace, target, { ...wish, leaveSkipped });
+export function screenFor({ workspace, target, ending: landing, options, onClose }: Ended): Screen {
+  const landAgain = async (leaveSkipped = options?.leaveSkipped) =>
+    options && attempt(workspace, target, { ...options, leaveSkipped });
   const leaving = (label: string, action: () => unknown) => ({
     label,
     async take() {
@@ -50,13 +50,16 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
       onClose();
     },
   });
-  function waysToFix(findings: CheckFindings, prompt: string) {
-    const fix = { label: text.fix, take: () => askToFix(workspace.id, prompt, { target, wish }) };
+  function fixSteps(findings: CheckFindings, prompt: string) {
+    const fix = {
+      label: text.fix,
+      take: () => askToFix(workspace.id, prompt, { target, options }),
+    };
     return {
       details: (
         <Findings workspace={workspace} findings={findings} retry={landAgain} onLeave={onClose} />
       ),
-      ...(hasRemedy(findings) ? { otherWay: fix } : { way: fix }),
+      ...(hasFix(findings) ? { alternative: fix } : { next: fix }),
     };
   }
   switch (landing.kind) {
@@ -64,17 +67,19 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
       return {
         title: text.landed(landing.branch),
         explanation: text.landedHint(landing.paths.length, landing.commit.slice(0, 7)),
-        way: leaving(text.nextTask, () => goHome(workspace.project)),
-        otherWay: leaving(text.undo, () => undoLanding(workspace)),
+        next: leaving(text.nextTask, () => goHome(workspace.project)),
+        alternative: leaving(text.undo, () => undoLanding(workspace)),
       };
     case "pushed": {
-      const { request, page, problem } = landing;
-      const link = request?.url ?? page;
+      const { request: pullRequest, page, problem } = landing;
+      const link = pullRequest?.url ?? page;
       return {
         title: text.pushed(landing.branch, landing.remote),
-        explanation: request ? text.requested(request.number) : text.unrequested(Boolean(page)),
+        explanation: pullRequest
+          ? text.pullRequestOpened(pullRequest.number)
+          : text.noPullRequest(Boolean(page)),
         evidence: problem ? `${problem.message}\n${problem.hint ?? ""}` : undefined,
-        way: link ? leaving(text.openRequest, () => openInBrowser(link)) : undefined,
+        next: link ? leaving(text.openPullRequest, () => openInBrowser(link)) : undefined,
       };
     }
     case "untrusted": {
@@ -83,7 +88,7 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         title: text.untrusted,
         explanation: setup ? `${text.untrustedHint} ${text.alsoSetup}` : text.untrustedHint,
         evidence: setup ? `setup: ${setup.command}\ncheck: ${landing.command}` : landing.command,
-        way: {
+        next: {
           label: text.trustAndLand,
           async take() {
             if (setup) await trustShown(workspace.id, "setup", setup.command);
@@ -104,7 +109,7 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         title: setupFailed ? text.setupFailed : text.checkFailed,
         explanation: setupFailed ? text.nothingLanded : text.checkFailedHint(target),
         evidence: setupFailed ? landing.output : `$ ${landing.command}\n${landing.output}`,
-        ...waysToFix(findings, fixPrompt(landing)),
+        ...fixSteps(findings, fixPrompt(landing)),
       };
     }
     case "empty":
@@ -114,12 +119,12 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         title: landing.byHook ? text.rewritten : text.stale,
         explanation: landing.byHook ? text.rewrittenHint : text.staleHint,
         evidence: landing.paths.join("\n"),
-        way: leaving(text.reviewAgain, () => features.showReview(workspace.id, landing.paths[0])),
+        next: leaving(text.reviewAgain, () => features.showReview(workspace.id, landing.paths[0])),
       };
     case "conflicts": {
       if (landing.details.length === 0) {
         const review = leaving(text.review, () => features.showReview(workspace.id));
-        return { title: text.resolved, explanation: text.resolvedHint, way: review };
+        return { title: text.resolved, explanation: text.resolvedHint, next: review };
       }
       const showLeft = (details: Conflict[]) =>
         useAttempts.setState(({ [workspace.id]: shown }) =>
@@ -128,7 +133,7 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
             : {},
         );
       const paths = withMarkers(landing.details);
-      const resolve = () => tellAgent(workspace.id, text.resolvePrompt(target, paths));
+      const resolve = () => sendToAgent(workspace.id, text.resolvePrompt(target, paths));
       return {
         title: text.conflicts(target),
         explanation: text.conflictsHint(target),
@@ -137,15 +142,15 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
             workspace={workspace.id}
             base={target}
             conflicts={landing.details}
-            onShow={(path) => {
+            current={(path) => {
               features.showReview(workspace.id, path);
               onClose();
             }}
             onResolved={showLeft}
           />
         ),
-        way: paths.length > 0 ? leaving(text.resolve, resolve) : undefined,
-        otherWay: leaving(text.abort, () => abortMerge(workspace.id)),
+        next: paths.length > 0 ? leaving(text.resolve, resolve) : undefined,
+        alternative: leaving(text.abort, () => abortMerge(workspace.id)),
       };
     }
     case "localEdits":
@@ -153,14 +158,14 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         title: text.localEdits,
         explanation: text.localEditsHint(target),
         evidence: landing.paths.join("\n"),
-        way: { label: text.tryAgain, take: () => landAgain() },
+        next: { label: text.tryAgain, take: () => landAgain() },
       };
     case "skippedFiles":
       return {
         title: text.skipped,
         explanation: text.skippedHint,
         evidence: landing.paths.join("\n"),
-        way: { label: text.landWithout, take: () => landAgain(true) },
+        next: { label: text.landWithout, take: () => landAgain(true) },
       };
     case "specsDrifted": {
       const { drifted } = landing;
@@ -168,12 +173,16 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
         title: text.specsDrifted(drifted.length),
         explanation: text.specsDriftedHint,
         evidence: drifted.map(({ path, files }) => [path, ...files].join("\n  ")).join("\n"),
-        way: leaving(text.updateSpec, () => features.askToUpdateSpecs(workspace.id, drifted)),
-        otherWay: {
+        next: leaving(text.updateSpec, () => features.askToUpdateSpecs(workspace.id, drifted)),
+        alternative: {
           label: text.confirmAndLand,
           async take() {
             for (const { id } of drifted) {
-              await call("spec.confirm", { workspace: workspace.id, id, snapshot: wish?.snapshot });
+              await call("spec.confirm", {
+                workspace: workspace.id,
+                id,
+                snapshot: options?.snapshot,
+              });
             }
             await landAgain();
           },
@@ -188,14 +197,14 @@ export function screenFor({ workspace, target, ending: landing, wish, onClose }:
           title: text.setupFailed,
           explanation: text.nothingLanded,
           evidence: output,
-          ...waysToFix(findings, fixPrompt({ command: setup.command, output, findings })),
+          ...fixSteps(findings, fixPrompt({ command: setup.command, output, findings })),
         };
       }
       return {
         title: text.hookFailed,
         explanation: text.hookFailedHint,
         evidence: output,
-        ...waysToFix(findings, text.fixPrompt(output)),
+        ...fixSteps(findings, text.fixPrompt(output)),
       };
     }
   }

@@ -4,8 +4,8 @@ import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
 import type { BaseChange, Workspace, WorkspaceId } from "../../../host/generated";
-import { tellAgent } from "../../../model/chats";
-import { askToLand, closeDialog, useAttempts, type Wish } from "./attempts";
+import { sendToAgent } from "../../../model/chats";
+import { askToLand, closeDialog, type LandOptions, useAttempts } from "./attempts";
 import { text } from "./messages";
 
 /** The workspace whose base is gone, while the person is asked for another. */
@@ -48,14 +48,14 @@ export async function updateFromBase(workspace: Workspace): Promise<void> {
 export async function askToFix(
   workspace: WorkspaceId,
   prompt: string,
-  { target, wish }: { target: string; wish?: Wish },
+  { target, options }: { target: string; options?: LandOptions },
 ): Promise<void> {
-  if (!wish?.pushes) {
-    if (wish?.onto) await call("workspace.retarget", { workspace, base: wish.onto });
+  if (!options?.pushes) {
+    if (options?.onto) await call("workspace.retarget", { workspace, base: options.onto });
     const change = await update(workspace, target);
     if (change.kind === "conflicts") return;
   }
-  await tellAgent(workspace, prompt);
+  await sendToAgent(workspace, prompt);
   closeDialog(workspace);
 }
 

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import * as z from "zod/mini";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import type { SnapshotId, Workspace } from "../../../host/generated";
 import { remembered } from "../../../model/remembered";
 
@@ -9,7 +9,7 @@ export const unsentMessage = remembered("draft.commit", z.nullable(z.string()), 
 /** What the person typed, or else the model's draft, or else the task's title. */
 export function useMessage({ id, title }: Workspace, snapshot: SnapshotId, wanted: boolean) {
   const typed = unsentMessage.useValue(id);
-  const ask = asking("fixed", "landing.draft", { workspace: id });
+  const ask = hostQuery("fixed", "landing.draft", { workspace: id });
   // A draft costs money, so the same files get only one.
   const draft = useQuery({
     ...ask,

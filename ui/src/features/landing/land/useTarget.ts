@@ -20,7 +20,7 @@ export function useTarget(workspace: WorkspaceId, initial?: string) {
     query,
     /** The branch that would move: null if there is none, undefined until the host has said. */
     branch,
-    /** False while the plan on show is still that of an earlier name. */
+    /** False while the plan shown is still that of an earlier name. */
     isConfirmed: Boolean(branch) && query.isSuccess && !query.isPlaceholderData,
   };
 }

@@ -23,7 +23,7 @@ interface Props {
 }
 
 /** Whether a button here is likelier to help than the agent is. */
-export const hasRemedy = ({ rewrote, setup }: CheckFindings) =>
+export const hasFix = ({ rewrote, setup }: CheckFindings) =>
   rewrote.length > 0 ||
   setup?.kind === "untrusted" ||
   (setup?.kind === "missing" && setup.suggested !== null);
@@ -41,7 +41,7 @@ export function Findings({ findings, ...props }: Props & { findings: CheckFindin
     <>
       {rewrote.length > 0 && (
         <Notice tone="warning" message={text.rewrote} output={rewrote.join("\n")}>
-          <Remedy act={apply}>{text.apply}</Remedy>
+          <FixButton act={apply}>{text.apply}</FixButton>
         </Notice>
       )}
       {leftBehind.length > 0 && (
@@ -86,7 +86,9 @@ function SetupNotice({ problem, workspace, retry, onLeave }: Props & { problem: 
           output={lines.join("\n")}
           hint={unread.length > 0 ? text.alsoTrusts : null}
         >
-          <Remedy act={() => saveSetup(workspace, suggested).then(retry)}>{text.useSetup}</Remedy>
+          <FixButton act={() => saveSetup(workspace, suggested).then(retry)}>
+            {text.useSetup}
+          </FixButton>
         </Notice>
       );
     }
@@ -98,9 +100,9 @@ function SetupNotice({ problem, workspace, retry, onLeave }: Props & { problem: 
           output={problem.command}
           hint={text.untrusted}
         >
-          <Remedy act={() => trustShown(workspace.id, "setup", problem.command).then(retry)}>
+          <FixButton act={() => trustShown(workspace.id, "setup", problem.command).then(retry)}>
             {text.trustAndRetry}
-          </Remedy>
+          </FixButton>
         </Notice>
       );
     case "failed":
@@ -118,7 +120,7 @@ async function saveSetup({ id, project }: Workspace, setup: string): Promise<voi
   refresh(filesOf(id));
 }
 
-function Remedy(props: { act(): Promise<unknown>; children: ReactNode }) {
+function FixButton(props: { act(): Promise<unknown>; children: ReactNode }) {
   const acting = useAction(() => props.act().catch(reportFailure));
   return (
     <Button variant="primary" once busy={acting.isPending} onClick={() => acting.mutate()}>

@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import { Field, TextArea } from "../../../base/components/Field";
 import { Problems } from "../../../base/components/Problems";
+import { QueryView } from "../../../base/components/QueryView";
 import { Select } from "../../../base/components/Select";
 import { useAction } from "../../../base/components/useAction";
 import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
-import { asking, filesOf, refresh } from "../../../host/client/queries";
+import { filesOf, hostQuery, refresh } from "../../../host/client/queries";
 import type { AfterTurn, Project, Script, SettingsPage, Suggestion } from "../../../host/generated";
 import { usePlace } from "../../../model/place";
 import { text } from "./messages";
@@ -24,15 +24,15 @@ export function ProjectSettings() {
 
 function Loaded({ project }: { project: Project }) {
   // Never from the cache: the form starts from the files as they are now.
-  const page = asking("fixed", "project.settings", { project: project.id });
+  const page = hostQuery("fixed", "project.settings", { project: project.id });
   return (
-    <Answered query={useQuery({ ...page, gcTime: 0 })}>
+    <QueryView query={useQuery({ ...page, gcTime: 0 })}>
       {(loaded) => <Form project={project} {...loaded} />}
-    </Answered>
+    </QueryView>
   );
 }
 
-const MEND_ROUNDS = [0, 1, 2, 3, 4, 5];
+const FIX_ROUNDS = [0, 1, 2, 3, 4, 5];
 const choiceOf = ({ check, mendRounds }: AfterTurn) => (check ? String(mendRounds) : "off");
 
 function Form({ project, suggestions, problems, ...page }: SettingsPage & { project: Project }) {
@@ -96,7 +96,10 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
             value={choiceOf(settings.afterTurn)}
             options={[
               { value: "off", label: text.doNothing },
-              ...MEND_ROUNDS.map((rounds) => ({ value: `${rounds}`, label: text.mend(rounds) })),
+              ...FIX_ROUNDS.map((rounds) => ({
+                value: `${rounds}`,
+                label: text.fixRounds(rounds),
+              })),
             ]}
             onChange={(choice) => {
               const afterTurn = { check: choice !== "off", mendRounds: Number(choice) || 0 };

@@ -15,9 +15,9 @@ import { hostName } from "../../../base/platform/where";
 import type { InWorkspace } from "../../../extension/slots";
 import { scriptMark } from "../../../extension/views/signals/marks";
 import { call } from "../../../host/client/calls";
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { ScriptSignal } from "../../../host/generated";
-import { tellAgent } from "../../../model/chats";
+import { sendToAgent } from "../../../model/chats";
 import { openSettings } from "../../../model/settingsDialog";
 import { useSignals } from "../../../model/signals";
 import { Findings } from "./Findings";
@@ -29,7 +29,7 @@ import styles from "./scripts.module.css";
 export function ScriptsPane({ workspace }: InWorkspace) {
   const shown = shownScript.useValue(workspace.id);
   const signals = useSignals(workspace.id)?.scripts ?? [];
-  const listed = useAnswer(filesOf(workspace.id), "script.list", { workspace: workspace.id });
+  const listed = useHostQuery(filesOf(workspace.id), "script.list", { workspace: workspace.id });
   if (listed.data?.problem) {
     return <PaneError failure={listed.data.problem} onRetry={listed.refetch} />;
   }
@@ -112,7 +112,7 @@ function ScriptView(props: InWorkspace & { signal: ScriptSignal; port?: number }
         {failed && run && (
           <Button
             icon={Wrench}
-            onClick={() => tellAgent(workspace, fixPrompt(run)).catch(reportFailure)}
+            onClick={() => sendToAgent(workspace, fixPrompt(run)).catch(reportFailure)}
           >
             {text.fix}
           </Button>

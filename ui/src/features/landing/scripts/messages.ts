@@ -68,8 +68,8 @@ const english = {
   afterTurn: "After a turn that changes files",
   afterTurnHint: "Your own choice; it is not saved in the repository.",
   doNothing: "Do nothing",
-  mend: (rounds: number) =>
-    rounds === 0 ? "Run the check" : `Check, and mend for up to ${counted(rounds, "round")}`,
+  fixRounds: (rounds: number) =>
+    rounds === 0 ? "Run the check" : `Check, and fix for up to ${counted(rounds, "round")}`,
   drift: "When a spec has drifted",
   driftWarns: "Warn, and land",
   driftStops: "Do not land",

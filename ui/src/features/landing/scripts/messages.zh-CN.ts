@@ -62,7 +62,7 @@ export default {
   afterTurn: "更改了文件的轮次结束后",
   afterTurnHint: "这是你个人的选择，不会保存到仓库中。",
   doNothing: "不做任何事",
-  mend: (rounds) => (rounds === 0 ? "运行检查" : `运行检查，并最多修复 ${rounds} 次`),
+  fixRounds: (rounds) => (rounds === 0 ? "运行检查" : `运行检查，并最多修复 ${rounds} 次`),
   drift: "规格出现偏离时",
   driftWarns: "警告，但仍合入",
   driftStops: "不合入",

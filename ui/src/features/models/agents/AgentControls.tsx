@@ -5,7 +5,7 @@ import { Field } from "../../../base/components/Field";
 import { Popover } from "../../../base/components/Popover";
 import { Select } from "../../../base/components/Select";
 import { Loading } from "../../../base/components/Spinner";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import type { AgentInfo, AgentOption, ChatSettings } from "../../../host/generated";
 import { AgentError } from "./AgentError";
 import styles from "./agents.module.css";
@@ -36,7 +36,11 @@ export function AgentControls(props: Props) {
       }
     >
       <div className={styles.options}>
-        {agent.options ? <Options {...props} options={agent.options} /> : <Asking {...props} />}
+        {agent.options ? (
+          <Options {...props} options={agent.options} />
+        ) : (
+          <PendingOptions {...props} />
+        )}
         <section className={styles.lacks} aria-label={text.lacking}>
           <strong>
             <ShieldOff aria-hidden />
@@ -53,10 +57,13 @@ export function AgentControls(props: Props) {
   );
 }
 
-/** Only the running agent knows its options. */
-function Asking(props: Props) {
+/** Starts the agent to load its options, which only it knows. */
+function PendingOptions(props: Props) {
   const { agent } = props;
-  const query = useQuery({ ...asking("fixed", "agent.check", { agent: agent.name }), gcTime: 0 });
+  const query = useQuery({
+    ...hostQuery("fixed", "agent.check", { agent: agent.name }),
+    gcTime: 0,
+  });
   const failure = query.error ?? query.data?.problem;
   if (query.isFetching) return <Loading label={text.starting(agent.title)} />;
   if (failure) return <AgentError agent={agent} failure={failure} onRetry={query.refetch} />;

@@ -7,7 +7,7 @@ import type { AgentInfo } from "../../../host/generated";
 import { askToSignIn } from "./list";
 import { text } from "./messages";
 
-/** The host puts the end of an agent's error output after an empty line. */
+/** An agent's error. The host puts the end of an agent's error output after an empty line. */
 export function AgentError(props: {
   agent?: AgentInfo;
   failure: Failure;

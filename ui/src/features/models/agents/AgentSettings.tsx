@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
+import { QueryView } from "../../../base/components/QueryView";
 import rows from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
 import { reportFailure } from "../../../base/feedback/toasts";
@@ -15,7 +15,7 @@ import { text } from "./messages";
 
 export function AgentSettings() {
   return (
-    <Answered query={useAgents()}>
+    <QueryView query={useAgents()}>
       {(agents) => (
         <>
           <div className={rows.line}>
@@ -34,7 +34,7 @@ export function AgentSettings() {
           <p className={rows.note}>{text.ownAgents}</p>
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 
@@ -72,7 +72,7 @@ function AgentRow({ agent }: { agent: AgentInfo }) {
   );
 }
 
-/** On a project's home, while there is no model: an agent that is installed needs none. */
+/** The home screen's offer of an installed agent, while there is no model. */
 export function FirstAgent() {
   const installed = useAgents().data?.filter((agent) => agent.installed) ?? [];
   const unconnected = useModels().data?.default === null;

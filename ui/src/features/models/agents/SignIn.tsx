@@ -6,7 +6,7 @@ import { useAction } from "../../../base/components/useAction";
 import { toast } from "../../../base/feedback/toasts";
 import { features } from "../../../extension/api";
 import { call } from "../../../host/client/calls";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import type { SignIn, Workspace } from "../../../host/generated";
 import type { Place } from "../../../model/place";
 import { AgentError } from "./AgentError";
@@ -22,15 +22,21 @@ export function SignInDialog({ workspace }: Place) {
   if (!asked) return null;
   return (
     <Dialog title={text.signInTo(asked.agent.title)} onClose={close}>
-      <Ways {...asked} workspace={workspace?.state === "present" ? workspace : undefined} />
+      <SignInMethods
+        {...asked}
+        workspace={workspace?.state === "present" ? workspace : undefined}
+      />
     </Dialog>
   );
 }
 
-type Asked = NonNullable<ReturnType<typeof useSigningIn.getState>>;
+type SignInRequest = NonNullable<ReturnType<typeof useSigningIn.getState>>;
 
-function Ways({ agent, onDone, workspace }: Asked & { workspace?: Workspace }) {
-  const query = useQuery({ ...asking("fixed", "agent.check", { agent: agent.name }), gcTime: 0 });
+function SignInMethods({ agent, onDone, workspace }: SignInRequest & { workspace?: Workspace }) {
+  const query = useQuery({
+    ...hostQuery("fixed", "agent.check", { agent: agent.name }),
+    gcTime: 0,
+  });
   const signIn = useAction(async ({ id, command }: SignIn) => {
     if (command && workspace) {
       const { terminal } = await call("terminal.open", { workspace: workspace.id });

@@ -15,7 +15,7 @@ const ways = (["cloud", "local", "custom"] as const).map((value) => ({
 }));
 const views = { cloud: CloudKey, local: LocalServers, custom: ServerForm };
 
-/** Otherwise it is only in the catalogue. */
+/** Whether the person has this provider, and it is not only in the catalogue. */
 export const isSetUp = ({ configured, state }: ProviderStatus) =>
   configured || state.kind !== "needsKey";
 

@@ -1,6 +1,6 @@
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import styles from "../../../base/components/settingsRows.module.css";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import { refresh } from "../../../host/client/queries";
 import { useModels } from "../../../model/models";
 import { useOverview } from "../../../model/overview";
@@ -13,7 +13,7 @@ import { sourceOf } from "./ProviderRow";
 
 const askAgain = () => refresh("models");
 
-/** On a project's home: the second step of a first run, and later what ails the default model. */
+/** The home screen's form to connect a model, and later the default model's problems. */
 export function FirstModel() {
   const list = useModels().data;
   const { data: known, error } = useProviders();
@@ -28,7 +28,7 @@ export function FirstModel() {
         list.problems.map((problem) => (
           <ModelError key={problem.message} failure={problem} onRetry={askAgain} />
         ))}
-      {provider?.warning && <Notice tone="warning" {...explained(provider.warning)} />}
+      {provider?.warning && <Notice tone="warning" {...describeFailure(provider.warning)} />}
       {neverChatted && provider?.keySource && (
         <p className={styles.note}>
           {text.connected(provider.name)} {sourceOf(provider.keySource, null)}.

@@ -4,7 +4,7 @@ import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Field, Input } from "../../../base/components/Field";
 import styles from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import type { Failure } from "../../../base/feedback/failure";
 import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
@@ -36,7 +36,7 @@ export function KeyForm(props: {
   if (props.keychainProblem) {
     const hint = keyVariable ? text.setVariable(keyVariable) : text.nameVariable;
     return (
-      <Notice tone="warning" message={explained(props.keychainProblem).message} hint={hint}>
+      <Notice tone="warning" message={describeFailure(props.keychainProblem).message} hint={hint}>
         {props.children}
       </Notice>
     );

@@ -3,7 +3,7 @@ import { Button } from "../../../base/components/Button";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import styles from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import { call } from "../../../host/client/calls";
 import type { DetectedServer, LocalServer, Providers } from "../../../host/generated";
 import { ChooseModel } from "./ChooseModel";
@@ -69,7 +69,7 @@ function Preset(props: {
           </p>
         </div>
       </div>
-      {found?.warning && <Notice tone="warning" {...explained(found.warning)} />}
+      {found?.warning && <Notice tone="warning" {...describeFailure(found.warning)} />}
       {found && !added && (
         <ChooseModel
           server={{ api: "openai-chat", baseUrl }}

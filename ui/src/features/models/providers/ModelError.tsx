@@ -14,17 +14,17 @@ import { ModelPicker } from "./ModelPicker";
 import { text } from "./messages";
 
 const ofTheProvider: ErrorCode[] = ["noModel", "auth", "credit", "unreachable", "provider"];
-const mendedInSettings: ErrorCode[] = [...ofTheProvider, "keychain", "config"];
-const mendedByAnotherModel: ErrorCode[] = [...ofTheProvider, "overflow", "rateLimited"];
+const fixedInSettings: ErrorCode[] = [...ofTheProvider, "keychain", "config"];
+const fixedByAnotherModel: ErrorCode[] = [...ofTheProvider, "overflow", "rateLimited"];
 
 export const MODEL_ERRORS: ErrorCode[] = [
-  ...mendedInSettings,
-  ...mendedByAnotherModel,
+  ...fixedInSettings,
+  ...fixedByAnotherModel,
   "agent",
   "agentSignIn",
 ];
 
-/** An error with the buttons that can mend it. Those that act on `chat` then call `onRetry`. */
+/** An error with the buttons that can fix it. Those that act on `chat` then call `onRetry`. */
 export function ModelError(props: FailureProps) {
   const { failure, onRetry, chat } = props;
   const { code } = failure;
@@ -53,8 +53,8 @@ export function ModelError(props: FailureProps) {
 
   return (
     <ErrorNotice failure={failure} onRetry={onRetry}>
-      {mendedByAnotherModel.includes(code) && anotherModel}
-      {mendedInSettings.includes(code) && (
+      {fixedByAnotherModel.includes(code) && anotherModel}
+      {fixedInSettings.includes(code) && (
         <Button icon={code === "noModel" ? Plug : Settings} onClick={openModelSettings}>
           {code === "noModel" ? text.connectModel : text.openSettings}
         </Button>

@@ -16,7 +16,7 @@ import { findAgents, findModels, unlistedModels } from "./search";
 
 const FEW = 6;
 
-/** With no `value` it shows the default. */
+/** Chooses a model or an agent. With no `value` it shows the default. */
 export function ModelPicker(props: {
   value?: string | null;
   onChange(model: string): void;

@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { ErrorNotice } from "../../../base/components/ErrorNotice";
+import { QueryView } from "../../../base/components/QueryView";
 import styles from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
 import { reportFailure, toast } from "../../../base/feedback/toasts";
@@ -19,7 +19,7 @@ import { ProviderRow } from "./ProviderRow";
 
 export function ModelSettings() {
   return (
-    <Answered query={useProviders()}>
+    <QueryView query={useProviders()}>
       {(known) => (
         <>
           {known.problems.map((problem) => (
@@ -45,7 +45,7 @@ export function ModelSettings() {
           <p className={styles.note}>{text.keptIn(known.configPath)}</p>
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 

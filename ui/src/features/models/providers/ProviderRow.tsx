@@ -5,7 +5,7 @@ import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Menu, MenuItem } from "../../../base/components/Menu";
 import styles from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import type { Failure } from "../../../base/feedback/failure";
 import { call } from "../../../host/client/calls";
 import { refresh } from "../../../host/client/queries";
@@ -15,16 +15,16 @@ import { text } from "./messages";
 
 const icons = { ready: CircleCheck, needsKey: KeyRound, failing: CircleX };
 
-type Errand = "setKey" | "removeKey" | "remove";
+type RowAction = "setKey" | "removeKey" | "remove";
 
 export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: Failure | null }) {
   const { id, name, baseUrl, configured, keySource, state, warning } = props.provider;
-  const [errand, setErrand] = useState<Errand>();
+  const [pending, setPending] = useState<RowAction>();
   const test = useAction(() =>
     call("provider.test", { provider: id }).finally(() => refresh("models")),
   );
   function done() {
-    setErrand(undefined);
+    setPending(undefined);
     test.reset();
   }
   const remove = useAction((keyOnly: boolean) =>
@@ -36,7 +36,7 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
   const Icon = icons[shown.kind];
   const stored = keySource?.kind === "keychain";
   const cancel = (
-    <Button large={errand === "setKey"} onClick={() => setErrand(undefined)}>
+    <Button large={pending === "setKey"} onClick={() => setPending(undefined)}>
       {text.cancel}
     </Button>
   );
@@ -59,17 +59,17 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
           <MenuItem
             icon={KeyRound}
             label={stored ? text.replaceKey : text.setKey}
-            onSelect={() => setErrand("setKey")}
+            onSelect={() => setPending("setKey")}
           />
           {stored && (
             <MenuItem
               icon={Trash2}
               label={text.removeKey}
-              onSelect={() => setErrand("removeKey")}
+              onSelect={() => setPending("removeKey")}
             />
           )}
           {configured && (
-            <MenuItem icon={Trash2} label={text.remove} onSelect={() => setErrand("remove")} />
+            <MenuItem icon={Trash2} label={text.remove} onSelect={() => setPending("remove")} />
           )}
         </Menu>
       </div>
@@ -79,16 +79,16 @@ export function ProviderRow(props: { provider: ProviderStatus; keychainProblem: 
         </p>
       )}
       {failure && <ErrorNotice failure={failure} />}
-      {warning && <Notice tone="warning" {...explained(warning)} />}
-      {errand === "setKey" && (
+      {warning && <Notice tone="warning" {...describeFailure(warning)} />}
+      {pending === "setKey" && (
         <KeyForm {...props} autoFocus onSaved={done}>
           {cancel}
         </KeyForm>
       )}
-      {(errand === "remove" || errand === "removeKey") && (
-        <Notice tone="warning" message={text.sure[errand](name)} hint={text.lost[errand]}>
-          <Button busy={remove.isPending} onClick={() => remove.mutate(errand === "removeKey")}>
-            {text[errand]}
+      {(pending === "remove" || pending === "removeKey") && (
+        <Notice tone="warning" message={text.sure[pending](name)} hint={text.lost[pending]}>
+          <Button busy={remove.isPending} onClick={() => remove.mutate(pending === "removeKey")}>
+            {text[pending]}
           </Button>
           {cancel}
         </Notice>

@@ -1,6 +1,6 @@
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import { openSettings } from "../../../model/settingsDialog";
 
-export const useProviders = () => useAnswer("models", "provider.list", {});
+export const useProviders = () => useHostQuery("models", "provider.list", {});
 
 export const openModelSettings = () => openSettings("models");

@@ -10,7 +10,7 @@ export function nameForServer(address: string): string {
   return (!numeric && host.split(".").at(-2)) || "local";
 }
 
-/** `wanted`, numbered if a provider at another address has that name. */
+/** A provider name that is free: `wanted`, numbered if another address has it. */
 export function freeName(
   wanted: string,
   address: string,

@@ -1,7 +1,7 @@
 import type { AgentInfo, ModelInfo } from "../../../host/generated";
 
 /** One provider can list hundreds; the rest are found by typing. */
-const MOST_ROWS = 60;
+const MAX_ROWS = 60;
 
 export interface Found {
   provider: string;
@@ -16,10 +16,10 @@ export function findModels(all: ModelInfo[], query: string, current?: string | n
     .filter(({ id, name }) => words.every((word) => `${id} ${name}`.toLowerCase().includes(word)))
     .sort((a, b) => Number(b.id === current) - Number(a.id === current));
   const providers = providersOf(found);
-  const most = Math.max(3, Math.floor(MOST_ROWS / providers.length));
+  const limit = Math.max(3, Math.floor(MAX_ROWS / providers.length));
   return providers.map((provider) => {
     const own = found.filter((model) => model.provider === provider);
-    return { provider, models: own.slice(0, most), more: Math.max(0, own.length - most) };
+    return { provider, models: own.slice(0, limit), more: Math.max(0, own.length - limit) };
   });
 }
 

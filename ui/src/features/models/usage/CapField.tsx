@@ -7,11 +7,11 @@ import { useAction } from "../../../base/components/useAction";
 import { parseAmount } from "../../../base/money/amounts";
 import { DollarInput } from "../../../base/money/DollarInput";
 import type { CapScope } from "../../../host/generated";
-import { setCap } from "./answers";
 import { text } from "./messages";
+import { setCap } from "./queries";
 import styles from "./usage.module.css";
 
-/** Emptying it removes the cap. */
+/** A field for a spending cap. Emptying it removes the cap. */
 export function CapField(props: {
   label: string;
   scope: CapScope;

@@ -10,9 +10,9 @@ import { parseAmount } from "../../../base/money/amounts";
 import { DollarInput } from "../../../base/money/DollarInput";
 import type { FailureProps } from "../../../extension/slots";
 import type { Budget, CapScope, ChatId } from "../../../host/generated";
-import { setCap, useChatUsage } from "./answers";
 import { roundedUp } from "./figures";
 import { text } from "./messages";
+import { setCap, useChatUsage } from "./queries";
 import styles from "./usage.module.css";
 
 export function CapError({ failure, chat, onRetry }: FailureProps) {

@@ -1,18 +1,18 @@
 import { ChartColumn } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { Popover } from "../../../base/components/Popover";
+import { QueryView } from "../../../base/components/QueryView";
 import { compact, money } from "../../../base/i18n/format";
 import { costOf } from "../../../base/money/amounts";
 import { usePhone } from "../../../base/platform/usePhone";
 import type { ChatControlsProps } from "../../../extension/slots";
 import type { Budget, ChatSummary, ChatUsage } from "../../../host/generated";
 import { useAgent } from "../../../model/models";
-import { openUsage, useChatUsage } from "./answers";
 import { CapField } from "./CapField";
 import { percent, tokensOf } from "./figures";
 import { text } from "./messages";
+import { openUsage, useChatUsage } from "./queries";
 import { breakdown } from "./TurnCost";
 import styles from "./usage.module.css";
 
@@ -62,7 +62,7 @@ export function UsageMeter({ chat }: { chat: ChatSummary }) {
       }
     >
       <div className={styles.details}>
-        <Answered query={query}>{(usage) => <Details chat={chat} usage={usage} />}</Answered>
+        <QueryView query={query}>{(usage) => <Details chat={chat} usage={usage} />}</QueryView>
         <footer>
           <Button variant="quiet" icon={ChartColumn} onClick={showAll}>
             {text.allUsage}

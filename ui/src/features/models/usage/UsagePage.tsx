@@ -1,17 +1,17 @@
 import { ChartColumn } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { EmptyState } from "../../../base/components/EmptyState";
 import { Notice } from "../../../base/components/ErrorNotice";
+import { QueryView } from "../../../base/components/QueryView";
 import { Segments } from "../../../base/components/Segments";
 import { compact } from "../../../base/i18n/format";
 import { costOf } from "../../../base/money/amounts";
 import type { UsageReport } from "../../../host/generated";
-import { useReport } from "./answers";
 import { CapField } from "./CapField";
 import { Chart, type Measure, Shares } from "./Chart";
 import { cacheHits, tokensOf } from "./figures";
 import { text } from "./messages";
+import { useReport } from "./queries";
 import styles from "./usage.module.css";
 
 const periods = [7, 30, 90].map((days) => ({ value: String(days), label: text.lastDays(days) }));
@@ -25,7 +25,7 @@ export function UsagePage() {
   const [period, setPeriod] = useState("30");
   const query = useReport(Number(period));
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(report) => (
         <>
           <Totals report={report} />
@@ -40,7 +40,7 @@ export function UsagePage() {
           </section>
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 

@@ -1,8 +1,8 @@
 import { ChartColumn } from "lucide-react";
 import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
-import { openUsage } from "./answers";
 import { text } from "./messages";
+import { openUsage } from "./queries";
 import { CapError } from "./RaiseCap";
 import { TurnCost } from "./TurnCost";
 import { ComposerMeter } from "./UsageMeter";

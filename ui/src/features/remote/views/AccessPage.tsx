@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Field, Input } from "../../../base/components/Field";
+import { QueryView } from "../../../base/components/QueryView";
 import { Segments } from "../../../base/components/Segments";
 import { Select } from "../../../base/components/Select";
 import { useAction } from "../../../base/components/useAction";
@@ -27,7 +27,7 @@ export function AccessPage() {
     refetchInterval: 1000,
   });
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(status) => (
         <>
           <p className={styles.about}>{text.about}</p>
@@ -35,7 +35,7 @@ export function AccessPage() {
           <Devices status={status} onChanged={query.refetch} />
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 

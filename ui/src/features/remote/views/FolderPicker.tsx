@@ -2,11 +2,11 @@
 import { ArrowUp, Folder, FolderGit2 } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { create } from "zustand";
-import { Answered } from "../../../base/components/Answered";
 import { Button, IconButton } from "../../../base/components/Button";
 import { Dialog, DialogActions } from "../../../base/components/Dialog";
 import { Input } from "../../../base/components/Field";
-import { useAnswer } from "../../../host/client/queries";
+import { QueryView } from "../../../base/components/QueryView";
+import { useHostQuery } from "../../../host/client/queries";
 import { text } from "./messages";
 import styles from "./remote.module.css";
 
@@ -35,7 +35,7 @@ export function FolderPicker() {
 function Picker({ title, answer }: Request) {
   const [path, setPath] = useState("~");
   const [typed, setTyped] = useState<string>();
-  const query = useAnswer("preferences", "folder.list", { path });
+  const query = useHostQuery("preferences", "folder.list", { path });
   const here = query.error || query.isPlaceholderData ? undefined : query.data;
   function go(to: string) {
     setPath(to);
@@ -63,7 +63,7 @@ function Picker({ title, answer }: Request) {
         {typed !== undefined && <Button type="submit">{text.go}</Button>}
       </form>
       <section key={query.data?.path} className={styles.folders} aria-label={text.folders}>
-        <Answered query={query}>
+        <QueryView query={query}>
           {({ folders, truncated }) => (
             <>
               {folders.map(({ name, path, repository }) => (
@@ -77,7 +77,7 @@ function Picker({ title, answer }: Request) {
               {truncated && <p>{text.moreFolders}</p>}
             </>
           )}
-        </Answered>
+        </QueryView>
       </section>
       <DialogActions>
         <Button onClick={() => answer(null)}>{text.cancel}</Button>

@@ -10,7 +10,7 @@ const english = {
   needsToken: "This Signalbox needs a token",
   needsTokenHint:
     "Open the link that signalbox serve printed, or scan the code in the desktop app under Settings → Remote access.",
-  unreached: "The host cannot be reached",
+  unreachable: "The host cannot be reached",
   token: "Token",
   tokenOrLink: "Token or link",
   connect: "Connect",

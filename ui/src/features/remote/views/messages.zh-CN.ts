@@ -9,7 +9,7 @@ export default {
 
   needsToken: "此 Signalbox 需要令牌",
   needsTokenHint: "打开 signalbox serve 输出的链接，或在桌面应用的“设置 → 远程访问”中扫码。",
-  unreached: "无法连接主机",
+  unreachable: "无法连接主机",
   token: "令牌",
   tokenOrLink: "令牌或链接",
   connect: "连接",

@@ -1,10 +1,10 @@
-import { Answered } from "../../../base/components/Answered";
+import { QueryView } from "../../../base/components/QueryView";
 import { VirtualRows } from "../../../base/components/VirtualRows";
 import { contributed } from "../../../extension/registry";
 import type { InWorkspace } from "../../../extension/slots";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import type { FileChange, ReviewFile } from "../../../host/generated";
-import { useComments } from "../comments/answers";
+import { useComments } from "../comments/queries";
 import { CommentCount, ViewedMark } from "../diff/FileMarks";
 import { resumeReview, useReading } from "../diff/jump";
 import { NothingInScope } from "../diff/ReviewPane";
@@ -38,7 +38,7 @@ export function ChangesPane({ workspace }: InWorkspace) {
   }
   return (
     <div className={styles.pane}>
-      <Answered query={query}>
+      <QueryView query={query}>
         {({ files }) =>
           files.length === 0 ? (
             <NothingInScope workspace={workspace.id} />
@@ -51,7 +51,7 @@ export function ChangesPane({ workspace }: InWorkspace) {
             />
           )
         }
-      </Answered>
+      </QueryView>
     </div>
   );
 }

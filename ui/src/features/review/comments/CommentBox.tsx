@@ -10,18 +10,24 @@ import { byTouch } from "../../../base/platform/where";
 import { call } from "../../../host/client/calls";
 import type { Lines, WorkspaceId } from "../../../host/generated";
 import styles from "./comments.module.css";
+import {
+  type CommentEditor,
+  closeCommentEditor,
+  type NewCommentEditor,
+  openCommentEditor,
+  typed,
+} from "./editor";
 import { text } from "./messages";
-import { type NewWriting, startWriting, stopWriting, typed, type Writing } from "./writing";
 
-/** A box that scrolls back into view must not take the focus again. */
-const focused = new WeakSet<Writing>();
+/** The boxes that have had the focus, and must not take it again on scrolling back into view. */
+const focused = new WeakSet<CommentEditor>();
 
 export const submits = (event: KeyboardEvent) =>
   event.key === "Enter" && !event.shiftKey && !byTouch && !isComposing(event);
 
 export const rowsFor = (words: string) => Math.min(12, Math.max(2, words.split("\n").length));
 
-/** Before what has the focus goes, hands it to the pane around, so that its keys go on working. */
+/** Hands the focus to the pane around an element that is about to go, so that its keys still work. */
 export function keepFocusNear(element: Element | null): void {
   const pane = element?.closest("[data-keeps-focus], .cm-editor, [role=dialog]");
   const target = pane?.querySelector(":scope > .cm-scroller > .cm-content") ?? pane;
@@ -33,37 +39,37 @@ export const describeLines = ({ side, line, endLine }: Lines) =>
 
 export function CommentBox(props: {
   workspace: WorkspaceId;
-  writing: Writing;
+  editor: CommentEditor;
   initial?: string;
   placeholder: string;
   verb: string;
   mayBeEmpty?: boolean;
   save(words: string): Promise<unknown>;
 }) {
-  const { workspace, writing, initial = "" } = props;
-  const scope = writing.kind === "new" ? workspace : `${workspace}:${writing.id}`;
+  const { workspace, editor, initial = "" } = props;
+  const scope = editor.kind === "new" ? workspace : `${workspace}:${editor.id}`;
   const words = typed.useValue(scope) ?? initial;
   const area = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     const field = area.current;
-    if (!field || focused.has(writing)) return;
+    if (!field || focused.has(editor)) return;
     field.focus({ preventScroll: true });
-    if (document.activeElement === field) focused.add(writing);
+    if (document.activeElement === field) focused.add(editor);
     field.setSelectionRange(field.value.length, field.value.length);
     field.parentElement?.scrollIntoView({ block: "nearest" });
-  }, [writing]);
+  }, [editor]);
 
   function close() {
     if (area.current?.parentElement?.contains(document.activeElement)) keepFocusNear(area.current);
     typed.set(null, scope);
-    stopWriting(workspace);
+    closeCommentEditor(workspace);
   }
   function cancel() {
     close();
     if (words.trim() === "" || words === initial) return;
     const run = () => {
       typed.set(words, scope);
-      startWriting(workspace, { ...writing });
+      openCommentEditor(workspace, { ...editor });
     };
     toast({ message: text.discarded, action: { label: text.undo, run } });
   }
@@ -109,18 +115,18 @@ export function CommentBox(props: {
 
 export function NewComment({
   workspace,
-  writing,
+  editor,
 }: {
   workspace: WorkspaceId;
-  writing: NewWriting;
+  editor: NewCommentEditor;
 }) {
-  const { lines, counted } = writing;
+  const { lines, counted } = editor;
   return (
     <div className={styles.thread} data-state="draft">
       <header>{describeLines(lines)}</header>
       <CommentBox
         workspace={workspace}
-        writing={writing}
+        editor={editor}
         placeholder={text.placeholder}
         verb={text.add}
         save={(words) => call("review.comment", { workspace, ...counted, ...lines, text: words })}

@@ -17,16 +17,16 @@ import type { InWorkspace } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import type { Comment, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
-import { chatOnShow, showChat } from "../../../model/chats";
+import { currentChat, showChat } from "../../../model/chats";
 import { useOverview } from "../../../model/overview";
-import { isAnswered, isProposed, isUnsent, useComments, usePresent } from "./answers";
 import { rowsFor, submits } from "./CommentBox";
 import styles from "./comments.module.css";
+import { typed } from "./editor";
 import { text } from "./messages";
+import { isAnswered, isProposed, isUnsent, useComments, usePresent } from "./queries";
 import { keep, Thread } from "./Thread";
-import { typed } from "./writing";
 
-const MOST_CLOSED = 30;
+const MAX_CLOSED = 30;
 
 const useListed = create<{ workspace?: WorkspaceId }>(() => ({}));
 
@@ -90,7 +90,7 @@ function CommentList({
     { title: text.groups.sent, own: comments.filter(({ state }) => state === "sent") },
     {
       title: text.groups.closed,
-      own: comments.filter(({ state }) => state === "closed").slice(-MOST_CLOSED),
+      own: comments.filter(({ state }) => state === "closed").slice(-MAX_CLOSED),
     },
   ].filter(({ own }) => own.length > 0);
   function goTo(comment: Comment) {
@@ -139,7 +139,7 @@ function Sending({ workspace, count }: { workspace: WorkspaceId; count: number }
   const note = typed.useValue(scope) ?? "";
   const present = usePresent(workspace);
   const send = useAction(async () => {
-    const shown = chatOnShow(useOverview.getState(), workspace)?.id;
+    const shown = currentChat(useOverview.getState(), workspace)?.id;
     const { chat, comments } = await call("review.send", { workspace, chat: shown, note, present });
     typed.set(null, scope);
     closeList();

@@ -16,11 +16,11 @@ import { call } from "../../../host/client/calls";
 import type { ChatId, Comment, WorkspaceId } from "../../../host/generated";
 import { openChat } from "../../../model/chats";
 import { useOverview } from "../../../model/overview";
-import { isProposed, isUnsent } from "./answers";
 import { CommentBox, describeLines, keepFocusNear } from "./CommentBox";
 import styles from "./comments.module.css";
+import { openCommentEditor, type Surface, useCommentEditors } from "./editor";
 import { text } from "./messages";
-import { type Surface, startWriting, useWritings } from "./writing";
+import { isProposed, isUnsent } from "./queries";
 
 const icons = {
   proposed: ScanEye,
@@ -68,7 +68,7 @@ export function Thread(props: {
 }) {
   const { workspace, comment, surface, location } = props;
   const { id, state, quote } = comment;
-  const writing = useWritings(({ [workspace]: open }) =>
+  const editor = useCommentEditors(({ [workspace]: open }) =>
     open?.kind === "reply" && open.id === id && open.surface === surface ? open : undefined,
   );
   const { reviewer, blocks } = comment;
@@ -77,7 +77,7 @@ export function Thread(props: {
   const proposed = isProposed(comment);
   const isDraft = proposed || state === "draft";
   const unsent = proposed || isUnsent(comment);
-  const edited = unsent && writing ? said.pop() : undefined;
+  const edited = unsent && editor ? said.pop() : undefined;
   const settled = state === "resolved" || state === "closed";
   const verb = settled ? text.reopen : text.reply;
   const Icon = icons[state];
@@ -105,7 +105,7 @@ export function Thread(props: {
           </span>
         )}
         {location ?? <span className="truncate">{describeLines(comment)}</span>}
-        {!writing && (
+        {!editor && (
           <span className={styles.actions}>
             {proposed && (
               <Button
@@ -122,7 +122,7 @@ export function Thread(props: {
             <Button
               variant="quiet"
               icon={unsent ? Pencil : Reply}
-              onClick={() => startWriting(workspace, { kind: "reply", surface, id })}
+              onClick={() => openCommentEditor(workspace, { kind: "reply", surface, id })}
             >
               {unsent ? text.edit : verb}
             </Button>
@@ -158,10 +158,10 @@ export function Thread(props: {
           )}
         </div>
       ))}
-      {writing && (
+      {editor && (
         <CommentBox
           workspace={workspace}
-          writing={writing}
+          editor={editor}
           initial={edited?.text}
           placeholder={isDraft ? text.placeholder : text.replyPlaceholder}
           verb={unsent ? text.save : verb}

@@ -1,10 +1,10 @@
 import { MessageSquare } from "lucide-react";
 import { Button } from "../../../base/components/Button";
 import type { AtPath } from "../../../host/generated";
-import { useComments } from "./answers";
 import { text } from "./messages";
+import { useComments } from "./queries";
 
-/** For a view of a file that has no lines to comment on. It leads to the one that has. */
+/** A button that leads from a preview to the source, which has lines to comment on. */
 export function ToSource({ at, onClick }: { at: AtPath; onClick(): void }) {
   const { length } = useComments(at.workspace).filter((it) => it.placed && it.path === at.path);
   return (

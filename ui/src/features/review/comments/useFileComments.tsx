@@ -1,8 +1,8 @@
 import type { LineMark } from "../../../extension/slots";
 import type { AtPath } from "../../../host/generated";
-import { useComments, usePresent } from "./answers";
+import { openCommentEditor, useNewCommentEditor } from "./editor";
+import { useComments, usePresent } from "./queries";
 import { UnderLine } from "./UnderLine";
-import { startWriting, useNewWriting } from "./writing";
 
 /** What the viewer draws under a file's lines, and what its gutter does. */
 export function useFileComments({ workspace, path }: AtPath) {
@@ -10,9 +10,9 @@ export function useFileComments({ workspace, path }: AtPath) {
     (it) => it.path === path && it.side === "new" && it.placed,
   );
   const snapshot = usePresent(workspace)?.snapshot;
-  const open = useNewWriting(workspace, "file");
-  const writing = open?.path === path ? open : undefined;
-  const lines = new Set([...comments, ...(writing ? [writing.lines] : [])].map((it) => it.endLine));
+  const open = useNewCommentEditor(workspace, "file");
+  const editor = open?.path === path ? open : undefined;
+  const lines = new Set([...comments, ...(editor ? [editor.lines] : [])].map((it) => it.endLine));
   const marks = [...lines].map(
     (line): LineMark => ({
       key: String(line),
@@ -22,7 +22,7 @@ export function useFileComments({ workspace, path }: AtPath) {
           workspace={workspace}
           surface="file"
           comments={comments.filter(({ endLine }) => endLine === line)}
-          writing={writing?.lines.endLine === line ? writing : undefined}
+          editor={editor?.lines.endLine === line ? editor : undefined}
         />
       ),
     }),
@@ -30,7 +30,7 @@ export function useFileComments({ workspace, path }: AtPath) {
   function add(line: number, endLine: number): void {
     const lines = { side: "new", line, endLine } as const;
     const counted = { path, snapshot };
-    startWriting(workspace, { kind: "new", surface: "file", path, lines, counted });
+    openCommentEditor(workspace, { kind: "new", surface: "file", path, lines, counted });
   }
   return { marks, add };
 }

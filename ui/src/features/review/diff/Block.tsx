@@ -12,8 +12,8 @@ import type {
 } from "../../../host/generated";
 import { codeLineHeight } from "../../../model/textSize";
 import { keepFocusNear } from "../comments/CommentBox";
+import type { NewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
-import type { NewWriting } from "../comments/writing";
 import { RevertHunk } from "../history/Revert";
 import { MORE_LINES } from "./actions";
 import styles from "./lines.module.css";
@@ -29,7 +29,7 @@ export interface Decor {
   head?: LineRow;
   chosen: Set<LineRow>;
   pointed?: LineRow;
-  box?: { row: LineRow; writing: NewWriting };
+  box?: { row: LineRow; editor: NewCommentEditor };
 }
 
 export function linesIn(row: Row): LineRow[] {
@@ -90,7 +90,7 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
       return <Gap key={row.key} workspace={workspace} path={file.path} gap={row} />;
     const lines = linesIn(row);
     const comments = lines.flatMap((line) => threads.get(line) ?? []);
-    const writing = decor?.box && lines.includes(decor.box.row) ? decor.box.writing : undefined;
+    const editor = decor?.box && lines.includes(decor.box.row) ? decor.box.editor : undefined;
     return (
       <Fragment key={row.key}>
         {row.kind === "line" ? (
@@ -101,8 +101,8 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
             {draw(row.new, "new")}
           </div>
         )}
-        {(writing || comments.length > 0) && (
-          <UnderLine workspace={workspace} surface="review" comments={comments} writing={writing} />
+        {(editor || comments.length > 0) && (
+          <UnderLine workspace={workspace} surface="review" comments={comments} editor={editor} />
         )}
       </Fragment>
     );

@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from "react";
-import { Answered } from "../../../base/components/Answered";
+import { QueryView } from "../../../base/components/QueryView";
 import type { ReviewFile } from "../../../host/generated";
 import { codeLineHeight } from "../../../model/textSize";
 import styles from "./body.module.css";
@@ -52,7 +52,7 @@ export function FileBody(props: FileProps) {
     isPending || (data?.preview && data.notes.some(({ kind }) => kind === "cutShort"));
   return (
     <div className={styles.body} style={{ minHeight: unfinished ? guessBody(file) : undefined }}>
-      <Answered query={query}>
+      <QueryView query={query}>
         {(diff) => (
           <>
             <Notes file={file} diff={diff} />
@@ -61,7 +61,7 @@ export function FileBody(props: FileProps) {
             <FileLines {...props} diff={diff} final={!isPlaceholderData && !diff.preview} />
           </>
         )}
-      </Answered>
+      </QueryView>
     </div>
   );
 }

@@ -2,8 +2,8 @@ import { type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useStat
 import { usePhone } from "../../../base/platform/usePhone";
 import { type LineRow, rowsOf, sideBySide } from "../../../extension/views/diff/rows";
 import type { Comment, ReviewFile, SnapshotId, WorkspaceId } from "../../../host/generated";
+import { useNewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
-import { useNewWriting } from "../comments/writing";
 import { comment, here, spotAt } from "./actions";
 import { Block, type Decor, linesIn, type Row } from "./Block";
 import styles from "./lines.module.css";
@@ -24,7 +24,7 @@ export interface FileProps {
   comments: Comment[];
 }
 
-/** `final` says that no other lines are on their way. */
+/** The lines of a file's diff. `final` says that no other lines are on their way. */
 export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }) {
   const { workspace, file, diff, comments, final } = props;
   const { path } = file;
@@ -50,19 +50,17 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
   }, [comments, lines]);
 
   const cursor = useReader(workspace, ({ cursor }) => (cursor?.path === path ? cursor : undefined));
-  const open = useNewWriting(workspace, "review");
-  const writing = open?.path === path ? open : undefined;
+  const open = useNewCommentEditor(workspace, "review");
+  const editor = open?.path === path ? open : undefined;
   const [hovered, setHovered] = useState<Cursor["spot"]>();
   const head = lines[indexOf(lines, cursor?.spot)];
-  const box = writing && lines[indexOf(lines, endOf(writing.lines))];
+  const box = editor && lines[indexOf(lines, endOf(editor.lines))];
   const chosen: Cursor | undefined =
-    writing && !cursor?.anchor
-      ? { path, spot: endOf(writing.lines), anchor: writing.lines }
-      : cursor;
+    editor && !cursor?.anchor ? { path, spot: endOf(editor.lines), anchor: editor.lines } : cursor;
   const decor: Decor = {
     head,
     chosen: new Set(chosen?.anchor && selected(lines, chosen)),
-    box: box && writing && { row: box, writing },
+    box: box && editor && { row: box, editor },
     // A run that is cut short is not all there to be reverted.
     pointed: props.current && final && !cut ? (lines[indexOf(lines, hovered)] ?? head) : undefined,
   };
@@ -80,12 +78,12 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
   const pointer = usePointer(props, setHovered);
   return (
     <div ref={ref} className={styles.lines} {...pointer}>
-      {(final || writing) && (
+      {(final || editor) && (
         <UnderLine
           workspace={workspace}
           surface="review"
           comments={threads.get(undefined) ?? []}
-          writing={box ? undefined : writing}
+          editor={box ? undefined : editor}
         />
       )}
       {blocks.map((block, index) => (

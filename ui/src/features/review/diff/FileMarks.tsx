@@ -13,7 +13,7 @@ export function CommentCount({ count }: { count: number }) {
   );
 }
 
-/** For a file's row in a list. */
+/** The Viewed mark on a file's row in a list. */
 export function ViewedMark({ viewed }: { viewed: Viewed }) {
   if (viewed === "no") return null;
   const label = viewed === "yes" ? text.viewed : text.stale;

@@ -19,7 +19,7 @@ import { scope } from "./scope";
 
 const FOLDED_HEIGHT = 49;
 
-/** Without a file, of a folded one. */
+/** Estimates a section's height; without a file, that of a folded one. */
 export const guessHeight = (file?: FileProps["file"]) =>
   FOLDED_HEIGHT + (file ? guessBody(file) : 0);
 

@@ -1,7 +1,7 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { use, useCallback, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import type { Comment, Review, WorkspaceId } from "../../../host/generated";
-import { useNewWriting } from "../comments/writing";
+import { useNewCommentEditor } from "../comments/editor";
 import { FileSection, guessHeight } from "./FileSection";
 import { Scroller } from "./NearView";
 import { fold, isFolded, moveTo, readerOf, scrollTo, useReader } from "./reader";
@@ -27,7 +27,7 @@ export function Files(props: {
   const folds = useReader(workspace, (reader) => reader.folds);
   const cursor = useReader(workspace, (reader) => reader.cursor);
   const seek = useReader(workspace, (reader) => reader.seek);
-  const writing = useNewWriting(workspace, "review");
+  const editor = useNewCommentEditor(workspace, "review");
   const byPath = useMemo(() => {
     const groups = new Map<string, Comment[]>();
     for (const it of comments) groups.set(it.path, [...(groups.get(it.path) ?? []), it]);
@@ -45,7 +45,7 @@ export function Files(props: {
   }, []);
 
   const atCursor = files.findIndex(({ path }) => path === cursor?.path);
-  const atBox = files.findIndex(({ path }) => path === writing?.path);
+  const atBox = files.findIndex(({ path }) => path === editor?.path);
   const virtual = useVirtualizer({
     count: files.length,
     getScrollElement: () => scroller,

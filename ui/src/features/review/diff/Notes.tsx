@@ -3,7 +3,7 @@ import type { DiffNote, FileChange, FileDiff } from "../../../host/generated";
 import styles from "./body.module.css";
 import { text } from "./messages";
 
-/** With these, the person has not seen the whole change. */
+/** The notes that mean that the person has not seen the whole change. */
 const WARNINGS: DiffNote["kind"][] = ["tooLarge", "cutShort", "longLines"];
 
 /** What the lines do not show. */

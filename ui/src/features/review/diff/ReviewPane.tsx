@@ -1,16 +1,16 @@
 import { CheckCheck, FileDiff } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { QueryView } from "../../../base/components/QueryView";
 import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import type { InWorkspace } from "../../../extension/slots";
 import { SkippedFiles } from "../../../extension/views/changes/SkippedFiles";
 import type { Review, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
-import { useComments, usePresent } from "../comments/answers";
-import { useNewWriting } from "../comments/writing";
+import { useNewCommentEditor } from "../comments/editor";
+import { useComments, usePresent } from "../comments/queries";
 import { Files } from "./Files";
 import { showReview } from "./jump";
 import { text } from "./messages";
@@ -33,15 +33,15 @@ export function ReviewPane({ workspace }: InWorkspace) {
     return () => readerOf(id).setState({ scroller: null });
   }, [id, scroller]);
 
-  const summoned = useReader(id, (reader) => reader.summoned && !reader.popover);
+  const wantsFocus = useReader(id, (reader) => reader.wantsFocus && !reader.popover);
   useEffect(() => {
-    if (!summoned || !scroller) return;
-    readerOf(id).setState({ summoned: false });
+    if (!wantsFocus || !scroller) return;
+    readerOf(id).setState({ wantsFocus: false });
     // A command may have opened a comment box, which has the better claim.
     const active = document.activeElement;
     if (!(scroller.contains(active) && active instanceof HTMLTextAreaElement))
       scroller.focus({ preventScroll: true });
-  }, [id, summoned, scroller]);
+  }, [id, wantsFocus, scroller]);
 
   const bare = changes.error || (kind === "everything" && changes.data?.files.length === 0);
   const review = bare || query.error ? undefined : query.data;
@@ -62,7 +62,7 @@ export function ReviewPane({ workspace }: InWorkspace) {
           {bare ? (
             <WithChanges workspace={workspace}>{() => null}</WithChanges>
           ) : (
-            <Answered query={query}>
+            <QueryView query={query}>
               {(shown) =>
                 shown.files.length === 0 ? (
                   <NothingInScope workspace={id} />
@@ -70,7 +70,7 @@ export function ReviewPane({ workspace }: InWorkspace) {
                   <Commented workspace={id} review={shown} settled={!query.isPlaceholderData} />
                 )
               }
-            </Answered>
+            </QueryView>
           )}
         </Scroller>
       </section>
@@ -84,7 +84,7 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
   const { files } = useFileRows(workspace, props.review.files);
   const review = useMemo(() => ({ ...props.review, files }), [props.review, files]);
   const now = usePresent(workspace);
-  const held = useNewWriting(workspace, "review")?.held;
+  const held = useNewCommentEditor(workspace, "review")?.held;
   const all = useComments(workspace, review, held);
   const comments = useMemo(() => all.filter((it) => it.placed), [all]);
   useLayoutEffect(() => {
@@ -96,15 +96,15 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
   );
 }
 
-/** Says so when what is on show is not what would land. */
+/** Says so when what is shown is not what would land. */
 function Caveat({ workspace, review }: { workspace: WorkspaceId; review: Review }) {
   const now = useChanges(workspace).data?.snapshot;
-  const writing = useNewWriting(workspace, "review");
+  const editor = useNewCommentEditor(workspace, "review");
   const isPast = ["turn", "lastTurn", "commit"].includes(scope.useValue(workspace).kind);
-  const held = writing?.held && writing.held.snapshot !== now;
+  const held = editor?.held && editor.held.snapshot !== now;
   if (!held && (review.to === now || !isPast)) return null;
   const back = () =>
-    writing && moveTo(workspace, { path: writing.path, spot: endOf(writing.lines) }, "center");
+    editor && moveTo(workspace, { path: editor.path, spot: endOf(editor.lines) }, "center");
   return (
     <p className={styles.caveat} role="status">
       {held ? text.held : text.past}

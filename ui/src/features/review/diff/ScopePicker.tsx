@@ -14,7 +14,7 @@ import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import type { Choice } from "../../../base/components/Menu";
 import { Popover } from "../../../base/components/Popover";
 import { SearchGroup, SearchItem, SearchList } from "../../../base/components/SearchList";
-import { filesOf, useAnswer } from "../../../host/client/queries";
+import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { ReviewScope, WorkspaceId } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
 import { chooseScope } from "./jump";
@@ -33,12 +33,12 @@ const icons = {
   against: GitCompareArrows,
 };
 
-const STANDING = ["everything", "sinceLooked", "lastTurn", "uncommitted"] as const;
-const MOST_LISTED = 30;
+const FIXED_SCOPES = ["everything", "sinceLooked", "lastTurn", "uncommitted"] as const;
+const MAX_LISTED = 30;
 
 const short = (commit: string) => (/^[0-9a-f]{40}$/.test(commit) ? commit.slice(0, 7) : commit);
 
-/** When it closes, the review takes the focus back. */
+/** The props of one of the review's popovers. When it closes, the review takes the focus back. */
 export function usePopover(workspace: WorkspaceId, name: Reader["popover"]) {
   return {
     open: useReader(workspace, ({ popover }) => popover === name),
@@ -49,7 +49,7 @@ export function usePopover(workspace: WorkspaceId, name: Reader["popover"]) {
 }
 
 const useScopes = (workspace: WorkspaceId, enabled: boolean) =>
-  useAnswer(filesOf(workspace), "review.scopes", { workspace }, enabled);
+  useHostQuery(filesOf(workspace), "review.scopes", { workspace }, enabled);
 
 export function useScopeName(workspace: WorkspaceId): string {
   const chosen = scope.useValue(workspace);
@@ -101,7 +101,7 @@ function Scopes(props: { workspace: WorkspaceId; onChoose(scope: ReviewScope): v
       .filter(({ label, also }) =>
         words.every((it) => `${label} ${also ?? ""}`.toLowerCase().includes(it)),
       )
-      .slice(0, MOST_LISTED)
+      .slice(0, MAX_LISTED)
       .map(({ scope: own, label, trailing }) => {
         const id = JSON.stringify(own);
         return (
@@ -137,7 +137,7 @@ function Scopes(props: { workspace: WorkspaceId; onChoose(scope: ReviewScope): v
       : known;
   return (
     <SearchList label={text.scope} placeholder={text.scopeSearch} onSearch={setTyped}>
-      {list(STANDING.map((kind) => ({ scope: { kind }, label: text.scopes[kind] })))}
+      {list(FIXED_SCOPES.map((kind) => ({ scope: { kind }, label: text.scopes[kind] })))}
       {turns.length > 0 && <SearchGroup heading={text.turns}>{turns}</SearchGroup>}
       {commits.length > 0 && <SearchGroup heading={text.commits}>{commits}</SearchGroup>}
       {error && <ErrorNotice failure={error} onRetry={refetch} />}

@@ -15,7 +15,7 @@ export function Symbols(props: {
   symbols: ChangedSymbol[];
 }) {
   const { workspace, path, symbols } = props;
-  const [most, setMost] = useState(AT_FIRST);
+  const [limit, setLimit] = useState(AT_FIRST);
   if (symbols.length === 0) return null;
   function goTo({ status, line }: ChangedSymbol) {
     if (status === "changed") reveal(workspace, path, line, line + 2);
@@ -27,7 +27,7 @@ export function Symbols(props: {
   }
   return (
     <ul className={styles.symbols} aria-label={text.symbols}>
-      {symbols.slice(0, most).map((symbol) => {
+      {symbols.slice(0, limit).map((symbol) => {
         const { status, parent, name, line } = symbol;
         return (
           <li key={`${status} ${line} ${name}`}>
@@ -41,10 +41,10 @@ export function Symbols(props: {
           </li>
         );
       })}
-      {symbols.length > most && (
+      {symbols.length > limit && (
         <li>
-          <button type="button" onClick={() => setMost(most + AT_A_TIME)}>
-            {text.moreSymbols(symbols.length - most)}
+          <button type="button" onClick={() => setLimit(limit + AT_A_TIME)}>
+            {text.moreSymbols(symbols.length - limit)}
           </button>
         </li>
       )}

@@ -1,7 +1,7 @@
 import { FileDiff } from "lucide-react";
 import type { ReactNode } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { QueryView } from "../../../base/components/QueryView";
 import { Count } from "../../../base/components/Tabs";
 import { FailureNotice } from "../../../extension/FailureNotice";
 import type { InWorkspace } from "../../../extension/slots";
@@ -39,7 +39,7 @@ export function WithChanges({
   }
   const hint = workspace.kind === "default" ? text.noneInFolder : text.noneHint;
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(changes) => (
         <div className={styles.pane}>
           {changes.files.length > 0 ? (
@@ -54,6 +54,6 @@ export function WithChanges({
           <SkippedFiles skipped={changes.skipped} />
         </div>
       )}
-    </Answered>
+    </QueryView>
   );
 }

@@ -4,10 +4,10 @@ import { features } from "../../../extension/api";
 import { call } from "../../../host/client/calls";
 import { queries } from "../../../host/client/queries";
 import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../../../host/generated";
-import { whileMarking } from "../comments/answers";
+import { openCommentEditor } from "../comments/editor";
+import { whileMarking } from "../comments/queries";
 import { dismiss } from "../comments/Thread";
-import { startWriting } from "../comments/writing";
-import { byChange, covered, indexOf, type Step, selected, type Terrain } from "./moves";
+import { byChange, covered, type DiffOutline, indexOf, type Step, selected } from "./moves";
 import { type Cursor, endOf, fold, isAt, isFolded, moveTo, readerOf, reveal } from "./reader";
 
 export const MORE_LINES = 20;
@@ -19,10 +19,10 @@ export interface Here {
   cursor: Cursor;
   file: ReviewFile;
   files: ReviewFile[];
-  terrain: Terrain;
+  outline: DiffOutline;
 }
 
-/** Nothing while the review has no files. */
+/** The cursor and what is around it, or nothing while the review has no files. */
 export function here(workspace: WorkspaceId, given?: Cursor): Here | undefined {
   const reader = readerOf(workspace).getState();
   const files = reader.review?.files ?? [];
@@ -30,13 +30,13 @@ export function here(workspace: WorkspaceId, given?: Cursor): Here | undefined {
   const cursor = given ?? inView(workspace);
   const file = byPath.get(cursor?.path ?? "") ?? files[0];
   if (!file) return undefined;
-  const terrain: Terrain = {
+  const outline: DiffOutline = {
     paths: [...byPath.keys()],
     linesOf: (path) => reader.drawn.get(path)?.lines ?? [],
     isFolded: (path) => isFolded(byPath.get(path) ?? file, reader),
   };
   const own = cursor?.path === file.path ? cursor : { path: file.path };
-  return { workspace, cursor: own, file, files, terrain };
+  return { workspace, cursor: own, file, files, outline };
 }
 
 /** The cursor, or the top of the view if the person has scrolled away from it. */
@@ -63,31 +63,31 @@ export function spotAt(element: Element): Cursor["spot"] {
   return side === "old" || side === "new" ? { side, line: Number(line) } : undefined;
 }
 
-/** A change that runs past the view is paged through, so that none of it is skipped unread. */
-export function nextChange({ workspace, cursor, terrain }: Here): void {
+/** Goes to the next change. A long one is paged through, so that none of it is skipped. */
+export function nextChange({ workspace, cursor, outline }: Here): void {
   const { scroller } = readerOf(workspace).getState();
   const end = scroller?.getBoundingClientRect().bottom ?? 0;
   const drawn = scroller
     ?.querySelector("[data-cursor]")
     ?.closest("article")
     ?.querySelectorAll("[data-line]");
-  const lines = terrain.linesOf(cursor.path);
+  const lines = outline.linesOf(cursor.path);
   const run = lines[indexOf(lines, cursor.spot)]?.run;
   const below = [...(drawn ?? [])].find((it) => it.getBoundingClientRect().bottom > end);
   const edge = below && spotAt(below);
   const goesOn = run && lines[indexOf(lines, edge)]?.run === run;
   moveTo(
     workspace,
-    goesOn ? { path: cursor.path, spot: edge } : byChange(terrain, cursor, 1),
+    goesOn ? { path: cursor.path, spot: edge } : byChange(outline, cursor, 1),
     "start",
   );
 }
 
-export function comment({ workspace, cursor, file, terrain }: Here): void {
+export function comment({ workspace, cursor, file, outline }: Here): void {
   const { drawn, present } = readerOf(workspace).getState();
   const diff = drawn.get(file.path);
   // On a header, it is about the file's first change.
-  const at = cursor.spot ? cursor : byChange(terrain, cursor, 1);
+  const at = cursor.spot ? cursor : byChange(outline, cursor, 1);
   const lines = diff && at.path === file.path && covered(selected(diff.lines, at));
   if (!lines) {
     fold(workspace, file, false);
@@ -99,7 +99,14 @@ export function comment({ workspace, cursor, file, terrain }: Here): void {
       : { path: file.path, snapshot: diff.to };
   moveTo(workspace, { path: file.path, spot: endOf(lines) });
   const { path } = file;
-  startWriting(workspace, { kind: "new", surface: "review", path, lines, counted, held: present });
+  openCommentEditor(workspace, {
+    kind: "new",
+    surface: "review",
+    path,
+    lines,
+    counted,
+    held: present,
+  });
 }
 
 /** Shows the marks at once, since the next key may come before the host's answer. */
@@ -142,8 +149,8 @@ export function toggleFold({ workspace, file }: Here): void {
 }
 
 /** Widens the hunk that the cursor is in. */
-export function expand({ workspace, cursor, file, terrain }: Here): void {
-  const lines = terrain.linesOf(file.path);
+export function expand({ workspace, cursor, file, outline }: Here): void {
+  const lines = outline.linesOf(file.path);
   const at = Math.max(0, indexOf(lines, cursor.spot));
   const hunk = lines.filter(({ key }, index) => key - index === (lines[at]?.key ?? 0) - at);
   const numbers = hunk.flatMap(({ after }) => after ?? []);
@@ -152,15 +159,15 @@ export function expand({ workspace, cursor, file, terrain }: Here): void {
 
 export const showWhole = ({ workspace, file }: Here) => reveal(workspace, file.path, 1, ALL_LINES);
 
-export function openFile({ workspace, cursor, file, terrain }: Here): void {
-  const lines = terrain.linesOf(file.path);
+export function openFile({ workspace, cursor, file, outline }: Here): void {
+  const lines = outline.linesOf(file.path);
   const row = lines[indexOf(lines, cursor.spot)];
   if (file.status !== "deleted")
     features.showFile(workspace, file.path, row?.after ?? row?.run?.newStart);
 }
 
-function commentsAt({ workspace, cursor, terrain }: Here): Comment[] {
-  const lines = terrain.linesOf(cursor.path);
+function commentsAt({ workspace, cursor, outline }: Here): Comment[] {
+  const lines = outline.linesOf(cursor.path);
   const row = lines[indexOf(lines, cursor.spot)];
   const { comments } = readerOf(workspace).getState();
   return comments.filter((it) => row && it.path === cursor.path && isAt(row, endOf(it)));
@@ -168,7 +175,7 @@ function commentsAt({ workspace, cursor, terrain }: Here): Comment[] {
 
 export function reply(at: Here): void {
   const id = commentsAt(at)[0]?.id;
-  if (id !== undefined) startWriting(at.workspace, { kind: "reply", surface: "review", id });
+  if (id !== undefined) openCommentEditor(at.workspace, { kind: "reply", surface: "review", id });
 }
 
 export async function dismissComment(at: Here): Promise<void> {
@@ -177,15 +184,15 @@ export async function dismissComment(at: Here): Promise<void> {
 }
 
 /** Goes round at the ends. */
-export function toComment({ workspace, cursor, terrain }: Here, step: Step): void {
+export function toComment({ workspace, cursor, outline }: Here, step: Step): void {
   const rank = (path: RelPath, spot: Cursor["spot"]) => {
-    const lines = terrain.linesOf(path);
+    const lines = outline.linesOf(path);
     const within = lines.length > 0 ? indexOf(lines, spot) : (spot?.line ?? -1);
-    return terrain.paths.indexOf(path) * ALL_LINES + within;
+    return outline.paths.indexOf(path) * ALL_LINES + within;
   };
   const stops = readerOf(workspace)
     .getState()
-    .comments.filter(({ path }) => terrain.paths.includes(path))
+    .comments.filter(({ path }) => outline.paths.includes(path))
     .map((it) => ({ path: it.path, spot: endOf(it), rank: rank(it.path, endOf(it)) * step }))
     .sort((a, b) => a.rank - b.rank);
   const next = stops.find((it) => it.rank > rank(cursor.path, cursor.spot) * step) ?? stops[0];

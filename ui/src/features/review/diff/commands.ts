@@ -34,8 +34,8 @@ type Row<Subject> = [keyof typeof titles, string | undefined, LucideIcon, (it: S
 
 const go =
   (move: typeof byLine, step: Step, seek: ScrollLogicalPosition) =>
-  ({ workspace, terrain, cursor }: act.Here) =>
-    moveTo(workspace, move(terrain, cursor, step), seek);
+  ({ workspace, outline, cursor }: act.Here) =>
+    moveTo(workspace, move(outline, cursor, step), seek);
 
 const atCursor: Row<act.Here>[] = [
   ["nextChange", "N", ArrowDown, act.nextChange],

@@ -2,7 +2,7 @@
 
 import type { Comment, RelPath, ReviewScope, WorkspaceId } from "../../../host/generated";
 import { showPane, useShown } from "../../../model/layout";
-import { stopWriting, useWritings } from "../comments/writing";
+import { closeCommentEditor, useCommentEditors } from "../comments/editor";
 import { endOf, moveTo, readerOf, useReader } from "./reader";
 import { EVERYTHING, scope } from "./scope";
 
@@ -12,7 +12,7 @@ export const IN_REVIEW = "[data-review]";
 export function chooseScope(workspace: WorkspaceId, chosen: ReviewScope): void {
   if (JSON.stringify(chosen) === JSON.stringify(scope.get(workspace))) return;
   // Its lines belong to the diff that goes. Its text comes back with the next box.
-  if (useWritings.getState()[workspace]?.surface === "review") stopWriting(workspace);
+  if (useCommentEditors.getState()[workspace]?.surface === "review") closeCommentEditor(workspace);
   readerOf(workspace).setState({ cursor: undefined, revealed: {} });
   readerOf(workspace).getState().scroller?.scrollTo({ top: 0 });
   scope.set(chosen, workspace);
@@ -21,7 +21,7 @@ export function chooseScope(workspace: WorkspaceId, chosen: ReviewScope): void {
 /** Shows the review in the scope that it has. */
 export function resumeReview(workspace: WorkspaceId, path?: RelPath): void {
   if (path !== undefined) moveTo(workspace, { path }, "start");
-  readerOf(workspace).setState({ summoned: true });
+  readerOf(workspace).setState({ wantsFocus: true });
   showPane(workspace, "centre", "review");
 }
 
@@ -35,7 +35,7 @@ export function showComment(workspace: WorkspaceId, comment: Comment): void {
   moveTo(workspace, { path: comment.path, spot: endOf(comment) }, "center");
 }
 
-/** The file that the person is reading, while the review is on show. */
+/** The file that the person is reading, while the review is shown. */
 export function useReading(workspace: WorkspaceId): RelPath | undefined {
   const path = useReader(workspace, ({ reading }) => reading);
   return useShown(workspace, "review") ? path : undefined;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { rowsOf } from "../../../extension/views/diff/rows";
 import type { LineChange } from "../../../host/generated";
-import { byChange, byLine, covered, extended, selected, type Terrain } from "./moves";
+import { byChange, byLine, covered, type DiffOutline, extended, selected } from "./moves";
 import type { Cursor } from "./reader";
 
 const changes: Record<string, LineChange> = { "-": "removed", "+": "added" };
@@ -21,7 +21,7 @@ const files = new Map([
   ["lock", []],
   ["b", diff("+")],
 ]);
-const terrain: Terrain = {
+const outline: DiffOutline = {
   paths: [...files.keys()],
   linesOf: (path) => files.get(path) ?? [],
   isFolded: (path) => path === "lock",
@@ -30,7 +30,7 @@ const terrain: Terrain = {
 function walk(move: typeof byLine, from: Cursor, step: 1 | -1, times: number): string {
   let cursor = from;
   return Array.from({ length: times }, () => {
-    cursor = move(terrain, cursor, step);
+    cursor = move(outline, cursor, step);
     return cursor.spot ? `${cursor.path}:${cursor.spot.side}${cursor.spot.line}` : cursor.path;
   }).join(" ");
 }
@@ -44,12 +44,12 @@ test("lines are walked through every header", () => {
   const last: Cursor = { path: "a", spot: { side: "new", line: 4 } };
   expect(walk(byLine, last, 1, 4)).toBe("lock b b:new1 b:new1");
   expect(walk(byLine, { path: "b" }, -1, 2)).toBe("lock a:new4");
-  expect(extended(terrain, last, 1)).toBe(last);
+  expect(extended(outline, last, 1)).toBe(last);
 });
 
 test("a selection is on the old side only if nothing in it was added", () => {
   const from = (line: number, anchor: Cursor["spot"]) =>
-    covered(selected(terrain.linesOf("a"), { path: "a", spot: { side: "new", line }, anchor }));
+    covered(selected(outline.linesOf("a"), { path: "a", spot: { side: "new", line }, anchor }));
   expect(from(3, { side: "old", line: 2 })).toEqual({ side: "new", line: 2, endLine: 3 });
   expect(from(3, { side: "old", line: 4 })).toEqual({ side: "old", line: 3, endLine: 4 });
 });

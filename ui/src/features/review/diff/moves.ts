@@ -6,7 +6,7 @@ import { type Cursor, isAt, type Spot, spotOf } from "./reader";
 export type Step = 1 | -1;
 
 /** The review's files in order. A file has no lines while it is folded or loading. */
-export interface Terrain {
+export interface DiffOutline {
   paths: RelPath[];
   linesOf(path: RelPath): LineRow[];
   /** Folded files are no stop between changes. */
@@ -18,35 +18,35 @@ export const indexOf = (lines: LineRow[], spot?: Spot) =>
 
 const on = (path: RelPath, row?: LineRow): Cursor => ({ path, spot: row && spotOf(row) });
 
-export function byFile({ paths }: Terrain, { path }: Cursor, step: Step): Cursor {
+export function byFile({ paths }: DiffOutline, { path }: Cursor, step: Step): Cursor {
   return { path: paths[paths.indexOf(path) + step] ?? path };
 }
 
-export function byLine(terrain: Terrain, cursor: Cursor, step: Step): Cursor {
-  const lines = terrain.linesOf(cursor.path);
+export function byLine(outline: DiffOutline, cursor: Cursor, step: Step): Cursor {
+  const lines = outline.linesOf(cursor.path);
   const next = indexOf(lines, cursor.spot) + step;
   if (next >= -1 && next < lines.length) return on(cursor.path, lines[next]);
-  const { path } = byFile(terrain, cursor, step);
+  const { path } = byFile(outline, cursor, step);
   if (path === cursor.path) return { path, spot: cursor.spot };
-  return on(path, step > 0 ? undefined : terrain.linesOf(path).at(-1));
+  return on(path, step > 0 ? undefined : outline.linesOf(path).at(-1));
 }
 
-export function extended(terrain: Terrain, cursor: Cursor, step: Step): Cursor {
-  const next = byLine(terrain, cursor, step);
+export function extended(outline: DiffOutline, cursor: Cursor, step: Step): Cursor {
+  const next = byLine(outline, cursor, step);
   const stays = next.path === cursor.path && next.spot;
   return stays ? { ...next, anchor: cursor.anchor ?? cursor.spot } : cursor;
 }
 
-export function byChange(terrain: Terrain, cursor: Cursor, step: Step): Cursor {
+export function byChange(outline: DiffOutline, cursor: Cursor, step: Step): Cursor {
   const starts = (path: RelPath) =>
-    terrain.linesOf(path).filter((row, at, all) => row.run && row.run !== all[at - 1]?.run);
-  const lines = terrain.linesOf(cursor.path);
+    outline.linesOf(path).filter((row, at, all) => row.run && row.run !== all[at - 1]?.run);
+  const lines = outline.linesOf(cursor.path);
   const here = lines[indexOf(lines, cursor.spot)]?.key ?? -1;
   const ahead = starts(cursor.path).filter(({ key }) => (key - here) * step > 0);
   const first = step > 0 ? 0 : -1;
   if (ahead.length > 0) return on(cursor.path, ahead.at(first));
-  const file = terrain.paths.indexOf(cursor.path);
-  const beyond = terrain.paths.filter((it, at) => (at - file) * step > 0 && !terrain.isFolded(it));
+  const file = outline.paths.indexOf(cursor.path);
+  const beyond = outline.paths.filter((it, at) => (at - file) * step > 0 && !outline.isFolded(it));
   const path = beyond.at(first);
   return path === undefined ? cursor : on(path, starts(path).at(first));
 }
@@ -57,7 +57,7 @@ export function selected(lines: LineRow[], { spot, anchor = spot }: Cursor): Lin
   return head < 0 ? [] : lines.slice(Math.min(...ends), Math.max(...ends) + 1);
 }
 
-/** A comment is on the new side, unless all that changed in its lines was removed. */
+/** The lines that a comment on these rows covers: the new side, unless they were only removed. */
 export function covered(rows: LineRow[]): Lines | undefined {
   const has = (change: string) => rows.some(({ line }) => line.change === change);
   const side = has("removed") && !has("added") ? "old" : "new";

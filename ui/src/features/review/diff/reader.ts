@@ -34,7 +34,7 @@ export interface Drawn {
 }
 
 export interface Reader {
-  /** These four say what is on show, for the commands. */
+  /** These four say what is shown, for the commands. */
   review?: Review;
   present?: Present;
   comments: Comment[];
@@ -44,8 +44,8 @@ export interface Reader {
   cursor?: Cursor;
   /** The cursor is to be brought into view. Whoever draws it clears this. */
   seek?: ScrollLogicalPosition;
-  /** The review is to take the focus, once it is on show. */
-  summoned: boolean;
+  /** The review is to take the focus, once it is shown. */
+  wantsFocus: boolean;
   reading?: RelPath;
   /** By `foldKey`. */
   folds: Record<string, boolean | undefined>;
@@ -63,7 +63,7 @@ export function readerOf(workspace: WorkspaceId): StoreApi<Reader> {
       comments: [],
       scroller: null,
       drawn: new Map(),
-      summoned: false,
+      wantsFocus: false,
       folds: {},
       revealed: {},
     }));

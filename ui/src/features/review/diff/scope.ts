@@ -1,13 +1,13 @@
 // What is reviewed, and how it is drawn.
 import { useEffect } from "react";
 import * as z from "zod/mini";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { ReviewScope, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
 import { useOverview } from "../../../model/overview";
 import { remembered } from "../../../model/remembered";
-import { usePresent } from "../comments/answers";
-import { useNewWriting } from "../comments/writing";
+import { useNewCommentEditor } from "../comments/editor";
+import { usePresent } from "../comments/queries";
 
 const scopes = z.union([
   z.object({ kind: z.enum(["everything", "sinceLooked", "lastTurn", "uncommitted"]) }),
@@ -16,6 +16,7 @@ const scopes = z.union([
   z.object({ kind: z.literal("commit"), commit: z.string() }),
 ]);
 
+/** The default scope: all that would land. */
 export const EVERYTHING: ReviewScope = { kind: "everything" };
 
 export const scope = remembered<ReviewScope>("review.scope", scopes, EVERYTHING);
@@ -25,10 +26,10 @@ export const ignoreWhitespace = remembered("review.ignoreWhitespace", z.boolean(
 /** The files in the chosen scope. The review and the list of changes share this answer. */
 export function useReview(workspace: WorkspaceId) {
   const now = usePresent(workspace);
-  const present = useNewWriting(workspace, "review")?.held ?? now;
+  const present = useNewCommentEditor(workspace, "review")?.held ?? now;
   const chosen = scope.useValue(workspace);
   const params = { workspace, scope: chosen, present };
-  const query = useAnswer(`review:${workspace}`, "review.files", params, !!present);
+  const query = useHostQuery(`review:${workspace}`, "review.files", params, !!present);
   // A commit, the end of a turn or a rival's work moves these, and changes no snapshot here.
   const moves = chosen.kind === "uncommitted" || chosen.kind === "lastTurn";
   const changes = useChanges(workspace);

@@ -5,7 +5,7 @@ import type { DiffFile, FileDiff, SnapshotId } from "../../../host/generated";
 
 type Sides = { from: SnapshotId; to: SnapshotId };
 
-/** The last diff stays on show while the next loads, so it has to say which it is. */
+/** A diff with its two snapshots, since the last one stays visible while the next loads. */
 export type ShownDiff = FileDiff & Sides;
 
 function useOne(params: DiffFile & Sides, enabled: boolean) {

@@ -6,12 +6,12 @@ import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
 import type { ChatId, Forked, Replayed, WorkspaceId } from "../../../host/generated";
-import { adopt, showChat } from "../../../model/chats";
+import { addChat, showChat } from "../../../model/chats";
 import { restore } from "../../../model/drafts";
 import { useOverview } from "../../../model/overview";
 import styles from "./history.module.css";
 import { text } from "./messages";
-import { tell, travel } from "./steps";
+import { reportReplay, undoOrRedo } from "./steps";
 import { startUndo, type Undo } from "./undo";
 
 const SCOPES = ["both", "files", "chat"] as const;
@@ -31,7 +31,7 @@ function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
       const request = { chat, seq, files: scope !== "chat", fork: scope !== "files", keep };
       const { files, forked } = await call("history.goBack", request);
       if (forked) showFork(workspace, chat, forked, files);
-      else tell("undo", workspace, files, { undo, keep });
+      else reportReplay("undo", workspace, files, { undo, keep });
     },
   };
   return scope === "chat" ? undo.perform([]) : startUndo(undo);
@@ -40,11 +40,11 @@ function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
 /** Goes on in the copy of a chat, and offers the way back to the original. */
 function showFork(workspace: WorkspaceId, chat: ChatId, forked: Forked, files: Replayed): void {
   if (forked.unsent) restore(forked.chat.id, forked.unsent);
-  showChat(workspace, adopt(forked.chat));
+  showChat(workspace, addChat(forked.chat));
   refresh(filesOf(workspace));
   function redo() {
     showChat(workspace, chat);
-    if (files.kind === "applied") void travel("redo", workspace, files.steps);
+    if (files.kind === "applied") void undoOrRedo("redo", workspace, files.steps);
   }
   toast({
     about: "history",
@@ -54,13 +54,13 @@ function showFork(workspace: WorkspaceId, chat: ChatId, forked: Forked, files: R
   });
 }
 
-/** For one of the person's messages. */
+/** The "Go back to here" button on one of the person's messages. */
 export function GoBack(message: Message) {
-  const [asking, setAsking] = useState(false);
+  const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <IconButton icon={History} label={text.goBack} onClick={() => setAsking(true)} />
-      {asking && <GoBackDialog message={message} onClose={() => setAsking(false)} />}
+      <IconButton icon={History} label={text.goBack} onClick={() => setOpen(true)} />
+      {isOpen && <GoBackDialog message={message} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -7,8 +7,8 @@ import {
   SquareTerminal,
   WandSparkles,
 } from "lucide-react";
-import { Answered } from "../../../base/components/Answered";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { QueryView } from "../../../base/components/QueryView";
 import { moment } from "../../../base/i18n/format";
 import type { InWorkspace } from "../../../extension/slots";
 import type { Deed } from "../../../host/generated";
@@ -27,20 +27,20 @@ const icons = {
   abortMerge: GitMerge,
 };
 
-function describe(deed: Deed): string {
-  switch (deed.kind) {
+function describe(operation: Deed): string {
+  switch (operation.kind) {
     case "turn":
-      return deed.prompt || text.untitled;
+      return operation.prompt || text.untitled;
     case "revert":
-      return deed.hunk ? text.hunkOf(deed.path) : text.changesTo(deed.path);
+      return operation.hunk ? text.hunkOf(operation.path) : text.changesTo(operation.path);
     case "vanished":
       return text.vanished;
     case "job":
-      return text.job(deed.command);
+      return text.job(operation.command);
     case "rewrite":
-      return text.rewrittenBy[deed.by];
+      return text.rewrittenBy[operation.by];
     case "resolve":
-      return text.resolved(deed.path);
+      return text.resolved(operation.path);
     case "abortMerge":
       return text.abortedMerge;
   }
@@ -48,7 +48,7 @@ function describe(deed: Deed): string {
 
 export function HistoryPane({ workspace }: InWorkspace) {
   return (
-    <Answered query={useSteps(workspace.id)}>
+    <QueryView query={useSteps(workspace.id)}>
       {(steps) =>
         steps.length === 0 ? (
           <EmptyState icon={History} title={text.none} hint={text.noneHint} />
@@ -71,6 +71,6 @@ export function HistoryPane({ workspace }: InWorkspace) {
           </ol>
         )
       }
-    </Answered>
+    </QueryView>
   );
 }

@@ -5,7 +5,7 @@ import type { FileChange, HunkRange, SnapshotId, WorkspaceId } from "../../../ho
 import { text } from "./messages";
 import { revert } from "./steps";
 
-/** A file's diff, as it is on show. */
+/** A file's diff, as it is shown. */
 interface Shown {
   workspace: WorkspaceId;
   file: FileChange;

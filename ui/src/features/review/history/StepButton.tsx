@@ -6,16 +6,16 @@ import { filesOf, queries, refresh } from "../../../host/client/queries";
 import type { Receipt, Step, WorkspaceId } from "../../../host/generated";
 import styles from "./history.module.css";
 import { text } from "./messages";
-import { travel, useSteps, type Way } from "./steps";
+import { type Direction, undoOrRedo, useSteps } from "./steps";
 
 export function StepButton(props: {
   workspace: WorkspaceId;
   step: Step;
-  labels: Record<Way, string>;
+  labels: Record<Direction, string>;
 }) {
-  const way = props.step.undone === null ? "undo" : "redo";
+  const direction = props.step.undone === null ? "undo" : "redo";
   const act = useAction(async () => {
-    await travel(way, props.workspace, [props.step.id]);
+    await undoOrRedo(direction, props.workspace, [props.step.id]);
     // Busy until its word has turned, or a second click could do the opposite of what it read.
     await queries.refetchQueries({ queryKey: [filesOf(props.workspace), "history.list"] });
   });
@@ -23,16 +23,16 @@ export function StepButton(props: {
     <Button
       variant="quiet"
       once
-      icon={way === "undo" ? Undo2 : Redo2}
+      icon={direction === "undo" ? Undo2 : Redo2}
       busy={act.isPending}
       onClick={() => act.mutate()}
     >
-      {props.labels[way]}
+      {props.labels[direction]}
     </Button>
   );
 }
 
-/** For the receipt of a turn that changed files. */
+/** The Undo or Redo button on the receipt of a turn that changed files. */
 export function UndoTurn({ receipt, seq }: { receipt: Receipt; seq: number }) {
   const workspace = receipt.workspaceId;
   const { data: steps } = useSteps(workspace);

@@ -8,12 +8,12 @@ import { HistoryPane } from "./HistoryPane";
 import { KeepDialog } from "./KeepDialog";
 import { text } from "./messages";
 import { UndoTurn } from "./StepButton";
-import { travel, type Way } from "./steps";
+import { type Direction, undoOrRedo } from "./steps";
 
 const latest =
-  (way: Way) =>
+  (direction: Direction) =>
   ({ workspace }: Place) =>
-    workspace?.state === "present" && (() => travel(way, workspace.id));
+    workspace?.state === "present" && (() => undoOrRedo(direction, workspace.id));
 
 export default {
   messageActions: [{ id: "goBack", order: 10, View: GoBack }],

@@ -1,16 +1,16 @@
 // Taking steps out of the files and putting them back.
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
-import { filesOf, refresh, useAnswer } from "../../../host/client/queries";
+import { filesOf, refresh, useHostQuery } from "../../../host/client/queries";
 import type { RelPath, Replayed, Revert, WorkspaceId } from "../../../host/generated";
 import { text } from "./messages";
 import { useRefusal } from "./refusal";
 import { startUndo, type Undo, type UndoChoice } from "./undo";
 
-export type Way = "undo" | "redo";
+export type Direction = "undo" | "redo";
 
 export const useSteps = (workspace: WorkspaceId) =>
-  useAnswer(filesOf(workspace), "history.list", { workspace });
+  useHostQuery(filesOf(workspace), "history.list", { workspace });
 
 function undoOf(workspace: WorkspaceId, steps?: number[]): Undo {
   const undo: Undo = {
@@ -18,17 +18,21 @@ function undoOf(workspace: WorkspaceId, steps?: number[]): Undo {
     steps,
     async perform(keep) {
       const outcome = await call("history.undo", { workspace, steps, keep });
-      tell("undo", workspace, outcome, { undo, keep });
+      reportReplay("undo", workspace, outcome, { undo, keep });
     },
   };
   return undo;
 }
 
-/** With no steps, the latest. */
-export async function travel(way: Way, workspace: WorkspaceId, steps?: number[]): Promise<void> {
+/** Undoes or redoes these steps, or with none the latest. */
+export async function undoOrRedo(
+  direction: Direction,
+  workspace: WorkspaceId,
+  steps?: number[],
+): Promise<void> {
   try {
-    if (way === "undo") await startUndo(undoOf(workspace, steps));
-    else tell("redo", workspace, await call("history.redo", { workspace, steps }));
+    if (direction === "undo") await startUndo(undoOf(workspace, steps));
+    else reportReplay("redo", workspace, await call("history.redo", { workspace, steps }));
   } catch (thrown) {
     reportFailure(thrown);
   }
@@ -44,7 +48,7 @@ export function undoTogether(undo: Undo, later: number[], kept: RelPath[]): Prom
     steps: later,
     async perform(keep) {
       const outcome = await call("history.undo", { workspace, steps: later, keep });
-      if (outcome.kind === "conflicts") tell("undo", workspace, outcome);
+      if (outcome.kind === "conflicts") reportReplay("undo", workspace, outcome);
       else await undo.perform(keep);
     },
   };
@@ -53,14 +57,14 @@ export function undoTogether(undo: Undo, later: number[], kept: RelPath[]): Prom
 
 export function revert(request: Revert): Promise<void> {
   return call("history.revert", request).then(
-    (outcome) => tell("revert", request.workspace, outcome),
+    (outcome) => reportReplay("revert", request.workspace, outcome),
     reportFailure,
   );
 }
 
 /** Says how a change to the files ended, with the way back on offer. */
-export function tell(
-  operation: Way | "revert" | "apply",
+export function reportReplay(
+  operation: Direction | "revert" | "apply",
   workspace: WorkspaceId,
   outcome: Replayed,
   tried?: UndoChoice,
@@ -73,7 +77,7 @@ export function tell(
         about: "history",
         message: text.done[operation](outcome.paths.length),
         detail: outcome.left.length > 0 ? text.left(outcome.left) : null,
-        action: { label: text[back], run: () => travel(back, workspace, outcome.steps) },
+        action: { label: text[back], run: () => undoOrRedo(back, workspace, outcome.steps) },
       });
       break;
     }

@@ -12,7 +12,7 @@ import { refresh } from "../../../host/client/queries";
 import type { Span, Themes } from "../../../host/generated";
 import { chooseLanguage, chosenLanguage, LANGUAGE_CHOICES } from "../../../model/language";
 import { SIZES, size } from "../../../model/textSize";
-import { BUILT_IN, coloursOnShow, font, idOf, theme, useThemes } from "./look";
+import { BUILT_IN, currentColours, font, idOf, theme, useThemes } from "./look";
 import { text } from "./messages";
 import styles from "./theme.module.css";
 
@@ -95,7 +95,7 @@ function Type({ kind, bundled }: { kind: "text" | "code"; bundled: string }) {
 function OwnThemes({ folder, problems, colours }: Themes) {
   const create = useAction(async () => {
     const base = document.documentElement.dataset.theme === "dark" ? "dark" : "light";
-    const made = await call("theme.create", { base, colours: coloursOnShow(colours) });
+    const made = await call("theme.create", { base, colours: currentColours(colours) });
     refresh("preferences");
     theme.set(idOf(made));
     return made;

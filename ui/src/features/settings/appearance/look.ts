@@ -4,7 +4,7 @@ import { useEffect, useLayoutEffect, useSyncExternalStore } from "react";
 import * as z from "zod/mini";
 import { painted } from "../../../base/async/pause";
 import { whole } from "../../../base/i18n/catalogue";
-import { refresh, useAnswer } from "../../../host/client/queries";
+import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { Theme } from "../../../host/generated";
 import { remembered } from "../../../model/remembered";
 import { codeLineHeight, size } from "../../../model/textSize";
@@ -19,7 +19,7 @@ export const font = {
   code: remembered("font.code", z.string(), ""),
 };
 
-export const useThemes = (enabled = true) => useAnswer("preferences", "theme.list", {}, enabled);
+export const useThemes = (enabled = true) => useHostQuery("preferences", "theme.list", {}, enabled);
 
 const BUNDLED_MONO = '"JetBrains Mono Variable"';
 const root = document.documentElement;
@@ -27,12 +27,12 @@ const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const systemBase = () => (systemDark.matches ? "dark" : "light");
 root.dataset.theme = systemBase();
 
-function onSystemChange(tell: () => void) {
-  systemDark.addEventListener("change", tell);
-  return () => systemDark.removeEventListener("change", tell);
+function onSystemChange(listener: () => void) {
+  systemDark.addEventListener("change", listener);
+  return () => systemDark.removeEventListener("change", listener);
 }
 
-/** A name is quoted, so it can only ever name a font. */
+/** A `font-family` value. The name is quoted, so it can only ever name a font. */
 const family = (name: string, fallback: string) =>
   name.trim() && `"${CSS.escape(name.trim())}", var(${fallback})`;
 
@@ -58,7 +58,7 @@ export function Look() {
     };
   }, [chosen, system, own, textFont, codeFont, textSize, codeSize]);
   useEffect(() => {
-    // Each is slow the first time, and would hold up the first code or long count on show.
+    // Each is slow the first time, and would hold up the first code or long count shown.
     void painted().then(() => [document.fonts.load(`1em ${BUNDLED_MONO}`), whole(1000)]);
   }, []);
   useEffect(() => {
@@ -70,8 +70,8 @@ export function Look() {
   return null;
 }
 
-/** The colours on show, in the form that a theme file takes. */
-export function coloursOnShow(names: string[]): Record<string, string> {
+/** The colours shown, in the form that a theme file takes. */
+export function currentColours(names: string[]): Record<string, string> {
   const probe = document.body.appendChild(document.createElement("i"));
   const entries = names.map((name) => {
     probe.style.color = `var(--${name})`;

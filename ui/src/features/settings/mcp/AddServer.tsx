@@ -11,7 +11,7 @@ import { text } from "./messages";
 
 const EMPTY = { name: "", target: "", values: "" };
 
-/** The form is open from the start while there is no server. */
+/** The form that adds a server. It starts open while there is none. */
 export function AddServer(props: { workspace: WorkspaceId | undefined; first: boolean }) {
   const [opened, setOpened] = useState(false);
   const [typed, setTyped] = useState(EMPTY);

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Import } from "lucide-react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
+import { QueryView } from "../../../base/components/QueryView";
 import rows from "../../../base/components/settingsRows.module.css";
 import { useAction } from "../../../base/components/useAction";
 import { call } from "../../../host/client/calls";
-import { asking } from "../../../host/client/queries";
+import { hostQuery } from "../../../host/client/queries";
 import { projectFolder, useOverview } from "../../../model/overview";
 import { usePlace } from "../../../model/place";
 import { AddServer } from "./AddServer";
@@ -19,13 +19,13 @@ export function McpSettings() {
   const place = usePlace();
   const folder = useOverview((all) => place.project && projectFolder(all, place.project.id)?.id);
   const workspace = place.workspace?.state === "present" ? place.workspace.id : folder;
-  // The files may have been edited by hand since it was last on show.
+  // The files may have been edited by hand since it was last shown.
   const listed = useQuery({
-    ...asking("mcp", "mcp.list", { workspace }),
+    ...hostQuery("mcp", "mcp.list", { workspace }),
     refetchOnMount: "always",
   });
   return (
-    <Answered query={listed}>
+    <QueryView query={listed}>
       {({ servers, problems, piFile, configPath }) => (
         <>
           <p className={styles.about}>{text.about}</p>
@@ -47,11 +47,11 @@ export function McpSettings() {
           <p className={rows.note}>{text.keptIn(configPath)}</p>
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 
-/** Its report stays when the offer goes. */
+/** Offers to import pi's servers. Its report stays when the offer goes. */
 function PiImport({ file }: { file: string | null }) {
   const run = useAction(() => call("mcp.importPi", {}));
   if (!file && !run.data) return null;

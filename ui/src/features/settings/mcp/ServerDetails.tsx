@@ -1,9 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
+import { QueryView } from "../../../base/components/QueryView";
 import { Scrollable } from "../../../base/components/Scrollable";
 import { useFollowEnd } from "../../../base/components/useFollowEnd";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { McpServer, McpTool, WorkspaceId } from "../../../host/generated";
 import styles from "./mcp.module.css";
 import { text } from "./messages";
@@ -12,7 +12,7 @@ import { text } from "./messages";
 export function ServerDetails(props: { server: McpServer; workspace: WorkspaceId | undefined }) {
   const { name, tools } = props.server;
   const [shown, setShown] = useState<"tools" | "log">();
-  const log = useAnswer("mcp", "mcp.log", { workspace: props.workspace, name }, shown === "log");
+  const log = useHostQuery("mcp", "mcp.log", { workspace: props.workspace, name }, shown === "log");
   const toggle = (part: typeof shown, label: string) => (
     <button
       type="button"
@@ -30,7 +30,7 @@ export function ServerDetails(props: { server: McpServer; workspace: WorkspaceId
         {toggle("log", text.log)}
       </div>
       {shown === "tools" && tools.length > 0 && <Tools tools={tools} />}
-      {shown === "log" && <Answered query={log}>{(said) => <Log said={said.text} />}</Answered>}
+      {shown === "log" && <QueryView query={log}>{(said) => <Log said={said.text} />}</QueryView>}
     </div>
   );
 }

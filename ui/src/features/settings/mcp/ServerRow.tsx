@@ -43,12 +43,12 @@ const icons = {
   failed: CircleX,
 } satisfies Record<McpState["kind"], unknown>;
 
-interface Errand {
+interface RowAction {
   label: string;
   run(): Promise<unknown>;
 }
 
-function errandsOf({ name, trust }: McpServer, workspace: WorkspaceId | undefined) {
+function actionsOf({ name, trust }: McpServer, workspace: WorkspaceId | undefined) {
   const named = { workspace, name };
   async function changeTrust(method: "trust.grant" | "trust.revoke") {
     if (!workspace || !trust) return;
@@ -72,11 +72,11 @@ function errandsOf({ name, trust }: McpServer, workspace: WorkspaceId | undefine
     signOut: { label: text.signOut, run: () => call("mcp.signOut", named) },
     giveUp: { label: text.cancel, run: () => call("mcp.signOut", named) },
     remove: { label: text.remove, run: () => call("mcp.remove", named) },
-  } satisfies Record<string, Errand>;
+  } satisfies Record<string, RowAction>;
 }
 
 /** What the row's one button does. */
-function nextStep({ state, trust }: McpServer): keyof ReturnType<typeof errandsOf> | undefined {
+function nextStep({ state, trust }: McpServer): keyof ReturnType<typeof actionsOf> | undefined {
   switch (state.kind) {
     case "off":
       return trust ? undefined : "turnOn";
@@ -101,20 +101,20 @@ export function ServerRow(props: { server: McpServer; workspace: WorkspaceId | u
   const { server, workspace } = props;
   const { name, state, trust } = server;
   const [removing, setRemoving] = useState(false);
-  const action = useAction((errand: Errand) => errand.run());
-  const errands = errandsOf(server, workspace);
+  const action = useAction((chosen: RowAction) => chosen.run());
+  const actions = actionsOf(server, workspace);
   const step = nextStep(server);
   const usable = !["off", "untrusted", "broken"].includes(state.kind);
-  const choice = (icon: Choice["icon"], errand: Errand) => ({
+  const choice = (icon: Choice["icon"], chosen: RowAction) => ({
     icon,
-    label: errand.label,
-    onSelect: () => action.mutate(errand),
+    label: chosen.label,
+    onSelect: () => action.mutate(chosen),
   });
   const choices = [
-    usable && step === "signIn" && choice(RotateCw, errands.restart),
-    usable && server.remote && step !== "signIn" && choice(KeyRound, errands.signIn),
-    server.signedIn && step !== "giveUp" && choice(LogOut, errands.signOut),
-    usable && (trust ? choice(ShieldOff, errands.distrust) : choice(Power, errands.turnOff)),
+    usable && step === "signIn" && choice(RotateCw, actions.restart),
+    usable && server.remote && step !== "signIn" && choice(KeyRound, actions.signIn),
+    server.signedIn && step !== "giveUp" && choice(LogOut, actions.signOut),
+    usable && (trust ? choice(ShieldOff, actions.distrust) : choice(Power, actions.turnOff)),
     !trust && { icon: Trash2, label: text.remove, onSelect: () => setRemoving(true) },
   ].filter((each) => each !== false);
   const facts = [text.states[state.kind], server.signedIn && text.signedIn, trust?.path];
@@ -135,9 +135,9 @@ export function ServerRow(props: { server: McpServer; workspace: WorkspaceId | u
           <Button
             variant={step === "trust" || step === "signIn" ? "primary" : "plain"}
             busy={action.isPending && step !== "giveUp"}
-            onClick={() => action.mutate(errands[step])}
+            onClick={() => action.mutate(actions[step])}
           >
-            {errands[step].label}
+            {actions[step].label}
           </Button>
         )}
         {choices.length > 0 && (
@@ -161,11 +161,13 @@ export function ServerRow(props: { server: McpServer; workspace: WorkspaceId | u
           </p>
         </div>
       )}
-      {(state.kind === "failed" || state.kind === "broken") && <Trouble message={state.message} />}
+      {(state.kind === "failed" || state.kind === "broken") && (
+        <ServerError message={state.message} />
+      )}
       {action.error && <ErrorNotice failure={action.error} />}
       {removing && (
         <Notice tone="warning" message={text.sure(name)} hint={text.lost}>
-          <Button busy={action.isPending} onClick={() => action.mutate(errands.remove)}>
+          <Button busy={action.isPending} onClick={() => action.mutate(actions.remove)}>
             {text.remove}
           </Button>
           <Button onClick={() => setRemoving(false)}>{text.cancel}</Button>
@@ -177,7 +179,7 @@ export function ServerRow(props: { server: McpServer; workspace: WorkspaceId | u
 }
 
 /** The host's sentence, then the end of what the server printed. */
-function Trouble({ message }: { message: string }) {
+function ServerError({ message }: { message: string }) {
   const [sentence = "", ...printed] = message.split("\n");
   return (
     <Notice tone="error" message={sentence}>

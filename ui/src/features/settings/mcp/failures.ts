@@ -6,8 +6,8 @@ export const SECTION = "mcp";
 
 export const openServers = () => openSettings(SECTION);
 
-/** A turn goes on without it, so the person would not otherwise know. */
-export function tellOfFailedServer({ name, why }: { name: string; why: string }): void {
+/** Shows a toast for a server that failed, since a turn goes on without it in silence. */
+export function reportFailedServer({ name, why }: { name: string; why: string }): void {
   if (isShowingSettings(SECTION)) return;
   toast({
     message: text.unavailable(name),

@@ -1,9 +1,9 @@
 import clsx from "clsx";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
+import { QueryView } from "../../../base/components/QueryView";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
-import { refresh, useAnswer } from "../../../host/client/queries";
+import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { Permission, Project } from "../../../host/generated";
 import { usePlace } from "../../../model/place";
 import { text } from "./messages";
@@ -16,7 +16,7 @@ export function PermissionsPage() {
 
 function Permissions({ project }: { project: Project }) {
   return (
-    <Answered query={useAnswer("permissions", "permission.list", { project: project.id })}>
+    <QueryView query={useHostQuery("permissions", "permission.list", { project: project.id })}>
       {(permissions) =>
         permissions.length === 0 ? (
           <p className={styles.about}>{text.none}</p>
@@ -31,7 +31,7 @@ function Permissions({ project }: { project: Project }) {
           </>
         )
       }
-    </Answered>
+    </QueryView>
   );
 }
 

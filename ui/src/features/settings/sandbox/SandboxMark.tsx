@@ -11,12 +11,12 @@ import { useSandbox } from "./status";
 export function SandboxMark({ workspace }: InWorkspace) {
   const { data } = useSandbox(workspace.id);
   if (!data) return null;
-  const { standing, settings } = data;
-  if (standing.kind === "sandboxed" && settings.network) return null;
+  const { standing: status, settings } = data;
+  if (status.kind === "sandboxed" && settings.network) return null;
   const [mark, tip]: [Mark, string] =
-    standing.kind === "sandboxed"
+    status.kind === "sandboxed"
       ? [{ icon: WifiOff, word: text.networkOff }, text.openSettings]
-      : [{ icon: ShieldOff, tone: "warning", word: text.notSandboxed }, standing.why];
+      : [{ icon: ShieldOff, tone: "warning", word: text.notSandboxed }, status.why];
   return (
     <Tooltip label={tip}>
       <Button variant="quiet" onClick={() => openSettings("sandbox")}>

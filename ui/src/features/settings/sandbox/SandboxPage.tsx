@@ -1,10 +1,10 @@
 import { FolderOpen, ShieldCheck, X } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button, IconButton } from "../../../base/components/Button";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Field, Input } from "../../../base/components/Field";
 import { MarkView } from "../../../base/components/Mark";
+import { QueryView } from "../../../base/components/QueryView";
 import { Segments } from "../../../base/components/Segments";
 import { useAction } from "../../../base/components/useAction";
 import { reportFailure } from "../../../base/feedback/toasts";
@@ -35,17 +35,17 @@ function Settings({ project, workspace }: { project: Project; workspace: Workspa
   const change = (change: ConfigureSandbox) => configure(project, change).catch(reportFailure);
   const place = workspace.kind === "default" ? text.projectFolder : workspace.name;
   return (
-    <Answered query={useSandbox(workspace.id)}>
-      {({ standing, settings }) => (
+    <QueryView query={useSandbox(workspace.id)}>
+      {({ standing: status, settings }) => (
         <>
-          {standing.kind === "sandboxed" ? (
+          {status.kind === "sandboxed" ? (
             <MarkView
               icon={ShieldCheck}
               tone="good"
-              word={text.sandboxedIn(place, standing.mechanism)}
+              word={text.sandboxedIn(place, status.mechanism)}
             />
           ) : (
-            <Notice tone="warning" message={text.notSandboxedIn(place)} hint={standing.why} />
+            <Notice tone="warning" message={text.notSandboxedIn(place)} hint={status.why} />
           )}
           <p className={styles.about}>{text.about(project.name)}</p>
           <Choice
@@ -66,7 +66,7 @@ function Settings({ project, workspace }: { project: Project; workspace: Workspa
           <Folders project={project} folders={settings.folders} />
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 

@@ -1,6 +1,6 @@
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { WorkspaceId } from "../../../host/generated";
 
-/** Allowing commands without a sandbox is a permission, so either page outdates the other. */
+/** The sandbox's status. Running without one is a permission, so the two pages share a subject. */
 export const useSandbox = (workspace: WorkspaceId) =>
-  useAnswer("permissions", "sandbox.status", { workspace });
+  useHostQuery("permissions", "sandbox.status", { workspace });

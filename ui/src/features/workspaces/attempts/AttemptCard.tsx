@@ -25,7 +25,7 @@ import type { Attempt, ReviewScope, Workspace } from "../../../host/generated";
 import { showChat } from "../../../model/chats";
 import { useAgent } from "../../../model/models";
 import { goToWorkspace } from "../../../model/place";
-import { ask, restore } from "../lifecycle/actions";
+import { openWorkspaceDialog, restore } from "../lifecycle/actions";
 import styles from "./attempts.module.css";
 import { text } from "./messages";
 
@@ -45,7 +45,7 @@ async function keep({ workspace, number }: Attempt): Promise<void> {
     action: archived[0] && { label: text.undo, run: () => undo().catch(reportFailure) },
   });
   // The next Keep asks about the next one.
-  if (spared[0]) ask({ kind: "losses", ...spared[0] });
+  if (spared[0]) openWorkspaceDialog({ kind: "losses", ...spared[0] });
 }
 
 export function AttemptCard(props: { attempt: Attempt; all: Attempt[]; here: boolean }) {

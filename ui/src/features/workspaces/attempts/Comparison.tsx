@@ -1,13 +1,13 @@
 import { Layers, ListChecks } from "lucide-react";
 import { useEffect } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { ErrorNotice } from "../../../base/components/ErrorNotice";
+import { QueryView } from "../../../base/components/QueryView";
 import { useAction } from "../../../base/components/useAction";
 import { features } from "../../../extension/api";
 import type { InWorkspace } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
-import { refresh, useAnswer } from "../../../host/client/queries";
+import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { Attempt } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
 import { signalsOf, useAllSignals, useSignals } from "../../../model/signals";
@@ -35,7 +35,7 @@ function useKeptCurrent(attempts: Attempt[]) {
 }
 
 export function Comparison({ workspace }: InWorkspace) {
-  const query = useAnswer("attempts", "attempts.compare", { workspace: workspace.id });
+  const query = useHostQuery("attempts", "attempts.compare", { workspace: workspace.id });
   const all = query.data ?? NONE;
   useKeptCurrent(all);
   const runChecks = useAction(() =>
@@ -69,7 +69,7 @@ export function Comparison({ workspace }: InWorkspace) {
         )}
       </header>
       {runChecks.error && <ErrorNotice failure={runChecks.error} />}
-      <Answered query={query}>
+      <QueryView query={query}>
         {(attempts) => (
           <div className={styles.cards}>
             {attempts.map((attempt) => (
@@ -82,12 +82,12 @@ export function Comparison({ workspace }: InWorkspace) {
             ))}
           </div>
         )}
-      </Answered>
+      </QueryView>
     </section>
   );
 }
 
-/** In the top bar of an attempt. */
+/** The top bar's button that leads from an attempt to the comparison. */
 export function CompareButton({ workspace: { id } }: InWorkspace) {
   const place = useSignals(id)?.attempt;
   if (!place?.rivals) return null;

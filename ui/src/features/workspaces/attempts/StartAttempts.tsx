@@ -12,9 +12,9 @@ import styles from "./attempts.module.css";
 import { text } from "./messages";
 import { showAttempts } from "./show";
 
-const FEWEST = 2;
-const USUAL = 3;
-const MOST = 8;
+const MIN_ATTEMPTS = 2;
+const DEFAULT_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 8;
 
 interface Props {
   project: Project;
@@ -22,7 +22,7 @@ interface Props {
   settings: ChatSettings;
 }
 
-/** Beside "Start a task": the same prompt, several times. */
+/** The button beside "Start a task" that runs the same prompt several times. */
 export function StartAttempts(props: Props) {
   const [open, setOpen] = useState(false);
   const blank = isBlank(useDraft(props.project.id));
@@ -35,14 +35,16 @@ export function StartAttempts(props: Props) {
         disabled={blank}
         onClick={() => setOpen(true)}
       />
-      {open && <Lineup {...props} onClose={() => setOpen(false)} />}
+      {open && <AttemptsDialog {...props} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-function Lineup({ project, settings, onClose }: Props & { onClose(): void }) {
+function AttemptsDialog({ project, settings, onClose }: Props & { onClose(): void }) {
   const task = useDraft(project.id);
-  const [attempts, setAttempts] = useState(() => Array.from({ length: USUAL }, () => settings));
+  const [attempts, setAttempts] = useState(() =>
+    Array.from({ length: DEFAULT_ATTEMPTS }, () => settings),
+  );
   async function start() {
     const started = await call("attempts.start", { project: project.id, ...task, attempts });
     clearSent(project.id, task);
@@ -72,7 +74,7 @@ function Lineup({ project, settings, onClose }: Props & { onClose(): void }) {
             <IconButton
               icon={X}
               label={text.remove}
-              disabled={attempts.length <= FEWEST}
+              disabled={attempts.length <= MIN_ATTEMPTS}
               onClick={() => setAttempts(attempts.toSpliced(index, 1))}
             />
           </li>
@@ -82,7 +84,7 @@ function Lineup({ project, settings, onClose }: Props & { onClose(): void }) {
         <Button
           variant="quiet"
           icon={Plus}
-          disabled={attempts.length >= MOST}
+          disabled={attempts.length >= MAX_ATTEMPTS}
           onClick={() => setAttempts([...attempts, attempts.at(-1) ?? settings])}
         >
           {text.add}

@@ -20,7 +20,7 @@ import { Spinner } from "../../../base/components/Spinner";
 import { useKeys } from "../../../extension/keyBindings";
 import { LineCounts } from "../../../extension/views/changes/FileLabel";
 import type { ChatId, Project, Workspace, WorkspaceSummary } from "../../../host/generated";
-import { expectChatOnShow, shownChat } from "../../../model/chats";
+import { preloadCurrentChat, shownChat } from "../../../model/chats";
 import { showPane } from "../../../model/layout";
 import { archivedIn, useOverview, workspacesIn } from "../../../model/overview";
 import { goHome, goToWorkspace } from "../../../model/place";
@@ -96,13 +96,13 @@ function Archived({ project, shown }: { project: Project; shown?: Workspace }) {
 }
 
 function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace }) {
-  const { workspace, standing } = summary;
+  const { workspace, standing: status } = summary;
   function open() {
-    if ("chat" in standing) {
-      shownChat.set(standing.chat, workspace.id);
+    if ("chat" in status) {
+      shownChat.set(status.chat, workspace.id);
       showPane(workspace.id, "centre", "chat");
     }
-    expectChatOnShow(workspace.id);
+    preloadCurrentChat(workspace.id);
     goToWorkspace(workspace);
   }
   return (
@@ -115,7 +115,7 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
     >
       <span
         className={styles.shape}
-        data-standing={workspace.state === "present" ? standing.kind : workspace.state}
+        data-status={workspace.state === "present" ? status.kind : workspace.state}
       >
         <Shape {...summary} />
       </span>
@@ -123,16 +123,16 @@ function Row({ summary, shown }: { summary: WorkspaceSummary; shown?: Workspace 
       <span className={styles.detail}>
         <Detail {...summary} />
       </span>
-      <RowSignals workspace={workspace} landed={standing.kind === "landed"} />
+      <RowSignals workspace={workspace} landed={status.kind === "landed"} />
     </button>
   );
 }
 
-function Shape({ workspace, standing }: WorkspaceSummary) {
+function Shape({ workspace, standing: status }: WorkspaceSummary) {
   if (workspace.state === "missing") return <FolderX aria-hidden />;
   if (workspace.state === "archived") return <Archive aria-hidden />;
   const folder = workspace.kind === "default" && <Folder className={styles.folder} aria-hidden />;
-  switch (standing.kind) {
+  switch (status.kind) {
     case "asking":
       return <MessageCircleQuestionMark aria-hidden />;
     case "stuck":
@@ -148,23 +148,23 @@ function Shape({ workspace, standing }: WorkspaceSummary) {
   }
 }
 
-function Asking({ chat }: { chat: ChatId }) {
-  const atRest = useOverview(({ chats }) => chats[chat]?.state.kind === "resting");
+function WaitingDetail({ chat }: { chat: ChatId }) {
+  const isIdle = useOverview(({ chats }) => chats[chat]?.state.kind === "resting");
   // Only autopilot waits for the person between turns.
-  return atRest ? text.planned : text.asking;
+  return isIdle ? text.planned : text.asking;
 }
 
-function Detail({ workspace, standing, files, added, removed }: WorkspaceSummary) {
+function Detail({ workspace, standing: status, files, added, removed }: WorkspaceSummary) {
   if (workspace.state === "missing") return text.missing;
-  switch (standing.kind) {
+  switch (status.kind) {
     case "asking":
-      return <Asking chat={standing.chat} />;
+      return <WaitingDetail chat={status.chat} />;
     case "stuck":
       return text.stuck;
     case "working":
       return (
         <span>
-          {text.working} · <Elapsed since={standing.since} />
+          {text.working} · <Elapsed since={status.since} />
         </span>
       );
     case "ready":

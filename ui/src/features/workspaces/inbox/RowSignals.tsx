@@ -1,17 +1,17 @@
 import { Layers, OctagonAlert, Play } from "lucide-react";
 import { type Mark, MarkView } from "../../../base/components/Mark";
 import type { InWorkspace } from "../../../extension/slots";
-import { collisionMark, requestMark, scriptMark } from "../../../extension/views/signals/marks";
+import { collisionMark, pullRequestMark, scriptMark } from "../../../extension/views/signals/marks";
 import { text } from "../../../extension/views/signals/messages";
 import type { ScriptSignal } from "../../../host/generated";
 import { useCollisions, useSignals } from "../../../model/signals";
 import { text as attempts } from "../attempts/messages";
 import styles from "./signals.module.css";
 
-const MOST_COLLISIONS = 2;
+const MAX_COLLISIONS = 2;
 
-/** The rail leaves out what needs nobody: a setup that passed, and a server that has ended. */
-function railMark(signal: ScriptSignal): Mark[] {
+/** A script's mark in the inbox. A setup that passed and a server that has ended get none. */
+function inboxMark(signal: ScriptSignal): Mark[] {
   const mark = scriptMark(signal);
   const running = signal.state?.kind === "running";
   if (signal.script === "run") return running ? [{ ...mark, icon: Play }] : [];
@@ -19,7 +19,7 @@ function railMark(signal: ScriptSignal): Mark[] {
   return shown ? [mark] : [];
 }
 
-/** The lines under a workspace's row in the rail. */
+/** The lines under a workspace's row in the inbox. */
 export function RowSignals({ workspace, landed }: InWorkspace & { landed: boolean }) {
   const signals = useSignals(workspace.id);
   const collisions = useCollisions(workspace);
@@ -32,19 +32,19 @@ export function RowSignals({ workspace, landed }: InWorkspace & { landed: boolea
     const { interrupted: word, interruptedHint: tip } = text;
     marks.push({ icon: OctagonAlert, tone: "warning", word, tip });
   }
-  if (signals && !signals.step && !landed) marks.push(...signals.scripts.flatMap(railMark));
-  if (signals?.request) marks.push(requestMark(signals.request));
+  if (signals && !signals.step && !landed) marks.push(...signals.scripts.flatMap(inboxMark));
+  if (signals?.request) marks.push(pullRequestMark(signals.request));
   if (marks.length + collisions.length === 0) return null;
   return (
     <span className={styles.row}>
-      {collisions.slice(0, MOST_COLLISIONS).map((collision) => (
+      {collisions.slice(0, MAX_COLLISIONS).map((collision) => (
         <span key={`${collision.with} ${collision.workspaces.join(" ")}`}>
           <MarkView {...collisionMark(collision, workspace)} />
           <span className={styles.files}>{text.files(collision.paths)}</span>
         </span>
       ))}
-      {collisions.length > MOST_COLLISIONS && (
-        <span className={styles.files}>{text.more(collisions.length - MOST_COLLISIONS)}</span>
+      {collisions.length > MAX_COLLISIONS && (
+        <span className={styles.files}>{text.more(collisions.length - MAX_COLLISIONS)}</span>
       )}
       {marks.map((mark) => (
         <MarkView key={mark.word} {...mark} />

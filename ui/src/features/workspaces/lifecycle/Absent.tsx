@@ -7,7 +7,7 @@ import type { InWorkspace } from "../../../extension/slots";
 import type { Workspace } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
 import { askForFolder } from "../projects/opening";
-import { ask, askToArchive, detach, restore } from "./actions";
+import { askToArchive, detach, openWorkspaceDialog, restore } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
@@ -22,7 +22,7 @@ function words({ state, kind }: Workspace) {
     : { icon: FolderX, title: text.isMissing, hint: text.isMissingHint };
 }
 
-/** In place of the panes of a workspace that is archived or missing. */
+/** The screen of a workspace that is archived or missing. */
 export function Absent({ workspace: task }: InWorkspace) {
   // A task seems to be missing when it is its project that has moved.
   const lostProject = useOverview(({ workspaces }) =>
@@ -60,7 +60,9 @@ export function Absent({ workspace: task }: InWorkspace) {
             <Button onClick={() => detach(workspace)}>{text.detach}</Button>
           )}
           {state === "archived" && (
-            <Button onClick={() => ask({ kind: "purge", workspace })}>{text.purge}</Button>
+            <Button onClick={() => openWorkspaceDialog({ kind: "purge", workspace })}>
+              {text.purge}
+            </Button>
           )}
         </div>
         {state === "missing" && <code>{workspace.path}</code>}

@@ -11,7 +11,7 @@ import { call } from "../../../host/client/calls";
 import type { Committed } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
 import { remembered } from "../../../model/remembered";
-import { ask, stopAsking } from "./actions";
+import { closeWorkspaceDialog, openWorkspaceDialog } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
@@ -26,7 +26,7 @@ export function CommitButton({ workspace }: InWorkspace) {
       variant={hasWork ? "primary" : "plain"}
       icon={GitCommitHorizontal}
       disabled={!hasWork}
-      onClick={() => ask({ kind: "commit", workspace })}
+      onClick={() => openWorkspaceDialog({ kind: "commit", workspace })}
     >
       {text.commit}
     </Button>
@@ -44,7 +44,7 @@ export function CommitDialog({ workspace }: InWorkspace) {
     if (outcome.kind !== "committed") return setRefusal(outcome);
     draft.set("", workspace.id);
     toast({ message: text.committed(outcome.paths.length) });
-    stopAsking();
+    closeWorkspaceDialog();
   }
   return (
     <FormDialog
@@ -52,7 +52,7 @@ export function CommitDialog({ workspace }: InWorkspace) {
       confirm={text.commit}
       disabled={!message.trim()}
       act={commit}
-      onClose={stopAsking}
+      onClose={closeWorkspaceDialog}
     >
       <Field label={text.message}>
         {(control) => (

@@ -7,45 +7,45 @@ import { refresh } from "../../../host/client/queries";
 import type { Loss, Workspace } from "../../../host/generated";
 import type { Place } from "../../../model/place";
 import { titleOf } from "../../../model/status";
-import { type Accepted, archive, stopAsking, useAsked } from "./actions";
+import { type Accepted, archive, closeWorkspaceDialog, useWorkspaceDialog } from "./actions";
 import { CommitDialog } from "./Commit";
 import { text } from "./messages";
 import { NewWorkspace } from "./NewWorkspace";
 import styles from "./workspaces.module.css";
 
 export function Dialogs({ project }: Place) {
-  const asked = useAsked();
-  if (!asked) return null;
-  switch (asked.kind) {
+  const dialog = useWorkspaceDialog();
+  if (!dialog) return null;
+  switch (dialog.kind) {
     case "create":
       return project && <NewWorkspace project={project} />;
     case "rename":
-      return <Rename workspace={asked.workspace} />;
+      return <Rename workspace={dialog.workspace} />;
     case "commit":
-      return <CommitDialog workspace={asked.workspace} />;
+      return <CommitDialog workspace={dialog.workspace} />;
     case "losses":
-      return <Losses {...asked} />;
+      return <Losses {...dialog} />;
     case "busy":
       return (
         <FormDialog
           key="busy"
           title={text.busyTitle}
-          hint={text.busyHint(asked.programs)}
+          hint={text.busyHint(dialog.programs)}
           confirm={text.busyConfirm}
-          act={() => archive(asked.workspace, { ...asked.accepted, programs: true })}
-          onClose={stopAsking}
+          act={() => archive(dialog.workspace, { ...dialog.accepted, programs: true })}
+          onClose={closeWorkspaceDialog}
         />
       );
     case "purge":
-      return <Purge workspace={asked.workspace} />;
+      return <Purge workspace={dialog.workspace} />;
     case "stop":
       return (
         <FormDialog
           title={text.stopTitle}
           hint={text.stopHint}
           confirm={text.stopConfirm}
-          act={() => archive(asked.workspace)}
-          onClose={stopAsking}
+          act={() => archive(dialog.workspace)}
+          onClose={closeWorkspaceDialog}
         />
       );
   }
@@ -58,8 +58,10 @@ function Rename({ workspace }: { workspace: Workspace }) {
       title={text.renameTitle}
       confirm={text.renameConfirm}
       disabled={!name.trim()}
-      act={() => call("workspace.rename", { workspace: workspace.id, name }).then(stopAsking)}
-      onClose={stopAsking}
+      act={() =>
+        call("workspace.rename", { workspace: workspace.id, name }).then(closeWorkspaceDialog)
+      }
+      onClose={closeWorkspaceDialog}
     >
       <Field label={text.name} hint={text.renameHint}>
         {(control) => (
@@ -78,7 +80,7 @@ function Losses(props: { workspace: Workspace; losses: Loss[]; accepted?: Accept
       hint={text.lossHint}
       confirm={text.lossConfirm}
       act={() => archive(workspace, { ...accepted, losses })}
-      onClose={stopAsking}
+      onClose={closeWorkspaceDialog}
     >
       <ul className={styles.losses}>
         {losses.map(({ path, reason, bytes }) => (
@@ -97,7 +99,7 @@ function Purge({ workspace }: { workspace: Workspace }) {
   async function purge() {
     await call("workspace.purge", { workspace: workspace.id });
     refresh("storage");
-    stopAsking();
+    closeWorkspaceDialog();
   }
   return (
     <FormDialog
@@ -105,7 +107,7 @@ function Purge({ workspace }: { workspace: Workspace }) {
       hint={workspace.kind === "managed" ? text.purgeHint : text.purgeExternalHint}
       confirm={text.purgeConfirm}
       act={purge}
-      onClose={stopAsking}
+      onClose={closeWorkspaceDialog}
     />
   );
 }

@@ -1,26 +1,30 @@
 import { GitBranchPlus } from "lucide-react";
 import { useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { Field, Input } from "../../../base/components/Field";
 import { FormDialog } from "../../../base/components/FormDialog";
+import { QueryView } from "../../../base/components/QueryView";
 import { Segments } from "../../../base/components/Segments";
 import { call } from "../../../host/client/calls";
-import { useAnswer } from "../../../host/client/queries";
+import { useHostQuery } from "../../../host/client/queries";
 import type { Branch, Project } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
-import { ask, enter, stopAsking } from "./actions";
+import { closeWorkspaceDialog, enter, openWorkspaceDialog } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
 const SOURCES = ["base", "branch", "worktree"] as const;
 type Source = (typeof SOURCES)[number];
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 
 export function NewWorkspaceButton() {
   return (
     <div>
-      <Button variant="quiet" icon={GitBranchPlus} onClick={() => ask({ kind: "create" })}>
+      <Button
+        variant="quiet"
+        icon={GitBranchPlus}
+        onClick={() => openWorkspaceDialog({ kind: "create" })}
+      >
         {text.create}
       </Button>
     </div>
@@ -32,7 +36,7 @@ export function NewWorkspace({ project }: { project: Project }) {
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState("");
   const [name, setName] = useState("");
-  const query = useAnswer("branches", "project.branches", { project: project.id });
+  const query = useHostQuery("branches", "project.branches", { project: project.id });
   const known = useOverview(({ workspaces }) => workspaces);
 
   const isFree = (path: string) =>
@@ -52,7 +56,7 @@ export function NewWorkspace({ project }: { project: Project }) {
   }
   const offered = (query.data ?? [])
     .filter((each) => suits(each) && each.name.toLowerCase().includes(search.trim().toLowerCase()))
-    .slice(0, MOST_SHOWN);
+    .slice(0, MAX_SHOWN);
   const branch = offered.find((each) => each.name === chosen) ?? offered[0];
 
   async function make() {
@@ -67,7 +71,7 @@ export function NewWorkspace({ project }: { project: Project }) {
         ? (await call("project.open", { path: branch.checkedOut ?? "" })).workspace
         : await call("workspace.create", request),
     );
-    stopAsking();
+    closeWorkspaceDialog();
   }
 
   return (
@@ -76,7 +80,7 @@ export function NewWorkspace({ project }: { project: Project }) {
       confirm={source === "worktree" ? text.attachConfirm : text.createConfirm}
       disabled={!branch || (source === "base" && !name.trim())}
       act={make}
-      onClose={stopAsking}
+      onClose={closeWorkspaceDialog}
     >
       <Segments
         label={text.source}
@@ -93,7 +97,7 @@ export function NewWorkspace({ project }: { project: Project }) {
           onChange={(event) => setSearch(event.target.value)}
         />
         <fieldset aria-label={text.branches}>
-          <Answered query={query}>
+          <QueryView query={query}>
             {() =>
               offered.length === 0 ? (
                 <p>{text.noBranch}</p>
@@ -114,7 +118,7 @@ export function NewWorkspace({ project }: { project: Project }) {
                 ))
               )
             }
-          </Answered>
+          </QueryView>
         </fieldset>
       </div>
       {source !== "worktree" && (

@@ -4,13 +4,13 @@ import { copy } from "../../../base/components/CopyButton";
 import { Menu, MenuItem, MenuSeparator } from "../../../base/components/Menu";
 import { hostIsHere } from "../../../base/platform/where";
 import type { InWorkspace } from "../../../extension/slots";
-import { useAnswer } from "../../../host/client/queries";
-import { ask, askToArchive, detach, reveal } from "./actions";
+import { useHostQuery } from "../../../host/client/queries";
+import { askToArchive, detach, openWorkspaceDialog, reveal } from "./actions";
 import { text } from "./messages";
 import styles from "./workspaces.module.css";
 
 export function WorkspaceMenu({ workspace }: InWorkspace) {
-  const editors = useAnswer("fixed", "editor.list", {}, hostIsHere).data ?? [];
+  const editors = useHostQuery("fixed", "editor.list", {}, hostIsHere).data ?? [];
   return (
     <Menu
       trigger={
@@ -36,7 +36,7 @@ export function WorkspaceMenu({ workspace }: InWorkspace) {
           <MenuItem
             icon={Pencil}
             label={text.rename}
-            onSelect={() => ask({ kind: "rename", workspace })}
+            onSelect={() => openWorkspaceDialog({ kind: "rename", workspace })}
           />
           <MenuItem icon={Archive} label={text.archive} onSelect={() => askToArchive(workspace)} />
         </>

@@ -17,15 +17,16 @@ export interface Accepted {
 }
 
 /** The question that is up. */
-export type Asked =
+export type WorkspaceDialog =
   | { kind: "rename" | "stop" | "purge" | "commit"; workspace: Workspace }
   | { kind: "losses"; workspace: Workspace; losses: Loss[]; accepted?: Accepted }
   | { kind: "busy"; workspace: Workspace; programs: string[]; accepted: Accepted }
   | { kind: "create" };
 
-export const useAsked = create<Asked | null>(() => null);
-export const ask = (question: Asked) => useAsked.setState(question, true);
-export const stopAsking = () => useAsked.setState(null, true);
+export const useWorkspaceDialog = create<WorkspaceDialog | null>(() => null);
+export const openWorkspaceDialog = (question: WorkspaceDialog) =>
+  useWorkspaceDialog.setState(question, true);
+export const closeWorkspaceDialog = () => useWorkspaceDialog.setState(null, true);
 
 /** Goes to a workspace that was just made, and says what fell short. */
 export function enter(workspace: Workspace): void {
@@ -59,19 +60,19 @@ export async function archive(workspace: Workspace, accepted: Accepted = {}): Pr
   });
   switch (outcome.kind) {
     case "archived":
-      stopAsking();
+      closeWorkspaceDialog();
       return leave(outcome.workspace, text.archived(titleOf(workspace)));
     case "wouldLose":
-      return ask({ kind: "losses", workspace, losses: outcome.losses, accepted });
+      return openWorkspaceDialog({ kind: "losses", workspace, losses: outcome.losses, accepted });
     case "busy":
-      return ask({ kind: "busy", workspace, programs: outcome.programs, accepted });
+      return openWorkspaceDialog({ kind: "busy", workspace, programs: outcome.programs, accepted });
   }
 }
 
 export function askToArchive(workspace: Workspace): void {
-  const standing = useOverview.getState().workspaces[workspace.id]?.standing.kind;
-  if (standing === "working" || standing === "asking") {
-    ask({ kind: "stop", workspace });
+  const status = useOverview.getState().workspaces[workspace.id]?.standing.kind;
+  if (status === "working" || status === "asking") {
+    openWorkspaceDialog({ kind: "stop", workspace });
     return;
   }
   const progress = { about: workspace.id, message: text.archiving(titleOf(workspace)) };
@@ -88,7 +89,7 @@ export function detach({ id }: Workspace): void {
   );
 }
 
-/** With no editor, in the file manager. */
+/** Opens a workspace in an editor, or with none in the file manager. */
 export function reveal({ id }: Workspace, editor?: string): void {
   call("workspace.reveal", { workspace: id, editor }).catch(reportFailure);
 }

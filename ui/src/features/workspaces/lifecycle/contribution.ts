@@ -11,7 +11,7 @@ import { features } from "../../../extension/api";
 import type { Contribution } from "../../../extension/slots";
 import type { Workspace, WorkspaceKind } from "../../../host/generated";
 import type { Place } from "../../../model/place";
-import { ask, askToArchive, reveal } from "./actions";
+import { askToArchive, openWorkspaceDialog, reveal } from "./actions";
 import { CommitButton } from "./Commit";
 import { Dialogs } from "./Dialogs";
 import { text } from "./messages";
@@ -38,7 +38,7 @@ export default {
       id: "workspace.create",
       title: text.create,
       icon: GitBranchPlus,
-      at: ({ project }) => project && (() => ask({ kind: "create" })),
+      at: ({ project }) => project && (() => openWorkspaceDialog({ kind: "create" })),
     },
     {
       id: "workspace.edit",
@@ -56,7 +56,7 @@ export default {
       id: "workspace.rename",
       title: text.renameCommand,
       icon: Pencil,
-      at: on((workspace) => ask({ kind: "rename", workspace }), "managed"),
+      at: on((workspace) => openWorkspaceDialog({ kind: "rename", workspace }), "managed"),
     },
     {
       id: "workspace.archive",
@@ -68,7 +68,7 @@ export default {
       id: "workspace.commit",
       title: text.commitCommand,
       icon: GitCommitHorizontal,
-      at: on((workspace) => ask({ kind: "commit", workspace }), "default"),
+      at: on((workspace) => openWorkspaceDialog({ kind: "commit", workspace }), "default"),
     },
   ],
 } satisfies Contribution;

@@ -1,7 +1,7 @@
 import { Button } from "../../../base/components/Button";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { useAction } from "../../../base/components/useAction";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import type { FailureProps } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import type { ProjectId } from "../../../host/generated";
@@ -17,7 +17,7 @@ export function FirstCommit({ failure, project, onRetry }: FailureProps) {
   if (commit.error)
     return <ErrorNotice failure={commit.error} onRetry={() => commit.mutate(project)} />;
   return (
-    <Notice tone="warning" message={explained(failure).message} hint={text.firstCommitHint}>
+    <Notice tone="warning" message={describeFailure(failure).message} hint={text.firstCommitHint}>
       <Button busy={commit.isPending} onClick={() => commit.mutate(project)}>
         {text.firstCommit}
       </Button>

@@ -4,12 +4,12 @@ import { Button } from "../../../base/components/Button";
 import { Dialog } from "../../../base/components/Dialog";
 import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Input } from "../../../base/components/Field";
-import { explained } from "../../../base/feedback/explained";
+import { describeFailure } from "../../../base/feedback/describeFailure";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { features } from "../../../extension/api";
 import type { Place } from "../../../model/place";
 import { text } from "./messages";
-import { initFolder, openFolder, stopAsking, useOpening } from "./opening";
+import { closeFolderDialog, initFolder, openFolder, useOpening } from "./opening";
 import styles from "./projects.module.css";
 
 async function choose(): Promise<void> {
@@ -46,7 +46,7 @@ export function OpenFolder() {
         </Button>
       </form>
       {failure?.code === "notARepository" ? (
-        <Notice tone="warning" message={explained(failure).message} hint={text.initHint}>
+        <Notice tone="warning" message={describeFailure(failure).message} hint={text.initHint}>
           <Button onClick={() => initFolder(path)}>{text.init}</Button>
         </Notice>
       ) : (
@@ -56,13 +56,13 @@ export function OpenFolder() {
   );
 }
 
-/** With no project on show, the welcome screen has the form already. */
+/** The dialog that opens a folder. With no project, the welcome screen has the form instead. */
 export function OpenFolderDialog({ project }: Place) {
-  const asking = useOpening((opening) => opening.asking);
+  const isOpen = useOpening((opening) => opening.isOpen);
   return (
-    asking &&
+    isOpen &&
     project && (
-      <Dialog title={text.openFolder} onClose={stopAsking}>
+      <Dialog title={text.openFolder} onClose={closeFolderDialog}>
         <OpenFolder />
       </Dialog>
     )

@@ -7,18 +7,18 @@ import { goToProject, goToWorkspace } from "../../../model/place";
 
 interface Opening {
   /** The dialog is up. */
-  asking: boolean;
+  isOpen: boolean;
   path: string;
   busy: boolean;
   failure: Failure | null;
 }
 
-const idle: Opening = { asking: false, path: "", busy: false, failure: null };
+const idle: Opening = { isOpen: false, path: "", busy: false, failure: null };
 
 export const useOpening = create<Opening>(() => idle);
 
-export const askForFolder = () => useOpening.setState({ ...idle, asking: true });
-export const stopAsking = () => useOpening.setState(idle);
+export const askForFolder = () => useOpening.setState({ ...idle, isOpen: true });
+export const closeFolderDialog = () => useOpening.setState(idle);
 
 export function show({ project, workspace }: Opened): void {
   applyToOverview({ kind: "project", project });
@@ -30,9 +30,9 @@ async function attempt(path: string, open: () => Promise<Opened>): Promise<void>
   useOpening.setState({ path, busy: true, failure: null });
   try {
     show(await open());
-    stopAsking();
+    closeFolderDialog();
   } catch (thrown) {
-    useOpening.setState({ asking: true, busy: false, failure: failureOf(thrown) });
+    useOpening.setState({ isOpen: true, busy: false, failure: failureOf(thrown) });
   }
 }
 

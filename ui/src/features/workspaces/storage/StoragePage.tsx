@@ -8,18 +8,18 @@ import {
   Package,
 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { Answered } from "../../../base/components/Answered";
 import { Button } from "../../../base/components/Button";
 import { FormDialog } from "../../../base/components/FormDialog";
+import { QueryView } from "../../../base/components/QueryView";
 import { useAction } from "../../../base/components/useAction";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { size } from "../../../base/i18n/format";
 import { call } from "../../../host/client/calls";
-import { refresh, useAnswer } from "../../../host/client/queries";
+import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { ProjectId, ProjectStorage, WorkspaceStorage } from "../../../host/generated";
 import { type Overview, useOverview } from "../../../model/overview";
 import { titleOf } from "../../../model/status";
-import { ask, askToArchive, restore } from "../lifecycle/actions";
+import { askToArchive, openWorkspaceDialog, restore } from "../lifecycle/actions";
 import { text } from "./messages";
 import styles from "./storage.module.css";
 
@@ -34,14 +34,14 @@ const states = ({ workspaces }: Overview) =>
     .join();
 
 export function StoragePage() {
-  const query = useAnswer("storage", "storage.report", {});
+  const query = useHostQuery("storage", "storage.report", {});
   useEffect(
     () =>
       useOverview.subscribe((now, before) => states(now) === states(before) || refresh("storage")),
     [],
   );
   return (
-    <Answered query={query}>
+    <QueryView query={query}>
       {(report) => (
         <>
           <p className={styles.total}>
@@ -54,7 +54,7 @@ export function StoragePage() {
           ))}
         </>
       )}
-    </Answered>
+    </QueryView>
   );
 }
 
@@ -143,7 +143,9 @@ function WorkspaceUse({ workspace, bytes }: WorkspaceStorage) {
         </Button>
       )}
       {state === "archived" ? (
-        <Button onClick={() => ask({ kind: "purge", workspace })}>{text.purge}</Button>
+        <Button onClick={() => openWorkspaceDialog({ kind: "purge", workspace })}>
+          {text.purge}
+        </Button>
       ) : (
         <Button onClick={() => askToArchive(workspace)}>{text.archive}</Button>
       )}

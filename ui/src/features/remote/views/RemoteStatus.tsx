@@ -12,7 +12,7 @@ import { FolderPicker } from "./FolderPicker";
 import { text } from "./messages";
 import styles from "./remote.module.css";
 
-export function Distance() {
+export function RemoteStatus() {
   const down = useIsDown();
   return (
     <>

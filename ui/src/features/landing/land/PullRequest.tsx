@@ -6,7 +6,7 @@ import { Tooltip } from "../../../base/components/Tooltip";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { openInBrowser } from "../../../base/platform/desktop";
 import type { InWorkspace } from "../../../extension/slots";
-import { isSettled, requestMark } from "../../../extension/views/signals/marks";
+import { isSettled, pullRequestMark } from "../../../extension/views/signals/marks";
 import { text as signals } from "../../../extension/views/signals/messages";
 import { call } from "../../../host/client/calls";
 import { signalsOf, useAllSignals, useSignals } from "../../../model/signals";
@@ -14,20 +14,20 @@ import { text } from "./messages";
 
 const WHILE_CHECKS_RUN = 60_000;
 
-export function RequestButton({ workspace }: InWorkspace) {
-  const request = useSignals(workspace.id)?.request;
-  if (!request) return null;
+export function PullRequestButton({ workspace }: InWorkspace) {
+  const pullRequest = useSignals(workspace.id)?.request;
+  if (!pullRequest) return null;
   return (
-    <Tooltip label={text.openRequest}>
-      <Button variant="quiet" onClick={() => openInBrowser(request.url).catch(reportFailure)}>
-        <MarkView {...requestMark(request)} word={signals.request(request)} />
+    <Tooltip label={text.openPullRequest}>
+      <Button variant="quiet" onClick={() => openInBrowser(pullRequest.url).catch(reportFailure)}>
+        <MarkView {...pullRequestMark(pullRequest)} word={signals.pullRequest(pullRequest)} />
       </Button>
     </Tooltip>
   );
 }
 
 /** A forge tells nobody, so it is asked on return to the window, and while its checks run. */
-export function FollowRequests() {
+export function FollowPullRequests() {
   const open = useAllSignals(
     useShallow(({ workspaces }) =>
       workspaces.flatMap((each) =>
@@ -37,7 +37,7 @@ export function FollowRequests() {
   );
   useEffect(() => {
     if (open.length === 0) return;
-    // Offline, the last known state stays on show.
+    // Offline, the last known state stays shown.
     const ask = (workspace: string) => void call("request.refresh", { workspace }).catch(() => {});
     const askAll = () => open.forEach(ask);
     // Checks are often not listed yet just after a push.

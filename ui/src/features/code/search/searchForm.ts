@@ -10,10 +10,10 @@ const shape = z.object({
   wholeWord: z.boolean(),
   regexp: z.boolean(),
 });
-export type Asked = z.infer<typeof shape>;
+export type SearchForm = z.infer<typeof shape>;
 
 /** What is in a workspace's search fields. */
-export const asked = remembered("search", shape, {
+export const searchForm = remembered("search", shape, {
   query: "",
   files: "",
   caseSensitive: false,
@@ -21,8 +21,8 @@ export const asked = remembered("search", shape, {
   regexp: false,
 });
 
-export function showSearch(workspace: WorkspaceId, change: Partial<Asked> = {}): void {
-  asked.set({ ...asked.get(workspace), ...change }, workspace);
+export function showSearch(workspace: WorkspaceId, change: Partial<SearchForm> = {}): void {
+  searchForm.set({ ...searchForm.get(workspace), ...change }, workspace);
   showPane(workspace, "side", "search");
 }
 

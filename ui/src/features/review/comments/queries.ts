@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { subscriptions } from "../../../host/client/calls";
-import { refresh, useAnswer } from "../../../host/client/queries";
+import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { Comment, Present, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
 import type { Place } from "../../../model/place";
@@ -18,7 +18,7 @@ export function usePresent(workspace: WorkspaceId): Present | undefined {
   return changes && { base: changes.base, snapshot: changes.snapshot };
 }
 
-/** Placed in the diff between `sides`, or else in the files as they are. */
+/** The comments, placed in the diff between `sides`, or else in the files as they are. */
 export function useComments(
   workspace: WorkspaceId,
   sides?: { from: SnapshotId; to: SnapshotId },
@@ -28,12 +28,12 @@ export function useComments(
   const present = held ?? now;
   const { from = present?.base, to = present?.snapshot } = sides ?? {};
   const params = { workspace, present, from, to };
-  return useAnswer(`review:${workspace}`, "review.comments", params, !!present).data ?? NONE;
+  return useHostQuery(`review:${workspace}`, "review.comments", params, !!present).data ?? NONE;
 }
 
 let marksUnderWay = 0;
 
-/** Until the last of several quick marks is stored, an answer would take the later ones off. */
+/** Holds refreshes back until all Viewed marks are stored, since one would take the later off. */
 export async function whileMarking(workspace: WorkspaceId, marking: Promise<unknown>) {
   marksUnderWay++;
   await marking.catch(reportFailure);
@@ -45,13 +45,13 @@ export function FollowReview({ workspace: shown }: Place) {
   const workspace = shown?.id;
   useEffect(() => {
     if (!workspace) return undefined;
-    const outdate = () => marksUnderWay === 0 && refresh(`review:${workspace}`);
+    const invalidate = () => marksUnderWay === 0 && refresh(`review:${workspace}`);
     return subscriptions.follow(
       { kind: "review", workspace },
       {
-        start: outdate,
+        start: invalidate,
         apply: (event) =>
-          event.kind === "reviewChanged" && event.workspace === workspace && outdate(),
+          event.kind === "reviewChanged" && event.workspace === workspace && invalidate(),
         fail: reportFailure,
       },
     );

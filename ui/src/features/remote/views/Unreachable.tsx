@@ -17,7 +17,7 @@ interface Props {
   onRetry(): Promise<void>;
 }
 
-export function Unreached({ failure, onRetry }: Props) {
+export function Unreachable({ failure, onRetry }: Props) {
   const refused = failure.code === "auth";
   useEffect(() => {
     // A link opened in this tab changes only the fragment.
@@ -25,10 +25,10 @@ export function Unreached({ failure, onRetry }: Props) {
     return () => window.removeEventListener("hashchange", onRetry);
   }, [onRetry]);
   return (
-    <main className={styles.unreached}>
+    <main className={styles.unreachable}>
       <div>
         <img src={icon} width={48} height={48} alt="" />
-        <h1>{refused ? text.needsToken : text.unreached}</h1>
+        <h1>{refused ? text.needsToken : text.unreachable}</h1>
         {refused ? (
           <TokenForm failure={failure} onRetry={onRetry} />
         ) : (

@@ -6,7 +6,7 @@ import { text } from "./messages";
 import { Loading } from "./Spinner";
 
 /** Shows progress, then the failure with Retry or what `children` makes of the answer. */
-export function Answered<Answer>(props: {
+export function QueryView<Answer>(props: {
   query: UseQueryResult<Answer, Failure>;
   children: (answer: Answer) => ReactNode;
 }) {

@@ -3,11 +3,11 @@ import { useMemo } from "react";
 import { IconButton } from "../../base/components/Button";
 import type { FileRow } from "../../extension/slots";
 import type { FileChange, WorkspaceId } from "../../host/generated";
-import { useSpecReview } from "./answers";
 import { DriftActions } from "./DriftActions";
-import { grouped, groupsBySpec, type IntentRow } from "./intent";
+import { type GroupedRow, grouped, groupsBySpec } from "./groups";
 import { DriftMark } from "./Marks";
 import { text } from "./messages";
+import { useSpecReview } from "./queries";
 import { showSpec } from "./showSpec";
 import styles from "./specs.module.css";
 
@@ -26,7 +26,7 @@ export function GroupToggle({ workspace }: { workspace: WorkspaceId }) {
 }
 
 /** What stands above a group of changed files. */
-function GroupRow(props: { workspace: WorkspaceId; row: Exclude<IntentRow, { kind: "file" }> }) {
+function GroupRow(props: { workspace: WorkspaceId; row: Exclude<GroupedRow, { kind: "file" }> }) {
   const { workspace, row } = props;
   const snapshot = useSpecReview(workspace).data?.snapshot ?? null;
   if (row.kind === "drift") {
@@ -36,7 +36,7 @@ function GroupRow(props: { workspace: WorkspaceId; row: Exclude<IntentRow, { kin
       </div>
     );
   }
-  const { spec, standing } = row;
+  const { spec, status } = row;
   if (!spec) return <p className={styles.group}>{text.noSpec}</p>;
   return (
     <button
@@ -46,7 +46,7 @@ function GroupRow(props: { workspace: WorkspaceId; row: Exclude<IntentRow, { kin
       onClick={() => showSpec(workspace, spec.path)}
     >
       <bdi className="truncate">{spec.title}</bdi>
-      {standing && <DriftMark confirmed={standing === "confirmed"} />}
+      {status && <DriftMark confirmed={status === "confirmed"} />}
     </button>
   );
 }

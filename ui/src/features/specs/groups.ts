@@ -4,12 +4,12 @@ import { remembered } from "../../model/remembered";
 
 export const groupsBySpec = remembered("changes.bySpec", z.boolean(), true);
 
-export type IntentRow<File = FileChange> =
+export type GroupedRow<File = FileChange> =
   | { kind: "file"; key: string; file: File }
-  | { kind: "spec"; key: string; spec?: SpecRef; standing?: "drifted" | "confirmed" }
+  | { kind: "spec"; key: string; spec?: SpecRef; status?: "drifted" | "confirmed" }
   | { kind: "drift"; key: string; drift: Drift };
 
-const fileRow = <File extends FileChange>(file: File): IntentRow<File> => ({
+const fileRow = <File extends FileChange>(file: File): GroupedRow<File> => ({
   kind: "file",
   key: file.path,
   file,
@@ -18,16 +18,16 @@ const fileRow = <File extends FileChange>(file: File): IntentRow<File> => ({
 export function grouped<File extends FileChange>(
   files: File[],
   review: SpecReview,
-): IntentRow<File>[] {
+): GroupedRow<File>[] {
   const rest = new Map(files.map((file) => [file.path, file]));
   const changed = new Set(files.flatMap((file) => [file.path, file.oldPath]));
   const drifts = new Map(review.drifted.map((drift) => [drift.path, drift]));
   const confirmed = new Set(review.confirmed.map((drift) => drift.path));
-  const rows: IntentRow<File>[] = [];
+  const rows: GroupedRow<File>[] = [];
   const add = (spec: SpecRef, own: File[]) => {
     const drift = drifts.get(spec.path);
-    const standing = drift ? "drifted" : confirmed.has(spec.path) ? "confirmed" : undefined;
-    rows.push({ kind: "spec", key: `/spec/${spec.path}`, spec, standing });
+    const status = drift ? "drifted" : confirmed.has(spec.path) ? "confirmed" : undefined;
+    rows.push({ kind: "spec", key: `/spec/${spec.path}`, spec, status });
     if (drift) rows.push({ kind: "drift", key: `/drift/${spec.path}`, drift });
     drifts.delete(spec.path);
     for (const file of own) {

@@ -6,11 +6,14 @@ import { call, type Params, type Result } from "../../../host/client/calls";
 import { filesOf, queries } from "../../../host/client/queries";
 import type { AtPath, FileContent, Highlighted } from "../../../host/generated";
 
-/** `cut` marks the first lines of a text whose rest is on its way. */
+/** A file's content. `cut` marks the first lines of a text whose rest is on its way. */
 export type Shown = FileContent & { cut?: boolean };
 export type ShownText = Extract<Shown, { kind: "text" }>;
 
-/** `opensAtTop` is asked at the first read. If so, the first lines of a long text come ahead. */
+/**
+ * The query that reads a file. `opensAtTop` is asked at the first read. If so, the first lines of
+ * a long text come ahead.
+ */
 export function fileAt(at: AtPath, opensAtTop = () => false) {
   const queryKey = [filesOf(at.workspace), "file.read", at];
   return queryOptions<Shown, Failure>({
@@ -30,7 +33,7 @@ export function fileAt(at: AtPath, opensAtTop = () => false) {
   });
 }
 
-/** Only a new version of the text outdates these. Until then the last answer stays on show. */
+/** A query about one version of a text. The last result stays until the next has loaded. */
 export function ofVersion<M extends "file.highlight" | "file.outline" | "file.preview">(
   version: string,
   method: M,
@@ -46,7 +49,7 @@ export function ofVersion<M extends "file.highlight" | "file.outline" | "file.pr
   });
 }
 
-/** A longer text gets rough colours for what is in view, while the whole is parsed. */
+/** The length past which a text first gets rough colours, while the whole is parsed. */
 const SHORT_TEXT = 40_000;
 const ROUGH_STEP = 100;
 
