@@ -17,13 +17,10 @@ export async function openFile(app: Page, path: string) {
   await app.role("tree").title(path).click();
 }
 
-/** From a receipt. An edit's diff can arrive above it, and move the button from under the click. */
+/** Opens the review from a receipt. */
 export async function reviewChanges(app: Page) {
-  const shown = app.css("[role=tabpanel]:not([inert]) [data-review]");
-  while ((await shown.all()).length === 0) {
-    await app.role("button", /^Review changes/).click();
-    await app.settled();
-  }
+  await app.role("button", /^Review changes/).click();
+  await app.css("[role=tabpanel]:not([inert]) [data-review]").appears();
 }
 
 /** Opens the dialog that lands the files on show, and returns its button. */

@@ -21,8 +21,6 @@ export default defineConfig(({ mode }) => ({
     globalSetup: mode === "bench" ? ["bench/report.ts"] : [],
     // A window is several processes; more than one at a time only starves a small machine.
     fileParallelism: false,
-    // The driver can lose a click on a busy machine. A first failure still prints, with its screenshot.
-    retry: mode === "test" ? 1 : 0,
     testTimeout: mode === "bench" ? 1_800_000 : 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },

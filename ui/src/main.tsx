@@ -1,3 +1,4 @@
+import { ignoreRepeats } from "./base/keys/repeats";
 import { installFeatures } from "./shell/app/features";
 import "@fontsource-variable/inter/wght.css";
 import "@fontsource-variable/inter/wght-italic.css";
@@ -11,6 +12,7 @@ import { start } from "./shell/app/session";
 
 installFeatures();
 limitContextMenu();
+ignoreRepeats();
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
 void start();

@@ -24,7 +24,10 @@ const QUIET = [
 
 /** A headless Chromium with a profile of its own. It downloads into the machine's ~/Downloads. */
 export class Browser extends Page {
-  private constructor(private readonly running: WebDriver) {
+  private constructor(
+    private readonly running: WebDriver,
+    private readonly url: string,
+  ) {
     super();
   }
 
@@ -57,7 +60,28 @@ export class Browser extends Page {
         },
       })
       .build();
-    return new Browser(driver);
+    return new Browser(driver, url);
+  }
+
+  /** Sends the events of a held Enter. WebDriver's own keys never repeat. */
+  async pressEnter(...events: ("down" | "repeat" | "up")[]) {
+    const session = (await this.driver.getSession()).getId();
+    for (const event of events) {
+      const params = {
+        type: event === "up" ? "keyUp" : "keyDown",
+        autoRepeat: event === "repeat",
+        key: "Enter",
+        code: "Enter",
+        windowsVirtualKeyCode: 13,
+        text: "\r",
+      };
+      const body = JSON.stringify({ cmd: "Input.dispatchKeyEvent", params });
+      const response = await fetch(`${this.url}/session/${session}/goog/cdp/execute`, {
+        method: "POST",
+        body,
+      });
+      if (!response.ok) throw new Error(await response.text());
+    }
   }
 
   /** What the console has called an error since this was last asked. */

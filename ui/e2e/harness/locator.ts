@@ -23,13 +23,33 @@ const FIND = `
   const found = arguments[0].reduce((all, step) => all.flatMap((e) => search(e, step)), [document.body]);
 `;
 
-/** Runs in the page. The driver aims first and clicks later, so it misses what is still moving. */
-const IS_STILL = `
-  const place = () => JSON.stringify(arguments[0].getBoundingClientRect());
+/**
+ * Runs in the page, and gives the reason why a person could not click the element yet. The driver
+ * aims first and clicks later, so it misses what is still moving.
+ */
+const WHY_NOT_CLICKABLE = `
+  const element = arguments[0];
+  if (element.disabled) return "Disabled";
+  const box = () => element.getClientRects()[0] ?? element.getBoundingClientRect();
+  const isOnTop = () => {
+    const { left, right, top, bottom } = box();
+    const middle = (from, to, size) => (Math.max(0, from) + Math.min(size, to)) / 2;
+    const hit = document.elementFromPoint(middle(left, right, innerWidth), middle(top, bottom, innerHeight));
+    return element.contains(hit);
+  };
+  if (!isOnTop()) element.scrollIntoView({ block: "center", inline: "nearest" });
   const frame = () => new Promise(requestAnimationFrame);
-  const before = place();
-  return frame().then(frame).then(() => place() === before);
+  const before = JSON.stringify(box());
+  return frame().then(frame).then(() => {
+    if (JSON.stringify(box()) !== before) return "Moving";
+    if (!isOnTop()) return "Covered";
+    // The pointer comes from elsewhere, so two clicks in one place are not a double click.
+    dispatchEvent(new PointerEvent("pointermove", { clientX: -100, clientY: -100 }));
+    return element.disabled ? "Disabled" : null;
+  });
 `;
+
+const WHY_NOT_TYPABLE = `return arguments[0].matches(":disabled, [inert] *") ? "Disabled" : null;`;
 
 /** A string matches the whole text; a pattern, any part of it. */
 type Matcher = string | RegExp;
@@ -38,7 +58,7 @@ type Step = { by: string; value: unknown; name?: unknown };
 const portable = (matcher?: Matcher) =>
   matcher instanceof RegExp ? { source: matcher.source, flags: matcher.flags } : matcher;
 
-/** Describes elements as a person would. Every action looks them up afresh, and waits for them. */
+/** Describes elements as a person would. An action waits until one is ready, then acts once. */
 export class Locator {
   constructor(
     private readonly session: () => WebDriver,
@@ -81,7 +101,7 @@ export class Locator {
   }
 
   appears() {
-    return this.withFirst(async (element) => element);
+    return this.ready();
   }
 
   async disappears() {
@@ -90,25 +110,25 @@ export class Locator {
     }, WAIT);
   }
 
-  click() {
-    return this.whenClickable((element) => element.click());
+  async click() {
+    await (await this.ready(WHY_NOT_CLICKABLE)).click();
   }
 
   /** Two clicks at one place, as a person makes them, whatever is there by the second. */
-  async doubleClick() {
-    const origin = await this.whenClickable(async (element) => element);
+  async doubleClick(apartMs = 120) {
+    const origin = await this.ready(WHY_NOT_CLICKABLE);
     const mouse = this.session().actions().move({ origin, duration: 0 });
-    await mouse.press().release().pause(120).press().release().perform();
+    await mouse.press().release().pause(apartMs).press().release().perform();
   }
 
   /** Replaces what a field holds, by typing. */
   async fill(text: string) {
-    await this.withFirst((element) => element.sendKeys(Key.chord(Key.CONTROL, "a")));
+    await this.type(Key.chord(Key.CONTROL, "a"));
     await this.type(text || Key.BACK_SPACE);
   }
 
   async type(...keys: string[]) {
-    await this.withFirst((element) => element.sendKeys(...keys));
+    await (await this.ready(WHY_NOT_TYPABLE)).sendKeys(...keys);
   }
 
   toString() {
@@ -127,20 +147,14 @@ export class Locator {
     return new Locator(this.session, [...this.steps, step]);
   }
 
-  private whenClickable<T>(act: (element: WebElement) => Promise<T>) {
-    return this.withFirst(async (element) => {
-      if (!(await element.isEnabled())) throw new Error(`Disabled: ${this}`);
-      if (!(await this.session().executeScript(IS_STILL, element)))
-        throw new Error(`Moving: ${this}`);
-      return act(element);
-    });
-  }
-
-  private withFirst<T>(act: (element: WebElement) => Promise<T>) {
+  /** Waits for a first match, of which the script `whyNot` has nothing to say. */
+  private ready(whyNot?: string) {
     return vi.waitFor(async () => {
       const [element] = await this.all();
       if (!element) throw new Error(`Not found: ${this}`);
-      return act(element);
+      const reason = whyNot && (await this.session().executeScript<string | null>(whyNot, element));
+      if (reason) throw new Error(`${reason}: ${this}`);
+      return element;
     }, WAIT);
   }
 }

@@ -1,8 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { WebDriver } from "selenium-webdriver";
-import { vi } from "vitest";
-import { Locator, WAIT } from "./locator";
+import { Locator } from "./locator";
 
 const SCREENSHOTS = join(import.meta.dirname, "../../screenshots");
 
@@ -16,15 +15,10 @@ export abstract class Page extends Locator {
 
   /** Sends keys to whatever has the focus. */
   async press(...keys: string[]) {
-    // What has the focus can be drawn anew between the two calls.
-    await vi.waitFor(
-      () =>
-        this.driver
-          .switchTo()
-          .activeElement()
-          .sendKeys(...keys),
-      WAIT,
-    );
+    await this.driver
+      .switchTo()
+      .activeElement()
+      .sendKeys(...keys);
   }
 
   /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */

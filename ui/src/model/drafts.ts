@@ -41,3 +41,12 @@ export function discardDraft(scope: string): void {
   draftText.set("", scope);
   setImages(scope, []);
 }
+
+export const draftOf = (scope: string): Unsent => ({
+  text: draftText.get(scope),
+  images: draftImages.get(scope),
+});
+export function editDraft(scope: string, { text, images }: Unsent): void {
+  draftText.set(text, scope);
+  setImages(scope, images);
+}

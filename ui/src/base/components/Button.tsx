@@ -11,11 +11,9 @@ interface Props extends ComponentProps<"button"> {
   icon?: LucideIcon;
   /** Shows progress, and takes no click meanwhile. */
   busy?: boolean;
-  /** Ignores the second click of a double click, for which it may have just appeared. */
-  once?: boolean;
 }
 
-export function Button({ variant = "plain", large, icon: Icon, busy, once, ...button }: Props) {
+export function Button({ variant = "plain", large, icon: Icon, busy, ...button }: Props) {
   return (
     <button
       type="button"
@@ -23,7 +21,6 @@ export function Button({ variant = "plain", large, icon: Icon, busy, once, ...bu
       className={clsx(styles.button, styles[variant], large && styles.large, button.className)}
       disabled={button.disabled || busy}
       aria-busy={busy}
-      onClick={once ? (event) => event.detail > 1 || button.onClick?.(event) : button.onClick}
     >
       {busy ? <Spinner /> : Icon && <Icon aria-hidden />}
       {button.children}

@@ -1,13 +1,11 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { byTouch } from "../platform/where";
 import { IconButton } from "./Button";
 import styles from "./floating.module.css";
 import { text } from "./messages";
-
-const DOUBLE_CLICK_MS = 500;
 
 interface Props {
   title: string;
@@ -27,20 +25,11 @@ export function BareDialog({
   function returnFocus() {
     if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
   }
-  // The second half of the double click that opened it, or changed it, must not close it.
-  const shownAt = useRef(0);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new title is a new screen
-  useEffect(() => {
-    shownAt.current = performance.now();
-  }, [title]);
-  const isNew = () => performance.now() - shownAt.current < DOUBLE_CLICK_MS;
+
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay
-          className={styles.scrim}
-          onMouseDown={(event) => isNew() && event.preventDefault()}
-        />
+        <Radix.Overlay className={styles.scrim} />
         <Radix.Content
           className={clsx(styles.dialog, className)}
           aria-describedby={undefined}
@@ -51,7 +40,6 @@ export function BareDialog({
             event.preventDefault();
             event.target.focus();
           }}
-          onPointerDownOutside={(event) => isNew() && event.preventDefault()}
           onCloseAutoFocus={returnFocus}
           onEscapeKeyDown={(event) => {
             if (document.activeElement?.closest("[data-takes-escape]")) event.preventDefault();

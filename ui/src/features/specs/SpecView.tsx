@@ -35,6 +35,7 @@ export function SpecView({ workspace, argument: path }: InWorkspace & { argument
         <IconButton
           icon={ArrowLeft}
           label={text.back}
+          data-repeatable
           disabled={trail.useValue(workspace.id).length === 0}
           onClick={() => goBack(workspace.id)}
         />

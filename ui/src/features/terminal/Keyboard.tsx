@@ -41,6 +41,7 @@ export function Keyboard(props: {
     <>
       <textarea
         ref={props.field}
+        data-repeatable
         className={styles.field}
         style={place}
         aria-label={text.input}

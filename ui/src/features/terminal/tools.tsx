@@ -40,6 +40,7 @@ export function FindBar({ terminal, onClose }: Props) {
   return (
     <search className={styles.find}>
       <Input
+        data-repeatable
         autoFocus
         aria-label={text.find}
         placeholder={text.find}
@@ -51,6 +52,7 @@ export function FindBar({ terminal, onClose }: Props) {
       </output>
       <IconButton
         icon={ArrowUp}
+        data-repeatable
         label={text.older}
         keys="Enter"
         disabled={disabled}
@@ -58,6 +60,7 @@ export function FindBar({ terminal, onClose }: Props) {
       />
       <IconButton
         icon={ArrowDown}
+        data-repeatable
         label={text.newer}
         keys="Shift+Enter"
         disabled={disabled}

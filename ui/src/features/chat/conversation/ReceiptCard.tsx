@@ -9,7 +9,7 @@ import { Slot } from "../../../extension/Slot";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import { SkippedFiles } from "../../../extension/views/changes/SkippedFiles";
 import { call } from "../../../host/client/calls";
-import type { Receipt } from "../../../host/generated";
+import type { ChatSummary, Receipt } from "../../../host/generated";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
 import styles from "./receipt.module.css";
@@ -24,8 +24,14 @@ const icons = {
 
 const MAX_FILES = 5;
 
-export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: boolean }) {
-  const { receipt, resumable } = props;
+/** How a turn ended. It acts on `chat`, since the receipt in a copied chat names the original. */
+export function ReceiptCard(props: {
+  chat: ChatSummary;
+  seq: number;
+  receipt: Receipt;
+  resumable: boolean;
+}) {
+  const { chat, receipt, resumable } = props;
   const { outcome, files, error, workspaceId } = receipt;
   const Icon = icons[outcome];
   const facts = [
@@ -40,12 +46,12 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
   const scope = resumable
     ? undefined
     : ({ kind: "turn", chat: receipt.chat, seq: props.seq } as const);
-  const resume = () => call("chat.resume", { chat: receipt.chat }).catch(reportFailure);
+  const resume = () => call("chat.resume", { chat: chat.id }).catch(reportFailure);
   return (
     <div className={styles.ending}>
       {error &&
         (resumable ? (
-          <FailureNotice failure={error} onRetry={resume} chat={receipt.chat} />
+          <FailureNotice failure={error} onRetry={resume} chat={chat.id} />
         ) : (
           <p className={styles.past}>{error.message}</p>
         ))}
@@ -68,7 +74,7 @@ export function ReceiptCard(props: { seq: number; receipt: Receipt; resumable: b
             <IconButton
               icon={Braces}
               label={text.viewRequest}
-              onClick={() => viewRequest(receipt.chat, props.seq)}
+              onClick={() => viewRequest(chat.id, props.seq)}
             />
           )}
           {continues && (

@@ -1,5 +1,7 @@
+import { notifyManager } from "@tanstack/react-query";
 import { Bell, Braces, ChevronRight, GitFork } from "lucide-react";
 import type { ReactNode } from "react";
+import { useEffect, useState } from "react";
 import { IconButton } from "../../../base/components/Button";
 import { CopyButton } from "../../../base/components/CopyButton";
 import { QueryView } from "../../../base/components/QueryView";
@@ -7,7 +9,7 @@ import { compact } from "../../../base/i18n/format";
 import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
-import { useHostQuery } from "../../../host/client/queries";
+import { queries, useHostQuery } from "../../../host/client/queries";
 import type { ChatId, ChatSummary } from "../../../host/generated";
 import { Thumbnails } from "../prompt/Thumbnails";
 import { PastQuestion } from "../questions/Questions";
@@ -59,13 +61,30 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
       return <Compaction id={id} row={row} />;
     case "receipt":
       return (
-        <ReceiptCard
-          seq={row.seq}
-          receipt={row.receipt}
-          resumable={last && isIdle && !isFinished(chat)}
-        />
+        <AfterDiffs waits={last}>
+          <ReceiptCard
+            chat={chat}
+            seq={row.seq}
+            receipt={row.receipt}
+            resumable={last && isIdle && !isFinished(chat)}
+          />
+        </AfterDiffs>
       );
   }
+}
+
+const STEP_RESULTS = { queryKey: ["fixed", "chat.result"] };
+
+/** Holds a row back until the diffs above it have loaded, or they would move it under a click. */
+function AfterDiffs({ waits, children }: { waits: boolean; children: ReactNode }) {
+  const [isShown, setShown] = useState(!waits);
+  useEffect(() => {
+    if (isShown) return undefined;
+    const look = () => queries.isFetching(STEP_RESULTS) === 0 && setShown(true);
+    look();
+    return queries.getQueryCache().subscribe(notifyManager.batchCalls(look));
+  }, [isShown]);
+  return isShown && children;
 }
 
 function RenderedCall({ chat, row, live }: { chat: ChatId; row: RowOf<"tool">; live: boolean }) {

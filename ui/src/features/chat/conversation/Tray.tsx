@@ -1,4 +1,5 @@
 // Between the transcript and the composer: the plan, and the messages that wait.
+
 import {
   ChevronRight,
   Circle,
@@ -10,6 +11,7 @@ import {
 } from "lucide-react";
 import { memo } from "react";
 import { IconButton } from "../../../base/components/Button";
+import { reportFailure } from "../../../base/feedback/toasts";
 import type { ChatSummary, Item, PlanStep, Queued } from "../../../host/generated";
 import { takeBack } from "./actions";
 import { text } from "./messages";
@@ -41,7 +43,7 @@ export const Tray = memo(function Tray(props: {
                 <IconButton
                   icon={Undo2}
                   label={text.takeBack}
-                  onClick={() => takeBack(chat.id, id)}
+                  onClick={() => takeBack(chat.id, id).catch(reportFailure)}
                 />
               </li>
             ))}

@@ -1,17 +1,28 @@
 // What the person does to a chat, where a failure has no place but a toast.
+
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { saveFile } from "../../../base/platform/desktop";
 import { call } from "../../../host/client/calls";
 import type { ChatId, ChatSummary } from "../../../host/generated";
 import { addChat, showChat } from "../../../model/chats";
-import { restore } from "../../../model/drafts";
+import { draftOf, editDraft, isBlank, restore } from "../../../model/drafts";
 import { text } from "./messages";
+import type { TakenBack } from "./takeBack";
+import { withTakenBack } from "./takeBack";
 
 export const compactChat = (chat: ChatId) =>
   call("chat.send", { chat, text: "/compact" }).catch(reportFailure);
 
-export function takeBack(chat: ChatId, queued: number): void {
-  call("chat.withdraw", { chat, queued }).then((unsent) => restore(chat, unsent), reportFailure);
+/** The messages that each chat's draft has got back since it was last empty. */
+const takenBack = new Map<ChatId, TakenBack[]>();
+
+/** Moves a queued message to the composer. */
+export async function takeBack(chat: ChatId, queued: number): Promise<void> {
+  const message = { id: queued, ...(await call("chat.withdraw", { chat, queued })) };
+  const draft = draftOf(chat);
+  const others = isBlank(draft) ? [] : (takenBack.get(chat) ?? []);
+  takenBack.set(chat, [...others, message]);
+  editDraft(chat, withTakenBack(draft, message, others));
 }
 
 export function forkChat(chat: ChatId, seq: number): void {

@@ -75,6 +75,7 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
   return (
     <search className={styles.find}>
       <Input
+        data-repeatable
         // CodeMirror focuses the field with this attribute when Find is asked for again.
         main-field="true"
         autoFocus
@@ -89,6 +90,7 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
       <MatchOptions value={query} onChange={change} />
       <IconButton
         icon={ArrowUp}
+        data-repeatable
         label={text.previous}
         keys="Shift+Enter"
         disabled={disabled}
@@ -96,6 +98,7 @@ export function FindBar({ view, query }: { view: EditorView; query: SearchQuery 
       />
       <IconButton
         icon={ArrowDown}
+        data-repeatable
         label={text.next}
         keys="Enter"
         disabled={disabled}

@@ -156,9 +156,7 @@ function Unresolved({ workspace: { id }, base, leave }: Props & { base: string }
                 {text.resolve}
               </Button>
             )}
-            <Button once onClick={() => leave(() => abortMerge(id))}>
-              {text.abort}
-            </Button>
+            <Button onClick={() => leave(() => abortMerge(id))}>{text.abort}</Button>
           </>
         );
       }}

@@ -81,7 +81,6 @@ export function ConflictList(props: {
               {choicesFor(kind, base).map(({ label, side }) => (
                 <Button
                   key={side}
-                  once
                   disabled={resolving.isPending}
                   onClick={() => resolving.mutate({ path, side })}
                 >

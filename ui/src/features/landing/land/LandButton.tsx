@@ -33,7 +33,7 @@ export function LandButton({ workspace }: InWorkspace) {
   return (
     <>
       {canUndo && !hasWork ? (
-        <Button icon={Undo2} once busy={undo.isPending} onClick={() => undo.mutate()}>
+        <Button icon={Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
           {text.undo}
         </Button>
       ) : (
@@ -41,7 +41,6 @@ export function LandButton({ workspace }: InWorkspace) {
           <Button
             variant={hasWork && !working ? "primary" : "plain"}
             icon={attempt?.pending ? undefined : GitMerge}
-            once
             disabled={!hasWork && !attempt}
             onClick={() => askToLand(id)}
           >

@@ -102,17 +102,11 @@ export function LandDialog(props: Props) {
       <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>
         {plan?.canPush && (
-          <Button icon={GitPullRequest} once disabled={!ready} onClick={() => submit(true)}>
+          <Button icon={GitPullRequest} disabled={!ready} onClick={() => submit(true)}>
             {pullRequest && !isSettled(pullRequest) ? text.pushAgain : text.push}
           </Button>
         )}
-        <Button
-          variant="primary"
-          icon={GitMerge}
-          once
-          disabled={!ready}
-          onClick={() => submit(false)}
-        >
+        <Button variant="primary" icon={GitMerge} disabled={!ready} onClick={() => submit(false)}>
           <span className="truncate">{branch ? text.landOn(branch) : text.land}</span>
         </Button>
       </DialogActions>

@@ -31,12 +31,9 @@ export function Outcome(props: Ended) {
       {details}
       {going.error && <ErrorNotice failure={going.error} />}
       <DialogActions sticky>
-        <Button once onClick={props.onClose}>
-          {landed ? text.done : text.notNow}
-        </Button>
+        <Button onClick={props.onClose}>{landed ? text.done : text.notNow}</Button>
         {alternative && (
           <Button
-            once
             busy={isTaken(alternative)}
             disabled={going.isPending}
             onClick={() => going.mutate(alternative)}
@@ -47,7 +44,6 @@ export function Outcome(props: Ended) {
         {next && (
           <Button
             variant="primary"
-            once
             autoFocus={props.ending.kind === "landed"}
             busy={isTaken(next)}
             disabled={going.isPending}

@@ -52,13 +52,9 @@ export function Progress({ workspace, onClose }: InWorkspace & { onClose(): void
       </div>
       <DialogActions>
         {checking && (
-          <Button once onClick={() => stopScript(workspace.id, "check")}>
-            {text.stopLanding}
-          </Button>
+          <Button onClick={() => stopScript(workspace.id, "check")}>{text.stopLanding}</Button>
         )}
-        <Button once onClick={onClose}>
-          {text.background}
-        </Button>
+        <Button onClick={onClose}>{text.background}</Button>
       </DialogActions>
     </>
   );

@@ -1,16 +1,12 @@
 import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
-import type { Workspace, WorkspaceId } from "../../../host/generated";
+import type { Workspace } from "../../../host/generated";
 import { text } from "./messages";
 
-const underway = new Set<WorkspaceId>();
-
-/** Does nothing while an undo is underway: a second would take the landing before it too. */
+/** Takes a task's latest landing back, and says how that went. */
 export async function undoLanding({ id }: Workspace): Promise<void> {
-  if (underway.has(id)) return;
-  underway.add(id);
-  const change = await call("landing.undo", { workspace: id }).finally(() => underway.delete(id));
+  const change = await call("landing.undo", { workspace: id });
   refresh(filesOf(id));
   const about = `landing:${id}`;
   switch (change.kind) {

@@ -123,7 +123,7 @@ async function saveSetup({ id, project }: Workspace, setup: string): Promise<voi
 function FixButton(props: { act(): Promise<unknown>; children: ReactNode }) {
   const acting = useAction(() => props.act().catch(reportFailure));
   return (
-    <Button variant="primary" once busy={acting.isPending} onClick={() => acting.mutate()}>
+    <Button variant="primary" busy={acting.isPending} onClick={() => acting.mutate()}>
       {props.children}
     </Button>
   );

@@ -148,7 +148,7 @@ function Gap({ workspace, path, gap }: { workspace: WorkspaceId; path: RelPath; 
   ].filter((step) => step !== false);
   return (
     <div className={styles.gap}>
-      <span className={styles.steps}>
+      <span className={styles.steps} data-repeatable>
         {lines > MORE_LINES &&
           steps.map(({ Icon, label, line }) => (
             <button

@@ -43,7 +43,7 @@ export function Symbols(props: {
       })}
       {symbols.length > limit && (
         <li>
-          <button type="button" onClick={() => setLimit(limit + AT_A_TIME)}>
+          <button type="button" data-repeatable onClick={() => setLimit(limit + AT_A_TIME)}>
             {text.moreSymbols(symbols.length - limit)}
           </button>
         </li>

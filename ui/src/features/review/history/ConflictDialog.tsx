@@ -44,7 +44,6 @@ function Refused({ refusal }: { refusal: Refusal }) {
         <Button onClick={close}>{text.close}</Button>
         {tried && (
           <Button
-            once
             disabled={retrying.isPending}
             onClick={() => retrying.mutate(() => tried.undo.perform([...tried.keep, ...paths]))}
           >
@@ -54,7 +53,6 @@ function Refused({ refusal }: { refusal: Refusal }) {
         {tried && laterSteps.length > 0 && (
           <Button
             variant="primary"
-            once
             disabled={retrying.isPending}
             onClick={() => retrying.mutate(() => undoTogether(tried.undo, laterSteps, tried.keep))}
           >

@@ -20,7 +20,6 @@ function RevertButton(props: Shown & { label: string; hunk?: HunkRange }) {
     <IconButton
       icon={Undo2}
       label={props.label}
-      once
       busy={act.isPending}
       onClick={() => act.mutate()}
     />

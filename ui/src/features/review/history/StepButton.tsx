@@ -22,7 +22,6 @@ export function StepButton(props: {
   return (
     <Button
       variant="quiet"
-      once
       icon={direction === "undo" ? Undo2 : Redo2}
       busy={act.isPending}
       onClick={() => act.mutate()}

@@ -84,6 +84,7 @@ function AttemptsDialog({ project, settings, onClose }: Props & { onClose(): voi
         <Button
           variant="quiet"
           icon={Plus}
+          data-repeatable
           disabled={attempts.length >= MAX_ATTEMPTS}
           onClick={() => setAttempts([...attempts, attempts.at(-1) ?? settings])}
         >

@@ -126,7 +126,7 @@ function Clear({
     call(method, { project }).then(() => refresh("storage"), reportFailure),
   );
   return (
-    <Button once busy={clearing.isPending} onClick={() => clearing.mutate()}>
+    <Button busy={clearing.isPending} onClick={() => clearing.mutate()}>
       {text.clear}
     </Button>
   );
