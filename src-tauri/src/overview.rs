@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use model::{ChatId, ProjectId, WorkspaceId, WorkspaceKind, WorkspaceState};
-use protocol::{ChatState, Event, Standing, TopicState, WorkspaceSummary};
+use protocol::{ChatState, Event, TopicState, WorkspaceStatus, WorkspaceSummary};
 
 use crate::menu::{Action, Entry};
 use crate::page::{Request, Words};
 
-const MOST_IN_A_GROUP: usize = 8;
+const MAX_PER_GROUP: usize = 8;
 const LONGEST_TITLE: usize = 48;
 const LONGEST_QUESTION: usize = 200;
 
@@ -66,22 +66,29 @@ impl Overview {
             }),
             Event::Workspace { summary } => {
                 let before = self.workspaces.insert(summary.workspace.id.clone(), summary.clone());
-                return self.news(&before?.standing, &summary, words);
+                return self.news(&before?.status, &summary, words);
             }
             _ => {}
         }
         None
     }
 
-    fn news(&self, before: &Standing, task: &WorkspaceSummary, words: &Words) -> Option<News> {
-        let body = match &task.standing {
+    fn news(
+        &self,
+        before: &WorkspaceStatus,
+        task: &WorkspaceSummary,
+        words: &Words,
+    ) -> Option<News> {
+        let body = match &task.status {
             now if now == before => return None,
-            Standing::Asking { chat } => self.questions.get(chat).unwrap_or(&words.planned),
-            _ if !matches!(before, Standing::Working { .. }) => return None,
-            Standing::Working { .. } => return None,
-            Standing::Stuck { .. } => &words.stuck,
-            Standing::Ready if is_task(task) => &words.ready,
-            Standing::Ready | Standing::Idle | Standing::Landed => &words.finished,
+            WorkspaceStatus::Asking { chat } => self.questions.get(chat).unwrap_or(&words.planned),
+            _ if !matches!(before, WorkspaceStatus::Working { .. }) => return None,
+            WorkspaceStatus::Working { .. } => return None,
+            WorkspaceStatus::Stuck { .. } => &words.stuck,
+            WorkspaceStatus::Ready if is_task(task) => &words.ready,
+            WorkspaceStatus::Ready | WorkspaceStatus::Idle | WorkspaceStatus::Landed => {
+                &words.finished
+            }
         };
         let body = shortened(body, LONGEST_QUESTION);
         Some(News { title: self.title(task, words)?, body, request: request_for(task) })
@@ -107,10 +114,11 @@ impl Overview {
             let entry = |it| Some(item(&self.title(it, words)?, to_page(request_for(it))));
             tasks.into_iter().filter_map(entry).collect::<Vec<_>>()
         };
-        let needs_you =
-            group(|it| matches!(it.standing, Standing::Asking { .. } | Standing::Stuck { .. }));
-        let ready = group(|it| it.standing == Standing::Ready && is_task(it));
-        let working = group(|it| matches!(it.standing, Standing::Working { .. }));
+        let needs_you = group(|it| {
+            matches!(it.status, WorkspaceStatus::Asking { .. } | WorkspaceStatus::Stuck { .. })
+        });
+        let ready = group(|it| it.status == WorkspaceStatus::Ready && is_task(it));
+        let working = group(|it| matches!(it.status, WorkspaceStatus::Working { .. }));
         let lamp = match (needs_you.len(), working.len()) {
             (0, 0) => Lamp::Idle,
             (0, _) => Lamp::Working,
@@ -125,10 +133,9 @@ impl Overview {
         let groups =
             [(&words.needs_you, needs_you), (&words.ready, ready), (&words.working, working)];
         for (heading, tasks) in groups.into_iter().filter(|(_, tasks)| !tasks.is_empty()) {
-            let more =
-                (tasks.len() > MOST_IN_A_GROUP).then(|| item(&words.more, Some(Action::Show)));
+            let more = (tasks.len() > MAX_PER_GROUP).then(|| item(&words.more, Some(Action::Show)));
             menu.push(item(&format!("{heading} ({})", tasks.len()), None));
-            menu.extend(tasks.into_iter().take(MOST_IN_A_GROUP).chain(more));
+            menu.extend(tasks.into_iter().take(MAX_PER_GROUP).chain(more));
             menu.push(Entry::Separator);
         }
         menu.push(item(&words.new_task, to_page(Request::NewTask)));
@@ -143,8 +150,8 @@ fn is_task(summary: &WorkspaceSummary) -> bool {
 }
 
 fn request_for(task: &WorkspaceSummary) -> Request {
-    let chat = match &task.standing {
-        Standing::Asking { chat } | Standing::Stuck { chat } => Some(chat.clone()),
+    let chat = match &task.status {
+        WorkspaceStatus::Asking { chat } | WorkspaceStatus::Stuck { chat } => Some(chat.clone()),
         _ => None,
     };
     Request::Task { workspace: task.workspace.id.clone(), chat }

@@ -12,7 +12,7 @@ use crate::page::Page;
 use crate::{attention, tray, window};
 
 /// A host or a desktop that does not answer must not keep the person from leaving.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Held while the question is up, so that it is not asked twice.
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub(crate) struct Asking(Mutex<()>);
 pub(crate) fn close(app: &AppHandle) {
     let app = app.clone();
     async_runtime::spawn(async move {
-        match timeout(PATIENCE, tray::is_in_reach(&app)).await {
+        match timeout(TIMEOUT, tray::is_in_reach(&app)).await {
             Ok(true) => window::hide(&app),
             _ => quit(&app),
         }
@@ -43,7 +43,7 @@ pub(crate) async fn may_quit(app: &AppHandle) -> bool {
     let asking = app.state::<Asking>();
     let Ok(_alone) = asking.0.try_lock() else { return false };
     let Some(words) = app.state::<Page>().words() else { return true };
-    let Ok(Some(UnderWay { turns, commands })) = timeout(PATIENCE, at_stake()).await else {
+    let Ok(Some(UnderWay { turns, commands })) = timeout(TIMEOUT, at_stake()).await else {
         return true;
     };
     let counts: String = [(&words.agents, turns), (&words.commands, commands)]

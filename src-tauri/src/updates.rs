@@ -10,7 +10,7 @@ use tokio::sync::OnceCell;
 use crate::bridge::Bridge;
 use crate::quitting;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Source {
     address: String,
@@ -43,7 +43,7 @@ async fn newer(app: &AppHandle) -> Result<Option<Update>> {
     })?;
     let register = async || app.plugin(tauri_plugin_updater::Builder::new().build());
     PLUGIN.get_or_try_init(register).await.map_err(Error::internal)?;
-    let builder = app.updater_builder().pubkey(key).timeout(PATIENCE).endpoints(vec![address]);
+    let builder = app.updater_builder().pubkey(key).timeout(TIMEOUT).endpoints(vec![address]);
     let updater = builder.and_then(|builder| builder.build()).map_err(failed("look for"))?;
     updater.check().await.map_err(failed("look for"))
 }

@@ -136,7 +136,7 @@ impl Call {
             match content {
                 ToolCallContent::Content(it) => texts.extend(words(&it.content)),
                 ToolCallContent::Terminal(it) => {
-                    if let Some((printed, code)) = terminals.standing(&it.terminal_id) {
+                    if let Some((printed, code)) = terminals.allowance(&it.terminal_id) {
                         texts.push(printed);
                         exit_code = code.map(i64::from).or(exit_code);
                     }

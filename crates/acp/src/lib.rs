@@ -15,5 +15,5 @@ mod turn;
 mod visit;
 
 pub use roster::{Agent, AgentSpec, Program};
-pub use turn::{Memory, Turn};
+pub use turn::{Memory, ToolServer, Turn};
 pub use visit::Visit;

@@ -24,7 +24,7 @@ use crate::{Agent, Program};
 const LONGEST_MESSAGE: usize = 32 << 20;
 const BACKLOG: usize = 256;
 /// For an answer to anything but a prompt.
-const PATIENCE: Duration = Duration::from_secs(45);
+const TIMEOUT: Duration = Duration::from_secs(45);
 /// For what it wrote just before it exited, and for it to save its session at the end.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -130,7 +130,7 @@ impl Link {
     where
         R: JsonRpcRequest<Response: Send + 'static>,
     {
-        self.call_within(self.agent.timeout.unwrap_or(PATIENCE), request).await
+        self.call_within(self.agent.timeout.unwrap_or(TIMEOUT), request).await
     }
 
     /// For a request outside a prompt. Updates meanwhile replay what the log already has.

@@ -8,7 +8,7 @@ use agent_client_protocol::v1::schema::{
     SelectedPermissionOutcome, ToolCallContent, ToolKind,
 };
 use tokio_util::sync::CancellationToken;
-use tools::Bench;
+use tools::ToolContext;
 
 use crate::Agent;
 use crate::call::{Call, words};
@@ -33,22 +33,22 @@ impl Permission {
         let (Agent { name, title, .. }, subject) = (agent, call.subject(root));
         let changes = matches!(call.told.kind, ToolKind::Edit | ToolKind::Delete | ToolKind::Move);
         let writes = if changes { call.paths() } else { Vec::new() };
-        let standing = |key: &str, what: &str| Allowance {
+        let allowance = |key: &str, what: &str| Allowance {
             key: format!("agent:{name}:{key}"),
             label: format!("{title}: {what}"),
             for_chat: true,
         };
-        let (question, detail, standing) = match call.told.kind {
+        let (question, detail, allowance) = match call.told.kind {
             ToolKind::Execute => (
                 format!("{title} asks to run a command."),
                 subject.clone(),
                 // A title such as "Bash" would stand for every command.
-                call.command().map(|it| standing(&format!("run:{it}"), &format!("run {it}"))),
+                call.command().map(|it| allowance(&format!("run:{it}"), &format!("run {it}"))),
             ),
             _ if !writes.is_empty() => (
                 format!("{title} asks to change {subject}."),
                 changed_lines(call),
-                Some(standing("edit", "change files that the sandbox allows")),
+                Some(allowance("edit", "change files that the sandbox allows")),
             ),
             _ => (format!("{title} asks for permission: {subject}"), particulars(call), None),
         };
@@ -58,18 +58,18 @@ impl Permission {
             _ => shortened(&detail, DETAIL_BYTES),
         };
         let detail = Some(detail).filter(|detail| !detail.is_empty());
-        Self { approval: Approval { question, detail, standing }, writes, options }
+        Self { approval: Approval { question, detail, allowance }, writes, options }
     }
 
     /// With the reason, if it is refused. The agent is never told "always": Signalbox remembers
     /// that itself, where the person can take it back.
     pub(crate) async fn decide(
         self,
-        bench: &Bench,
+        context: &ToolContext,
         person: &dyn Person,
         stop: &CancellationToken,
     ) -> (RequestPermissionOutcome, Option<String>) {
-        let decision = self.granted(bench, person, stop).await;
+        let decision = self.granted(context, person, stop).await;
         let chosen = match &decision {
             _ if stop.is_cancelled() => None,
             Ok(option) => Some(*option),
@@ -84,12 +84,12 @@ impl Permission {
 
     async fn granted(
         &self,
-        bench: &Bench,
+        context: &ToolContext,
         person: &dyn Person,
         stop: &CancellationToken,
     ) -> Result<&PermissionOption, String> {
         for path in &self.writes {
-            bench.may_write(path.to_string_lossy().into_owned()).await?;
+            context.may_write(path.to_string_lossy().into_owned()).await?;
         }
         let once = self.options.iter().filter(|option| option.kind == Kind::AllowOnce);
         if once.count() > 1 {
@@ -111,7 +111,7 @@ impl Permission {
         let question = format!("{question}\n\n{}", detail.as_deref().unwrap_or_default());
         let names = self.options.iter().map(|option| option.name.clone()).collect();
         let answer = person.ask(question.trim_end(), names, stop).await;
-        let answer = answer.ok_or("Nobody was there to choose.")?;
+        let answer = answer.ok_or("Nobody was there to choose.")?.text;
         let allows =
             |it: &&PermissionOption| matches!(it.kind, Kind::AllowOnce | Kind::AllowAlways);
         let chosen = self.options.iter().filter(allows).find(|option| option.name == answer);

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use agent::Journal;
+use agent::TurnLog;
 use agent_client_protocol::v1::schema::{
     self as acp, MessageId, Meta, PlanEntryStatus, ToolCallId, ToolCallUpdateFields,
 };
 use model::{
-    Block, Content, Effect, Entry, Error, ErrorCode, PlanStep, Reply, Result, Seq, StepStatus,
-    Stop, ToolCall, ToolOutput, Usage,
+    AgentSession, Block, Content, Effect, Entry, Error, ErrorCode, PlanStep, Reply, Result, Seq,
+    StepStatus, Stop, ToolCall, ToolOutput, Usage,
 };
 use providers::Progress;
 
@@ -18,7 +18,7 @@ use crate::terminals::Terminals;
 const LONGEST_REPLY: usize = 4 << 20;
 
 pub(crate) struct Recorder<'a> {
-    journal: &'a dyn Journal,
+    turn_log: &'a dyn TurnLog,
     /// `agent:NAME`.
     model: String,
     root: &'a Path,
@@ -40,13 +40,13 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(
-        journal: &'a dyn Journal,
+        turn_log: &'a dyn TurnLog,
         model: String,
         root: &'a Path,
         terminals: &'a Terminals,
     ) -> Self {
         Self {
-            journal,
+            turn_log,
             model,
             root,
             terminals,
@@ -75,7 +75,7 @@ impl<'a> Recorder<'a> {
         if is_another && matches!(self.unlogged.last(), Some(Content::Text { .. })) {
             more.insert_str(0, "\n\n");
         }
-        self.journal.show(Progress::Text(&more));
+        self.turn_log.show(Progress::Text(&more));
         self.count(&more)?;
         match self.unlogged.last_mut() {
             Some(Content::Text { text }) => text.push_str(&more),
@@ -85,7 +85,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn think(&mut self, more: String) -> Result<()> {
-        self.journal.show(Progress::Thinking(&more));
+        self.turn_log.show(Progress::Thinking(&more));
         self.count(&more)?;
         match self.unlogged.last_mut() {
             Some(Content::Thinking { text }) => text.push_str(&more),
@@ -124,11 +124,11 @@ impl<'a> Recorder<'a> {
         call.reported = true;
         if call.has_ended() {
             self.close(index).await?;
-            self.journal.show_asking();
+            self.turn_log.show_asking();
         } else if call.is_worth_showing() {
             self.log_call(index).await?;
         } else {
-            self.journal.show(Progress::Calling { tool: &call.told.title });
+            self.turn_log.show(Progress::Calling { tool: &call.told.title });
         }
         Ok(())
     }
@@ -200,13 +200,15 @@ impl<'a> Recorder<'a> {
         self.append(Entry::Result { call: id, output }).await
     }
 
-    /// Logged at once, so that the caps see it.
-    pub(crate) async fn charge(&mut self, dollars: f64) -> Result<()> {
+    /// Logs a cost at once, so that the caps see it. `session` already counts it.
+    pub(crate) async fn charge(&mut self, dollars: f64, session: &AgentSession) -> Result<()> {
         self.priced = true;
         if dollars <= 0.0 {
             return Ok(());
         }
-        self.reply(Stop::Done, Usage::default(), Some(dollars)).await
+        let entry = self.take_reply(Stop::Done, Usage::default(), Some(dollars));
+        self.end = Some(self.turn_log.append_session_charge(entry, session).await?.seq + 1);
+        Ok(())
     }
 
     /// Ends a prompt. Every call then has a result, and the cost is unknown unless it was reported.
@@ -218,14 +220,20 @@ impl<'a> Recorder<'a> {
     }
 
     async fn reply(&mut self, stop: Stop, usage: Usage, cost: Option<f64>) -> Result<()> {
+        let entry = self.take_reply(stop, usage, cost);
+        self.append(entry).await
+    }
+
+    /// What has streamed in since the latest entry, as a reply.
+    fn take_reply(&mut self, stop: Stop, usage: Usage, cost: Option<f64>) -> Entry {
         self.unlogged_bytes = 0;
         let blocks = self.unlogged.drain(..).map(|content| Block { content, opaque: None });
         let (model, blocks) = (self.model.clone(), blocks.collect());
-        self.append(Entry::Reply(Reply { model, api: None, blocks, stop, usage, cost })).await
+        Entry::Reply(Reply { model, api: None, blocks, stop, usage, cost })
     }
 
     async fn append(&mut self, entry: Entry) -> Result<()> {
-        self.end = Some(self.journal.append(entry).await?.seq + 1);
+        self.end = Some(self.turn_log.append(entry).await?.seq + 1);
         Ok(())
     }
 }

@@ -7,22 +7,22 @@ use agent_client_protocol::v1::schema::{
 };
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use tools::Bench;
+use tools::ToolContext;
 
 use crate::terminals::Terminals;
 
 pub(crate) async fn serve(
     request: AgentRequest,
-    bench: &Bench,
+    context: &ToolContext,
     terminals: &Terminals,
     person: &dyn agent::Person,
     stop: &CancellationToken,
 ) -> rpc::Result<Value> {
     let served = match request {
-        AgentRequest::ReadTextFileRequest(it) => return read(it, bench).await,
+        AgentRequest::ReadTextFileRequest(it) => return read(it, context).await,
         AgentRequest::WriteTextFileRequest(it) => {
             let path = it.path.to_string_lossy().into_owned();
-            bench.write_text(path, it.content).await.map(|_| json!({}))
+            context.write_text(path, it.content).await.map(|_| json!({}))
         }
         AgentRequest::CreateTerminalRequest(it) => terminals
             .create(it, person, stop)
@@ -47,11 +47,11 @@ pub(crate) async fn serve(
     served.map_err(|why| rpc::Error::new(rpc::ErrorCode::INTERNAL_ERROR, why))
 }
 
-async fn read(request: ReadTextFileRequest, bench: &Bench) -> rpc::Result<Value> {
-    let text = match bench.read_text(request.path.to_string_lossy().into_owned()).await {
+async fn read(request: ReadTextFileRequest, context: &ToolContext) -> rpc::Result<Value> {
+    let text = match context.read_text(request.path.to_string_lossy().into_owned()).await {
         Ok(text) => text,
         Err(why) => {
-            let exists = tokio::fs::try_exists(bench.root.join(&request.path)).await;
+            let exists = tokio::fs::try_exists(context.root.join(&request.path)).await;
             // Agents read a file before they create it. Some go by the code, and some by its name.
             return Err(match exists {
                 Ok(false) => {

@@ -145,7 +145,7 @@ impl Agent {
                 Err(Error::new(ErrorCode::Agent, message).hint(match &self.install {
                     Some(install) => format!("Install it with: {install}"),
                     None => format!(
-                        "Install it, or mend `command` under [agents.{name}] in config.toml. Its \
+                        "Install it, or fix `command` under [agents.{name}] in config.toml. Its \
                          arguments go in `args`."
                     ),
                 }))

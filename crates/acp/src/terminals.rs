@@ -10,13 +10,13 @@ use agent_client_protocol::v1::schema::{
 use parking_lot::Mutex;
 use process::{JobId, Jobs, Phase, Report, Run};
 use tokio_util::sync::CancellationToken;
-use tools::Bench;
+use tools::ToolContext;
 
 const KEPT_BYTES: usize = 256 << 10;
 
 /// They last as long as the turn, and wake nobody.
 pub(crate) struct Terminals {
-    bench: Bench,
+    context: ToolContext,
     jobs: Jobs,
     all: Mutex<HashMap<TerminalId, Terminal>>,
 }
@@ -50,9 +50,9 @@ impl Terminal {
 }
 
 impl Terminals {
-    pub(crate) fn new(bench: &Bench) -> Self {
-        let jobs = Jobs::new(bench.output_dir.clone(), |_| {});
-        Self { bench: bench.clone(), jobs, all: Mutex::default() }
+    pub(crate) fn new(context: &ToolContext) -> Self {
+        let jobs = Jobs::new(context.output_dir.clone(), |_| {});
+        Self { context: context.clone(), jobs, all: Mutex::default() }
     }
 
     pub(crate) async fn create(
@@ -70,7 +70,7 @@ impl Terminals {
         let variables = request.env.into_iter().map(|it| (it.name, it.value));
         let variables: Vec<_> = variables.collect();
         let command = with_variables(&variables, &command);
-        let mut launch = self.bench.launch(command, folder, None, person, stop).await?;
+        let mut launch = self.context.launch(command, folder, None, person, stop).await?;
         launch.foreground = Duration::ZERO;
         let run = self.jobs.run(&launch, stop).await.map_err(|why| why.to_string())?;
         let (Run::Started(report) | Run::AlreadyRunning(report)) = run;
@@ -105,7 +105,7 @@ impl Terminals {
     }
 
     /// What it printed, and its exit code. None for a terminal that is the agent's own.
-    pub(crate) fn standing(&self, id: &TerminalId) -> Option<(String, Option<i32>)> {
+    pub(crate) fn allowance(&self, id: &TerminalId) -> Option<(String, Option<i32>)> {
         self.with(id, |it| (it.printed.clone(), it.phase.exit_code())).ok()
     }
 

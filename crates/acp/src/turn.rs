@@ -3,24 +3,25 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use agent::{Journal, Person};
+use agent::{Person, TurnLog};
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::v1::schema::{
-    AgentRequest, CancelNotification, ContentBlock, McpServer, McpServerStdio, PromptRequest,
-    PromptResponse, RequestPermissionResponse, SessionUpdate, StopReason, ToolCallId,
+    AgentRequest, CancelNotification, ContentBlock, EnvVariable, McpServer, McpServerStdio,
+    PromptRequest, PromptResponse, RequestPermissionResponse, SessionUpdate, StopReason,
+    ToolCallId,
 };
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use model::{
-    AgentChoices, AgentOption, AgentSession, Entry, Error, ErrorCode, Logged, Result, Stop, Usage,
-    UserMessage, agent_id,
+    AgentChoices, AgentOption, AgentSession, ChatNotice, Entry, Error, ErrorCode, Logged,
+    PromptPart, Result, Stop, Usage, UserMessage, agent_id,
 };
 use process::Environment;
 use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
-use tools::Bench;
+use tools::ToolContext;
 
 use crate::call::words;
 use crate::link::{Fault, Heard, Incoming, Link};
@@ -47,17 +48,26 @@ pub struct Memory {
     pub offered: Option<Vec<AgentOption>>,
 }
 
+/// How to start an MCP server that speaks over its standard streams.
+#[derive(Clone)]
+pub struct ToolServer {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    pub variables: Vec<(String, String)>,
+}
+
+/// One turn of another vendor's agent.
 pub struct Turn<'a> {
     pub program: &'a Program,
     /// For the agent's own process, so with the person's keys.
     pub environment: &'a Environment,
-    pub journal: &'a dyn Journal,
+    pub turn_log: &'a dyn TurnLog,
     pub person: &'a dyn Person,
-    pub bench: &'a Bench,
-    /// The program and arguments of the MCP server that has the spec tools.
-    pub spec_server: Option<(PathBuf, Vec<String>)>,
+    pub context: &'a ToolContext,
+    /// The MCP server through which the agent reaches Signalbox's own tools.
+    pub tool_server: Option<ToolServer>,
     /// What a new session is told besides the chat.
-    pub briefing: Vec<String>,
+    pub briefing: Vec<PromptPart>,
     pub stop: &'a CancellationToken,
     /// The chat's log so far.
     pub log: Vec<Logged>,
@@ -82,10 +92,10 @@ impl Turn<'_> {
     /// Sends what the agent has not heard, or else one of its own commands. Returns when it rests
     /// or is stopped, and all of its processes have ended.
     pub async fn run(mut self, command: Option<String>) -> Result<()> {
-        self.journal.may_spend().await?;
-        self.journal.show_asking();
-        let terminals = Terminals::new(self.bench);
-        let mut link = Link::start(self.program, &self.bench.root, self.environment).await?;
+        self.turn_log.may_spend().await?;
+        self.turn_log.show_asking();
+        let terminals = Terminals::new(self.context);
+        let mut link = Link::start(self.program, &self.context.root, self.environment).await?;
         let ended = self.converse(&mut link, &terminals, command).await;
         tokio::join!(link.close(ended), terminals.end()).0
     }
@@ -111,7 +121,7 @@ impl Turn<'_> {
             };
             let model = agent_id(&link.agent.name);
             let mut prompting = Prompting {
-                recorder: Recorder::new(self.journal, model, &self.bench.root, terminals),
+                recorder: Recorder::new(self.turn_log, model, &self.context.root, terminals),
                 link: &mut *link,
                 session: &mut session,
                 terminals,
@@ -124,17 +134,23 @@ impl Turn<'_> {
             if stop.is_cancelled() || !self.take_steering().await? {
                 return Ok(());
             }
-            self.journal.may_spend().await?;
-            self.journal.show_asking();
+            self.turn_log.may_spend().await?;
+            self.turn_log.show_asking();
         }
     }
 
     /// Also says whether the agent takes images.
     async fn open(&mut self, link: &mut Link) -> Result<(Session, bool), Fault> {
         let abilities = link.greet().await?.agent_capabilities;
-        let (root, name) = (&self.bench.root, &self.program.agent.name);
-        let servers = Vec::from_iter(self.spec_server.clone().map(|(program, args)| {
-            McpServer::Stdio(McpServerStdio::new("signalbox", program).args(args))
+        let (root, name) = (&self.context.root, &self.program.agent.name);
+        let servers = Vec::from_iter(self.tool_server.clone().map(|server| {
+            let variables =
+                server.variables.into_iter().map(|(name, value)| EnvVariable::new(name, value));
+            McpServer::Stdio(
+                McpServerStdio::new("signalbox", server.program)
+                    .args(server.args)
+                    .env(variables.collect()),
+            )
         }));
         let resumed = match self.memory.session.as_ref().filter(|known| known.agent == *name) {
             Some(known) => link.resume(&known.id, &abilities, root, servers.clone()).await?,
@@ -164,27 +180,31 @@ impl Turn<'_> {
     async fn brief(&mut self) -> Result<()> {
         let mut notices = Vec::new();
         if prompt::has_past(self.unheard()) {
-            notices.push("You were given the earlier part of this chat as text.".to_owned());
+            let text = "You were given the earlier part of this chat as text.";
+            notices.push(UserMessage::notice(ChatNotice::Handover, text));
         }
         if !prompt::has_message(self.unheard()) {
-            notices.push("Go on from where you stopped.".to_owned());
+            notices.push(UserMessage::resume());
         }
         if self.memory.session.as_ref().is_none_or(|session| session.heard == 0) {
-            let is_logged = |text: &String| {
+            for PromptPart { source, text } in &self.briefing {
                 let mut entries = self.log.iter().map(|logged| &logged.entry);
-                entries.any(|entry| matches!(entry, Entry::User(it) if it.text == *text))
-            };
-            notices.extend(self.briefing.iter().filter(|text| !is_logged(text)).cloned());
+                if !entries.any(|entry| matches!(entry, Entry::User(it) if it.text == *text)) {
+                    notices.push(UserMessage::notice(
+                        ChatNotice::Briefing { source: source.clone() },
+                        text,
+                    ));
+                }
+            }
         }
         for notice in notices {
-            let entry = Entry::User(UserMessage::from_signalbox(notice));
-            self.log.push(self.journal.append(entry).await?);
+            self.log.push(self.turn_log.append(Entry::User(notice)).await?);
         }
         Ok(())
     }
 
     async fn take_steering(&mut self) -> Result<bool> {
-        let steering = self.journal.steering().await?;
+        let steering = self.turn_log.steering().await?;
         let steered = !steering.is_empty();
         self.log.extend(steering);
         Ok(steered)
@@ -226,8 +246,8 @@ impl Turn<'_> {
                         }
                     }
                     Ok(Heard::Incoming(Incoming::Request(request, responder))) => {
-                        let (bench, person) = (self.bench, self.person);
-                        let work = at.accept(*request, *responder, bench, person, &halt).await?;
+                        let (context, person) = (self.context, self.person);
+                        let work = at.accept(*request, *responder, context, person, &halt).await?;
                         serving.push(work);
                     }
                     ended => {
@@ -282,10 +302,9 @@ impl Turn<'_> {
                 };
                 // It is the whole session's, unless the agent counts afresh in each process.
                 let before = std::mem::replace(&mut session.cost, cost.amount);
-                recorder
-                    .charge(cost.amount - if cost.amount < before { 0.0 } else { before })
-                    .await?;
-                if let Err(cap) = self.journal.may_spend().await {
+                let more = cost.amount - if cost.amount < before { 0.0 } else { before };
+                recorder.charge(more, session).await?;
+                if let Err(cap) = self.turn_log.may_spend().await {
                     at.capped = Some(cap);
                     at.halt.cancel();
                 }
@@ -354,7 +373,7 @@ impl<'a> Prompting<'a> {
         &mut self,
         request: AgentRequest,
         responder: Responder,
-        bench: &'w Bench,
+        context: &'w ToolContext,
         person: &'w dyn Person,
         halt: &'w CancellationToken,
     ) -> Result<Serving<'w>>
@@ -364,7 +383,7 @@ impl<'a> Prompting<'a> {
         let AgentRequest::RequestPermissionRequest(request) = request else {
             let terminals = self.terminals;
             let work = async move {
-                let answer = requests::serve(request, bench, terminals, person, halt).await;
+                let answer = requests::serve(request, context, terminals, person, halt).await;
                 let _ = responder.respond_with_result(answer);
                 None
             };
@@ -372,9 +391,9 @@ impl<'a> Prompting<'a> {
         };
         let id = request.tool_call.tool_call_id.clone();
         let call = self.recorder.asked_about(request.tool_call).await?;
-        let permission = Permission::new(&self.link.agent, call, &bench.root, request.options);
+        let permission = Permission::new(&self.link.agent, call, &context.root, request.options);
         let work = async move {
-            let (outcome, refusal) = permission.decide(bench, person, halt).await;
+            let (outcome, refusal) = permission.decide(context, person, halt).await;
             let _ = responder.respond(json!(RequestPermissionResponse::new(outcome)));
             (!halt.is_cancelled()).then_some((id, refusal))
         };

@@ -35,7 +35,7 @@ impl Turn<'_> {
 
     async fn window(&self) -> Option<u64> {
         match self.model.info().context_window {
-            None => self.journal.context_window().await,
+            None => self.turn_log.context_window().await,
             known => known,
         }
         .map(u64::from)
@@ -66,8 +66,8 @@ impl Turn<'_> {
         let kept_from = context.cuts.get(cut).copied().flatten().unwrap_or(next_seq);
         let dropped = &context.messages[..cut];
 
-        self.journal.may_spend().await?;
-        self.journal.show_compacting();
+        self.turn_log.may_spend().await?;
+        self.turn_log.show_compacting();
         let (text, focus) =
             (as_text(dropped), if let Why::Asked { focus } = why { focus } else { "" });
         let Some(notes) = self.stop.run_until_cancelled(self.summarise(&text, focus)).await else {
@@ -125,8 +125,8 @@ impl Turn<'_> {
             cache_key: self.cache_key,
         };
         let mut on = |progress: Progress<'_>| match progress {
-            Progress::Retrying { .. } => self.journal.show(progress),
-            _ => self.journal.show_compacting(),
+            Progress::Retrying { .. } => self.turn_log.show(progress),
+            _ => self.turn_log.show_compacting(),
         };
         self.model.reply(&request, &mut on).await
     }

@@ -1,24 +1,25 @@
-//! The turn loop, its context and compaction. It defines `Tool` and `Journal`, and knows no
+//! The turn loop, its context and compaction. It defines `Tool` and `TurnLog`, and knows no
 //! SQLite and no git.
 
 mod calls;
 mod compaction;
 mod context;
 mod guidance;
-mod journal;
 mod person;
 mod prompts;
 mod prose;
 mod size;
 mod tool;
 mod turn;
+mod turn_log;
 mod witness;
 
 pub use context::{Context, unanswered_calls};
-pub use guidance::{Guidance, Places, Recipe, Role};
-pub use journal::Journal;
+pub use guidance::{Guidance, Places, Role, Skill};
 pub use person::{Allowance, Approval, Person, Refusal};
-pub use prompts::{Prompts, Whereabouts};
+pub use prompts::{Prompts, WorkspaceContext};
+pub use size::PartSize;
 pub use tool::{Tool, arguments};
 pub use turn::Turn;
+pub use turn_log::TurnLog;
 pub use witness::{Witness, witnessed};

@@ -1,20 +1,21 @@
 use std::fmt;
 
+use model::UserMessage;
 use tokio_util::sync::CancellationToken;
 
 /// The person whom a turn works for.
 #[async_trait::async_trait]
 pub trait Person: Send + Sync {
-    /// Asks nothing while an earlier answer stands. A cancelled `stop` is a denial.
+    /// Asks for consent, unless an earlier answer covers it. A cancelled `stop` is a denial.
     async fn approve(&self, approval: Approval, stop: &CancellationToken) -> Result<(), Refusal>;
 
-    /// None if nobody is there to ask, or once `stop` is cancelled.
+    /// The person's answer. None if nobody is there to ask, or once `stop` is cancelled.
     async fn ask(
         &self,
         question: &str,
         choices: Vec<String>,
         stop: &CancellationToken,
-    ) -> Option<String>;
+    ) -> Option<UserMessage>;
 }
 
 /// Something that is done only with the person's consent.
@@ -24,7 +25,7 @@ pub struct Approval {
     /// Exactly what would run, shown as code.
     pub detail: Option<String>,
     /// Without it, the person can allow only this once.
-    pub standing: Option<Allowance>,
+    pub allowance: Option<Allowance>,
 }
 
 /// What an answer covers when it is given for more than once.

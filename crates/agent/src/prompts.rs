@@ -6,7 +6,7 @@ use model::{Error, PromptPart, Result};
 
 use crate::{Guidance, prose};
 
-const WHEREABOUTS: &str = "workspace";
+const WORKSPACE_CONTEXT: &str = "workspace";
 
 pub struct Prompts {
     pub system: Vec<PromptPart>,
@@ -16,7 +16,7 @@ pub struct Prompts {
 }
 
 /// The facts about its workspace that an agent cannot guess.
-pub struct Whereabouts<'a> {
+pub struct WorkspaceContext<'a> {
     pub root: &'a Path,
     pub branch: Option<&'a str>,
     /// None in the project folder.
@@ -25,17 +25,21 @@ pub struct Whereabouts<'a> {
 
 impl Prompts {
     /// A file in `overrides` takes the place of the bundled one with its name.
-    pub fn load(overrides: &Path, whereabouts: &Whereabouts, guidance: &Guidance) -> Result<Self> {
+    pub fn load(
+        overrides: &Path,
+        workspace_context: &WorkspaceContext,
+        guidance: &Guidance,
+    ) -> Result<Self> {
         let system = prompt(overrides, "system.md", include_str!("../prompts/system.md"))?;
         let compact = prompt(overrides, "compact.md", include_str!("../prompts/compact.md"))?;
-        let mut system = vec![system, whereabouts.part()];
-        system.extend(guidance.prompt_parts(whereabouts.root));
+        let mut system = vec![system, workspace_context.part()];
+        system.extend(guidance.prompt_parts(workspace_context.root));
         Ok(Self { system, opening: Vec::new(), compact: compact.text })
     }
 
     /// Puts a fact about the workspace before the person's instructions.
-    pub fn add_to_whereabouts(&mut self, part: PromptPart) {
-        let place = self.system.iter().position(|it| it.source == WHEREABOUTS);
+    pub fn add_to_workspace_context(&mut self, part: PromptPart) {
+        let place = self.system.iter().position(|it| it.source == WORKSPACE_CONTEXT);
         self.system.insert(place.map_or(self.system.len(), |at| at + 1), part);
     }
 
@@ -60,11 +64,11 @@ fn prompt(overrides: &Path, name: &str, bundled: &str) -> Result<PromptPart> {
             Ok(PromptPart { source: name.to_owned(), text: bundled.trim().to_owned() })
         }
         Err(cause) => Err(Error::io(format_args!("read {}", path.display()), cause)
-            .hint("Mend the file, or remove it to use the bundled prompt.")),
+            .hint("Fix the file, or remove it to use the bundled prompt.")),
     }
 }
 
-impl Whereabouts<'_> {
+impl WorkspaceContext<'_> {
     fn part(&self) -> PromptPart {
         let branch = self.branch.unwrap_or("a detached HEAD");
         let isolation = match self.base {
@@ -79,6 +83,6 @@ impl Whereabouts<'_> {
             self.root.display(),
             std::env::consts::OS,
         );
-        PromptPart { source: WHEREABOUTS.to_owned(), text }
+        PromptPart { source: WORKSPACE_CONTEXT.to_owned(), text }
     }
 }

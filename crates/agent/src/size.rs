@@ -1,6 +1,6 @@
 //! How many tokens a context holds. Providers count only after the fact, and only the whole.
 
-use model::{Content, Entry, Logged, Message};
+use model::{Content, Entry, Logged, Message, PromptPart, RequestPartKind as Kind};
 
 use crate::Context;
 
@@ -27,33 +27,47 @@ pub(crate) fn of_message(message: &Message) -> u64 {
     }
 }
 
+/// One part of a request.
+pub struct PartSize {
+    pub name: String,
+    /// None for a piece of the system prompt, whose name is its source.
+    pub kind: Option<Kind>,
+    pub tokens: u64,
+}
+
 impl Context<'_> {
-    /// Estimated tokens for each part of the request, by name.
-    pub fn parts(&self) -> Vec<(String, u64)> {
+    /// The parts of the request, each with its estimated tokens.
+    pub fn parts(&self) -> Vec<PartSize> {
         let prompt = self.briefing.iter().flat_map(|briefing| &briefing.parts);
-        let mut parts: Vec<_> =
-            prompt.map(|part| (part.source.clone(), of_text(&part.text))).collect();
+        let piece = |it: &PromptPart| PartSize {
+            name: it.source.clone(),
+            kind: None,
+            tokens: of_text(&it.text),
+        };
+        let mut parts: Vec<_> = prompt.map(piece).collect();
+        let mut add =
+            |kind, name: &str, tokens| match parts.iter_mut().find(|it| it.kind == Some(kind)) {
+                Some(part) => part.tokens += tokens,
+                None => parts.push(PartSize { name: name.to_owned(), kind: Some(kind), tokens }),
+            };
         let schemas = self.tools().iter().map(|tool| {
             of_text(&tool.name) + of_text(&tool.description) + of_text(&tool.parameters.to_string())
         });
-        parts.push(("Tool schemas".to_owned(), schemas.sum()));
+        add(Kind::ToolSchemas, "Tool schemas", schemas.sum());
         for (message, cut) in self.messages.iter().zip(&self.cuts) {
-            let name = match (message, cut) {
-                (Message::User { .. }, None) => "Summary of earlier messages",
-                (Message::User { .. }, Some(_)) => "Your messages",
-                (Message::Assistant(_), _) => "The agent's replies",
-                (Message::ToolResult { .. }, _) => "Tool results",
+            let (kind, name) = match (message, cut) {
+                (Message::User { .. }, None) => (Kind::Summary, "Summary of earlier messages"),
+                (Message::User { .. }, Some(_)) => (Kind::Messages, "Your messages"),
+                (Message::Assistant(_), _) => (Kind::Replies, "The agent's replies"),
+                (Message::ToolResult { .. }, _) => (Kind::ToolResults, "Tool results"),
             };
-            match parts.iter_mut().find(|(known, _)| known == name) {
-                Some((_, tokens)) => *tokens += of_message(message),
-                None => parts.push((name.to_owned(), of_message(message))),
-            }
+            add(kind, name, of_message(message));
         }
         parts
     }
 
     pub(crate) fn estimate(&self) -> u64 {
-        self.parts().iter().map(|(_, tokens)| tokens).sum()
+        self.parts().iter().map(|part| part.tokens).sum()
     }
 
     /// The provider's latest count that still holds, plus an estimate of what came since.

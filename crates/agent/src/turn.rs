@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use model::{
-    Block, Briefing, Content, Effort, Entry, Error, ErrorCode, Logged, Reply, Result, Stop, Usage,
-    UserMessage,
+    Block, Briefing, ChatNotice, Content, Effort, Entry, Error, ErrorCode, Logged, Reply, Result,
+    Stop, Usage, UserMessage,
 };
 use providers::{Model, Progress};
 use tokio_util::sync::CancellationToken;
 
 use crate::compaction::Why;
-use crate::{Context, Journal, Prompts, Tool};
+use crate::{Context, Prompts, Tool, TurnLog};
 
 pub struct Turn<'a> {
-    pub journal: &'a dyn Journal,
+    pub turn_log: &'a dyn TurnLog,
     pub model: &'a Model,
     pub effort: Option<Effort>,
     pub tools: &'a [Arc<dyn Tool>],
@@ -29,8 +29,7 @@ impl Turn<'_> {
     pub async fn run(mut self) -> Result<()> {
         self.take_steering().await?;
         if Context::of(&self.log).is_answered() {
-            let nudge = UserMessage::from_signalbox("Go on from where you stopped.");
-            self.record(Entry::User(nudge)).await?;
+            self.record(Entry::User(UserMessage::resume())).await?;
         }
         self.brief().await?;
         self.tell_of_new_instructions().await?;
@@ -48,12 +47,12 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn record(&mut self, entry: Entry) -> Result<()> {
-        self.log.push(self.journal.append(entry).await?);
+        self.log.push(self.turn_log.append(entry).await?);
         Ok(())
     }
 
     async fn take_steering(&mut self) -> Result<bool> {
-        let steering = self.journal.steering().await?;
+        let steering = self.turn_log.steering().await?;
         let steered = !steering.is_empty();
         self.log.extend(steering);
         Ok(steered)
@@ -99,18 +98,19 @@ impl Turn<'_> {
     async fn tell_of_new_instructions(&mut self) -> Result<()> {
         let prompts = self.prompts;
         for part in &prompts.system {
-            let notice = format!("Updated instructions: {}", part.source);
+            let notice = ChatNotice::InstructionsUpdated { source: part.source.clone() };
             let told = self.log.iter().rev().find_map(|logged| match &logged.entry {
-                Entry::User(message) if message.text == notice => {
+                Entry::User(message) if message.notice.as_ref() == Some(&notice) => {
                     Some(message.for_model().ends_with(&part.text))
                 }
                 Entry::Briefing(briefing) => Some(briefing.parts.contains(part)),
                 _ => None,
             });
             if told != Some(true) {
+                let text = format!("Updated instructions: {}", part.source);
                 let expanded =
-                    Some(format!("{notice}. They replace the earlier ones.\n\n{}", part.text));
-                let message = UserMessage { expanded, ..UserMessage::from_signalbox(notice) };
+                    Some(format!("{text}. They replace the earlier ones.\n\n{}", part.text));
+                let message = UserMessage { expanded, ..UserMessage::notice(notice, text) };
                 self.record(Entry::User(message)).await?;
             }
         }
@@ -121,20 +121,20 @@ impl Turn<'_> {
         if self.stop.is_cancelled() {
             return Ok(None);
         }
-        self.journal.may_spend().await?;
-        self.journal.show_asking();
+        self.turn_log.may_spend().await?;
+        self.turn_log.show_asking();
         let mut streamed = String::new();
         let ended = {
             let context = Context::of(&self.log);
             let request = context.request(self.effort, self.cache_key);
-            let journal = self.journal;
+            let turn_log = self.turn_log;
             let mut on = |progress: Progress<'_>| {
                 match progress {
                     Progress::Text(text) => streamed.push_str(text),
                     Progress::Retrying { .. } => streamed.clear(),
                     _ => {}
                 }
-                journal.show(progress);
+                turn_log.show(progress);
             };
             self.stop.run_until_cancelled(self.model.reply(&request, &mut on)).await.transpose()
         };

@@ -36,11 +36,11 @@ impl Agents {
 fn list(all: &[AgentInfo]) {
     let width = all.iter().map(|agent| agent.name.chars().count()).max().unwrap_or(0);
     for AgentInfo { name, command, installed, install, .. } in all {
-        let (style, standing, detail) = match installed {
+        let (style, status, detail) = match installed {
             true => (GREEN, "installed", command),
             false => (DIM, "not found", install.as_ref().unwrap_or(command)),
         };
-        say(format_args!("{:width$}  {style}{standing}{style:#}  {}", inert(name), inert(detail)));
+        say(format_args!("{:width$}  {style}{status}{style:#}  {}", inert(name), inert(detail)));
     }
 }
 

@@ -65,9 +65,9 @@ fn row(attempt: &Attempt) -> [String; 8] {
     let Attempt { workspace, files, added, removed, .. } = attempt;
     let state = match &attempt.state {
         _ if workspace.state == WorkspaceState::Archived => "archived",
-        ChatState::Resting { last: Some(Outcome::Succeeded) } => "done",
-        ChatState::Resting { last: Some(Outcome::Failed) } => "failed",
-        ChatState::Resting { .. } => "stopped",
+        ChatState::Idle { last: Some(Outcome::Succeeded) } => "done",
+        ChatState::Idle { last: Some(Outcome::Failed) } => "failed",
+        ChatState::Idle { .. } => "stopped",
         ChatState::Asking { .. } => "asking",
         ChatState::Waiting | ChatState::Working { .. } => "working",
     };

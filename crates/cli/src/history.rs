@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use model::{Deed, RelPath, Replayed, Result, Rewriter};
+use model::{RelPath, Replayed, Result, Rewriter, StepKind};
 use protocol::{AtSteps, InWorkspace, Revert as Request, call};
 
 use crate::invocation::{Invocation, Named};
@@ -108,22 +108,26 @@ pub(crate) async fn list(invocation: &Invocation, named: Named) -> Result<ExitCo
             say("No turn has changed a file here yet.");
         }
         for step in steps {
-            let what = match &step.deed {
-                Deed::Turn { prompt, .. } => prompt.lines().next().unwrap_or_default().to_owned(),
-                Deed::Revert { path, hunk: true } => format!("A hunk of {path}"),
-                Deed::Revert { path, hunk: false } => format!("The changes to {path}"),
-                Deed::Vanished => "Files that were deleted just before the folder was".to_owned(),
-                Deed::Job { command, .. } => format!(
+            let what = match &step.kind {
+                StepKind::Turn { prompt, .. } => {
+                    prompt.lines().next().unwrap_or_default().to_owned()
+                }
+                StepKind::Revert { path, hunk: true } => format!("A hunk of {path}"),
+                StepKind::Revert { path, hunk: false } => format!("The changes to {path}"),
+                StepKind::Vanished => {
+                    "Files that were deleted just before the folder was".to_owned()
+                }
+                StepKind::Job { command, .. } => format!(
                     "What changed while this job ran: {}",
                     command.lines().next().unwrap_or_default()
                 ),
-                Deed::Rewrite { by: Rewriter::Hook } => "What a commit hook rewrote".to_owned(),
-                Deed::Rewrite { by: Rewriter::Check } => "What the check rewrote".to_owned(),
-                Deed::Rewrite { by: Rewriter::Setup } => {
+                StepKind::Rewrite { by: Rewriter::Hook } => "What a commit hook rewrote".to_owned(),
+                StepKind::Rewrite { by: Rewriter::Check } => "What the check rewrote".to_owned(),
+                StepKind::Rewrite { by: Rewriter::Setup } => {
                     "What the setup wrote over restored files".to_owned()
                 }
-                Deed::AbortMerge => "Taking back a merge".to_owned(),
-                Deed::Resolve { path } => format!("The side taken for {path}"),
+                StepKind::AbortMerge => "Taking back a merge".to_owned(),
+                StepKind::Resolve { path } => format!("The side taken for {path}"),
             };
             let state = if step.undone.is_some() { "undone" } else { "" };
             let files = if step.files == 1 { "file" } else { "files" };

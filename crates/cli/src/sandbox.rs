@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use model::Result;
-use protocol::{ConfigureSandbox, InWorkspace, SandboxStanding, call};
+use protocol::{ConfigureSandbox, InWorkspace, SandboxStatus, call};
 
 use crate::invocation::{Invocation, Named};
 use crate::output::{AMBER, BOLD, GREEN, inert, say};
@@ -58,13 +58,13 @@ impl Sandbox {
             client.call::<call::sandbox_configure>(change).await?;
         }
         let status = client.call::<call::sandbox_status>(InWorkspace { workspace }).await?;
-        invocation.print(&status, |protocol::Sandbox { standing, settings }| {
+        invocation.print(&status, |protocol::Sandbox { status, settings }| {
             let row = |name: &str, value: &str| say(format_args!("{BOLD}{name:12}{BOLD:#}{value}"));
-            match standing {
-                SandboxStanding::Sandboxed { mechanism } => {
+            match status {
+                SandboxStatus::Sandboxed { mechanism } => {
                     say(format_args!("{GREEN}Sandboxed{GREEN:#} with {mechanism}."));
                 }
-                SandboxStanding::NotSandboxed { why } => {
+                SandboxStatus::NotSandboxed { why } => {
                     say(format_args!("{AMBER}Not sandboxed.{AMBER:#} {}", inert(why)));
                 }
             }

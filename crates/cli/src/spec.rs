@@ -14,7 +14,7 @@ use specs::{Graph, Index, Spec};
 use crate::invocation::{Invocation, Named};
 use crate::output::{self, AMBER, BOLD, DIM, RED, inert, say};
 
-const MOST_FILES_SHOWN: usize = 20;
+const MAX_FILES_SHOWN: usize = 20;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Specs {
@@ -164,9 +164,9 @@ fn print_drift(drifted: &[Drift]) {
         say(format_args!(
             "{BOLD}{path}:1:{BOLD:#} {RED}error{RED:#}: `{id}` has drifted. These changed without it:"
         ));
-        files.iter().take(MOST_FILES_SHOWN).for_each(|file| say(format_args!("  {}", inert(file))));
-        if files.len() > MOST_FILES_SHOWN {
-            say(format_args!("  {DIM}and {} more{DIM:#}", files.len() - MOST_FILES_SHOWN));
+        files.iter().take(MAX_FILES_SHOWN).for_each(|file| say(format_args!("  {}", inert(file))));
+        if files.len() > MAX_FILES_SHOWN {
+            say(format_args!("  {DIM}and {} more{DIM:#}", files.len() - MAX_FILES_SHOWN));
         }
     }
     say(match drifted {

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use git2::Oid;
 use model::{CommitId, Result, SnapshotId};
 
-use crate::Store;
+use crate::SnapshotStore;
 use crate::commits::PROVISIONAL;
 use crate::objects::unreadable;
 
@@ -38,7 +38,7 @@ pub(crate) struct Author {
     pub(crate) date: String,
 }
 
-impl Store {
+impl SnapshotStore {
     /// The commits that `tips` hold and `known` do not, each after its parents.
     pub(crate) fn between<'a>(
         &self,

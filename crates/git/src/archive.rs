@@ -13,7 +13,7 @@ use crate::delta::{self, GITLINK};
 use crate::inventory::Inventory;
 use crate::moves::MERGE_FILES;
 use crate::stamp::Stamp;
-use crate::{Checkout, NewWorktree, Repository, Site, Survey, disk};
+use crate::{Checkout, NewWorktree, Repository, Site, WorktreeStatus, disk};
 
 const PACK: &str = "commits.pack";
 /// HEAD's commit, and on a second line its branch.
@@ -45,7 +45,7 @@ impl Archive<'_> {
     pub fn save(
         &self,
         checkout: &Checkout,
-        survey: &Survey,
+        status: &WorktreeStatus,
         discard: &[RelPath],
     ) -> Result<Result<(), Vec<Loss>>> {
         self.require_removable(checkout)?;
@@ -53,15 +53,15 @@ impl Archive<'_> {
         if inventory.losses.iter().any(|loss| !discard.contains(&loss.path)) {
             return Ok(Err(inventory.losses));
         }
-        let (head, start) = survey.place()?;
+        let (head, start) = status.place()?;
         let fork = checkout.commit(start.commit.as_str())?.unwrap_or(head.clone());
         let (staged, flags) = (staged(checkout)?, flags(checkout)?);
         // Files that were committed meanwhile are in neither the inventory nor the survey's commit.
         if checkout.commit("HEAD")?.as_ref() != Some(head) {
-            return Err(crate::update::overtaken(survey));
+            return Err(crate::update::overtaken(status));
         }
         let pack = pack(checkout, head, &fork, &staged)?;
-        let place = format!("{head}\n{}", survey.branch.as_deref().unwrap_or_default());
+        let place = format!("{head}\n{}", status.branch.as_deref().unwrap_or_default());
         let gone = delta::path_list(&inventory.gone);
         let write = || {
             disk::remove_folder(&self.folder)?;

@@ -9,16 +9,16 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
-use model::{Authored, ChatId, Deed, Error, RelPath, Result, Snapshot};
+use model::{Authored, ChatId, EntryId, Error, RelPath, Result, Snapshot, StepKind};
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{Capture, Writing};
 use crate::delta::Delta;
 use crate::ignored::Layer;
-use crate::ledger::{Changes, Ledger};
+use crate::ledger::{Changes, Ledger, TurnLedger};
 use crate::stamp::Stamp;
 use crate::store::unwritable;
-use crate::{Checkout, Store, disk};
+use crate::{Checkout, SnapshotStore, disk};
 
 /// While a command runs, its record is touched this often. That dates a crash.
 const HEARTBEAT: Duration = Duration::from_millis(250);
@@ -46,14 +46,14 @@ struct Record {
     /// Every change up to this has its author.
     last: Capture,
     /// A subagent's turn runs inside its parent's, and what it does is both's.
-    turns: BTreeMap<ChatId, Ledger>,
+    turns: BTreeMap<ChatId, TurnLedger>,
     commands: u32,
     /// A command has ended, and the look at its changes failed.
     is_behind: bool,
     writing: Option<Writing>,
     /// Each with whether its turn is still open.
     jobs: Vec<(RunningJob, bool)>,
-    by_jobs: Option<(Deed, Ledger)>,
+    by_jobs: Option<(StepKind, Ledger)>,
 }
 
 impl Record {
@@ -71,7 +71,7 @@ impl Record {
     }
 
     /// Gives changes that no file tool made to whatever was running.
-    fn attribute(&mut self, store: &Store, changes: &Changes) -> Result<()> {
+    fn attribute(&mut self, store: &SnapshotStore, changes: &Changes) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -81,11 +81,11 @@ impl Record {
         let Some((RunningJob { chat, command, .. }, _)) = self.jobs.last().cloned() else {
             return Ok(());
         };
-        let fresh = || (Deed::Job { chat, command }, Ledger::new(&self.last.snapshot.id));
+        let fresh = || (StepKind::Job { chat, command }, Ledger::new(&self.last.snapshot.id));
         self.by_jobs.get_or_insert_with(fresh).1.add(store, changes, true)
     }
 
-    fn catch_up(&mut self, store: &Store, checkout: &Checkout) -> Result<()> {
+    fn catch_up(&mut self, store: &SnapshotStore, checkout: &Checkout) -> Result<()> {
         let now = store.capture(checkout)?;
         if self.is_anything_running() {
             self.attribute(store, &store.changes_between(checkout, &self.last, &now)?)?;
@@ -109,7 +109,12 @@ impl Record {
     }
 
     /// Ends what a dead host was running. What changed after `died` is the person's.
-    fn end_at(&mut self, store: &Store, checkout: &Checkout, died: SystemTime) -> Result<()> {
+    fn end_at(
+        &mut self,
+        store: &SnapshotStore,
+        checkout: &Checkout,
+        died: SystemTime,
+    ) -> Result<()> {
         let is_earlier = |delta: &Delta| {
             Stamp::at(&delta.path.under(&checkout.root)).is_none_or(|it| it.changed_at() <= died)
         };
@@ -132,12 +137,12 @@ impl Record {
 
 /// The record of one working tree's authors, at a moment when these jobs are running there.
 pub struct Authors<'a> {
-    pub store: &'a Store,
+    pub store: &'a SnapshotStore,
     pub checkout: &'a Checkout,
     /// Asked only once the record is held, so that no answer is older than the last.
     pub jobs: &'a dyn Fn() -> Vec<RunningJob>,
     /// Stores what jobs have changed as a step.
-    pub add_step: &'a dyn Fn(Deed, Authored) -> Result<()>,
+    pub add_step: &'a dyn Fn(StepKind, Authored) -> Result<()>,
 }
 
 impl Authors<'_> {
@@ -155,8 +160,17 @@ impl Authors<'_> {
                 None => record.insert(Record::new(self.store.capture(self.checkout)?)),
             };
             record.set_jobs(&(self.jobs)());
-            record.turns.insert(chat.clone(), Ledger::new(&record.last.snapshot.id));
+            record.turns.insert(chat.clone(), TurnLedger::new(&record.last.snapshot.id));
             Ok(record.last.snapshot.clone())
+        })
+    }
+
+    /// Notes that a message has steered the turn, so that what follows can be undone by itself.
+    pub fn steer_turn(&self, chat: &ChatId, message: EntryId) -> Result<()> {
+        self.with_record(|record| {
+            record.catch_up(self.store, self.checkout)?;
+            let Some(turn) = record.turns.get_mut(chat) else { return Ok(()) };
+            turn.cut(self.store, self.checkout, &record.last.snapshot.id, message)
         })
     }
 
@@ -189,7 +203,7 @@ impl Authors<'_> {
         let layer = store.capture(checkout).map(|now| now.layer).unwrap_or_else(|_| Layer::empty());
         let mut record = Record::new(Capture { snapshot: began, layer });
         let chat = ChatId(String::new());
-        record.turns.insert(chat.clone(), Ledger::new(&record.last.snapshot.id));
+        record.turns.insert(chat.clone(), TurnLedger::new(&record.last.snapshot.id));
         record.commands = 1;
         record.end_at(store, checkout, died)?;
         record.turns[&chat].close(store, checkout, &record.last.snapshot.id)
@@ -267,10 +281,10 @@ impl Authors<'_> {
         let jobs = (self.jobs)();
         record.catch_up(self.store, self.checkout)?;
         record.set_jobs(&jobs);
-        if let Some((deed, ledger)) = &record.by_jobs {
+        if let Some((kind, ledger)) = &record.by_jobs {
             let change = ledger.close(self.store, self.checkout, &record.last.snapshot.id)?;
             if change.count > 0 {
-                (self.add_step)(deed.clone(), change)?;
+                (self.add_step)(kind.clone(), change)?;
             }
         }
         record.by_jobs = None;
@@ -282,7 +296,7 @@ impl Authors<'_> {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Runs `write`, which makes these changes on Signalbox's own account, so that no turn or job
     /// is taken to have made them.
     pub(crate) fn unauthored(

@@ -10,7 +10,7 @@ use crate::delta::{self, Delta, Version};
 use crate::ignored::Layer;
 use crate::ledger::Changes;
 use crate::store::unwritable;
-use crate::{Checkout, Store, disk};
+use crate::{Checkout, SnapshotStore, disk};
 
 /// How many paths go on one command line.
 const MAX_ARGUMENTS: usize = 40;
@@ -28,7 +28,7 @@ pub(crate) struct Writing {
     pub(crate) ignored: Vec<RelPath>,
 }
 
-impl Store {
+impl SnapshotStore {
     pub(crate) fn capture(&self, checkout: &Checkout) -> Result<Capture> {
         self.looking(checkout, true, |look, memory| {
             self.keep_look(&look, None, memory)?;

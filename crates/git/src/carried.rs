@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use model::{CommitId, MarkKind, Result, SnapshotId, Start};
 
-use crate::Store;
+use crate::SnapshotStore;
 use crate::ancestry::Commit;
 use crate::base::Base;
 use crate::target::Target;
@@ -27,7 +27,7 @@ pub(crate) struct Footing {
     pub(crate) start: Start,
 }
 
-impl Store {
+impl SnapshotStore {
     /// `own` is the task's base, which `tip` need not be on.
     pub(crate) fn footing(&self, start: &Start, tip: &CommitId, own: &Base) -> Result<Footing> {
         let mut footing = Footing {

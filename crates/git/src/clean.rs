@@ -13,7 +13,7 @@ use model::{CommitId, Error, RelPath, Result, SnapshotId};
 use crate::delta::{self, GITLINK, Version};
 use crate::stamp::Stamp;
 use crate::status::{State, Status};
-use crate::{Checkout, Store, disk, objects, submodules};
+use crate::{Checkout, SnapshotStore, disk, objects, submodules};
 
 /// The branch that it is on, when the work has none.
 const BRANCH: &str = "signalbox-check";
@@ -42,7 +42,7 @@ pub struct Contents<'a> {
 impl CleanCheckout {
     /// Makes the checkout in `folder` hold these tracked files, rewriting only those that differ.
     /// Whatever else is there stays, for `prepare` to judge.
-    pub fn fill(store: &Store, folder: &Path, contents: &Contents) -> Result<Self> {
+    pub fn fill(store: &SnapshotStore, folder: &Path, contents: &Contents) -> Result<Self> {
         Self::try_fill(store, folder, contents).or_else(|error| {
             // A check can leave anything behind, such as a folder that cannot be written.
             tracing::warn!("making {} again: {error}", folder.display());
@@ -51,7 +51,7 @@ impl CleanCheckout {
         })
     }
 
-    fn try_fill(store: &Store, folder: &Path, contents: &Contents) -> Result<Self> {
+    fn try_fill(store: &SnapshotStore, folder: &Path, contents: &Contents) -> Result<Self> {
         let project = &store.repository.folder;
         // Tools take a project's name from its folder.
         let root =
@@ -80,7 +80,7 @@ impl CleanCheckout {
     }
 
     /// Writes the git directory afresh, but for its index and submodules.
-    fn lay_out(&self, store: &Store, branch: &str) -> Result<()> {
+    fn lay_out(&self, store: &SnapshotStore, branch: &str) -> Result<()> {
         let (repository, Checkout { root, git_dir, .. }) = (&store.repository, &self.checkout);
         let common = &repository.common_dir;
         let refs = [
@@ -123,7 +123,7 @@ impl CleanCheckout {
         write().map_err(|why| unusable(&self.folder, why))
     }
 
-    fn config(&self, store: &Store) -> Result<String> {
+    fn config(&self, store: &SnapshotStore) -> Result<String> {
         let (folder, common) = (&store.repository.folder, &store.repository.common_dir);
         let quoted = |text: &dyn std::fmt::Display| {
             format!(
@@ -150,7 +150,7 @@ impl CleanCheckout {
     /// Points its branch at a commit of `tree`: `parent` itself, or one on top of it.
     pub(crate) fn set_head(
         &self,
-        store: &Store,
+        store: &SnapshotStore,
         tree: &SnapshotId,
         parent: &CommitId,
     ) -> Result<()> {
@@ -177,7 +177,7 @@ impl CleanCheckout {
     }
 
     /// Gives it the objects of `tree` that only the store has.
-    fn lend(&self, store: &Store, tree: &SnapshotId, base: &SnapshotId) -> Result<()> {
+    fn lend(&self, store: &SnapshotStore, tree: &SnapshotId, base: &SnapshotId) -> Result<()> {
         let folders = [store.own_objects(), self.checkout.git_dir.join("objects")];
         copy_objects(store.stored_beyond(tree, base)?, folders)
             .map_err(|why| unusable(&self.folder, why))
@@ -248,7 +248,11 @@ impl CleanCheckout {
     }
 
     /// The tree as a check or a hook left it, if that is not `tree`. It is kept in the store.
-    pub fn rewritten(&self, store: &Store, tree: &SnapshotId) -> Result<Option<SnapshotId>> {
+    pub fn rewritten(
+        &self,
+        store: &SnapshotStore,
+        tree: &SnapshotId,
+    ) -> Result<Option<SnapshotId>> {
         let (checkout, action) = (&self.checkout, "see what was rewritten");
         let mut changed = self.changed()?;
         changed.retain(|path| {

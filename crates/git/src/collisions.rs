@@ -11,12 +11,12 @@ use model::{CommitId, RelPath, Result, SnapshotId, Start};
 use crate::base::Base;
 use crate::delta::{Delta, Version};
 use crate::objects::unreadable;
-use crate::{Repository, Store, Survey, Worktree};
+use crate::{Repository, SnapshotStore, Worktree, WorktreeStatus};
 
 /// A workspace at its latest snapshot.
 pub struct Contender {
     pub worktree: Worktree,
-    pub survey: Survey,
+    pub status: WorktreeStatus,
 }
 
 /// Contenders are named by their place in the list.
@@ -70,15 +70,15 @@ impl Repository {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Which of these would conflict with their base, and with others that have the same base.
     pub fn clashes(&self, contenders: &[Contender], last: &mut Forecasts) -> Result<Vec<Clash>> {
         let mut known = std::mem::take(last);
         let mut bases: HashMap<Option<&str>, Base> = HashMap::new();
         let mut sides: Vec<(usize, Option<String>, Arc<Side>)> = Vec::new();
         let (mut clashes, mut texts) = (Vec::new(), Texts::new(self)?);
-        for (contender, Contender { worktree, survey }) in contenders.iter().enumerate() {
-            let Some(start) = survey.start.as_ref().filter(|_| survey.landable != survey.base)
+        for (contender, Contender { worktree, status }) in contenders.iter().enumerate() {
+            let Some(start) = status.start.as_ref().filter(|_| status.landable != status.base)
             else {
                 continue;
             };
@@ -87,17 +87,17 @@ impl Store {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(self.repository.base(name)?),
             };
-            let key = (survey.landable.clone(), survey.base.clone(), base.tip.clone());
+            let key = (status.landable.clone(), status.base.clone(), base.tip.clone());
             let side = match known.sides.get(&key) {
                 Some(side) => side.clone(),
-                None => Arc::new(self.side(worktree, survey, start, base)?),
+                None => Arc::new(self.side(worktree, status, start, base)?),
             };
             last.sides.insert(key, side.clone());
 
-            let unresolved = match survey.merging.is_empty() && survey.unmerged.is_empty() {
+            let unresolved = match status.merging.is_empty() && status.unmerged.is_empty() {
                 true => side.markers.clone(),
                 false => self
-                    .conflicts(&worktree.checkout, survey)?
+                    .conflicts(&worktree.checkout, status)?
                     .into_iter()
                     .map(|it| it.path)
                     .collect(),
@@ -132,16 +132,16 @@ impl Store {
     fn side(
         &self,
         worktree: &Worktree,
-        survey: &Survey,
+        status: &WorktreeStatus,
         start: &Start,
         base: &Base,
     ) -> Result<Side> {
         let (mut trees, mut base_conflicts) =
-            ([survey.base.clone(), survey.landable.clone()], Vec::new());
+            ([status.base.clone(), status.landable.clone()], Vec::new());
         if let Some(tip) = &base.tip {
             let footing = self.footing(start, tip, base)?;
             match self
-                .merge_onto(&footing.start.tree, &survey.landable, &footing.tree)?
+                .merge_onto(&footing.start.tree, &status.landable, &footing.tree)?
                 .into_result()
             {
                 Ok(merged) => trees = [footing.tree, merged],
@@ -151,13 +151,13 @@ impl Store {
         let deltas = self.deltas(&trees[0], &trees[1])?;
         let paths: Vec<_> = deltas.iter().map(|delta| &delta.path).collect();
         let special = self.repository.folder.attribute("merge", &paths)?;
-        let markers = self.conflicts(&worktree.checkout, survey)?.into_iter().map(|it| it.path);
+        let markers = self.conflicts(&worktree.checkout, status)?.into_iter().map(|it| it.path);
         Ok(Side {
             folders: paths.iter().flat_map(|path| path.folders()).collect(),
             special: special.into_iter().map(|(path, _)| path).collect(),
             deltas: deltas.into_iter().map(|delta| (delta.path.clone(), delta)).collect(),
             markers: markers
-                .filter(|_| survey.merging.is_empty() && survey.unmerged.is_empty())
+                .filter(|_| status.merging.is_empty() && status.unmerged.is_empty())
                 .collect(),
             trees,
             base_conflicts,
@@ -215,7 +215,7 @@ struct Texts {
 }
 
 impl Texts {
-    fn new(store: &Store) -> Result<Self> {
+    fn new(store: &SnapshotStore) -> Result<Self> {
         Ok(Self { objects: store.objects()?, read: HashMap::new() })
     }
 

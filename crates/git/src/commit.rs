@@ -7,9 +7,9 @@ use crate::snapshot::copy_index;
 use crate::status::{State, Status};
 use crate::store::unwritable;
 use crate::worktree::no_commits;
-use crate::{Checkout, Store, Worktree};
+use crate::{Checkout, SnapshotStore, Worktree};
 
-impl Store {
+impl SnapshotStore {
     /// Commits what the snapshot holds as the person would, with their hooks and signing. Unless
     /// a commit is made, their index stays as it is.
     pub fn commit(
@@ -18,15 +18,15 @@ impl Store {
         reviewed: Option<&SnapshotId>,
         message: &str,
     ) -> Result<Committed> {
-        let survey = self.survey(&Worktree::bare(checkout))?;
-        let now = &survey.snapshot;
+        let status = self.status(&Worktree::bare(checkout))?;
+        let now = &status.snapshot;
         let paths = |from, to: &SnapshotId| self.paths_between(from, to);
         if let Some(reviewed) = reviewed.filter(|reviewed| **reviewed != now.id) {
             return Ok(Committed::Stale { paths: paths(reviewed, &now.id)? });
-        } else if let Some(path) = survey.unmerged.first() {
+        } else if let Some(path) = status.unmerged.first() {
             return Err(Error::invalid(format!("{path} has a conflict that git is waiting on."))
                 .hint("Resolve it, and mark it with `git add`; then commit again."));
-        } else if paths(&survey.base, &now.id)?.iter().all(RelPath::is_context) {
+        } else if paths(&status.base, &now.id)?.iter().all(RelPath::is_context) {
             return Ok(Committed::Empty);
         }
         checkout.identity()?;
@@ -59,7 +59,7 @@ impl Store {
         }
         checkout.call(&["reset", "-q", "--mixed"]).run("bring the index up to the commit")?;
         let commit = checkout.commit("HEAD")?.ok_or_else(no_commits)?;
-        let paths = paths(&survey.base, &self.tree_of(Some(&commit))?)?;
+        let paths = paths(&status.base, &self.tree_of(Some(&commit))?)?;
         Ok(Committed::Committed { commit, paths })
     }
 }

@@ -9,7 +9,7 @@ use model::{CommitId, Result, SnapshotId, Start};
 use crate::ancestry::{self, Author, Commit};
 use crate::runner::Call;
 use crate::update::Rebased;
-use crate::{Store, Survey, delta};
+use crate::{SnapshotStore, WorktreeStatus, delta};
 
 /// The committer by which a provisional commit is known.
 pub(crate) const PROVISIONAL: &str = "provisional@signalbox.invalid";
@@ -21,26 +21,26 @@ pub(crate) struct Words {
     pub(crate) is_owed: bool,
 }
 
-impl Store {
+impl SnapshotStore {
     /// The commits that were made in the worktree, or merged in from elsewhere than its base; each
     /// after its parents.
     pub(crate) fn own_commits(
         &self,
-        survey: &Survey,
+        status: &WorktreeStatus,
         start: &Start,
         tip: Option<&CommitId>,
     ) -> Result<Vec<Commit>> {
-        self.read_commits(&self.between(survey.heads(), start.marked().chain(tip))?)
+        self.read_commits(&self.between(status.heads(), start.marked().chain(tip))?)
     }
 
     /// A commit that holds the surveyed files and ends an unfinished merge. No branch moves.
-    pub(crate) fn checkpoint(&self, survey: &Survey, title: &str) -> Result<CommitId> {
-        let (head, _) = survey.place()?;
-        if survey.merging.is_empty() && self.tree_of(Some(head))? == survey.landable {
+    pub(crate) fn checkpoint(&self, status: &WorktreeStatus, title: &str) -> Result<CommitId> {
+        let (head, _) = status.place()?;
+        if status.merging.is_empty() && self.tree_of(Some(head))? == status.landable {
             return Ok(head.clone());
         }
-        let message = if survey.merging.is_empty() { title } else { "Merge the base" };
-        self.provisional(&survey.landable, &survey.heads().collect::<Vec<_>>(), message)
+        let message = if status.merging.is_empty() { title } else { "Merge the base" };
+        self.provisional(&status.landable, &status.heads().collect::<Vec<_>>(), message)
     }
 
     pub(crate) fn provisional(
@@ -109,13 +109,13 @@ impl Store {
         words: &Words,
         published: Option<&CommitId>,
     ) -> Result<CommitId> {
-        let Rebased { worktree, survey, target, footing, .. } = rebased;
-        let work = self.checkpoint(survey, "Uncommitted work")?;
+        let Rebased { worktree, status, target, footing, .. } = rebased;
+        let work = self.checkpoint(status, "Uncommitted work")?;
         let list = ["rev-list", "--reverse", "--topo-order", work.as_str(), "--not", "--remotes"];
         let known = published.into_iter().chain([&target.tip]).map(CommitId::as_str);
         let list = worktree.checkout.call(&list).args(known).run("list commits")?;
         let own = self.between([&work], footing.start.marked())?;
-        let signs = self.signs()? && survey.is_on_own_branch(worktree);
+        let signs = self.signs()? && status.is_on_own_branch(worktree);
         let (_, email) = worktree.checkout.identity()?;
 
         let mut remade: HashMap<CommitId, CommitId> = HashMap::new();
@@ -139,7 +139,7 @@ impl Store {
         }
         let last = remade.remove(&work).unwrap_or(work);
         match is_owed {
-            true => self.commit_as_person(&survey.landable, &[&last], &words.message, None),
+            true => self.commit_as_person(&status.landable, &[&last], &words.message, None),
             false => Ok(last),
         }
     }
@@ -153,13 +153,13 @@ impl Store {
         mut parent: CommitId,
         words: &Words,
     ) -> Result<CommitId> {
-        let Rebased { survey, target, footing, merged, .. } = rebased;
+        let Rebased { status, target, footing, merged, .. } = rebased;
         let start = &footing.start;
         // A commit that touches these may be a copy of one that the base dropped.
         let committed = self.tree_of(Some(&start.commit)).unwrap_or(start.tree.clone());
         let not_own = delta::paths(self.deltas(&committed, &start.tree)?);
         let mut tree = footing.tree.clone();
-        for old in self.own_commits(survey, start, Some(&target.tip))? {
+        for old in self.own_commits(status, start, Some(&target.tip))? {
             let ([before], false) = (&old.parents[..], old.is_provisional) else { continue };
             let before = self.tree_of(Some(before))?;
             let picked =

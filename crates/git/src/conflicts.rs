@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 use git2::Oid;
 use model::{
-    CommitId, Conflict, ConflictKind, ConflictSide, Deed, Error, RelPath, Replayed, Result,
+    CommitId, Conflict, ConflictKind, ConflictSide, Error, RelPath, Replayed, Result, StepKind,
 };
 
 use crate::delta::{Delta, Version};
 use crate::locks::IndexLock;
 use crate::merge::LABELS;
 use crate::update::Rebased;
-use crate::{Checkout, Journal, Store, Survey, delta};
+use crate::{Checkout, Journal, SnapshotStore, WorktreeStatus, delta};
 
 /// Larger files are not searched for conflict markers.
 const MAX_SEARCHED_BYTES: usize = 16 << 20;
@@ -22,16 +22,16 @@ const MAX_SEARCHED_BYTES: usize = 16 << 20;
 /// The ancestor's, the task's and the base's versions of a file.
 type Stages = [Option<Version>; 3];
 
-impl Store {
+impl SnapshotStore {
     /// In path order.
-    pub fn conflicts(&self, checkout: &Checkout, survey: &Survey) -> Result<Vec<Conflict>> {
+    pub fn conflicts(&self, checkout: &Checkout, status: &WorktreeStatus) -> Result<Vec<Conflict>> {
         let mut found = BTreeMap::new();
         let modified = |path: std::path::PathBuf| path.symlink_metadata().ok()?.modified().ok();
         let merged_at = modified(checkout.git_dir.join("MERGE_HEAD"));
-        for (path, stages) in stages(checkout, survey)? {
+        for (path, stages) in stages(checkout, status)? {
             let is_untouched =
                 modified(path.under(&checkout.root)).is_some_and(|at| Some(at) <= merged_at);
-            let now = self.versions_in(&survey.snapshot.id, [&path])?.pop().flatten();
+            let now = self.versions_in(&status.snapshot.id, [&path])?.pop().flatten();
             let kind = match stages {
                 // git leaves the task's version of what it cannot merge. A restore makes times new.
                 [_, Some(task), Some(_)] if now.is_some_and(|it| it.object != task.object) => {
@@ -46,8 +46,8 @@ impl Store {
         }
 
         // An undo or a commit can end the merge and leave its markers, so ours are always sought.
-        let any_counts = |path: &RelPath| merged_at.is_some() || survey.unmerged.contains(path);
-        let marked = self.with_markers(self.deltas(&survey.base, &survey.landable)?, any_counts)?;
+        let any_counts = |path: &RelPath| merged_at.is_some() || status.unmerged.contains(path);
+        let marked = self.with_markers(self.deltas(&status.base, &status.landable)?, any_counts)?;
         found.extend(marked.into_iter().map(|path| (path, ConflictKind::Markers)));
         Ok(found.into_iter().map(|(path, kind)| Conflict { path, kind }).collect())
     }
@@ -58,9 +58,9 @@ impl Store {
         rebased: &Rebased,
         published: Option<&CommitId>,
     ) -> Result<bool> {
-        let Rebased { survey, footing, target, .. } = rebased;
+        let Rebased { status, footing, target, .. } = rebased;
         let known = footing.start.marked().chain(published).chain([&target.tip]);
-        for commit in self.read_commits(&self.between(survey.heads(), known)?)? {
+        for commit in self.read_commits(&self.between(status.heads(), known)?)? {
             let deltas = self.deltas(&self.tree_of(commit.parents.first())?, &commit.tree)?;
             if !commit.is_provisional && !self.with_markers(deltas, |_| false)?.is_empty() {
                 return Ok(true);
@@ -111,17 +111,17 @@ impl Store {
     pub fn resolve(
         &self,
         checkout: &Checkout,
-        survey: &Survey,
+        status: &WorktreeStatus,
         (path, side): (&RelPath, ConflictSide),
         journal: &dyn Journal,
     ) -> Result<()> {
         // A second click finds it resolved.
-        let Some([_, task, base]) = stages(checkout, survey)?.remove(path) else { return Ok(()) };
+        let Some([_, task, base]) = stages(checkout, status)?.remove(path) else { return Ok(()) };
         let new = if side == ConflictSide::Task { task } else { base };
         let chosen = [Delta { path: path.clone(), old: None, new }];
-        let change = [survey.snapshot.id.clone(), self.graft(&survey.snapshot.id, &chosen)?];
-        let deed = Deed::Resolve { path: path.clone() };
-        if let Replayed::Conflicts { .. } = self.apply(checkout, change, deed, journal)? {
+        let change = [status.snapshot.id.clone(), self.graft(&status.snapshot.id, &chosen)?];
+        let kind = StepKind::Resolve { path: path.clone() };
+        if let Replayed::Conflicts { .. } = self.apply(checkout, change, kind, journal)? {
             return Err(Error::invalid(format!("{path} was edited just now."))
                 .hint("Look at it, then choose again."));
         }
@@ -146,9 +146,9 @@ fn marker_label(line: &[u8]) -> Option<&[u8]> {
     line[length..].strip_prefix(b" ").filter(|_| length >= 7)
 }
 
-fn stages(checkout: &Checkout, survey: &Survey) -> Result<BTreeMap<RelPath, Stages>> {
+fn stages(checkout: &Checkout, status: &WorktreeStatus) -> Result<BTreeMap<RelPath, Stages>> {
     let mut found = BTreeMap::<RelPath, Stages>::new();
-    if survey.unmerged.is_empty() {
+    if status.unmerged.is_empty() {
         return Ok(found);
     }
     let listed = checkout.call(&["ls-files", "-z", "--unmerged"]).run("list the conflicts")?;

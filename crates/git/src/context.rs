@@ -5,7 +5,7 @@ use std::path::Path;
 use model::{CONTEXT_FOLDER, RelPath, Result, SnapshotId};
 use walkdir::WalkDir;
 
-use crate::Store;
+use crate::SnapshotStore;
 
 pub(crate) fn files(root: &Path) -> Vec<RelPath> {
     let folder = root.join(CONTEXT_FOLDER);
@@ -19,7 +19,7 @@ pub(crate) fn files(root: &Path) -> Vec<RelPath> {
     files.filter_map(|file| RelPath::below(root, file.path())).collect()
 }
 
-impl Store {
+impl SnapshotStore {
     /// What may land of `snapshot`: the context folder is as `base` has it.
     pub fn without_context(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<SnapshotId> {
         let notes = self.deltas_below(snapshot, base, &RelPath::parse(CONTEXT_FOLDER)?)?;

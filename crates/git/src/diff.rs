@@ -3,12 +3,12 @@
 use bstr::ByteSlice;
 use model::{Error, FileChange, FileStatus, RelPath, Result, SnapshotId};
 
-use crate::Store;
+use crate::SnapshotStore;
 use crate::objects::{self, unreadable};
 
 const REMEMBERED: usize = 16;
 
-impl Store {
+impl SnapshotStore {
     /// In path order, with renames found and lines counted.
     pub fn files_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
         let trees = [objects::oid(from)?, objects::oid(to)?];

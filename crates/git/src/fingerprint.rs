@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use model::Result;
 
 use crate::stamp::Stamp;
-use crate::{Checkout, Repository, Store, Survey, Worktree, disk};
+use crate::{Checkout, Repository, SnapshotStore, Worktree, WorktreeStatus, disk};
 
 /// Past this, git's own threads are as quick.
 const MAX_ENTRIES: usize = 5_000;
@@ -18,13 +18,13 @@ const MAX_ENTRIES: usize = 5_000;
 pub struct RefsState(u64);
 
 /// A survey, and how to know that it still holds.
-pub struct KnownSurvey {
+pub struct CachedStatus {
     worktree: Worktree,
     refs: RefsState,
     /// What git ignored then, which is not looked at.
     ignored: HashSet<PathBuf>,
     files: Option<u64>,
-    pub survey: Survey,
+    pub status: WorktreeStatus,
 }
 
 impl Repository {
@@ -44,33 +44,33 @@ impl Repository {
     }
 }
 
-impl Store {
-    /// As `survey`, but `last` serves again if nothing has changed since.
-    pub fn survey_again(
+impl SnapshotStore {
+    /// As `status`, but `last` serves again if nothing has changed since.
+    pub fn status_again(
         &self,
         worktree: &Worktree,
         refs: RefsState,
-        last: Option<KnownSurvey>,
-    ) -> Result<KnownSurvey> {
+        last: Option<CachedStatus>,
+    ) -> Result<CachedStatus> {
         let checkout = &worktree.checkout;
-        let is_same = |last: &KnownSurvey| {
+        let is_same = |last: &CachedStatus| {
             (last.refs, &last.worktree.base, &last.worktree.start)
                 == (refs, &worktree.base, &worktree.start)
                 && last.files.is_some()
                 && last.files == fingerprint(checkout, &last.ignored, SystemTime::now())
-                && self.renew(&last.survey.snapshot.id)
+                && self.renew(&last.status.snapshot.id)
         };
         if let Some(last) = last.filter(is_same) {
             return Ok(last);
         }
         let began = SystemTime::now();
-        let (survey, ignored) = self.survey_listing(worktree, true)?;
+        let (status, ignored) = self.status_listing(worktree, true)?;
         let notes = checkout.root.join(model::CONTEXT_FOLDER);
         let ignored = ignored.iter().map(|path| path.under(&checkout.root));
         let ignored =
             ignored.filter(|it| !notes.starts_with(it) && !it.starts_with(&notes)).collect();
         let files = fingerprint(checkout, &ignored, began);
-        Ok(KnownSurvey { worktree: worktree.clone(), refs, ignored, files, survey })
+        Ok(CachedStatus { worktree: worktree.clone(), refs, ignored, files, status })
     }
 }
 

@@ -3,11 +3,11 @@
 
 use std::path::Path;
 
-use model::{CommitId, Deed, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId};
+use model::{CommitId, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId, StepKind};
 
 use crate::commits::Words;
 use crate::landing::Admitted;
-use crate::{CleanCheckout, LandRequest, Store};
+use crate::{CleanCheckout, LandRequest, SnapshotStore};
 
 const COMMIT_HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
@@ -30,7 +30,7 @@ pub struct Hooked {
     pub setup: Option<SetupProblem>,
 }
 
-impl Store {
+impl SnapshotStore {
     /// What the hooks rewrite reaches the workspace as a patch, to be reviewed.
     pub(crate) fn pass_hooks(
         &self,
@@ -57,7 +57,7 @@ impl Store {
             Err(refusal) => return Ok(Err(refusal)),
         };
         // A hook that stamps a file at every commit has done so once, and that has been reviewed.
-        let stamped = request.gate.rewritten_by_hooks(&admitted.survey.snapshot.id)?;
+        let stamped = request.gate.rewritten_by_hooks(&admitted.status.snapshot.id)?;
         let paths = self.paths_between(tree, rewritten.as_ref().unwrap_or(tree))?;
         let is_news = outcome.is_err() || paths.iter().any(|path| !stamped.contains(path));
         let names = paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
@@ -65,9 +65,9 @@ impl Store {
             let words = outcome.map(|message| Words { message, is_owed });
             return Ok(words.map_err(|output| Landing::HookFailed { output, setup }));
         };
-        let (change, deed) =
-            ([tree.clone(), rewritten.clone()], Deed::Rewrite { by: Rewriter::Hook });
-        Ok(Err(match (self.apply(checkout, change, deed, request.gate)?, outcome) {
+        let (change, kind) =
+            ([tree.clone(), rewritten.clone()], StepKind::Rewrite { by: Rewriter::Hook });
+        Ok(Err(match (self.apply(checkout, change, kind, request.gate)?, outcome) {
             (Replayed::Applied { paths, .. }, Ok(_)) => {
                 Landing::Stale { current: self.snapshot(checkout)?.id, paths, by_hook: true }
             }
@@ -106,7 +106,7 @@ impl Store {
 
 impl CleanCheckout {
     /// It must hold the trial's tree.
-    pub fn try_commit(&self, store: &Store, trial: &Trial) -> Result<Hooked> {
+    pub fn try_commit(&self, store: &SnapshotStore, trial: &Trial) -> Result<Hooked> {
         self.set_head(store, trial.before, trial.parent)?;
         let commit =
             ["commit", "-q", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];

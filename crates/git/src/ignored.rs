@@ -15,7 +15,7 @@ use crate::delta::{Delta, SYMLINK, Version};
 use crate::objects::{empty_tree, unreadable};
 use crate::snapshot::{Look, Memory};
 use crate::stamp::Stamp;
-use crate::{Checkout, Store, disk};
+use crate::{Checkout, SnapshotStore, disk};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_BYTES: u64 = 128 << 20;
@@ -54,7 +54,7 @@ pub(crate) struct IgnoredFiles {
     unseen: Option<(Option<Stamp>, Vec<RelPath>)>,
 }
 
-impl Store {
+impl SnapshotStore {
     /// `look` must list the ignored files.
     pub(crate) fn layer(
         &self,

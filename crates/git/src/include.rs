@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
-use model::{Error, RelPath, Result};
+use model::{Error, INCLUDE_FILE, RelPath, Result};
 
 use crate::{Checkout, Repository, disk};
 
-pub const INCLUDE_FILE: &str = ".worktreeinclude";
 /// A warning names this many files.
 const NAMED: usize = 5;
 

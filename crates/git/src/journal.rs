@@ -10,7 +10,7 @@ use model::{
 use crate::locks::IndexLock;
 use crate::moves::Moved;
 use crate::stamp::Stamp;
-use crate::{Checkout, Store, Worktree};
+use crate::{Checkout, SnapshotStore, Worktree};
 
 /// One workspace's place in the caller's journal.
 pub trait Journal {
@@ -28,7 +28,7 @@ impl Journal for Unrecorded {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Moves the base, and then has the worktree follow it.
     pub(crate) fn run_base_move(
         &self,

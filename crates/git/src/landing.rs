@@ -13,16 +13,16 @@ use crate::hooks::{Hooked, Trial};
 use crate::moves::Moved;
 use crate::target::Target;
 use crate::update::Rebased;
-use crate::{Journal, Store, Survey, Worktree, delta, objects, submodules};
+use crate::{Journal, SnapshotStore, Worktree, WorktreeStatus, delta, objects, submodules};
 
 /// A landing that is overtaken tries again this many times, and for as long as this.
 const MIN_ATTEMPTS: usize = 3;
 const RETRY_FOR: Duration = Duration::from_secs(8);
 
 /// The caller's part in a landing or a push.
-pub trait Gate: Journal {
+pub trait LandingGate: Journal {
     /// Asked before anything else. It refuses, or gives trailers for the commit message.
-    fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>>;
+    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>>;
 
     /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
     fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>>;
@@ -54,16 +54,16 @@ pub struct LandRequest<'a> {
     pub leave_skipped: bool,
     /// In place of squashing them. Other people's are kept anyway.
     pub keep_commits: bool,
-    pub gate: &'a dyn Gate,
+    pub gate: &'a dyn LandingGate,
 }
 
 /// Work that nothing stands against so far.
 pub(crate) struct Admitted {
-    pub(crate) survey: Survey,
+    pub(crate) status: WorktreeStatus,
     pub(crate) trailers: Vec<String>,
 }
 
-impl Store {
+impl SnapshotStore {
     /// Lands a worktree's files on its base. The caller keeps Signalbox's other writers out.
     pub fn land(&self, request: &LandRequest) -> Result<Landing> {
         let (worktree, began) = (request.worktree, Instant::now());
@@ -76,7 +76,7 @@ impl Store {
         // From here on it goes by name, whatever the project folder is switched to.
         let branch = target.base.branch.clone();
         for attempt in 1.. {
-            let rebased = self.rebased(worktree, &admitted.survey, target)?;
+            let rebased = self.rebased(worktree, &admitted.status, target)?;
             if let Some(landing) = self.attempt(request, &admitted, &rebased)? {
                 return Ok(landing);
             }
@@ -100,19 +100,19 @@ impl Store {
             .iter()
             .chain(&request.reviewed_base)
             .try_for_each(|it| objects::oid(it).map(drop))?;
-        let survey = self.survey(request.worktree)?;
-        let now = &survey.snapshot;
+        let status = self.status(request.worktree)?;
+        let now = &status.snapshot;
         for (reviewed, actual) in
-            [(request.reviewed, &now.id), (request.reviewed_base, &survey.base)]
+            [(request.reviewed, &now.id), (request.reviewed_base, &status.base)]
         {
             if let Some(reviewed) = reviewed.filter(|reviewed| *reviewed != actual) {
                 let since = self.paths_between(reviewed, actual);
                 let paths =
-                    since.or_else(|_| self.paths_between(&survey.base, &survey.landable))?;
+                    since.or_else(|_| self.paths_between(&status.base, &status.landable))?;
                 return Ok(Err(Landing::stale(now.id.clone(), paths)));
             }
         }
-        let unresolved = self.conflicts(&request.worktree.checkout, &survey)?;
+        let unresolved = self.conflicts(&request.worktree.checkout, &status)?;
         if !unresolved.is_empty() {
             return Ok(Err(Landing::conflicts(unresolved)));
         }
@@ -120,7 +120,7 @@ impl Store {
             let paths = now.skipped.iter().map(|skipped| skipped.path.clone()).collect();
             return Ok(Err(Landing::SkippedFiles { paths }));
         }
-        if survey.landable == survey.base {
+        if status.landable == status.base {
             return Ok(Err(Landing::Empty));
         }
         request.worktree.checkout.identity()?;
@@ -128,9 +128,9 @@ impl Store {
         submodules::require_published(
             checkout,
             project,
-            &self.deltas(&survey.base, &survey.landable)?,
+            &self.deltas(&status.base, &status.landable)?,
         )?;
-        Ok(request.gate.admit(&survey)?.map(|trailers| Admitted { survey, trailers }))
+        Ok(request.gate.admit(&status)?.map(|trailers| Admitted { status, trailers }))
     }
 
     /// None if the base moved meanwhile.
@@ -140,7 +140,7 @@ impl Store {
         admitted: &Admitted,
         rebased: &Rebased,
     ) -> Result<Option<Landing>> {
-        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, footing, merged } = rebased;
         if let Some(refusal) = self.refuse_merge(request, rebased)? {
             return Ok(Some(refusal));
         }
@@ -157,8 +157,8 @@ impl Store {
             other => return gate.record(&[], None).and(other).map(Result::err),
         };
         // The workspace's changes are now those made since the review, wherever its branch is.
-        let (head, commit) = (survey.place()?.0.clone(), range.commit.clone());
-        let start = footing.start.moved(head, survey.landable.clone(), MarkKind::Landed);
+        let (head, commit) = (status.place()?.0.clone(), range.commit.clone());
+        let start = footing.start.moved(head, status.landable.clone(), MarkKind::Landed);
         let change = target.move_to(commit.clone());
         let intent = BaseMove { change, purpose: BasePurpose::Land(range), start };
         Ok(match self.run_base_move(worktree, &intent, gate)? {
@@ -183,18 +183,18 @@ impl Store {
         request: &LandRequest,
         rebased: &Rebased,
     ) -> Result<Option<Landing>> {
-        let Rebased { worktree, survey, footing, merged, .. } = rebased;
+        let Rebased { worktree, status, footing, merged, .. } = rebased;
         let is_empty = merged.tree == footing.tree;
-        if merged.stages.is_empty() && !is_empty && footing.start.tree == survey.base {
+        if merged.stages.is_empty() && !is_empty && footing.start.tree == status.base {
             let paths = self.outside_review(rebased)?;
             return Ok(
-                (!paths.is_empty()).then(|| Landing::stale(survey.snapshot.id.clone(), paths))
+                (!paths.is_empty()).then(|| Landing::stale(status.snapshot.id.clone(), paths))
             );
         }
         // Hooks and checks take time, and the merge must not go over work done since.
         let now = self.snapshot(&worktree.checkout)?.id;
-        if now != survey.snapshot.id {
-            let paths = self.paths_between(&survey.snapshot.id, &now)?;
+        if now != status.snapshot.id {
+            let paths = self.paths_between(&status.snapshot.id, &now)?;
             return Ok(Some(Landing::stale(now, paths)));
         }
         let title = request.message.lines().next().unwrap_or_default();
@@ -206,13 +206,13 @@ impl Store {
                     footing.tree.clone(),
                     MarkKind::Base,
                 ));
-                let survey = self.survey(&Worktree { start, ..(*worktree).clone() })?;
-                Landing::conflicts(self.conflicts(&worktree.checkout, &survey)?)
+                let status = self.status(&Worktree { start, ..(*worktree).clone() })?;
+                Landing::conflicts(self.conflicts(&worktree.checkout, &status)?)
             }
             _ if is_empty => Landing::Empty,
             _ => Landing::stale(
                 self.snapshot(&worktree.checkout)?.id,
-                self.paths_between(&footing.start.tree, &survey.base)?,
+                self.paths_between(&footing.start.tree, &status.base)?,
             ),
         }))
     }
@@ -220,14 +220,14 @@ impl Store {
     /// The paths that would land though the review did not show them, under any name.
     fn outside_review(
         &self,
-        Rebased { survey, footing, merged, .. }: &Rebased,
+        Rebased { status, footing, merged, .. }: &Rebased,
     ) -> Result<Vec<RelPath>> {
         let reviewed: HashSet<_> =
-            delta::paths(self.deltas(&survey.base, &survey.landable)?).into_iter().collect();
+            delta::paths(self.deltas(&status.base, &status.landable)?).into_iter().collect();
         let mut outside = delta::paths(self.deltas(&footing.tree, &merged.tree)?);
         outside.retain(|path| !reviewed.contains(path));
         if !outside.is_empty() {
-            let mut renamed = self.files_between(&survey.base, &footing.tree)?;
+            let mut renamed = self.files_between(&status.base, &footing.tree)?;
             renamed.retain(|file| file.old_path.as_ref().is_some_and(|old| reviewed.contains(old)));
             outside.retain(|path| renamed.iter().all(|file| file.path != *path));
         }
@@ -284,9 +284,9 @@ impl Store {
         rebased: &Rebased,
         words: &Words,
     ) -> Result<(CommitId, CommitId)> {
-        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, footing, merged } = rebased;
         let (_, email) = worktree.checkout.identity()?;
-        let own = self.own_commits(survey, &footing.start, Some(&target.tip))?;
+        let own = self.own_commits(status, &footing.start, Some(&target.tip))?;
         let keeps =
             own.iter().any(|it| !it.is_provisional && (request.keep_commits || !it.is_by(&email)));
         // What comes along needs a commit of its own to end in, or an undo would take it for the task's.
@@ -297,7 +297,7 @@ impl Store {
             && !self.has_committed_markers(rebased, None)?
         {
             let mut last = self.adopt_commits(rebased, words, None)?;
-            if !self.holds([&last], &target.tip)? || survey.landable != merged.tree {
+            if !self.holds([&last], &target.tip)? || status.landable != merged.tree {
                 let message = format!("Merge {}\n", target.name());
                 last = self.commit_as_person(
                     &merged.tree,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use model::{Authored, RelPath, Result, SnapshotId};
+use model::{Authored, EntryId, RelPath, Result, SnapshotId, TurnPart};
 use serde::{Deserialize, Serialize};
 
 use crate::delta::{self, Delta};
 use crate::objects::empty_tree;
-use crate::{Checkout, Store, disk};
+use crate::{Checkout, SnapshotStore, disk};
 
 /// What happened to a working tree in one stretch of time.
 #[derive(Default)]
@@ -45,7 +45,12 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn add(&mut self, store: &Store, changes: &Changes, by_command: bool) -> Result<()> {
+    pub(crate) fn add(
+        &mut self,
+        store: &SnapshotStore,
+        changes: &Changes,
+        by_command: bool,
+    ) -> Result<()> {
         record(store, &mut self.files, &changes.files)?;
         record(store, &mut self.ignored, &changes.ignored)?;
         self.not_kept.extend(changes.not_kept.iter().cloned());
@@ -59,7 +64,7 @@ impl Ledger {
     /// `now` is the working tree's latest snapshot.
     pub(crate) fn close(
         &self,
-        store: &Store,
+        store: &SnapshotStore,
         checkout: &Checkout,
         now: &SnapshotId,
     ) -> Result<Authored> {
@@ -106,11 +111,84 @@ impl Ledger {
             count,
             by_commands: changed,
             not_kept: self.not_kept.iter().cloned().collect(),
+            parts: Vec::new(),
         })
     }
 }
 
-fn record(store: &Store, [before, after]: &mut [SnapshotId; 2], deltas: &[Delta]) -> Result<()> {
+/// A turn's changes: as a whole, and cut at each message that steered it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TurnLedger {
+    #[serde(flatten)]
+    whole: Ledger,
+    #[serde(default)]
+    closed: Vec<TurnPart>,
+    /// The changes since the latest such message.
+    open: Option<(EntryId, Ledger)>,
+}
+
+impl TurnLedger {
+    pub(crate) fn new(now: &SnapshotId) -> Self {
+        Self { whole: Ledger::new(now), closed: Vec::new(), open: None }
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        store: &SnapshotStore,
+        changes: &Changes,
+        by_command: bool,
+    ) -> Result<()> {
+        self.whole.add(store, changes, by_command)?;
+        self.open.iter_mut().try_for_each(|(_, part)| part.add(store, changes, by_command))
+    }
+
+    /// Begins a new part at `message`.
+    pub(crate) fn cut(
+        &mut self,
+        store: &SnapshotStore,
+        checkout: &Checkout,
+        now: &SnapshotId,
+        message: EntryId,
+    ) -> Result<()> {
+        self.closed.push(self.latest_part(store, checkout, now)?);
+        self.open = Some((message, Ledger::new(now)));
+        Ok(())
+    }
+
+    pub(crate) fn close(
+        &self,
+        store: &SnapshotStore,
+        checkout: &Checkout,
+        now: &SnapshotId,
+    ) -> Result<Authored> {
+        let mut whole = self.whole.close(store, checkout, now)?;
+        if self.open.is_some() {
+            whole.parts.clone_from(&self.closed);
+            whole.parts.push(self.latest_part(store, checkout, now)?);
+            whole.parts.retain(|part| part.change.count > 0);
+        }
+        Ok(whole)
+    }
+
+    fn latest_part(
+        &self,
+        store: &SnapshotStore,
+        checkout: &Checkout,
+        now: &SnapshotId,
+    ) -> Result<TurnPart> {
+        let (since, ledger) = match &self.open {
+            Some((since, ledger)) => (Some(*since), ledger),
+            None => (None, &self.whole),
+        };
+        Ok(TurnPart { since, change: ledger.close(store, checkout, now)? })
+    }
+}
+
+fn record(
+    store: &SnapshotStore,
+    [before, after]: &mut [SnapshotId; 2],
+    deltas: &[Delta],
+) -> Result<()> {
     let olds: Vec<_> = deltas.iter().cloned().map(Delta::reversed).collect();
     let found = store.graft(after, &olds)?;
     if found != *after {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clean::unusable;
 use crate::stamp::Stamp;
-use crate::{CleanCheckout, Store, disk};
+use crate::{CleanCheckout, SnapshotStore, disk};
 
 const RECORD: &str = "setup.json";
 /// Files that say what a project depends on, by the ends of their names.
@@ -87,7 +87,7 @@ impl FileState {
 
 impl CleanCheckout {
     /// Removes what the last check left. True if `setup` must run now, and then `note_setup`.
-    pub fn prepare(&mut self, store: &Store, wanted: &Preparation) -> Result<bool> {
+    pub fn prepare(&mut self, store: &SnapshotStore, wanted: &Preparation) -> Result<bool> {
         let (file, caches) = (self.folder.join(RECORD), self.caches(wanted));
         let last = fs::read(&file).ok().and_then(|it| serde_json::from_slice::<SetUp>(&it).ok());
         if let Some(last) = last.filter(|_| wanted.setup.is_some())
@@ -115,7 +115,7 @@ impl CleanCheckout {
     /// taken back.
     pub fn note_setup(
         &mut self,
-        store: &Store,
+        store: &SnapshotStore,
         wanted: &Preparation,
         tree: &SnapshotId,
     ) -> Result<()> {
@@ -156,7 +156,7 @@ impl CleanCheckout {
     /// names in the folders that it listed.
     fn inputs(
         &self,
-        store: &Store,
+        store: &SnapshotStore,
         wanted: &Preparation,
         read: &BTreeSet<RelPath>,
         listed: &BTreeSet<Option<RelPath>>,

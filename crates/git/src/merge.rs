@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use git2::ObjectType;
 use model::{CommitId, RelPath, Result, SnapshotId};
 
-use crate::Store;
+use crate::SnapshotStore;
 use crate::objects::{self, unreadable};
 
 /// How the names of the two sides begin, in conflict markers. They tell our markers from text that
@@ -40,7 +40,7 @@ impl Merged {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// `ours`, with the change from `base` to `theirs` made to it too. A new file stays in its
     /// folder, even if the other side has renamed that.
     pub(crate) fn merge(

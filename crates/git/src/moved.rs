@@ -6,7 +6,7 @@ use std::path::Path;
 use model::{Error, Result};
 
 use crate::store::unwritable;
-use crate::{Checkout, Repository, Store, disk};
+use crate::{Checkout, Repository, SnapshotStore, disk};
 
 /// In the git directory, so that it goes wherever the repository is moved or copied, and into no
 /// clone.
@@ -61,7 +61,7 @@ impl Repository {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Gives the store in `into` all that the one in `from` keeps. Neither may be open.
     pub fn absorb(into: &Path, from: &Path) -> Result<()> {
         let mut parts =

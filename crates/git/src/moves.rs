@@ -12,7 +12,7 @@ use model::{
 use crate::locks::{IndexLock, RefTransaction};
 use crate::objects::empty_tree;
 use crate::runner::Call;
-use crate::{Checkout, Store, disk, submodules};
+use crate::{Checkout, SnapshotStore, disk, submodules};
 
 /// The files by which git knows of an unfinished merge.
 pub(crate) const MERGE_FILES: [&str; 3] = ["MERGE_HEAD", "MERGE_MODE", "MERGE_MSG"];
@@ -25,7 +25,7 @@ pub(crate) enum Moved {
     InTheWay(Vec<RelPath>),
 }
 
-impl Store {
+impl SnapshotStore {
     /// Moves a base by its name. Where it is checked out, edits to other files stay as they are.
     pub(crate) fn move_base(&self, change: &BranchMove, reason: &str) -> Result<Moved> {
         let (repository, branch) = (&self.repository, change.branch.as_deref());

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use model::{CarriedCommit, ErrorCode, Result};
 
 use crate::target::Target;
-use crate::{Store, Survey, Worktree};
+use crate::{SnapshotStore, Worktree, WorktreeStatus};
 
 /// What a landing would involve.
 #[derive(Default)]
@@ -18,14 +18,14 @@ pub struct Prospect {
     pub dropped: u32,
 }
 
-impl Store {
+impl SnapshotStore {
     pub fn prospect(
         &self,
         worktree: &Worktree,
-        survey: &Survey,
+        status: &WorktreeStatus,
         onto: Option<&str>,
     ) -> Result<Prospect> {
-        let (_, start) = survey.place()?;
+        let (_, start) = status.place()?;
         let (own, name) =
             (self.repository.base(worktree.base.as_deref())?, onto.or(worktree.base.as_deref()));
         let target = match Target::find(&self.repository, name) {
@@ -39,7 +39,7 @@ impl Store {
                 });
             }
         };
-        let mut commits = self.own_commits(survey, start, target.as_ref().map(|it| &it.tip))?;
+        let mut commits = self.own_commits(status, start, target.as_ref().map(|it| &it.tip))?;
         commits.retain(|commit| !commit.is_provisional);
         let email = worktree.checkout.identity().map(|(_, email)| email);
         let others = commits.iter().filter(|it| email.as_ref().is_ok_and(|own| !it.is_by(own)));
@@ -59,15 +59,15 @@ impl Store {
             target: Some(target.name().to_owned()),
             commits,
             others_commits,
-            behind: self.between([&target.tip], survey.heads())?.len() as u32,
+            behind: self.between([&target.tip], status.heads())?.len() as u32,
             carried: carried.collect(),
             dropped: footing.dropped.len() as u32,
         })
     }
 
     /// The subjects of the base's latest commits.
-    pub fn subjects(&self, survey: &Survey) -> Result<String> {
-        let Some(start) = &survey.start else { return Ok(String::new()) };
+    pub fn subjects(&self, status: &WorktreeStatus) -> Result<String> {
+        let Some(start) = &status.start else { return Ok(String::new()) };
         let list = ["rev-list", "-8", "--no-merges", "--no-commit-header", "--format=%s"];
         Ok(self
             .repository
@@ -79,10 +79,10 @@ impl Store {
     }
 
     /// The changes as a list of files and then a patch, cut at `most` bytes.
-    pub fn patch(&self, survey: &Survey, most: usize) -> Result<String> {
+    pub fn patch(&self, status: &WorktreeStatus, most: usize) -> Result<String> {
         let diff = ["diff-tree", "-M", "--stat", "--stat-count=100", "-p", "--irreversible-delete"];
         let call = self.repository.folder.call(&diff);
-        let call = call.args([survey.base.as_str(), survey.landable.as_str()]);
+        let call = call.args([status.base.as_str(), status.landable.as_str()]);
         let mut patch = self.reading(call).run("compare two snapshots")?.stdout;
         patch.truncate(most);
         Ok(patch.to_str_lossy().into_owned())

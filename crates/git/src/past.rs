@@ -8,7 +8,7 @@ use model::{CONFIRMED_TRAILER, CommitId, Error, PastCommit, RelPath, Result, Sna
 
 use crate::objects::{self, unreadable};
 use crate::status::Status;
-use crate::{Checkout, Store};
+use crate::{Checkout, SnapshotStore};
 
 impl Checkout {
     /// Visits the commits of `head` that `since` lacks, each before its parents, until `visit`
@@ -80,7 +80,7 @@ fn commit(header: &str) -> Option<PastCommit> {
     Some(PastCommit { id: ids.next()?, parents: ids.collect(), confirms, files: Vec::new() })
 }
 
-impl Store {
+impl SnapshotStore {
     /// Stays the same for as long as these files of the snapshot do.
     pub fn fingerprint(&self, snapshot: &SnapshotId, paths: &[RelPath]) -> Result<String> {
         let objects = self.objects()?;

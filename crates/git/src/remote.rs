@@ -7,7 +7,7 @@ use crate::moves::Moved;
 use crate::runner::Finished;
 use crate::target::Target;
 use crate::update::{Rebased, overtaken};
-use crate::{Checkout, LandRequest, Store};
+use crate::{Checkout, LandRequest, SnapshotStore};
 
 /// How many of a task's pushes are remembered.
 const MAX_PUSHES: usize = 16;
@@ -21,7 +21,7 @@ pub struct Pushed {
     pub commit: CommitId,
 }
 
-impl Store {
+impl SnapshotStore {
     /// Commits the worktree's files as a landing would, but on its own branch, and pushes that.
     pub fn push(&self, request: &LandRequest) -> Result<Result<Pushed, Landing>> {
         let (worktree, checkout) = (request.worktree, &request.worktree.checkout);
@@ -35,7 +35,7 @@ impl Store {
             Ok(admitted) => admitted,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let rebased = self.rebased(worktree, &admitted.survey, target)?;
+        let rebased = self.rebased(worktree, &admitted.status, target)?;
         let tracked = checkout.commit(&format!("refs/remotes/{remote}/{branch}"))?;
         let published = tracked.or(rebased.footing.start.pushed.last().cloned());
         let replays = self.must_replay(&rebased, published.as_ref())?;
@@ -69,8 +69,8 @@ impl Store {
 
     /// Whether the task's commits must be made again on the base before they leave.
     fn must_replay(&self, rebased: &Rebased, published: Option<&CommitId>) -> Result<bool> {
-        let Rebased { worktree, survey, target, footing, .. } = rebased;
-        let is_own = survey.is_on_own_branch(worktree);
+        let Rebased { worktree, status, target, footing, .. } = rebased;
+        let is_own = status.is_on_own_branch(worktree);
         if footing.dropped.is_empty() {
             return Ok(is_own && self.has_baggage(rebased)
                 || self.has_committed_markers(rebased, published)?);
@@ -91,8 +91,8 @@ impl Store {
         published: Option<CommitId>,
         replays: bool,
     ) -> Result<Result<CommitId, Landing>> {
-        let Rebased { worktree, survey, target, footing, merged } = rebased;
-        let (head, mut start) = survey.place().map(|(head, start)| (head, start.clone()))?;
+        let Rebased { worktree, status, target, footing, merged } = rebased;
+        let (head, mut start) = status.place().map(|(head, start)| (head, start.clone()))?;
         let published = published.filter(|it| self.holds([head], it) == Ok(true));
         let (parent, before, tree) = if replays {
             if let Some(refusal) = self.refuse_merge(request, rebased)? {
@@ -100,15 +100,15 @@ impl Store {
             }
             (&target.tip, footing.tree.clone(), &merged.tree)
         } else if let Some(published) = &published {
-            (published, self.tree_of(Some(published))?, &survey.landable)
+            (published, self.tree_of(Some(published))?, &status.landable)
         } else {
-            (head, survey.base.clone(), &survey.landable)
+            (head, status.base.clone(), &status.landable)
         };
         let mut commit = head.clone();
         if replays
             || published.as_ref() != Some(head)
             || before != *tree
-            || !survey.merging.is_empty()
+            || !status.merging.is_empty()
         {
             let words = match self.pass_hooks(request, admitted, [&before, tree], parent)? {
                 Ok(words) => words,
@@ -131,7 +131,7 @@ impl Store {
         match self.run_worktree_move(&worktree.checkout, &intent, "commit: push", request.gate)? {
             Moved::Done => Ok(Ok(commit)),
             Moved::InTheWay(paths) => Ok(Err(Landing::LocalEdits { paths })),
-            Moved::Overtaken => Err(overtaken(survey)),
+            Moved::Overtaken => Err(overtaken(status)),
         }
     }
 
@@ -154,14 +154,14 @@ impl Store {
         commit: &CommitId,
         replayed: bool,
     ) -> Result<bool> {
-        let Rebased { worktree, survey, target, footing, .. } = rebased;
+        let Rebased { worktree, status, target, footing, .. } = rebased;
         if !self.is_own(worktree, &footing.start, there)? {
             return Ok(false);
         }
         // A replay has made other people's commits again, with their authors.
-        let made_again = survey.head.as_ref().filter(|_| replayed);
+        let made_again = status.head.as_ref().filter(|_| replayed);
         let known = footing.start.marked().chain([commit, &target.tip]).chain(made_again);
-        Ok((replayed || survey.is_on_own_branch(worktree))
+        Ok((replayed || status.is_on_own_branch(worktree))
             && !self.has_others_commits(rebased, there, known)?)
     }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use git2::{ObjectType, Oid};
-use model::{Authored, Deed, Fact, FileMove, Operation, RelPath, Replayed, Result, SnapshotId};
+use model::{Authored, Fact, FileMove, Operation, RelPath, Replayed, Result, SnapshotId, StepKind};
 
 use crate::delta::{self, Delta};
 use crate::objects::empty_tree;
-use crate::{Checkout, Journal, Store, disk};
+use crate::{Checkout, Journal, SnapshotStore, disk};
 
 /// A change to make: each pair is from and to.
 pub struct Change {
@@ -40,7 +40,7 @@ impl Replay {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Merges each change in turn into the files as they are, so that other edits survive; those
     /// at `keep` stay. The inner error names the files for which that cannot be done.
     pub fn plan_replay(
@@ -142,7 +142,7 @@ impl Store {
         &self,
         checkout: &Checkout,
         change: [SnapshotId; 2],
-        deed: Deed,
+        kind: StepKind,
         journal: &dyn Journal,
     ) -> Result<Replayed> {
         let replay = match self.plan_replay(checkout, &[change.into()], &[])? {
@@ -152,7 +152,7 @@ impl Store {
         };
         let (files, left) = (replay.change.files.clone(), replay.left.clone());
         let count = self.deltas(&files[0], &files[1])?.len();
-        let step = Fact::NewStep { deed, change: Authored::between(files, count), undone: false };
+        let step = Fact::NewStep { kind, change: Authored::between(files, count), undone: false };
         let paths = self.replay(checkout, replay, vec![step], journal)?;
         Ok(Replayed::Applied { paths, left, steps: Vec::new() })
     }

@@ -10,7 +10,7 @@ use git2::{ObjectType, Oid};
 use model::Result;
 
 use crate::store::unwritable;
-use crate::{Store, objects};
+use crate::{SnapshotStore, objects};
 
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
 /// A system has put a write on disk by then.
@@ -30,7 +30,7 @@ impl Default for Retention {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     pub fn prune(&self, retention: Retention) -> Result<()> {
         let _alone = self.growing.write();
         self.sweep(retention)

@@ -303,7 +303,7 @@ impl Finished {
             ("Out of diskspace", make_room),
             (".lock'", "Another git is at work there. If none is, delete that lock file."),
             ("Permission denied", "Check who owns the folder, then try again."),
-            ("bad config", "Mend that line, then try again."),
+            ("bad config", "Fix that line, then try again."),
             ("filter", "Check that the filter's program, such as git-lfs, is installed."),
             ("sign", "Check that `git commit -S` works in a terminal, then try again."),
         ];

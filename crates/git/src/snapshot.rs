@@ -14,7 +14,7 @@ use crate::stamp::Stamp;
 use crate::start::Followed;
 use crate::status::{State, Status};
 use crate::store::unwritable;
-use crate::{Checkout, Store, context, submodules};
+use crate::{Checkout, SnapshotStore, context, submodules};
 
 /// An untracked file past this size is left out, unless it is for Git LFS.
 const NEW_FILE_LIMIT: u64 = 2 << 20;
@@ -48,7 +48,7 @@ struct Plan {
     moves_submodule: bool,
 }
 
-impl Store {
+impl SnapshotStore {
     /// Snapshots `checkout`. Its index, HEAD and stash are left alone.
     pub fn snapshot(&self, checkout: &Checkout) -> Result<Snapshot> {
         self.looking(checkout, false, |look, memory| {

@@ -9,7 +9,7 @@ use model::{CommitId, MarkKind, Result, SnapshotId, Start};
 
 use crate::base::Base;
 use crate::snapshot::Memory;
-use crate::{Store, Worktree, ancestry, delta};
+use crate::{SnapshotStore, Worktree, ancestry, delta};
 
 /// How many of the base's commits are tried for the one that squashed a task's.
 const MAX_SQUASH_CANDIDATES: usize = 10;
@@ -38,7 +38,7 @@ struct Shared {
     is_held: bool,
 }
 
-impl Store {
+impl SnapshotStore {
     /// `heads` are HEAD, and what an unfinished merge is bringing in.
     pub(crate) fn follow(
         &self,

@@ -18,7 +18,7 @@ use crate::snapshot::Memory;
 use crate::{Repository, disk};
 
 /// Keep one a project: it holds the locks and what makes a second look quick.
-pub struct Store {
+pub struct SnapshotStore {
     pub(crate) repository: Repository,
     pub(crate) folder: PathBuf,
     /// Shared by whatever adds objects; exclusive while some are deleted.
@@ -41,7 +41,7 @@ pub struct Blob {
     pub bytes: Option<Vec<u8>>,
 }
 
-impl Store {
+impl SnapshotStore {
     pub fn open(repository: Repository, folder: &Path) -> Result<Self> {
         for part in ["authors", "kept", "indexes", "trails"] {
             fs::create_dir_all(folder.join(part)).map_err(unwritable)?;

@@ -9,7 +9,7 @@ use model::{BranchMove, CommitId, Error, ErrorCode, MarkKind, RelPath, Result, S
 use crate::base::Base;
 use crate::status::{State, Status};
 use crate::worktree::no_commits;
-use crate::{Checkout, Repository, Store, delta};
+use crate::{Checkout, Repository, SnapshotStore, delta};
 
 pub(crate) struct Target {
     pub(crate) base: Base,
@@ -81,7 +81,7 @@ impl Repository {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// What is in the way of giving the target these files, where it is checked out.
     pub(crate) fn local_edits(&self, target: &Target, tree: &SnapshotId) -> Result<Vec<RelPath>> {
         let Some(checkout) = &target.checkout else { return Ok(Vec::new()) };

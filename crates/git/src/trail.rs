@@ -7,7 +7,7 @@ use model::{CommitId, FileStatus, Result, SnapshotId};
 
 use crate::store::unwritable;
 use crate::worktree::no_commits;
-use crate::{Checkout, NewWorktree, Site, Store, Survey, Unrecorded, disk};
+use crate::{Checkout, NewWorktree, Site, SnapshotStore, Unrecorded, WorktreeStatus, disk};
 
 const LENGTH: usize = 16;
 
@@ -28,18 +28,18 @@ struct Sighting {
     base: Option<SnapshotId>,
 }
 
-impl Store {
+impl SnapshotStore {
     fn trail_file(&self, root: &Path) -> Result<PathBuf> {
         Ok(self.folder.join("trails").join(Self::key_for(root)?))
     }
 
-    pub(crate) fn extend_trail(&self, root: &Path, survey: &Survey) -> Result<()> {
-        let Ok((head, start)) = survey.place() else { return Ok(()) };
+    pub(crate) fn extend_trail(&self, root: &Path, status: &WorktreeStatus) -> Result<()> {
+        let Ok((head, start)) = status.place() else { return Ok(()) };
         let file = self.trail_file(root)?;
         let trail = fs::read_to_string(&file).unwrap_or_default();
         let committed = self.tree_of(Some(head))?;
         let line =
-            format!("{} {head} {committed} {} {}", survey.snapshot.id, start.commit, start.tree);
+            format!("{} {head} {committed} {} {}", status.snapshot.id, start.commit, start.tree);
         if trail.lines().next() == Some(&line) {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use git2::{ObjectType, Odb, Oid};
 use model::{RelPath, Result, SnapshotId};
 
-use crate::Store;
+use crate::SnapshotStore;
 use crate::delta::{Delta, Version};
 use crate::objects::{self, unreadable};
 
@@ -15,7 +15,7 @@ const FOLDER: u32 = 0o040000;
 type Entries = BTreeMap<Vec<u8>, Version>;
 type Edit<'a> = (&'a [u8], Option<Version>);
 
-impl Store {
+impl SnapshotStore {
     /// In path order.
     pub(crate) fn deltas(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<Delta>> {
         self.deltas_below(from, to, &RelPath::default())

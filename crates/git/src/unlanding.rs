@@ -9,13 +9,13 @@ use model::{
 
 use crate::moves::Moved;
 use crate::target::{Target, git_dirs};
-use crate::{Checkout, Journal, Store, Worktree};
+use crate::{Checkout, Journal, SnapshotStore, Worktree};
 
 const MAX_ATTEMPTS: usize = 10;
 /// How many of a task's undone landings are remembered.
 const MAX_RETURNED: usize = 16;
 
-impl Store {
+impl SnapshotStore {
     /// Takes the landed commits off the base if nothing else has them, and otherwise reverts them.
     /// `id` is the landing's, for the journal. A refusal changes nothing.
     pub fn unland(
@@ -49,7 +49,7 @@ impl Store {
             return Ok(None);
         }
         let start =
-            self.returned_start(self.survey(worktree)?.place()?.1, landed, [&before, &after])?;
+            self.returned_start(self.status(worktree)?.place()?.1, landed, [&before, &after])?;
         start.ok().map(|start| self.taken_back(start, landed)).transpose()
     }
 
@@ -74,17 +74,17 @@ impl Store {
                 .record(&[Fact::LandingUndone(id)], None)
                 .map(|()| Some(BaseChange::Empty));
         };
-        let (survey, now) = (self.survey(worktree)?, self.tree_of(Some(&target.tip))?);
+        let (status, now) = (self.status(worktree)?, self.tree_of(Some(&target.tip))?);
         let (tree, start) = match (
             self.merge(&after, &now, &before)?.into_result(),
-            self.returned_start(survey.place()?.1, landed, [&before, &after])?,
+            self.returned_start(status.place()?.1, landed, [&before, &after])?,
         ) {
             (Ok(tree), Ok(start)) => (tree, start),
             (Err(paths), _) | (_, Err(paths)) => return Ok(Some(BaseChange::Conflicts { paths })),
         };
         if tree == now {
             // The person took it off by hand, so the work only has to show as the task's again.
-            let paths = self.paths_between(&start.tree, &survey.base)?;
+            let paths = self.paths_between(&start.tree, &status.base)?;
             let start = if self.holds([&target.tip], commit)? {
                 start
             } else {
@@ -109,7 +109,7 @@ impl Store {
             (None, self.taken_back(start, landed)?)
         } else {
             // The work is given back on top of the revert, so all else of the base comes with it.
-            if let Err(paths) = self.merge_onto(&start.tree, &survey.landable, &tree)?.into_result()
+            if let Err(paths) = self.merge_onto(&start.tree, &status.landable, &tree)?.into_result()
             {
                 return Ok(Some(BaseChange::Conflicts { paths }));
             }

@@ -1,20 +1,20 @@
 //! Bringing the base into a workspace, where conflicts stay.
 
 use model::{
-    Authored, BaseChange, BranchMove, CommitId, Deed, Error, ErrorCode, Fact, MarkKind, RelPath,
-    Result, SnapshotId, Start, UnfinishedMerge, WorktreeMove,
+    Authored, BaseChange, BranchMove, CommitId, Error, ErrorCode, Fact, MarkKind, RelPath, Result,
+    SnapshotId, Start, StepKind, UnfinishedMerge, WorktreeMove,
 };
 
 use crate::carried::Footing;
 use crate::merge::Merged;
 use crate::moves::Moved;
 use crate::target::Target;
-use crate::{Journal, Store, Survey, Worktree, delta};
+use crate::{Journal, SnapshotStore, Worktree, WorktreeStatus, delta};
 
 /// A task's files, merged in memory with a target.
 pub(crate) struct Rebased<'a> {
     pub(crate) worktree: &'a Worktree,
-    pub(crate) survey: &'a Survey,
+    pub(crate) status: &'a WorktreeStatus,
     pub(crate) target: Target,
     pub(crate) footing: Footing,
     pub(crate) merged: Merged,
@@ -22,13 +22,13 @@ pub(crate) struct Rebased<'a> {
 
 impl Rebased<'_> {
     /// Whether the workspace holds all of the target, and nothing that it dropped.
-    fn is_current(&self, store: &Store) -> Result<bool> {
-        Ok(self.survey.base == self.footing.tree
-            && store.holds(self.survey.heads(), &self.target.tip)?)
+    fn is_current(&self, store: &SnapshotStore) -> Result<bool> {
+        Ok(self.status.base == self.footing.tree
+            && store.holds(self.status.heads(), &self.target.tip)?)
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// Merges the base into a worktree. Uncommitted work is first committed under `title`.
     pub fn update(
         &self,
@@ -38,21 +38,21 @@ impl Store {
     ) -> Result<BaseChange> {
         let target =
             Target::for_work(&self.repository, &worktree.checkout, worktree.base.as_deref())?;
-        let survey = self.survey(worktree)?;
-        let unresolved = self.conflicts(&worktree.checkout, &survey)?;
+        let status = self.status(worktree)?;
+        let unresolved = self.conflicts(&worktree.checkout, &status)?;
         if !unresolved.is_empty() {
             return Ok(BaseChange::Conflicts {
                 paths: unresolved.into_iter().map(|it| it.path).collect(),
             });
         }
-        self.merge_in(&self.rebased(worktree, &survey, target)?, Some(title), journal)
+        self.merge_in(&self.rebased(worktree, &status, target)?, Some(title), journal)
     }
 
     /// Takes back an unfinished merge. Edits to files that it did not touch stay.
     pub fn abort_merge(&self, worktree: &Worktree, journal: &dyn Journal) -> Result<BaseChange> {
-        let (checkout, survey) = (&worktree.checkout, self.survey(worktree)?);
-        let ((head, start), now) = (survey.place()?, &survey.snapshot.id);
-        if survey.merging.is_empty() {
+        let (checkout, status) = (&worktree.checkout, self.status(worktree)?);
+        let ((head, start), now) = (status.place()?, &status.snapshot.id);
+        if status.merging.is_empty() {
             return Ok(BaseChange::Empty);
         }
         let staged = ["diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD", "--"];
@@ -64,7 +64,7 @@ impl Store {
         let recorded = worktree.start.as_ref().unwrap_or(start);
         let start = recorded.before_merge.as_deref().unwrap_or(recorded).clone();
         let change = BranchMove {
-            branch: survey.branch.clone(),
+            branch: status.branch.clone(),
             from: Some(head.clone()),
             to: head.clone(),
         };
@@ -72,12 +72,13 @@ impl Store {
         match self.run_worktree_move(checkout, &intent, "abort a merge", journal)? {
             Moved::Done => {}
             Moved::InTheWay(paths) => return Ok(BaseChange::LocalEdits { paths }),
-            Moved::Overtaken => return Err(overtaken(&survey)),
+            Moved::Overtaken => return Err(overtaken(&status)),
         }
         self.keep_change(&files)?;
         let paths = self.paths_between(&files[0], &files[1])?;
         let change = Authored::between(files, paths.len());
-        journal.record(&[Fact::NewStep { deed: Deed::AbortMerge, change, undone: false }], None)?;
+        journal
+            .record(&[Fact::NewStep { kind: StepKind::AbortMerge, change, undone: false }], None)?;
         Ok(BaseChange::Applied { paths, revert: None })
     }
 
@@ -91,17 +92,17 @@ impl Store {
     ) -> Result<()> {
         let (checkout, base) = (&worktree.checkout, worktree.base.as_deref());
         if let Ok(target) = Target::for_work(&self.repository, checkout, base) {
-            let survey = self.survey(worktree)?;
-            let rebased = self.rebased(worktree, &survey, target)?;
+            let status = self.status(worktree)?;
+            let rebased = self.rebased(worktree, &status, target)?;
             // The person has switched the task's folder to a branch of theirs.
-            let is_elsewhere = survey
+            let is_elsewhere = status
                 .branch
                 .as_ref()
                 .zip(worktree.own_branch.as_ref())
                 .is_some_and(|(now, own)| now != own);
             if !is_elsewhere
                 && rebased.merged.stages.is_empty()
-                && self.conflicts(checkout, &survey)?.is_empty()
+                && self.conflicts(checkout, &status)?.is_empty()
             {
                 let title = (!after_landing).then_some(TAKEN_OFF);
                 self.merge_in(&rebased, title, journal)?;
@@ -113,10 +114,10 @@ impl Store {
     pub(crate) fn rebased<'a>(
         &self,
         worktree: &'a Worktree,
-        survey: &'a Survey,
+        status: &'a WorktreeStatus,
         target: Target,
     ) -> Result<Rebased<'a>> {
-        let (_, start) = survey.place()?;
+        let (_, start) = status.place()?;
         let is_own = worktree.base.is_some() && worktree.base == target.base.branch;
         let own = if is_own {
             target.base.clone()
@@ -127,8 +128,8 @@ impl Store {
         if own.branch != target.base.branch {
             footing.start = self.retargeted(&footing.start, &own)?;
         }
-        let merged = self.merge_onto(&footing.start.tree, &survey.landable, &footing.tree)?;
-        Ok(Rebased { worktree, survey, target, footing, merged })
+        let merged = self.merge_onto(&footing.start.tree, &status.landable, &footing.tree)?;
+        Ok(Rebased { worktree, status, target, footing, merged })
     }
 
     /// Makes the merge in the worktree. Without a `title`, uncommitted work stays so if it can.
@@ -141,7 +142,7 @@ impl Store {
         if rebased.is_current(self)? {
             return Ok(BaseChange::Empty);
         }
-        let Rebased { worktree, survey, target, merged, .. } = rebased;
+        let Rebased { worktree, status, target, merged, .. } = rebased;
         worktree.checkout.identity()?;
         let (to, merge, start) = match merged.stages.is_empty() {
             true => self.clean_merge(rebased, title)?,
@@ -158,22 +159,22 @@ impl Store {
                 BaseChange::Applied { paths: self.paths_between(before, after)?, revert: None }
             }
             Moved::InTheWay(paths) => BaseChange::LocalEdits { paths },
-            Moved::Overtaken => return Err(overtaken(survey)),
+            Moved::Overtaken => return Err(overtaken(status)),
         })
     }
 
     /// The move that puts the branch at `to`, and gives the files all of `tree` but its notes.
     pub(crate) fn worktree_move(
         &self,
-        Rebased { survey, target, .. }: &Rebased,
+        Rebased { status, target, .. }: &Rebased,
         (to, tree): (CommitId, &SnapshotId),
         start: Start,
         merge: Option<UnfinishedMerge>,
     ) -> Result<WorktreeMove> {
-        let now = &survey.snapshot.id;
-        let notes = delta::paths(self.deltas(&survey.landable, now)?);
+        let now = &status.snapshot.id;
+        let notes = delta::paths(self.deltas(&status.landable, now)?);
         Ok(WorktreeMove {
-            change: BranchMove { branch: survey.branch.clone(), from: survey.head.clone(), to },
+            change: BranchMove { branch: status.branch.clone(), from: status.head.clone(), to },
             files: [now.clone(), self.with_paths_from(tree, now, &notes)?],
             merge,
             start,
@@ -186,16 +187,16 @@ impl Store {
         rebased: &Rebased,
         title: Option<&str>,
     ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
-        let Rebased { worktree, survey, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, footing, merged } = rebased;
         let (tip, message) = (&target.tip, format!("Merge {}", target.name()));
-        let own = self.own_commits(survey, &footing.start, Some(tip))?;
+        let own = self.own_commits(status, &footing.start, Some(tip))?;
         let start = self.moved_start(
             &footing.start,
             tip.clone(),
             footing.tree.clone(),
             target.mark_kind(),
         )?;
-        if survey.is_on_own_branch(worktree)
+        if status.is_on_own_branch(worktree)
             && footing.carried.is_empty()
             && own.iter().all(|commit| commit.is_provisional)
         {
@@ -211,8 +212,8 @@ impl Store {
             ));
         }
         let (work, tree) = match title {
-            None if own.is_empty() => (survey.place()?.0.clone(), &footing.tree),
-            _ => (self.checkpoint(survey, title.unwrap_or(UNNAMED))?, &merged.tree),
+            None if own.is_empty() => (status.place()?.0.clone(), &footing.tree),
+            _ => (self.checkpoint(status, title.unwrap_or(UNNAMED))?, &merged.tree),
         };
         let to = match self.holds([tip], &work)? && *tree == self.tree_of(Some(tip))? {
             true => tip.clone(),
@@ -245,8 +246,8 @@ impl Store {
         rebased: &Rebased,
         title: Option<&str>,
     ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
-        let Rebased { survey, target, footing, merged, .. } = rebased;
-        let work = self.checkpoint(survey, title.unwrap_or(UNNAMED))?;
+        let Rebased { status, target, footing, merged, .. } = rebased;
+        let work = self.checkpoint(status, title.unwrap_or(UNNAMED))?;
         let (mut head, mut kind) = (target.tip.clone(), target.mark_kind());
         // Only a new commit can show whether a merge with an ancestor was made or aborted.
         if self.holds([&work], &head)? {
@@ -271,8 +272,8 @@ impl Store {
     /// The start for a worktree that is to land on another branch from now on, and that branch.
     pub fn retarget(&self, worktree: &Worktree, name: &str) -> Result<(Start, String)> {
         let target = Target::for_work(&self.repository, &worktree.checkout, Some(name))?;
-        let survey = self.survey(worktree)?;
-        let (start, own) = (survey.place()?.1, self.repository.base(worktree.base.as_deref())?);
+        let status = self.status(worktree)?;
+        let (start, own) = (status.place()?.1, self.repository.base(worktree.base.as_deref())?);
         let is_same = own.branch == target.base.branch;
         let start = if is_same { start.clone() } else { self.retargeted(start, &own)? };
         Ok((start, target.name().to_owned()))
@@ -282,8 +283,8 @@ impl Store {
 const TAKEN_OFF: &str = "Work that was taken off the base";
 const UNNAMED: &str = "Work in progress";
 
-pub(crate) fn overtaken(survey: &Survey) -> Error {
-    let branch = survey.branch.as_deref().unwrap_or("The workspace's HEAD");
+pub(crate) fn overtaken(status: &WorktreeStatus) -> Error {
+    let branch = status.branch.as_deref().unwrap_or("The workspace's HEAD");
     Error::new(ErrorCode::Busy, format!("{branch} moved just now."))
         .hint("Nothing was changed. Try again.")
 }

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use model::{CommitId, Error, Millis, RelPath, Result, SnapshotId};
 
 use crate::delta::Version;
-use crate::{Checkout, Store};
+use crate::{Checkout, SnapshotStore};
 
 pub struct LoggedCommit {
     pub id: CommitId,
@@ -54,7 +54,7 @@ impl Checkout {
     }
 }
 
-impl Store {
+impl SnapshotStore {
     /// The files before and after a commit. A merge is compared with its first parent.
     pub fn around_commit(&self, checkout: &Checkout, revision: &str) -> Result<[SnapshotId; 2]> {
         let commit = checkout.commit(revision)?.ok_or_else(|| {

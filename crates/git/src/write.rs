@@ -9,9 +9,9 @@ use model::{Error, FileMove, RelPath, Result};
 use crate::delta::{self, Delta, Version};
 use crate::runner::Call;
 use crate::store::unwritable;
-use crate::{Checkout, Store, disk};
+use crate::{Checkout, SnapshotStore, disk};
 
-impl Store {
+impl SnapshotStore {
     /// Gives each path its new side, on the disk, and returns those that were written.
     pub(crate) fn write_files(
         &self,

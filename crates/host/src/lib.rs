@@ -1,153 +1,144 @@
-//! The only owner of state. It composes the crates below it, one module a method family, and
-//! knows no transport.
+//! The only owner of state. It composes the crates below it, and knows no transport.
+//!
+//! Each folder is an owner: it holds its own state, calls only the folders listed before it in
+//! SPEC.md, and reaches those after it through events.
 
-mod agents;
-mod archive;
-mod attempts;
-mod authors;
-mod bus;
-mod chats;
+mod chat;
 mod checks;
-mod collisions;
-mod config;
-mod diffs;
-mod doctor;
-mod editors;
-mod files;
-mod folders;
+mod code;
+mod core;
+mod exec;
 mod forge;
-mod guidance;
 mod history;
-mod home;
-mod inbox;
-mod jobs;
-mod journal;
 mod landing;
-mod lease;
-mod lifetime;
-mod mcp;
-mod memory;
 mod models;
-mod money;
-mod permissions;
-mod projects;
 mod review;
-mod sandbox;
-mod scripts;
-mod search;
-mod session;
-mod signals;
-mod snapshots;
+mod rpc;
+mod settings;
 mod specs;
-mod starts;
-mod storage;
-mod subscriptions;
-mod terminals;
-mod themes;
-mod trust;
-mod viewer;
-mod watch;
-mod whereabouts;
-mod workspaces;
+mod views;
+mod workflow;
+mod workspace;
 
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use model::{Error, Result};
-use process::Environment;
-use store::Store;
-use tokio::sync::OnceCell;
+use model::Result;
 
-pub use bus::Notices;
-pub use home::Home;
-pub use lifetime::Stay;
-pub use providers::{Keychain, root_cause};
-pub use session::Session;
+use crate::chat::Chats;
+use crate::checks::Checks;
+use crate::code::Code;
+use crate::core::Core;
+pub use crate::core::{Home, Notices, Stay};
+use crate::exec::Exec;
+use crate::forge::Forges;
+use crate::history::History;
+use crate::landing::Landings;
+use crate::models::ModelRegistry;
+use crate::review::Reviews;
+pub use crate::rpc::Session;
+use crate::settings::Settings;
+use crate::specs::Specs;
+use crate::views::{Doctor, Overview, SignalBoard, Storage};
+use crate::workflow::Workflow;
+use crate::workspace::Workspaces;
 
+/// Every owner, wired together.
 pub struct Host {
-    home: Home,
-    store: Arc<Store>,
-    bus: bus::Bus,
-    login: OnceCell<Environment>,
-    mechanism: OnceCell<Result<process::Mechanism, String>>,
-    lifetime: lifetime::Lifetime,
-    caps: money::LastCaps,
-    chats: chats::LiveChats,
-    jobs: Arc<jobs::AllJobs>,
-    leases: lease::Leases,
-    mcp: mcp::AllServers,
-    models: Arc<models::Sources>,
-    offers: agents::Offers,
-    repositories: projects::Repositories,
-    scripts: scripts::AllScripts,
-    signals: signals::Board,
-    /// Held while comments or Viewed marks are read in order to change them.
-    reviewing: tokio::sync::Mutex<()>,
-    specs: specs::Indexes,
-    terminals: terminals::AllTerminals,
-    watches: watch::Watches,
-    /// Held from reading a summary until it is published, so that a stale one never wins.
-    announcing: tokio::sync::Mutex<()>,
+    core: Arc<Core>,
+    workspaces: Arc<Workspaces>,
+    settings: Arc<Settings>,
+    models: Arc<ModelRegistry>,
+    code: Code,
+    specs: Arc<Specs>,
+    exec: Arc<Exec>,
+    chats: Arc<Chats>,
+    checks: Arc<Checks>,
+    reviews: Arc<Reviews>,
+    history: Arc<History>,
+    landings: Arc<Landings>,
+    forges: Arc<Forges>,
+    workflow: Workflow,
+    overview: Arc<Overview>,
+    signals: Arc<SignalBoard>,
+    storage: Storage,
+    doctor: Doctor,
 }
 
 impl Host {
-    /// The caller must hold the data directory's lock.
+    /// Opens the data directory, and finishes what a dead host left undone. The caller must hold
+    /// the directory's lock.
     ///
     /// Boxed, because each crate that awaits a bare future compiles all that it reaches again.
     pub fn start(home: Home, stay: Stay) -> BoxFuture<'static, Result<Arc<Self>>> {
-        Box::pin(Self::recovered(home, stay))
+        Box::pin(async move {
+            let host = Self::new(Core::open(home, stay).await?);
+            host.workspaces.settle_all().await?;
+            host.chats.recover().await?;
+            host.workflow.recover(stay).await?;
+            Ok(Arc::new(host))
+        })
     }
 
-    async fn recovered(home: Home, stay: Stay) -> Result<Arc<Self>> {
-        let database = home.database();
-        let store = blocking(move || Store::open(&database)).await?;
-        let host = Arc::new(Self {
-            mcp: mcp::AllServers::within(&home),
-            models: models::Sources::within(&home),
-            home,
-            store: Arc::new(store),
-            bus: bus::Bus::default(),
-            login: OnceCell::new(),
-            mechanism: OnceCell::new(),
-            lifetime: lifetime::Lifetime::new(stay),
-            caps: Default::default(),
-            chats: Default::default(),
-            jobs: Default::default(),
-            leases: Default::default(),
-            offers: Default::default(),
-            repositories: Default::default(),
-            scripts: Default::default(),
-            signals: Default::default(),
-            reviewing: Default::default(),
-            specs: Default::default(),
-            terminals: Default::default(),
-            watches: Default::default(),
-            announcing: Default::default(),
+    fn new(core: Arc<Core>) -> Self {
+        let workspaces = Workspaces::new(&core);
+        let settings = Settings::new(&core, &workspaces);
+        let models = ModelRegistry::new(&core, &settings);
+        let code = Code::new(&workspaces);
+        let specs = Specs::new(&core, &workspaces);
+        let exec = Exec::new(&core, &workspaces, &settings, &models);
+        let chats = Chats::new(&core, &workspaces, &settings, &models, &specs, &exec);
+        let checks = Checks::new(&core, &workspaces, &settings, &exec, &chats);
+        let reviews = Reviews::new(&core, &workspaces, &chats);
+        let history = History::new(&core, &workspaces, &exec, &chats);
+        let landings = Landings::new(&core, &workspaces, &settings, &models, &specs, &checks);
+        let forges = Forges::new(&core, &workspaces, &landings);
+        let workflow = Workflow::new(workflow::Services {
+            core: core.clone(),
+            workspaces: workspaces.clone(),
+            settings: settings.clone(),
+            models: models.clone(),
+            specs: specs.clone(),
+            exec: exec.clone(),
+            chats: chats.clone(),
+            checks: checks.clone(),
+            reviews: reviews.clone(),
+            history: history.clone(),
+            landings: landings.clone(),
         });
-        host.settle_all().await?;
-        host.recover_chats().await?;
-        host.recover_team(stay).await?;
-        Ok(host)
+        Self {
+            overview: Overview::new(&core, &workspaces, &chats),
+            signals: SignalBoard::new(&core, &workspaces, &settings, &checks, &landings, &forges),
+            storage: Storage::new(&core),
+            doctor: Doctor::new(&models, &exec),
+            core,
+            workspaces,
+            settings,
+            models,
+            code,
+            specs,
+            exec,
+            chats,
+            checks,
+            reviews,
+            history,
+            landings,
+            forges,
+            workflow,
+        }
     }
 
-    async fn db<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Store) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let store = self.store.clone();
-        blocking(move || work(&store)).await
+    /// Resolves when the host has yielded, or is no longer needed.
+    pub async fn wants_to_quit(&self) {
+        self.core.lifetime.wants_to_quit().await;
     }
 
-    /// The person's login environment, read on first use.
-    async fn environment(&self) -> Environment {
-        let read = || async { blocking(|| Ok(Environment::login())).await.unwrap_or_default() };
-        self.login.get_or_init(read).await.clone()
+    /// Interrupts running turns, waits for their receipts, and ends every job and terminal.
+    pub async fn quit(&self) {
+        self.core.lifetime.end().await;
+        self.exec.stop_all().await;
+        if let Err(cause) = self.core.db(|db| db.settle()).await {
+            tracing::warn!(%cause, "the database keeps its write-ahead log");
+        }
     }
-}
-
-/// Runs synchronous work off the executor. A panic in it becomes an error.
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }

@@ -27,12 +27,12 @@ use crate::log::{Log, Scribe, clipped};
 use crate::spec::web_address;
 use crate::{ServerSpec, Setting, sign_in};
 
-const MOST_TOOLS: usize = 2_000;
+const MAX_TOOLS: usize = 2_000;
 const LONGEST_DESCRIPTION: usize = 2_000;
-const MOST_JUNK: usize = 1 << 20;
+const MAX_JUNK: usize = 1 << 20;
 const PING: Duration = Duration::from_secs(2);
 /// How many times its timeout a call may take while it reports progress.
-const MOST_TIMEOUTS: u32 = 10;
+const MAX_TIMEOUTS: u32 = 10;
 
 /// A tool as its server lists it.
 pub struct Listed {
@@ -95,10 +95,10 @@ impl Dialler<'_> {
         *process = Some(peer);
         let (mut scribe, alarm) = (Scribe::of_output(self.log.clone()), self.alarm.clone());
         let output = InspectReader::new(output, move |bytes: &[u8]| {
-            if scribe.junk <= MOST_JUNK {
+            if scribe.junk <= MAX_JUNK {
                 scribe.push(bytes);
             }
-            if scribe.junk > MOST_JUNK {
+            if scribe.junk > MAX_JUNK {
                 let why = "It printed over 1 MiB that is not MCP on its standard output.";
                 raise(&alarm, why.to_owned().into());
             }
@@ -153,8 +153,8 @@ impl Dialler<'_> {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
-        let proxy = providers::Proxy::from_variables(&|name| self.setting.variable(name));
-        let client = providers::client_within_origin(&url, proxy.as_ref()).await;
+        let proxy = net::Proxy::from_variables(&|name| self.setting.variable(name));
+        let client = net::client_within_origin(&url, proxy.as_ref()).await;
         let client = client.map_err(|why| why.to_string())?;
         let signer = match headers.contains_key(&AUTHORIZATION) {
             true => None,
@@ -204,7 +204,7 @@ impl Connection {
             Err(ServiceError::McpError(_)) if !has_tools => Vec::new(),
             listed => listed?,
         };
-        let tools = tools.into_iter().take(MOST_TOOLS).map(|tool| Listed {
+        let tools = tools.into_iter().take(MAX_TOOLS).map(|tool| Listed {
             description: self.words(tool.description.as_deref().or(tool.title.as_deref())),
             read_only: tool.annotations.is_some_and(|hints| hints.read_only_hint == Some(true)),
             name: tool.name.into_owned(),
@@ -253,7 +253,7 @@ impl Connection {
         };
         tokio::select! {
             () = quiet => {}
-            () = sleep(self.timeout * MOST_TIMEOUTS) => {}
+            () = sleep(self.timeout * MAX_TIMEOUTS) => {}
         }
         began.elapsed()
     }

@@ -64,7 +64,7 @@ fn in_transport(why: &(dyn Error + 'static)) -> Fault {
         // Its own words would hold the address, which may hold a secret.
         Some(StreamableHttpError::Client(why)) => match why.status() {
             Some(status) => format!("It answered HTTP {status}."),
-            None => format!("Could not reach it: {}.", providers::root_cause(why)),
+            None => format!("Could not reach it: {}.", net::root_cause(why)),
         },
         Some(StreamableHttpError::UnexpectedServerResponse(said)) => {
             if said.starts_with("HTTP 401") {

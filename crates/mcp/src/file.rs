@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::ServerSpec;
 
 const LARGEST_FILE: u64 = 1 << 20;
-const MOST_SERVERS: usize = 64;
+const MAX_SERVERS: usize = 64;
 const LONGEST_NAME: usize = 100;
 
 pub struct Entry {
@@ -33,14 +33,14 @@ pub fn entries(table: &Value) -> Vec<Entry> {
     let entry = |(index, (name, entry)): (usize, (&String, &Value))| {
         let mut canonical = entry.clone();
         canonical.sort_all_objects();
-        let spec = if index >= MOST_SERVERS {
-            Err(format!("A file can hold {MOST_SERVERS} servers. Remove some."))
+        let spec = if index >= MAX_SERVERS {
+            Err(format!("A file can hold {MAX_SERVERS} servers. Remove some."))
         } else {
             check_name(name).and_then(|()| ServerSpec::parse(entry))
         };
         Entry { name: name.clone(), canonical: canonical.to_string(), line: 1, spec }
     };
-    named.take(MOST_SERVERS + 1).map(entry).collect()
+    named.take(MAX_SERVERS + 1).map(entry).collect()
 }
 
 /// A missing file has no entries. An error is a line and a sentence. It blocks.
@@ -53,9 +53,7 @@ pub fn read_file(path: &Path) -> Result<Vec<Entry>, (u32, String)> {
         Ok(_) => {}
     }
     let bytes = std::fs::read(path).map_err(|why| (1, format!("Could not read it: {why}.")))?;
-    let source = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let source = source.ok_or_else(|| whole("This is not UTF-8 text. Save it as UTF-8."))?;
-    let source = source.trim_start_matches('\u{feff}');
+    let source = &*encoding_rs::UTF_8.decode(&bytes).0;
     // The parser's own words could quote a secret.
     let file: Value = jsonc_parser::parse_to_serde_value(source, &Default::default())
         .map_err(|why| (why.line_display() as u32, "This is not valid JSON.".to_owned()))?;

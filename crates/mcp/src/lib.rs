@@ -19,7 +19,7 @@ pub use connection::Listed;
 pub use file::{Entry, check_name, entries, read_file};
 pub use offer::{Caller, Offer, ToolFilter, offer};
 pub use serve::serve;
-pub use server::{Server, Standing, Status};
+pub use server::{Phase, Server, Status};
 pub use setting::{News, Setting, Variables};
 pub use spec::ServerSpec;
 pub use vault::Vault;

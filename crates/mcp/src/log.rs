@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 
 use crate::secrets::Secrets;
 
-const MOST_LINES: usize = 500;
+const MAX_LINES: usize = 500;
 const SHOWN_BYTES: usize = 2_000;
 /// More than is shown, so that a secret which straddles the cut is still known whole.
 const READ_BYTES: usize = 16 << 10;
@@ -30,7 +30,7 @@ impl Log {
     pub(crate) fn write(&self, line: &str) {
         let line = self.cleaned(line);
         let mut lines = self.lines.lock();
-        if lines.len() == MOST_LINES {
+        if lines.len() == MAX_LINES {
             lines.pop_front();
         }
         lines.push_back(line);

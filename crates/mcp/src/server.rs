@@ -31,7 +31,7 @@ const LAST_WORDS: Duration = Duration::from_millis(200);
 const EXITING: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Standing {
+pub enum Phase {
     #[default]
     Idle,
     Starting,
@@ -41,7 +41,7 @@ pub enum Standing {
 }
 
 pub struct Status {
-    pub standing: Standing,
+    pub phase: Phase,
     /// As last listed, also while it is down.
     pub tools: Vec<Arc<Listed>>,
     /// The page at which a sign-in waits for the person.
@@ -51,7 +51,7 @@ pub struct Status {
 
 #[derive(Default)]
 struct State {
-    standing: Standing,
+    phase: Phase,
     connection: Option<Arc<Connection>>,
     listing: Arc<Listing>,
     run: Option<(CancellationToken, JoinHandle<()>)>,
@@ -88,8 +88,8 @@ impl Server {
         self.log.text()
     }
 
-    pub fn standing(&self) -> Standing {
-        self.state.borrow().standing.clone()
+    pub fn phase(&self) -> Phase {
+        self.state.borrow().phase.clone()
     }
 
     pub(crate) fn listing(&self) -> Arc<Listing> {
@@ -103,15 +103,15 @@ impl Server {
         };
         let signing_in = self.signing_in.lock().as_ref().map(|(page, _)| page.clone());
         let tools = self.listing().tools.clone();
-        Status { standing: self.standing(), tools, sign_in_page: signing_in, signed_in }
+        Status { phase: self.phase(), tools, sign_in_page: signing_in, signed_in }
     }
 
     /// Returns at once. It does nothing to a server that is up, or on its way.
     pub fn start(self: &Arc<Self>) {
         self.state.send_modify(|state| {
-            if !state.retired && !matches!(state.standing, Standing::Starting | Standing::Running) {
+            if !state.retired && !matches!(state.phase, Phase::Starting | Phase::Running) {
                 let stop = CancellationToken::new();
-                (state.standing, state.began) = (Standing::Starting, Some(Instant::now()));
+                (state.phase, state.began) = (Phase::Starting, Some(Instant::now()));
                 state.run = Some((stop.clone(), tokio::spawn(self.clone().run(stop))));
             }
         });
@@ -122,7 +122,7 @@ impl Server {
         let mut run = None;
         self.state.send_modify(|state| {
             run = state.run.take().inspect(|(stop, _)| stop.cancel());
-            (state.standing, state.connection) = (Standing::Idle, None);
+            (state.phase, state.connection) = (Phase::Idle, None);
         });
         if let Some((_, task)) = run {
             task.await.ok();
@@ -140,7 +140,7 @@ impl Server {
     /// Waits while it is starting, until it has been at that for `patience`.
     pub(crate) async fn started(&self, patience: Duration) {
         let began = self.state.borrow().began.unwrap_or_else(Instant::now);
-        timeout_at(began + patience, self.until(|it| it.standing != Standing::Starting)).await.ok();
+        timeout_at(began + patience, self.until(|it| it.phase != Phase::Starting)).await.ok();
     }
 
     async fn until(&self, reached: impl FnMut(&State) -> bool) {
@@ -164,7 +164,7 @@ impl Server {
             self.gone(&connection).await;
         }
         self.start();
-        self.until(|state| state.standing != Standing::Starting).await;
+        self.until(|state| state.phase != Phase::Starting).await;
         let connection = self.state.borrow().connection.clone();
         connection.ok_or_else(|| self.trouble())
     }
@@ -195,15 +195,15 @@ impl Server {
     /// For the model, of a server that is not running.
     pub(crate) fn trouble(&self) -> String {
         let state = self.state.borrow();
-        let trouble = match &state.standing {
+        let trouble = match &state.phase {
             _ if state.retired => "was turned off.".to_owned(),
-            Standing::NeedsSignIn => {
+            Phase::NeedsSignIn => {
                 "needs a sign-in. Ask the person to sign in under Settings > MCP servers."
                     .to_owned()
             }
-            Standing::Failed(why) => format!("failed, and the next call starts it again. {why}"),
-            Standing::Starting => "is still starting.".to_owned(),
-            Standing::Idle | Standing::Running => "was stopped. Call it again.".to_owned(),
+            Phase::Failed(why) => format!("failed, and the next call starts it again. {why}"),
+            Phase::Starting => "is still starting.".to_owned(),
+            Phase::Idle | Phase::Running => "was stopped. Call it again.".to_owned(),
         };
         format!("The MCP server {} {trouble}", self.name())
     }
@@ -237,31 +237,31 @@ impl Server {
             process.end().await;
         }
         let challenge = if let Some(Fault::SignIn(it)) = &fault { it.clone() } else { None };
-        let standing = self.conclude(fault, code);
-        if self.standing() == Standing::Starting && !stop.is_cancelled() {
-            let why = match &standing {
-                Standing::Failed(why) => why.lines().next().unwrap_or_default(),
+        let phase = self.conclude(fault, code);
+        if self.phase() == Phase::Starting && !stop.is_cancelled() {
+            let why = match &phase {
+                Phase::Failed(why) => why.lines().next().unwrap_or_default(),
                 _ => NEEDS_SIGN_IN,
             };
             (self.setting.tell)(News::CouldNotStart(why.to_owned()));
         }
         self.update(&stop, |state| {
-            (state.standing, state.connection) = (standing, None);
+            (state.phase, state.connection) = (phase, None);
             state.challenge = challenge.or(state.challenge.take());
         });
     }
 
-    fn conclude(&self, fault: Option<Fault>, code: Option<i32>) -> Standing {
+    fn conclude(&self, fault: Option<Fault>, code: Option<i32>) -> Phase {
         let mut headers = self.setting.spec.headers.keys();
         let why = match (fault, code) {
             (None, _) => {
                 self.log.note("Stopped.");
-                return Standing::Idle;
+                return Phase::Idle;
             }
             (Some(Fault::SignIn(_)), _) => {
                 if !headers.any(|name| name.eq_ignore_ascii_case("authorization")) {
                     self.log.note(NEEDS_SIGN_IN);
-                    return Standing::NeedsSignIn;
+                    return Phase::NeedsSignIn;
                 }
                 "It refused its `Authorization` header. Check the token.".to_owned()
             }
@@ -275,7 +275,7 @@ impl Server {
         };
         let last_words = self.log.last_words();
         self.log.note(&why);
-        Standing::Failed(format!("{why}\n{last_words}").trim_end().to_owned())
+        Phase::Failed(format!("{why}\n{last_words}").trim_end().to_owned())
     }
 
     /// Returns when it has long been unused.
@@ -298,7 +298,7 @@ impl Server {
         })??;
         self.log.note("Running.");
         self.update(stop, |state| {
-            (state.standing, state.listing) = (Standing::Running, Arc::new(listing));
+            (state.phase, state.listing) = (Phase::Running, Arc::new(listing));
             state.connection = Some(connection.clone());
         });
         loop {
@@ -351,8 +351,8 @@ impl Server {
                 Ok(()) => server.start(),
                 Err(why) => {
                     server.log.note(&why);
-                    let failed = Standing::Failed(server.log.cleaned(&why));
-                    server.state.send_modify(|state| state.standing = failed);
+                    let failed = Phase::Failed(server.log.cleaned(&why));
+                    server.state.send_modify(|state| state.phase = failed);
                 }
             }
             let _own_handle = server.signing_in.lock().take();

@@ -48,7 +48,7 @@ impl Setting {
         if name == "workspaceFolder" {
             return Some(self.workspace.display().to_string());
         }
-        self.variables.lock().all.get(name).map(|value| value.to_string_lossy().into_owned())
+        self.variables.lock().all.text(name)
     }
 
     /// The entry with its references filled in. `log` learns what to hide.

@@ -19,7 +19,7 @@ use crate::vault::Shelf;
 use crate::{ServerSpec, Vault};
 
 const CLIENT_NAME: &str = "Signalbox";
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The person chose this server, and a company's sign-in is often at a private address.
 async fn manager(url: &Url) -> Result<AuthorizationManager, AuthError> {
@@ -87,7 +87,7 @@ impl SignIn {
 
     /// Waits for the browser, and puts the tokens in the keychain.
     pub(crate) async fn finish(mut self) -> Result<(), String> {
-        let query = tokio::time::timeout(PATIENCE, self.returns.recv()).await.ok().flatten();
+        let query = tokio::time::timeout(TIMEOUT, self.returns.recv()).await.ok().flatten();
         let query = query.ok_or("The sign-in was not finished within ten minutes.")?;
         if let Some(refusal) = field(&query, "error_description").or(field(&query, "error")) {
             return Err(format!("The sign-in was refused: {refusal}."));

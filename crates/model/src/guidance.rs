@@ -2,7 +2,7 @@
 
 use crate::{apply, record, word};
 
-/// A file that could not be used, and how to mend it.
+/// A file that could not be used, and how to fix it.
 #[apply(record!)]
 pub struct FileProblem {
     /// From the repository's root, or else in full.

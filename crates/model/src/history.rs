@@ -1,12 +1,13 @@
 //! Undoing work, and putting it away.
 
-use crate::{ChatId, Millis, RelPath, Seq, SnapshotId, apply, record, tagged, word};
+use crate::{ChatId, EntryId, Millis, RelPath, Seq, SnapshotId, apply, record, tagged, word};
 
 /// A change in a workspace's history, which can be taken out of the files and put back.
 #[apply(record!)]
 pub struct Step {
     pub id: u32,
-    pub deed: Deed,
+    #[serde(rename = "deed")]
+    pub kind: StepKind,
     /// The files without the change, and with it.
     pub before: SnapshotId,
     pub after: SnapshotId,
@@ -22,6 +23,12 @@ pub struct Step {
     pub ignored: Option<[SnapshotId; 2]>,
     #[serde(skip)]
     pub by_commands: Vec<RelPath>,
+    /// The entry at which a turn, or this part of one, began.
+    #[serde(skip)]
+    pub since: Option<EntryId>,
+    /// The step that this one was split off.
+    #[serde(skip)]
+    pub part_of: Option<u32>,
 }
 
 /// The changes of one author, with everybody else's left out.
@@ -38,18 +45,31 @@ pub struct Authored {
     pub by_commands: Vec<RelPath>,
     /// Files that an undo must leave, since what they were before is not known.
     pub not_kept: Vec<RelPath>,
+    /// The same changes cut at each message that steered their turn, if any did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<TurnPart>,
+}
+
+/// What a turn changed between two of the person's messages.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TurnPart {
+    /// The message that steered the turn, or None for the part before the first.
+    pub since: Option<EntryId>,
+    pub change: Authored,
 }
 
 impl Authored {
     /// A change that is exactly the difference between two snapshots.
     pub fn between(files: [SnapshotId; 2], count: usize) -> Self {
         let count = count as u32;
-        Self { files, ignored: None, count, by_commands: Vec::new(), not_kept: Vec::new() }
+        let (by_commands, not_kept, parts) = Default::default();
+        Self { files, ignored: None, count, by_commands, not_kept, parts }
     }
 }
 
 #[apply(tagged!)]
-pub enum Deed {
+#[serde(rename = "Deed")]
+pub enum StepKind {
     /// `seq` is the receipt's, and `prompt` the start of the message that led to it.
     Turn { chat: ChatId, seq: Seq, prompt: String },
     /// What a revert took out of a file. It begins undone.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Authored, CommitId, Deed, RelPath, SnapshotId, Start, Workspace};
+use crate::{Authored, CommitId, RelPath, SnapshotId, Start, StepKind, Workspace};
 
 /// What a workspace is in the middle of. It has one at most.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,7 +137,8 @@ pub enum Fact {
         undone: bool,
     },
     NewStep {
-        deed: Deed,
+        #[serde(rename = "deed")]
+        kind: StepKind,
         change: Authored,
         undone: bool,
     },

@@ -172,7 +172,8 @@ pub struct ScriptResult {
 pub struct AfterTurn {
     pub check: bool,
     /// How many times in a row a failed check goes to the agent by itself.
-    pub mend_rounds: u32,
+    #[serde(rename = "mendRounds")]
+    pub fix_rounds: u32,
 }
 
 #[apply(word!)]

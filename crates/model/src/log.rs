@@ -3,15 +3,48 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Effort, Image, Millis, Receipt, Reply, Seq, Skipped, SnapshotId, ToolOutput, ToolSchema, Usage,
-    apply, word,
+    ChatNotice, Effort, Image, Millis, Receipt, Reply, Seq, Skipped, SnapshotId, ToolOutput,
+    ToolSchema, TurnKind, TurnOrigin, Usage, apply, word,
 };
 
+/// An entry with its place in the log.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Logged {
     pub seq: Seq,
     pub at: Millis,
     pub entry: Entry,
+}
+
+/// Names an entry in its own log and in every fork that has a copy of it. The number alone would
+/// not do, since a fork goes on to use the same numbers for other entries.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EntryId {
+    pub seq: Seq,
+    pub at: Millis,
+}
+
+impl Logged {
+    pub fn id(&self) -> EntryId {
+        EntryId { seq: self.seq, at: self.at }
+    }
+
+    pub fn notice(&self) -> Option<&ChatNotice> {
+        match &self.entry {
+            Entry::User(message) => message.notice.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn receipt(&self) -> Option<&Receipt> {
+        match &self.entry {
+            Entry::Receipt(receipt) => Some(receipt),
+            _ => None,
+        }
+    }
+
+    pub fn is_from_person(&self) -> bool {
+        matches!(&self.entry, Entry::User(message) if message.author == Author::Person)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +59,11 @@ pub enum Entry {
         skipped: Vec<Skipped>,
         model: String,
         effort: Option<Effort>,
+        #[serde(default)]
+        turn: TurnKind,
+        /// None in logs that are older than this field.
+        #[serde(default)]
+        origin: Option<TurnOrigin>,
     },
     /// The prompt and tools of every request until the next such entry.
     Briefing(Briefing),
@@ -69,11 +107,20 @@ pub struct UserMessage {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
     pub author: Author,
+    /// What it is about, if Signalbox wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<ChatNotice>,
 }
 
 impl UserMessage {
-    pub fn from_signalbox(text: impl Into<String>) -> Self {
-        Self { text: text.into(), author: Author::Signalbox, ..Self::default() }
+    /// A message of Signalbox's own. `text` is what the model reads.
+    pub fn notice(notice: ChatNotice, text: impl Into<String>) -> Self {
+        let (text, notice) = (text.into(), Some(notice));
+        Self { text, notice, author: Author::Signalbox, ..Self::default() }
+    }
+
+    pub fn resume() -> Self {
+        Self::notice(ChatNotice::Resume, "Go on from where you stopped.")
     }
 
     pub fn for_model(&self) -> &str {
@@ -97,7 +144,7 @@ pub enum Author {
 pub enum Delivery {
     /// Before its next request.
     Steer,
-    /// When it would otherwise rest.
+    /// When it would otherwise be idle.
     FollowUp,
 }
 

@@ -22,7 +22,7 @@ pub struct Image {
 
 impl Image {
     /// Five megabytes as base64, which is what providers take.
-    pub const MOST_BYTES: usize = 3_750_000;
+    pub const MAX_BYTES: usize = 3_750_000;
 
     /// None unless the bytes are of a kind that models can see.
     pub fn media_type_of(bytes: &[u8]) -> Option<&'static str> {
@@ -136,6 +136,9 @@ pub struct ToolOutput {
     /// For the person; the model never sees it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
+    /// The ids of the specs that `text` reminds the model of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reminds_of: Vec<String>,
 }
 
 impl ToolOutput {

@@ -69,6 +69,17 @@ impl RelPath {
         &self.0
     }
 
+    /// Whether a package manager wrote it, to pin versions.
+    pub fn is_lock_file(&self) -> bool {
+        const ENDINGS: [&str; 7] =
+            [".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"];
+        const NAMES: [&str; 4] =
+            ["npm-shrinkwrap.json", "go.sum", "go.work.sum", "Package.resolved"];
+        let name = self.file_name();
+        ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))
+            || NAMES.iter().any(|whole| name == whole.as_bytes())
+    }
+
     /// Whether it is a working note, which snapshots hold and landing leaves behind.
     pub fn is_context(&self) -> bool {
         self.0.strip_prefix(CONTEXT_FOLDER.as_bytes()).is_some_and(|rest| rest.starts_with(b"/"))

@@ -1,12 +1,14 @@
 use crate::{
-    ChatId, CommandRun, Error, FileChange, Millis, RelPath, Skipped, SnapshotId, TurnSpecs, Usage,
-    WorkspaceId, apply, record, word,
+    ChatId, CommandRun, Error, FileChange, Millis, RelPath, Skipped, SnapshotId, TurnKind,
+    TurnSpecs, Usage, WorkspaceId, apply, record, word,
 };
 
 /// What a turn did.
 #[apply(record!)]
 pub struct Receipt {
     pub outcome: Outcome,
+    #[serde(default)]
+    pub turn: TurnKind,
     pub chat: ChatId,
     /// The workspace's name when the turn ran.
     pub workspace: String,

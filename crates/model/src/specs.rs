@@ -35,7 +35,7 @@ pub struct SpecProblem {
     pub path: RelPath,
     /// From 1.
     pub line: u32,
-    /// What is wrong, and the mend.
+    /// What is wrong, and the fix.
     pub message: String,
 }
 

@@ -6,7 +6,8 @@ use crate::{ChatId, Error, Millis, Seq, apply, record, tagged, word};
 #[apply(record!)]
 pub struct Parentage {
     pub chat: ChatId,
-    pub tie: Tie,
+    #[serde(rename = "tie")]
+    pub mode: SubagentMode,
     /// The `subagent` call that started it.
     pub call: Option<CallPlace>,
 }
@@ -19,7 +20,8 @@ pub struct CallPlace {
 }
 
 #[apply(word!)]
-pub enum Tie {
+#[serde(rename = "Tie")]
+pub enum SubagentMode {
     /// Its parent waits for it, and lends it the workspace's lease.
     Foreground,
     /// It only reads, while its parent goes on.
@@ -30,7 +32,7 @@ pub enum Tie {
     Review,
 }
 
-impl Tie {
+impl SubagentMode {
     /// It works in its parent's workspace without a lease, so no change there is its own to undo.
     pub fn is_guest(self) -> bool {
         matches!(self, Self::Foreground | Self::Background)
@@ -45,7 +47,8 @@ pub struct Autopilot {
     pub since: Millis,
     /// How many times the work was sent back to be fixed.
     pub round: u32,
-    pub most_rounds: u32,
+    #[serde(rename = "mostRounds")]
+    pub max_rounds: u32,
     /// Why it is not going on by itself.
     pub halt: Option<Halt>,
     /// The model that the person chose, for the roles that name none.

@@ -82,6 +82,10 @@ impl Environment {
         Self(kept.collect())
     }
 
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.get(name).map(|value| value.to_string_lossy().into_owned())
+    }
+
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         if cfg!(windows) {
             return self.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|pair| pair.1);

@@ -231,7 +231,7 @@ impl Pump {
                 self.explain().await;
             }
             if tree.has_members().await {
-                self.mend().await;
+                self.fix().await;
                 self.job.enter(Phase::Lingering(exited));
                 let emptied = async {
                     while tree.has_members().await {
@@ -247,7 +247,7 @@ impl Pump {
             None => self.during(tree.end()).await,
         }
         self.drain().await;
-        self.mend().await;
+        self.fix().await;
         self.job.enter(Phase::Ended(code.map_or(Exit::Stopped, Exit::Code)));
         self.job.input.lock().await.take();
     }
@@ -260,9 +260,9 @@ impl Pump {
         self.job.change(|state| state.denial = denial);
     }
 
-    async fn mend(&mut self) {
+    async fn fix(&mut self) {
         if let Some(confinement) = &self.job.launch.confinement {
-            let said = confinement.mend().await;
+            let said = confinement.fix().await;
             self.job.change(|state| state.output.push(said.as_bytes()));
         }
     }

@@ -16,10 +16,10 @@ use crate::job::{Job, OnChange, State};
 use crate::saved::Saved;
 use crate::{JobEvent, JobId, JobStatus, Launch, Phase, Report};
 
-const MOST_RUNNING: usize = 16;
-const MOST_REMEMBERED: usize = 48;
+const MAX_RUNNING: usize = 16;
+const MAX_REMEMBERED: usize = 48;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const INPUT_PATIENCE: Duration = Duration::from_secs(2);
+const INPUT_TIMEOUT: Duration = Duration::from_secs(2);
 /// An answer often comes in pieces, or just before an exit.
 const ANSWER_SETTLES: Duration = Duration::from_millis(200);
 
@@ -93,8 +93,8 @@ impl Jobs {
         let twin = running().find(|job| {
             job.launch.command.trim() == launch.command.trim() && job.launch.folder == launch.folder
         });
-        if twin.is_none() && running().count() >= MOST_RUNNING {
-            let message = format!("{MOST_RUNNING} jobs are running, which is a chat's limit.");
+        if twin.is_none() && running().count() >= MAX_RUNNING {
+            let message = format!("{MAX_RUNNING} jobs are running, which is a chat's limit.");
             return Err(Error::new(ErrorCode::Busy, message).hint("Stop one first."));
         }
         Ok(twin.cloned())
@@ -108,7 +108,7 @@ impl Jobs {
             job.report(state)
         });
         if let Some(id) = report.id {
-            let mut excess = (jobs.len() + 1).saturating_sub(MOST_REMEMBERED);
+            let mut excess = (jobs.len() + 1).saturating_sub(MAX_REMEMBERED);
             jobs.retain(|_, old| {
                 let forget = excess > 0 && old.phase().has_ended();
                 excess -= usize::from(forget);
@@ -153,7 +153,7 @@ impl Jobs {
         let exchange = async {
             self.send(id, text).await?;
             let answered = |state: &State| state.output.has_unread() || state.phase.has_ended();
-            let _ = timeout(INPUT_PATIENCE, job.until(answered)).await;
+            let _ = timeout(INPUT_TIMEOUT, job.until(answered)).await;
             let _ = timeout(ANSWER_SETTLES, job.until(|state| state.phase.has_ended())).await;
             Ok::<_, Error>(())
         };
@@ -174,7 +174,7 @@ impl Jobs {
         }
         let line = format!("{}\n", text.strip_suffix('\n').unwrap_or(text));
         let write = input.as_mut().ok_or_else(closed)?.write_all(line.as_bytes());
-        let written = timeout(INPUT_PATIENCE, write).await.map_err(|_| {
+        let written = timeout(INPUT_TIMEOUT, write).await.map_err(|_| {
             Error::new(ErrorCode::Busy, format!("Job {id} is not reading its input."))
                 .hint("Only part of the text was sent.")
         })?;

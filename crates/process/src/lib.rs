@@ -8,13 +8,13 @@ mod launch;
 mod login;
 mod output;
 mod peer;
+#[cfg(unix)]
+mod reaper;
 mod sandbox;
 mod saved;
 #[cfg_attr(unix, path = "tree/unix.rs")]
 #[cfg_attr(windows, path = "tree/windows.rs")]
 mod tree;
-#[cfg(unix)]
-mod warden;
 
 pub use environment::Environment;
 pub use job::{Exit, JobEvent, JobId, JobStatus, Phase, Report};
@@ -22,6 +22,6 @@ pub use jobs::{Jobs, Run};
 pub use launch::Launch;
 pub use output::{readable, shortened};
 pub use peer::Peer;
-pub use sandbox::{Access, Confinement, GitLink, Mechanism, Places, Policy, Sockets};
 #[cfg(unix)]
-pub use warden::Warden;
+pub use reaper::Reaper;
+pub use sandbox::{Access, Confinement, GitLink, Mechanism, Places, Policy, Sockets};

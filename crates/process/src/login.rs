@@ -13,8 +13,8 @@ use process_wrap::tokio::{CommandWrap, ProcessSession};
 
 use crate::Environment;
 
-const PATIENCE: Duration = Duration::from_secs(5);
-const MOST_OUTPUT: u64 = 4 << 20;
+const TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_OUTPUT: u64 = 4 << 20;
 /// Sets the variables apart from whatever a profile prints.
 const FENCE: &str = "--signalbox-environment--";
 const SHELLS_OWN: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
@@ -43,7 +43,7 @@ fn variables(own: &Environment, shell: &OsStr, flags: &[&str]) -> Option<Environ
 
     let mut bytes = Vec::new();
     printed.rewind().ok()?;
-    printed.take(MOST_OUTPUT).read_to_end(&mut bytes).ok()?;
+    printed.take(MAX_OUTPUT).read_to_end(&mut bytes).ok()?;
     let (_, rest) = bytes.split_once_str(&format!("{FENCE}\n"))?;
     let (listing, _) = rest.rsplit_once_str(&format!("\0{FENCE}"))?;
     let pairs = listing.split_str("\0").filter_map(|entry| entry.split_once_str("="));
@@ -53,7 +53,7 @@ fn variables(own: &Environment, shell: &OsStr, flags: &[&str]) -> Option<Environ
 
 /// Needs a thread that is outside any runtime.
 fn run_briefly(command: std::process::Command) -> std::io::Result<()> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         // In its own session, an interactive shell cannot take over the terminal that started us.
         let mut command = CommandWrap::from(tokio::process::Command::from(command));

@@ -9,9 +9,9 @@ use tokio::io::AsyncWriteExt;
 
 use crate::output::SHOWN;
 
-const MOST_A_FILE: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 /// A new file makes room for itself by removing the oldest beyond this.
-const MOST_A_FOLDER: u64 = 192 << 20;
+const MAX_FOLDER_BYTES: u64 = 192 << 20;
 
 pub(crate) struct Saved {
     folder: PathBuf,
@@ -32,7 +32,7 @@ impl Saved {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.total > MOST_A_FILE
+        self.total > MAX_FILE_BYTES
     }
 
     pub(crate) async fn push(&mut self, bytes: &[u8]) {
@@ -76,7 +76,7 @@ fn create(folder: &Path) -> io::Result<(PathBuf, File)> {
     let mut size = 0;
     for (path, about) in older {
         size += about.len();
-        if size > MOST_A_FOLDER {
+        if size > MAX_FOLDER_BYTES {
             // One that is still open elsewhere goes next time.
             let _ = std::fs::remove_file(path);
         }

@@ -1,7 +1,9 @@
 use model::{
     ChatId, Delivery, Effort, Image, Millis, Outcome, ProjectId, Seq, Usage, Workspace,
-    WorkspaceId, apply, record, tagged,
+    WorkspaceId, apply, record, tagged, word,
 };
+
+use crate::WorkspaceRef;
 
 #[apply(record!)]
 pub struct ChatSummary {
@@ -11,6 +13,8 @@ pub struct ChatSummary {
     pub title: String,
     pub settings: ChatSettings,
     pub state: ChatState,
+    /// It failed or was interrupted, and needs the person until it goes on or is dismissed.
+    pub stuck: bool,
     pub role: Option<String>,
     pub parent: Option<model::Parentage>,
     pub autopilot: Option<model::Autopilot>,
@@ -43,7 +47,8 @@ pub struct ChatSettings {
 #[apply(tagged!)]
 pub enum ChatState {
     /// `last` is how the latest turn ended.
-    Resting {
+    #[serde(rename = "resting")]
+    Idle {
         last: Option<Outcome>,
     },
     /// Another turn, or a landing, has the workspace.
@@ -66,14 +71,29 @@ pub struct Question {
     pub choices: Vec<String>,
     /// It asks for permission: the last choice denies it, and so does free text.
     pub approval: bool,
+    /// What each of an approval's choices means, in their order. Empty for any other question.
+    pub decisions: Vec<Decision>,
+}
+
+/// An answer to a request for permission.
+#[apply(word!)]
+pub enum Decision {
+    Allow,
+    AllowInChat,
+    AllowInProject,
+    Deny,
 }
 
 #[apply(record!)]
+#[ts(optional_fields)]
 pub struct Answer {
     pub chat: ChatId,
     pub question: u32,
     /// One of the choices, or free text.
-    pub text: String,
+    pub text: Option<String>,
+    pub images: Option<Vec<Image>>,
+    /// For an approval, in place of `text`.
+    pub decision: Option<Decision>,
 }
 
 #[apply(record!)]
@@ -95,6 +115,8 @@ pub struct StartTask {
     pub images: Option<Vec<Image>>,
     /// Work in the project folder, without isolation.
     pub in_place: Option<bool>,
+    /// Work in this workspace, in a new chat.
+    pub workspace: Option<WorkspaceRef>,
     pub settings: Option<ChatSettings>,
 }
 

@@ -22,7 +22,7 @@ pub fn generated_files() -> [(&'static str, String); 3] {
     description.visit::<model::Error>();
     let (typescript, schema) = (description.typescript(), description.schema());
     [
-        ("ui/src/protocol/generated.ts", typescript),
+        ("ui/src/host/generated.ts", typescript),
         ("docs/protocol-reference.md", crate::reference::markdown(&schema)),
         ("docs/protocol.schema.json", format!("{schema:#}\n")),
     ]

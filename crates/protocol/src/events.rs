@@ -44,6 +44,8 @@ pub enum Topic {
     Files {
         workspace: WorkspaceId,
     },
+    /// The view state that other sessions store.
+    View,
 }
 
 #[apply(record!)]
@@ -69,13 +71,15 @@ pub enum TopicState {
     Terminals { tabs: Vec<TerminalTab> },
     Screen,
     Files,
+    View,
 }
 
 /// A workspace as the inbox shows it.
 #[apply(record!)]
 pub struct WorkspaceSummary {
     pub workspace: Workspace,
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: WorkspaceStatus,
     /// Against its base, as of the latest snapshot.
     pub files: u32,
     pub added: u32,
@@ -84,7 +88,8 @@ pub struct WorkspaceSummary {
 }
 
 #[apply(tagged!)]
-pub enum Standing {
+#[serde(rename = "Standing")]
+pub enum WorkspaceStatus {
     /// This chat's agent has a question.
     Asking {
         chat: ChatId,
@@ -96,9 +101,9 @@ pub enum Standing {
     Working {
         since: Millis,
     },
-    /// At rest, with changes.
+    /// No agent works there, and it has changes.
     Ready,
-    /// At rest, with all of its work on the base.
+    /// No agent works there, and all of its work is on the base.
     Landed,
     Idle,
 }
@@ -186,6 +191,10 @@ pub enum Event {
     FilesChanged {
         workspace: WorkspaceId,
     },
+    /// Another session stored the value at this key.
+    ViewChanged {
+        key: String,
+    },
 }
 
 impl Event {
@@ -215,6 +224,7 @@ impl Event {
                 Some(Topic::Terminals { workspace: workspace.clone() })
             }
             Self::Frame { terminal, .. } => Some(Topic::Screen { terminal: terminal.clone() }),
+            Self::ViewChanged { .. } => Some(Topic::View),
             Self::FilesChanged { workspace } => Some(Topic::Files { workspace: workspace.clone() }),
         }
     }

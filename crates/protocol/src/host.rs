@@ -39,6 +39,13 @@ pub struct UnderWay {
 }
 
 #[apply(record!)]
+#[ts(optional_fields)]
+pub struct LoadView {
+    /// By default, all.
+    pub keys: Option<Vec<String>>,
+}
+
+#[apply(record!)]
 pub struct ViewState {
     pub values: BTreeMap<String, String>,
 }
@@ -47,4 +54,11 @@ pub struct ViewState {
 pub struct SaveView {
     pub key: String,
     pub value: Option<String>,
+}
+
+#[apply(record!)]
+pub struct MergeView {
+    pub key: String,
+    /// The JSON text of each member to set, or null for one to remove.
+    pub members: BTreeMap<String, Option<String>>,
 }

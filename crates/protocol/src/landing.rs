@@ -164,3 +164,22 @@ pub struct LastLanding {
     pub state: LandingState,
     pub commit: Option<CommitId>,
 }
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct AskToFix {
+    pub workspace: WorkspaceRef,
+    /// By default, the workspace's latest.
+    pub chat: Option<model::ChatId>,
+    pub text: String,
+    /// The branch that the refused landing was for, if that is not the base.
+    pub onto: Option<String>,
+}
+
+#[apply(record!)]
+pub struct AskedToFix {
+    /// How the update from the base went.
+    pub change: model::BaseChange,
+    /// The chat that got the text; none if conflicts stopped the update.
+    pub chat: Option<model::ChatId>,
+}

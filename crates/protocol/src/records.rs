@@ -67,6 +67,8 @@ pub struct SentRequest {
 #[apply(record!)]
 pub struct RequestPart {
     pub name: String,
+    /// None for a piece of the system prompt, which is named after its source.
+    pub kind: Option<model::RequestPartKind>,
     /// An estimate, scaled so that the parts add up to the provider's count where there is one.
     pub tokens: u64,
 }

@@ -4,13 +4,15 @@ use model::{ProjectId, SandboxSettings, apply, record, tagged};
 
 #[apply(record!)]
 pub struct Sandbox {
-    pub standing: SandboxStanding,
+    #[serde(rename = "standing")]
+    pub status: SandboxStatus,
     pub settings: SandboxSettings,
 }
 
 /// What confines commands in one workspace.
 #[apply(tagged!)]
-pub enum SandboxStanding {
+#[serde(rename = "SandboxStanding")]
+pub enum SandboxStatus {
     /// `mechanism` is `bubblewrap`, `Landlock` or `Seatbelt`.
     Sandboxed {
         mechanism: String,

@@ -1,29 +1,9 @@
+pub use model::Script;
 use model::{
     AfterTurn, CheckFindings, Error, FileProblem, Millis, ProjectId, WorkspaceId, apply, record,
-    word,
 };
 
 use crate::{JobState, WorkspaceRef};
-
-/// A command in the project folder's `.signalbox/project.toml`.
-#[apply(word!)]
-pub enum Script {
-    Setup,
-    Check,
-    Run,
-}
-
-impl Script {
-    pub const ALL: [Self; 3] = [Self::Setup, Self::Check, Self::Run];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Setup => "setup",
-            Self::Check => "check",
-            Self::Run => "run",
-        }
-    }
-}
 
 #[apply(record!)]
 pub struct AtScript {
@@ -106,4 +86,7 @@ pub struct Suggestion {
 pub struct SaveSettings {
     pub project: Option<ProjectId>,
     pub settings: ProjectSettings,
+    /// The settings that the person began with. Only the fields that differ from these are written,
+    /// and one that has meanwhile changed on disk too is refused.
+    pub base: Option<ProjectSettings>,
 }

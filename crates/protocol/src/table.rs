@@ -22,9 +22,11 @@ methods! {
         /// Ends the notices about a topic.
         "unsubscribe" => unsubscribe(Subscribe) -> Nothing;
         /// Returns what clients have stored to restore their view.
-        "view.load" => view_load(Nothing) -> ViewState;
+        "view.load" => view_load(LoadView) -> ViewState;
         /// Stores one value of view state, or removes it.
         "view.save" => view_save(SaveView) -> Nothing;
+        /// Sets or removes members of the JSON object at one key, and keeps its other members.
+        "view.merge" => view_merge(MergeView) -> Nothing;
     }
 
     DoctorMethods {
@@ -140,12 +142,14 @@ methods! {
         "landing.draft" => landing_draft(InWorkspace) -> DraftedMessage;
         /// Takes a workspace's latest landing off its base, and gives it the work back.
         "landing.undo" => landing_undo(InWorkspace) -> BaseChange;
+        /// Updates a workspace to the tree that a landing refused, and tells its agent what to fix.
+        "landing.askToFix" => landing_ask_to_fix(AskToFix) -> AskedToFix;
     }
 
     ForgeMethods {
         /// Commits a workspace's files, pushes its branch, and opens a pull or merge request.
         "workspace.push" => workspace_push(Push) -> Pushing;
-        /// Asks the forge how a workspace's request and its checks stand.
+        /// Asks the forge how a workspace's pull request and its checks stand.
         "request.refresh" => request_refresh(InWorkspace) -> Option<PullRequest>;
     }
 
@@ -281,7 +285,7 @@ methods! {
     }
 
     ChatMethods {
-        /// Starts a task: a new workspace (or the project folder), a chat and its first turn.
+        /// Starts a task: a workspace (by default a new one), a chat and its first turn.
         "task.start" => task_start(StartTask) -> StartedTask;
         /// Makes an empty chat.
         "chat.create" => chat_create(InWorkspace) -> ChatSummary;
@@ -299,6 +303,15 @@ methods! {
         "chat.withdraw" => chat_withdraw(Withdraw) -> Unsent;
         /// Answers the agent's question.
         "chat.answer" => chat_answer(Answer) -> Nothing;
+        /// Lets a chat's failure stop holding its task back, until the chat goes on.
+        "chat.dismiss" => chat_dismiss(InChat) -> Nothing;
+    }
+
+    ToolMethods {
+        /// Lists the tools that the other vendor's agent in a chat has, while its turn runs.
+        "tool.list" => tool_list(InChat) -> Vec<SharedTool>;
+        /// Calls one of them, as that agent.
+        "tool.call" => tool_call(CallTool) -> ToolResult;
     }
 
     AgentMethods {

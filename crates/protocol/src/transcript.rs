@@ -13,6 +13,8 @@ pub enum Item {
         at: Millis,
         text: String,
         author: Author,
+        /// What it is about, if Signalbox wrote it.
+        notice: Option<model::ChatNotice>,
         images: u32,
         expanded: bool,
     },

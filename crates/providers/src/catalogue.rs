@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::http::{self, Proxy};
 use crate::listing::tokens;
 use crate::spec::Rates;
 use crate::wire::list;
 use crate::{BaseUrl, ModelSpec, ProviderSpec, Variables};
+use net::Proxy;
 
 const LONGEST_SOURCE: usize = 64 << 20;
 /// Providers that make their own models, whose names mean the same behind any proxy.
@@ -94,12 +94,12 @@ impl Catalogue {
             .hint("The present catalogue stays in use. Try again later.")
         };
         let url = Url::parse(source).map_err(|why| failed(&why.to_string()))?;
-        let client = http::client(&url, Proxy::from_variables(variables).as_ref()).await?;
+        let client = net::client(&url, Proxy::from_variables(variables).as_ref()).await?;
         let download = async {
             let response = client.get(url).timeout(Duration::from_secs(30)).send().await?;
-            http::body_up_to(response.error_for_status()?, LONGEST_SOURCE).await
+            net::body_up_to(response.error_for_status()?, LONGEST_SOURCE).await
         };
-        let body = download.await.map_err(|why| failed(&http::root_cause(&why.without_url())))?;
+        let body = download.await.map_err(|why| failed(&net::root_cause(&why.without_url())))?;
         let converted = tokio::task::spawn_blocking(move || self.convert(&body)).await;
         converted.map_err(Error::internal)?.ok_or_else(|| failed("it lists no known provider"))
     }

@@ -11,8 +11,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::Provider;
-use crate::http::{body_up_to, is_loopback, root_cause};
 use crate::wire::{list, text};
+use net::{body_up_to, is_loopback, root_cause};
 
 pub(crate) const LONGEST_REPORT: usize = 64 << 10;
 
@@ -170,7 +170,7 @@ impl Provider {
             _ => (root_cause(cause), Remedy::Wait(None)),
         };
         let hint = match is_loopback(url) {
-            true => "Start the server, or mend its address in Settings → Models.",
+            true => "Start the server, or fix its address in Settings → Models.",
             false => "Check the network, any proxy, and its address in Settings → Models.",
         };
         let place = url.origin().ascii_serialization();

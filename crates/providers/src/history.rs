@@ -9,7 +9,7 @@ use model::{Block, Content, Image, Message, Reply, Stop, ToolCall, ToolSchema};
 use serde_json::{Map, Value, json};
 
 use crate::spec::Quirk;
-use crate::wire::Mends;
+use crate::wire::Fixes;
 use crate::{Model, Request};
 
 pub(crate) enum Turn<'a> {
@@ -32,11 +32,11 @@ pub(crate) struct Answer<'a> {
     pub failed: bool,
 }
 
-pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, mends: Mends) -> Vec<Turn<'a>> {
+pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, fixes: Fixes) -> Vec<Turn<'a>> {
     let mut fitter = Fitter {
         model,
         tools: request.tools,
-        sees: model.info.sees_images && !mends.no_images,
+        sees: model.info.sees_images && !fixes.no_images,
         ids: HashSet::new(),
     };
     let mut turns = Vec::new();
@@ -49,7 +49,7 @@ pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, mends: Mends) -> V
             Message::Assistant(_) | Message::ToolResult { .. } => {}
         }
     }
-    if mends.alternate || model.has(Quirk::Alternates) { alternating(turns) } else { turns }
+    if fixes.alternate || model.has(Quirk::Alternates) { alternating(turns) } else { turns }
 }
 
 struct Fitter<'m> {
@@ -147,21 +147,21 @@ fn is_plain(name: &str, longest: usize) -> bool {
 
 /// For servers that want the user and the assistant to speak strictly in turn.
 fn alternating(turns: Vec<Turn<'_>>) -> Vec<Turn<'_>> {
-    let mut mended: Vec<Turn<'_>> = Vec::new();
+    let mut fixed: Vec<Turn<'_>> = Vec::new();
     for turn in turns {
-        match (mended.last_mut(), turn) {
+        match (fixed.last_mut(), turn) {
             (Some(Turn::User(first)), Turn::User(second)) => {
                 first.text = format!("{}\n\n{}", first.text, second.text).into();
                 first.images.extend(second.images);
             }
             (Some(Turn::Results(_)), user @ Turn::User(_)) => {
                 let content = Content::Text { text: BRIDGE.to_owned() };
-                mended.extend([Turn::Assistant(vec![Block { content, opaque: None }]), user]);
+                fixed.extend([Turn::Assistant(vec![Block { content, opaque: None }]), user]);
             }
-            (_, turn) => mended.push(turn),
+            (_, turn) => fixed.push(turn),
         }
     }
-    mended
+    fixed
 }
 
 /// Stands between tool results and a user's message.

@@ -8,11 +8,11 @@ use reqwest::Method;
 use serde_json::Value;
 use url::Url;
 
-use crate::http::body_up_to;
 use crate::wire::{list, text};
 use crate::{ModelSpec, Provider, Variables};
+use net::body_up_to;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 /// Below this, the prompt, the tools and a few files leave an agent no room.
 const SMALL_CONTEXT: u32 = 16_384;
 const LONGEST_LIST: usize = 16 << 20;
@@ -138,7 +138,7 @@ impl Provider {
     async fn get(&self, url: Url) -> Result<Value> {
         let unreachable = |why| self.unreachable(&url, &why).error;
         let request = self.request(Method::GET, url.clone(), self.api, "").await?;
-        let response = request.timeout(PATIENCE).send().await.map_err(unreachable)?;
+        let response = request.timeout(TIMEOUT).send().await.map_err(unreachable)?;
         if !response.status().is_success() {
             return Err(self.refusal(response).await.error);
         }

@@ -104,34 +104,34 @@ fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// Null if the file is absent. pi allows comments and trailing commas.
 fn read_json(path: &Path) -> Result<Value> {
-    let source = match std::fs::read_to_string(path) {
+    let bytes = match std::fs::read(path) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(Value::Null),
         read => read.map_err(|why| Error::io(format_args!("read {}", path.display()), why))?,
     };
     let parsed = jsonc_parser::parse_to_serde_value(
-        source.trim_start_matches('\u{feff}'),
+        &encoding_rs::UTF_8.decode(&bytes).0,
         &Default::default(),
     );
     parsed.map_err(|why| {
         // The parser's own words could quote a key.
         let message =
             format!("{}, line {}: this is not valid JSON.", path.display(), why.line_display());
-        Error::new(ErrorCode::Config, message).hint("Mend the file and import again.")
+        Error::new(ErrorCode::Config, message).hint("Fix the file and import again.")
     })
 }
 
 fn custom_provider(provider: &Value, in_catalogue: bool) -> Result<ProviderSpec, String> {
     let first = &provider["models"][0];
     let field = |name: &str| provider[name].as_str().or(first[name].as_str());
-    let api = field("api").map(api).transpose()?;
-    let base_url = field("baseUrl").map(|url| base_url(url, api)).transpose()?;
+    let api = field("api").map(pi_api).transpose()?;
+    let base_url = field("baseUrl").map(|url| pi_base_url(url, api)).transpose()?;
     if !in_catalogue && (api.is_none() || base_url.is_none()) {
         return Err("It has no api or no baseUrl.".to_owned());
     }
     let mut spec = ProviderSpec {
         api,
         base_url,
-        quirks: quirks(&provider["compat"]).collect(),
+        quirks: pi_quirks(&provider["compat"]).collect(),
         ..ProviderSpec::default()
     };
     let named =
@@ -145,9 +145,11 @@ fn custom_provider(provider: &Value, in_catalogue: bool) -> Result<ProviderSpec,
 }
 
 fn custom_model(model: &Value, provider: &ProviderSpec) -> Result<ModelSpec, String> {
-    let own_api = model["api"].as_str().map(api).transpose()?;
-    let own_url =
-        model["baseUrl"].as_str().map(|url| base_url(url, own_api.or(provider.api))).transpose()?;
+    let own_api = model["api"].as_str().map(pi_api).transpose()?;
+    let own_url = model["baseUrl"]
+        .as_str()
+        .map(|url| pi_base_url(url, own_api.or(provider.api)))
+        .transpose()?;
     let cost = &model["cost"];
     Ok(ModelSpec {
         name: model["name"].as_str().map(str::to_owned),
@@ -159,11 +161,12 @@ fn custom_model(model: &Value, provider: &ProviderSpec) -> Result<ModelSpec, Str
         reasons: model["reasoning"].as_bool(),
         sees_images: model["input"].as_array().map(|kinds| kinds.contains(&"image".into())),
         efforts: None,
-        quirks: quirks(&model["compat"]).collect(),
+        quirks: pi_quirks(&model["compat"]).collect(),
     })
 }
 
-fn api(name: &str) -> Result<Api, String> {
+/// Our protocol for one of pi's names.
+pub fn pi_api(name: &str) -> Result<Api, String> {
     match name {
         "openai-completions" => Ok(Api::OpenaiChat),
         "openai-responses" => Ok(Api::OpenaiResponses),
@@ -173,15 +176,16 @@ fn api(name: &str) -> Result<Api, String> {
     }
 }
 
-/// pi leaves the version segment out for Anthropic's protocol alone.
-fn base_url(url: &str, api: Option<Api>) -> Result<BaseUrl, String> {
+/// One of pi's addresses as ours: pi leaves out the version segment for Anthropic's protocol.
+pub fn pi_base_url(url: &str, api: Option<Api>) -> Result<BaseUrl, String> {
     let url = url.trim_end_matches('/');
     let version =
         if api == Some(Api::AnthropicMessages) && !url.ends_with("/v1") { "/v1" } else { "" };
     BaseUrl::parse(&format!("{url}{version}")).map_err(|why| why.message)
 }
 
-fn quirks(compat: &Value) -> impl Iterator<Item = Quirk> {
+/// The quirks in one of pi's `compat` objects, for imports and for the bundled catalogue alike.
+pub fn pi_quirks(compat: &Value) -> impl Iterator<Item = Quirk> {
     let thinking = text(&compat["thinkingFormat"]);
     [
         (compat["supportsUsageInStreaming"] == false, Quirk::NoStreamOptions),
@@ -193,6 +197,13 @@ fn quirks(compat: &Value) -> impl Iterator<Item = Quirk> {
         (compat["cacheControlFormat"] == "anthropic", Quirk::CacheMarkers),
         (compat["forceAdaptiveThinking"] == true, Quirk::AdaptiveThinking),
         (thinking == "deepseek" || thinking == "zai", Quirk::ThinkingType),
+        (compat["requiresNonNullAssistantContent"] == true, Quirk::NonNullContent),
+        (compat["zaiToolStream"] == true, Quirk::ToolStream),
+        (compat["supportsOpenAIGrammarTools"] == true, Quirk::FreeFormTools),
+        (compat["allowEmptySignature"] == true, Quirk::UnsignedThinking),
+        (compat["supportsCacheControlOnTools"] == false, Quirk::NoToolCache),
+        (thinking == "zai", Quirk::KeepThinking),
+        (thinking == "baseten", Quirk::TemplateThinking),
         (thinking == "qwen", Quirk::EnableThinking),
         (thinking == "openrouter", Quirk::ReasoningEffort),
         (thinking == "together", Quirk::ReasoningEnabled),

@@ -7,12 +7,9 @@ use std::time::Duration;
 use model::{Api, Error, ErrorCode, KeySource, ModelInfo, Result};
 use regex::{Captures, Regex};
 
-use crate::http::Proxy;
 use crate::spec::{Quirk, Rates};
 use crate::{BaseUrl, Catalogue, Key, Keychain, Listed, Model, ModelSpec, ProviderSpec};
-
-/// Looks up an environment variable.
-pub type Variables<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
+use net::{Proxy, Variables};
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{([A-Z_][A-Z0-9_]*)\}").expect("a valid pattern"));

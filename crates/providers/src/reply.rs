@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::failure::{Failure, LONGEST_REPORT, Remedy};
 use crate::surrogates::Surrogates;
-use crate::wire::{self, Heard, Listener, Mends};
+use crate::wire::{self, Fixes, Heard, Listener};
 use crate::{Model, Request};
 
 const RETRIES: u32 = 4;
@@ -45,10 +45,10 @@ impl Model {
         request: &Request<'_>,
         on: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Reply> {
-        let mut mends = Mends::default();
+        let mut fixes = Fixes::default();
         let mut attempt = 0;
         loop {
-            let Failure { error, remedy } = match self.attempt(request, mends, on).await {
+            let Failure { error, remedy } = match self.attempt(request, fixes, on).await {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
@@ -64,7 +64,7 @@ impl Model {
                     asked.unwrap_or(Duration::from_secs(1 << attempt))
                 }
                 Remedy::Reconnect if attempt < RECONNECTS => Duration::from_millis(500 << attempt),
-                _ if mends.apply(remedy) => Duration::ZERO,
+                _ if fixes.apply(remedy) => Duration::ZERO,
                 _ => return Err(error),
             };
             attempt += 1;
@@ -83,8 +83,8 @@ impl Model {
         let effort = Some(model::Effort::Off);
         let request =
             Request { system: "", tools: &[], messages: &messages, effort, cache_key: "test" };
-        let mends = Mends { cap: Some(LEAST_CAP), ..Mends::default() };
-        self.attempt(&request, mends, &mut |_| {}).await.map(drop).map_err(|failure| failure.error)
+        let fixes = Fixes { cap: Some(LEAST_CAP), ..Fixes::default() };
+        self.attempt(&request, fixes, &mut |_| {}).await.map(drop).map_err(|failure| failure.error)
     }
 
     #[cfg(feature = "fuzzing")]
@@ -98,11 +98,11 @@ impl Model {
     async fn attempt(
         &self,
         request: &Request<'_>,
-        mends: Mends,
+        fixes: Fixes,
         on: Listener<'_>,
     ) -> Result<Reply, Failure> {
         let provider = &self.provider;
-        let call = wire::call(self, request, mends);
+        let call = wire::call(self, request, fixes);
         let mut url = provider.url(self.base_url(), &call.path)?;
         if let Some((name, value)) = call.query {
             url.query_pairs_mut().append_pair(name, value);
@@ -276,8 +276,8 @@ impl Tap<'_> {
     }
 }
 
-impl Mends {
-    /// False if the remedy is no mend, or has been tried.
+impl Fixes {
+    /// False if the remedy is no fix, or has been tried.
     fn apply(&mut self, remedy: Remedy) -> bool {
         let before = *self;
         match remedy {

@@ -72,7 +72,7 @@ impl ModelSpec {
 /// says what each one changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Quirk {
+pub enum Quirk {
     Bearer,
     DeveloperRole,
     MaxCompletionTokens,

@@ -6,7 +6,7 @@ use model::{Api, Effort, Message, ModelInfo, ToolSchema};
 use serde_json::Value;
 
 use crate::spec::{Efforts, Quirk};
-use crate::wire::{self, Mends};
+use crate::wire::{self, Fixes};
 use crate::{BaseUrl, ModelSpec, Provider};
 
 pub struct Request<'a> {
@@ -43,7 +43,7 @@ impl Model {
 
     /// What `reply` sends. It holds no key.
     pub fn body(&self, request: &Request<'_>) -> Value {
-        serde_json::from_str(&wire::call(self, request, Mends::default()).body).unwrap_or_default()
+        serde_json::from_str(&wire::call(self, request, Fixes::default()).body).unwrap_or_default()
     }
 
     pub(crate) fn base_url(&self) -> &BaseUrl {
@@ -66,9 +66,9 @@ impl Model {
 
     /// Providers refuse a cap that does not fit beside the prompt, and some reserve credit for it.
     pub(crate) fn output_cap(&self, request: &Request<'_>) -> Option<u32> {
-        const MOST: u32 = 64_000;
+        const MAX_TOKENS: u32 = 64_000;
         const LEAST: u32 = 8_192;
-        let cap = self.info.max_output?.min(MOST);
+        let cap = self.info.max_output?.min(MAX_TOKENS);
         let Some(window) = self.info.context_window else { return Some(cap) };
         let room = window.saturating_sub(request.tokens_at_most());
         Some(cap.min(room.max(LEAST.min(window.div_ceil(8)))))

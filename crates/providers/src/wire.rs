@@ -18,7 +18,7 @@ use crate::{Model, Progress, Request};
 
 /// Changes to a request that the server asked for by refusing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Mends {
+pub(crate) struct Fixes {
     pub cap: Option<u32>,
     pub alternate: bool,
     pub no_images: bool,
@@ -55,14 +55,14 @@ struct Draft<'a> {
     alternates: bool,
 }
 
-pub(crate) fn call(model: &Model, request: &Request<'_>, mends: Mends) -> Call {
+pub(crate) fn call(model: &Model, request: &Request<'_>, fixes: Fixes) -> Call {
     let draft = Draft {
         model,
         request,
-        turns: history::turns(model, request, mends),
-        cap: [mends.cap, model.output_cap(request)].into_iter().flatten().min(),
+        turns: history::turns(model, request, fixes),
+        cap: [fixes.cap, model.output_cap(request)].into_iter().flatten().min(),
         effort: model.effort(request.effort),
-        alternates: mends.alternate || model.has(crate::spec::Quirk::Alternates),
+        alternates: fixes.alternate || model.has(crate::spec::Quirk::Alternates),
     };
     match model.api() {
         Api::OpenaiChat => chat::call(&draft),

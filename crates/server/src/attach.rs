@@ -13,7 +13,7 @@ use tokio::process::{Child, Command};
 use crate::{Client, Hosting, Notices};
 
 /// A host that starts after a crash first closes its open turns.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_millis(5);
 
 /// The host of a long-running program: its own, or another's that would not yield.
@@ -123,7 +123,7 @@ pub fn plain_hello() -> Hello {
 }
 
 async fn pause(home: &Home, began: Instant) -> Result<()> {
-    if began.elapsed() > PATIENCE {
+    if began.elapsed() > TIMEOUT {
         return Err(no_answer(home));
     }
     tokio::time::sleep(RETRY.max(began.elapsed() / 10)).await;

@@ -2,6 +2,8 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use host::{Host, Session};
@@ -11,12 +13,13 @@ use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::JoinSet;
 use tokio_util::codec::{Framed, LinesCodec, LinesCodecError};
+use tracing::Instrument;
 
 use crate::frames::{self, Call, FromHost};
 use crate::once::Ledger;
 
 /// With this many calls unanswered, the client's next one waits in the socket.
-const MOST_OPEN_CALLS: usize = 256;
+const MAX_OPEN_CALLS: usize = 256;
 
 pub(crate) async fn serve(
     host: Arc<Host>,
@@ -25,14 +28,14 @@ pub(crate) async fn serve(
 ) {
     let mut wire = Framed::new(stream, frames::calls_codec());
     let mut calls = JoinSet::new();
-    if let Err(cause) = converse(host, ledger, &mut wire, &mut calls).await {
+    if let Err(cause) = run_session(host, ledger, &mut wire, &mut calls).await {
         send(&mut wire, FromHost::answer(None, Err(cause))).await.ok();
     }
     // A landing must not stop halfway because its client went away.
     calls.join_all().await;
 }
 
-async fn converse<S: AsyncRead + AsyncWrite + Unpin>(
+async fn run_session<S: AsyncRead + AsyncWrite + Unpin>(
     host: Arc<Host>,
     ledger: Arc<Ledger>,
     wire: &mut Framed<S, LinesCodec>,
@@ -48,9 +51,9 @@ async fn converse<S: AsyncRead + AsyncWrite + Unpin>(
     calls.spawn(answer(session.clone(), ledger.clone(), first));
     loop {
         let frame = tokio::select! {
-            call = receive(wire), if calls.len() < MOST_OPEN_CALLS => {
+            call = receive(wire), if calls.len() < MAX_OPEN_CALLS => {
                 let Some(call) = call? else { return Ok(()) };
-                // Its first step runs here, so `subscribe` and `unsubscribe` take effect in order.
+                // Its first step runs here, so subscriptions and a chat's messages keep their order.
                 let mut answering = Box::pin(answer(session.clone(), ledger.clone(), call));
                 match futures::poll!(&mut answering) {
                     std::task::Poll::Ready(frame) => frame,
@@ -74,15 +77,21 @@ fn parse(call: &Call) -> Result<Request> {
     Request::parse(&call.method, call.params.as_deref().map_or("{}", RawValue::get))
 }
 
+/// Answers one call, within a span that names it.
 async fn answer(session: Arc<Session>, ledger: Arc<Ledger>, call: Call) -> FromHost {
+    static CALLS: AtomicU64 = AtomicU64::new(1);
+    let number = CALLS.fetch_add(1, Ordering::Relaxed);
+    let (span, began) =
+        (tracing::info_span!("call", number, method = ?call.method), Instant::now());
     let answering = AssertUnwindSafe(async { parse(&call)?.dispatch(&*session).await });
     let answering = answering
         .catch_unwind()
         .map(|answer| answer.unwrap_or_else(|_| Err(Error::internal("a panic ended this call"))));
-    let answer = ledger.once(&call, answering).await;
-    if let Err(error) = &answer {
+    let answer = ledger.once(&call, answering).instrument(span.clone()).await;
+    match &answer {
+        Ok(_) => tracing::debug!(parent: &span, took = ?began.elapsed(), "answered"),
         // The code alone: a message can quote what was sent, and that can hold a key.
-        tracing::info!(method = call.method, code = ?error.code, "refused");
+        Err(error) => tracing::info!(parent: &span, code = ?error.code, "refused"),
     }
     FromHost::answer(Some(call.id), answer)
 }

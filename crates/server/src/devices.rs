@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::stored;
 
-const MOST_NAME_LETTERS: usize = 60;
+const MAX_NAME_CHARS: usize = 60;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +37,7 @@ impl Devices {
     pub fn add(&self, name: &str, token: &str) -> Result<()> {
         let name = name.trim();
         let letters = name.chars().count();
-        if !(1..=MOST_NAME_LETTERS).contains(&letters) || name.contains(char::is_control) {
+        if !(1..=MAX_NAME_CHARS).contains(&letters) || name.contains(char::is_control) {
             return Err(Error::invalid("A device's name is one line of 1 to 60 letters.")
                 .hint("Call it something like \"My phone\"."));
         }

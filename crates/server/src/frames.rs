@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use tokio_util::codec::LinesCodec;
 
 /// Room for a message with ten images.
-pub(crate) const MOST_CALL_BYTES: usize = 96 << 20;
+pub(crate) const MAX_CALL_BYTES: usize = 96 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Call {
@@ -47,7 +47,7 @@ pub(crate) fn too_large() -> Error {
 }
 
 pub(crate) fn calls_codec() -> LinesCodec {
-    LinesCodec::new_with_max_length(MOST_CALL_BYTES)
+    LinesCodec::new_with_max_length(MAX_CALL_BYTES)
 }
 
 /// Raw JSON keeps its line breaks, which outside a string mean no more than a space.

@@ -14,10 +14,24 @@ pub(crate) fn start(home: &Home) {
     else {
         return;
     };
-    // The MCP library logs what servers say, and that can hold their secrets.
-    let targets =
-        Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
-    if tracing_subscriber::fmt().with_writer(files).finish().with(targets).try_init().is_ok() {
+    let level = std::env::var("SIGNALBOX_LOG")
+        .ok()
+        .filter(|level| !level.is_empty())
+        .and_then(|level| level.parse().ok());
+    // Only our own crates say more when asked: a library's debug lines can hold what was sent. The
+    // MCP library logs what servers say at any level.
+    let targets = Targets::new()
+        .with_default(LevelFilter::INFO)
+        .with_target("signalbox", level.unwrap_or(LevelFilter::INFO))
+        .with_target("rmcp", LevelFilter::OFF);
+    if tracing_subscriber::fmt()
+        .with_max_level(LevelFilter::TRACE)
+        .with_writer(files)
+        .finish()
+        .with(targets)
+        .try_init()
+        .is_ok()
+    {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             tracing::error!(%panic);

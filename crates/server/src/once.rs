@@ -11,10 +11,10 @@ use tokio::sync::OnceCell;
 
 use crate::frames::Call;
 
-const MOST_SENDERS: usize = 64;
-const MOST_CALLS: usize = 256;
-const MOST_ANSWER_BYTES: usize = 32 << 10;
-const MOST_SENDER_BYTES: usize = 64;
+const MAX_SENDERS: usize = 64;
+const MAX_CALLS: usize = 256;
+const MAX_ANSWER_BYTES: usize = 32 << 10;
+const MAX_SENDER_BYTES: usize = 64;
 
 type Answer = Result<Box<RawValue>>;
 type Slot = Arc<OnceCell<Answer>>;
@@ -33,7 +33,7 @@ impl Ledger {
     /// Does `work`, unless this call has come before. Then it gets that one's answer.
     pub(crate) async fn once(&self, call: &Call, work: impl Future<Output = Answer>) -> Answer {
         let Some(sender) = &call.sender else { return work.await };
-        if sender.len() > MOST_SENDER_BYTES {
+        if sender.len() > MAX_SENDER_BYTES {
             return Err(Error::invalid("The sender is over 64 bytes long.").hint("Use a UUID."));
         }
         let slot = self.slot(sender, call.id);
@@ -49,7 +49,7 @@ impl Ledger {
             .and_then(|at| senders.remove(at))
             .unwrap_or_else(|| Sender { name: name.to_owned(), calls: VecDeque::new() });
         let slot = sender.slot(id);
-        if senders.len() >= MOST_SENDERS {
+        if senders.len() >= MAX_SENDERS {
             senders.pop_front();
         }
         senders.push_back(sender);
@@ -63,7 +63,7 @@ impl Sender {
             return slot.clone();
         }
         // A call that still runs, such as a landing, keeps its place.
-        if self.calls.len() >= MOST_CALLS
+        if self.calls.len() >= MAX_CALLS
             && let Some(oldest) = self.calls.iter().position(|(_, slot)| slot.initialized())
         {
             self.calls.remove(oldest);
@@ -76,7 +76,7 @@ impl Sender {
 
 fn to_keep(answer: &Answer) -> Answer {
     match answer {
-        Ok(result) if result.get().len() > MOST_ANSWER_BYTES => Err(Error::new(
+        Ok(result) if result.get().len() > MAX_ANSWER_BYTES => Err(Error::new(
             ErrorCode::TooLarge,
             "That was done, but its answer was lost with the connection.",
         )
@@ -109,7 +109,7 @@ mod tests {
         assert!(futures::poll!(&mut running).is_pending());
         answer(&ledger, call("phone", 1), "first").await.unwrap();
 
-        for id in 1..3 * MOST_CALLS as u64 {
+        for id in 1..3 * MAX_CALLS as u64 {
             answer(&ledger, call("desk", id), "typed").await.unwrap();
         }
         finish.send(Ok(to_raw_value("landed").unwrap())).unwrap();
@@ -121,7 +121,7 @@ mod tests {
 
     #[tokio::test]
     async fn an_answer_too_large_to_keep_still_stops_a_second_run() {
-        let (ledger, large) = (Ledger::default(), "x".repeat(MOST_ANSWER_BYTES));
+        let (ledger, large) = (Ledger::default(), "x".repeat(MAX_ANSWER_BYTES));
 
         assert_eq!(answer(&ledger, call("desk", 1), &large).await.unwrap(), large);
         let again = answer(&ledger, call("desk", 1), "twice").await;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use futures::{Sink, SinkExt, Stream, StreamExt, future};
-use host::{Home, Keychain};
+use host::Home;
+use keychain::Keychain;
 use model::{Error, ErrorCode, Result};
 use reqwest::header::{CONNECTION, SEC_WEBSOCKET_KEY, SEC_WEBSOCKET_VERSION, UPGRADE};
 use reqwest::{StatusCode, redirect};
@@ -15,8 +16,8 @@ use tokio_tungstenite::tungstenite::{self, Message};
 
 use crate::{origin_of, stored};
 
-const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_KNOWN: usize = 10;
+const TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_KNOWN: usize = 10;
 
 #[derive(Clone)]
 pub struct RemoteHost {
@@ -47,7 +48,7 @@ impl RemoteHost {
         &self,
     ) -> Result<(impl Sink<String> + Unpin + use<>, impl Stream<Item = String> + Unpin + use<>)>
     {
-        let socket = tokio::time::timeout(PATIENCE, self.upgrade()).await;
+        let socket = tokio::time::timeout(TIMEOUT, self.upgrade()).await;
         let socket = socket.map_err(|_| self.unreachable("no answer came in 10 seconds"))??;
         let any_size = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
         let socket = WebSocketStream::from_raw_socket(socket, Role::Client, Some(any_size)).await;
@@ -64,7 +65,7 @@ impl RemoteHost {
 
     /// Through the HTTP client, for the system's TLS trust.
     async fn upgrade(&self) -> Result<reqwest::Upgraded> {
-        let failed = |cause: reqwest::Error| self.unreachable(host::root_cause(&cause));
+        let failed = |cause: reqwest::Error| self.unreachable(net::root_cause(&cause));
         let mut client = reqwest::Client::builder().http1_only().redirect(redirect::Policy::none());
         if self.origin.starts_with("http:") {
             // A proxy would read the token, and could not reach a tunnel's end anyway.
@@ -115,7 +116,7 @@ impl KnownHosts {
         let mut origins = self.origins();
         origins.retain(|known| known != origin);
         origins.insert(0, origin.clone());
-        for dropped in origins.split_off(MOST_KNOWN.min(origins.len())) {
+        for dropped in origins.split_off(MAX_KNOWN.min(origins.len())) {
             self.keychain.remove(&account(&dropped)).ok();
         }
         stored::write(&self.file, &origins)

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 /// None if it is missing or broken.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_str(std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}')).ok()
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&std::fs::read(path).ok()?).0).ok()
 }
 
 /// Replaces the file whole, with one that only its owner can read.

@@ -9,8 +9,8 @@ use crate::govern::Pattern;
 use crate::{Graph, Spec, field_of};
 
 /// Each guess compares with every id.
-const MOST_GUESSES: usize = 50;
-const MOST_SHOWN_OF_CYCLE: usize = 8;
+const MAX_GUESSES: usize = 50;
+const MAX_SHOWN_OF_CYCLE: usize = 8;
 
 pub(crate) fn problems(graph: &Graph) -> Vec<SpecProblem> {
     let own = graph.specs().flat_map(|spec| spec.problems.iter().cloned());
@@ -58,7 +58,7 @@ impl Check<'_> {
         let dangling = links.filter(|(_, link)| graph.named(&link.id).is_none());
         for (nth, (spec, link)) in dangling.enumerate() {
             let (id, field) = (&link.id, field_of(link.relation));
-            let mend = match (nth < MOST_GUESSES).then(|| graph.likest(id)).flatten() {
+            let fix = match (nth < MAX_GUESSES).then(|| graph.likest(id)).flatten() {
                 Some(like) => format!("Did you mean `{like}`?"),
                 None => "Write that spec, or remove the link.".to_owned(),
             };
@@ -66,11 +66,11 @@ impl Check<'_> {
                 Relation::Mentions => (Warning, format!("`[[{id}]]` names no spec.")),
                 _ => (Error, format!("`{field}` names `{id}`, but no spec has that id.")),
             };
-            self.note(severity, spec, link.line, format!("{what} {mend}"));
+            self.note(severity, spec, link.line, format!("{what} {fix}"));
         }
     }
 
-    fn cycles(&mut self, relation: Relation, severity: Severity, mend: &str) {
+    fn cycles(&mut self, relation: Relation, severity: Severity, fix: &str) {
         let specs = &self.graph.specs;
         let mut reported = vec![false; specs.len()];
         for cycle in cycles(self.graph, relation) {
@@ -79,12 +79,12 @@ impl Check<'_> {
                     continue;
                 }
                 let round = cycle[nth..].iter().chain(&cycle[..=nth]).map(|at| &*specs[*at].id);
-                let mut ids: Vec<_> = round.take(MOST_SHOWN_OF_CYCLE + 1).collect();
+                let mut ids: Vec<_> = round.take(MAX_SHOWN_OF_CYCLE + 1).collect();
                 let mut links = specs[at].links.iter().filter(|link| link.relation == relation);
                 let line = links.find(|link| link.id == ids[1]).map_or(1, |link| link.line);
-                ids.extend((cycle.len() > MOST_SHOWN_OF_CYCLE).then_some("…"));
+                ids.extend((cycle.len() > MAX_SHOWN_OF_CYCLE).then_some("…"));
                 let (field, ids) = (field_of(relation), ids.join(" → "));
-                let message = format!("`{field}` forms a cycle: {ids}. {mend}");
+                let message = format!("`{field}` forms a cycle: {ids}. {fix}");
                 self.note(severity, &specs[at], line, message);
             }
         }

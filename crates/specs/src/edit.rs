@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use model::{Error, Result};
+use model::{Error, Frontmatter, Result};
 
 use crate::spec::{FIELDS, STATUSES, fields_of, meant_by, on_one_line};
-use crate::yaml::{Block, Field, Node, Shape};
+use crate::yaml::{Field, Node, Shape};
 
 const SCALAR_FIELDS: &[&str] = FIELDS.split_at(5).0;
 
@@ -36,10 +36,12 @@ impl Edit {
         let head = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         // Dashes that such a byte follows close nothing.
         let is_closed = |body: &usize| *body == file.len() || head[..*body].ends_with('\n');
-        let body =
-            Block::find(head).and_then(|block| block.body).filter(is_closed).ok_or_else(|| {
+        let body = Frontmatter::find(head)
+            .and_then(|block| block.body)
+            .filter(is_closed)
+            .ok_or_else(|| {
                 Error::invalid("Its frontmatter is missing, unclosed or not UTF-8.")
-                    .hint("Mend the file with an ordinary edit.")
+                    .hint("Fix the file with an ordinary edit.")
             })?;
         let mut text = head[..body].to_owned();
         for edit in edits {
@@ -135,10 +137,11 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn read(text: &'a str) -> Result<Self> {
-        let block = Block::find(text).ok_or_else(|| Error::invalid("It has no frontmatter."))?;
+        let block =
+            Frontmatter::find(text).ok_or_else(|| Error::invalid("It has no frontmatter."))?;
         let fields = fields_of(text, &block).map_err(|fault| {
             Error::invalid(format!("Line {}: {}", fault.line, fault.message))
-                .hint("Mend that with an ordinary edit.")
+                .hint("Fix that with an ordinary edit.")
         })?;
         Ok(Self { text, yaml: block.yaml, fields })
     }

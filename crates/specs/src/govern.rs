@@ -10,20 +10,6 @@ use model::RelPath;
 use crate::index::is_in_context;
 use crate::{Graph, Spec};
 
-/// Besides those that end in `.lock`.
-const LOCK_FILES: [&str; 10] = [
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "bun.lockb",
-    "go.sum",
-    "go.work.sum",
-    "packages.lock.json",
-    "Package.resolved",
-    "gradle.lockfile",
-    ".terraform.lock.hcl",
-];
-
 /// Filed by folder, so that a file is tried only against the specs above it.
 #[derive(Default)]
 pub(crate) struct Rules {
@@ -136,11 +122,7 @@ impl Graph {
 
 /// A `SPEC.md` counts by its name, so that one which was deleted does too.
 fn is_never_governed(path: &RelPath) -> bool {
-    let name = path.as_bytes().rsplit_str("/").next().unwrap_or_default();
-    name == b"SPEC.md"
-        || name.ends_with(b".lock")
-        || LOCK_FILES.iter().any(|lock| lock.as_bytes() == name)
-        || is_in_context(path)
+    path.file_name() == b"SPEC.md" || path.is_lock_file() || is_in_context(path)
 }
 
 /// The path, each folder above it, and the empty root.

@@ -147,7 +147,7 @@ impl Graph {
         found
     }
 
-    /// An id that `id` could be a slip for.
+    /// An id that `id` could be a typo for.
     pub(crate) fn likest(&self, id: &str) -> Option<&str> {
         let wanted = id.to_lowercase();
         let slips = (wanted.chars().count() / 4).clamp(1, 3);

@@ -5,7 +5,7 @@ use model::Severity;
 use crate::spec::on_one_line;
 use crate::{Graph, Placed, Spec};
 
-const MOST_OUTLINE_BYTES: usize = 1_500;
+const MAX_OUTLINE_BYTES: usize = 1_500;
 const LONGEST_TITLE: usize = 60;
 const DEEPEST_INDENT: u32 = 12;
 
@@ -48,7 +48,7 @@ impl Graph {
         let lines = by_depth.into_iter().map(|at| (at, tree[at].line()));
         let fitting = lines.take_while(|(_, line)| {
             size += line.len() + 1;
-            size <= MOST_OUTLINE_BYTES
+            size <= MAX_OUTLINE_BYTES
         });
         let mut lines: Vec<_> = fitting.collect();
         lines.sort();

@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bstr::ByteSlice;
-use model::{RelPath, Relation, Severity, SpecProblem, SpecRef};
+use model::{Frontmatter, RelPath, Relation, Severity, SpecProblem, SpecRef};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use crate::yaml::{self, Block, Fault, Field, Shape};
+use crate::yaml::{self, Fault, Field, Shape};
 
 const LARGEST_FILE: usize = 1 << 20;
 const LARGEST_FRONTMATTER: usize = 64 << 10;
@@ -72,7 +72,7 @@ impl Text {
 
     /// What follows the frontmatter. Nothing of a file that is too large.
     pub fn body(&self) -> &str {
-        let start = Block::find(&self.whole).and_then(|block| block.body);
+        let start = Frontmatter::find(&self.whole).and_then(|block| block.body);
         if self.is_cut { "" } else { &self.whole[start.unwrap_or(0)..] }
     }
 }
@@ -92,14 +92,14 @@ impl Spec {
     pub fn read(path: &RelPath, text: &Text) -> Option<Self> {
         let mut spec = Self { path: path.clone(), id_line: 1, ..Self::default() };
         let by_name = spec.is_named_for_its_folder();
-        let Some(block) = Block::find(&text.whole) else {
+        let Some(block) = Frontmatter::find(&text.whole) else {
             if text.whole.starts_with("---\r") && (by_name || text.whole.contains("\rid:")) {
                 let message = "Its lines end in CR alone. Save it with LF or CRLF line endings.";
                 spec.note(Severity::Error, 1, message.into());
                 return Some(spec);
             }
-            let mend = "Start it with `---`, lines for `id`, `type` and `title`, and `---`.";
-            spec.warn(1, format!("This SPEC.md has no frontmatter, so it is no spec yet. {mend}"));
+            let fix = "Start it with `---`, lines for `id`, `type` and `title`, and `---`.";
+            spec.warn(1, format!("This SPEC.md has no frontmatter, so it is no spec yet. {fix}"));
             return by_name.then_some(spec);
         };
         let fields = match fields_of(&text.whole, &block) {
@@ -187,10 +187,10 @@ impl Spec {
                 self.paths = Some(globs.map(|(glob, line)| (glob.to_owned(), line)).collect());
             }
             other => {
-                if let Some(mend) = mend_for_slip(other) {
+                if let Some(fix) = fix_for_typo(other) {
                     self.warn(
                         field.line,
-                        format!("`{other}` is not a field, so it is ignored. {mend}"),
+                        format!("`{other}` is not a field, so it is ignored. {fix}"),
                     );
                 }
             }
@@ -265,7 +265,7 @@ impl Spec {
     }
 }
 
-pub(crate) fn fields_of(text: &str, block: &Block) -> Result<Vec<Field>, Fault> {
+pub(crate) fn fields_of(text: &str, block: &Frontmatter) -> Result<Vec<Field>, Fault> {
     let fault = |message: &str| Err(Fault { line: 1, message: message.into() });
     if block.yaml.len() > LARGEST_FRONTMATTER {
         return fault("The frontmatter is over 64 KiB. Close it with `---`, and put prose below.");
@@ -305,7 +305,7 @@ pub(crate) fn meant_by(key: &str) -> Option<&'static str> {
     }
 }
 
-fn mend_for_slip(key: &str) -> Option<String> {
+fn fix_for_typo(key: &str) -> Option<String> {
     Some(match meant_by(key)? {
         _ if key.to_lowercase().starts_with("link") => {
             "Use `depends-on`, or else `parent`, `references` or `implements`.".to_owned()
@@ -320,7 +320,7 @@ fn mentions(text: &Text) -> Vec<Link> {
     if !body.contains("[[") {
         return Vec::new();
     }
-    let (mut line, mut counted) = (yaml::line_at(&text.whole, text.whole.len() - body.len()), 0);
+    let (mut line, mut counted) = (model::line_at(&text.whole, text.whole.len() - body.len()), 0);
     let events = Parser::new_ext(body, Options::ENABLE_WIKILINKS | Options::ENABLE_TABLES);
     let link = |(event, at): (Event, std::ops::Range<usize>)| {
         let Event::Start(Tag::Link { link_type: LinkType::WikiLink { .. }, dest_url, .. }) = event

@@ -4,33 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, StructureStyle};
+use model::line_at;
 
 /// What aliases may add, in bytes of text plus one a node.
-const MOST_EXPANSION: usize = 64 << 10;
+const MAX_EXPANSION: usize = 64 << 10;
 const DEEPEST: usize = 32;
-
-/// The parts of a file that starts with `---`.
-pub(crate) struct Block {
-    pub yaml: Range<usize>,
-    /// None if no second `---` closes it.
-    pub body: Option<usize>,
-}
-
-impl Block {
-    pub(crate) fn find(text: &str) -> Option<Self> {
-        let start = text.len() - text.trim_start_matches('\u{FEFF}').trim_start().len();
-        let mut lines = text[start..].split_inclusive('\n');
-        let start = start + lines.next().filter(|line| line.trim_end() == "---")?.len();
-        let mut end = start;
-        for line in lines {
-            if line.trim_end() == "---" {
-                return Some(Self { yaml: start..end, body: Some(end + line.len()) });
-            }
-            end += line.len();
-        }
-        Some(Self { yaml: start..end, body: None })
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Node {
@@ -146,14 +124,10 @@ pub(crate) fn salvage(text: &str, yaml: Range<usize>) -> Vec<Field> {
     starts.iter().zip(ends).filter_map(field).collect()
 }
 
-pub(crate) fn line_at(text: &str, at: usize) -> u32 {
-    text[..at].matches('\n').count() as u32 + 1
-}
-
 fn invalid(line: u32, cause: &str) -> Fault {
-    let mend =
+    let fix =
         "Put a value that holds `: ` or starts with a symbol in quotes, and indent with spaces";
-    Fault { line, message: format!("The frontmatter is not valid YAML: {cause}. {mend}.") }
+    Fault { line, message: format!("The frontmatter is not valid YAML: {cause}. {fix}.") }
 }
 
 struct Reader<'a> {
@@ -235,7 +209,7 @@ impl Reader<'_> {
 
     fn spend(&mut self, named: &Node, line: u32) -> Result<(), Fault> {
         self.expansion += named.weight();
-        if self.expansion > MOST_EXPANSION {
+        if self.expansion > MAX_EXPANSION {
             let message = "The frontmatter's aliases expand to over 64 KiB. Write the values out.";
             return Err(Fault { line, message: message.into() });
         }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use model::{AgentChoices, AgentSession, ChatId, Result};
+use model::{AgentChoices, AgentSession, ChatId, Entry, Logged, Result};
 
-use crate::Store;
 use crate::columns::Json;
+use crate::{Database, entries};
 
-impl Store {
+const SET_SESSION: &str = "UPDATE chats SET agent_session = ? WHERE id = ?";
+
+impl Database {
     pub fn agent_session(&self, chat: &ChatId) -> Result<Option<AgentSession>> {
         let sql = "SELECT agent_session FROM chats WHERE id = ?";
         let session = self.with(|db| db.query_row(sql, [chat.as_str()], |row| row.get(0)));
@@ -15,8 +17,21 @@ impl Store {
     }
 
     pub fn set_agent_session(&self, chat: &ChatId, session: Option<&AgentSession>) -> Result<()> {
-        let sql = "UPDATE chats SET agent_session = ? WHERE id = ?";
-        self.with(|db| db.execute(sql, (Json(session), chat.as_str()))).map(drop)
+        self.with(|db| db.execute(SET_SESSION, (Json(session), chat.as_str()))).map(drop)
+    }
+
+    /// Appends an entry that charges for a session, and stores the session's new total with it, so
+    /// that a crash cannot make a later turn charge the same again.
+    pub fn append_session_charge(
+        &self,
+        chat: &ChatId,
+        entry: Entry,
+        session: &AgentSession,
+    ) -> Result<Logged> {
+        self.with(|db| {
+            db.execute(SET_SESSION, (Json(session), chat.as_str()))?;
+            entries::append(db, chat, entry)
+        })
     }
 
     /// Sets some of a chat's choices, or takes them away, and leaves the rest.

@@ -2,9 +2,9 @@
 
 use model::{Result, WorkspaceId};
 
-use crate::Store;
+use crate::Database;
 
-impl Store {
+impl Database {
     pub fn add_attempts(&self, workspaces: &[WorkspaceId]) -> Result<()> {
         self.with(|db| {
             let mut insert = db.prepare("INSERT INTO attempts VALUES (?, ?, ?)")?;

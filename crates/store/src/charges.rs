@@ -3,7 +3,7 @@
 use model::{Charge, ChatId, Millis, ProjectId, Result, Usage};
 use rusqlite::Transaction;
 
-use crate::Store;
+use crate::Database;
 
 /// One model's charges in one project on one day.
 pub struct Spent {
@@ -35,7 +35,7 @@ pub(crate) fn add(
     .map(drop)
 }
 
-impl Store {
+impl Database {
     /// For a request that is made on a chat's behalf, and is no entry of it.
     pub fn add_charge(&self, chat: &ChatId, charge: &Charge) -> Result<()> {
         self.with(|db| add(db, chat.as_str(), model::now(), charge))

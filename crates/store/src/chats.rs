@@ -1,10 +1,14 @@
-use model::{ChatId, Effort, Entry, Error, Millis, Outcome, Result, Seq, Usage, WorkspaceId, now};
+use model::{
+    ChatId, Effort, Entry, Error, Millis, Outcome, Result, Seq, SubagentMode, TurnKind, Usage,
+    WorkspaceId, now,
+};
 use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
-use crate::Store;
+use crate::Database;
 use crate::columns::{Json, Text};
 
+/// A chat without its log.
 #[derive(Clone, Debug)]
 pub struct Chat {
     pub id: ChatId,
@@ -24,6 +28,14 @@ pub struct Chat {
     pub autopilot: Option<model::Autopilot>,
 }
 
+/// What a chat is made with.
+#[derive(Clone, Default)]
+pub struct NewChat {
+    pub role: Option<String>,
+    pub parent: Option<model::Parentage>,
+    pub autopilot: Option<model::Autopilot>,
+}
+
 /// What lists need to know of a chat's log, kept up as entries are appended.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -35,7 +47,14 @@ pub struct Digest {
     pub context_tokens: u64,
     /// A turn has started and has no receipt yet.
     pub turn_open: bool,
+    /// The first entry of the latest turn.
+    pub turn_from: Seq,
     pub last_outcome: Option<Outcome>,
+    pub last_turn: TurnKind,
+    /// How the latest turn ended that was no compaction.
+    pub answer_outcome: Option<Outcome>,
+    /// The person has set the chat aside, so it asks for no attention until it goes on.
+    pub dismissed: bool,
 }
 
 impl Digest {
@@ -45,7 +64,11 @@ impl Digest {
         self.some_cost_unknown |= charge.cost.is_none();
     }
 
-    pub(crate) fn absorb(&mut self, entry: &Entry) {
+    pub(crate) fn absorb(&mut self, seq: Seq, entry: &Entry) {
+        if !self.turn_open {
+            self.turn_from = seq;
+        }
+        self.dismissed = false;
         if let Some(charge) = entry.charge() {
             self.pay(&charge);
         }
@@ -58,19 +81,36 @@ impl Digest {
             Entry::Receipt(receipt) => {
                 self.turn_open = false;
                 self.last_outcome = Some(receipt.outcome);
+                self.last_turn = receipt.turn.clone();
+                if receipt.turn == TurnKind::Answer {
+                    self.answer_outcome = Some(receipt.outcome);
+                }
             }
             Entry::Reply(_) | Entry::Briefing(_) | Entry::Result { .. } => {}
         }
     }
 }
 
-impl Store {
-    pub fn create_chat(&self, workspace: &WorkspaceId) -> Result<Chat> {
+impl Database {
+    pub fn create_chat(&self, workspace: &WorkspaceId, new: &NewChat) -> Result<Chat> {
+        let NewChat { role, parent, autopilot } = new;
+        let mode = parent.as_ref().map(|parent| parent.mode);
+        let owes_report = matches!(mode, Some(SubagentMode::Background | SubagentMode::Apart));
         self.with(|db| {
             db.query_row(
-                "INSERT INTO chats (id, workspace, created_at, updated_at) VALUES (?1, ?2, ?3, ?3)
-                 RETURNING *",
-                (ChatId::fresh().0, workspace.as_str(), now()),
+                "INSERT INTO chats (id, workspace, role, parent, parentage, owes_report, autopilot,
+                                    created_at, updated_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8) RETURNING *",
+                (
+                    ChatId::fresh().0,
+                    workspace.as_str(),
+                    role,
+                    parent.as_ref().map(|parent| parent.chat.as_str()),
+                    parent.as_ref().map(Json),
+                    owes_report,
+                    autopilot.as_ref().map(Json),
+                    now(),
+                ),
                 chat,
             )
         })
@@ -141,15 +181,26 @@ impl Store {
                 rows,
             )?;
             let mut copied = Digest::default();
-            let mut entries = db.prepare("SELECT entry FROM entries WHERE chat = ? ORDER BY seq")?;
-            for entry in entries.query_map([fork.id.as_str()], |row| row.get::<_, Json<Entry>>(0))? {
-                copied.absorb(&entry?.0);
+            let mut entries = db.prepare("SELECT seq, entry FROM entries WHERE chat = ? ORDER BY seq")?;
+            for row in entries.query_map([fork.id.as_str()], |row| row.try_into())? {
+                let (seq, Json(entry)) = row?;
+                copied.absorb(seq, &entry);
             }
             fork.digest.context_tokens = copied.context_tokens;
+            if !copied.turn_open {
+                let Digest { last_outcome, last_turn, answer_outcome, .. } = copied;
+                fork.digest = Digest { last_outcome, last_turn, answer_outcome, ..fork.digest };
+            }
             let digest = (Json(&fork.digest), fork.id.as_str());
             db.execute("UPDATE chats SET digest = ? WHERE id = ?", digest)?;
             Ok(fork)
         })
+    }
+
+    pub fn dismiss_chat(&self, id: &ChatId) -> Result<()> {
+        let sql =
+            "UPDATE chats SET digest = json_set(digest, '$.dismissed', json('true')) WHERE id = ?";
+        self.with(|db| db.execute(sql, [id.as_str()])).map(drop)
     }
 
     pub fn delete_chat(&self, id: &ChatId) -> Result<()> {

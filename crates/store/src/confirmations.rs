@@ -2,9 +2,9 @@ use std::collections::HashMap;
 
 use model::{Result, WorkspaceId};
 
-use crate::Store;
+use crate::Database;
 
-impl Store {
+impl Database {
     /// By spec id, the fingerprint of the files for which the person said it is still true.
     pub fn confirmations(&self, workspace: &WorkspaceId) -> Result<HashMap<String, String>> {
         self.with(|db| {

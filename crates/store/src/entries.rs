@@ -1,22 +1,27 @@
-use model::{Authored, ChatId, Entry, Error, Logged, Receipt, Result, Seq, now};
+use model::{Authored, ChatId, Entry, EntryId, Error, Logged, Receipt, Result, Seq, now};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::columns::Json;
-use crate::{Digest, Store, charges, search, steps, team};
+use crate::{Database, Digest, charges, search, steps, team};
 
-impl Store {
+impl Database {
     pub fn append(&self, chat: &ChatId, entry: Entry) -> Result<Logged> {
         self.with(|db| append(db, chat, entry))
     }
 
-    /// With what the turn changed, which becomes a step unless it is nothing or a parent's too.
-    pub fn append_receipt(&self, receipt: Receipt, change: Option<&Authored>) -> Result<Logged> {
+    /// Appends a receipt. What its turn changed since the entry `began` becomes a step, unless it
+    /// is nothing or a parent's too.
+    pub fn append_receipt(
+        &self,
+        receipt: Receipt,
+        change: Option<&(EntryId, Authored)>,
+    ) -> Result<Logged> {
         self.with(|db| {
             let chat = &receipt.chat;
             let logged = append(db, chat, Entry::Receipt(Box::new(receipt.clone())))?;
-            let is_guest = team::parent_of(db, chat.as_str())?.is_some_and(|it| it.tie.is_guest());
-            if let Some(change) = change.filter(|change| change.count > 0 && !is_guest) {
-                steps::add_turn(db, logged.seq, &receipt, change)?;
+            let is_guest = team::parent_of(db, chat.as_str())?.is_some_and(|it| it.mode.is_guest());
+            if let Some((began, change)) = change.filter(|_| !is_guest) {
+                steps::add_turn(db, logged.seq, *began, &receipt, change)?;
             }
             Ok(logged)
         })
@@ -46,7 +51,7 @@ pub(crate) fn append(db: &Transaction, chat: &ChatId, entry: Entry) -> rusqlite:
              FROM chats WHERE id = ?1",
         )?
         .query_row([chat], |row| row.try_into())?;
-    digest.absorb(&entry);
+    digest.absorb(seq, &entry);
     db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?)")?.execute((
         chat,
         seq,

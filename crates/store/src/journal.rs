@@ -4,7 +4,7 @@ use model::{Fact, LandingState, Millis, Operation, Result, Start, WorkspaceId, n
 use rusqlite::{OptionalExtension, Transaction};
 
 use crate::columns::{Json, Text};
-use crate::{Store, landings, steps, workspaces};
+use crate::{Database, landings, steps, workspaces};
 
 pub struct OpenOperation {
     pub operation: Operation,
@@ -12,7 +12,7 @@ pub struct OpenOperation {
     pub at: Millis,
 }
 
-impl Store {
+impl Database {
     /// Stores the facts, and `next` in place of the workspace's open operation. It is on the disk
     /// when this returns, and so is all that was stored before.
     pub fn record(
@@ -100,8 +100,8 @@ fn apply(db: &Transaction, workspace: &WorkspaceId, fact: &Fact) -> rusqlite::Re
         }
         Fact::LandingInterrupted => landings::add(db, workspace, LandingState::Interrupted, None),
         Fact::Steps { steps, undone } => steps::mark(db, workspace, steps, *undone),
-        Fact::NewStep { deed, change, undone } => {
-            steps::add(db, workspace, deed, change, *undone).map(drop)
+        Fact::NewStep { kind, change, undone } => {
+            steps::add(db, workspace, kind, change, *undone).map(drop)
         }
         Fact::Placed(placed) => workspaces::place(db, placed),
         Fact::Warning(sentence) => update("warnings = json_insert(warnings, '$[#]', ?1)", sentence),

@@ -1,7 +1,7 @@
 use model::{LandedRange, LandingState, PullRequest, Result, WorkspaceId};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
-use crate::Store;
+use crate::Database;
 use crate::columns::{Json, Text};
 
 pub struct LandingRecord {
@@ -21,7 +21,7 @@ pub(crate) fn add(
     db.execute(sql, (workspace.as_str(), Text(state), Json(landed))).map(drop)
 }
 
-impl Store {
+impl Database {
     /// Latest first.
     pub fn landings(&self, workspace: &WorkspaceId) -> Result<Vec<LandingRecord>> {
         self.with(|db| {

@@ -31,22 +31,23 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, Transaction};
 
 pub use charges::Spent;
-pub use chats::{Chat, Digest};
+pub use chats::{Chat, Digest, NewChat};
 pub use journal::OpenOperation;
 pub use landings::LandingRecord;
 pub use permissions::Permission;
-pub use queue::Queued;
+pub use queue::{Delivered, Due, Queued};
 pub use review::{Looked, PastTurn};
 pub use search::Hit;
 pub use terminals::SavedScreen;
 pub use workspaces::Tally;
 
-pub struct Store {
+/// The one SQLite file of a data directory.
+pub struct Database {
     path: PathBuf,
     connection: Mutex<Connection>,
 }
 
-impl Store {
+impl Database {
     /// Opens the database, or makes it, and brings its schema up to date.
     pub fn open(path: &Path) -> Result<Self> {
         let connection = migrations::open(path)?;

@@ -9,6 +9,7 @@ use crate::explain;
 const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1-first.sql"),
     include_str!("../migrations/2-starts-and-journal.sql"),
+    include_str!("../migrations/3-mailbox.sql"),
 ];
 
 pub(crate) fn open(path: &Path) -> Result<Connection> {

@@ -2,7 +2,7 @@
 
 use model::{ChatId, Millis, ProjectId, Result, now};
 
-use crate::Store;
+use crate::Database;
 
 pub struct Permission {
     pub id: u32,
@@ -12,7 +12,7 @@ pub struct Permission {
     pub given_at: Millis,
 }
 
-impl Store {
+impl Database {
     /// Without `chat`, it holds in the whole project.
     pub fn permit(
         &self,
@@ -33,11 +33,11 @@ impl Store {
 
     pub fn permits(&self, project: &ProjectId, chat: &ChatId, key: &str) -> Result<bool> {
         self.with(|db| {
-            let mut standing = db.prepare_cached(
+            let mut allowance = db.prepare_cached(
                 "SELECT 1 FROM permissions
                  WHERE project = ? AND key = ? AND (chat IS NULL OR chat = ?)",
             )?;
-            standing.exists([project.as_str(), key, chat.as_str()])
+            allowance.exists([project.as_str(), key, chat.as_str()])
         })
     }
 

@@ -3,10 +3,10 @@ use std::path::Path;
 use model::{Error, Project, ProjectId, Result, WorkspaceId};
 use rusqlite::{OptionalExtension, Row, params};
 
-use crate::Store;
+use crate::Database;
 use crate::columns::Text;
 
-impl Store {
+impl Database {
     /// Most recently opened first.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.with(|db| {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use model::{ChatId, Entry, Receipt, RelPath, Result, Seq, SnapshotId, Thread, WorkspaceId};
 use rusqlite::OptionalExtension;
 
-use crate::Store;
+use crate::Database;
 use crate::columns::{Json, Text};
 
 /// The files as the person last saw them.
@@ -23,7 +23,7 @@ pub struct PastTurn {
     pub receipt: Box<Receipt>,
 }
 
-impl Store {
+impl Database {
     /// Oldest first.
     pub fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
         self.with(|db| {

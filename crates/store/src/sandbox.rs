@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use model::{ChatId, ProjectId, Result, SandboxSettings, UNSANDBOXED, now};
 use rusqlite::OptionalExtension;
 
-use crate::Store;
+use crate::Database;
 use crate::columns::Json;
 
 const ALLOWED: &str = "FROM permissions WHERE project = ? AND key = ? AND chat IS NULL";
 
-impl Store {
+impl Database {
     pub fn sandbox(&self, project: &ProjectId) -> Result<SandboxSettings> {
         self.with(|db| {
             let mut allowed = db.prepare_cached(&format!("SELECT 1 {ALLOWED}"))?;

@@ -1,13 +1,13 @@
 use model::{AfterTurn, ProjectId, Result, ScriptResult, SnapshotId, WorkspaceId};
 use rusqlite::OptionalExtension;
 
-use crate::Store;
+use crate::Database;
 use crate::columns::Json;
 
 /// Of all projects together. An older one is only checked again.
 const MAX_VERDICTS: i64 = 500;
 
-impl Store {
+impl Database {
     pub fn script_result(
         &self,
         workspace: &WorkspaceId,

@@ -3,10 +3,10 @@
 use model::{ChatId, Entry, Logged, Millis, Result, Seq};
 use rusqlite::Transaction;
 
-use crate::Store;
+use crate::Database;
 use crate::columns::Json;
 
-const MOST_HITS: u32 = 100;
+const MAX_HITS: u32 = 100;
 
 pub struct Hit {
     pub chat: ChatId,
@@ -28,7 +28,7 @@ pub(crate) fn index(db: &Transaction, chat: &str, logged: &Logged) -> rusqlite::
     Ok(())
 }
 
-impl Store {
+impl Database {
     /// The newest messages that hold every word of `query`. No character is an operator.
     pub fn search_chats(&self, query: &str) -> Result<Vec<Hit>> {
         let words: Vec<_> = query.split(|c: char| c.is_whitespace() || c == '\0').collect();
@@ -43,7 +43,7 @@ impl Store {
             "SELECT chat, seq, at, substr(text, max(1, instr(lower(text), lower(?3)) - 40), 200)
              FROM prose WHERE {indexed} AND NOT EXISTS
                  (SELECT 1 FROM json_each(?2) WHERE instr(lower(prose.text), lower(value)) = 0)
-             ORDER BY rowid DESC LIMIT {MOST_HITS}"
+             ORDER BY rowid DESC LIMIT {MAX_HITS}"
         );
         self.with(|db| {
             db.prepare_cached(&sql)?

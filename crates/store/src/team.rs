@@ -1,20 +1,25 @@
 //! A chat's role, its children and its autopilot.
 
-use model::{Autopilot, ChatId, Delivery, Parentage, Result, Tie, UserMessage, WorkspaceId, now};
+use model::{Autopilot, ChatId, Parentage, Result, SubagentMode, UserMessage};
 use rusqlite::{OptionalExtension, Transaction};
 
 use crate::chats::chat;
 use crate::columns::Json;
-use crate::{Chat, Digest, Store, queue};
+use crate::{Chat, Database, Digest, queue};
 
 impl Chat {
-    pub fn tie(&self) -> Option<Tie> {
-        self.parent.as_ref().map(|parent| parent.tie)
+    pub fn mode(&self) -> Option<SubagentMode> {
+        self.parent.as_ref().map(|parent| parent.mode)
     }
 
     /// It is reached through its parent, and is none of the workspace's own chats.
     pub fn is_nested(&self) -> bool {
-        self.tie().is_some_and(|tie| tie != Tie::Apart)
+        self.mode().is_some_and(|mode| mode != SubagentMode::Apart)
+    }
+
+    /// Whether it works in its parent's workspace, without a lease of its own.
+    pub fn is_guest(&self) -> bool {
+        self.mode().is_some_and(SubagentMode::is_guest)
     }
 
     pub fn parent_or_self(&self) -> &ChatId {
@@ -22,36 +27,8 @@ impl Chat {
     }
 }
 
-impl Store {
-    pub fn create_child(
-        &self,
-        workspace: &WorkspaceId,
-        parent: &Parentage,
-        role: &str,
-        title: &str,
-    ) -> Result<Chat> {
-        let owes_report = matches!(parent.tie, Tie::Background | Tie::Apart);
-        self.with(|db| {
-            db.query_row(
-                "INSERT INTO chats (id, workspace, title, role, parent, parentage, owes_report,
-                                    created_at, updated_at)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8) RETURNING *",
-                (
-                    ChatId::fresh().0,
-                    workspace.as_str(),
-                    title,
-                    role,
-                    parent.chat.as_str(),
-                    Json(parent),
-                    owes_report,
-                    now(),
-                ),
-                chat,
-            )
-        })
-    }
-
-    /// Oldest first.
+impl Database {
+    /// The chats that work for this one, oldest first.
     pub fn children(&self, parent: &ChatId) -> Result<Vec<Chat>> {
         self.with(|db| {
             let sql = "SELECT * FROM chats WHERE parent = ? ORDER BY rowid";
@@ -65,14 +42,14 @@ impl Store {
     }
 
     /// Queues a child's report for its parent, exactly once. False if none was owed.
-    pub fn hand_in(&self, child: &ChatId, report: &UserMessage) -> Result<bool> {
+    pub fn queue_report(&self, child: &ChatId, report: &UserMessage) -> Result<bool> {
         self.with(|db| {
             let sql = "UPDATE chats SET owes_report = 0 WHERE id = ? AND owes_report
                        RETURNING parent";
             let parent: Option<Option<String>> =
                 db.query_row(sql, [child.as_str()], |row| row.get(0)).optional()?;
             let Some(parent) = parent.flatten() else { return Ok(false) };
-            queue::add(db, &ChatId(parent), Delivery::Steer, report).map(|()| true)
+            queue::add_notice(db, &ChatId(parent), report).map(|()| true)
         })
     }
 
@@ -87,7 +64,7 @@ impl Store {
         self.with(|db| {
             let sql = "UPDATE chats SET autopilot = ? WHERE id = ?";
             db.execute(sql, (autopilot.map(Json), id.as_str()))?;
-            order.map_or(Ok(()), |order| queue::add(db, id, Delivery::Steer, order))
+            order.map_or(Ok(()), |order| queue::add_notice(db, id, order))
         })
     }
 }

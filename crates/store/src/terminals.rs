@@ -3,7 +3,7 @@
 use model::{Result, TerminalId, WorkspaceId};
 use rusqlite::OptionalExtension;
 
-use crate::Store;
+use crate::Database;
 
 pub struct SavedScreen {
     pub cols: u16,
@@ -11,7 +11,7 @@ pub struct SavedScreen {
     pub transcript: String,
 }
 
-impl Store {
+impl Database {
     pub fn add_terminal(
         &self,
         id: &TerminalId,

@@ -2,9 +2,9 @@ use std::collections::HashSet;
 
 use model::{ProjectId, Result};
 
-use crate::Store;
+use crate::Database;
 
-impl Store {
+impl Database {
     /// The hashes of what the person has trusted in a project.
     pub fn trusted(&self, project: &ProjectId) -> Result<HashSet<String>> {
         self.with(|db| {

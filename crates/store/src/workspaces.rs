@@ -3,7 +3,7 @@ use std::path::Path;
 use model::{Error, Millis, ProjectId, Result, Start, Workspace, WorkspaceId, WorkspaceState};
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 
-use crate::Store;
+use crate::Database;
 use crate::columns::{Json, Text};
 
 /// How a workspace differed from its base at its latest snapshot.
@@ -17,7 +17,7 @@ pub struct Tally {
     pub updated_at: Millis,
 }
 
-impl Store {
+impl Database {
     pub fn workspace(&self, id: &WorkspaceId) -> Result<(Workspace, Tally)> {
         self.with(|db| {
             let mut row = db.prepare_cached("SELECT * FROM workspaces WHERE id = ?")?;

@@ -27,7 +27,7 @@ pub struct DiffOptions<'a> {
     pub ignore_whitespace: bool,
     /// Unchanged lines to show, besides those next to a change.
     pub reveal: &'a [Lines],
-    pub most_lines: Option<usize>,
+    pub max_lines: Option<usize>,
     /// Leaves out all that takes a parse: colours and symbols.
     pub plain: bool,
 }
@@ -38,7 +38,7 @@ pub struct Compared {
     pub symbols: Vec<ChangedSymbol>,
     /// How many lines the new text has.
     pub length: u32,
-    /// Changed lines that `most_lines` had no room for.
+    /// Changed lines that `max_lines` had no room for.
     pub left_out: u32,
     /// Lines that pass for unchanged because whitespace is ignored.
     pub respaced: u32,
@@ -65,7 +65,7 @@ pub fn compare(path: &RelPath, old: &[u8], new: &[u8], options: &DiffOptions) ->
         .filter(|&(before, after)| old.lines[before] != new.lines[after])
         .count();
     let mut groups = group(&ops, &old.mask(Side::Old, options), &new.mask(Side::New, options));
-    keep_first(&mut groups, options.most_lines.unwrap_or(usize::MAX));
+    keep_first(&mut groups, options.max_lines.unwrap_or(usize::MAX));
     let shown = || groups.iter().flatten();
 
     if let Some(language) = Language::of(path).filter(|_| !options.plain && !groups.is_empty()) {

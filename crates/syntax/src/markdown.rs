@@ -4,11 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use linkify::{LinkFinder, LinkKind};
-use model::{Align, Node, Passage, RelPath, Symbol, SymbolKind};
+use model::{Align, Frontmatter, Node, Passage, RelPath, Symbol, SymbolKind};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{
-    Alignment, CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TextMergeWithOffset,
-};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TextMergeWithOffset};
 
 use crate::highlight::highlight_as;
 use crate::language::Language;
@@ -87,7 +85,7 @@ impl Lines {
 
 struct Reader<'a> {
     source: &'a str,
-    events: TextMergeWithOffset<'a, OffsetIter<'a>>,
+    events: Box<dyn Iterator<Item = (Event<'a>, Range<usize>)> + 'a>,
     /// The file that the text is from.
     file: Option<&'a RelPath>,
     depth: usize,
@@ -99,13 +97,21 @@ impl<'a> Reader<'a> {
         Self::with(Options::empty(), text, file)
     }
 
-    fn with(mut options: Options, text: &'a str, file: Option<&'a RelPath>) -> Self {
-        let source = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    fn with(mut options: Options, source: &'a str, file: Option<&'a RelPath>) -> Self {
         options |=
             Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-        let has_front_matter = file.is_some() && source.starts_with("---");
-        options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, has_front_matter);
-        let events = TextMergeWithOffset::new(Parser::new_ext(source, options).into_offset_iter());
+        let (mut opening, mut start) = (Vec::new(), 0);
+        if let Some(Frontmatter { yaml, body: Some(body) }) =
+            file.and_then(|_| Frontmatter::find(source))
+        {
+            let block = Tag::CodeBlock(CodeBlockKind::Fenced("yaml".into()));
+            let (end, text) = (Event::End(block.to_end()), Event::Text(source[yaml].into()));
+            opening.extend([Event::Start(block), text, end].map(|event| (event, 0..body)));
+            start = body;
+        }
+        let rest = Parser::new_ext(&source[start..], options).into_offset_iter();
+        let rest = rest.map(move |(event, at)| (event, start + at.start..start + at.end));
+        let events = Box::new(TextMergeWithOffset::new(opening.into_iter().chain(rest)));
         Self { source, events, file, depth: 0, in_link: false }
     }
 
@@ -165,7 +171,6 @@ impl<'a> Reader<'a> {
             },
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => code_block(&info, &self.text()),
             Tag::CodeBlock(CodeBlockKind::Indented) => code_block("", &self.text()),
-            Tag::MetadataBlock(_) => code_block("yaml", &self.text()),
             Tag::HtmlBlock => {
                 let text = self.text();
                 let lines = text.lines().flat_map(|line| [Node::Break, plain(line)]);

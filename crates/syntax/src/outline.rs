@@ -22,7 +22,6 @@ pub(crate) struct Found {
 
 /// In the file's order. Empty for an unknown language, or past the limits.
 pub fn outline(path: &RelPath, text: &str) -> Vec<Symbol> {
-    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     if is_markdown(path) {
         return nest(headings(text));
     }

@@ -22,7 +22,7 @@ use tokio::task::JoinHandle;
 pub use step::{Step, calls, fails, says, streams};
 
 /// Turns a test that would hang into one that fails.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct ScriptedModel {
     base_url: String,
@@ -176,5 +176,5 @@ impl Drop for ScriptedModel {
 }
 
 async fn until(stage: &Shared, holds: impl FnMut(&Stage) -> bool) -> bool {
-    tokio::time::timeout(PATIENCE, stage.subscribe().wait_for(holds)).await.is_ok()
+    tokio::time::timeout(TIMEOUT, stage.subscribe().wait_for(holds)).await.is_ok()
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use agent::{Person, Tool, arguments};
-use model::{Effect, ToolCall, ToolOutput, ToolSchema};
+use model::{Effect, ToolCall, ToolOutput, ToolSchema, UserMessage};
 use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::bench::schema;
+use crate::context::schema;
 
-const MOST_CHOICES: usize = 9;
+const MAX_CHOICES: usize = 9;
 
 pub fn ask_user(person: Arc<dyn Person>) -> Arc<dyn Tool> {
     Arc::new(Ask(person))
@@ -47,12 +47,15 @@ impl Tool for Ask {
     async fn call(&self, call: &ToolCall, stop: &CancellationToken) -> Result<ToolOutput, String> {
         let Arguments { question, choices } = arguments(call)?;
         let choices = choices.unwrap_or_default();
-        if question.trim().is_empty() || choices.len() > MOST_CHOICES {
-            return Err(format!("Give a question, and at most {MOST_CHOICES} choices."));
+        if question.trim().is_empty() || choices.len() > MAX_CHOICES {
+            return Err(format!("Give a question, and at most {MAX_CHOICES} choices."));
         }
         match self.0.ask(&question, choices, stop).await {
-            Some(answer) => Ok(ToolOutput::ok(format!("The person answered: {answer}"))
-                .with_effect(Effect::Answered { answer })),
+            Some(UserMessage { text: answer, images, .. }) => Ok(ToolOutput {
+                images,
+                ..ToolOutput::ok(format!("The person answered: {answer}"))
+                    .with_effect(Effect::Answered { answer })
+            }),
             None if stop.is_cancelled() => {
                 Err("The person stopped the turn without answering.".to_owned())
             }

@@ -14,7 +14,7 @@ use crate::read::{contents, missing};
 use crate::scope::{Scope, Target};
 
 pub(crate) const LARGEST_FILE: u64 = 16 << 20;
-const MOST_EXCERPTS: usize = 8;
+const MAX_EXCERPTS: usize = 8;
 const EXCERPT_LINES: usize = 60;
 const EXCERPT_BYTES: usize = 6_000;
 
@@ -202,7 +202,7 @@ pub fn edited_file(path: model::RelPath, old: &[u8], new: &[u8]) -> EditedFile {
         bytes[..bytes.len().min(EXCERPT_BYTES)].to_str_lossy().into_owned()
     };
     let groups = similar::group_diff_ops(steps, 2);
-    let excerpts = groups.iter().take(MOST_EXCERPTS).filter_map(|group| {
+    let excerpts = groups.iter().take(MAX_EXCERPTS).filter_map(|group| {
         let (first, last) = (group.first()?, group.last()?);
         let (old_start, new_start) = (first.old_range().start, first.new_range().start);
         Some(Excerpt {

@@ -8,13 +8,13 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use crate::batch::{Batch, LARGEST_FILE};
-use crate::bench::schema;
+use crate::context::schema;
 use crate::edit::Replacement;
 use crate::lines::{refuse_binary, split_bom};
 use crate::read::{contents, missing};
-use crate::{Bench, EditStyle, patch};
+use crate::{EditStyle, ToolContext, patch};
 
-impl Bench {
+impl ToolContext {
     /// A whole text file, under the policy of `read`.
     pub async fn read_text(&self, path: String) -> Result<String, String> {
         self.with_files(move |scope| {
@@ -55,7 +55,7 @@ impl Bench {
     }
 }
 
-pub(crate) struct Write(pub Bench, pub EditStyle);
+pub(crate) struct Write(pub ToolContext, pub EditStyle);
 
 #[derive(Deserialize)]
 struct WriteArguments {
@@ -93,7 +93,7 @@ fn saved_like(old: &[u8], content: &str) -> Vec<u8> {
     }
 }
 
-pub(crate) struct Edit(pub Bench, pub EditStyle);
+pub(crate) struct Edit(pub ToolContext, pub EditStyle);
 
 #[async_trait::async_trait]
 impl Tool for Edit {
@@ -119,7 +119,7 @@ impl Tool for Edit {
     }
 }
 
-pub(crate) struct ApplyPatch(pub Bench, pub EditStyle);
+pub(crate) struct ApplyPatch(pub ToolContext, pub EditStyle);
 
 const ENVELOPE: &str = "Add, change, move or delete files: all of them or none.
 *** Begin Patch

@@ -3,7 +3,7 @@
 
 mod ask;
 mod batch;
-mod bench;
+mod context;
 mod edit;
 mod files;
 mod handles;
@@ -20,7 +20,7 @@ mod web;
 
 pub use ask::ask_user;
 pub use batch::edited_file;
-pub use bench::{Bench, standard};
+pub use context::{ToolContext, standard};
 #[cfg(feature = "fuzzing")]
 pub use patch::try_patch;
 pub use plan::plan;

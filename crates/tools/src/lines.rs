@@ -9,8 +9,8 @@ use bstr::ByteSlice;
 use similar::{Algorithm, DiffOp};
 
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
-const MOST_SHOWN_LINES: usize = 40;
-const MOST_SHOWN_PLACES: usize = 6;
+const MAX_SHOWN_LINES: usize = 40;
+const MAX_SHOWN_PLACES: usize = 6;
 const SHOWN_LINE_BYTES: usize = 300;
 
 pub(crate) fn split_bom(bytes: &[u8]) -> (&[u8], &[u8]) {
@@ -22,7 +22,7 @@ pub(crate) fn refuse_binary(bytes: &[u8], path: &str) -> Result<(), String> {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
             Err(format!("{path} is UTF-16. Work on it through the shell, with iconv for example."))
         }
-        _ if bytes[..bytes.len().min(8_000)].contains(&0) => {
+        _ if model::is_binary(bytes) => {
             Err(format!("{path} is a binary file of {} bytes, not text.", bytes.len()))
         }
         _ => Ok(()),
@@ -165,7 +165,7 @@ pub(crate) fn nearest(lines: &[&[u8]], wanted: &[&[u8]]) -> String {
     places.values_mut().for_each(Vec::dedup);
     // Each word votes for the starts that would line it up; a rare word counts for more.
     let mut votes = vec![0.0; lines.len()];
-    for (offset, line) in wanted.iter().take(MOST_SHOWN_LINES).enumerate() {
+    for (offset, line) in wanted.iter().take(MAX_SHOWN_LINES).enumerate() {
         for found in words(line).take(50).filter_map(|word| places.get(word)) {
             for index in found {
                 votes[index.saturating_sub(offset)] += 1.0 / found.len() as f64;
@@ -184,7 +184,7 @@ pub(crate) fn nearest(lines: &[&[u8]], wanted: &[&[u8]]) -> String {
 
 /// Shows each of several matches with the lines around it.
 pub(crate) fn places(lines: &[&[u8]], starts: &[usize]) -> String {
-    let shown = starts.chunk_by(usize::eq).take(MOST_SHOWN_PLACES).map(|on_one_line| {
+    let shown = starts.chunk_by(usize::eq).take(MAX_SHOWN_PLACES).map(|on_one_line| {
         let start = on_one_line[0];
         let above = start.min(1);
         format!("At line {}:\n{}", start + 1, numbered(lines, start - above, above + 2))
@@ -193,7 +193,7 @@ pub(crate) fn places(lines: &[&[u8]], starts: &[usize]) -> String {
 }
 
 fn numbered(lines: &[&[u8]], start: usize, count: usize) -> String {
-    let shown = lines.iter().zip(1..).skip(start).take(count.min(MOST_SHOWN_LINES));
+    let shown = lines.iter().zip(1..).skip(start).take(count.min(MAX_SHOWN_LINES));
     let shown = shown.map(|(line, number)| {
         let line = body(line);
         format!("{number}|{}\n", line[..line.len().min(SHOWN_LINE_BYTES)].as_bstr())

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::bench::schema;
+use crate::context::schema;
 
-const MOST_STEPS: usize = 50;
+const MAX_STEPS: usize = 50;
 
 pub fn plan() -> Arc<dyn Tool> {
     Arc::new(Plan)
@@ -45,8 +45,8 @@ impl Tool for Plan {
 
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
         let Arguments { steps } = arguments(call)?;
-        if steps.len() > MOST_STEPS {
-            return Err(format!("A plan can have {MOST_STEPS} steps. Merge some."));
+        if steps.len() > MAX_STEPS {
+            return Err(format!("A plan can have {MAX_STEPS} steps. Merge some."));
         }
         let done = steps.iter().filter(|step| step.status == StepStatus::Done).count();
         let text = format!("The plan is shown: {done} of {} done.", steps.len());

@@ -12,16 +12,16 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::bench::schema;
+use crate::context::schema;
 use crate::lines::{refuse_binary, split_bom};
-use crate::{Bench, handles};
+use crate::{ToolContext, handles};
 
 const LARGEST_FILE: u64 = 100 << 20;
 const PAGE_LINES: usize = 2_000;
 const PAGE_BYTES: usize = 40_000;
 const LINE_BYTES: usize = 4_000;
 
-pub(crate) struct Read(pub Bench);
+pub(crate) struct Read(pub ToolContext);
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -66,7 +66,7 @@ fn read(real: &Path, asked: &Arguments) -> Result<ToolOutput, String> {
         refuse_binary(&bytes, path)?;
         return page(split_bom(&bytes).1, asked).map(ToolOutput::ok);
     };
-    if bytes.len() > Image::MOST_BYTES {
+    if bytes.len() > Image::MAX_BYTES {
         return Err(format!("{path} is over 3.75 MB, too large to show. Scale a copy down."));
     }
     let base64 = base64::engine::general_purpose::STANDARD.encode(&bytes);

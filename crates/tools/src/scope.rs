@@ -7,9 +7,9 @@ use std::sync::Arc;
 use model::RelPath;
 use process::{Access, Policy};
 
-use crate::Bench;
+use crate::ToolContext;
 
-const MOST_LINKS: u32 = 40;
+const MAX_LINKS: u32 = 40;
 
 /// Its folders are real paths, with no symlink in them.
 pub(crate) struct Scope {
@@ -40,18 +40,18 @@ impl fmt::Display for Target {
 }
 
 impl Scope {
-    pub(crate) fn of(bench: &Bench) -> Result<Self, String> {
-        let root = dunce::canonicalize(&bench.root).map_err(|why| {
-            format!("The workspace folder {} cannot be opened: {why}.", bench.root.display())
+    pub(crate) fn of(context: &ToolContext) -> Result<Self, String> {
+        let root = dunce::canonicalize(&context.root).map_err(|why| {
+            format!("The workspace folder {} cannot be opened: {why}.", context.root.display())
         })?;
-        let readable = bench.skill_folders.iter().chain([&bench.output_dir]);
+        let readable = context.skill_folders.iter().chain([&context.output_dir]);
         Ok(Self {
             root,
-            witness: bench.witness.clone(),
-            project_folder: real(&bench.project_folder)?,
+            witness: context.witness.clone(),
+            project_folder: real(&context.project_folder)?,
             readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
-            home: bench.environment.home(),
-            policy: bench.policy.clone(),
+            home: context.environment.home(),
+            policy: context.policy.clone(),
         })
     }
 
@@ -140,7 +140,7 @@ fn is_git_metadata(name: &str) -> bool {
 
 /// Like `canonicalize`, but the path, or the target of a link in it, need not exist.
 fn real(path: &Path) -> Result<PathBuf, String> {
-    let mut links_left = MOST_LINKS;
+    let mut links_left = MAX_LINKS;
     follow(path, &mut links_left).ok_or_else(|| format!("{} is a symlink loop.", path.display()))
 }
 

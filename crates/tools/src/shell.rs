@@ -9,13 +9,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use crate::Bench;
-use crate::bench::schema;
+use crate::ToolContext;
+use crate::context::schema;
 
 /// Linux takes 128 KiB in one argument; Windows, 32,767 characters in a whole command line.
 const LONGEST_COMMAND: usize = if cfg!(windows) { 30_000 } else { 120_000 };
 
-pub(crate) struct Shell(pub Bench, pub Arc<dyn Person>);
+pub(crate) struct Shell(pub ToolContext, pub Arc<dyn Person>);
 
 #[derive(Deserialize)]
 struct ShellArguments {
@@ -61,18 +61,18 @@ impl Tool for Shell {
                 self.0.explained(launch, result(&report, &first_standing(&report), true)).await
             }
             Run::AlreadyRunning(report) => {
-                let standing = format!(
+                let allowance = format!(
                     "Not started again: this command is already running as job {}. \
                      To restart it, stop that job first.",
                     report.id.unwrap_or_default()
                 );
-                result(&report, &standing, false)
+                result(&report, &allowance, false)
             }
         })
     }
 }
 
-impl Bench {
+impl ToolContext {
     /// A command that may start: it is confined, or else the person has approved it. With a
     /// `reason`, it asks to leave the sandbox.
     pub async fn launch(
@@ -91,7 +91,7 @@ impl Bench {
                 "The command is over {LONGEST_COMMAND} bytes. Write it to a file and run that."
             ));
         }
-        let Bench { environment, policy, .. } = self.clone();
+        let ToolContext { environment, policy, .. } = self.clone();
         let leaves = reason.is_some();
         let launch = self.with_files(move |scope| {
             let workdir = workdir.as_deref().filter(|path| !path.is_empty()).unwrap_or(".");
@@ -128,7 +128,7 @@ impl Bench {
             true => launch.command.clone(),
             false => format!("# in {}\n{}", within.display(), launch.command),
         };
-        let (question, standing) = match (&why_no_sandbox, policy.read_only) {
+        let (question, allowance) = match (&why_no_sandbox, policy.read_only) {
             (None, true) => {
                 return Err("This chat is read-only, so nothing runs outside the sandbox.".into());
             }
@@ -148,11 +148,11 @@ impl Bench {
             }
             (Some(why), false) => {
                 let (key, label) = (UNSANDBOXED.0.to_owned(), UNSANDBOXED.1.to_owned());
-                let standing = Allowance { key, label, for_chat: true };
-                (format!("{why} Run this with all of your rights?"), Some(standing))
+                let allowance = Allowance { key, label, for_chat: true };
+                (format!("{why} Run this with all of your rights?"), Some(allowance))
             }
         };
-        let approval = Approval { question, detail: Some(detail), standing };
+        let approval = Approval { question, detail: Some(detail), allowance };
         person.approve(approval, stop).await.map_err(|refusal| match (why_no_sandbox, refusal) {
             (Some(why), Refusal::NobodyToAsk) if !policy.read_only => format!(
                 "Nothing was run. {why} {refusal} The person can allow such commands with \
@@ -191,11 +191,11 @@ fn first_standing(report: &Report) -> String {
     }
 }
 
-fn result(report: &Report, standing: &str, ran: bool) -> ToolOutput {
+fn result(report: &Report, allowance: &str, ran: bool) -> ToolOutput {
     let exit_code = report.phase.exit_code();
     let text = match report.output.trim_end() {
-        "" => format!("[No output. {standing}]"),
-        output => format!("{output}\n[{standing}]"),
+        "" => format!("[No output. {allowance}]"),
+        output => format!("{output}\n[{allowance}]"),
     };
     let run = CommandRun { command: report.command.clone(), exit_code };
     let cut_short = ran && report.phase == Phase::Ended(Exit::Stopped);
@@ -203,7 +203,7 @@ fn result(report: &Report, standing: &str, ran: bool) -> ToolOutput {
     ToolOutput { failed, effect: ran.then_some(Effect::Ran(run)), ..ToolOutput::ok(text) }
 }
 
-pub(crate) struct Job(pub Bench);
+pub(crate) struct Job(pub ToolContext);
 
 #[derive(Deserialize)]
 struct JobArguments {

@@ -7,7 +7,7 @@ use model::{FileProblem, PromptPart};
 use super::{Places, shown_path};
 use crate::prose;
 
-const MOST_BYTES: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 const AT_HOME: [&str; 3] = [".pi/agent/AGENTS.md", ".codex/AGENTS.md", ".claude/CLAUDE.md"];
 
 /// The person's own, then the repository's.
@@ -32,13 +32,13 @@ pub(super) fn find(places: &Places, problems: &mut Vec<FileProblem>) -> Vec<Prom
             report(1, "It links out of the repository, so it is not sent. Copy it in.".into());
             continue;
         }
-        let (text, cut) = prose::read(&file, MOST_BYTES).unwrap_or_else(|cause| {
+        let (text, cut) = prose::read(&file, MAX_BYTES).unwrap_or_else(|cause| {
             report(1, format!("It cannot be read: {cause}."));
             Default::default()
         });
         if cut {
-            let mend = "Only its first 64 KiB are in the prompt. Move the rest to skills.";
-            report(text.lines().count() as u32, mend.into());
+            let fix = "Only its first 64 KiB are in the prompt. Move the rest to skills.";
+            report(text.lines().count() as u32, fix.into());
         }
         // CLAUDE.md is often a copy of AGENTS.md, or only imports it.
         let text = text.trim().trim_start_matches("@AGENTS.md").trim_start().to_owned();

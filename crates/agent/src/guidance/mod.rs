@@ -2,8 +2,8 @@
 
 mod frontmatter;
 mod instructions;
-mod recipe;
 mod role;
+mod skill;
 mod substitution;
 
 use std::collections::HashSet;
@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use model::{Error, FileProblem, Origin, PromptPart, Result, TrustKind};
 use walkdir::WalkDir;
 
-pub use recipe::Recipe;
 pub use role::Role;
+pub use skill::Skill;
 
 /// In a repository. Where two have the same name, the first wins.
 const PROJECT_FOLDERS: [(TrustKind, &str); 11] = [
@@ -46,7 +46,7 @@ const BUNDLED_ROLES: [(&str, &str); 5] = [
 ];
 const DEEPEST: usize = 6;
 /// Past this, the prompt names a skill without describing it.
-const MOST_LISTED_BYTES: usize = 8_000;
+const MAX_LISTED_BYTES: usize = 8_000;
 
 pub struct Places<'a> {
     /// The workspace, then the project folder, which may hold files that were never committed.
@@ -58,16 +58,16 @@ pub struct Places<'a> {
 pub struct Guidance {
     instructions: Vec<PromptPart>,
     /// In order of precedence, trusted or not.
-    pub recipes: Vec<Recipe>,
+    pub skills: Vec<Skill>,
     pub problems: Vec<FileProblem>,
 }
 
 impl Guidance {
     /// Never fails: what cannot be used becomes a problem.
-    pub fn find(places: &Places, is_trusted: impl Fn(&Recipe) -> bool) -> Self {
+    pub fn find(places: &Places, is_trusted: impl Fn(&Skill) -> bool) -> Self {
         let mut problems = Vec::new();
         let instructions = instructions::find(places, &mut problems);
-        let mut found = Self { instructions, recipes: Vec::new(), problems };
+        let mut found = Self { instructions, skills: Vec::new(), problems };
         let mut seen = HashSet::new();
         for checkout in places.checkouts {
             for (kind, folder) in PROJECT_FOLDERS {
@@ -78,11 +78,11 @@ impl Guidance {
             found.gather(kind, &folder, None, &mut seen);
         }
         for (kind, files) in [(TrustKind::Skill, BUNDLED), (TrustKind::Role, BUNDLED_ROLES)] {
-            let bundled = files.iter().filter_map(|(name, text)| Recipe::bundled(kind, name, text));
-            found.recipes.extend(bundled);
+            let bundled = files.iter().filter_map(|(name, text)| Skill::bundled(kind, name, text));
+            found.skills.extend(bundled);
         }
-        for recipe in &mut found.recipes {
-            recipe.trusted = recipe.origin != Origin::Project || is_trusted(recipe);
+        for skill in &mut found.skills {
+            skill.trusted = skill.origin != Origin::Project || is_trusted(skill);
         }
         found
     }
@@ -108,9 +108,9 @@ impl Guidance {
             if !wanted || !entry.path().canonicalize().is_ok_and(|real| seen.insert(real)) {
                 continue;
             }
-            match Recipe::read(kind, entry.path(), checkout) {
-                Ok(recipe) if self.recipes.iter().any(|known| known.is_copy_of(&recipe)) => {}
-                Ok(recipe) => self.recipes.push(recipe),
+            match Skill::read(kind, entry.path(), checkout) {
+                Ok(skill) if self.skills.iter().any(|known| known.is_copy_of(&skill)) => {}
+                Ok(skill) => self.skills.push(skill),
                 Err(problem) if self.problems.contains(&problem) => {}
                 Err(problem) => self.problems.push(problem),
             }
@@ -118,18 +118,18 @@ impl Guidance {
     }
 
     /// The trusted ones that no other hides.
-    pub fn usable(&self) -> impl Iterator<Item = &Recipe> {
+    pub fn usable(&self) -> impl Iterator<Item = &Skill> {
         let mut names = HashSet::new();
-        self.recipes.iter().filter(move |it| it.trusted && names.insert((it.kind, &it.name)))
+        self.skills.iter().filter(move |it| it.trusted && names.insert((it.kind, &it.name)))
     }
 
     /// The role in use under this name, or why there is none.
     pub fn role(&self, name: &str) -> Result<&Role> {
-        let is_it = |it: &&Recipe| it.role.is_some() && it.name == name;
+        let is_it = |it: &&Skill| it.role.is_some() && it.name == name;
         if let Some(role) = self.usable().find(is_it).and_then(|it| it.role.as_ref()) {
             return Ok(role);
         }
-        if let Some(Recipe { shown_path, .. }) = self.recipes.iter().find(is_it) {
+        if let Some(Skill { shown_path, .. }) = self.skills.iter().find(is_it) {
             return Err(Error::invalid(format!(
                 "The role {name} comes from {shown_path}, which is not trusted as it stands."
             ))
@@ -151,10 +151,10 @@ impl Guidance {
 
     pub(crate) fn prompt_parts(&self, workspace: &Path) -> Vec<PromptPart> {
         let mut list = String::new();
-        for skill in self.usable().filter(|recipe| recipe.is_listed_to_model()) {
+        for skill in self.usable().filter(|skill| skill.is_listed_to_model()) {
             let location = skill.location_from(workspace);
             list += &format!("\n- {} ({location})", skill.name);
-            if list.len() < MOST_LISTED_BYTES {
+            if list.len() < MAX_LISTED_BYTES {
                 list += &format!(": {}", skill.description);
             }
         }
@@ -172,13 +172,13 @@ impl Guidance {
     pub fn expand(&self, message: &str, workspace: &Path) -> Result<Option<String>> {
         let Some(command) = message.trim().strip_prefix('/') else { return Ok(None) };
         let (name, arguments) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
-        if let Some(recipe) = self.usable().find(|recipe| recipe.answers_to(name)) {
-            return Ok(Some(recipe.expand(arguments.trim(), workspace)));
+        if let Some(skill) = self.usable().find(|skill| skill.answers_to(name)) {
+            return Ok(Some(skill.expand(arguments.trim(), workspace)));
         }
-        if let Some(recipe) = self.recipes.iter().find(|recipe| recipe.answers_to(name)) {
+        if let Some(skill) = self.skills.iter().find(|skill| skill.answers_to(name)) {
             return Err(Error::invalid(format!(
                 "/{name} comes from {}, which you have not trusted as it stands.",
-                recipe.shown_path
+                skill.shown_path
             ))
             .hint("Read it, then trust the project in the window or with `signalbox trust`."));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use model::{ChatId, Error, Outcome, Receipt, Result, Seq};
+use model::{ChatId, Error, Outcome, Receipt, Result, Seq, TurnKind};
 use protocol::{
     Answer, ChatState, ChatSummary, Event, InChat, Item, Nothing, Question, SendMessage, Subscribe,
     Topic, TopicState, call,
@@ -23,6 +23,8 @@ pub(super) struct Follower {
     unread: VecDeque<Item>,
     /// The message, for as long as it waits behind a turn that someone else started.
     queued: Option<String>,
+    /// The message asks for a compaction, which may wait in the same way.
+    compacts: bool,
     model: Option<String>,
     /// The chat's own, and those of its subagents.
     questions: Vec<(ChatId, Question)>,
@@ -39,6 +41,7 @@ impl Follower {
             next: 0,
             unread,
             queued: None,
+            compacts: false,
             model: None,
             questions: Vec::new(),
         }
@@ -57,10 +60,9 @@ impl Follower {
         self.unread.clear();
         let chat = self.chat.clone();
         let send = SendMessage { chat, text: text.clone(), images: None, delivery: None };
-        let compacts = text.split_whitespace().next() == Some("/compact");
         match self.client.call::<call::chat_send>(send).await?.seq {
             Some(seq) => self.next = seq,
-            None if compacts => {}
+            None if TurnKind::of(&text) != TurnKind::Answer => self.compacts = true,
             None => self.queued = Some(text),
         }
         Ok(())
@@ -138,7 +140,7 @@ impl Follower {
             match item {
                 // A turn that does not succeed delivers nothing from the queue.
                 Item::Receipt { receipt, .. }
-                    if self.queued.is_none() || receipt.outcome != Outcome::Succeeded =>
+                    if self.is_own(&receipt) || receipt.outcome != Outcome::Succeeded =>
                 {
                     return Some(*receipt);
                 }
@@ -151,6 +153,10 @@ impl Follower {
             }
         }
         None
+    }
+
+    fn is_own(&self, receipt: &Receipt) -> bool {
+        self.queued.is_none() && self.compacts == (receipt.turn != TurnKind::Answer)
     }
 
     async fn hear(&mut self, event: Event) -> Result<()> {
@@ -174,8 +180,10 @@ impl Follower {
         let Some((chat, question)) = self.questions.first() else { return };
         let number = typed.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let chosen = number.and_then(|index| question.choices.get(index));
-        let text = chosen.map_or(typed, String::as_str).to_owned();
-        let answer = Answer { chat: chat.clone(), question: question.id, text };
+        let text = Some(chosen.map_or(typed, String::as_str).to_owned());
+        let decision = number.and_then(|index| question.decisions.get(index)).copied();
+        let answer =
+            Answer { chat: chat.clone(), question: question.id, text, images: None, decision };
         if let Err(refusal) = self.client.call::<call::chat_answer>(answer).await {
             output::complain(&refusal);
         }

@@ -145,8 +145,14 @@ impl Run {
             }
             None => {
                 let (text, settings) = (self.prompt.clone(), Some(settings));
-                let task =
-                    StartTask { project: None, text, images: None, in_place: None, settings };
+                let task = StartTask {
+                    project: None,
+                    text,
+                    images: None,
+                    in_place: None,
+                    workspace: None,
+                    settings,
+                };
                 let started = client.call::<call::task_start>(task).await?;
                 (started.workspace, started.chat, None)
             }

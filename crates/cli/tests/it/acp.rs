@@ -49,7 +49,14 @@ async fn question(overview: &mut Watch) -> Question {
 
 async fn answer(app: &TestApp, chat: &ChatId, question: &Question, choice: usize) {
     let text = question.choices[choice].clone();
-    app.call::<call::chat_answer>(Answer { chat: chat.clone(), question: question.id, text }).await;
+    app.call::<call::chat_answer>(Answer {
+        chat: chat.clone(),
+        question: question.id,
+        text: Some(text),
+        images: None,
+        decision: None,
+    })
+    .await;
 }
 
 /// Resolves once the reply that is streaming in has some prose.
@@ -127,7 +134,7 @@ async fn an_agents_turn_has_a_transcript_a_receipt_and_undo() {
     );
     let session = &agent.calls("session/new")[0];
     assert_eq!(session["cwd"], json!(workspace.path));
-    assert_eq!(session["mcpServers"][0]["args"], json!(["-C", workspace.path, "mcp"]));
+    assert_eq!(session["mcpServers"][0]["args"], json!(["mcp", "--chat", chat]));
     let request = app.try_call::<call::chat_request>(ViewRequest { chat, seq: None }).await;
     assert!(request.unwrap_err().message.contains("cannot see"));
     assert_eq!(app.cli(&["undo", "-w", "task"]).await.code, 0);
@@ -311,4 +318,19 @@ async fn an_agent_can_be_the_default_with_no_model_at_all() {
 
     assert!(run.code == 0 && run.stdout.starts_with("Gone."), "{}", run.stderr);
     assert_eq!(setup.cli(&["doctor", "--json"]).await.json()["model"]["ok"], true);
+}
+
+#[tokio::test]
+async fn what_was_charged_before_a_crash_is_not_charged_again() {
+    let turns = json!({ "One": [cost(1.0)], "Two": [cost(3.0), { "awaitsCancel": true }], "Three": [cost(4.0)] });
+    let (mut app, agent, _, chat) = start(json!({ "turns": turns })).await;
+    app.turn(&chat, "One").await;
+    app.send(&chat, "Two").await;
+    app.chat_where(|chat| chat.cost.is_none_or(|cost| cost >= 3.0)).await;
+
+    app.restart().await;
+    agent.script(json!({ "turns": { "Three": turns["Three"] } }));
+    app.turn(&chat, "Three").await;
+
+    assert_eq!(app.call::<call::usage_chat>(InChat { chat }).await.chat.spent.cost, 4.0);
 }

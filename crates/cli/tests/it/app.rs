@@ -18,10 +18,10 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 /// Turns a hang into a failure; no test relies on how long anything takes.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) async fn patiently<T>(work: impl IntoFuture<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, work).await.expect("this hangs")
+    tokio::time::timeout(TIMEOUT, work).await.expect("this hangs")
 }
 
 /// Everything but a host.

@@ -21,7 +21,7 @@ async fn attempts_are_checked_compared_and_one_is_kept() {
     let agent = ScriptedAgent::at(setup.repository.beside("agent.json"));
     let writes = |path, content: &str| json!({ "writes": { "path": path, "content": content } });
     let steps = [writes("a.txt", "right\n"), writes("specs/a.md", &SPEC.replace("old", "right"))];
-    agent.script(json!({ "turns": { "Mend": steps } }));
+    agent.script(json!({ "turns": { "Fix": steps } }));
     setup.write_config(&format!("{}\n{}", setup.model.config(), agent.config()));
     setup
         .model
@@ -32,14 +32,14 @@ async fn attempts_are_checked_compared_and_one_is_kept() {
 
     let engines = ["--model", "local/scripted", "--agent", "scripted"];
     let run = app
-        .cli(&[&["run", "--json", "--attempts", "2", "Mend the file"][..], &engines].concat())
+        .cli(&[&["run", "--json", "--attempts", "2", "Fix the file"][..], &engines].concat())
         .await;
 
     assert_eq!((run.code, &run.json()["outcome"]), (0, &json!("succeeded")));
     let line = run.stdout.lines().find(|line| line.starts_with(r#"{"kind":"comparison""#));
     let all = serde_json::from_str::<Value>(line.unwrap()).unwrap()["attempts"].take();
-    assert_eq!(column(&all, "/workspace/name"), ["mend-file-1", "mend-file-2"]);
-    assert_eq!(column(&all, "/workspace/title"), ["Mend the file"; 2]);
+    assert_eq!(column(&all, "/workspace/name"), ["fix-file-1", "fix-file-2"]);
+    assert_eq!(column(&all, "/workspace/title"), ["Fix the file"; 2]);
     assert_eq!(column(&all, "/model"), ["local/scripted", "agent:scripted"]);
     assert_eq!(column(&all, "/check/state/code"), [1, 0]);
     assert_eq!(column(&all, "/files"), [1, 2]);
@@ -47,21 +47,21 @@ async fn attempts_are_checked_compared_and_one_is_kept() {
     assert_eq!(column(&all, "/summary"), ["Tried.", ""]);
     assert_eq!(json(&["workspace", "conflicts"]).await, json!([]));
 
-    let scope = json!({ "kind": "against", "workspace": "mend-file-1" });
-    let list = json!({ "workspace": "mend-file-2", "scope": scope }).to_string();
+    let scope = json!({ "kind": "against", "workspace": "fix-file-1" });
+    let list = json!({ "workspace": "fix-file-2", "scope": scope }).to_string();
     let review = json(&["call", "review.files", &list]).await;
     assert_eq!(column(&review["files"], "/path"), ["a.txt", "specs/a.md"]);
-    let sides = json!({ "workspace": "mend-file-2", "path": "a.txt", "from": review["from"], "to": review["to"] });
+    let sides = json!({ "workspace": "fix-file-2", "path": "a.txt", "from": review["from"], "to": review["to"] });
     let diff = json(&["call", "diff.file", &sides.to_string()]).await.to_string();
     assert!(diff.contains("wrong") && diff.contains("right") && !diff.contains("\"old\""));
 
-    let kept = json(&["attempts", "-w", "mend-file-2", "--keep"]).await;
-    assert_eq!(column(&kept["archived"], "/name"), ["mend-file-1"]);
-    let table = app.cli(&["attempts", "-w", "mend-file-2"]).await.stdout;
+    let kept = json(&["attempts", "-w", "fix-file-2", "--keep"]).await;
+    assert_eq!(column(&kept["archived"], "/name"), ["fix-file-1"]);
+    let table = app.cli(&["attempts", "-w", "fix-file-2"]).await.stdout;
     assert!(table.contains("archived  failed") && table.contains("2 files +2 -2"), "{table}");
-    assert_eq!(json(&["land", "-w", "mend-file-2"]).await["kind"], "landed");
+    assert_eq!(json(&["land", "-w", "fix-file-2"]).await["kind"], "landed");
     assert_eq!(app.repository.read("a.txt"), "right\n");
-    let restored = json(&["workspace", "restore", "mend-file-1"]).await;
+    let restored = json(&["workspace", "restore", "fix-file-1"]).await;
     let folder = std::path::Path::new(restored["path"].as_str().unwrap());
     assert_eq!(app.repository.at(folder).read("a.txt"), "wrong\n");
 }

@@ -1,6 +1,6 @@
 //! Whose a change is, and what an undo does with it.
 
-use model::{Deed, RelPath, Replayed, Workspace};
+use model::{RelPath, Replayed, StepKind, Workspace};
 use protocol::{AtSteps, Event, InWorkspace, JobState, PlanUndo, Topic, call};
 use serde_json::json;
 use testkit::{TestRepository, says};
@@ -84,7 +84,7 @@ async fn what_a_job_writes_after_its_turn_is_a_step_of_its_own() {
     let steps = app.call::<call::history_list>(InWorkspace { workspace: at(&workspace) }).await;
     let job = steps
         .iter()
-        .find(|it| it.deed == Deed::Job { chat: chat.clone(), command: command.clone() });
+        .find(|it| it.kind == StepKind::Job { chat: chat.clone(), command: command.clone() });
     undo(&app, &workspace, Some(job.unwrap().id), &[]).await;
 
     assert_eq!(app.changed(&workspace).await, ["b.txt"]);

@@ -4,8 +4,8 @@
 
 use model::{Autopilot, ChatId, CommentState, Ending, ErrorCode, Halt, Stage};
 use protocol::{
-    CapScope, ChatSettings, Event, InChat, InProject, SetCap, Standing, StartAutopilot,
-    StartedTask, Topic, call,
+    CapScope, ChatSettings, Event, InChat, InProject, SetCap, StartAutopilot, StartedTask, Topic,
+    WorkspaceStatus, call,
 };
 use serde_json::json;
 use testkit::{ScriptedAgent, Step, calls, says};
@@ -78,7 +78,7 @@ async fn it_goes_through_a_failed_check_and_a_finding_and_is_ready_only_at_the_e
     assert_eq!(app.files(&workspace).status(), "");
     let mut inbox = app.watch(Topic::Overview).await;
     app.call::<call::autopilot_approve>(of(&chat)).await;
-    let ready = |event| matches!(event, Event::Workspace { summary } if summary.standing == Standing::Ready);
+    let ready = |event| matches!(event, Event::Workspace { summary } if summary.status == WorkspaceStatus::Ready);
     inbox.until(|event| ready(event).then_some(())).await;
 
     let (main, reviews) = (app.requests_of("Make it good"), app.requests_of(REVIEW));
@@ -227,4 +227,27 @@ async fn bad_bounds_and_an_early_approval_are_refused() {
     app.call::<call::autopilot_end>(of(&chat)).await;
     let freed = app.all_chats().await.remove(0);
     assert_eq!((freed.autopilot, freed.role), (None, None));
+}
+
+#[tokio::test]
+async fn a_compaction_keeps_a_pause_and_resume_goes_on_with_the_build() {
+    let app = project(None).await;
+    app.model.script([writes("a.txt", "half\n"), says("More").held("gate"), says("The summary.")]);
+    let chat = app.approved(task(3, None)).await.chat;
+    app.model.reached("gate").await;
+    app.call::<call::chat_stop>(of(&chat)).await;
+    app.idle(&chat).await;
+
+    app.turn(&chat, "/compact").await;
+    // The host's quit waits for whatever that turn set off.
+    let mut app = app;
+    app.quit().await;
+    app.restart().await;
+
+    let paused = app.autopilot(|_| true).await;
+    assert_eq!((paused.stage, paused.halt), (Stage::Building, Some(Halt::Paused)));
+    app.model.script(builds("good\n").into_iter().chain([says("Sound.")]));
+    app.call::<call::autopilot_resume>(of(&chat)).await;
+    assert_eq!(app.ending().await, (Ending::Clean { checked: false }, 0));
+    assert_eq!(app.model.requests().len(), 7);
 }

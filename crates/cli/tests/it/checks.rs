@@ -12,7 +12,7 @@ use crate::scripts::{PROJECT_FILE, ended};
 
 const CHECK: &str = "echo found $(cat a.txt); grep -q good a.txt";
 
-async fn standing(app: &TestApp, workspace: &Workspace) -> (Option<JobState>, bool) {
+async fn status(app: &TestApp, workspace: &Workspace) -> (Option<JobState>, bool) {
     let listed = app.call::<call::script_list>(InWorkspace { workspace: at(workspace) }).await;
     (listed.scripts[0].state.clone(), listed.scripts[0].stale)
 }
@@ -23,28 +23,28 @@ async fn a_result_goes_stale_with_the_files_or_the_command_and_outlives_the_host
     app.declare("check", CHECK).await;
     let workspace = app.workspace("task").await;
     let (files, passed) = (app.files(&workspace), Some(JobState::Exited { code: 0 }));
-    assert_eq!(standing(&app, &workspace).await, (None, false));
+    assert_eq!(status(&app, &workspace).await, (None, false));
 
     assert_eq!(app.script(&workspace, Script::Check, ended).await.output, "found good\n");
-    assert_eq!(standing(&app, &workspace).await, (passed.clone(), false));
+    assert_eq!(status(&app, &workspace).await, (passed.clone(), false));
     files.write("a.txt", "bad\n");
-    assert_eq!(standing(&app, &workspace).await, (passed.clone(), true));
+    assert_eq!(status(&app, &workspace).await, (passed.clone(), true));
     let land = app.cli(&["land", "-w", "task", "--json"]).await.json();
     assert_eq!(land["kind"], "checkFailed");
 
     app.restart().await;
     let failed = Some(JobState::Exited { code: 1 });
-    assert_eq!(standing(&app, &workspace).await, (failed.clone(), false));
+    assert_eq!(status(&app, &workspace).await, (failed.clone(), false));
     app.repository.write(PROJECT_FILE, "check = 'true'");
-    assert_eq!(standing(&app, &workspace).await, (failed, true));
+    assert_eq!(status(&app, &workspace).await, (failed, true));
 }
 
 fn writes(content: &str) -> [Step; 2] {
     [calls("write", json!({"path": "a.txt", "content": content})), says("Done.")]
 }
 
-fn mending(rounds: u32) -> ProjectSettings {
-    let after_turn = AfterTurn { check: true, mend_rounds: rounds };
+fn fixing(rounds: u32) -> ProjectSettings {
+    let after_turn = AfterTurn { check: true, fix_rounds: rounds };
     ProjectSettings { check: CHECK.into(), after_turn, ..Default::default() }
 }
 
@@ -53,8 +53,12 @@ async fn a_failure_goes_to_the_agent_by_itself_until_the_check_passes() {
     let app = TestApp::with_files([("a.txt", "old\n")]).await;
     let page = app.call::<call::project_settings>(InProject::default()).await;
     assert!(!page.settings.after_turn.check);
-    app.call::<call::project_save_settings>(SaveSettings { project: None, settings: mending(3) })
-        .await;
+    app.call::<call::project_save_settings>(SaveSettings {
+        base: None,
+        project: None,
+        settings: fixing(3),
+    })
+    .await;
     let (workspace, chat) = app.task().await;
     app.model.script(["bad", "good"].into_iter().flat_map(writes));
     let mut watch = app.watch(Topic::Scripts { workspace: workspace.id.clone() }).await;
@@ -73,7 +77,7 @@ async fn a_failure_goes_to_the_agent_by_itself_until_the_check_passes() {
 #[tokio::test]
 async fn mending_stops_at_its_bound_and_starts_afresh_when_the_person_speaks() {
     let setup = Setup::new(TestRepository::with_files([("a.txt", "old\n")])).await;
-    let params = json!(SaveSettings { project: None, settings: mending(2) }).to_string();
+    let params = json!(SaveSettings { base: None, project: None, settings: fixing(2) }).to_string();
     assert_eq!(setup.cli(&["call", "project.saveSettings", &params]).await.code, 0);
     setup.model.script((0..9).flat_map(|attempt| writes(&format!("bad {attempt}"))));
 

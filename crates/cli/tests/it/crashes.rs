@@ -1,7 +1,7 @@
 //! kill -9, at chosen points and at arbitrary ones.
 
 use model::{ChatId, Outcome};
-use protocol::{Event, InChat, Item, Standing, Topic, TopicState, call};
+use protocol::{Event, InChat, Item, Topic, TopicState, WorkspaceStatus, call};
 use serde_json::json;
 use testkit::{calls, says};
 
@@ -26,7 +26,7 @@ async fn a_crash_in_the_very_first_reply_keeps_the_prompt_and_goes_on_with_one_c
     let TopicState::Overview { workspaces, .. } = app.watch(Topic::Overview).await.state else {
         panic!()
     };
-    assert_eq!(workspaces[1].standing, Standing::Stuck { chat: chat.clone() });
+    assert_eq!(workspaces[1].status, WorkspaceStatus::Stuck { chat: chat.clone() });
     assert_eq!(resume(&app, &chat).await, Outcome::Succeeded);
     assert_eq!(conversation(&app.model.requests()[1]), [("user", "Remember me")]);
 }

@@ -1,7 +1,7 @@
 //! One host a data directory: who becomes it, and when it goes.
 
 use model::ErrorCode;
-use protocol::{Hello, Nothing, SaveView, call};
+use protocol::{Hello, SaveView, call};
 use server::{Client, Home};
 use testkit::TestRepository;
 
@@ -93,6 +93,31 @@ async fn view_state_survives_a_restart() {
 
     app.restart().await;
 
-    let values = app.call::<call::view_load>(Nothing {}).await.values;
+    let values = app.call::<call::view_load>(protocol::LoadView { keys: None }).await.values;
     assert_eq!(values, [("draft".to_owned(), "Half a tho".to_owned())].into());
+}
+
+#[tokio::test]
+async fn two_sessions_that_each_set_a_member_of_one_value_keep_both_and_hear_of_each_other() {
+    let app = TestApp::with_files([]).await;
+    let mut watch = app.watch(protocol::Topic::View).await;
+    let merge = |name: &str, json: Option<&str>| protocol::MergeView {
+        key: "keys".into(),
+        members: [(name.to_owned(), json.map(str::to_owned))].into(),
+    };
+    let (other, _) = app.dial().await;
+
+    let (_, theirs) = tokio::join!(
+        app.call::<call::view_merge>(merge("land", Some("\"F1\""))),
+        other.call::<call::view_merge>(merge("stop", Some("null"))),
+    );
+    theirs.unwrap();
+    app.call::<call::view_merge>(merge("gone", None)).await;
+    assert!(app.try_call::<call::view_merge>(merge("land", Some("F2"))).await.is_err());
+
+    let keys = Some(vec!["keys".to_owned(), "absent".to_owned()]);
+    let values = app.call::<call::view_load>(protocol::LoadView { keys }).await.values;
+    let stored: serde_json::Value = serde_json::from_str(&values["keys"]).unwrap();
+    assert_eq!((stored, values.len()), (serde_json::json!({"land": "F1", "stop": null}), 1));
+    assert_eq!(watch.until(Some).await, protocol::Event::ViewChanged { key: "keys".into() });
 }

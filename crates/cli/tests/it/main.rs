@@ -10,7 +10,6 @@ mod authors;
 mod autopilot;
 #[cfg(unix)]
 mod checks;
-#[cfg(unix)]
 #[cfg(target_os = "linux")]
 mod clean_checks;
 mod collisions;
@@ -21,12 +20,14 @@ mod diffs;
 #[cfg(target_os = "linux")]
 mod disks;
 mod files;
+mod going_back;
 mod guidance;
 mod history;
 mod host;
 mod jobs;
 mod keys;
 mod landing;
+mod mailbox;
 mod mcp;
 mod models;
 mod money;
@@ -48,9 +49,13 @@ mod roles;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod sandbox_limits;
 #[cfg(unix)]
 mod scripts;
 mod search;
+#[cfg(unix)]
+mod shuffled;
 #[cfg(target_os = "linux")]
 mod soak;
 mod spec_commands;
@@ -59,10 +64,9 @@ mod specs;
 mod steering;
 mod steps;
 mod streams;
+mod stuck;
 mod subagents;
 mod terminals;
 mod tools;
 mod turns;
-#[cfg(target_os = "linux")]
-mod walls;
 mod web;

@@ -242,10 +242,10 @@ async fn wander(seed: u64) -> Vec<String> {
     for now in 0..MOVES {
         let task = &mut tasks[random.usize(..2)];
         let index = fs::read(project.path().join(".git/index")).unwrap();
-        let deed = task.perform(&app, &mut random, now).await;
-        story.push(format!("{} {deed}", task.workspace.name));
+        let kind = task.perform(&app, &mut random, now).await;
+        story.push(format!("{} {kind}", task.workspace.name));
         assert!(
-            deed == "land" || fs::read(project.path().join(".git/index")).unwrap() == index,
+            kind == "land" || fs::read(project.path().join(".git/index")).unwrap() == index,
             "{story:#?}"
         );
         assert_eq!(own(), untouched, "{story:#?}");
@@ -269,10 +269,10 @@ async fn no_content_is_lost_and_the_project_folder_stays_the_persons() {
     let chosen = std::env::var("SIGNALBOX_TEST_SEED").ok().map(|seed| seed.parse::<u64>().unwrap());
     let first = chosen.unwrap_or(1);
     let stories = futures::future::join_all((first..first + 3).map(wander)).await.concat();
-    for deed in ["turn", "undo", "redo", "conflict", "archive", "vanish", "restore", "land", "gc"] {
+    for kind in ["turn", "undo", "redo", "conflict", "archive", "vanish", "restore", "land", "gc"] {
         assert!(
-            chosen.is_some() || stories.iter().any(|it| it.ends_with(deed)),
-            "no run has a {deed}"
+            chosen.is_some() || stories.iter().any(|it| it.ends_with(kind)),
+            "no run has a {kind}"
         );
     }
 }

@@ -22,8 +22,14 @@ async fn fetches(app: &TestApp, chat: &ChatId, answer: Option<&str>) -> bool {
             _ => None,
         };
         let question = overview.until(asked).await;
-        app.call::<call::chat_answer>(Answer { chat: chat.clone(), question, text: text.into() })
-            .await;
+        app.call::<call::chat_answer>(Answer {
+            chat: chat.clone(),
+            question,
+            text: Some(text.into()),
+            images: None,
+            decision: None,
+        })
+        .await;
     }
     watch.receipt().await;
     let sent = app.model.requests().pop().unwrap();
@@ -44,9 +50,9 @@ async fn an_approval_holds_once_or_in_a_chat_or_in_the_project_until_it_is_revok
     app.restart().await;
     assert!(fetches(&app, &app.chat(&workspace).await, None).await);
 
-    let standing = app.call::<call::permission_list>(InProject::default()).await;
-    assert_eq!(standing.iter().map(|it| it.chat.is_some()).collect::<Vec<_>>(), [false, true]);
-    app.call::<call::permission_revoke>(AtPermission { id: standing[0].id }).await;
+    let status = app.call::<call::permission_list>(InProject::default()).await;
+    assert_eq!(status.iter().map(|it| it.chat.is_some()).collect::<Vec<_>>(), [false, true]);
+    app.call::<call::permission_revoke>(AtPermission { id: status[0].id }).await;
     assert!(!fetches(&app, &second, Some("Deny")).await);
     assert!(fetches(&app, &first, None).await);
 }

@@ -70,7 +70,7 @@ async fn a_push_is_the_persons_commits_and_never_forces() {
 }
 
 #[tokio::test]
-async fn gh_opens_one_request_and_its_checks_reach_the_rail() {
+async fn gh_opens_one_request_and_its_checks_reach_the_inbox() {
     let Hosted { app, tools, .. } = hosted("https://me:secret@github.invalid/acme/shop.git").await;
     let workspace = app.edited("task", &[("a.txt", "new\n")]).await;
     tools.script("gh", TOOL);
@@ -92,7 +92,10 @@ async fn gh_opens_one_request_and_its_checks_reach_the_rail() {
         format!("pr create {repository} --head=task --title=--help $(x) --body=Why. --base=main");
     assert_eq!(made, [create]);
 
+    // Someone who subscribes is told without asking.
+    shows("OPEN", json!({"status": "COMPLETED", "conclusion": "SUCCESS"}));
     let mut watch = app.signals(&workspace).await;
+    watch.signals_show(|it| json!(it.workspaces[1].request)["checks"] == "passed").await;
     shows("MERGED", json!({"state": "FAILURE"}));
     let request = push(&app, &["--status"]).await;
     assert_eq!([&request["state"], &request["checks"]], ["merged", "failed"]);

@@ -14,7 +14,7 @@ async fn two_turns() -> (TestApp, ChatId) {
     let app = TestApp::with_files([("a.txt", "```\nfenced\n```\n")]).await;
     let (_, chat) = app.task().await;
     let read = calls("read", json!({"path": "a.txt"}));
-    app.model.script([read, says("The cartTotal is wrong."), says("购物车 is mended.")]);
+    app.model.script([read, says("The cartTotal is wrong."), says("购物车 is fixed.")]);
     app.turn(&chat, "First").await;
     app.turn(&chat, "Second \"quoted\" AND more").await;
     (app, chat)
@@ -52,9 +52,9 @@ async fn search_finds_parts_of_words_in_any_script_and_treats_operators_as_text(
     let (app, _) = two_turns().await;
 
     assert_eq!(search(&app, "TOTAL is").await, ["The cartTotal is wrong."]);
-    assert_eq!(search(&app, "购物").await, ["购物车 is mended."]);
+    assert_eq!(search(&app, "购物").await, ["购物车 is fixed."]);
     assert_eq!(search(&app, "\"quoted\" AND").await, ["Second \"quoted\" AND more"]);
-    for nothing in ["", "*", "NEAR(a b)", "total OR mended", "%", "\0"] {
+    for nothing in ["", "*", "NEAR(a b)", "total OR fixed", "%", "\0"] {
         assert_eq!(search(&app, nothing).await, [""; 0], "{nothing}");
     }
 }

@@ -139,13 +139,13 @@ async fn a_review_leaves_drafts_and_only_those_that_are_kept_reach_the_author() 
     let ask = || AskForReview { workspace: at(&workspace), chat: None };
     let nothing = app.try_call::<call::review_ask>(ask()).await.unwrap_err();
     assert_eq!(nothing.message, "task has no changes to review.");
-    app.model.script([writes("a.txt", "one\ntwo\nthree\n"), says("Done."), says("Mended.")]);
+    app.model.script([writes("a.txt", "one\ntwo\nthree\n"), says("Done."), says("Fixed.")]);
     app.turn(&chat, "Count to three").await;
     let steps = [finds(9, "Nowhere"), finds(1, "Dropped"), finds(2, "Kept"), finds(3, "Ignored")];
     app.model.script_for("Review the changes", steps.into_iter().chain([says("Three faults.")]));
 
     let reviewer = app.call::<call::review_ask>(ask()).await.id;
-    let done = ChatState::Resting { last: Some(Outcome::Succeeded) };
+    let done = ChatState::Idle { last: Some(Outcome::Succeeded) };
     app.chat_where(|chat| chat.id == reviewer && chat.state == done).await;
 
     let asked = app.requests_of("Review the changes");

@@ -7,7 +7,7 @@ use testkit::{Step, TestRepository, calls, says};
 
 use crate::app::{Setup, TestApp, conversation};
 use crate::jobs::runs;
-use crate::walls::{LANDLOCK, assert_has, results, setup, writes};
+use crate::sandbox_limits::{LANDLOCK, assert_has, results, setup, writes};
 
 fn leaves(command: &str) -> Step {
     calls("shell", json!({ "command": command, "outside_sandbox": "It installs a tool." }))
@@ -25,7 +25,13 @@ async fn answering(app: &TestApp, chat: &ChatId, step: Step, text: &str) -> (Que
             _ => None,
         };
         let question = overview.until(asked).await;
-        let answer = Answer { chat: chat.clone(), question: question.id, text: text.into() };
+        let answer = Answer {
+            chat: chat.clone(),
+            question: question.id,
+            text: Some(text.into()),
+            images: None,
+            decision: None,
+        };
         app.call::<call::chat_answer>(answer).await;
         question
     };
@@ -70,9 +76,9 @@ async fn a_command_leaves_the_sandbox_only_with_consent_and_always_means_that_co
 #[tokio::test]
 async fn landlock_leaves_the_project_folder_marked_and_its_commands_ask_until_they_are_allowed() {
     let app = setup(LANDLOCK, TestRepository::with_files([])).await.start().await;
-    let standing = sandbox(&app, &[]).await["standing"].clone();
-    assert_eq!(standing["kind"], "notSandboxed");
-    assert_has(standing["why"].as_str().unwrap(), ".git inside a writable folder");
+    let status = sandbox(&app, &[]).await["standing"].clone();
+    assert_eq!(status["kind"], "notSandboxed");
+    assert_has(status["why"].as_str().unwrap(), ".git inside a writable folder");
     let touch = || runs("touch made");
 
     assert_has(&unattended(&app, &["--in-place"], touch()).await, "--unsandboxed allow");

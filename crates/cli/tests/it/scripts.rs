@@ -174,9 +174,9 @@ async fn a_stray_key_in_config_toml_is_named_with_its_line() {
     for (toml, said) in [
         (
             "\ndefualt_model = 'a/b'",
-            "line 2: \"defualt_model\" is not a setting, and may be a slip for default_model",
+            "line 2: \"defualt_model\" is not a setting, and may be a typo for default_model",
         ),
-        ("\n[cap]\nday = 5", "line 2: \"cap\" is not a setting, and may be a slip for caps"),
+        ("\n[cap]\nday = 5", "line 2: \"cap\" is not a setting, and may be a typo for caps"),
         (
             "[mcp.notes]\ncommand = 'x'\nshared_keys = []",
             "line 3: \"shared_keys\" does nothing under [mcp]",
@@ -206,7 +206,7 @@ async fn settings_are_suggested_saved_in_place_and_trusted() {
 
     let settings =
         ProjectSettings { check: "true".into(), include: ".env".into(), ..page.settings };
-    let save = |settings| SaveSettings { project: None, settings };
+    let save = |settings| SaveSettings { base: None, project: None, settings };
     let saved = app.call::<call::project_save_settings>(save(settings.clone())).await;
 
     assert_eq!(saved.settings, settings);
@@ -214,7 +214,7 @@ async fn settings_are_suggested_saved_in_place_and_trusted() {
     assert!(app.files(&app.workspace("task").await).has(".env"));
     assert_eq!(app.cli(&["script", "check", "-w", "task"]).await.code, 0);
     let endless =
-        ProjectSettings { after_turn: AfterTurn { check: true, mend_rounds: 6 }, ..settings };
+        ProjectSettings { after_turn: AfterTurn { check: true, fix_rounds: 6 }, ..settings };
     let refused = app.try_call::<call::project_save_settings>(save(endless)).await;
     assert_eq!(refused.unwrap_err().code, ErrorCode::Invalid);
 }
@@ -230,4 +230,49 @@ async fn how_a_setup_ended_outlives_the_host() {
     let listed =
         app.cli(&["call", "--json", "script.list", r#"{"workspace": "task"}"#]).await.json();
     assert_eq!(listed["scripts"][0]["state"], json!({"kind": "exited", "code": 3}));
+}
+
+#[tokio::test]
+async fn saving_keeps_what_changed_on_disk_meanwhile_and_trusts_none_of_it() {
+    let app = TestApp::with_files([(PROJECT_FILE, "check = 'old'\nrun = 'old'\n")]).await;
+    let base = app.call::<call::project_settings>(InProject::default()).await.settings;
+    app.repository.write(PROJECT_FILE, "check = 'pulled'\nrun = 'old'\n");
+    let save = |settings| SaveSettings { project: None, settings, base: Some(base.clone()) };
+
+    let mine = ProjectSettings { run: "mine".into(), ..base.clone() };
+    let saved = app.call::<call::project_save_settings>(save(mine)).await.settings;
+    let clash = ProjectSettings { check: "mine".into(), setup: "mine".into(), ..base.clone() };
+    let refusal = app.try_call::<call::project_save_settings>(save(clash)).await.unwrap_err();
+
+    assert_eq!((&*saved.check, &*saved.run), ("pulled", "mine"));
+    assert!(refusal.message.contains("`check` was also changed on disk"), "{refusal}");
+    assert_eq!(app.repository.read(PROJECT_FILE), "check = 'pulled'\nrun = \"mine\"\n");
+    assert!(app.cli(&["script", "check"]).await.stderr.contains("not trusted"));
+}
+
+#[tokio::test]
+async fn settings_files_in_utf_16_are_read_and_can_be_changed() {
+    let utf16 = |text: &str| -> Vec<u8> {
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let app = TestApp::with_files([]).await;
+    app.repository.write(PROJECT_FILE, utf16("# 检查\r\ncheck = 'true'\r\n"));
+    app.repository.write("package.json", utf16(r#"{"scripts": {"test": "jest"}}"#));
+    app.repository.write(".mcp.json", utf16(r#"{"mcpServers": {"docs": {"command": "docs"}}}"#));
+    app.repository.write(app.home.join("config.toml"), utf16(&app.model.config()));
+
+    let page = app.call::<call::project_settings>(InProject::default()).await;
+    let settings = ProjectSettings { run: "serve".into(), ..page.settings };
+    app.call::<call::project_save_settings>(SaveSettings { project: None, settings, base: None })
+        .await;
+
+    assert_eq!(page.suggestions[1].value, "npm run test");
+    assert_eq!(
+        app.repository.read(PROJECT_FILE),
+        "\u{FEFF}# 检查\r\ncheck = 'true'\r\nrun = \"serve\"\r\n"
+    );
+    let trust =
+        app.cli(&["call", "--json", "trust.status", r#"{"workspace": "default"}"#]).await.json();
+    assert_eq!((&trust["items"][2]["name"], &trust["problems"]), (&json!("docs"), &json!([])));
+    assert_eq!(app.cli(&["models"]).await.code, 0);
 }

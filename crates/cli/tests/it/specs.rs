@@ -33,7 +33,7 @@ fn confirming(workspace: &Workspace, id: &str) -> ConfirmSpec {
 }
 
 /// The drifted, then the confirmed.
-async fn standing(app: &TestApp, workspace: &Workspace) -> [Vec<String>; 2] {
+async fn status(app: &TestApp, workspace: &Workspace) -> [Vec<String>; 2] {
     let SpecReview { drifted, confirmed, .. } =
         app.call::<call::spec_review>(within(workspace)).await;
     [drifted, confirmed].map(|it: Vec<Drift>| it.into_iter().map(|it| it.id).collect())
@@ -47,15 +47,15 @@ async fn still_true_holds_for_the_content_that_was_seen() {
         .script([calls("write", json!({"path": "cart/total.js", "content": "2\n"})), says("Ok.")]);
     let receipt = app.turn(&chat, "Change it").await;
     assert_eq!(receipt.specs.drifted.iter().map(|it| &it.id).collect::<Vec<_>>(), ["cart"]);
-    assert_eq!(standing(&app, &workspace).await, [vec!["cart"], vec![]]);
+    assert_eq!(status(&app, &workspace).await, [vec!["cart"], vec![]]);
 
     app.call::<call::spec_confirm>(confirming(&workspace, "cart")).await;
     app.files(&workspace).write("README.md", "Not governed.\n");
     app.restart().await;
-    assert_eq!(standing(&app, &workspace).await, [vec![], vec!["cart"]]);
+    assert_eq!(status(&app, &workspace).await, [vec![], vec!["cart"]]);
 
     app.files(&workspace).write("cart/total.js", "3\n");
-    assert_eq!(standing(&app, &workspace).await, [vec!["cart"], vec![]]);
+    assert_eq!(status(&app, &workspace).await, [vec!["cart"], vec![]]);
     let unseen = ConfirmSpec { snapshot: receipt.after, ..confirming(&workspace, "cart") };
     let refusal = app.try_call::<call::spec_confirm>(unseen).await.unwrap_err();
     assert!(refusal.message.contains("changed again"), "{refusal}");
@@ -71,15 +71,15 @@ async fn still_true_holds_for_the_content_that_was_seen() {
 async fn the_project_folder_shows_drift_over_its_history() {
     let app = Setup::new(shop()).await.start().await;
     let opened = app.call::<call::project_open>(protocol::ProjectPath { path: ".".into() }).await;
-    assert_eq!(standing(&app, &opened.workspace).await, [[""; 0]; 2]);
+    assert_eq!(status(&app, &opened.workspace).await, [[""; 0]; 2]);
     app.repository.write("pay/card.js", "2\n");
     app.repository.commit("Change it");
-    assert_eq!(standing(&app, &opened.workspace).await, [vec!["pay"], vec![]]);
-    assert_eq!(standing(&app, &app.workspace("task").await).await, [[""; 0]; 2]);
+    assert_eq!(status(&app, &opened.workspace).await, [vec!["pay"], vec![]]);
+    assert_eq!(status(&app, &app.workspace("task").await).await, [[""; 0]; 2]);
 
     app.repository.git(&["commit", "--allow-empty", "-m", "Look\n\nSpec-Confirmed: pay"]);
 
-    assert_eq!(standing(&app, &opened.workspace).await, [[""; 0]; 2]);
+    assert_eq!(status(&app, &opened.workspace).await, [[""; 0]; 2]);
 }
 
 #[tokio::test]

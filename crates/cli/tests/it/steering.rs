@@ -2,20 +2,20 @@
 
 use model::{ChatId, Delivery, Outcome, StepStatus};
 use protocol::{
-    Answer, ChatState, Event, InChat, Item, Queued, SendMessage, Standing, Topic, TopicState,
-    Withdraw, call,
+    Answer, ChatState, Event, InChat, Item, Queued, SendMessage, Topic, TopicState, Withdraw,
+    WorkspaceStatus, call,
 };
 use serde_json::json;
 use testkit::{calls, says};
 
 use crate::app::{TestApp, conversation, message};
 
-async fn steer(app: &TestApp, chat: &ChatId, text: &str) {
+pub(crate) async fn steer(app: &TestApp, chat: &ChatId, text: &str) {
     let steer = SendMessage { delivery: Some(Delivery::Steer), ..message(chat, text) };
     assert_eq!(app.call::<call::chat_send>(steer).await.seq, None);
 }
 
-async fn queued(app: &TestApp, chat: &ChatId) -> Vec<Queued> {
+pub(crate) async fn queued(app: &TestApp, chat: &ChatId) -> Vec<Queued> {
     let TopicState::Chat { queued, .. } = app.watch_chat(chat).await.state else { unreachable!() };
     queued
 }
@@ -96,10 +96,16 @@ async fn a_question_needs_the_person_until_it_is_answered() {
             _ => None,
         })
         .await;
-    let asking = Standing::Asking { chat: chat.clone() };
-    let needs_you = |it| matches!(it, Event::Workspace { summary } if summary.standing == asking);
+    let asking = WorkspaceStatus::Asking { chat: chat.clone() };
+    let needs_you = |it| matches!(it, Event::Workspace { summary } if summary.status == asking);
     overview.until(|event| needs_you(event).then_some(())).await;
-    let answer = Answer { chat, question: question.id, text: "Green".into() };
+    let answer = Answer {
+        chat,
+        question: question.id,
+        text: Some("Green".into()),
+        images: None,
+        decision: None,
+    };
     app.call::<call::chat_answer>(answer.clone()).await;
     watch.receipt().await;
 

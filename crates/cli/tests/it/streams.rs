@@ -106,11 +106,11 @@ async fn too_little_credit_gets_one_cheaper_try_and_then_an_error_that_says_so()
     let poor = || fails(402, "You requested up to 64000 tokens, but can only afford 3000.");
     setup.model.script([poor(), says("Hello."), poor(), poor()]);
 
-    let mended = setup.cli(&["run", "--in-place", "Hi"]).await;
+    let fixed = setup.cli(&["run", "--in-place", "Hi"]).await;
     let failed = setup.cli(&["run", "--in-place", "Hi"]).await;
 
     let requests = setup.model.requests();
-    assert_eq!((mended.code, failed.code, requests.len()), (0, 1, 4));
+    assert_eq!((fixed.code, failed.code, requests.len()), (0, 1, 4));
     assert_eq!(requests[1]["max_tokens"], 2700);
     assert!(failed.stderr.contains("does not have enough credit"), "{}", failed.stderr);
 }

@@ -1,6 +1,6 @@
 //! A subagent reports to its parent, and shares its lease, cap, stop and limits.
 
-use model::{ChatId, ErrorCode, Outcome, Receipt, Tie, Workspace};
+use model::{ChatId, ErrorCode, Outcome, Receipt, SubagentMode, Workspace};
 use protocol::{
     Answer, ChatSettings, ChatState, ChatSummary, ConfigureChat, Event, InChat, InProject,
     InWorkspace, Item, Topic, TopicState, call,
@@ -59,6 +59,10 @@ impl TestApp {
         chats
     }
 
+    pub(crate) async fn idle(&self, chat: &ChatId) -> ChatSummary {
+        self.chat_where(|it| it.id == *chat && matches!(it.state, ChatState::Idle { .. })).await
+    }
+
     /// The first chat that is, or comes to be, as wanted.
     pub(crate) async fn chat_where(&self, wanted: impl Fn(&ChatSummary) -> bool) -> ChatSummary {
         let mut watch = self.watch(Topic::Overview).await;
@@ -74,7 +78,7 @@ impl TestApp {
     }
 
     async fn child_ended(&self, outcome: Outcome) -> ChatSummary {
-        let state = ChatState::Resting { last: Some(outcome) };
+        let state = ChatState::Idle { last: Some(outcome) };
         self.chat_where(|chat| chat.parent.is_some() && chat.state == state).await
     }
 
@@ -187,7 +191,7 @@ async fn a_background_writer_gets_a_workspace_of_its_own() {
     let woken = app.requests_of("Split it").pop().unwrap();
     assert!(last_said(&woken).contains("Its changes are in the workspace write-docs"));
     let child = app.child_ended(Outcome::Succeeded).await;
-    assert_eq!(child.parent.unwrap().tie, Tie::Apart);
+    assert_eq!(child.parent.unwrap().mode, SubagentMode::Apart);
     assert_eq!(app.cli(&["land", "-w", "write-docs", "-m", "Docs"]).await.code, 0);
 }
 
@@ -205,7 +209,7 @@ async fn stopping_the_parent_stops_every_child_and_wakes_nobody() {
     let (receipt, ()) = tokio::join!(app.turn(&chat, "Go"), stop);
 
     assert_eq!(receipt.outcome, Outcome::Aborted);
-    let aborted = ChatState::Resting { last: Some(Outcome::Aborted) };
+    let aborted = ChatState::Idle { last: Some(Outcome::Aborted) };
     for title in ["Find x", "Write b", "Go"] {
         app.chat_where(|chat| chat.title == title && chat.state == aborted).await;
     }
@@ -253,7 +257,13 @@ async fn a_childs_question_reaches_the_person() {
     let answer = async {
         let child = app.chat_where(|it| matches!(it.state, ChatState::Asking { .. })).await;
         let ChatState::Asking { question } = child.state else { unreachable!() };
-        let answer = Answer { chat: child.id, question: question.id, text: "Euros".into() };
+        let answer = Answer {
+            chat: child.id,
+            question: question.id,
+            text: Some("Euros".into()),
+            images: None,
+            decision: None,
+        };
         app.call::<call::chat_answer>(answer).await;
     };
     tokio::join!(app.turn(&chat, "Go"), answer);

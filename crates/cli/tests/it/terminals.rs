@@ -282,7 +282,7 @@ async fn a_missing_shell_or_folder_and_a_wrong_size_are_named() {
     let setup = Setup::new(TestRepository::with_files([])).await;
     let app = setup.variable("SHELL", "/no/such/shell").start().await;
     let workspace = app.workspace("task").await;
-    // A terminal is where this gets mended.
+    // A terminal is where this gets fixed.
     app.write_config("not toml");
     let id = app.call::<call::terminal_open>(sized(&workspace, 120)).await.terminal;
     let tab = Tab { app: &app, id };

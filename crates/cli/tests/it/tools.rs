@@ -44,7 +44,13 @@ async fn reads_in_one_reply_run_side_by_side_and_answer_in_order() {
             _ => None,
         };
         allowed = overview.until(fresh).await;
-        let answer = Answer { chat: chat.clone(), question: allowed, text: "Allow".into() };
+        let answer = Answer {
+            chat: chat.clone(),
+            question: allowed,
+            text: Some("Allow".into()),
+            images: None,
+            decision: None,
+        };
         app.call::<call::chat_answer>(answer).await;
         waiting.push(BufReader::new(patiently(server.accept()).await.unwrap().0));
     }

@@ -17,7 +17,14 @@ async fn a_task_works_in_its_own_worktree_and_ends_in_a_receipt() {
         says("Done.").usage(500, 20, 300),
     ]);
     let text = "Please update a.txt".to_owned();
-    let task = StartTask { project: None, text, images: None, in_place: None, settings: None };
+    let task = StartTask {
+        project: None,
+        text,
+        images: None,
+        workspace: None,
+        in_place: None,
+        settings: None,
+    };
 
     let started = app.call::<call::task_start>(task).await;
     let mut watch = app.watch_chat(&started.chat).await;
@@ -208,5 +215,5 @@ async fn a_message_that_cannot_be_sent_is_refused_and_leaves_no_trace() {
     assert_eq!(codes, [ErrorCode::Invalid, ErrorCode::TooLarge, ErrorCode::NoModel]);
     assert_eq!(app.items(&chat).await, []);
     let chats = app.call::<call::chat_list>(InWorkspace { workspace: at(&workspace) }).await;
-    assert_eq!(chats[0].state, ChatState::Resting { last: None });
+    assert_eq!(chats[0].state, ChatState::Idle { last: None });
 }

@@ -19,7 +19,10 @@ impl Task {
     }
 
     fn put_away(&self, discard: &[&str]) {
-        self.archive().save(&self.checkout, &self.survey(), &paths(discard)).unwrap().unwrap();
+        self.archive()
+            .save(&self.checkout, &self.worktree_status(), &paths(discard))
+            .unwrap()
+            .unwrap();
         self.store.repository().remove_worktree(self.path(), &self.checkout.git_dir).unwrap();
         self.store.forget(&self.checkout).unwrap();
         assert!(!self.path().exists());
@@ -130,7 +133,10 @@ fn large_ignored_folders_are_named_and_nothing_is_saved_until_they_may_go() {
 
     assert_eq!(task.losses(), [("deps.env".into(), LossReason::Ignored)]);
     assert!(
-        task.archive().save(&task.checkout, &task.survey(), &paths(&["other"])).unwrap().is_err()
+        task.archive()
+            .save(&task.checkout, &task.worktree_status(), &paths(&["other"]))
+            .unwrap()
+            .is_err()
     );
     assert!(!task.archive().folder.exists());
 
@@ -183,8 +189,8 @@ fn an_unfinished_merge_comes_back_and_an_unfinished_rebase_is_named() {
 fn a_status_that_cannot_be_read_or_a_lock_stops_the_archive() {
     let project = shop();
     let task = Task::new(&project);
-    let survey = task.survey();
-    let refusal = || task.archive().save(&task.checkout, &survey, &[]).unwrap_err().message;
+    let status = task.worktree_status();
+    let refusal = || task.archive().save(&task.checkout, &status, &[]).unwrap_err().message;
     task.git(&["worktree", "lock", "."]);
     assert!(refusal().contains("locked"));
     task.git(&["worktree", "unlock", "."]);

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use model::{Authored, ChatId, Deed, RelPath};
+use model::{Authored, ChatId, RelPath, StepKind};
 use signalbox_git::{Authors, Change, RunningJob};
 use testkit::TestRepository;
 
@@ -14,7 +14,7 @@ const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 struct Turn<'a> {
     task: &'a Task,
     jobs: RefCell<Vec<RunningJob>>,
-    steps: RefCell<Vec<(Deed, Authored)>>,
+    steps: RefCell<Vec<(StepKind, Authored)>>,
 }
 
 fn chat() -> ChatId {
@@ -29,8 +29,8 @@ impl<'a> Turn<'a> {
     }
 
     fn with<T>(&self, work: impl FnOnce(&Authors) -> model::Result<T>) -> T {
-        let add_step = |deed, change| {
-            self.steps.borrow_mut().push((deed, change));
+        let add_step = |kind, change| {
+            self.steps.borrow_mut().push((kind, change));
             Ok(())
         };
         let (store, checkout) = (&self.task.store, &self.task.checkout);

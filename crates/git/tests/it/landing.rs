@@ -315,7 +315,12 @@ fn a_file_that_the_base_deleted_is_kept_or_deleted_by_choice() {
 
         for _twice in 0..2 {
             task.store
-                .resolve(&task.checkout, &task.survey(), (&paths(&["a.txt"])[0], side), &task)
+                .resolve(
+                    &task.checkout,
+                    &task.worktree_status(),
+                    (&paths(&["a.txt"])[0], side),
+                    &task,
+                )
                 .unwrap();
         }
 

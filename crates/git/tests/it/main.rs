@@ -20,8 +20,8 @@ use model::{
 };
 use process::Environment;
 use signalbox_git::{
-    Checkout, CleanCheckout, Contents, Gate, Git, Hooked, Journal, LandRequest, Repository, Site,
-    Store, Survey, Trial, Worktree,
+    Checkout, CleanCheckout, Contents, Git, Hooked, Journal, LandRequest, LandingGate, Repository,
+    Site, SnapshotStore, Trial, Worktree, WorktreeStatus,
 };
 use testkit::TestRepository;
 
@@ -49,7 +49,7 @@ fn brief(files: &[FileChange]) -> Vec<String> {
 /// A working tree with its project's store. It derefs to the helpers for its files.
 struct Task {
     files: TestRepository,
-    store: Store,
+    store: SnapshotStore,
     checkout: Checkout,
     branch: Option<String>,
     base: Option<String>,
@@ -72,8 +72,8 @@ impl Journal for Task {
     }
 }
 
-impl Gate for Task {
-    fn admit(&self, _: &Survey) -> Result<Result<Vec<String>, Landing>> {
+impl LandingGate for Task {
+    fn admit(&self, _: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
         Ok(Ok(Vec::new()))
     }
 
@@ -97,7 +97,7 @@ impl std::ops::Deref for Task {
 impl Task {
     fn in_place(project: &TestRepository) -> Self {
         let found = Repository::discover(&git(project), project.path()).unwrap();
-        let store = Store::open(found.repository, &project.beside("store")).unwrap();
+        let store = SnapshotStore::open(found.repository, &project.beside("store")).unwrap();
         let (files, checkout) = (project.clone(), found.checkout);
         let (branch, base, warnings, start, landed) = Default::default();
         Self { files, store, checkout, branch, base, warnings, start, landed }
@@ -131,10 +131,10 @@ impl Task {
         Worktree { checkout, base: self.base.clone(), start, own_branch: self.branch.clone() }
     }
 
-    fn survey(&self) -> Survey {
-        let survey = self.store.survey(&self.worktree()).unwrap();
-        survey.start_to_record.iter().for_each(|it| drop(self.start.replace(Some(it.clone()))));
-        survey
+    fn worktree_status(&self) -> WorktreeStatus {
+        let status = self.store.status(&self.worktree()).unwrap();
+        status.start_to_record.iter().for_each(|it| drop(self.start.replace(Some(it.clone()))));
+        status
     }
 
     fn clean(&self, tree: &SnapshotId, parent: &CommitId) -> CleanCheckout {
@@ -143,16 +143,16 @@ impl Task {
     }
 
     fn snapshot(&self) -> SnapshotId {
-        self.survey().snapshot.id
+        self.worktree_status().snapshot.id
     }
 
     fn changes(&self) -> Vec<String> {
-        let survey = self.survey();
-        brief(&self.store.files_between(&survey.base, &survey.snapshot.id).unwrap())
+        let status = self.worktree_status();
+        brief(&self.store.files_between(&status.base, &status.snapshot.id).unwrap())
     }
 
     fn skipped(&self) -> Vec<String> {
-        let skipped = self.survey().snapshot.skipped;
+        let skipped = self.worktree_status().snapshot.skipped;
         skipped.iter().map(|it| format!("{:?} {}", it.reason, it.path)).collect()
     }
 
@@ -164,7 +164,7 @@ impl Task {
     /// Lands, or with `Store::push` pushes, after `change` has had its say.
     fn try_with<T>(
         &self,
-        send: fn(&Store, &LandRequest) -> Result<T>,
+        send: fn(&SnapshotStore, &LandRequest) -> Result<T>,
         change: impl FnOnce(&mut Wish),
     ) -> Result<T> {
         let mut wish = Wish::default();
@@ -185,7 +185,7 @@ impl Task {
     }
 
     fn try_land(&self, change: impl FnOnce(&mut Wish)) -> Result<Landing> {
-        self.try_with(Store::land, change)
+        self.try_with(SnapshotStore::land, change)
     }
 
     fn land(&self) -> Landing {

@@ -24,8 +24,8 @@ fn changes_count_commits_and_files_on_disk_but_not_the_bases_progress() {
         task.changes(),
         ["Modified a.txt +1 -0", "Deleted b.txt +0 -1", "Added image +0 -0", "Renamed new +1 -0"]
     );
-    let survey = task.survey();
-    let files = task.store.files_between(&survey.base, &survey.snapshot.id).unwrap();
+    let status = task.worktree_status();
+    let files = task.store.files_between(&status.base, &status.snapshot.id).unwrap();
     assert!(files[2].binary);
     assert_eq!(files[3].old_path, RelPath::parse("old").ok());
 }
@@ -205,7 +205,7 @@ fn a_broken_index_is_an_error_and_never_reads_as_clean() {
     let task = Task::new(&shop());
     task.snapshot();
     task.write(task.checkout.git_dir.join("index"), "not an index");
-    assert_eq!(task.store.survey(&task.worktree()).err().unwrap().code, ErrorCode::Git);
+    assert_eq!(task.store.status(&task.worktree()).err().unwrap().code, ErrorCode::Git);
 }
 
 #[test]

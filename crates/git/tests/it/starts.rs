@@ -1,7 +1,7 @@
 //! A task's change is from its start to its files, whatever is done to the base or the branch.
 
 use model::{BaseChange, Landing};
-use signalbox_git::Store;
+use signalbox_git::SnapshotStore;
 use testkit::TestRepository;
 
 use crate::{Task, paths, scrub, shop};
@@ -51,7 +51,7 @@ fn push_from(other: &TestRepository, file: &str, content: &str) -> String {
 impl Task {
     #[track_caller]
     fn pushes(&self) {
-        assert!(self.try_with(Store::push, |_| {}).unwrap().is_ok());
+        assert!(self.try_with(SnapshotStore::push, |_| {}).unwrap().is_ok());
     }
 }
 
@@ -290,8 +290,11 @@ fn a_feature_branchs_commits_are_listed_and_land_as_they_are() {
     let task = Task::new(&project);
     task.write("task.txt", "task\n");
 
-    let carried =
-        task.store.prospect(&task.worktree(), &task.survey(), Some("main")).unwrap().carried;
+    let carried = task
+        .store
+        .prospect(&task.worktree(), &task.worktree_status(), Some("main"))
+        .unwrap()
+        .carried;
     assert_eq!(
         carried.iter().map(|it| (&*it.subject, it.upstream)).collect::<Vec<_>>(),
         [("Feature", false)]
@@ -370,7 +373,7 @@ fn someone_elses_push_is_never_replaced() {
     amend_it_away(&project);
 
     for _fetched in 0..2 {
-        assert!(task.try_with(Store::push, |_| {}).is_err());
+        assert!(task.try_with(SnapshotStore::push, |_| {}).is_err());
         assert_eq!(origin.git(&["rev-parse", "task"]), theirs);
         project.git(&["fetch", "-q"]);
     }
@@ -422,7 +425,7 @@ fn a_worktree_with_no_start_on_record_gets_the_one_that_its_base_once_held() {
         let project = shop();
         let task = started_on_a_mistake(&project);
         task.commit("Step");
-        task.survey();
+        task.worktree_status();
         amend_it_away(&project);
         if is_scrubbed {
             scrub(&project);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use model::{RelPath, Result, Workspace};
 
-use crate::projects::OpenProject;
+use crate::workspace::OpenProject;
 
 const MAX_NAMED: usize = 20;
 /// How many of the latest steps are asked what the agent wrote.
@@ -29,10 +29,10 @@ const ABSENT: &[&str] = &[
     "unresolved",
 ];
 
-/// Those that the output names, or else those that the agent's file tools wrote. `clean` is where
-/// the check ran. It blocks.
+/// The absent files that the output names, or else those that the agent's file tools wrote. `clean`
+/// is where the check ran. It blocks.
 pub(super) fn left_behind(
-    db: &store::Store,
+    db: &store::Database,
     open: &OpenProject,
     workspace: &Workspace,
     clean: &Path,

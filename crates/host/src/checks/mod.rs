@@ -1,25 +1,44 @@
 //! The project's check. It runs in a clean checkout of exactly one tree, and its verdict belongs
 //! to that tree and its command.
 
-mod after_turn;
+mod failure;
 mod findings;
 mod pool;
 mod prepared;
+mod status;
+mod warming;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use model::{
-    CommitId, Deed, Error, Replayed, Result, Rewriter, SnapshotId, Workspace, WorkspaceKind,
+    CommitId, Error, ProjectId, Replayed, Result, Rewriter, Script, SnapshotId, StepKind,
+    Workspace, WorkspaceId,
 };
+use parking_lot::Mutex;
 use process::Environment;
-use protocol::{Event, JobState, Script, ScriptRun};
+use protocol::ScriptRun;
 use tokio_util::sync::CancellationToken;
 
-use crate::scripts::{Declared, Ending, Live};
-use crate::{Host, blocking};
-pub(crate) use after_turn::{failure, tail};
-pub(crate) use pool::Pool;
-pub(crate) use prepared::{Prepared, Requester};
+pub(crate) use self::failure::{failure_notice, tail};
+use self::pool::Pool;
+pub(crate) use self::prepared::{Prepared, Requester};
+use self::status::LandingCheck;
+use crate::chat::Chats;
+use crate::core::{Core, blocking};
+use crate::exec::{Ending, Exec, LiveScript};
+use crate::settings::{DeclaredScript, Settings};
+use crate::workspace::Workspaces;
+
+pub(crate) struct Checks {
+    core: Arc<Core>,
+    workspaces: Arc<Workspaces>,
+    settings: Arc<Settings>,
+    exec: Arc<Exec>,
+    pools: Mutex<HashMap<ProjectId, Arc<Pool>>>,
+    /// The check of each workspace's latest landing, while it runs or once it has refused.
+    landing_checks: Mutex<HashMap<WorkspaceId, LandingCheck>>,
+}
 
 /// A tree to check, and the commit that it would go on.
 #[derive(Clone)]
@@ -28,73 +47,123 @@ pub(crate) struct Candidate {
     pub(crate) parent: Option<CommitId>,
 }
 
-impl Host {
-    /// What would land of the workspace's files, as they are now.
-    pub(crate) async fn candidate(&self, workspace: &Workspace) -> Result<Candidate> {
-        let survey = self.survey(workspace).await?;
-        Ok(Candidate { tree: survey.landable, parent: survey.start.map(|start| start.commit) })
+impl Checks {
+    pub(crate) fn new(
+        core: &Arc<Core>,
+        workspaces: &Arc<Workspaces>,
+        settings: &Arc<Settings>,
+        exec: &Arc<Exec>,
+        chats: &Chats,
+    ) -> Arc<Self> {
+        let checks = Arc::new(Self {
+            core: core.clone(),
+            workspaces: workspaces.clone(),
+            settings: settings.clone(),
+            exec: exec.clone(),
+            pools: Mutex::default(),
+            landing_checks: Mutex::default(),
+        });
+        chats
+            .writing_began
+            .subscribe(&checks, async |checks, turn| checks.warm(turn.workspace, turn.environment));
+        checks
     }
 
-    /// As `ensure_check`, for the workspace's own files.
-    pub(crate) async fn start_check(
+    fn pool(&self, project: &ProjectId) -> Arc<Pool> {
+        let fresh = || Arc::new(Pool::within(self.core.home.checkouts_folder(project)));
+        self.pools.lock().entry(project.clone()).or_insert_with(fresh).clone()
+    }
+
+    /// Deletes a project's clean checkouts.
+    pub(crate) async fn clear_checkouts(&self, project: &ProjectId) -> Result<()> {
+        let pool = self.pool(project);
+        blocking(move || pool.clear()).await
+    }
+
+    /// Checks a workspace's files because the person asks, even if they have passed before.
+    pub(crate) async fn start(
         self: &Arc<Self>,
         workspace: &Workspace,
-        check: &Declared,
         environment: Environment,
-    ) -> Result<Arc<Live>> {
-        self.ensure_check(workspace, check, self.candidate(workspace).await?, environment).await
+    ) -> Result<ScriptRun> {
+        let check = self.settings.trusted_script(&workspace.project, Script::Check).await?;
+        // A landing's check is of another tree, and must not be replaced.
+        if let Some(LandingCheck::Running(live)) = self.landing_checks.lock().get(&workspace.id) {
+            return Ok(live.now());
+        }
+        Ok(self.run(workspace, &check, self.candidate(workspace).await?, environment).now())
     }
 
-    /// A tree that has passed is not checked again. The run shows as the workspace's.
-    pub(crate) async fn ensure_check(
+    /// What would land of the workspace's files, as they are now.
+    async fn candidate(&self, workspace: &Workspace) -> Result<Candidate> {
+        let status = self.workspaces.status(workspace).await?;
+        Ok(Candidate { tree: status.landable, parent: status.start.map(|start| start.commit) })
+    }
+
+    /// As `ensure`, for the workspace's own files.
+    pub(crate) async fn ensure_current(
         self: &Arc<Self>,
         workspace: &Workspace,
-        check: &Declared,
+        check: &DeclaredScript,
+        environment: Environment,
+    ) -> Result<Arc<LiveScript>> {
+        self.ensure(workspace, check, self.candidate(workspace).await?, environment).await
+    }
+
+    /// Checks a tree, unless it has already passed. The run shows as the workspace's.
+    async fn ensure(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        check: &DeclaredScript,
         candidate: Candidate,
         environment: Environment,
-    ) -> Result<Arc<Live>> {
+    ) -> Result<Arc<LiveScript>> {
         let (project, tree, command) =
             (workspace.project.clone(), candidate.tree.clone(), check.command.clone());
-        let verdict = self.db(move |db| db.verdict(&project, &tree, &command)).await?;
+        let verdict = self.core.db(move |db| db.verdict(&project, &tree, &command)).await?;
         match verdict.filter(|verdict| verdict.exit_code == 0) {
-            Some(passed) => self.show_result(workspace, Script::Check, passed).await,
-            None => Ok(self.run_check(workspace, check, candidate, environment)),
+            Some(passed) => self.exec.scripts.show_result(workspace, Script::Check, passed).await,
+            None => Ok(self.run(workspace, check, candidate, environment)),
         }
     }
 
-    /// Joins the workspace's check if that is running on the same tree.
-    pub(crate) fn run_check(
+    /// Checks a tree, or joins the workspace's check if that is running on the same one.
+    fn run(
         self: &Arc<Self>,
         workspace: &Workspace,
-        check: &Declared,
+        check: &DeclaredScript,
         candidate: Candidate,
         environment: Environment,
-    ) -> Arc<Live> {
-        let twin = self.scripts.get(&workspace.id, Script::Check).filter(|live| {
-            let ScriptRun { state, command, .. } = live.now();
-            state == JobState::Running
-                && command == check.command
-                && live.snapshot.as_ref() == Some(&candidate.tree)
+    ) -> Arc<LiveScript> {
+        let twin = self.exec.scripts.get_running(&workspace.id, Script::Check).filter(|live| {
+            live.now().command == check.command && live.snapshot.as_ref() == Some(&candidate.tree)
         });
         twin.unwrap_or_else(|| {
-            let (host, task, command) = (self.clone(), workspace.clone(), check.command.clone());
-            self.begin_script(workspace, check, Some(candidate.tree.clone()), |shown| async move {
-                let show = |output: &str| shown.show(|run| output.clone_into(&mut run.output));
-                let requester = Requester {
-                    workspace: &task,
-                    environment,
-                    stop: shown.stop(),
-                    show: &show,
-                    in_background: false,
-                };
-                host.check_tree(requester, &command, &candidate, shown.stop())
-                    .await
-                    .unwrap_or_else(Ending::not_started)
-            })
+            let (checks, task, command) = (self.clone(), workspace.clone(), check.command.clone());
+            self.exec.scripts.begin(
+                workspace,
+                check,
+                Some(candidate.tree.clone()),
+                |handle| async move {
+                    let show = |output: &str| handle.show(|run| output.clone_into(&mut run.output));
+                    let requester = Requester {
+                        workspace: &task,
+                        environment,
+                        stop: handle.stop(),
+                        show: &show,
+                        in_background: false,
+                    };
+                    checks
+                        .check_tree(requester, &command, &candidate, handle.stop())
+                        .await
+                        .unwrap_or_else(Ending::not_started)
+                },
+            )
         })
     }
 
-    /// `stop` ends the check itself, and the requester's own all that comes before it.
+    /// Runs the check in a clean checkout, and stores its verdict. `stop` ends the check itself, and
+    /// the requester's own token all that comes before it.
     async fn check_tree(
         &self,
         requester: Requester<'_>,
@@ -110,82 +179,31 @@ impl Host {
         let ending = prepared.check(command, stop).await?;
         if let Some(result) = ending.result(command, Some(&candidate.tree), started_at) {
             let tree = candidate.tree.clone();
-            self.db(move |db| db.set_verdict(&project, &tree, &result)).await?;
+            self.core.db(move |db| db.set_verdict(&project, &tree, &result)).await?;
         }
         Ok(ending)
     }
 
-    /// Checks the base at low priority, so that the project's first landing is no cold build.
-    pub(crate) fn warm_checkout(
-        self: &Arc<Self>,
-        workspace: &Workspace,
-        environment: &Environment,
-    ) {
-        if workspace.kind == WorkspaceKind::Default {
-            return;
-        }
-        let (host, workspace, environment) = (self.clone(), workspace.clone(), environment.clone());
-        let warm = async move {
-            let open = host.repository(&workspace.project).await?;
-            let check =
-                host.declared(&workspace.project, Script::Check).await?.filter(|it| it.trusted);
-            let Some((check, warming)) =
-                check.and_then(|check| Some((check, open.checkouts.begin_warming()?)))
-            else {
-                return Ok(());
-            };
-            let parent = host.candidate(&workspace).await?.parent;
-            let (project, start) = (open.clone(), parent.clone());
-            let tree = blocking(move || project.snapshots.tree_of(start.as_ref())).await?;
-            let (ending, yields) = (&host.lifetime.ending, warming.yields());
-            let requester = Requester {
-                workspace: &workspace,
-                environment,
-                stop: ending,
-                show: &|_| {},
-                in_background: true,
-            };
-            let candidate = Candidate { tree, parent };
-            let checked = host.check_tree(requester, &check.command, &candidate, yields);
-            let quitting = async {
-                ending.cancelled().await;
-                yields.cancel();
-                std::future::pending().await
-            };
-            tokio::select! { checked = checked => checked.map(drop), never = quitting => never }
-        };
-        self.lifetime.tasks.spawn(async move {
-            if let Err(cause) = warm.await {
-                tracing::warn!(%cause, "could not warm a clean checkout");
-            }
-        });
-    }
-
     /// Makes in the workspace the changes that its latest check made to tracked files.
-    pub(crate) async fn apply_check_changes(
-        self: &Arc<Self>,
-        workspace: Workspace,
-    ) -> Result<Replayed> {
-        let lease = self.settled_lease(&workspace).await?;
-        let (open, journal) =
-            (self.repository(&workspace.project).await?, self.journal(&workspace.id));
-        self.to_the_end(|host| async move {
-            let (_lease, task) = (lease, workspace.clone());
-            let applied = host.db(move |db| {
-                let result = db.script_result(&task.id, Script::Check.name())?;
-                let change =
-                    result.and_then(|it| it.snapshot.zip(it.rewritten)).ok_or_else(|| {
-                        Error::not_found("The latest check changed no tracked file.")
-                            .hint("Run the check again.")
-                    })?;
-                let deed = Deed::Rewrite { by: Rewriter::Check };
-                open.snapshots.apply(&open.checkout(&task)?, change.into(), deed, &journal)
-            });
-            let applied = applied.await?;
-            host.changes(&workspace).await?;
-            host.bus.publish(Event::FilesChanged { workspace: workspace.id });
-            Ok(applied)
-        })
-        .await
+    pub(crate) async fn apply_changes(&self, workspace: &Workspace) -> Result<Replayed> {
+        let _writing =
+            (self.workspaces.settled_lease(workspace).await?, self.core.lifetime.defer_quit());
+        let (open, journal) = (
+            self.workspaces.repository(&workspace.project).await?,
+            self.workspaces.journal(&workspace.id),
+        );
+        let task = workspace.clone();
+        let applied = self.core.db(move |db| {
+            let result = db.script_result(&task.id, Script::Check.name())?;
+            let change = result.and_then(|it| it.snapshot.zip(it.rewritten)).ok_or_else(|| {
+                Error::not_found("The latest check changed no tracked file.")
+                    .hint("Run the check again.")
+            })?;
+            let kind = StepKind::Rewrite { by: Rewriter::Check };
+            open.snapshots.apply(&open.checkout(&task)?, change.into(), kind, &journal)
+        });
+        let applied = applied.await?;
+        self.workspaces.files_written(workspace).await;
+        Ok(applied)
     }
 }

@@ -21,7 +21,7 @@ const TRIM_INTERVAL: Duration = Duration::from_secs(60 * 60);
 /// The file in a checkout whose time is its last use.
 const USED: &str = "used";
 
-pub(crate) struct Pool {
+pub(super) struct Pool {
     folder: PathBuf,
     slots: [Arc<Mutex<()>>; MAX_CHECKOUTS],
     has_warmed: AtomicBool,
@@ -31,12 +31,12 @@ pub(crate) struct Pool {
 }
 
 /// The right to use one checkout's folder, until it is dropped.
-pub(crate) struct Slot {
+pub(super) struct Slot {
     pub(super) folder: PathBuf,
     _held: OwnedMutexGuard<()>,
 }
 
-/// The first checkout is being warmed for as long as this lives.
+/// A guard: the first checkout is being warmed for as long as this lives.
 pub(super) struct Warming<'a> {
     pool: &'a Pool,
     yields: CancellationToken,
@@ -55,7 +55,7 @@ impl Drop for Warming<'_> {
 }
 
 impl Pool {
-    pub(crate) fn within(folder: PathBuf) -> Self {
+    pub(super) fn within(folder: PathBuf) -> Self {
         let (slots, has_warmed, warming, trimmed_at) = Default::default();
         Self { folder, slots, has_warmed, warming, trimmed_at }
     }
@@ -64,7 +64,7 @@ impl Pool {
         self.folder.join((number + 1).to_string())
     }
 
-    /// None if a check has run, or one warm-up has been tried.
+    /// Starts the warm-up. None if a check has run, or one warm-up has been tried.
     pub(super) fn begin_warming(&self) -> Option<Warming<'_>> {
         if self.has_warmed.swap(true, Ordering::SeqCst) || self.place(0).join(USED).exists() {
             return None;
@@ -110,7 +110,7 @@ impl Pool {
     }
 
     /// Deletes every checkout. It blocks.
-    pub(crate) fn clear(&self) -> Result<()> {
+    pub(super) fn clear(&self) -> Result<()> {
         let held: Result<Vec<_>, _> = self.slots.iter().map(|slot| slot.try_lock()).collect();
         let _held = held.map_err(|_| {
             Error::new(ErrorCode::Busy, "A check is running.")

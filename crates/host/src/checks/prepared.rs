@@ -10,11 +10,11 @@ use protocol::{JobState, Script};
 use tokio_util::sync::CancellationToken;
 
 use super::pool::{self, Slot};
-use super::{Candidate, findings};
-use crate::projects::OpenProject;
-use crate::sandbox::Confined;
-use crate::scripts::{Command, Ending, suggested_setup};
-use crate::{Host, blocking};
+use super::{Candidate, Checks, findings};
+use crate::core::blocking;
+use crate::exec::{Command, Confined, Ending};
+use crate::settings::suggested_setup;
+use crate::workspace::OpenProject;
 
 /// A check that names this may read the project folder.
 const PROJECT_FOLDER: &str = "SIGNALBOX_PROJECT_FOLDER";
@@ -29,8 +29,9 @@ pub(crate) struct Requester<'a> {
     pub(crate) in_background: bool,
 }
 
+/// A clean checkout that holds one tree, and is set up.
 pub(crate) struct Prepared<'a> {
-    host: &'a Host,
+    checks: &'a Checks,
     requester: Requester<'a>,
     open: Arc<OpenProject>,
     /// Blocking work holds the slot too, so that it is never free while that runs.
@@ -41,21 +42,23 @@ pub(crate) struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    /// The inner error is how it ended if it was stopped, or `setup` failed.
+    /// Fills a checkout and runs `setup` there. The inner error is how that ended, if it was stopped
+    /// or failed.
     pub(crate) async fn prepare(
-        host: &'a Host,
+        checks: &'a Checks,
         requester: Requester<'a>,
         candidate: &Candidate,
     ) -> Result<Result<Self, Ending>> {
         let project = &requester.workspace.project;
-        let open = host.repository(project).await?;
+        let open = checks.workspaces.repository(project).await?;
+        let pool = checks.pool(project);
         let Some(slot) =
-            requester.stop.run_until_cancelled(open.checkouts.take(requester.in_background)).await
+            requester.stop.run_until_cancelled(pool.take(requester.in_background)).await
         else {
             return Ok(Err(Ending::of(JobState::Stopped, String::new())));
         };
-        let caches = host.project_file(project).await?.cache;
-        let declared = host.declared(project, Script::Setup).await?;
+        let caches = checks.settings.project_file(project).await?.cache;
+        let declared = checks.settings.script(project, Script::Setup).await?;
         let setup = declared.as_ref().filter(|it| it.trusted).map(|it| it.command.clone());
 
         let (store, Candidate { tree, parent }) = (open.clone(), candidate.clone());
@@ -78,7 +81,7 @@ impl<'a> Prepared<'a> {
             Some(_) => None,
         };
         let prepared =
-            Self { host, requester, open, held, tree: candidate.tree.clone(), setup: problem };
+            Self { checks, requester, open, held, tree: candidate.tree.clone(), setup: problem };
 
         if let Some(command) = setup.filter(|_| sets_up) {
             let heading = format!("[Setting up the clean checkout first: {command}]\n");
@@ -103,7 +106,7 @@ impl<'a> Prepared<'a> {
             self.run(command, command.contains(PROJECT_FOLDER), stop, self.requester.show).await?;
         let JobState::Exited { code } = ending.state else { return Ok(ending) };
         let (tree, folder) = (self.tree.clone(), self.held.1.folder.clone());
-        let look = move |clean: &mut CleanCheckout, store: &git::Store| {
+        let look = move |clean: &mut CleanCheckout, store: &git::SnapshotStore| {
             pool::mark_used(&folder);
             let rewritten = clean.rewritten(store, &tree)?;
             let paths = rewritten.as_ref().map(|it| store.paths_between(&tree, it)).transpose()?;
@@ -123,7 +126,7 @@ impl<'a> Prepared<'a> {
         Ok(ending)
     }
 
-    /// It must hold the trial's tree. It blocks.
+    /// Runs the commit hooks. The checkout must hold the trial's tree. It blocks.
     pub(crate) fn try_commit(&self, trial: &Trial) -> Result<Hooked> {
         let hooked = self.held.0.lock().try_commit(&self.open.snapshots, trial)?;
         // A hook mostly refuses for reasons of its own, such as the message.
@@ -136,7 +139,10 @@ impl<'a> Prepared<'a> {
         let (open, workspace, output) =
             (self.open.clone(), self.requester.workspace.clone(), output.to_owned());
         let root = self.held.0.lock().checkout.root.clone();
-        self.host.db(move |db| findings::left_behind(db, &open, &workspace, &root, &output)).await
+        self.checks
+            .core
+            .db(move |db| findings::left_behind(db, &open, &workspace, &root, &output))
+            .await
     }
 
     async fn run(
@@ -146,16 +152,17 @@ impl<'a> Prepared<'a> {
         stop: &CancellationToken,
         show: &(dyn Fn(&str) + Sync),
     ) -> Result<Ending> {
-        let (Requester { workspace, in_background, .. }, host) = (&self.requester, self.host);
+        let (Requester { workspace, in_background, .. }, checks) = (&self.requester, self.checks);
         let (checkout, temp) =
             (self.held.0.lock().checkout.clone(), self.held.1.folder.join("tmp"));
         let project = self.open.snapshots.repository().folder.root.clone();
         let environment = self.requester.environment.clone();
         let environment =
             environment.moved_to(&checkout.root, &[workspace.path.clone(), project.clone()]);
-        let environment = host.environment_in(workspace, &environment).await?;
+        let environment = checks.exec.environments.for_command(workspace, &environment).await?;
         let place = Confined { checkout: checkout.clone(), temp: temp.clone(), read_only: false };
-        let mut policy = host.policy_at(&workspace.project, place, &environment).await?;
+        let mut policy =
+            checks.exec.sandboxes.policy_at(&workspace.project, place, &environment).await?;
         policy.readable.push(checkout.git_dir);
         // The data directory, which holds the others, is hidden anyway.
         if workspace.kind == WorkspaceKind::External {
@@ -172,7 +179,7 @@ impl<'a> Prepared<'a> {
             let launch = Launch::shell(&command, &checkout.root, &environment);
             if in_background { launch.at_low_priority() } else { launch }.confined(&policy)
         });
-        let command = Command::new(&host.home);
+        let command = Command::new(&checks.core.home);
         let ending = command.run(launch.await?, stop, false, show).await;
         command.stop().await;
         Ok(ending)
@@ -180,7 +187,7 @@ impl<'a> Prepared<'a> {
 
     async fn with<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut CleanCheckout, &git::Store) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut CleanCheckout, &git::SnapshotStore) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (held, open) = (self.held.clone(), self.open.clone());
         blocking(move || work(&mut held.0.lock(), &open.snapshots)).await
@@ -189,8 +196,8 @@ impl<'a> Prepared<'a> {
 
 impl Drop for Prepared<'_> {
     fn drop(&mut self) {
-        let open = self.open.clone();
-        std::thread::spawn(move || open.checkouts.trim());
+        let pool = self.checks.pool(&self.requester.workspace.project);
+        std::thread::spawn(move || pool.trim());
     }
 }
 

@@ -3,11 +3,11 @@
 use model::Forge;
 use url::Url;
 
-/// It holds no user name and no password.
+/// A repository's web address. It holds no user name and no password.
 pub(super) struct Address(Url);
 
 impl Address {
-    /// None for a remote that is a folder.
+    /// The address of a remote. None for one that is a folder.
     pub(super) fn parse(remote: &str) -> Option<Self> {
         let remote = match remote.split_once(':')? {
             (_, rest) if rest.starts_with("//") => Url::parse(remote),
@@ -42,7 +42,7 @@ impl Address {
     }
 
     /// GitHub's form, which Gitea and Forgejo share, serves for a forge that is not known.
-    pub(super) fn new_request_page(&self, branch: &str, base: Option<&str>) -> String {
+    pub(super) fn new_pull_request_page(&self, branch: &str, base: Option<&str>) -> String {
         let range = base.map_or(branch.to_owned(), |base| format!("{base}...{branch}"));
         let (path, names): (Vec<&str>, &[&str]) = if self.forge() == Some(Forge::Gitlab) {
             let names = &["merge_request[source_branch]", "merge_request[target_branch]"];
@@ -93,7 +93,7 @@ mod tests {
             ("C:\\git\\shop.git", None),
         ] {
             let found =
-                Address::parse(remote).map(|it| it.new_request_page("fix/a#b", Some("main")));
+                Address::parse(remote).map(|it| it.new_pull_request_page("fix/a#b", Some("main")));
             assert_eq!(found.as_deref(), page, "{remote}");
         }
     }

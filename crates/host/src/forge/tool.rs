@@ -12,14 +12,14 @@ use serde::de::DeserializeOwned;
 
 use super::Address;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Tools {
     pub(super) folder: PathBuf,
     pub(super) environment: Environment,
 }
 
-/// A request in the words of either tool.
+/// A pull request in the words of either tool.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Described {
@@ -156,7 +156,7 @@ impl Tools {
             Error::new(ErrorCode::Unreachable, format!("{name} failed: {why}"))
                 .hint(format!("Check that `{name} auth status` works in a terminal."))
         };
-        match tokio::time::timeout(PATIENCE, command.output()).await {
+        match tokio::time::timeout(TIMEOUT, command.output()).await {
             Ok(Ok(output)) if output.status.success() => Ok(output.stdout),
             Ok(Ok(output)) => Err(failed(String::from_utf8_lossy(&output.stderr).trim())),
             Ok(Err(why)) if why.kind() == std::io::ErrorKind::NotFound => {

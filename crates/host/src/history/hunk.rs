@@ -3,7 +3,7 @@
 use model::{LineChange, RelPath};
 use protocol::HunkRange;
 
-use crate::files::{BYTE_ORDER_MARK, shown_text};
+use crate::code::{BYTE_ORDER_MARK, shown_text};
 
 /// The run of changes that holds a line of `new`, or that removed lines just before it.
 pub(super) fn at_line(old: &[u8], new: &[u8], line: u32) -> Option<HunkRange> {

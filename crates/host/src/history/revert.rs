@@ -1,30 +1,35 @@
 //! Taking a file's change, or one hunk of it, out of a workspace.
 
-use git::Store;
-use model::{Authored, Deed, Error, Fact, RelPath, Replayed, Result, SnapshotId, Workspace};
+use git::SnapshotStore;
+use model::{
+    Authored, Error, Fact, RelPath, Replayed, Result, SnapshotId, StepKind, Workspace, is_binary,
+};
 use protocol::{HunkRange, Revert};
 
-use super::hunk;
-use crate::files::{MAX_FILE_BYTES, is_binary};
-use crate::lease::WriteLease;
-use crate::{Host, blocking};
+use super::{History, hunk};
+use crate::code::MAX_FILE_BYTES;
+use crate::core::blocking;
 
-impl Host {
-    pub(super) async fn revert(
+impl History {
+    pub(crate) async fn revert(
         &self,
-        lease: &WriteLease,
         workspace: &Workspace,
         Revert { path, old_path, from, to, hunk, line, .. }: Revert,
     ) -> Result<Replayed> {
-        let now = self.changes(workspace).await?;
+        let (lease, _writing) =
+            (self.workspaces.settled_lease(workspace).await?, self.core.lifetime.defer_quit());
+        let now = self.workspaces.changes(workspace).await?;
         let (from, to) = (from.unwrap_or(now.base), to.unwrap_or(now.snapshot));
-        let shown = self.files_between(workspace, &from, &to).await?;
+        let shown = self.workspaces.files_between(workspace, &from, &to).await?;
         let Some(file) = shown.into_iter().find(|file| file.path == path) else {
             return Ok(Replayed::Empty);
         };
         let old_path = old_path.or(file.old_path).unwrap_or_else(|| path.clone());
-        let (open, seen, paths) =
-            (self.repository(&workspace.project).await?, to.clone(), [old_path, path.clone()]);
+        let (open, seen, paths) = (
+            self.workspaces.repository(&workspace.project).await?,
+            to.clone(),
+            [old_path, path.clone()],
+        );
         let reverted =
             blocking(move || without(&open.snapshots, [&from, &seen], &paths, hunk, line)).await?;
 
@@ -40,16 +45,16 @@ impl Host {
         };
         let mut then = Vec::new();
         if let (false, [with, without]) = (replay.is_empty(), &replay.stages[..]) {
-            let deed = Deed::Revert { path, hunk: hunk.is_some() || line.is_some() };
+            let kind = StepKind::Revert { path, hunk: hunk.is_some() || line.is_some() };
             let change = Authored::between([without.clone(), with.clone()], 1);
-            then.push(Fact::NewStep { deed, change, undone: true });
+            then.push(Fact::NewStep { kind, change, undone: true });
         }
         let adds_step = !then.is_empty();
-        let mut replayed = self.replay(lease, workspace, replay, then, Vec::new()).await?;
+        let mut replayed = self.write(&lease, workspace, replay, then, Vec::new()).await?;
         if let (true, Replayed::Applied { steps, .. }) = (adds_step, &mut replayed) {
             let all = self.steps(workspace).await?;
             steps.extend(
-                all.iter().rfind(|it| matches!(it.deed, Deed::Revert { .. })).map(|it| it.id),
+                all.iter().rfind(|it| matches!(it.kind, StepKind::Revert { .. })).map(|it| it.id),
             );
         }
         Ok(replayed)
@@ -58,7 +63,7 @@ impl Host {
 
 /// `to`, less the file's change since `from`; or else the other files that are in the way.
 fn without(
-    store: &Store,
+    store: &SnapshotStore,
     [from, to]: [&SnapshotId; 2],
     paths @ [old_path, path]: &[RelPath; 2],
     hunk: Option<HunkRange>,

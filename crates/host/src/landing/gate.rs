@@ -2,63 +2,63 @@
 
 use std::sync::Arc;
 
-use git::{Hooked, Journal, Survey, Trial};
+use config::{PROJECT_FILE, ProjectFile};
+use git::{Hooked, Journal, Trial, WorktreeStatus};
 use model::{
-    CONFIRMED_TRAILER, CommitId, Deed, Error, Fact, Landing, Operation, RelPath, Result, Rewriter,
-    SnapshotId, SpecRef, Workspace,
+    CONFIRMED_TRAILER, CommitId, Error, Fact, Landing, Operation, RelPath, Result, Rewriter,
+    SnapshotId, SpecRef, StepKind, Workspace,
 };
 use parking_lot::Mutex;
 use process::Environment;
 use protocol::{JobState, LandingStep, Script};
 use tokio::runtime::Handle;
 
-use crate::Host;
+use super::Landings;
 use crate::checks::{Candidate, Prepared, Requester};
-use crate::config::{PROJECT_FILE, ProjectFile};
-use crate::projects::OpenProject;
-use crate::scripts::Declared;
-use crate::signals::Refusal;
+use crate::settings::DeclaredScript;
+use crate::workspace::OpenProject;
 
-pub(crate) struct Gate {
-    host: Arc<Host>,
+pub(crate) struct HostGate {
+    landings: Arc<Landings>,
     workspace: Workspace,
     environment: Environment,
-    check: Option<Declared>,
+    /// The project's check, if it was not trusted when the landing began.
+    untrusted_check: Option<DeclaredScript>,
     require_fresh_specs: bool,
-    /// A trailer in it confirms a spec too.
+    /// The commit message, in which a trailer confirms a spec too.
     message: String,
     drifted: Mutex<Vec<SpecRef>>,
     /// The workspace's files that are landing.
     admitted: Mutex<Option<SnapshotId>>,
 }
 
-impl Gate {
+impl HostGate {
     pub(super) async fn for_landing(
-        host: &Arc<Host>,
+        landings: &Arc<Landings>,
         workspace: &Workspace,
         message: &str,
         environment: Environment,
     ) -> Result<Self> {
-        let file = host.project_file(&workspace.project).await?;
+        let (file, check) = read_gates(landings, workspace).await?;
         Ok(Self {
-            check: declared_check(host, workspace).await?,
+            untrusted_check: check.filter(|check| !check.trusted),
             require_fresh_specs: file.require_fresh_specs,
             message: message.to_owned(),
-            ..Self::for_push(host, workspace, environment)
+            ..Self::for_push(landings, workspace, environment)
         })
     }
 
-    /// What is pushed is checked by the forge.
+    /// The gate of a push, whose work is checked by the forge.
     pub(crate) fn for_push(
-        host: &Arc<Host>,
+        landings: &Arc<Landings>,
         workspace: &Workspace,
         environment: Environment,
     ) -> Self {
         Self {
-            host: host.clone(),
+            landings: landings.clone(),
             workspace: workspace.clone(),
             environment,
-            check: None,
+            untrusted_check: None,
             require_fresh_specs: false,
             message: String::new(),
             drifted: Mutex::default(),
@@ -71,11 +71,11 @@ impl Gate {
         std::mem::take(&mut self.drifted.lock())
     }
 
-    async fn admit_specs(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
-        let (Self { host, workspace, .. }, now) = (self, &survey.snapshot.id);
-        host.saw(workspace, survey).await?;
-        let files = host.files_between(workspace, &survey.base, now).await?;
-        let mut specs = host.freshness(workspace, now, &files).await?;
+    async fn admit_specs(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
+        let (Self { landings, workspace, .. }, now) = (self, &status.snapshot.id);
+        landings.workspaces.record_status(workspace, status).await?;
+        let files = landings.workspaces.files_between(workspace, &status.base, now).await?;
+        let mut specs = landings.specs.freshness(workspace, now, &files).await?;
         let trailers = self.message.lines().filter_map(|line| line.split_once(':'));
         let named = trailers.filter(|(key, _)| key.eq_ignore_ascii_case(CONFIRMED_TRAILER));
         let named: Vec<_> = named.flat_map(|(_, ids)| ids.split(',')).map(str::trim).collect();
@@ -89,11 +89,11 @@ impl Gate {
     }
 
     fn project(&self) -> Result<Arc<OpenProject>> {
-        Handle::current().block_on(self.host.repository(&self.workspace.project))
+        Handle::current().block_on(self.landings.workspaces.repository(&self.workspace.project))
     }
 
-    /// The project folder may lack the base's check only because it is on another branch, or is a
-    /// sparse checkout. It counts only if the person has edited the check out of the base's file.
+    /// Fails if the base has a check. The project folder may lack it only because it is on another
+    /// branch, or is sparse; that counts only if the person has edited it out of the base's file.
     fn require_no_check_at(&self, base: &CommitId) -> Result<()> {
         let (open, path) = (self.project()?, RelPath::parse(PROJECT_FILE)?);
         let (store, folder) = (&open.snapshots, &open.snapshots.repository().folder);
@@ -108,7 +108,7 @@ impl Gate {
             Ok(store.file(&store.tree_of(commit)?, &path, 1 << 20)?.and_then(|it| it.bytes))
         };
         let Some(source) = read(Some(base))? else { return Ok(()) };
-        let file = ProjectFile::parse(&String::from_utf8_lossy(&source));
+        let file = ProjectFile::parse(&encoding_rs::UTF_8.decode(&source).0);
         if file.is_ok_and(|it| it.command(Script::Check).is_none())
             || on_disk.exists() && read(folder.commit("HEAD")?.as_ref())? == Some(source)
         {
@@ -120,59 +120,62 @@ impl Gate {
     }
 
     fn enter(&self, step: LandingStep) {
-        self.host.signals.set_step(&self.workspace, Some(step));
+        self.landings.set_step(&self.workspace, Some(step));
     }
 
-    async fn run_check(&self, check: &Declared, candidate: Candidate) -> Result<Option<Landing>> {
-        let merged = candidate.tree.clone();
-        let live =
-            self.host.ensure_check(&self.workspace, check, candidate, self.environment.clone());
-        let run = live.await?.ended().await;
+    async fn run_check(
+        &self,
+        check: &DeclaredScript,
+        candidate: Candidate,
+    ) -> Result<Option<Landing>> {
+        let files = self.admitted.lock().clone().unwrap_or_else(|| candidate.tree.clone());
+        let (workspace, environment) = (&self.workspace, self.environment.clone());
+        let run = self
+            .landings
+            .checks
+            .check_landing(workspace, check, files, candidate, environment)
+            .await?;
         let exit_code = match run.state {
             JobState::Exited { code: 0 } => return Ok(None),
             JobState::Exited { code } => Some(code),
             JobState::Running | JobState::Stopped => None,
         };
-        let (project, admitted) = (self.workspace.project.clone(), self.admitted.lock().clone());
-        if let Some(files) = admitted {
-            let refs = self.host.repository(&project).await?.snapshots.repository().refs_state()?;
-            self.host.signals.refused(&self.workspace, Refusal { project, refs, files, merged });
-        }
         let (command, output, findings) = (run.command, run.output, run.findings);
         Ok(Some(Landing::CheckFailed { command, exit_code, output, findings }))
     }
 }
 
-async fn declared_check(host: &Host, workspace: &Workspace) -> Result<Option<Declared>> {
-    let file = host.project_file(&workspace.project).await?;
+/// The project's settings as they are now, with its check.
+async fn read_gates(
+    landings: &Landings,
+    workspace: &Workspace,
+) -> Result<(ProjectFile, Option<DeclaredScript>)> {
+    let file = landings.settings.project_file(&workspace.project).await?;
     file.require_readable_gates()?;
-    Ok(host
-        .declared_in(&workspace.project, &file)
-        .await?
-        .into_iter()
-        .find(|it| it.script == Script::Check))
+    let scripts = landings.settings.scripts_in(&workspace.project, &file).await?;
+    Ok((file, scripts.into_iter().find(|it| it.script == Script::Check)))
 }
 
-fn untrusted(check: &Declared) -> Result<Landing> {
+fn untrusted(check: &DeclaredScript) -> Result<Landing> {
     Ok(Landing::Untrusted {
         command: check.command.clone(),
         paths: vec![RelPath::parse(PROJECT_FILE)?],
     })
 }
 
-impl Journal for Gate {
+impl Journal for HostGate {
     fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()> {
-        self.host.journal(&self.workspace.id).record(facts, next)
+        self.landings.workspaces.journal(&self.workspace.id).record(facts, next)
     }
 }
 
-impl git::Gate for Gate {
-    fn admit(&self, survey: &Survey) -> Result<Result<Vec<String>, Landing>> {
-        if let Some(check) = self.check.as_ref().filter(|check| !check.trusted) {
+impl git::LandingGate for HostGate {
+    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
+        if let Some(check) = &self.untrusted_check {
             return untrusted(check).map(Err);
         }
-        *self.admitted.lock() = Some(survey.landable.clone());
-        Handle::current().block_on(self.admit_specs(survey))
+        *self.admitted.lock() = Some(status.landable.clone());
+        Handle::current().block_on(self.admit_specs(status))
     }
 
     fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>> {
@@ -180,12 +183,16 @@ impl git::Gate for Gate {
         let requester = Requester {
             workspace: &self.workspace,
             environment: self.environment.clone(),
-            stop: &self.host.lifetime.ending,
+            stop: &self.landings.core.lifetime.ending,
             show: &|_| {},
             in_background: false,
         };
         let candidate = Candidate { tree: trial.tree.clone(), parent: Some(trial.parent.clone()) };
-        match Handle::current().block_on(Prepared::prepare(&self.host, requester, &candidate))? {
+        match Handle::current().block_on(Prepared::prepare(
+            &self.landings.checks,
+            requester,
+            &candidate,
+        ))? {
             Ok(prepared) => prepared.try_commit(trial).map(Ok),
             Err(ending) => {
                 Ok(Err(Landing::HookFailed { output: ending.output, setup: ending.findings.setup }))
@@ -194,10 +201,10 @@ impl git::Gate for Gate {
     }
 
     fn rewritten_by_hooks(&self, snapshot: &SnapshotId) -> Result<Vec<RelPath>> {
-        let last = self.host.store.steps(&self.workspace.id)?.pop();
-        match last
-            .filter(|it| it.deed == Deed::Rewrite { by: Rewriter::Hook } && it.after == *snapshot)
-        {
+        let last = self.landings.core.database.steps(&self.workspace.id)?.pop();
+        match last.filter(|it| {
+            it.kind == StepKind::Rewrite { by: Rewriter::Hook } && it.after == *snapshot
+        }) {
             Some(step) => self.project()?.snapshots.paths_between(&step.before, &step.after),
             None => Ok(Vec::new()),
         }
@@ -209,7 +216,7 @@ impl git::Gate for Gate {
         // The command may change while it runs, and the one that counts is the one at the end.
         loop {
             let Some(check) =
-                Handle::current().block_on(declared_check(&self.host, &self.workspace))?
+                Handle::current().block_on(read_gates(&self.landings, &self.workspace))?.1
             else {
                 return self.require_no_check_at(parent).map(|()| None);
             };

@@ -5,7 +5,7 @@ use protocol::{Imported, NotImported};
 use providers::PiSetup;
 
 use super::roster::Roster;
-use crate::config::{ConfigEdit, check_provider_id, split_model};
+use crate::settings::{ConfigEdit, check_provider_id, split_model};
 
 pub(super) fn from_pi(roster: &Roster, edit: &mut ConfigEdit) -> Result<Imported> {
     let folder = roster.pi_folder().ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! The providers that one client has at one moment, and how each of them stands.
+//! The providers that one client has at one moment, and the state of each.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,11 +10,11 @@ use protocol::{LocalServer, Models, ProviderState, ProviderStatus};
 use providers::{Catalogue, Listed, Model, Provider, ProviderSpec};
 
 use super::Sources;
-use crate::blocking;
-use crate::config::{Config, located, split_model};
+use crate::core::blocking;
+use crate::settings::{Config, located, split_model};
 
 #[derive(Clone)]
-pub(crate) struct Roster {
+pub(super) struct Roster {
     pub(super) sources: Arc<Sources>,
     /// Empty if the file is `broken`.
     pub(super) config: Arc<Config>,
@@ -37,7 +37,7 @@ impl Roster {
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<String> {
-        self.environment.get(name).map(|value| value.to_string_lossy().into_owned())
+        self.environment.text(name)
     }
 
     pub(super) fn environment_without_keys(&self) -> Environment {
@@ -108,20 +108,20 @@ impl Roster {
 
     pub(super) async fn ask_context_window(&self, model: &str) -> Option<u32> {
         let (provider, name) = split_model(model).ok()?;
-        let standing = self.stand(self.provider(provider).await.ok()?).await;
-        standing.provider.info(name, &standing.listed).context_window
+        let probed = self.probe(self.provider(provider).await.ok()?).await;
+        probed.provider.info(name, &probed.listed).context_window
     }
 
     pub(super) async fn model_to_test(&self, id: &str) -> Result<Model> {
-        let standing = self.stand(self.provider(id).await?).await;
-        match standing.names?.first() {
-            Some(name) => standing.provider.model(name, &standing.listed),
-            None => Err(has_no_model(&standing.provider)),
+        let probed = self.probe(self.provider(id).await?).await;
+        match probed.names?.first() {
+            Some(name) => probed.provider.model(name, &probed.listed),
+            None => Err(has_no_model(&probed.provider)),
         }
     }
 
     /// Asks the person's own servers what they have. The catalogue's providers are not contacted.
-    pub(crate) async fn survey(&self) -> Result<Survey> {
+    pub(super) async fn report(&self) -> Result<ProviderReport> {
         let roster = self.clone();
         let found = blocking(move || {
             let configured = roster.config.provider_places.iter().map(|(id, _)| id.as_str());
@@ -131,10 +131,10 @@ impl Roster {
         })
         .await?;
         let mut problems = Vec::from_iter(self.broken.clone());
-        problems.extend(self.config.strays.iter().cloned().map(crate::config::unusable));
+        problems.extend(self.config.unknown_keys.iter().cloned().map(config::unusable));
         let providers =
             found.into_iter().filter_map(|one| one.map_err(|why| problems.push(why)).ok());
-        let standings = join_all(providers.map(|provider| self.stand(provider))).await;
+        let providers = join_all(providers.map(|provider| self.probe(provider))).await;
         let default = self.config.default_model.clone();
         if let Some((id, _)) = default.as_deref().and_then(|name| split_model(name).ok())
             && !self.config.providers.contains_key(id)
@@ -147,10 +147,10 @@ impl Roster {
             let find = move || agent?.find(&roster.environment, roster.sources.config.folder());
             problems.extend(blocking(find).await.err());
         }
-        Ok(Survey { standings, problems, default, broken: self.broken.is_some() })
+        Ok(ProviderReport { providers, problems, default, broken: self.broken.is_some() })
     }
 
-    async fn stand(&self, provider: Provider) -> Standing {
+    async fn probe(&self, provider: Provider) -> ProbedProvider {
         let default = self.config.default_model.as_deref().and_then(|name| split_model(name).ok());
         let default = default.filter(|(id, _)| *id == provider.id).map(|(_, name)| name.to_owned());
         let asked = match provider.ready() {
@@ -173,11 +173,17 @@ impl Roster {
             _ => Ok(names),
         };
         let configured = self.config.providers.contains_key(&provider.id);
-        Standing { wanted: configured || default.is_some(), configured, provider, listed, names }
+        ProbedProvider {
+            wanted: configured || default.is_some(),
+            configured,
+            provider,
+            listed,
+            names,
+        }
     }
 }
 
-struct Standing {
+struct ProbedProvider {
     provider: Provider,
     configured: bool,
     /// config.toml mentions it, so its failing is news.
@@ -186,7 +192,7 @@ struct Standing {
     names: Result<Vec<String>>,
 }
 
-impl Standing {
+impl ProbedProvider {
     fn models(&self) -> impl Iterator<Item = ModelInfo> {
         self.names.iter().flatten().map(|name| self.provider.info(name, &self.listed))
     }
@@ -200,19 +206,20 @@ impl Standing {
     }
 }
 
-pub(crate) struct Survey {
-    standings: Vec<Standing>,
-    /// With config.toml itself.
+/// What every provider offers, or why it cannot be used.
+pub(crate) struct ProviderReport {
+    providers: Vec<ProbedProvider>,
+    /// The problems with config.toml itself.
     pub problems: Vec<Error>,
     default: Option<String>,
     broken: bool,
 }
 
-impl Survey {
-    /// A default that the person chose stays while it is out of reach: a task must not move to
+impl ProviderReport {
+    /// The default model. One that the person chose stays while it is out of reach: a task must not move to
     /// another provider, at another price, unasked.
     pub(crate) fn default_or_why(&self) -> Result<String> {
-        let reachable = || Some(self.standings.iter().flat_map(Standing::models).next()?.id);
+        let reachable = || Some(self.providers.iter().flat_map(ProbedProvider::models).next()?.id);
         let chosen = self.default.clone().or_else(reachable).filter(|_| !self.broken);
         chosen.ok_or_else(|| {
             self.all_problems().next().unwrap_or_else(|| {
@@ -224,33 +231,36 @@ impl Survey {
         })
     }
 
-    /// The default, if its provider stands ready.
+    /// The default, if its provider is ready.
     pub(crate) fn working_default(&self) -> Result<String> {
         let name = self.default_or_why()?;
         let id = if model::agent_name(&name).is_some() { "" } else { split_model(&name)?.0 };
-        let problem = match self.standings.iter().find(|standing| standing.provider.id == id) {
-            Some(standing) => standing.problem(),
+        let problem = match self.providers.iter().find(|probed| probed.provider.id == id) {
+            Some(probed) => probed.problem(),
             None => self.problems.last().cloned(),
         };
         problem.map_or(Ok(name), Err)
     }
 
     fn all_problems(&self) -> impl Iterator<Item = Error> {
-        self.problems.iter().cloned().chain(self.standings.iter().filter_map(Standing::problem))
+        self.problems
+            .iter()
+            .cloned()
+            .chain(self.providers.iter().filter_map(ProbedProvider::problem))
     }
 
-    pub(super) fn models(&self) -> Models {
+    pub(crate) fn models(&self) -> Models {
         Models {
-            models: self.standings.iter().flat_map(Standing::models).collect(),
+            models: self.providers.iter().flat_map(ProbedProvider::models).collect(),
             default: self.default_or_why().ok(),
             problems: self.all_problems().collect(),
         }
     }
 
     pub(crate) fn statuses(&self) -> Vec<ProviderStatus> {
-        let status = |standing: &Standing| {
-            let Standing { provider, configured, listed, names, .. } = standing;
-            let state = match standing.problem() {
+        let status = |probed: &ProbedProvider| {
+            let ProbedProvider { provider, configured, listed, names, .. } = probed;
+            let state = match probed.problem() {
                 _ if provider.lacks_key() => ProviderState::NeedsKey,
                 Some(error) => ProviderState::Failing { error },
                 None => ProviderState::Ready { models: names.iter().flatten().count() as u32 },
@@ -267,7 +277,7 @@ impl Survey {
                 warning: provider.context_warning(listed),
             }
         };
-        self.standings.iter().map(status).collect()
+        self.providers.iter().map(status).collect()
     }
 }
 

@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use agent::{Tool, arguments};
 use model::{
-    CommentReply, CommentState, Error, Thread, ToolCall, ToolOutput, ToolSchema, Workspace,
-    WorkspaceId, now,
+    CommentReply, CommentState, Error, Thread, ToolCall, ToolOutput, ToolSchema, WorkspaceId, now,
 };
 use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::Reviews;
 use super::comments::{checked, require_words};
-use crate::Host;
+use crate::chat::ToolScope;
 
-/// Offered from a chat's first request on, since adding a tool later would empty the cache.
-pub(crate) struct AnswerComment {
-    host: Arc<Host>,
+/// The `answer_comment` tool. It is offered from a chat's first request on, since adding a tool
+/// later would empty the cache.
+pub(super) struct AnswerComment {
+    reviews: Arc<Reviews>,
     workspace: WorkspaceId,
 }
 
@@ -28,8 +29,8 @@ struct Arguments {
 }
 
 impl AnswerComment {
-    pub(crate) fn new(host: &Arc<Host>, workspace: &Workspace) -> Self {
-        Self { host: host.clone(), workspace: workspace.id.clone() }
+    pub(super) fn new(reviews: Arc<Reviews>, scope: &ToolScope) -> Option<Self> {
+        Some(Self { reviews, workspace: scope.workspace.id.clone() })
     }
 }
 
@@ -76,7 +77,7 @@ impl Tool for AnswerComment {
             }
             Ok(())
         };
-        let threads = self.host.change_thread(&self.workspace, id, change).await;
+        let threads = self.reviews.change_thread(&self.workspace, id, change).await;
         let threads = threads.map_err(|error| error.to_string())?;
         let waiting = threads.iter().filter(|thread| thread.state == CommentState::Sent);
         let waiting: Vec<_> = waiting.map(|thread| thread.id.to_string()).collect();

@@ -4,42 +4,38 @@ use model::{
     ChatId, CommentReply, CommentState, Delivery, Error, ErrorCode, Lines, Result, Side, Thread,
     Workspace, WorkspaceId, now,
 };
-use protocol::{
-    AtComment, ChatMethods, Comment, CommentMethods, InWorkspace, ListComments, NewComment,
-    Nothing, SendReview, SentReview, WorkspaceRef, WriteComment,
-};
+use protocol::{Comment, ListComments, NewComment, SendReview, SentReview, WriteComment};
 use store::Looked;
 
-use super::message;
-use crate::{Host, Session};
+use super::{Reviews, message};
+use crate::chat::Initiator;
 
-const MOST_LETTERS: usize = 20_000;
-const MOST_UNSENT: usize = 200;
+const MAX_CHARS: usize = 20_000;
+const MAX_UNSENT: usize = 200;
 
-#[async_trait::async_trait]
-impl CommentMethods for Session {
-    async fn review_comments(&self, list: ListComments) -> Result<Vec<Comment>> {
-        let (host, workspace) = (&self.host, self.workspace(&list.workspace).await?);
-        let mut threads = host.threads(&workspace.id).await?;
+impl Reviews {
+    pub(crate) async fn comments(
+        &self,
+        workspace: Workspace,
+        list: ListComments,
+    ) -> Result<Vec<Comment>> {
+        let mut threads = self.threads(&workspace.id).await?;
         threads.retain(|thread| thread.state != CommentState::Discarded);
         if threads.is_empty() {
             return Ok(Vec::new());
         }
-        let present = host.present(&workspace, list.present).await?;
+        let present = self.present(&workspace, list.present).await?;
         let from = list.from.unwrap_or_else(|| present.base.clone());
         let to = list.to.unwrap_or_else(|| present.snapshot.clone());
-        host.with_placer(&workspace, present, move |placer| {
+        self.with_placer(&workspace, present, move |placer| {
             Ok(threads.into_iter().map(|thread| placer.place(thread, &from, &to)).collect())
         })
         .await
     }
 
-    async fn review_comment(&self, new: NewComment) -> Result<Comment> {
-        self.host.draft_comment(&self.workspace(&new.workspace).await?, new, None).await
-    }
-
-    async fn review_write(&self, write: WriteComment) -> Result<Nothing> {
-        let (workspace, text) = (self.workspace(&write.workspace).await?.id, checked(&write.text)?);
+    /// Changes what a comment has not sent yet. One that was sent is reopened with a reply.
+    pub(crate) async fn write(&self, workspace: WorkspaceId, write: WriteComment) -> Result<()> {
+        let text = checked(&write.text)?;
         let change = |thread: &mut Thread| {
             if !thread.state.was_sent() {
                 (thread.text, thread.state) = (require_words(text)?, CommentState::Draft);
@@ -50,10 +46,10 @@ impl CommentMethods for Session {
             thread.state = CommentState::Reopened;
             Ok(())
         };
-        self.host.change_thread(&workspace, write.id, change).await.map(|_| Nothing {})
+        self.change_thread(&workspace, write.id, change).await.map(drop)
     }
 
-    async fn review_close(&self, AtComment { workspace, id }: AtComment) -> Result<Nothing> {
+    pub(crate) async fn close(&self, workspace: WorkspaceId, id: u32) -> Result<()> {
         let change = |thread: &mut Thread| {
             thread.replies.pop_if(|_| thread.state == CommentState::Reopened);
             thread.state = if thread.state.was_sent() {
@@ -63,17 +59,21 @@ impl CommentMethods for Session {
             };
             Ok(())
         };
-        let workspace = self.workspace(&workspace).await?.id;
-        self.host.change_thread(&workspace, id, change).await.map(|_| Nothing {})
+        self.change_thread(&workspace, id, change).await.map(drop)
     }
 
-    async fn review_send(&self, send: SendReview) -> Result<SentReview> {
-        let (host, workspace) = (&self.host, self.workspace(&send.workspace).await?);
+    /// Sends the drafts and reopened comments to the agent, as one message.
+    pub(crate) async fn send(
+        &self,
+        workspace: Workspace,
+        send: SendReview,
+        initiator: Initiator,
+    ) -> Result<SentReview> {
         let note = checked(&send.note.unwrap_or_default())?;
-        let present = host.present(&workspace, send.present).await?;
+        let present = self.present(&workspace, send.present).await?;
         // Held until the drafts are marked, so that neither a second send nor an answer is early.
-        let _alone = host.reviewing.lock().await;
-        let mut threads = host.threads(&workspace.id).await?;
+        let _alone = self.editing.lock().await;
+        let mut threads = self.threads(&workspace.id).await?;
         threads.retain(|thread| thread.state.is_unsent());
         if threads.is_empty() {
             return Err(Error::invalid("There are no comments to send.")
@@ -81,55 +81,24 @@ impl CommentMethods for Session {
         }
         let looked = Looked { snapshot: present.snapshot.clone(), base: present.base.clone() };
         let unsent = threads.clone();
-        let message = host
+        let message = self
             .with_placer(&workspace, present, move |placer| {
                 let comments = unsent.into_iter().map(|thread| placer.place_now(thread));
                 Ok(message::round(&note, comments.collect()))
             })
             .await?;
-        let chat = self.chat_for_review(&workspace, send.chat).await?;
-        self.send(&chat, message, Delivery::FollowUp).await?;
+        let chat = self.chats.addressee(&workspace, send.chat).await?;
+        self.chats.send(&chat, message, Delivery::FollowUp, initiator).await?;
 
         let (comments, own) = (threads.len() as u32, workspace.id.clone());
         threads.iter_mut().for_each(|thread| thread.state = CommentState::Sent);
-        host.db(move |db| db.set_looked(&own, &looked)).await?;
-        host.save_threads(&workspace.id, threads).await?;
+        self.core.db(move |db| db.set_looked(&own, &looked)).await?;
+        self.save_threads(&workspace.id, threads).await?;
         Ok(SentReview { chat, comments })
     }
-}
 
-impl Session {
-    pub(crate) async fn chat_for_review(
-        &self,
-        workspace: &Workspace,
-        named: Option<ChatId>,
-    ) -> Result<ChatId> {
-        let here = InWorkspace { workspace: WorkspaceRef(workspace.id.to_string()) };
-        let mut chats = self.chat_list(here.clone()).await?.into_iter().map(|chat| chat.id);
-        let named = match named {
-            Some(named) => Some(
-                self.host
-                    .chat(&named)
-                    .await
-                    .ok()
-                    .filter(store::Chat::is_nested)
-                    .map_or(named, |child| child.parent_or_self().clone()),
-            ),
-            None => None,
-        };
-        match (named, chats.next_back()) {
-            (None, Some(latest)) => Ok(latest),
-            (None, None) => Ok(self.chat_create(here).await?.id),
-            (Some(named), latest) => chats.chain(latest).find(|id| *id == named).ok_or_else(|| {
-                Error::not_found(format!("The workspace {} has no chat {named}.", workspace.name))
-                    .hint("Leave `chat` out to use its latest.")
-            }),
-        }
-    }
-}
-
-impl Host {
-    pub(super) async fn draft_comment(
+    /// Drafts a comment: the person's, or one that a `reviewer` proposes.
+    pub(crate) async fn draft_comment(
         &self,
         workspace: &Workspace,
         new: NewComment,
@@ -144,11 +113,11 @@ impl Host {
             Side::New => present.snapshot.clone(),
         });
 
-        let _alone = self.reviewing.lock().await;
+        let _alone = self.editing.lock().await;
         let threads = self.threads(&workspace.id).await?;
         let waits = |it: &&Thread| it.state.is_unsent() || it.state == CommentState::Proposed;
-        if threads.iter().filter(waits).count() >= MOST_UNSENT {
-            let message = format!("{MOST_UNSENT} comments are waiting to be sent.");
+        if threads.iter().filter(waits).count() >= MAX_UNSENT {
+            let message = format!("{MAX_UNSENT} comments are waiting to be sent.");
             return Err(Error::new(ErrorCode::TooLarge, message).hint("Send those first."));
         }
         let id = threads.last().map_or(1, |last| last.id + 1);
@@ -166,17 +135,17 @@ impl Host {
 
     pub(crate) async fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
         let workspace = workspace.clone();
-        self.db(move |db| db.threads(&workspace)).await
+        self.core.db(move |db| db.threads(&workspace)).await
     }
 
-    /// Returns all of the workspace's threads as they then are.
+    /// Changes one thread, and returns all of the workspace's as they then are.
     pub(super) async fn change_thread(
         &self,
         workspace: &WorkspaceId,
         id: u32,
         change: impl FnOnce(&mut Thread) -> Result<()>,
     ) -> Result<Vec<Thread>> {
-        let _alone = self.reviewing.lock().await;
+        let _alone = self.editing.lock().await;
         let mut threads = self.threads(workspace).await?;
         let thread = threads.iter_mut().find(|thread| thread.id == id).ok_or_else(|| {
             Error::not_found(format!("There is no comment {id}.")).hint("Check its number.")
@@ -192,20 +161,15 @@ impl Host {
         threads: Vec<Thread>,
     ) -> Result<()> {
         let own = workspace.clone();
-        self.db(move |db| db.save_threads(&own, &threads)).await?;
-        self.announce_review(workspace);
+        self.core.db(move |db| db.save_threads(&own, &threads)).await?;
+        self.announce(workspace);
         Ok(())
-    }
-
-    /// Empty if there are none.
-    pub(crate) async fn comments_to_learn_from(&self, workspace: &WorkspaceId) -> Result<String> {
-        Ok(message::lessons(&self.threads(workspace).await?))
     }
 }
 
 pub(super) fn checked(text: &str) -> Result<String> {
-    if text.chars().nth(MOST_LETTERS).is_some() {
-        let message = format!("A comment can have {MOST_LETTERS} characters.");
+    if text.chars().nth(MAX_CHARS).is_some() {
+        let message = format!("A comment can have {MAX_CHARS} characters.");
         return Err(Error::new(ErrorCode::TooLarge, message).hint("Shorten it."));
     }
     Ok(text.trim().to_owned())

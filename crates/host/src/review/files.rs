@@ -3,32 +3,25 @@
 use std::collections::HashSet;
 
 use model::{RelPath, Result, Workspace};
-use protocol::{
-    InWorkspace, ListReview, MarkViewed, Nothing, Review, ReviewFile, ReviewMethods, ReviewScope,
-    ReviewScopes, Viewed,
-};
+use protocol::{ListReview, MarkViewed, Review, ReviewFile, ReviewScope, Viewed};
 use store::Looked;
 
+use super::Reviews;
 use super::generated::generated;
 use super::scopes::Scoped;
-use crate::{Host, Session, blocking};
+use crate::core::blocking;
 
-#[async_trait::async_trait]
-impl ReviewMethods for Session {
-    async fn review_scopes(&self, InWorkspace { workspace }: InWorkspace) -> Result<ReviewScopes> {
-        self.host.scopes(self.workspace(&workspace).await?).await
-    }
-
-    async fn review_files(&self, list: ListReview) -> Result<Review> {
-        let (host, workspace) = (&self.host, self.workspace(&list.workspace).await?);
-        let present = host.present(&workspace, list.present).await?;
+impl Reviews {
+    pub(crate) async fn files(&self, workspace: Workspace, list: ListReview) -> Result<Review> {
+        let present = self.present(&workspace, list.present).await?;
         let scope = list.scope.unwrap_or(ReviewScope::Everything);
-        let Scoped { from, to, files } = host.scoped(&workspace, scope, present).await?;
+        let Scoped { from, to, files } = self.scoped(&workspace, scope, present).await?;
         if files.is_empty() {
             return Ok(Review { from, to, files: Vec::new() });
         }
-        let (open, id) = (host.repository(&workspace.project).await?, workspace.id.clone());
-        let marks = host.db(move |db| db.viewed(&id)).await?;
+        let (open, id) =
+            (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
+        let marks = self.core.db(move |db| db.viewed(&id)).await?;
         blocking(move || {
             let generated = generated(&open.snapshots, &open.checkout(&workspace)?, &to, &files)?;
             let marked = files.iter().map(|file| &file.path).filter(|it| marks.contains_key(it));
@@ -49,11 +42,10 @@ impl ReviewMethods for Session {
         .await
     }
 
-    async fn review_viewed(&self, mark: MarkViewed) -> Result<Nothing> {
-        let (host, workspace) = (&self.host, self.workspace(&mark.workspace).await?);
-        let open = host.repository(&workspace.project).await?;
-        let _alone = host.reviewing.lock().await;
-        let looked = host.looked_or_base(&workspace).await?;
+    pub(crate) async fn mark_viewed(&self, workspace: Workspace, mark: MarkViewed) -> Result<()> {
+        let open = self.workspaces.repository(&workspace.project).await?;
+        let _alone = self.editing.lock().await;
+        let looked = self.looked_or_base(&workspace).await?;
         let (versions, looked, paths) = blocking(move || {
             let paths: Vec<_> = mark.paths.iter().collect();
             let versions = open.snapshots.versions(&mark.snapshot, &paths)?;
@@ -67,17 +59,16 @@ impl ReviewMethods for Session {
         })
         .await?;
         let id = workspace.id.clone();
-        host.db(move |db| {
-            db.set_viewed(&id, &paths, versions.as_deref())?;
-            db.set_looked(&id, &looked)
-        })
-        .await?;
-        host.announce_review(&workspace.id);
-        Ok(Nothing {})
+        self.core
+            .db(move |db| {
+                db.set_viewed(&id, &paths, versions.as_deref())?;
+                db.set_looked(&id, &looked)
+            })
+            .await?;
+        self.announce(&workspace.id);
+        Ok(())
     }
-}
 
-impl Host {
     async fn looked_or_base(&self, workspace: &Workspace) -> Result<Looked> {
         if let Some(looked) = self.last_looked(workspace).await? {
             return Ok(looked);
@@ -87,9 +78,9 @@ impl Host {
     }
 }
 
-/// Taking a mark off makes all of the file's change new again.
+/// What counts as looked at after a mark. Taking one off makes all of the file's change new again.
 fn after_mark(
-    store: &git::Store,
+    store: &git::SnapshotStore,
     Looked { snapshot, base }: Looked,
     mark: &MarkViewed,
     paths: &HashSet<&RelPath>,

@@ -2,28 +2,10 @@
 
 use std::collections::HashMap;
 
-use git::{Checkout, Store};
+use git::{Checkout, SnapshotStore};
 use model::{FileChange, Result, SnapshotId};
 
-const ENDINGS: &[&str] = &[
-    ".lock",
-    ".lockb",
-    ".lockfile",
-    "-lock.json",
-    "-lock.yaml",
-    ".lock.json",
-    ".lock.hcl",
-    "/npm-shrinkwrap.json",
-    "/go.sum",
-    "/go.work.sum",
-    "/Package.resolved",
-    ".min.js",
-    ".min.css",
-    ".js.map",
-    ".css.map",
-    ".pb.go",
-    "_pb2.py",
-];
+const ENDINGS: &[&str] = &[".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py"];
 /// In lower case.
 const BANNERS: &[&str] = &[
     "@generated",
@@ -36,11 +18,11 @@ const BANNERS: &[&str] = &[
 const BANNER_LINES: usize = 3;
 /// A smaller change is quicker read than unfolded, so its file is not searched for a banner.
 const LARGE_CHANGE: u32 = 100;
-const MOST_BYTES: u64 = 2 << 20;
+const MAX_BYTES: u64 = 2 << 20;
 
-/// For each file. `.gitattributes` has the last word, either way.
+/// Whether each file is generated. `.gitattributes` has the last word, either way.
 pub(super) fn generated(
-    store: &Store,
+    store: &SnapshotStore,
     checkout: &Checkout,
     snapshot: &SnapshotId,
     files: &[FileChange],
@@ -48,13 +30,14 @@ pub(super) fn generated(
     let paths: Vec<_> = files.iter().map(|file| &file.path).collect();
     let marked: HashMap<_, _> = checkout.marked_generated(&paths)?.into_iter().collect();
     let bannered = |file: &FileChange| {
-        let bytes = store.file(snapshot, &file.path, MOST_BYTES).ok()??.bytes?;
+        let bytes = store.file(snapshot, &file.path, MAX_BYTES).ok()??.bytes?;
         Some(has_banner(&String::from_utf8_lossy(&bytes[..bytes.len().min(500)])))
     };
     let judge = |file: &FileChange| {
-        let name = format!("/{}", file.path);
+        let name = file.path.to_string();
         marked.get(&file.path).copied().unwrap_or_else(|| {
-            ENDINGS.iter().any(|ending| name.ends_with(ending))
+            file.path.is_lock_file()
+                || ENDINGS.iter().any(|ending| name.ends_with(ending))
                 || (file.added + file.removed >= LARGE_CHANGE && bannered(file) == Some(true))
         })
     };

@@ -1,16 +1,16 @@
 //! Comments in words, for an agent.
 
-use model::{Side, Thread, UserMessage};
+use model::{Side, UserMessage};
 use protocol::Comment;
 
 const QUOTED_LINES: usize = 40;
-const MOST_LESSONS: usize = 100;
 
 const BRIEF: &str = "Deal with every comment below. Then call answer_comment once for each, all in \
                      one reply, saying briefly what you did, or why you did not.";
 const UNSETTLED: &str = "This is not settled. Look at it again.";
 
-/// The transcript shows the comments; the model also gets the code and what was said before.
+/// One round of comments as a message. The transcript shows them; the model also gets the code and
+/// what was said before.
 pub(super) fn round(note: &str, mut comments: Vec<Comment>) -> UserMessage {
     comments.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     let count = comments.len();
@@ -55,32 +55,10 @@ fn in_full(comment: &Comment) -> String {
     words
 }
 
-/// The fence is longer than any in the code, so that the code cannot close it.
 fn fenced(quote: &[String]) -> String {
     let (shown, rest) = quote.split_at(quote.len().min(QUOTED_LINES));
     let code = shown.join("\n");
-    let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
     let more =
         if rest.is_empty() { String::new() } else { format!("\n({} more lines)", rest.len()) };
-    format!("{fence}\n{code}\n{fence}{more}")
-}
-
-pub(super) fn lessons(threads: &[Thread]) -> String {
-    let sent: Vec<_> = threads.iter().filter(|it| it.state.was_sent()).collect();
-    if sent.is_empty() {
-        return String::new();
-    }
-    let mut words = "\n\n## Review comments in this workspace\n".to_owned();
-    for thread in &sent[sent.len().saturating_sub(MOST_LESSONS)..] {
-        words += &format!("\n- {}: {}", thread.anchor.path, thread.text);
-        for reply in thread.replies.iter().filter(|reply| !reply.text.is_empty()) {
-            words += &format!(
-                "\n  - {}: {}",
-                if reply.by_agent { "Agent" } else { "Person" },
-                reply.text
-            );
-        }
-    }
-    words
+    model::fenced("", &code) + &more
 }

@@ -9,23 +9,48 @@ mod placing;
 mod propose;
 mod scopes;
 
-pub(crate) use answer::AnswerComment;
+use std::sync::Arc;
+
 use model::{Result, Workspace, WorkspaceId};
-pub(crate) use propose::Propose;
 use protocol::{Event, Present};
 
-use crate::Host;
+use self::answer::AnswerComment;
+use self::propose::Propose;
+use crate::chat::{Audience, Chats};
+use crate::core::Core;
+use crate::workspace::Workspaces;
 
-impl Host {
+pub(crate) struct Reviews {
+    core: Arc<Core>,
+    workspaces: Arc<Workspaces>,
+    chats: Arc<Chats>,
+    /// Held while comments or Viewed marks are read in order to change them.
+    editing: tokio::sync::Mutex<()>,
+}
+
+impl Reviews {
+    pub(crate) fn new(
+        core: &Arc<Core>,
+        workspaces: &Arc<Workspaces>,
+        chats: &Arc<Chats>,
+    ) -> Arc<Self> {
+        let (core, workspaces, editing) = (core.clone(), workspaces.clone(), Default::default());
+        let reviews = Arc::new(Self { core, workspaces, chats: chats.clone(), editing });
+        chats.tools.register(Audience::AnyEngine, &reviews, AnswerComment::new);
+        chats.tools.register(Audience::AnyEngine, &reviews, Propose::new);
+        reviews
+    }
+
+    /// The base and the snapshot that the client has on screen, or else those of now.
     async fn present(&self, workspace: &Workspace, known: Option<Present>) -> Result<Present> {
         if let Some(present) = known {
             return Ok(present);
         }
-        let changes = self.changes(workspace).await?;
+        let changes = self.workspaces.changes(workspace).await?;
         Ok(Present { base: changes.base, snapshot: changes.snapshot })
     }
 
-    fn announce_review(&self, workspace: &WorkspaceId) {
-        self.bus.publish(Event::ReviewChanged { workspace: workspace.clone() });
+    fn announce(&self, workspace: &WorkspaceId) {
+        self.core.bus.publish(Event::ReviewChanged { workspace: workspace.clone() });
     }
 }

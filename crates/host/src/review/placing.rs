@@ -6,16 +6,18 @@ use std::sync::Arc;
 
 use model::{
     Anchor, CommentState, Error, Lines, RelPath, Result, Side, SnapshotId, Thread, Workspace,
+    is_binary,
 };
 use protocol::{Comment, FileContent, Present, ShownReply};
 
-use crate::files::{self, MAX_FILE_BYTES, is_binary, shown_text};
-use crate::projects::OpenProject;
-use crate::{Host, blocking};
+use super::Reviews;
+use crate::code::{self, MAX_FILE_BYTES, shown_text};
+use crate::core::blocking;
+use crate::workspace::OpenProject;
 
-const MOST_LINES: u32 = 1000;
+const MAX_LINES: u32 = 1000;
 
-/// Reads each file once, however many comments it has.
+/// Finds where comments stand. It reads each file once, however many comments it has.
 pub(super) struct Placer {
     open: Arc<OpenProject>,
     root: PathBuf,
@@ -29,14 +31,15 @@ struct Place {
     intact: bool,
 }
 
-impl Host {
+impl Reviews {
     pub(super) async fn with_placer<T: Send + 'static>(
         &self,
         workspace: &Workspace,
         present: Present,
         work: impl FnOnce(&mut Placer) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (open, root) = (self.repository(&workspace.project).await?, workspace.path.clone());
+        let (open, root) =
+            (self.workspaces.repository(&workspace.project).await?, workspace.path.clone());
         blocking(move || work(&mut Placer { open, root, present, texts: HashMap::new() })).await
     }
 }
@@ -63,15 +66,15 @@ impl Placer {
             return Err(Error::invalid(format!("{path} has no {asked}."))
                 .hint(format!("Its lines run from 1 to {length}.")));
         }
-        if end_line - line >= MOST_LINES {
-            return Err(Error::invalid(format!("A comment can cover {MOST_LINES} lines."))
+        if end_line - line >= MAX_LINES {
+            return Err(Error::invalid(format!("A comment can cover {MAX_LINES} lines."))
                 .hint("Choose fewer, and name the rest in the comment."));
         }
         let quote = syntax::quote(&text, line as usize - 1..end_line as usize);
         Ok(Anchor { snapshot, path, lines, quote })
     }
 
-    /// In the diff of everything.
+    /// Places a comment in the diff of everything.
     pub(super) fn place_now(&mut self, thread: Thread) -> Comment {
         let Present { base, snapshot } = self.present.clone();
         self.place(thread, &base, &snapshot)
@@ -127,7 +130,7 @@ impl Placer {
         }
     }
 
-    /// None if the file is gone.
+    /// An anchor's place in a snapshot, or None if its file is gone.
     fn find(&mut self, anchor: &Anchor, snapshot: &SnapshotId) -> Option<Place> {
         let path = match self.text(snapshot, &anchor.path) {
             Some(_) => anchor.path.clone(),
@@ -150,19 +153,19 @@ impl Placer {
         moved.map_or_else(|| path.clone(), |file| file.path)
     }
 
-    /// An ignored or skipped file is in no snapshot, so its text comes from the disk.
+    /// A file's text. An ignored or skipped one is in no snapshot, so it comes from the disk.
     fn text(&mut self, snapshot: &SnapshotId, path: &RelPath) -> Option<Arc<str>> {
         let (kept, now) = (self.kept_text(snapshot, path), self.present.snapshot.clone());
         if kept.is_some() || self.kept_text(&now, path).is_some() {
             return kept;
         }
-        match files::read(&dunce::canonicalize(&self.root).ok()?, path) {
+        match code::read(&dunce::canonicalize(&self.root).ok()?, path) {
             Ok(FileContent::Text { text, .. }) => Some(text.into()),
             _ => None,
         }
     }
 
-    /// Also None when the snapshot is no longer kept. The quote then has to do.
+    /// A file's text in a snapshot, or None, also when that is no longer kept. The quote then has to do.
     fn kept_text(&mut self, snapshot: &SnapshotId, path: &RelPath) -> Option<Arc<str>> {
         let read = || {
             let bytes = self.open.snapshots.file(snapshot, path, MAX_FILE_BYTES).ok()??.bytes?;

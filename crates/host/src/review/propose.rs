@@ -12,11 +12,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::message;
-use crate::Host;
+use super::{Reviews, message};
+use crate::chat::ToolScope;
 
-pub(crate) struct Propose {
-    host: Arc<Host>,
+/// The `comment` tool.
+pub(super) struct Propose {
+    reviews: Arc<Reviews>,
     workspace: Workspace,
     reviewer: ChatId,
 }
@@ -31,12 +32,19 @@ struct Arguments {
 }
 
 impl Propose {
-    pub(crate) fn new(host: &Arc<Host>, workspace: &Workspace, reviewer: &ChatId) -> Self {
-        Self { host: host.clone(), workspace: workspace.clone(), reviewer: reviewer.clone() }
+    pub(super) fn new(
+        reviews: Arc<Reviews>,
+        ToolScope { chat, workspace, role, .. }: &ToolScope,
+    ) -> Option<Self> {
+        role.names("comment").then(|| Self {
+            reviews,
+            workspace: (*workspace).clone(),
+            reviewer: chat.id.clone(),
+        })
     }
 
     async fn propose(&self, asked: Arguments) -> Result<u32> {
-        let Self { host, workspace, reviewer } = self;
+        let Self { reviews, workspace, reviewer } = self;
         let absolute = RelPath::below(&workspace.path, asked.path.as_ref());
         let new = NewComment {
             workspace: WorkspaceRef(workspace.id.to_string()),
@@ -48,7 +56,7 @@ impl Propose {
             side: (asked.removed == Some(true)).then_some(Side::Old),
             snapshot: None,
         };
-        Ok(host.draft_comment(workspace, new, Some(reviewer.clone())).await?.id)
+        Ok(reviews.draft_comment(workspace, new, Some(reviewer.clone())).await?.id)
     }
 }
 
@@ -82,8 +90,8 @@ impl Tool for Propose {
     }
 }
 
-impl Host {
-    /// This reviewer's that the person has not dropped or closed, and any that nobody took up.
+impl Reviews {
+    /// This reviewer's comments that the person has not dropped or closed, and any that nobody took up.
     pub(crate) async fn findings(
         &self,
         workspace: &WorkspaceId,
@@ -98,14 +106,14 @@ impl Host {
         Ok(threads)
     }
 
-    /// Marks them as sent, and returns the message that must now reach the agent.
+    /// Marks the findings as sent, and returns the message that must now reach the agent.
     pub(crate) async fn send_findings(
         &self,
         workspace: &Workspace,
         reviewer: &ChatId,
     ) -> Result<UserMessage> {
         let present = self.present(workspace, None).await?;
-        let _alone = self.reviewing.lock().await;
+        let _alone = self.editing.lock().await;
         let mut threads = self.findings(&workspace.id, reviewer).await?;
         threads.iter_mut().for_each(|thread| thread.state = CommentState::Sent);
         self.save_threads(&workspace.id, threads.clone()).await?;

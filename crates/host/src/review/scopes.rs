@@ -6,10 +6,12 @@ use model::{Entry, Error, FileChange, Receipt, RelPath, Result, SnapshotId, Work
 use protocol::{CommitScope, Present, ReviewScope, ReviewScopes, TurnScope};
 use store::{Looked, PastTurn};
 
-use crate::{Host, blocking};
+use super::Reviews;
+use crate::core::blocking;
+use crate::workspace::require_present;
 
-const MOST_TURNS: u32 = 200;
-const MOST_COMMITS: usize = 200;
+const MAX_TURNS: u32 = 200;
+const MAX_COMMITS: usize = 200;
 
 pub(super) struct Scoped {
     pub(super) from: SnapshotId,
@@ -17,12 +19,13 @@ pub(super) struct Scoped {
     pub(super) files: Vec<FileChange>,
 }
 
-impl Host {
-    pub(super) async fn scopes(&self, workspace: Workspace) -> Result<ReviewScopes> {
-        let (open, id) = (self.repository(&workspace.project).await?, workspace.id.clone());
+impl Reviews {
+    pub(crate) async fn scopes(&self, workspace: Workspace) -> Result<ReviewScopes> {
+        let (open, id) =
+            (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
         let (turns, commits) = tokio::try_join!(
-            self.db(move |db| db.turns_with_changes(&id, MOST_TURNS)),
-            blocking(move || open.checkout(&workspace)?.latest_commits(MOST_COMMITS)),
+            self.core.db(move |db| db.turns_with_changes(&id, MAX_TURNS)),
+            blocking(move || open.checkout(&workspace)?.latest_commits(MAX_COMMITS)),
         )?;
         let turn = |PastTurn { chat, seq, prompt, receipt }| {
             let prompt = prompt.trim().lines().next().unwrap_or_default().to_owned();
@@ -46,18 +49,19 @@ impl Host {
         scope: ReviewScope,
         present: Present,
     ) -> Result<Scoped> {
-        let (open, own) = (self.repository(&workspace.project).await?, workspace.clone());
+        let (open, own) =
+            (self.workspaces.repository(&workspace.project).await?, workspace.clone());
         let [from, to] = match scope {
             ReviewScope::Everything => [present.base, present.snapshot],
             ReviewScope::SinceLooked => return self.since_looked(workspace, present).await,
             ReviewScope::LastTurn => {
-                match self.db(move |db| db.turns_with_changes(&own.id, 1)).await?.pop() {
+                match self.core.db(move |db| db.turns_with_changes(&own.id, 1)).await?.pop() {
                     Some(turn) => around(*turn.receipt)?,
                     None => [present.snapshot.clone(), present.snapshot],
                 }
             }
             ReviewScope::Turn { chat, seq } => {
-                match self.db(move |db| db.entry(&chat, seq)).await?.entry {
+                match self.core.db(move |db| db.entry(&chat, seq)).await?.entry {
                     Entry::Receipt(receipt) => around(*receipt)?,
                     _ => {
                         return Err(Error::invalid(format!(
@@ -73,31 +77,32 @@ impl Host {
             }
             ReviewScope::Against { workspace: other } => {
                 let other = self.rival(workspace, &other.0).await?;
-                [self.snapshot(&other).await?.id, present.snapshot]
+                [self.workspaces.snapshot(&other).await?.id, present.snapshot]
             }
             ReviewScope::Uncommitted => [
                 blocking(move || open.snapshots.committed(&open.checkout(&own)?)).await?,
                 present.snapshot,
             ],
         };
-        Ok(Scoped { files: self.files_between(workspace, &from, &to).await?, from, to })
+        Ok(Scoped { files: self.workspaces.files_between(workspace, &from, &to).await?, from, to })
     }
 
     /// A workspace of the same project, by its id or name.
     async fn rival(&self, workspace: &Workspace, name: &str) -> Result<Workspace> {
         let project = workspace.project.clone();
-        let mut all = self.db(move |db| db.workspaces(&project)).await?.into_iter();
+        let mut all = self.core.db(move |db| db.workspaces(&project)).await?.into_iter();
         let other = all.find(|it| it.id.as_str() == name || it.name == name).ok_or_else(|| {
             Error::not_found(format!("This project has no workspace {name:?}."))
                 .hint("Review everything instead.")
         })?;
-        crate::workspaces::require_present(&other).map(|()| other)
+        require_present(&other).map(|()| other)
     }
 
-    /// If what was looked at is no longer kept, everything counts as new again.
+    /// What the person last looked at. If that is no longer kept, everything counts as new again.
     pub(super) async fn last_looked(&self, workspace: &Workspace) -> Result<Option<Looked>> {
-        let (open, id) = (self.repository(&workspace.project).await?, workspace.id.clone());
-        let looked = self.db(move |db| db.looked(&id)).await?;
+        let (open, id) =
+            (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
+        let looked = self.core.db(move |db| db.looked(&id)).await?;
         blocking(move || Ok(looked.filter(|looked| open.snapshots.renew(&looked.snapshot)))).await
     }
 
@@ -105,11 +110,12 @@ impl Host {
         let Present { base, snapshot: to } = present;
         let looked = self.last_looked(workspace).await?;
         let looked = looked.unwrap_or(Looked { snapshot: base.clone(), base: base.clone() });
-        let mut files = self.files_between(workspace, &looked.snapshot, &to).await?;
+        let mut files = self.workspaces.files_between(workspace, &looked.snapshot, &to).await?;
         if looked.base != base {
             // What only came in from the base is not this workspace's work.
-            let then = self.files_between(workspace, &looked.base, &looked.snapshot).await?;
-            let now = self.files_between(workspace, &base, &to).await?;
+            let then =
+                self.workspaces.files_between(workspace, &looked.base, &looked.snapshot).await?;
+            let now = self.workspaces.files_between(workspace, &base, &to).await?;
             let own: HashSet<&RelPath> = then.iter().chain(&now).map(|file| &file.path).collect();
             files.retain(|file| own.contains(&file.path));
         }

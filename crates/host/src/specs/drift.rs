@@ -11,8 +11,8 @@ use model::{
 use protocol::{Changes, ConfirmSpec, Event, SpecReview};
 use specs::{Graph, Past, Spec, Text};
 
-use super::views;
-use crate::{Host, blocking};
+use super::{Specs, views};
+use crate::core::blocking;
 
 const DELETED_SPEC_LIMIT: u64 = 1 << 20;
 
@@ -29,13 +29,13 @@ pub(crate) struct Freshness {
     pub confirmed: Vec<Drift>,
 }
 
-impl Host {
-    pub(crate) async fn spec_review(&self, workspace: &Workspace) -> Result<SpecReview> {
-        let graph = self.spec_graph(workspace).await?;
+impl Specs {
+    pub(crate) async fn review(&self, workspace: &Workspace) -> Result<SpecReview> {
+        let graph = self.graph(workspace).await?;
         if graph.specs().len() == 0 {
             return Ok(SpecReview::default());
         }
-        let changes = self.changes(workspace).await?;
+        let changes = self.workspaces.changes(workspace).await?;
         let left_behind = self.left_behind(workspace, &graph, &changes.files).await?;
         let Freshness { drifted, confirmed } =
             self.sift(workspace, &graph, &changes.snapshot, left_behind).await?;
@@ -43,29 +43,29 @@ impl Host {
         Ok(SpecReview { snapshot: Some(changes.snapshot), drifted, confirmed, groups })
     }
 
-    /// How the specs stand to `files`, which are all of a workspace's changes.
+    /// Which specs have drifted from `files`, which are all of a workspace's changes.
     pub(crate) async fn freshness(
         &self,
         workspace: &Workspace,
         snapshot: &SnapshotId,
         files: &[FileChange],
     ) -> Result<Freshness> {
-        let graph = self.spec_graph(workspace).await?;
+        let graph = self.graph(workspace).await?;
         self.sift(workspace, &graph, snapshot, graph.drift_in(&paths(files))).await
     }
 
-    pub(super) async fn confirm_spec(&self, workspace: &Workspace, ask: ConfirmSpec) -> Result<()> {
+    pub(crate) async fn confirm(&self, workspace: &Workspace, ask: ConfirmSpec) -> Result<()> {
         let mut fingerprint = None;
         if ask.withdraw != Some(true) {
             let (changes, graph) =
-                (self.changes(workspace).await?, self.spec_graph(workspace).await?);
+                (self.workspaces.changes(workspace).await?, self.graph(workspace).await?);
             let path = &graph.require(&ask.id)?.path;
             let left_behind = self.left_behind(workspace, &graph, &changes.files).await?;
             let Some(drift) = left_behind.into_iter().find(|drift| drift.path == *path) else {
                 return Err(Error::invalid(format!("`{}` has not drifted.", ask.id))
                     .hint("There is nothing to confirm."));
             };
-            let open = self.repository(&workspace.project).await?;
+            let open = self.workspaces.repository(&workspace.project).await?;
             let seen = ask.snapshot.unwrap_or(changes.snapshot.clone());
             let print = move |snapshot| open.snapshots.fingerprint(&snapshot, &drift.files);
             let (seen, now) =
@@ -77,13 +77,13 @@ impl Host {
             fingerprint = Some(now);
         }
         let id = workspace.id.clone();
-        self.db(move |db| db.confirm(&id, &ask.id, fingerprint.as_deref())).await?;
-        self.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        self.core.db(move |db| db.confirm(&id, &ask.id, fingerprint.as_deref())).await?;
+        self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
         Ok(())
     }
 
-    /// For a turn that began at `before` and changed `files`.
-    pub(crate) async fn specs_of_turn(
+    /// The specs touched or left behind by a turn that began at `before` and changed `files`.
+    pub(crate) async fn of_turn(
         &self,
         workspace: &Workspace,
         before: &SnapshotId,
@@ -100,12 +100,13 @@ impl Host {
             drifted.into_iter().filter(|it| it.files.iter().any(|it| in_turn.contains(it)));
         specs.drifted = by_turn.map(SpecRef::from).collect();
 
-        let graph = self.spec_index(workspace).last_graph();
+        let graph = self.index(workspace).last_graph();
         for FileChange { path, status, .. } in
             files.iter().filter(|it| specs::is_markdown(&it.path))
         {
             if *status == FileStatus::Deleted {
-                let blob = self.file_at(workspace, before, path, DELETED_SPEC_LIMIT).await?;
+                let blob =
+                    self.workspaces.file_at(workspace, before, path, DELETED_SPEC_LIMIT).await?;
                 let was = blob.and_then(|blob| Spec::read(path, &Text::of(&blob.bytes?)));
                 specs.touched.extend(was.as_ref().map(Spec::reference));
             }
@@ -114,7 +115,8 @@ impl Host {
         Ok(specs)
     }
 
-    /// The project folder has no base, so there all of history counts.
+    /// The specs whose files changed without them. The project folder has no base, so there all of
+    /// history counts.
     async fn left_behind(
         &self,
         workspace: &Workspace,
@@ -122,7 +124,7 @@ impl Host {
         files: &[FileChange],
     ) -> Result<Vec<Drift>> {
         let (open, indexed) =
-            (self.repository(&workspace.project).await?, self.specs.of(workspace));
+            (self.workspaces.repository(&workspace.project).await?, self.indexes.of(workspace));
         let (workspace, graph, changed) = (workspace.clone(), graph.clone(), paths(files));
         blocking(move || {
             if workspace.kind != WorkspaceKind::Default {
@@ -153,10 +155,10 @@ impl Host {
             return Ok(Freshness::default());
         }
         let (id, snapshot) = (workspace.id.clone(), snapshot.clone());
-        let confirmations = self.db(move |db| db.confirmations(&id)).await?;
-        let open = self.repository(&workspace.project).await?;
+        let confirmations = self.core.db(move |db| db.confirmations(&id)).await?;
+        let open = self.workspaces.repository(&workspace.project).await?;
         let (workspace, graph) = (workspace.clone(), graph.clone());
-        let start = self.signals.last_seen(&workspace.id).and_then(|survey| survey.start);
+        let start = self.workspaces.last_seen(&workspace.id).and_then(|status| status.start);
         blocking(move || {
             let checkout = open.checkout(&workspace)?;
             let start = start.map(|start| start.commit);

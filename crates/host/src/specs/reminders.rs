@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use model::{ChatId, Effect, Entry, Logged, RelPath, Result, SnapshotId, Workspace};
+use model::{ChatId, Drift, Effect, Entry, Logged, RelPath, Result, SnapshotId, Workspace};
 use tokio::sync::Mutex;
 
+use super::Specs;
 use super::drift::paths;
-use crate::{Host, blocking};
+use crate::core::blocking;
 
-const OPENING: &str = "Governed by the spec `";
-const MOST_AT_ONCE: usize = 5;
+const MAX_AT_ONCE: usize = 5;
 
-/// For one turn.
+/// One turn's reminders.
 pub(crate) struct Reminders {
     workspace: Workspace,
     chat: ChatId,
@@ -26,30 +26,36 @@ impl Reminders {
         Self { workspace, chat, before, named: Mutex::default() }
     }
 
-    /// Adds to a tool's result. That stands whether or not this works.
-    pub(crate) async fn add_to(&self, host: &Host, entry: &mut Entry) {
+    /// Adds any that are due to a tool's result, which stands whether or not this works.
+    pub(crate) async fn add_to(&self, specs: &Specs, entry: &mut Entry) {
         let Entry::Result { output, .. } = entry else { return };
         let Some(effect) = &output.effect else { return };
-        match self.lines(host, effect).await {
-            Ok(lines) if lines.is_empty() => {}
-            Ok(lines) => {
-                let advice = "If your change makes a spec untrue, edit the spec too.";
-                output.text += &format!("\n\n{}\n{advice}", lines.join("\n"));
+        match self.drifted(specs, effect).await {
+            Ok(drifted) if drifted.is_empty() => {}
+            Ok(drifted) => {
+                output.text += "\n\n";
+                for Drift { id, path, files, .. } in drifted {
+                    let file = files.first().map(RelPath::to_string).unwrap_or_default();
+                    output.text += &format!("Governed by the spec `{id}` ({path}): {file}\n");
+                    output.reminds_of.push(id);
+                }
+                output.text += "If your change makes a spec untrue, edit the spec too.";
             }
             Err(cause) => tracing::warn!(%cause, "could not look for governing specs"),
         }
     }
 
-    async fn lines(&self, host: &Host, effect: &Effect) -> Result<Vec<String>> {
-        let index = host.spec_index(&self.workspace);
+    /// The specs that a tool has left behind, and that the agent has not been reminded of.
+    async fn drifted(&self, specs: &Specs, effect: &Effect) -> Result<Vec<Drift>> {
+        let index = specs.index(&self.workspace);
         let last = index.clone();
         let mut graph = blocking(move || Ok(last.last_graph())).await?;
         let changed: Vec<RelPath> = match effect {
             Effect::Edited { files } => files.iter().map(|file| file.path.clone()).collect(),
             // Only a snapshot knows what a command wrote.
             Effect::Ran(_) if graph.specs().len() > 0 => {
-                let now = host.snapshot(&self.workspace).await?.id;
-                paths(&host.files_between(&self.workspace, &self.before, &now).await?)
+                let now = specs.workspaces.snapshot(&self.workspace).await?.id;
+                paths(&specs.workspaces.files_between(&self.workspace, &self.before, &now).await?)
             }
             _ => return Ok(Vec::new()),
         };
@@ -63,24 +69,23 @@ impl Reminders {
         let mut named = self.named.lock().await;
         if named.is_none() {
             let chat = self.chat.clone();
-            *named = Some(named_in(&host.db(move |db| db.log(&chat)).await?));
+            *named = Some(named_in(&specs.core.db(move |db| db.log(&chat)).await?));
         }
         let named = named.get_or_insert_default();
-        let new = left_behind.iter().filter(|it| named.insert(it.id.clone())).take(MOST_AT_ONCE);
-        let lines = new.filter_map(|it| {
-            Some(format!("{OPENING}{}` ({}): {}", it.id, it.path, it.files.first()?))
-        });
-        Ok(lines.collect())
+        Ok(left_behind
+            .into_iter()
+            .filter(|it| named.insert(it.id.clone()))
+            .take(MAX_AT_ONCE)
+            .collect())
     }
 }
 
-/// A compaction may have dropped what came before it.
+/// The ids named since the last compaction, which may have dropped the earlier ones.
 fn named_in(log: &[Logged]) -> HashSet<String> {
     let recent = log.iter().rev().take_while(|it| !matches!(it.entry, Entry::Compaction(_)));
     let results = recent.filter_map(|logged| match &logged.entry {
-        Entry::Result { output, .. } if output.effect.is_some() => Some(output.text.lines()),
+        Entry::Result { output, .. } => Some(output.reminds_of.clone()),
         _ => None,
     });
-    let id = |line: &str| Some(line.strip_prefix(OPENING)?.split_once("` (")?.0.to_owned());
-    results.flatten().filter_map(id).collect()
+    results.flatten().collect()
 }

@@ -7,9 +7,9 @@ use model::{FileChange, Node, RelPath, Relation, Severity};
 use protocol::{SpecEdge, SpecGroup, SpecLink, SpecPage, SpecPicture, SpecRow, SpecTree};
 use specs::{Graph, Index, Placed, Spec};
 
-const MOST_PROBLEMS: usize = 100;
-const MOST_LISTED: usize = 200;
-const MOST_PICTURED: usize = 30;
+const MAX_PROBLEMS: usize = 100;
+const MAX_LISTED: usize = 200;
+const MAX_PICTURED: usize = 30;
 const PICTURED: [Relation; 2] = [Relation::Parent, Relation::DependsOn];
 
 pub(super) fn tree(graph: &Graph) -> SpecTree {
@@ -26,7 +26,7 @@ pub(super) fn tree(graph: &Graph) -> SpecTree {
     problems.sort_by_key(|problem| Reverse(problem.severity));
     SpecTree {
         specs: graph.tree().into_iter().map(row).collect(),
-        problems: problems.into_iter().take(MOST_PROBLEMS).cloned().collect(),
+        problems: problems.into_iter().take(MAX_PROBLEMS).cloned().collect(),
         errors: graph.count(Severity::Error) as u32,
         warnings: graph.count(Severity::Warning) as u32,
     }
@@ -60,11 +60,11 @@ pub(super) fn page(index: &Index, graph: &Graph, spec: &Spec) -> SpecPage {
         globs: spec.paths.iter().flatten().map(|(glob, _)| glob.clone()).collect(),
         body,
         links: links.collect(),
-        backlinks: backlinks.iter().take(MOST_LISTED).map(backlink).collect(),
+        backlinks: backlinks.iter().take(MAX_LISTED).map(backlink).collect(),
         backlink_count: backlinks.len() as u32,
         governed_count: governed.len() as u32,
-        governed: governed.into_iter().take(MOST_LISTED).cloned().collect(),
-        problems: graph.problems_of(spec).iter().take(MOST_PROBLEMS).cloned().collect(),
+        governed: governed.into_iter().take(MAX_LISTED).cloned().collect(),
+        problems: graph.problems_of(spec).iter().take(MAX_PROBLEMS).cloned().collect(),
     }
 }
 
@@ -81,8 +81,8 @@ fn labels(spec: &Spec) -> Vec<String> {
 pub(super) fn picture(graph: &Graph, spec: &Spec) -> SpecPicture {
     let joined = graph.neighbours(spec, &PICTURED);
     // Whole rings where they fit, so that what is missing is simply what is further away.
-    let cut = joined.get(MOST_PICTURED).map(|first_out| first_out.depth.max(2));
-    let near = joined.iter().take(MOST_PICTURED).filter(|it| cut.is_none_or(|cut| it.depth < cut));
+    let cut = joined.get(MAX_PICTURED).map(|first_out| first_out.depth.max(2));
+    let near = joined.iter().take(MAX_PICTURED).filter(|it| cut.is_none_or(|cut| it.depth < cut));
     let near: Vec<_> = near.map(|placed| placed.spec).collect();
     let mut edges = Vec::new();
     for (from, relation) in near.iter().flat_map(|from| PICTURED.map(|relation| (from, relation))) {

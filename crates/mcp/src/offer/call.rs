@@ -57,7 +57,7 @@ impl Exchange {
                 "Let the agent call “{tool}” on the MCP server “{server}”? It acts outside the sandbox."
             ),
             detail,
-            standing: Some(Allowance {
+            allowance: Some(Allowance {
                 key: format!("mcp:{}:{tool}", member.key),
                 label: format!("Call “{tool}” on the MCP server “{server}”"),
                 for_chat: true,

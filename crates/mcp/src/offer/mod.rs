@@ -17,17 +17,17 @@ use futures::future::join_all;
 use model::{PromptPart, ToolSchema};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Server, Standing};
+use crate::{Phase, Server};
 use call::{ByName, Direct};
 pub(crate) use names::digest;
 use names::{Member, members};
 use search::Search;
 
 /// After this a turn goes on without a server that is still starting.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// Past either, the model gets a search in place of the schemas.
-const MOST_OFFERED: usize = 24;
-const MOST_OFFERED_BYTES: usize = 10_000;
+const MAX_OFFERED: usize = 24;
+const MAX_OFFERED_BYTES: usize = 10_000;
 
 pub type ToolFilter = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
@@ -69,11 +69,11 @@ pub async fn offer(
     }
     for (server, _) in &servers {
         // One that failed would hold up every turn. A new chat or a call tries it again.
-        if briefed.is_none() || !matches!(server.standing(), Standing::Failed(_)) {
+        if briefed.is_none() || !matches!(server.phase(), Phase::Failed(_)) {
             server.start();
         }
     }
-    let started = join_all(servers.iter().map(|(server, _)| server.started(PATIENCE)));
+    let started = join_all(servers.iter().map(|(server, _)| server.started(TIMEOUT)));
     stop.run_until_cancelled(started).await;
     let exchange = Arc::new(Exchange { members: members(servers), caller });
 
@@ -82,8 +82,8 @@ pub async fn offer(
     let size =
         |it: &ToolSchema| it.name.len() + it.description.len() + it.parameters.to_string().len();
     let by_search = briefed.iter().any(|schema| schema.name == search::NAME)
-        || schemas.len() > MOST_OFFERED
-        || schemas.iter().map(size).sum::<usize>() > MOST_OFFERED_BYTES;
+        || schemas.len() > MAX_OFFERED
+        || schemas.iter().map(size).sum::<usize>() > MAX_OFFERED_BYTES;
 
     let direct = schemas.into_iter().filter(|_| !by_search);
     let direct = direct.map(|schema| Arc::new(Direct::new(&exchange, schema)) as Arc<dyn Tool>);
@@ -118,9 +118,9 @@ impl Exchange {
 
     /// A search gives a server's instructions with its tools, so then they are left out here.
     fn prompt(&self, by_search: bool) -> Option<PromptPart> {
-        let notes = self.members.iter().filter_map(|member| match member.server.standing() {
-            Standing::Running if by_search => None,
-            Standing::Running => member.instructions(),
+        let notes = self.members.iter().filter_map(|member| match member.server.phase() {
+            Phase::Running if by_search => None,
+            Phase::Running => member.instructions(),
             _ => member.server.trouble().lines().next().map(str::to_owned),
         });
         let notes = notes.collect::<Vec<_>>().join("\n\n");

@@ -10,7 +10,7 @@ use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 
 use crate::log::Log;
 
-const MOST_IMAGES: usize = 8;
+const MAX_IMAGES: usize = 8;
 
 pub(super) async fn output(
     result: CallToolResult,
@@ -36,7 +36,7 @@ fn read(result: CallToolResult) -> ToolOutput {
     lines.extend(result.structured_content.filter(|_| !has_text).map(|data| data.to_string()));
     let text = Some(lines.join("\n")).filter(|text| !text.trim().is_empty());
     let text = text.unwrap_or_else(|| "[The result is empty.]".to_owned());
-    ToolOutput { text, images, failed: result.is_error == Some(true), effect: None }
+    ToolOutput { text, images, failed: result.is_error == Some(true), ..Default::default() }
 }
 
 fn words(block: ContentBlock, images: &mut Vec<Image>) -> String {
@@ -65,8 +65,8 @@ fn attach(base64: &str, images: &mut Vec<Image>) -> String {
     let bytes = STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).unwrap_or_default();
     let why = match Image::media_type_of(&bytes) {
         None => "it is not PNG, JPEG, GIF or WebP",
-        Some(_) if bytes.len() > Image::MOST_BYTES => "it is over 3.75 MB",
-        Some(_) if images.len() == MOST_IMAGES => "a result can hold 8",
+        Some(_) if bytes.len() > Image::MAX_BYTES => "it is over 3.75 MB",
+        Some(_) if images.len() == MAX_IMAGES => "a result can hold 8",
         Some(kind) => {
             images.push(Image { media_type: kind.to_owned(), base64: STANDARD.encode(bytes) });
             return format!("[Image {}, attached.]", images.len());

@@ -12,13 +12,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::names::{Member, Named};
 use super::{Exchange, call};
-use crate::Standing;
+use crate::Phase;
 use crate::log::clipped;
 
 pub(super) const NAME: &str = "mcp_search";
 const IN_FULL: usize = 5;
 const BY_NAME: usize = 60;
-const MOST_WORDS: usize = 20;
+const MAX_WORDS: usize = 20;
 const LONGEST_SCHEMA: usize = 12_000;
 
 pub(super) struct Search {
@@ -79,7 +79,7 @@ impl Tool for Search {
         for member in &exchange.members {
             if best.iter().any(|tool| tool.name.starts_with(&member.prefix)) {
                 parts.extend(member.instructions());
-            } else if !matches!(member.server.standing(), Standing::Running | Standing::Idle) {
+            } else if !matches!(member.server.phase(), Phase::Running | Phase::Idle) {
                 parts.push(member.server.trouble());
             }
         }
@@ -99,7 +99,7 @@ fn ranked<'a>(tools: &'a [Named], query: &str) -> Vec<&'a Named> {
     };
     let mut scores: Vec<usize> = tools.iter().zip(&texts).map(exact).collect();
     let words = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    for word in words.take(MOST_WORDS) {
+    for word in words.take(MAX_WORDS) {
         let stem = word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word);
         let weight = |(name, about): &(String, String)| {
             3 * usize::from(name.contains(stem)) + usize::from(about.contains(stem))

@@ -29,7 +29,7 @@ const NO_NETWORK: &[&str] = &[
     "network is unreachable",
 ];
 const SERVICES: &[&str] = &["bus", "display", "docker", "ssh-agent", "authentication agent"];
-const MOST_WORDS: usize = 200;
+const MAX_WORDS: usize = 200;
 
 impl Launch {
     /// What the sandbox refused, as far as a command's words show it. It blocks.
@@ -164,12 +164,13 @@ fn paths_in(lines: &[&str], launch: &Launch) -> Vec<PathBuf> {
         said.map_or(*line, |(_, said)| said)
             .rsplit(|c: char| c.is_whitespace() || "'\"`‘’,;:()<>=".contains(c))
     });
-    let paths = words.filter(|word| word.contains(['/', '.'])).take(MOST_WORDS).map(|word| {
-        match word.strip_prefix("~/").or(word.strip_prefix("$HOME/")).zip(home.as_ref()) {
-            Some((rest, home)) => home.join(rest),
-            None => launch.folder.join(word),
-        }
-    });
+    let paths =
+        words.filter(|word| word.contains(['/', '.'])).take(MAX_WORDS).map(|word| {
+            match word.strip_prefix("~/").or(word.strip_prefix("$HOME/")).zip(home.as_ref()) {
+                Some((rest, home)) => home.join(rest),
+                None => launch.folder.join(word),
+            }
+        });
     let resolved = paths.filter_map(|path| {
         let existing = |part| Some(real(part)?.join(path.strip_prefix(part).ok()?));
         path.ancestors().find_map(existing).map(|path| path.components().collect::<PathBuf>())

@@ -36,7 +36,7 @@ impl GitLink {
     }
 
     /// Puts the file back if it has changed, and says so. What took its place goes to `aside`.
-    pub fn mend(&self, aside: &Path) -> Option<String> {
+    pub fn fix(&self, aside: &Path) -> Option<String> {
         let is_in_place = real(&self.folder).as_ref() == Some(&self.folder);
         let now = Self::found_in(self.folder.clone());
         if !is_in_place || now.is_some_and(|now| now.git_dir == self.git_dir) {

@@ -102,7 +102,7 @@ impl Launch {
 
 impl Confinement {
     pub(crate) fn apply(&self, command: &mut Command) -> io::Result<()> {
-        if self.has_reaper() {
+        if self.has_subreaper() {
             // bubblewrap itself is not confined, so no relative search path may lead its loader
             // into the workspace.
             command.current_dir("/");
@@ -115,17 +115,17 @@ impl Confinement {
     }
 
     /// Whether a process of the sandbox's own stays for as long as any of the command's do.
-    pub(crate) fn has_reaper(&self) -> bool {
+    pub(crate) fn has_subreaper(&self) -> bool {
         matches!(self.mechanism, Mechanism::Bubblewrap { .. })
     }
 
     /// Puts back what the mechanism could not protect, and says so.
-    pub(crate) async fn mend(&self) -> String {
+    pub(crate) async fn fix(&self) -> String {
         if !matches!(self.mechanism, Mechanism::Landlock { .. }) || self.policy.read_only {
             return String::new();
         }
         let policy = self.policy.clone();
-        let mend = move || policy.links.iter().filter_map(|link| link.mend(&policy.temp)).collect();
-        tokio::task::spawn_blocking(mend).await.unwrap_or_default()
+        let fix = move || policy.links.iter().filter_map(|link| link.fix(&policy.temp)).collect();
+        tokio::task::spawn_blocking(fix).await.unwrap_or_default()
     }
 }

@@ -72,10 +72,10 @@ impl Policy {
         let mechanism = self.offered.as_ref().map_err(String::clone)?;
         if matches!(mechanism, Mechanism::Landlock { .. }) {
             let rules = self.rules();
-            let is_mended = |rule: &Rule| self.links.iter().any(|link| link.guards(&rule.path));
+            let is_fixed = |rule: &Rule| self.links.iter().any(|link| link.guards(&rule.path));
             let beyond_it = rules.iter().find(|rule| {
                 let around = rule.path.parent().map(|folder| access(&rules, folder));
-                rule.access != Access::Write && around == Some(Access::Write) && !is_mended(rule)
+                rule.access != Access::Write && around == Some(Access::Write) && !is_fixed(rule)
             });
             if let Some(Rule { path, .. }) = beyond_it {
                 return Err(format!(

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use super::{Mechanism, Policy};
 use crate::{Environment, Launch};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Mechanism {
     /// The best one that works, or why none does.
@@ -59,7 +59,7 @@ impl Mechanism {
         let run = async {
             let (_scratch, command) = tokio::task::spawn_blocking(prepare).await??;
             let mut command = tokio::process::Command::from(command);
-            tokio::time::timeout(PATIENCE, command.stdin(Stdio::null()).kill_on_drop(true).output())
+            tokio::time::timeout(TIMEOUT, command.stdin(Stdio::null()).kill_on_drop(true).output())
                 .await?
         };
         let why = match run.await {

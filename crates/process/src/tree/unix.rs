@@ -7,33 +7,33 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use tokio::net::unix::pipe;
 use tokio::process::{ChildStdin, Command};
 
-use crate::{Confinement, Environment, Launch, Warden};
+use crate::{Confinement, Environment, Launch, Reaper};
 
 pub(crate) type Printed = pipe::Receiver;
 
 /// Dropping it ends every process, as the host's death does.
 pub(crate) struct Tree {
     leader: Box<dyn ChildWrapper>,
-    warden: Warden,
-    has_reaper: bool,
+    reaper: Reaper,
+    has_subreaper: bool,
 }
 
 impl Tree {
     pub(crate) async fn start(launch: &Launch) -> io::Result<(Self, Option<ChildStdin>, Printed)> {
         let (command, printed) = launch.piped()?;
         let mut tree = Self::spawn(command, &launch.environment).await?;
-        tree.has_reaper = launch.confinement.as_ref().is_some_and(Confinement::has_reaper);
+        tree.has_subreaper = launch.confinement.as_ref().is_some_and(Confinement::has_subreaper);
         let input = tree.leader().stdin().take();
         Ok((tree, input, Printed::from_owned_fd(printed.into())?))
     }
 
     pub(crate) async fn spawn(mut command: Command, environment: &Environment) -> io::Result<Self> {
-        let (mut warden, (name, mark)) = Warden::start(environment).await?;
+        let (mut reaper, (name, mark)) = Reaper::start(environment).await?;
         command.env(name, mark);
         // A new session has no terminal, so a password prompt fails at once.
         let leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
-        warden.guard(leader.id().ok_or(io::ErrorKind::NotFound)?).await?;
-        Ok(Self { leader, warden, has_reaper: false })
+        reaper.guard(leader.id().ok_or(io::ErrorKind::NotFound)?).await?;
+        Ok(Self { leader, reaper, has_subreaper: false })
     }
 
     pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
@@ -49,14 +49,14 @@ impl Tree {
     }
 
     pub(crate) async fn has_members(&mut self) -> bool {
-        match self.warden.members().await.as_deref() {
+        match self.reaper.members().await.as_deref() {
             Some([]) => false,
             // The reaper goes a moment after its last child.
-            Some([reaper]) if self.has_reaper => {
+            Some([reaper]) if self.has_subreaper => {
                 let children = tokio::fs::read(format!("/proc/{reaper}/task/{reaper}/children"));
                 match children.await {
                     Ok(children) => !children.is_empty(),
-                    Err(_) => self.warden.members().await.is_none_or(|ids| !ids.is_empty()),
+                    Err(_) => self.reaper.members().await.is_none_or(|ids| !ids.is_empty()),
                 }
             }
             _ => true,
@@ -65,12 +65,12 @@ impl Tree {
 
     /// For a tree with no members.
     pub(crate) async fn release(self) {
-        self.warden.dismiss().await;
+        self.reaper.dismiss().await;
     }
 
     /// Gently, then by force.
     pub(crate) async fn end(mut self) {
-        if !self.warden.end().await {
+        if !self.reaper.end().await {
             let _ = self.leader.start_kill();
         }
     }

@@ -1,4 +1,4 @@
-//! What is retried, what is mended, and what the person is told.
+//! What is retried, what is fixed, and what the person is told.
 
 use model::{Api, ErrorCode, Image, Message};
 use serde_json::json;

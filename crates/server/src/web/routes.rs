@@ -17,12 +17,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Admission, guard, page, relay};
 use crate::devices::Pass;
-use crate::frames::MOST_CALL_BYTES;
+use crate::frames::MAX_CALL_BYTES;
 use crate::{Devices, socket};
 
-const MOST_CLIENTS: usize = 64;
+const MAX_CLIENTS: usize = 64;
 
-struct Gate {
+struct WebState {
     admission: Admission,
     room: Arc<Semaphore>,
     closing: CancellationToken,
@@ -39,18 +39,18 @@ impl IntoResponse for Refusal {
 }
 
 pub(super) fn router(admission: Admission, closing: CancellationToken) -> Router {
-    let gate = Arc::new(Gate { admission, closing, room: Semaphore::new(MOST_CLIENTS).into() });
+    let state = Arc::new(WebState { admission, closing, room: Semaphore::new(MAX_CLIENTS).into() });
     Router::new()
         .route("/health", get(async || "ok"))
         .route("/api/token", get(check_token))
         .route("/ws", get(upgrade))
         .fallback(file)
-        .layer(middleware::from_fn_with_state(gate.clone(), confine))
-        .with_state(gate)
+        .layer(middleware::from_fn_with_state(state.clone(), confine))
+        .with_state(state)
 }
 
-async fn confine(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
-    let response = match guard::check_host(request.headers(), &gate.admission.names) {
+async fn confine(State(state): State<Arc<WebState>>, request: Request, next: Next) -> Response {
+    let response = match guard::check_host(request.headers(), &state.admission.names) {
         Ok(()) => next.run(request).await,
         Err(why) => Refusal(StatusCode::FORBIDDEN, why).into_response(),
     };
@@ -68,37 +68,37 @@ async fn file(method: Method, uri: Uri) -> Result<Response, Refusal> {
 
 /// A browser does not tell its page why a WebSocket failed, so the page asks here.
 async fn check_token(
-    State(gate): State<Arc<Gate>>,
+    State(state): State<Arc<WebState>>,
     headers: HeaderMap,
 ) -> Result<StatusCode, Refusal> {
-    gate.admit(&headers).map(|_| StatusCode::NO_CONTENT)
+    state.admit(&headers).map(|_| StatusCode::NO_CONTENT)
 }
 
 async fn upgrade(
-    State(gate): State<Arc<Gate>>,
+    State(state): State<Arc<WebState>>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Refusal> {
-    let pass = gate.admit(&headers)?;
+    let pass = state.admit(&headers)?;
     let upgrade = upgrade.map_err(|why| {
         Refusal(why.status(), Error::invalid(format!("{why}.")).hint("Open a WebSocket here."))
     })?;
-    let place = gate.room.clone().try_acquire_owned().map_err(|_| {
+    let place = state.room.clone().try_acquire_owned().map_err(|_| {
         let full = Error::new(ErrorCode::Busy, "This Signalbox has 64 clients already.");
         Refusal(StatusCode::TOO_MANY_REQUESTS, full.hint("Close some of their tabs."))
     })?;
-    let host = socket::connect(&gate.admission.home).await.map_err(|_| {
+    let host = socket::connect(&state.admission.home).await.map_err(|_| {
         let absent = Error::new(ErrorCode::Host, "The host is starting or quitting.");
         Refusal(StatusCode::SERVICE_UNAVAILABLE, absent.hint("Try again."))
     })?;
-    let upgrade = upgrade.max_frame_size(MOST_CALL_BYTES).max_message_size(MOST_CALL_BYTES);
+    let upgrade = upgrade.max_frame_size(MAX_CALL_BYTES).max_message_size(MAX_CALL_BYTES);
     Ok(upgrade.protocols(["signalbox"]).on_upgrade(move |client| async move {
-        gate.closing.run_until_cancelled(relay::relay(client, host, pass)).await;
+        state.closing.run_until_cancelled(relay::relay(client, host, pass)).await;
         drop(place);
     }))
 }
 
-impl Gate {
+impl WebState {
     /// With a pass, if the token is a device's.
     fn admit(&self, headers: &HeaderMap) -> Result<Option<Pass>, Refusal> {
         let Admission { home, token: own, names } = &self.admission;

@@ -3,17 +3,17 @@ use model::Relation;
 use crate::{graph, problems, spec, tree};
 
 #[track_caller]
-fn assert_only(text: &str, start: &str, mend: &str) {
+fn assert_only(text: &str, start: &str, fix: &str) {
     let graph = graph(&[("SPEC.md", text), ("pricing.md", &spec("pricing", ""))]);
     let found = problems(&graph);
     let [only] = &found[..] else { panic!("{found:#?}") };
-    assert!(only.starts_with(&format!("SPEC.md:{start}")) && only.contains(mend), "{only}");
+    assert!(only.starts_with(&format!("SPEC.md:{start}")) && only.contains(fix), "{only}");
     assert_eq!(graph.tree().len(), 2);
 }
 
 #[test]
 fn each_slip_is_named_with_its_line_and_mend() {
-    for (line, start, mend) in [
+    for (line, start, fix) in [
         ("links: [pricing]", "5: Warning", "`depends-on`"),
         ("links:\n  parent: pricing", "5: Warning", "`depends-on`"),
         ("depends_on: [pricing]", "5: Warning", "to `depends-on`"),
@@ -35,7 +35,7 @@ fn each_slip_is_named_with_its_line_and_mend() {
         ("title: Again", "5: Error", "already set on line 4"),
         ("a: &a [*a]", "5: Error", "holds itself"),
     ] {
-        assert_only(&spec("cart", &format!("{line}\n")), start, mend);
+        assert_only(&spec("cart", &format!("{line}\n")), start, fix);
     }
     assert_only("# Cart\n", "1: Warning", "no frontmatter");
     assert_only("---\nid: cart\ntitle: Cart\n---\n", "2: Warning", "`type: module-design`");

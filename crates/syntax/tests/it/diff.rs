@@ -106,8 +106,8 @@ proptest! {
         most in 0usize..100,
     ) {
         let reveal = &[Lines { side: Side::New, line, end_line }];
-        let with = |most_lines| {
-            let options = DiffOptions { reveal, most_lines, ..Default::default() };
+        let with = |max_lines| {
+            let options = DiffOptions { reveal, max_lines, ..Default::default() };
             compare(&path("a.txt"), old.as_bytes(), new.as_bytes(), &options)
         };
         let mut changed = Vec::new();

@@ -57,9 +57,9 @@ fn a_fence_is_coloured_even_before_it_closes() {
 }
 
 #[test]
-fn a_bom_and_crlf_change_nothing() {
+fn crlf_changes_nothing() {
     let clean = "# Title\n\na\nb\n\n```js\nlet a;\nlet b;\n```\n\n<p>\nc\n";
-    assert_eq!(markdown(&format!("\u{FEFF}{}", clean.replace('\n', "\r\n"))), markdown(clean));
+    assert_eq!(markdown(&clean.replace('\n', "\r\n")), markdown(clean));
 }
 
 #[test]

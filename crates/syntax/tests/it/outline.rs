@@ -84,7 +84,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
 fn every_language_has_an_outline_however_the_file_was_saved() {
     let mut wrong = Vec::new();
     for (name, text, expected) in SAMPLES {
-        for saved in [(*text).to_owned(), format!("\u{FEFF}{}", text.replace('\n', "\r\n"))] {
+        for saved in [(*text).to_owned(), text.replace('\n', "\r\n")] {
             let found = brief(&outline(&path(name), &saved));
             if found != *expected {
                 wrong.push(format!("{name}: {found}"));

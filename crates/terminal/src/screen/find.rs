@@ -7,7 +7,7 @@ use model::{Error, ErrorCode, FindStep, Result, TerminalMatches};
 
 use super::Screen;
 
-const MOST_QUERY_BYTES: usize = 1000;
+const MAX_QUERY_BYTES: usize = 1000;
 
 impl Screen {
     /// Selects a match and scrolls to it. Frames mark the others until the query is empty.
@@ -18,7 +18,7 @@ impl Screen {
         };
         self.sought = match query.len() {
             0 => None,
-            1..=MOST_QUERY_BYTES => {
+            1..=MAX_QUERY_BYTES => {
                 Some(RegexSearch::new(&regex::escape(query)).map_err(|_| too_long())?)
             }
             _ => return Err(too_long()),

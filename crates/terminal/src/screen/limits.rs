@@ -12,9 +12,9 @@ use unicode_width::UnicodeWidthChar;
 
 use super::Events;
 
-const MOST_COMBINING_MARKS: usize = 16;
-const MOST_TITLE_CHARS: usize = 256;
-const MOST_LINK_BYTES: usize = 2048;
+const MAX_COMBINING_MARKS: usize = 16;
+const MAX_TITLE_CHARS: usize = 256;
+const MAX_LINK_BYTES: usize = 2048;
 
 /// What it does not pass on does not happen: the clipboard, for one.
 pub(super) struct Limited<'a>(pub(super) &'a mut Term<Events>);
@@ -36,7 +36,7 @@ macro_rules! pass_on {
 
 impl Limited<'_> {
     /// Blanks what an edit left of a wide character. The grid counts on both halves being there.
-    fn mend_row(&mut self) {
+    fn fix_row(&mut self) {
         let line = self.0.grid().cursor.point.line;
         let has = |cell: Option<&Cell>, half| cell.is_some_and(|cell| cell.flags.contains(half));
         let mut column = 0;
@@ -77,21 +77,21 @@ fn modern(mode: PrivateMode) -> PrivateMode {
 impl Handler for Limited<'_> {
     #[inline]
     fn input(&mut self, c: char) {
-        if c.is_ascii() || c.width() != Some(0) || self.marks() < MOST_COMBINING_MARKS {
+        if c.is_ascii() || c.width() != Some(0) || self.marks() < MAX_COMBINING_MARKS {
             self.0.input(c);
         }
         if self.0.mode().contains(TermMode::INSERT) {
-            self.mend_row();
+            self.fix_row();
         }
     }
 
     fn set_title(&mut self, title: Option<String>) {
-        self.0.set_title(title.map(|title| title.chars().take(MOST_TITLE_CHARS).collect()));
+        self.0.set_title(title.map(|title| title.chars().take(MAX_TITLE_CHARS).collect()));
     }
 
     fn set_hyperlink(&mut self, link: Option<Hyperlink>) {
         let size = |link: &Hyperlink| link.uri.len() + link.id.as_ref().map_or(0, String::len);
-        self.0.set_hyperlink(link.filter(|link| size(link) <= MOST_LINK_BYTES));
+        self.0.set_hyperlink(link.filter(|link| size(link) <= MAX_LINK_BYTES));
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
@@ -103,7 +103,7 @@ impl Handler for Limited<'_> {
     }
 
     pass_on! {
-        then mend_row:
+        then fix_row:
         insert_blank(a: usize); erase_chars(a: usize); delete_chars(a: usize);
         clear_line(a: LineClearMode); clear_screen(a: ClearMode);
     }

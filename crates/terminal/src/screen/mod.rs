@@ -38,22 +38,21 @@ pub struct Size {
 }
 
 impl Size {
-    const MOST_COLS: u16 = 1000;
-    const MOST_ROWS: u16 = 500;
+    const MAX_COLS: u16 = 1000;
+    const MAX_ROWS: u16 = 500;
 
     pub fn new(cols: u16, rows: u16) -> Result<Self> {
         let size = Self::nearest(cols, rows);
         if size == (Self { cols, rows }) {
             return Ok(size);
         }
-        Err(Error::invalid(format!("A terminal cannot have {cols} columns and {rows} rows.")).hint(
-            format!("Use 2 to {} columns and 1 to {} rows.", Self::MOST_COLS, Self::MOST_ROWS),
-        ))
+        Err(Error::invalid(format!("A terminal cannot have {cols} columns and {rows} rows."))
+            .hint(format!("Use 2 to {} columns and 1 to {} rows.", Self::MAX_COLS, Self::MAX_ROWS)))
     }
 
     /// A wide character needs two columns.
     pub fn nearest(cols: u16, rows: u16) -> Self {
-        Self { cols: cols.clamp(2, Self::MOST_COLS), rows: rows.clamp(1, Self::MOST_ROWS) }
+        Self { cols: cols.clamp(2, Self::MAX_COLS), rows: rows.clamp(1, Self::MAX_ROWS) }
     }
 
     pub fn cols(self) -> u16 {

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-const MOST_STRING_BYTES: usize = 8192;
+const MAX_STRING_BYTES: usize = 8192;
 const BELL: u8 = 0x07;
 const CANCEL: u8 = 0x18;
 const SUBSTITUTE: u8 = 0x1a;
@@ -44,11 +44,11 @@ impl Sieve {
             (State::AfterEscape, b']' | b'P' | b'X' | b'^' | b'_') => State::InString(0),
             (State::AfterEscape, ..0x20 | 0x7f..) => State::AfterEscape,
             // Otherwise a string that never ends would swallow the prompt as well.
-            (State::InString(MOST_STRING_BYTES), b'\n') => {
+            (State::InString(MAX_STRING_BYTES), b'\n') => {
                 self.state = State::Outside;
                 return Some(CANCEL);
             }
-            (State::InString(MOST_STRING_BYTES), _) => return None,
+            (State::InString(MAX_STRING_BYTES), _) => return None,
             (State::InString(length), _) => State::InString(length + 1),
             (State::Outside | State::AfterEscape, _) => State::Outside,
         };

@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::screen::PASTE_END;
 
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 /// Small, since what is being written can no longer be taken back.
 const PIECE: usize = 512;
 
@@ -27,7 +27,7 @@ struct Queue {
 impl Typeahead {
     /// Takes all of it, or none.
     pub(crate) fn push(&self, bytes: &[u8]) -> Result<()> {
-        if bytes.len() > MOST_BYTES {
+        if bytes.len() > MAX_BYTES {
             return Err(Error::new(
                 ErrorCode::TooLarge,
                 "That is over 16 MiB, so none of it was typed.",
@@ -35,7 +35,7 @@ impl Typeahead {
             .hint("Save it as a file, and give the program that."));
         }
         let mut queue = self.queue.lock();
-        if queue.bytes.len() + bytes.len() > MOST_BYTES {
+        if queue.bytes.len() + bytes.len() > MAX_BYTES {
             return Err(Error::new(
                 ErrorCode::Busy,
                 "The program has not read what was typed before.",

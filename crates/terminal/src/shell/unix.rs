@@ -8,15 +8,15 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{InputFlags, SetArg, tcgetattr, tcsetattr};
 use nix::unistd::Pid;
 use portable_pty::{CommandBuilder, MasterPty};
-use process::{Environment, Warden};
+use process::{Environment, Reaper};
 
 /// The shell and all that it starts. Dropping it ends them, as the host's death does.
-pub(crate) struct Tree(Warden);
+pub(crate) struct Tree(Reaper);
 
 impl Tree {
     pub(crate) async fn prepare(environment: Environment) -> io::Result<(Self, Environment)> {
-        let (warden, mark) = Warden::start(&environment).await?;
-        Ok((Self(warden), environment.with([mark])))
+        let (reaper, mark) = Reaper::start(&environment).await?;
+        Ok((Self(reaper), environment.with([mark])))
     }
 
     pub(crate) async fn adopt(&mut self, shell: u32) -> io::Result<()> {

@@ -12,15 +12,16 @@ use serde_json::{Value, json};
 use specs::Index;
 use tokio_util::sync::CancellationToken;
 
-use crate::Bench;
-use crate::bench::schema;
+use crate::ToolContext;
+use crate::context::schema;
 
-const MOST_LINES: usize = 100;
+const MAX_LINES: usize = 100;
 
-pub fn spec_tools(bench: &Bench, index: &Arc<Index>) -> Vec<Arc<dyn Tool>> {
+pub fn spec_tools(context: &ToolContext, index: &Arc<Index>) -> Vec<Arc<dyn Tool>> {
     use Verb::*;
-    let tool =
-        |verb| Arc::new(SpecTool { verb, bench: bench.clone(), index: index.clone() }) as Arc<_>;
+    let tool = |verb| {
+        Arc::new(SpecTool { verb, context: context.clone(), index: index.clone() }) as Arc<_>
+    };
     [Grep, Get, Graph, Create, Update, Delete, Validate].map(tool).into()
 }
 
@@ -37,7 +38,7 @@ enum Verb {
 
 struct SpecTool {
     verb: Verb,
-    bench: Bench,
+    context: ToolContext,
     index: Arc<Index>,
 }
 
@@ -124,7 +125,7 @@ impl Tool for SpecTool {
             Verb::Update => write::update(&index, scope, arguments(&call)?),
             Verb::Delete => write::delete(&index, scope, &id(&call)?),
         };
-        self.bench.with_files(work).await
+        self.context.with_files(work).await
     }
 }
 
@@ -134,7 +135,7 @@ fn said(error: model::Error) -> String {
 
 /// The first lines, and how many more there are.
 fn bounded(mut lines: impl Iterator<Item = String>) -> String {
-    let mut shown: Vec<_> = lines.by_ref().take(MOST_LINES).collect();
+    let mut shown: Vec<_> = lines.by_ref().take(MAX_LINES).collect();
     shown
         .extend(Some(lines.count()).filter(|more| *more > 0).map(|it| format!("… and {it} more.")));
     shown.join("\n")

@@ -8,9 +8,9 @@ use specs::{Graph, Index, Placed, Spec, field_of};
 use super::{bounded, listed, said};
 
 const USUAL_MATCHES: usize = 50;
-const MOST_MATCHES: usize = 500;
+const MAX_MATCHES: usize = 500;
 const LONGEST_LINE: usize = 300;
-const MOST_TEXT_BYTES: usize = 48 << 10;
+const MAX_TEXT_BYTES: usize = 48 << 10;
 const LINK_FIELDS: [Relation; 4] =
     [Relation::Parent, Relation::DependsOn, Relation::References, Relation::Implements];
 
@@ -48,7 +48,7 @@ pub(super) fn grep(index: &Index, grep: Grep) -> Result<String, String> {
     let regex =
         RegexBuilder::new(&pattern).case_insensitive(grep.ignore_case != Some(false)).build();
     let regex = regex.map_err(|why| format!("The pattern is not a usable regex: {why}"))?;
-    let limit = grep.limit.filter(|it| *it > 0).unwrap_or(USUAL_MATCHES).min(MOST_MATCHES);
+    let limit = grep.limit.filter(|it| *it > 0).unwrap_or(USUAL_MATCHES).min(MAX_MATCHES);
     let (graph, mut found) = (index.graph(), Vec::new());
     for spec in graph.specs().filter(|spec| grep.admits(spec)) {
         // One that cannot be read has a problem of its own.
@@ -71,7 +71,7 @@ pub(super) fn get(index: &Index, id: &str) -> Result<String, String> {
     let graph = index.graph();
     let spec = graph.require(id).map_err(said)?;
     let whole = index.text(spec).map_err(said)?.whole.replace("\r\n", "\n");
-    let mut text = whole[..whole.floor_char_boundary(MOST_TEXT_BYTES)].to_owned();
+    let mut text = whole[..whole.floor_char_boundary(MAX_TEXT_BYTES)].to_owned();
     if text.len() < whole.len() {
         text += &format!("\n… `read` has the rest, from line {}.", text.lines().count());
     }

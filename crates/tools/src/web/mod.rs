@@ -9,26 +9,33 @@ use std::time::Duration;
 
 use agent::{Allowance, Approval, Person, Tool, arguments};
 use model::{ToolCall, ToolOutput, ToolSchema};
+use net::Proxy;
+use process::Environment;
+use reqwest::Response;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
-use reqwest::{Client, Response, redirect};
 use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::bench::schema;
+use crate::context::schema;
 
-const MOST_REDIRECTS: usize = 8;
+const MAX_REDIRECTS: usize = 8;
 const LARGEST_BODY: usize = 2 << 20;
 const SHOWN_CHARACTERS: usize = 20_000;
-const PATIENCE: Duration = Duration::from_secs(30);
+const ACCEPTED: &str = "text/markdown, text/html;q=0.9, */*;q=0.5";
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// `person` is asked before any address that is not on the open internet.
-pub fn web_fetch(person: Arc<dyn Person>) -> Arc<dyn Tool> {
-    Arc::new(WebFetch(person))
+/// The `web_fetch` tool. `person` is asked before any address that is not on the open internet,
+/// and `environment` has the proxy settings.
+pub fn web_fetch(person: Arc<dyn Person>, environment: &Environment) -> Arc<dyn Tool> {
+    Arc::new(WebFetch { person, proxy: Proxy::from_variables(&|name| environment.text(name)) })
 }
 
-struct WebFetch(Arc<dyn Person>);
+struct WebFetch {
+    person: Arc<dyn Person>,
+    proxy: Option<Proxy>,
+}
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -68,7 +75,7 @@ impl WebFetch {
     /// Redirects are followed here, so that each one's address is checked.
     async fn follow(&self, mut url: Url, stop: &CancellationToken) -> Result<Response, String> {
         let mut approved = Vec::new();
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let addresses = resolve(&url).await?;
             let private = addresses.iter().find(|at| !address::is_public(at.ip()));
             if let Some(at) = private.filter(|_| !approved.contains(&addresses)) {
@@ -77,17 +84,20 @@ impl WebFetch {
                 let approval = Approval {
                     question: format!("{what}. Let the agent fetch it?"),
                     detail: None,
-                    standing: Some(Allowance {
+                    allowance: Some(Allowance {
                         key: format!("fetch {origin} {}", at.ip()),
                         label: format!("Fetch pages from {origin}"),
                         for_chat: true,
                     }),
                 };
-                let answer = self.0.approve(approval, stop).await;
+                let answer = self.person.approve(approval, stop).await;
                 answer.map_err(|why| format!("{what}, and fetching it was not approved. {why}"))?;
                 approved.push(addresses.clone());
             }
-            let response = get(&url, &addresses, private.is_some()).await;
+            let client =
+                net::pinned_client(&url, &addresses, private.is_some(), self.proxy.as_ref()).await;
+            let request = client.map_err(|why| why.to_string())?.get(url.clone());
+            let response = request.header(ACCEPT, ACCEPTED).timeout(TIMEOUT).send().await;
             let response = response.map_err(|why| unreachable(&url, &why))?;
             let next =
                 response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
@@ -96,7 +106,7 @@ impl WebFetch {
                 .join(&String::from_utf8_lossy(next.as_bytes()))
                 .map_err(|why| format!("{url} redirects to a broken URL: {why}."))?;
         }
-        Err(format!("Gave up after {MOST_REDIRECTS} redirects, at {url}."))
+        Err(format!("Gave up after {MAX_REDIRECTS} redirects, at {url}."))
     }
 }
 
@@ -109,36 +119,16 @@ async fn resolve(url: &Url) -> Result<Vec<SocketAddr>, String> {
     found.unwrap_or_else(|why| Err(why.into())).map_err(|why| unreachable(url, &why))
 }
 
-/// Connects to `addresses` alone: a second look-up could give one that was never checked.
-async fn get(url: &Url, addresses: &[SocketAddr], private: bool) -> std::io::Result<Response> {
-    let client = Client::builder()
-        .user_agent(concat!("Signalbox/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
-        .resolve_to_addrs(url.host_str().unwrap_or_default(), addresses)
-        .timeout(PATIENCE);
-    let client = if private { client.no_proxy() } else { client };
-    // Building reads the system's certificates.
-    let client = tokio::task::spawn_blocking(|| client.build()).await?;
-    let request = client.map_err(std::io::Error::other)?.get(url.clone());
-    let accepted = "text/markdown, text/html;q=0.9, */*;q=0.5";
-    request.header(ACCEPT, accepted).send().await.map_err(std::io::Error::other)
-}
-
 fn unreachable(url: &Url, why: &(dyn std::error::Error + 'static)) -> String {
-    let root = std::iter::successors(Some(why), |why| why.source()).last().unwrap_or(why);
-    format!("Could not fetch {url}: {root}.")
+    format!("Could not fetch {url}: {}.", net::root_cause(why))
 }
 
-async fn output(mut response: Response, asked: &Url, offset: usize) -> Result<ToolOutput, String> {
+async fn output(response: Response, asked: &Url, offset: usize) -> Result<ToolOutput, String> {
     let (url, status) = (response.url().clone(), response.status());
     let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let content_type = content_type.unwrap_or_default().to_owned();
-    let mut body = Vec::new();
-    while body.len() <= LARGEST_BODY
-        && let Some(chunk) = response.chunk().await.map_err(|why| unreachable(&url, &why))?
-    {
-        body.extend(chunk);
-    }
+    let body = net::body_up_to(response, LARGEST_BODY).await;
+    let mut body = body.map_err(|why| unreachable(&url, &why))?;
     let cut = body.len() > LARGEST_BODY;
     body.truncate(LARGEST_BODY);
     let whole = tokio::task::spawn_blocking(move || page::text(&content_type, &body)).await;

@@ -8,7 +8,8 @@ impl Desk {
     /// Every command becomes a job at once.
     fn impatient() -> Self {
         let mut desk = Self::new();
-        desk.bench.environment = desk.bench.environment.with([("SIGNALBOX_FOREGROUND_MS", "0")]);
+        desk.context.environment =
+            desk.context.environment.with([("SIGNALBOX_FOREGROUND_MS", "0")]);
         desk
     }
 
@@ -42,7 +43,7 @@ impl Desk {
                 let is_it =
                     |line: &str| line.starts_with("NSpid") && line.ends_with(&format!("\t{id}"));
                 link("ns/pid").as_os_str() == namespace
-                    && link("cwd") == self.bench.root
+                    && link("cwd") == self.context.root
                     && status.is_ok_and(|status| status.lines().any(is_it))
             });
         }
@@ -75,7 +76,7 @@ async fn a_command_gives_both_streams_in_order_and_its_exit_code() {
     assert_says(&desk.shell("kill -9 $$").await, true, "Exit code 137");
     let nowhere = json!({ "command": "ls", "workdir": "absent" });
     assert_says(&desk.call("shell", nowhere).await, true, "absent is not a folder");
-    assert!(desk.bench.jobs.list().is_empty() && !desk.bench.output_dir.exists());
+    assert!(desk.context.jobs.list().is_empty() && !desk.context.output_dir.exists());
 }
 
 #[tokio::test]
@@ -96,7 +97,7 @@ async fn a_flood_fills_neither_the_result_nor_the_disk() {
     let output = if output.text.contains("job 1") { desk.job(1, "wait").await } else { output };
     assert_says(&output, false, "\nlast\n");
     assert!(output.text.len() < 21_000);
-    let saved = desk.bench.output_dir.read_dir().unwrap().next().unwrap().unwrap();
+    let saved = desk.context.output_dir.read_dir().unwrap().next().unwrap().unwrap();
     assert!(saved.metadata().unwrap().len() < 65 << 20);
 }
 
@@ -157,7 +158,7 @@ async fn an_exit_that_the_model_has_not_heard_of_wakes_it() {
     let mut desk = Desk::impatient();
     desk.shell("read; echo built").await;
 
-    desk.bench.jobs.send(1, "go").await.unwrap();
+    desk.context.jobs.send(1, "go").await.unwrap();
 
     let wake = desk.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
     assert_eq!(wake, "Job 1 (`read; echo built`) exited with code 0. Its output ends:\nbuilt");
@@ -168,7 +169,7 @@ async fn a_job_that_the_sandbox_refused_wakes_the_model_with_the_reason() {
     let mut desk = Desk::impatient();
     desk.shell("read; touch ~/outside").await;
 
-    desk.bench.jobs.send(1, "go").await.unwrap();
+    desk.context.jobs.send(1, "go").await.unwrap();
 
     let wake = desk.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
     assert!(wake.contains("[Sandbox: ") && wake.contains("is outside the workspace"), "{wake}");
@@ -188,8 +189,8 @@ async fn stopping_is_gentle_then_forceful_and_spares_other_jobs() {
     assert_says(&desk.job(2, "stop").await, false, "tidied\n[Job 2 was stopped.]");
 
     assert!(!desk.is_alive("stubborn") && desk.is_alive("other"));
-    desk.bench.jobs.stop_all().await;
-    assert!(!desk.is_alive("other") && !desk.bench.jobs.is_busy());
+    desk.context.jobs.stop_all().await;
+    assert!(!desk.is_alive("other") && !desk.context.jobs.is_busy());
     let ended = desk.event(|event| event.job.id == 1 && event.job.phase.has_ended()).await;
     assert_eq!((ended.job.phase, ended.wake), (Phase::Ended(Exit::Stopped), None));
 }

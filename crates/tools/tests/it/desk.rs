@@ -6,7 +6,7 @@ use agent::{Approval, Person, Refusal, Tool};
 use model::{ToolCall, ToolOutput};
 use process::{Environment, JobEvent, Jobs, Mechanism, Policy};
 use serde_json::{Value, json};
-use signalbox_tools::{Bench, EditStyle, standard};
+use signalbox_tools::{EditStyle, ToolContext, standard};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -28,14 +28,19 @@ impl Person for Consenting {
         Ok(())
     }
 
-    async fn ask(&self, _: &str, _: Vec<String>, _: &CancellationToken) -> Option<String> {
+    async fn ask(
+        &self,
+        _: &str,
+        _: Vec<String>,
+        _: &CancellationToken,
+    ) -> Option<model::UserMessage> {
         None
     }
 }
 
 /// A workspace beside its project folder, with the standard tools.
 pub(crate) struct Desk {
-    pub bench: Bench,
+    pub context: ToolContext,
     pub events: mpsc::UnboundedReceiver<JobEvent>,
     pub stop: CancellationToken,
     pub home: TempDir,
@@ -69,7 +74,7 @@ impl Desk {
         let folders = [root.clone(), real.join("temp"), real.join("caches")];
         let policy = Policy::new(MECHANISM.clone(), folders, &environment).into();
         let skill_folders = Vec::new();
-        let bench = Bench {
+        let context = ToolContext {
             root,
             project_folder,
             environment,
@@ -79,7 +84,7 @@ impl Desk {
             policy,
             witness: None,
         };
-        Self { bench, events, stop: CancellationToken::new(), home }
+        Self { context, events, stop: CancellationToken::new(), home }
     }
 
     pub(crate) fn with(path: &str, bytes: impl AsRef<[u8]>) -> Self {
@@ -89,7 +94,7 @@ impl Desk {
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {
-        self.bench.root.join(path)
+        self.context.root.join(path)
     }
 
     pub(crate) fn put(&self, path: &str, bytes: impl AsRef<[u8]>) {
@@ -102,7 +107,7 @@ impl Desk {
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
-        let entries = self.bench.root.read_dir().unwrap();
+        let entries = self.context.root.read_dir().unwrap();
         let mut names: Vec<_> =
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
@@ -111,7 +116,7 @@ impl Desk {
 
     pub(crate) fn tool(&self, name: &str) -> Arc<dyn Tool> {
         let mut tools =
-            standard(self.bench.clone(), EditStyle::Replace, Arc::new(Consenting)).into_iter();
+            standard(self.context.clone(), EditStyle::Replace, Arc::new(Consenting)).into_iter();
         tools.find(|tool| tool.schema().name == name).unwrap()
     }
 

@@ -15,7 +15,7 @@ async fn a_model_is_offered_one_way_to_edit_in_few_words() {
         ("claude-proxy/smol", false, "write apply_patch", false),
     ] {
         let tools = standard(
-            Desk::new().bench,
+            Desk::new().context,
             EditStyle::for_model(model, free_form),
             Arc::new(Consenting),
         );

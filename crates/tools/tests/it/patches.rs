@@ -126,7 +126,7 @@ async fn what_git_prints_applies() {
         git format-patch -1 --stdout > $TMPDIR/patch && git checkout -q HEAD~"#;
     assert!(!desk.call("shell", serde_json::json!({ "command": script })).await.failed);
 
-    let patch = std::fs::read_to_string(desk.bench.policy.temp.join("patch")).unwrap();
+    let patch = std::fs::read_to_string(desk.context.policy.temp.join("patch")).unwrap();
     assert_says(&desk.patch(&patch).await, false, "Created there");
 
     let compare = serde_json::json!({ "command": "git add -A && git diff --cached two" });

@@ -7,7 +7,7 @@ use crate::desk::{Desk, assert_says};
 #[tokio::test]
 async fn a_path_into_the_project_folder_is_refused_with_the_workspaces_own() {
     let desk = Desk::with("a.txt", "mine\n");
-    let theirs = desk.bench.project_folder.join("a.txt");
+    let theirs = desk.context.project_folder.join("a.txt");
     fs::write(&theirs, "theirs\n").unwrap();
     let ours = desk.path("a.txt").display().to_string();
 
@@ -26,8 +26,8 @@ async fn a_path_into_the_project_folder_is_refused_with_the_workspaces_own() {
 #[tokio::test]
 async fn the_project_folder_can_be_the_workspace_or_hold_it() {
     let mut desk = Desk::new();
-    for project in [desk.bench.root.clone(), desk.home.path().to_owned()] {
-        desk.bench.project_folder = project;
+    for project in [desk.context.root.clone(), desk.home.path().to_owned()] {
+        desk.context.project_folder = project;
         assert!(!desk.write("..dots.txt", "a").await.failed);
         assert_says(&desk.call("read", json!({ "path": "..dots.txt" })).await, false, "a");
     }

@@ -23,7 +23,12 @@ impl agent::Person for Gatekeeper {
         if asked.len() <= self.0 { Ok(()) } else { Err(Refusal::Denied) }
     }
 
-    async fn ask(&self, _: &str, _: Vec<String>, _: &CancellationToken) -> Option<String> {
+    async fn ask(
+        &self,
+        _: &str,
+        _: Vec<String>,
+        _: &CancellationToken,
+    ) -> Option<model::UserMessage> {
         None
     }
 }
@@ -31,7 +36,7 @@ impl agent::Person for Gatekeeper {
 async fn fetch(url: &str, offset: usize, approvals: usize) -> (ToolOutput, Vec<String>) {
     let person = Arc::new(Gatekeeper(approvals, Mutex::default()));
     let call = call("web_fetch", json!({ "url": url, "offset": offset }));
-    let tool = signalbox_tools::web_fetch(person.clone());
+    let tool = signalbox_tools::web_fetch(person.clone(), &process::Environment::default());
     let output = run(&*tool, &call, &CancellationToken::new()).await;
     (output, person.1.lock().unwrap().clone())
 }

@@ -84,7 +84,13 @@ async fn turn_answering(app: &TestApp, chat: &ChatId, choice: &str) -> Option<Qu
         Some(question)
     });
     let asked = tokio::select! { _ = items.receipt() => return None, asked = asking => asked };
-    let answer = Answer { chat: chat.clone(), question: asked.id, text: choice.to_owned() };
+    let answer = Answer {
+        chat: chat.clone(),
+        question: asked.id,
+        text: Some(choice.to_owned()),
+        images: None,
+        decision: None,
+    };
     app.call::<call::chat_answer>(answer).await;
     items.receipt().await;
     Some(asked)

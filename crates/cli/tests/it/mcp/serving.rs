@@ -60,3 +60,50 @@ async fn read_only_leaves_out_the_tools_that_write() {
     assert_eq!(names, ["spec_grep", "spec_get", "spec_graph", "spec_validate"]);
     assert!(client.call_tool(CallToolRequestParams::new("spec_delete")).await.is_err());
 }
+
+#[tokio::test]
+async fn another_vendors_agent_answers_a_comment_through_it_during_its_turn() {
+    let setup = Setup::new(shop()).await;
+    let agent = testkit::ScriptedAgent::at(setup.repository.beside("agent.json"));
+    agent.script(
+        json!({ "turns": { "Review": [{ "says": "Looking." }, { "awaitsCancel": true }] } }),
+    );
+    setup.write_config(&format!("default_model = \"agent:scripted\"\n{}", agent.config()));
+    let app = setup.start().await;
+    let workspace = app.edited("task", &[("new.txt", "one\n")]).await;
+    let rpc = async |method: &str, params: Value| {
+        app.cli(&["call", "--json", method, &params.to_string()]).await.json()
+    };
+    rpc(
+        "review.comment",
+        json!({"workspace": "task", "path": "new.txt", "line": 1, "text": "Why?"}),
+    )
+    .await;
+    let chat = app.chat(&workspace).await;
+    let mut watch = app.watch_chat(&chat).await;
+    rpc("review.send", json!({"workspace": "task"})).await;
+    watch
+        .until(|it| {
+            matches!(it, protocol::Event::Draft { blocks, .. } if !blocks.is_empty()).then_some(())
+        })
+        .await;
+
+    let offered = agent.calls("session/new").remove(0)["mcpServers"][0].take();
+    let args: Vec<_> =
+        offered["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+    assert_eq!(offered["env"][0]["name"], "SIGNALBOX_HOME");
+    let (_server, client) = connect(&app, &args, ClientLifecycleMode::Initialize).await;
+    let tools = client.list_all_tools().await.unwrap();
+    let answer = json!({"id": 1, "answer": "It counts."});
+
+    assert_eq!(tools.len(), 8, "the spec tools and answer_comment, and no shell");
+    assert!(!call(&client, "spec_get", json!({"id": "pay"})).await.0);
+    assert_eq!(
+        call(&client, "answer_comment", answer.clone()).await,
+        (false, "Answered. None is left.".into())
+    );
+    assert_eq!(rpc("review.comments", json!({"workspace": "task"})).await[0]["state"], "resolved");
+    rpc("chat.stop", json!({"chat": chat})).await;
+    watch.receipt().await;
+    assert!(call(&client, "answer_comment", answer).await.0);
+}

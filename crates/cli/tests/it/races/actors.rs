@@ -121,7 +121,7 @@ impl World {
     }
 
     /// Takes away the files that fail the check.
-    pub(super) fn mend(&self, task: usize) {
+    pub(super) fn fix(&self, task: usize) {
         let files = self.app.files(&self.tasks[task].workspace);
         for entry in std::fs::read_dir(files.path()).unwrap().flatten() {
             if entry.file_name().to_string_lossy().starts_with("bad") {

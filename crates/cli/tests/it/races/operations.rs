@@ -1,7 +1,7 @@
 //! What Signalbox is asked to do, with someone acting or the host dying in the middle.
 
 use fastrand::Rng;
-use model::{ConflictKind, Deed, Outcome, WorkspaceState};
+use model::{ConflictKind, Outcome, StepKind, WorkspaceState};
 use protocol::{InProject, InWorkspace, call};
 use serde_json::{Value, json};
 use testkit::{calls, says};
@@ -28,7 +28,7 @@ pub(super) enum Operation {
 pub(super) enum Event {
     SomeoneActs,
     FileIsSaved,
-    MistakeIsMended,
+    MistakeIsFixed,
     /// Its children live on.
     Kill,
     PowerCut,
@@ -70,7 +70,8 @@ impl World {
         self.expect(receipt.outcome == Outcome::Succeeded, format!("{receipt:?}"));
 
         let steps = self.app.call::<call::history_list>(self.place(task)).await;
-        let step = steps.iter().rfind(|step| matches!(step.deed, Deed::Turn { .. })).unwrap().id;
+        let step =
+            steps.iter().rfind(|step| matches!(step.kind, StepKind::Turn { .. })).unwrap().id;
         let (task, files) = (&mut self.tasks[task], Names::from([by_tool, by_command]));
         task.unlanded.extend(files.clone());
         task.written.extend(files.clone());
@@ -85,8 +86,8 @@ impl World {
         files.write(&name, format!("{name}\n"));
         let stop = Stop { call: random.usize(1..30), only_writes: false, is_after: false };
         let before = self.app.repository.git(&["rev-parse", "main"]);
-        self.perform(random, task, Operation::Land, Some((stop, Event::MistakeIsMended))).await;
-        self.mend(task);
+        self.perform(random, task, Operation::Land, Some((stop, Event::MistakeIsFixed))).await;
+        self.fix(task);
         self.expect(self.app.repository.git(&["rev-parse", "main"]) == before, "it landed");
     }
 
@@ -130,8 +131,8 @@ impl World {
                 self.edit_task(task, "mine", false);
                 self.shim.resume(false).await;
             }
-            Some(Event::MistakeIsMended) => {
-                self.mend(task);
+            Some(Event::MistakeIsFixed) => {
+                self.fix(task);
                 self.shim.resume(false).await;
             }
             Some(death) => {

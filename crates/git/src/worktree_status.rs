@@ -1,0 +1,116 @@
+//! A workspace's snapshot, with the start that it is compared with.
+
+use model::{CommitId, MarkKind, RelPath, Result, Snapshot, SnapshotId, Start};
+
+use crate::objects::empty_tree;
+use crate::status::State;
+use crate::worktree::no_commits;
+use crate::{Checkout, SnapshotStore};
+
+/// A working tree, with what is recorded of its task.
+#[derive(Clone)]
+pub struct Worktree {
+    pub checkout: Checkout,
+    /// Without one, the work lands on whatever the project folder is on.
+    pub base: Option<String>,
+    /// None until it is first surveyed, and always for the project folder.
+    pub start: Option<Start>,
+    /// The branch that was made for the task. It may be built again on the base; any other branch
+    /// keeps its commits.
+    pub own_branch: Option<String>,
+}
+
+impl Worktree {
+    /// One of which nothing is recorded, such as the project folder.
+    pub fn bare(checkout: &Checkout) -> Self {
+        Self { checkout: checkout.clone(), base: None, start: None, own_branch: None }
+    }
+}
+
+/// A snapshot, and where its working tree stands.
+#[derive(Clone)]
+pub struct WorktreeStatus {
+    pub snapshot: Snapshot,
+    /// What of the snapshot goes into commits.
+    pub landable: SnapshotId,
+    /// What the snapshot is compared with.
+    pub base: SnapshotId,
+    /// None before a repository's first commit.
+    pub start: Option<Start>,
+    /// Set if the recorded start is to be replaced by this.
+    pub start_to_record: Option<Start>,
+    /// None on a detached HEAD.
+    pub branch: Option<String>,
+    pub(crate) head: Option<CommitId>,
+    /// What an unfinished merge is bringing in.
+    pub(crate) merging: Vec<CommitId>,
+    pub(crate) unmerged: Vec<RelPath>,
+}
+
+impl WorktreeStatus {
+    /// HEAD and the start, which only a repository with no commit lacks.
+    pub(crate) fn place(&self) -> Result<(&CommitId, &Start)> {
+        self.head.as_ref().zip(self.start.as_ref()).ok_or_else(no_commits)
+    }
+
+    pub(crate) fn heads(&self) -> impl Iterator<Item = &CommitId> {
+        self.head.iter().chain(&self.merging)
+    }
+
+    pub(crate) fn is_on_own_branch(&self, worktree: &Worktree) -> bool {
+        self.branch.is_some() && self.branch == worktree.own_branch
+    }
+}
+
+impl SnapshotStore {
+    /// Snapshots a worktree, and finds its start. Its index, HEAD and stash are left alone.
+    pub fn status(&self, worktree: &Worktree) -> Result<WorktreeStatus> {
+        self.status_listing(worktree, false).map(|(status, _)| status)
+    }
+
+    /// With `lists_ignored`, also returns what git ignores there.
+    pub(crate) fn status_listing(
+        &self,
+        worktree: &Worktree,
+        lists_ignored: bool,
+    ) -> Result<(WorktreeStatus, Vec<RelPath>)> {
+        let (checkout, mut ignored) = (&worktree.checkout, Vec::new());
+        let status = self.looking(checkout, lists_ignored, |look, memory| {
+            ignored.extend(
+                look.status.entries.iter().filter(|it| it.ignored).map(|it| it.path.clone()),
+            );
+            let (head, merging) = (look.status.head.clone(), checkout.merging());
+            let (start, start_to_record) = match &head {
+                None => (None, None),
+                Some(head) if checkout.git_dir == self.repository.folder.git_dir => {
+                    let tree = self.tree_of(Some(head))?;
+                    (Some(Start::new(head.clone(), tree, MarkKind::Base)), None)
+                }
+                Some(head) => {
+                    let heads: Vec<_> = [head].into_iter().chain(&merging).cloned().collect();
+                    let found = self.follow(worktree, heads, &look.snapshot.id, memory)?;
+                    let is_news = worktree.start.as_ref() != Some(&found.recorded);
+                    (Some(found.effective), is_news.then_some(found.recorded))
+                }
+            };
+            self.keep_look(&look, start.as_ref().map(|start| &start.commit), memory)?;
+            let base = start.as_ref().map_or_else(empty_tree, |start| start.tree.clone());
+            self.renew(&base);
+            let entries = look.status.entries.into_iter();
+            let unmerged = entries.filter(|entry| entry.state == State::Unmerged);
+            Ok(WorktreeStatus {
+                landable: self.without_context(&look.snapshot.id, &base)?,
+                snapshot: look.snapshot,
+                base,
+                start,
+                start_to_record,
+                branch: look.status.branch,
+                head,
+                merging,
+                unmerged: unmerged.map(|entry| entry.path).collect(),
+            })
+        })?;
+        self.extend_trail(&checkout.root, &status)?;
+        Ok((status, ignored))
+    }
+}

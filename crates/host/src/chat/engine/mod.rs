@@ -1,0 +1,138 @@
+//! What does a turn's work: our own agent loop, or another vendor's agent. Both get the same
+//! context, log and tool registry, and end in the same receipt.
+
+mod acp;
+mod native;
+
+use std::sync::Arc;
+
+use model::{Effort, Entry, Result, Snapshot, SnapshotId, SubagentMode, TurnKind, Workspace};
+use process::Environment;
+use store::Chat;
+use tokio_util::sync::CancellationToken;
+use tools::{EditStyle, ToolContext};
+
+use super::live::LiveChat;
+use super::questions::Asker;
+use super::role::EffectiveRole;
+use super::runner::TurnRunner;
+use super::turn_log::ChatTurnLog;
+use super::{Chats, Initiator, ToolScope, WritingBegan};
+
+#[async_trait::async_trait]
+trait Engine: Send + Sync {
+    /// Does the turn, until the agent has finished or is stopped. It calls `TurnContext::begin`
+    /// before anything can change a file.
+    async fn run(&self, turn: &TurnContext<'_>) -> Result<()>;
+}
+
+/// All that an engine is given for one turn.
+struct TurnContext<'a> {
+    chats: &'a Arc<Chats>,
+    live: &'a Arc<LiveChat>,
+    kind: &'a TurnKind,
+    initiator: &'a Initiator,
+    stop: &'a CancellationToken,
+    chat: Chat,
+    workspace: Workspace,
+    role: EffectiveRole,
+    environment: Environment,
+    person: Arc<Asker>,
+}
+
+/// Does the runner's turn with the chat's engine.
+pub(super) async fn run(TurnRunner { chats, live, plan, stop, .. }: &TurnRunner) -> Result<()> {
+    let (chat, environment) =
+        (chats.get(&live.id).await?, plan.initiator.environment(&chats.core).await);
+    let role = chats.effective_role(&chat).await?;
+    let engine: Box<dyn Engine> =
+        match chats.models.agent(chat.model.as_deref(), &environment).await? {
+            Some(program) => Box::new(acp::AcpEngine(program)),
+            None => Box::new(native::NativeEngine(
+                chats.models.model(chat.model.as_deref(), &environment).await?,
+            )),
+        };
+    let workspace = chats.workspaces.stored(&chat.workspace).await?;
+    let person = Arc::new(Asker::new(chats, live, &workspace));
+    let (kind, initiator) = (&plan.kind, &plan.initiator);
+    engine
+        .run(&TurnContext {
+            chats,
+            live,
+            kind,
+            initiator,
+            stop,
+            chat,
+            workspace,
+            role,
+            environment,
+            person,
+        })
+        .await
+}
+
+impl TurnContext<'_> {
+    /// Where the chat's tools work, and under which policy.
+    async fn tool_context(&self) -> Result<ToolContext> {
+        let Self { chats, chat, workspace, environment, .. } = self;
+        let output_dir = chats.core.home.output_dir(&chat.id);
+        let mut policy =
+            chats.exec.sandboxes.policy(workspace, self.role.read_only, environment).await?;
+        policy.readable.push(output_dir.clone());
+        Ok(ToolContext {
+            root: workspace.path.clone(),
+            project_folder: chats.workspaces.project(&workspace.project).await?.path,
+            environment: chats.exec.environments.for_command(workspace, environment).await?,
+            jobs: chats.exec.jobs.for_chat(&chat.id, &workspace.id),
+            skill_folders: Vec::new(),
+            output_dir,
+            policy: policy.into(),
+            witness: None,
+        })
+    }
+
+    fn tool_scope<'s>(
+        &'s self,
+        context: &'s ToolContext,
+        guidance: &'s agent::Guidance,
+        edit_style: EditStyle,
+    ) -> ToolScope<'s> {
+        let Self { chat, workspace, role, initiator, .. } = self;
+        let person = self.person.clone();
+        ToolScope { chat, workspace, role, initiator, context, guidance, edit_style, person }
+    }
+
+    /// Opens the turn's record of its changes and logs its start. Returns the turn's log, and the
+    /// snapshot that it begins with.
+    async fn begin(
+        &self,
+        model: String,
+        effort: Option<Effort>,
+    ) -> Result<(ChatTurnLog<'_>, SnapshotId)> {
+        let Self { chats, chat, workspace, environment, .. } = self;
+        // For an undo that held the lease when this turn was started.
+        chats.add_history_notice(chat).await?;
+        let Snapshot { id: before, skipped } = if chat.mode() == Some(SubagentMode::Background) {
+            chats.workspaces.snapshot(workspace).await?
+        } else {
+            let (id, is_nested) = (chat.id.clone(), chat.is_guest());
+            let authors = chats.exec.jobs.authors(workspace).await?;
+            authors.with(move |authors| authors.begin_turn(&id, is_nested)).await?
+        };
+        if !self.role.read_only {
+            let (workspace, environment) = (workspace.clone(), environment.clone());
+            chats.writing_began.emit(WritingBegan { workspace, environment }).await;
+        }
+        let (turn, origin) = (self.kind.clone(), Some(self.initiator.origin));
+        let began = Entry::Began {
+            before: before.clone(),
+            skipped,
+            model: model.clone(),
+            effort,
+            turn,
+            origin,
+        };
+        chats.append(&chat.id, began).await?;
+        Ok((ChatTurnLog::new(chats, self.live, workspace, model, environment), before))
+    }
+}

@@ -1,0 +1,93 @@
+//! The engine that is our own agent loop, on a provider's model.
+
+use std::sync::Arc;
+
+use agent::{Guidance, Prompts, Turn, WorkspaceContext};
+use model::{Result, TurnKind, WorkspaceKind};
+use providers::Model;
+use tools::{EditStyle, ToolContext};
+
+use super::{Engine, TurnContext};
+use crate::chat::Audience;
+use crate::core::blocking;
+use crate::specs::Reminders;
+
+pub(super) struct NativeEngine(pub(super) Model);
+
+#[async_trait::async_trait]
+impl Engine for NativeEngine {
+    async fn run(&self, turn: &TurnContext<'_>) -> Result<()> {
+        let (model, TurnContext { chats, chat, workspace, role, .. }) = (&self.0, turn);
+        let guidance = chats.settings.guidance(workspace).await?;
+        let mut context = turn.tool_context().await?;
+        context.skill_folders.extend(guidance.usable().filter_map(|it| Some(it.folder()?.into())));
+        if !role.read_only {
+            context.witness = Some(Arc::new(chats.exec.jobs.authors(workspace).await?));
+        }
+        let style = EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
+        let mut tools =
+            chats.tools.tools_for(Audience::Models, &turn.tool_scope(&context, &guidance, style));
+        let servers = mcp_servers(turn, &context).await?;
+        tools.extend(servers.tools);
+        let mut prompts = prompts(turn, guidance, context).await?;
+        prompts.system.extend(role.prompt.clone());
+        prompts.opening.extend(chats.specs.outline(workspace).await?);
+        prompts.opening.extend(servers.prompt);
+
+        let (mut turn_log, before) = turn.begin(model.info().id.clone(), chat.effort).await?;
+        // What changes under a reader is another chat's doing.
+        turn_log.reminders =
+            (!role.read_only).then(|| Reminders::new(workspace, &chat.id, &before));
+        let agent = Turn {
+            turn_log: &turn_log,
+            model,
+            effort: chat.effort,
+            tools: &tools,
+            prompts: &prompts,
+            cache_key: chat.id.as_str(),
+            stop: turn.stop,
+            log: chats.log(&chat.id).await?,
+        };
+        match turn.kind {
+            TurnKind::Answer => agent.run().await,
+            TurnKind::Compact { focus } => agent.compact(focus).await,
+        }
+    }
+}
+
+/// The tools of the MCP servers that the role allows. A stop does not wait for them to start.
+async fn mcp_servers(turn: &TurnContext<'_>, context: &ToolContext) -> Result<mcp::Offer> {
+    let Some(allows) = turn.role.mcp_filter() else { return Ok(Default::default()) };
+    let caller = mcp::Caller {
+        person: turn.person.clone(),
+        read_only: turn.role.read_only,
+        allows,
+        output_dir: context.output_dir.clone(),
+        witness: context.witness.clone(),
+    };
+    turn.chats
+        .exec
+        .mcp
+        .offer(&turn.workspace, &turn.chat.id, &turn.environment, caller, turn.stop)
+        .await
+}
+
+async fn prompts(
+    turn: &TurnContext<'_>,
+    guidance: Guidance,
+    tools: ToolContext,
+) -> Result<Prompts> {
+    let (overrides, workspace) = (turn.chats.core.home.prompts_folder(), turn.workspace.clone());
+    blocking(move || {
+        let is_isolated = workspace.kind != WorkspaceKind::Default;
+        let context = WorkspaceContext {
+            root: &workspace.path,
+            branch: workspace.branch.as_deref(),
+            base: workspace.base.as_deref().filter(|_| is_isolated),
+        };
+        let mut prompts = Prompts::load(&overrides, &context, &guidance)?;
+        prompts.add_to_workspace_context(tools.briefing());
+        Ok(prompts)
+    })
+    .await
+}

@@ -1,0 +1,329 @@
+//! The one way into a turn.
+//!
+//! A message is stored in the chat's mailbox first, and leaves it for the log in the order in which
+//! it came; only one that steers a running turn passes the follow-ups. The mailbox's lock is fair,
+//! and each method here takes it before it awaits anything else, so calls take effect in the order
+//! in which they were made.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use model::{
+    Author, ChatId, Delivery, Entry, Error, ErrorCode, Outcome, Result, TurnKind, TurnOrigin,
+    UserMessage,
+};
+use protocol::{Sent, Unsent};
+use store::{Chat, Delivered, Due};
+use tokio::sync::OwnedMutexGuard;
+
+use super::live::LiveChat;
+use super::message::title_of;
+use super::runner::{TurnPlan, TurnRunner};
+use super::{Chats, Initiator};
+use crate::workspace::require_present;
+
+/// The part of a mailbox that is never stored.
+#[derive(Default)]
+pub(super) struct MailboxState {
+    /// Who sent each waiting message, by its id.
+    senders: HashMap<i64, Initiator>,
+    /// Who started the latest turn. News wakes the agent on their behalf.
+    latest: Option<Initiator>,
+    /// Who sent a message after Stop, while the stopped turn was still winding up.
+    restart: Option<Initiator>,
+}
+
+/// A chat's mailbox, locked: no turn starts or ends while this lives.
+pub(super) struct Mailbox {
+    pub(super) live: Arc<LiveChat>,
+    pub(super) chat: Chat,
+    state: OwnedMutexGuard<MailboxState>,
+}
+
+impl Mailbox {
+    /// Fails for a subagent in its parent's workspace, which has no lease of its own and so runs
+    /// only for its parent.
+    fn require_may_start(&self, initiator: &Initiator) -> Result<()> {
+        if self.chat.is_guest() && initiator.origin != TurnOrigin::Parent {
+            return Err(
+                Error::invalid("This subagent has finished.").hint("Ask the chat that started it.")
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Chats {
+    pub(super) async fn mailbox(&self, id: &ChatId) -> Result<Mailbox> {
+        let live = self.live(id);
+        let state = live.mailbox.clone().lock_owned().await;
+        match self.get(id).await {
+            Ok(chat) => Ok(Mailbox { live, chat, state }),
+            Err(error) => {
+                if error.code == ErrorCode::NotFound {
+                    self.live.lock().remove(id);
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// Stores a message. If the chat is idle, a turn starts with it and all that waited before it.
+    pub(crate) async fn send(
+        self: &Arc<Self>,
+        chat: &ChatId,
+        message: UserMessage,
+        delivery: Delivery,
+        initiator: Initiator,
+    ) -> Result<Sent> {
+        let mut mailbox = self.mailbox(chat).await?;
+        let kind = if message.author == Author::Person {
+            TurnKind::of(&message.text)
+        } else {
+            TurnKind::Answer
+        };
+        let message = match kind {
+            TurnKind::Answer => {
+                let workspace = self.workspaces.get(&mailbox.chat.workspace).await?;
+                require_present(&workspace)?;
+                self.expand_command(&workspace, message).await?
+            }
+            TurnKind::Compact { .. } => message,
+        };
+        let is_stopping = mailbox.live.read(|turn| turn.stop.is_cancelled());
+        if is_stopping != Some(false) {
+            mailbox.require_may_start(&initiator)?;
+            self.pin_model(&mailbox.chat, &initiator).await?;
+        }
+        let can_steer = is_stopping == Some(false) && kind == TurnKind::Answer;
+        let delivery = if can_steer { delivery } else { Delivery::FollowUp };
+        let is_first = mailbox.chat.title.is_empty() && kind == TurnKind::Answer;
+        let (id, title) = (chat.clone(), is_first.then(|| title_of(&message.text)));
+        let queued = self.core.db(move |db| {
+            title.map_or(Ok(()), |title| db.rename_chat(&id, &title))?;
+            db.enqueue(&id, delivery, &kind, &message)
+        });
+        let queued = queued.await?;
+        mailbox.state.senders.insert(queued, initiator.clone());
+
+        match is_stopping {
+            None => {
+                let delivered = self.start(&mut mailbox, Due::All, initiator).await?;
+                let mut placed = delivered.ids.iter().zip(&delivered.entries);
+                return Ok(Sent {
+                    seq: placed.find(|(id, _)| **id == queued).map(|(_, logged)| logged.seq),
+                });
+            }
+            Some(true) => mailbox.state.restart = Some(initiator),
+            Some(false) if delivery == Delivery::Steer => {
+                mailbox.live.update(|turn| turn.can_ask |= initiator.can_ask);
+            }
+            Some(false) => {}
+        }
+        self.announce_queue(chat).await?;
+        Ok(Sent { seq: None })
+    }
+
+    /// Goes on with the turn that failed, was stopped or was interrupted, be that a compaction.
+    pub(crate) async fn resume(
+        self: &Arc<Self>,
+        chat: &ChatId,
+        initiator: Initiator,
+    ) -> Result<()> {
+        let mut mailbox = self.mailbox(chat).await?;
+        if mailbox.live.is_running() {
+            return Err(Error::new(ErrorCode::Busy, "The agent is still working.")
+                .hint("Wait for it to finish, or stop it."));
+        }
+        self.require_begun(chat).await?;
+        mailbox.require_may_start(&initiator)?;
+        self.pin_model(&mailbox.chat, &initiator).await?;
+        let digest = &mailbox.chat.digest;
+        if digest.last_turn != TurnKind::Answer && digest.last_outcome != Some(Outcome::Succeeded) {
+            let plan = TurnPlan { kind: digest.last_turn.clone(), initiator };
+            self.launch(&mut mailbox, plan).await;
+            return Ok(());
+        }
+        self.start(&mut mailbox, Due::Steering, initiator).await.map(drop)
+    }
+
+    /// Starts an idle chat on what is next for it: an unfinished answer, or else what waits.
+    pub(crate) async fn advance(
+        self: &Arc<Self>,
+        chat: &ChatId,
+        initiator: Initiator,
+    ) -> Result<()> {
+        let mut mailbox = self.mailbox(chat).await?;
+        if mailbox.live.is_running() {
+            return Ok(());
+        }
+        self.require_begun(chat).await?;
+        let due = match mailbox.chat.digest.answer_outcome {
+            Some(Outcome::Succeeded) if !self.has_mail(chat).await? => return Ok(()),
+            Some(Outcome::Succeeded) => Due::Next,
+            _ => Due::Steering,
+        };
+        self.start(&mut mailbox, due, initiator).await.map(drop)
+    }
+
+    /// Gives an agent news, and wakes it as `wake` does.
+    pub(crate) async fn notify(
+        self: &Arc<Self>,
+        chat: &ChatId,
+        notice: UserMessage,
+        origin: TurnOrigin,
+    ) -> Result<()> {
+        let (mut mailbox, id) = (self.mailbox(chat).await?, chat.clone());
+        self.core
+            .db(move |db| db.enqueue(&id, Delivery::Steer, &TurnKind::Answer, &notice))
+            .await?;
+        self.wake_with(&mut mailbox, origin).await
+    }
+
+    /// Starts an idle chat on news that waits for it, unless it was stopped, paused or has failed:
+    /// then the news waits for the person's next message.
+    pub(crate) async fn wake(self: &Arc<Self>, chat: &ChatId, origin: TurnOrigin) -> Result<()> {
+        self.wake_with(&mut self.mailbox(chat).await?, origin).await
+    }
+
+    async fn wake_with(self: &Arc<Self>, mailbox: &mut Mailbox, origin: TurnOrigin) -> Result<()> {
+        let Mailbox { live, chat, state } = &*mailbox;
+        let has_succeeded =
+            [chat.digest.last_outcome, chat.digest.answer_outcome] == [Some(Outcome::Succeeded); 2];
+        let is_held = live.is_stopped.load(Ordering::SeqCst)
+            || chat.autopilot.as_ref().is_some_and(|autopilot| autopilot.halt.is_some())
+            || chat.digest.dismissed
+            || self.core.lifetime.ending.is_cancelled();
+        let Some(initiator) = state.latest.as_ref().map(|latest| latest.through(origin)) else {
+            return Ok(());
+        };
+        if live.is_running() || chat.is_guest() || !has_succeeded || is_held {
+            return Ok(());
+        }
+        // A turn that was running may have taken the news already.
+        if self.has_mail(&chat.id).await?
+            && self.workspaces.get(&chat.workspace).await?.is_present()
+        {
+            self.start(mailbox, Due::Next, initiator).await?;
+        }
+        Ok(())
+    }
+
+    /// Stops the running turn. Waiting messages stay, and no news starts another turn.
+    pub(crate) async fn stop(&self, chat: &ChatId) -> Result<()> {
+        let mut mailbox = self.mailbox(chat).await?;
+        mailbox.state.restart = None;
+        mailbox.live.stop();
+        Ok(())
+    }
+
+    /// Stops a chat until it is idle, and returns with its mailbox still locked.
+    pub(super) async fn stop_and_wait(&self, live: &LiveChat) -> OwnedMutexGuard<MailboxState> {
+        loop {
+            let mut state = live.mailbox.clone().lock_owned().await;
+            state.restart = None;
+            live.stop();
+            if !live.is_running() {
+                return state;
+            }
+            drop(state);
+            live.idle().await;
+        }
+    }
+
+    /// Takes a waiting message back.
+    pub(crate) async fn withdraw(&self, chat: &ChatId, queued: i64) -> Result<Unsent> {
+        let (mut mailbox, id) = (self.mailbox(chat).await?, chat.clone());
+        let message = self.core.db(move |db| db.withdraw(&id, queued)).await?.ok_or_else(|| {
+            Error::not_found("The agent already has that message.").hint("Send a correction.")
+        })?;
+        mailbox.state.senders.remove(&queued);
+        self.announce_queue(chat).await?;
+        Ok(Unsent { text: message.text, images: message.images })
+    }
+
+    /// Whether anything waits in a chat's mailbox.
+    pub(crate) async fn has_mail(&self, chat: &ChatId) -> Result<bool> {
+        let chat = chat.clone();
+        Ok(!self.core.db(move |db| db.queued(&chat)).await?.is_empty())
+    }
+
+    /// Which messages are due once a turn has ended, if any are.
+    pub(super) async fn due_after(&self, mailbox: &Mailbox, goes_on: bool) -> Result<Option<Due>> {
+        let restarts = mailbox.state.restart.is_some() && !self.core.lifetime.ending.is_cancelled();
+        let due = if restarts { Some(Due::All) } else { goes_on.then_some(Due::Next) };
+        Ok(if due.is_some() && self.has_mail(&mailbox.chat.id).await? { due } else { None })
+    }
+
+    /// Delivers the messages of the turn that follows one by `previous`, and says what it is to be.
+    pub(super) async fn next_turn(
+        &self,
+        mailbox: &mut Mailbox,
+        due: Due,
+        previous: &Initiator,
+    ) -> Result<TurnPlan> {
+        let restart = mailbox.state.restart.take();
+        let Delivered { turn: kind, ids, .. } = self.deliver(&mailbox.chat.id, due).await?;
+        let sender = ids.iter().rev().find_map(|id| mailbox.state.senders.get(id).cloned());
+        let initiator = restart.or(sender).unwrap_or_else(|| previous.clone());
+        mailbox.state.latest = Some(initiator.clone());
+        Ok(TurnPlan { kind, initiator })
+    }
+
+    /// Forgets who sent the messages that have been delivered, as the chat falls idle.
+    pub(super) async fn forget_senders(&self, mailbox: &mut Mailbox) -> Result<()> {
+        let chat = mailbox.chat.id.clone();
+        mailbox.state.restart = None;
+        if !mailbox.state.senders.is_empty() {
+            let waiting = self.core.db(move |db| db.queued(&chat)).await?;
+            mailbox.state.senders.retain(|id, _| waiting.iter().any(|queued| queued.id == *id));
+        }
+        Ok(())
+    }
+
+    /// Moves what is due from the mailbox to the log.
+    pub(super) async fn deliver(&self, chat: &ChatId, due: Due) -> Result<Delivered> {
+        let id = chat.clone();
+        let delivered = self.core.db(move |db| db.deliver(&id, due)).await?;
+        for logged in &delivered.entries {
+            self.announce_entry(chat, logged).await?;
+        }
+        if !delivered.ids.is_empty() {
+            self.announce_queue(chat).await?;
+        }
+        Ok(delivered)
+    }
+
+    /// Starts a turn in an idle chat with what is `due`.
+    async fn start(
+        self: &Arc<Self>,
+        mailbox: &mut Mailbox,
+        due: Due,
+        initiator: Initiator,
+    ) -> Result<Delivered> {
+        let has_news = self.add_history_notice(&mailbox.chat).await?;
+        let delivered = self.deliver(&mailbox.chat.id, due).await?;
+        if has_news && delivered.ids.is_empty() {
+            self.append(&mailbox.chat.id, Entry::User(UserMessage::resume())).await?;
+        }
+        self.launch(mailbox, TurnPlan { kind: delivered.turn.clone(), initiator }).await;
+        Ok(delivered)
+    }
+
+    async fn launch(self: &Arc<Self>, mailbox: &mut Mailbox, plan: TurnPlan) {
+        mailbox.state.latest = Some(plan.initiator.clone());
+        TurnRunner::spawn(self, mailbox, plan);
+        self.announce_state(&mailbox.chat.id).await;
+    }
+
+    async fn require_begun(&self, chat: &ChatId) -> Result<()> {
+        let chat = chat.clone();
+        match self.core.db(move |db| db.entry(&chat, 0)).await {
+            Err(error) if error.code == ErrorCode::NotFound => {
+                Err(Error::invalid("This chat has not begun.").hint("Send it a message."))
+            }
+            found => found.map(drop),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A message on its way in: its limits, its slash command and its title.
+
+use model::{Author, Error, ErrorCode, Image, Result, UserMessage, Workspace};
+
+use super::{Chats, remember};
+
+const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_IMAGES: usize = 10;
+/// 5 MiB of image, the least that a major provider accepts.
+const MAX_BASE64_BYTES: usize = (5 << 20) / 3 * 4;
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const MAX_TITLE_CHARS: usize = 80;
+
+impl Chats {
+    /// Fills in what a slash command of the person's stands for.
+    pub(crate) async fn expand_command(
+        &self,
+        workspace: &Workspace,
+        message: UserMessage,
+    ) -> Result<UserMessage> {
+        if message.author != Author::Person || !message.text.trim_start().starts_with('/') {
+            return Ok(message);
+        }
+        let mut expanded =
+            self.settings.guidance(workspace).await?.expand(&message.text, &workspace.path)?;
+        let command = message.text.split_whitespace().next();
+        if let (Some(text), Some("/remember" | "/skill:remember")) = (&mut expanded, command) {
+            let workspace = workspace.clone();
+            *text += &self.core.db(move |db| remember::material(db, &workspace)).await?;
+        }
+        Ok(UserMessage { expanded, ..message })
+    }
+}
+
+/// The person's message, if it is within the limits.
+pub(crate) fn checked_message(text: String, images: Option<Vec<Image>>) -> Result<UserMessage> {
+    let images = images.unwrap_or_default();
+    let too_large = |message: &str, hint| Err(Error::new(ErrorCode::TooLarge, message).hint(hint));
+    if text.trim().is_empty() && images.is_empty() {
+        return Err(Error::invalid("The message is empty.").hint("Say what the agent should do."));
+    }
+    if text.len() > MAX_TEXT_BYTES {
+        return too_large(
+            "The message is over 4 MiB.",
+            "Put the text in a file, and name the file.",
+        );
+    }
+    if images.len() > MAX_IMAGES {
+        return too_large("A message can hold 10 images.", "Send the rest in another message.");
+    }
+    if images.iter().any(|image| image.base64.len() > MAX_BASE64_BYTES) {
+        return too_large("An image is over 5 MiB.", "Crop it, or scale it down.");
+    }
+    if let Some(odd) = images.iter().find(|image| !IMAGE_TYPES.contains(&&*image.media_type)) {
+        return Err(Error::invalid(format!("Models cannot read {:?} images.", odd.media_type))
+            .hint("Use PNG, JPEG, GIF or WebP."));
+    }
+    Ok(UserMessage { text, images, ..Default::default() })
+}
+
+pub(super) fn title_of(text: &str) -> String {
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("An image");
+    match line.char_indices().nth(MAX_TITLE_CHARS) {
+        Some((end, _)) => format!("{}…", line[..end].trim_end()),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,191 @@
+//! Chats and their turns. Whatever makes a turn goes through the chat's mailbox.
+
+mod announce;
+mod draft;
+mod engine;
+mod export;
+mod history_notice;
+mod initiator;
+mod live;
+mod mailbox;
+mod message;
+mod questions;
+mod receipt;
+mod records;
+mod remember;
+mod role;
+mod runner;
+mod settings;
+mod tool_registry;
+mod transcript;
+mod turn_log;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use model::{ChatId, Error, Logged, Result, TurnOrigin, Workspace, WorkspaceId};
+use parking_lot::Mutex;
+use process::Environment;
+use protocol::{ChatSettings, ChatSummary, TopicState};
+use store::{Chat, NewChat};
+
+pub(crate) use self::history_notice::place_in;
+pub(crate) use self::initiator::Initiator;
+use self::live::LiveChat;
+pub(crate) use self::message::checked_message;
+pub(crate) use self::role::model_for;
+use self::tool_registry::ToolRegistry;
+pub(crate) use self::tool_registry::{Audience, ToolScope};
+pub(crate) use self::transcript::last_words;
+use crate::core::{Core, Emitter, blocking};
+use crate::exec::{Exec, JobEnded};
+use crate::models::ModelRegistry;
+use crate::settings::Settings;
+use crate::specs::Specs;
+use crate::workspace::Workspaces;
+
+pub(crate) struct Chats {
+    core: Arc<Core>,
+    workspaces: Arc<Workspaces>,
+    settings: Arc<Settings>,
+    models: Arc<ModelRegistry>,
+    specs: Arc<Specs>,
+    exec: Arc<Exec>,
+    live: Mutex<HashMap<ChatId, Arc<LiveChat>>>,
+    /// Held from reading a summary or a queue until it is published, so that a stale one never wins.
+    announcing: tokio::sync::Mutex<()>,
+    pub(crate) tools: ToolRegistry,
+    /// A turn that may change files has its workspace, and is about to ask the model.
+    pub(crate) writing_began: Emitter<WritingBegan>,
+    /// A chat is idle again, after one turn or several in a row.
+    pub(crate) turn_ended: Emitter<TurnEnded>,
+}
+
+#[derive(Clone)]
+pub(crate) struct WritingBegan {
+    pub(crate) workspace: Workspace,
+    pub(crate) environment: Environment,
+}
+
+#[derive(Clone)]
+pub(crate) struct TurnEnded {
+    pub(crate) chat: ChatId,
+    /// Who started the last of the turns.
+    pub(crate) initiator: Initiator,
+    /// False if they were all compactions.
+    pub(crate) answered: bool,
+    pub(crate) changed_files: bool,
+}
+
+impl Chats {
+    pub(crate) fn new(
+        core: &Arc<Core>,
+        workspaces: &Arc<Workspaces>,
+        settings: &Arc<Settings>,
+        models: &Arc<ModelRegistry>,
+        specs: &Arc<Specs>,
+        exec: &Arc<Exec>,
+    ) -> Arc<Self> {
+        let (live, announcing, writing_began, turn_ended) = Default::default();
+        let chats = Arc::new(Self {
+            core: core.clone(),
+            workspaces: workspaces.clone(),
+            settings: settings.clone(),
+            models: models.clone(),
+            specs: specs.clone(),
+            exec: exec.clone(),
+            tools: ToolRegistry::with_builtins(specs),
+            live,
+            announcing,
+            writing_began,
+            turn_ended,
+        });
+        workspaces
+            .stopping
+            .subscribe(&chats, async |chats, workspace| chats.stop_in(&workspace).await);
+        exec.jobs.ended.subscribe(&chats, async |chats, JobEnded { chat, notice }| {
+            if let Err(cause) = chats.notify(&chat, notice, TurnOrigin::Job).await {
+                tracing::warn!(%chat, %cause, "could not tell of a job's end");
+            }
+        });
+        chats
+    }
+
+    pub(crate) async fn get(&self, id: &ChatId) -> Result<Chat> {
+        let id = id.clone();
+        self.core.db(move |db| db.chat(&id)).await
+    }
+
+    pub(crate) async fn log(&self, id: &ChatId) -> Result<Vec<Logged>> {
+        let id = id.clone();
+        self.core.db(move |db| db.log(&id)).await
+    }
+
+    pub(crate) async fn children(&self, parent: &ChatId) -> Result<Vec<Chat>> {
+        let parent = parent.clone();
+        self.core.db(move |db| db.children(&parent)).await
+    }
+
+    /// A workspace's own chats, oldest first, without their subagents and reviewers.
+    pub(crate) async fn in_workspace(&self, workspace: &WorkspaceId) -> Result<Vec<Chat>> {
+        let workspace = workspace.clone();
+        let mut chats = self.core.db(move |db| db.chats(Some(&workspace))).await?;
+        chats.retain(|chat| !chat.is_nested());
+        Ok(chats)
+    }
+
+    pub(crate) async fn list(&self, workspace: &WorkspaceId) -> Result<Vec<ChatSummary>> {
+        Ok(self
+            .in_workspace(workspace)
+            .await?
+            .into_iter()
+            .map(|chat| self.summarize(chat))
+            .collect())
+    }
+
+    pub(crate) async fn create(
+        &self,
+        workspace: &WorkspaceId,
+        new: NewChat,
+        settings: ChatSettings,
+    ) -> Result<ChatSummary> {
+        let workspace = workspace.clone();
+        let chat = self.core.db(move |db| db.create_chat(&workspace, &new)).await?;
+        self.store_settings(&chat.id, settings).await
+    }
+
+    /// The chat that hears what is said about a workspace: the one named, or the parent of a named
+    /// subagent, or else the latest, which is made if there is none.
+    pub(crate) async fn addressee(
+        &self,
+        workspace: &Workspace,
+        named: Option<ChatId>,
+    ) -> Result<ChatId> {
+        let mut own = self.in_workspace(&workspace.id).await?.into_iter().map(|chat| chat.id);
+        let Some(named) = named else {
+            return match own.next_back() {
+                Some(latest) => Ok(latest),
+                None => Ok(self
+                    .create(&workspace.id, NewChat::default(), ChatSettings::default())
+                    .await?
+                    .id),
+            };
+        };
+        let nested = self.get(&named).await.ok().filter(Chat::is_nested);
+        let named = nested.map_or(named, |child| child.parent_or_self().clone());
+        own.find(|id| *id == named).ok_or_else(|| {
+            Error::not_found(format!("The workspace {} has no chat {named}.", workspace.name))
+                .hint("Leave `chat` out to use its latest.")
+        })
+    }
+
+    /// What a new subscriber to a chat starts from.
+    pub(crate) async fn topic_state(&self, id: &ChatId) -> Result<TopicState> {
+        self.get(id).await?;
+        let draft = self.find_live(id).map(|live| live.draft.shown()).unwrap_or_default();
+        let queued = self.queued(id).await?;
+        let log = self.log(id).await?;
+        let items = blocking(move || Ok(log.iter().filter_map(transcript::item).collect())).await?;
+        Ok(TopicState::Chat { items, draft, queued })
+    }
+}

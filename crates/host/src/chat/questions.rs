@@ -1,0 +1,194 @@
+//! The agent asks, and the turn waits for the person. Approvals that they gave for good are kept.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use agent::{Allowance, Approval, Refusal};
+use model::{Error, ProjectId, Result, UserMessage, Workspace};
+use protocol::{Answer, Decision, Permission, Question};
+use tokio::sync::{MutexGuard, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use super::live::LiveChat;
+use super::{Chats, checked_message};
+
+/// A question that is on show, and the way back to the call that asked it.
+pub(super) struct OpenQuestion {
+    pub(super) question: Question,
+    reply: oneshot::Sender<Reply>,
+}
+
+enum Reply {
+    Decision(Decision),
+    Message(UserMessage),
+}
+
+/// One turn's way to the person.
+pub(super) struct Asker {
+    chats: Arc<Chats>,
+    live: Arc<LiveChat>,
+    project: ProjectId,
+    /// Held while a question is open, so that calls which run side by side ask one at a time.
+    asking: tokio::sync::Mutex<()>,
+}
+
+impl Asker {
+    pub(super) fn new(chats: &Arc<Chats>, live: &Arc<LiveChat>, workspace: &Workspace) -> Self {
+        let project = workspace.project.clone();
+        Self { chats: chats.clone(), live: live.clone(), project, asking: Default::default() }
+    }
+
+    fn can_ask(&self) -> bool {
+        self.live.read(|turn| turn.can_ask) == Some(true)
+    }
+
+    /// Shows a question and waits for its answer. None once the turn is stopped.
+    async fn put(
+        &self,
+        _: &MutexGuard<'_, ()>,
+        question: Question,
+        stop: &CancellationToken,
+    ) -> Option<Reply> {
+        let (reply, answer) = oneshot::channel();
+        self.live.update(|turn| turn.question = Some(OpenQuestion { question, reply }));
+        self.chats.announce_state(&self.live.id).await;
+        let answer = stop.run_until_cancelled(answer).await;
+        self.live.update(|turn| turn.question = None);
+        self.chats.announce_state(&self.live.id).await;
+        answer?.ok()
+    }
+
+    async fn is_allowed(&self, allowance: &Allowance) -> bool {
+        let (project, chat, key) =
+            (self.project.clone(), self.live.id.clone(), allowance.key.clone());
+        self.chats.core.db(move |db| db.permits(&project, &chat, &key)).await.unwrap_or(false)
+    }
+
+    async fn remember(&self, Allowance { key, label, .. }: Allowance, only_in_chat: bool) {
+        let (project, chat) = (self.project.clone(), only_in_chat.then(|| self.live.id.clone()));
+        if let Err(cause) =
+            self.chats.core.db(move |db| db.permit(&project, chat.as_ref(), &key, &label)).await
+        {
+            tracing::warn!(%cause, "could not remember an approval, so it holds only once");
+        }
+    }
+}
+
+#[async_trait::async_trait]
+impl agent::Person for Asker {
+    async fn approve(&self, approval: Approval, stop: &CancellationToken) -> Result<(), Refusal> {
+        use Decision::{Allow, AllowInChat, AllowInProject, Deny};
+        let Approval { question: text, detail, allowance } = approval;
+        // Taken first, so that an answer to the call beside this one counts.
+        let asking = self.asking.lock().await;
+        let decisions = match &allowance {
+            Some(allowance) if self.is_allowed(allowance).await => return Ok(()),
+            _ if !self.can_ask() => return Err(Refusal::NobodyToAsk),
+            Some(Allowance { for_chat: true, .. }) => {
+                vec![Allow, AllowInChat, AllowInProject, Deny]
+            }
+            Some(_) => vec![Allow, AllowInProject, Deny],
+            None => vec![Allow, Deny],
+        };
+        let choices = decisions.iter().map(|decision| label(*decision).to_owned()).collect();
+        let question = Question { id: next_id(), text, detail, choices, approval: true, decisions };
+        match (self.put(&asking, question, stop).await, allowance) {
+            (Some(Reply::Decision(Allow)), _) => {}
+            (Some(Reply::Decision(AllowInChat)), Some(allowance)) => {
+                self.remember(allowance, true).await
+            }
+            (Some(Reply::Decision(AllowInProject)), Some(allowance)) => {
+                self.remember(allowance, false).await
+            }
+            _ => return Err(Refusal::Denied),
+        }
+        Ok(())
+    }
+
+    async fn ask(
+        &self,
+        text: &str,
+        choices: Vec<String>,
+        stop: &CancellationToken,
+    ) -> Option<UserMessage> {
+        if !self.can_ask() {
+            return None;
+        }
+        let (text, decisions) = (text.to_owned(), Vec::new());
+        let question =
+            Question { id: next_id(), text, detail: None, choices, approval: false, decisions };
+        match self.put(&self.asking.lock().await, question, stop).await? {
+            Reply::Message(message) => Some(message),
+            Reply::Decision(_) => None,
+        }
+    }
+}
+
+impl Chats {
+    pub(crate) fn answer(&self, answer: Answer) -> Result<()> {
+        let closed = || {
+            Error::not_found("That question is no longer open.")
+                .hint("Send your answer as a message.")
+        };
+        let live = self.find_live(&answer.chat).ok_or_else(closed)?;
+        let question =
+            live.read(|turn| turn.question.as_ref().map(|open| open.question.clone())).flatten();
+        let question =
+            question.filter(|question| question.id == answer.question).ok_or_else(closed)?;
+        let (reply, mut taken) = (reply_to(&question, answer)?, None);
+        live.update(|turn| taken = turn.question.take_if(|open| open.question.id == question.id));
+        taken.and_then(|open| open.reply.send(reply).ok()).ok_or_else(closed)
+    }
+
+    /// The approvals that were given for a chat, or for the whole project.
+    pub(crate) async fn permissions(&self, project: ProjectId) -> Result<Vec<Permission>> {
+        let stored = self.core.db(move |db| db.permissions(&project)).await?;
+        let shown = |store::Permission { id, label, chat, given_at }| Permission {
+            id,
+            label,
+            chat,
+            given_at,
+        };
+        Ok(stored.into_iter().map(shown).collect())
+    }
+
+    pub(crate) async fn revoke_permission(&self, id: u32) -> Result<()> {
+        self.core.db(move |db| db.revoke_permission(id)).await.map(drop)
+    }
+}
+
+/// What an answer means. To an approval, text counts as the choice that it spells, or as a denial.
+fn reply_to(question: &Question, Answer { text, images, decision, .. }: Answer) -> Result<Reply> {
+    if let Some(decision) = decision {
+        return match question.decisions.contains(&decision) {
+            true => Ok(Reply::Decision(decision)),
+            false => Err(Error::invalid("The question does not offer that decision.")
+                .hint("Give one of its `decisions`, or else `text`.")),
+        };
+    }
+    let message = checked_message(text.unwrap_or_default(), images)?;
+    if !question.approval {
+        return Ok(Reply::Message(message));
+    }
+    let mut offered = question.choices.iter().zip(&question.decisions);
+    Ok(Reply::Decision(
+        offered.find(|(choice, _)| **choice == message.text).map_or(Decision::Deny, |(_, it)| *it),
+    ))
+}
+
+/// A decision in English, for clients that show `choices` as they come.
+fn label(decision: Decision) -> &'static str {
+    match decision {
+        Decision::Allow => "Allow",
+        Decision::AllowInChat => "Allow in this chat",
+        Decision::AllowInProject => "Always allow in this project",
+        Decision::Deny => "Deny",
+    }
+}
+
+/// A question's id. It starts from the clock, so that a late answer to a question of the host
+/// before this one cannot be taken for an answer to a new question.
+fn next_id() -> u32 {
+    static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| AtomicU32::new(model::now() as u32));
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

@@ -1,0 +1,98 @@
+//! What a chat's role and its parent make of its turns.
+
+use agent::{Prompts, Role};
+use model::{PromptPart, Result, SubagentMode};
+use store::Chat;
+
+use super::Chats;
+use crate::core::blocking;
+
+/// A reviewer has this tool whatever its role says: without it, every review would come back clean.
+const COMMENT_TOOL: &str = "comment";
+
+/// A chat's rights and role for one turn. It is worked out afresh each time, so that a role which
+/// is no longer trusted stops counting.
+pub(crate) struct EffectiveRole {
+    pub(crate) read_only: bool,
+    /// What follows the system prompt.
+    pub(super) prompt: Vec<PromptPart>,
+    role: Option<Role>,
+    /// Its parent's role.
+    ceiling: Option<Role>,
+    is_reviewer: bool,
+}
+
+impl Chats {
+    pub(super) async fn effective_role(&self, chat: &Chat) -> Result<EffectiveRole> {
+        let role = self.role_of(chat).await?;
+        let mut effective = EffectiveRole {
+            read_only: chat.read_only || role.as_ref().is_some_and(|role| role.read_only),
+            prompt: role.iter().map(introduction).collect(),
+            role,
+            ceiling: None,
+            is_reviewer: chat.mode() == Some(SubagentMode::Review),
+        };
+        let Some(parentage) = &chat.parent else { return Ok(effective) };
+        // Neither may change the files that it is looking at, whatever its role has become.
+        effective.read_only |=
+            matches!(parentage.mode, SubagentMode::Background | SubagentMode::Review);
+        if parentage.mode != SubagentMode::Review {
+            let parent = self.get(&parentage.chat).await?;
+            // What it did apart is the person's to go on with, whatever becomes of the parent.
+            if chat.is_nested() || chat.owes_report {
+                effective.ceiling = self.role_of(&parent).await?;
+                let ceiling = effective.ceiling.as_ref();
+                effective.read_only |=
+                    parent.read_only || ceiling.is_some_and(|role| role.read_only);
+            }
+            let overrides = self.core.home.prompts_folder();
+            effective.prompt.push(blocking(move || Prompts::subagent(&overrides)).await?);
+        }
+        Ok(effective)
+    }
+
+    async fn role_of(&self, chat: &Chat) -> Result<Option<Role>> {
+        let Some(name) = &chat.role else { return Ok(None) };
+        self.settings.role(&self.workspaces.stored(&chat.workspace).await?, name).await.map(Some)
+    }
+}
+
+fn introduction(Role { name, prompt, .. }: &Role) -> PromptPart {
+    let text =
+        format!("# Your role: {name}\nWhere it differs from the above, it wins.\n\n{prompt}");
+    PromptPart { source: "role".to_owned(), text }
+}
+
+impl EffectiveRole {
+    fn limits(&self) -> impl Iterator<Item = &Role> {
+        self.role.iter().chain(&self.ceiling)
+    }
+
+    pub(super) fn limits_tools(&self) -> bool {
+        self.limits().any(Role::limits_tools)
+    }
+
+    /// Which MCP tools it may call. None if that is no tool at all, so that it waits for no server.
+    pub(super) fn mcp_filter(&self) -> Option<mcp::ToolFilter> {
+        let limits: Vec<Role> = self.limits().cloned().collect();
+        let wanted = limits.iter().all(Role::allows_some_mcp);
+        wanted.then(|| Box::new(move |tool: &str| limits.iter().all(|it| it.allows(tool))) as _)
+    }
+
+    /// Whether the role lists a tool by name. Some tools exist only for the roles that do.
+    pub(crate) fn names(&self, tool: &str) -> bool {
+        self.is_reviewer && tool == COMMENT_TOOL
+            || self.role.as_ref().is_some_and(|role| role.names(tool))
+    }
+
+    pub(super) fn allows(&self, tool: &str) -> bool {
+        self.is_reviewer && tool == COMMENT_TOOL || self.limits().all(|role| role.allows(tool))
+    }
+}
+
+/// The role's own model, or else `inherited`. Another vendor's agent cannot be held to reading, so
+/// a role that only reads takes the default model in its place.
+pub(crate) fn model_for(role: &Role, read_only: bool, inherited: Option<&str>) -> Option<String> {
+    let fits = |model: &&str| !(read_only && model::agent_name(model).is_some());
+    role.model.clone().or(inherited.filter(fits).map(str::to_owned))
+}

@@ -1,0 +1,73 @@
+//! What every owner stands on: the data directory, the database, the bus to clients, events
+//! between owners, and the host's lifetime.
+
+mod bus;
+mod events;
+mod home;
+mod lifetime;
+mod memory;
+
+use std::sync::Arc;
+
+use model::{Error, Result};
+use process::Environment;
+use store::Database;
+use tokio::sync::OnceCell;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::bus::Notices;
+pub(crate) use self::bus::{Bus, Listener};
+pub(crate) use self::events::Emitter;
+pub use self::home::Home;
+pub use self::lifetime::Stay;
+pub(crate) use self::lifetime::{Hold, Lifetime};
+pub(crate) use self::memory::release_memory;
+
+/// A task that runs for as long as any subscriber holds it.
+pub(crate) type SharedTask = Arc<AbortOnDropHandle<()>>;
+
+pub(crate) struct Core {
+    pub(crate) home: Home,
+    /// For code that already blocks. All other code goes through `db`.
+    pub(crate) database: Arc<Database>,
+    pub(crate) bus: Bus,
+    pub(crate) lifetime: Lifetime,
+    login: OnceCell<Environment>,
+}
+
+impl Core {
+    pub(crate) async fn open(home: Home, stay: Stay) -> Result<Arc<Self>> {
+        let path = home.database();
+        let database = Arc::new(blocking(move || Database::open(&path)).await?);
+        let (bus, login) = Default::default();
+        Ok(Arc::new(Self { home, database, bus, lifetime: Lifetime::new(stay), login }))
+    }
+
+    /// Runs `work` on the database, off the executor.
+    pub(crate) async fn db<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Database) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let database = self.database.clone();
+        blocking(move || work(&database)).await
+    }
+
+    /// The person's login environment, read on first use.
+    pub(crate) async fn environment(&self) -> Environment {
+        let read = || async { blocking(|| Ok(Environment::login())).await.unwrap_or_default() };
+        self.login.get_or_init(read).await.clone()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn set_environment(&self, environment: Environment) {
+        self.login.set(environment).ok();
+    }
+}
+
+/// Runs synchronous work off the executor, in the caller's span. A panic in it becomes an error.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(Error::internal)?
+}

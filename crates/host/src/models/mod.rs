@@ -1,0 +1,109 @@
+//! Models and other vendors' agents: which can be reached, which one a chat gets, and what they
+//! have cost.
+
+mod agents;
+mod import;
+mod provider_settings;
+mod roster;
+mod usage;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use keychain::Keychain;
+use model::{AgentOption, Result};
+use parking_lot::Mutex;
+use process::Environment;
+use protocol::Caps;
+use providers::{Catalogue, Listed, Model};
+
+use self::roster::{ProviderReport, Roster};
+pub(crate) use self::usage::payer;
+use crate::core::{Core, blocking};
+use crate::settings::{ConfigFile, Settings};
+
+pub(crate) struct ModelRegistry {
+    core: Arc<Core>,
+    sources: Arc<Sources>,
+    /// By agent, the options that its latest new session began with.
+    agent_options: Mutex<HashMap<String, Vec<AgentOption>>>,
+    /// The caps that config.toml had when it could last be read. A typo in that file must neither
+    /// lift them nor end the turns that are running.
+    last_caps: Arc<Mutex<Caps>>,
+}
+
+/// Where providers and models come from. Its methods block.
+struct Sources {
+    config: ConfigFile,
+    keychain: Keychain,
+    refreshed: PathBuf,
+    catalogue: Mutex<Option<Arc<Catalogue>>>,
+    /// What each server last listed, by its base URL. A turn uses this and never asks.
+    listed: Mutex<HashMap<String, Arc<[Listed]>>>,
+}
+
+impl Sources {
+    fn catalogue(&self) -> Arc<Catalogue> {
+        self.catalogue
+            .lock()
+            .get_or_insert_with(|| Arc::new(Catalogue::load(&self.refreshed)))
+            .clone()
+    }
+}
+
+impl ModelRegistry {
+    pub(crate) fn new(core: &Arc<Core>, settings: &Settings) -> Arc<Self> {
+        let sources = Arc::new(Sources {
+            config: settings.config.clone(),
+            keychain: Keychain::of(core.home.path()),
+            refreshed: core.home.path().join("catalogue.json"),
+            catalogue: Mutex::default(),
+            listed: Mutex::default(),
+        });
+        let (agent_options, last_caps) = Default::default();
+        Arc::new(Self { core: core.clone(), sources, agent_options, last_caps })
+    }
+
+    /// Asks the person's own servers what they have.
+    pub(crate) async fn report(&self, environment: &Environment) -> Result<ProviderReport> {
+        self.roster(environment).await?.report().await
+    }
+
+    /// Fails with the reason why keys cannot be kept here.
+    pub(crate) async fn check_keychain(&self) -> Result<()> {
+        let sources = self.sources.clone();
+        blocking(move || sources.keychain.check()).await
+    }
+
+    /// The model named `provider/model`, or else the default.
+    pub(crate) async fn model(
+        &self,
+        name: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Model> {
+        let roster = self.roster(environment).await?.unbroken()?;
+        match name.or(roster.config.default_model.as_deref()) {
+            Some(name) => roster.model(name).await,
+            None => roster.model(&roster.report().await?.default_or_why()?).await,
+        }
+    }
+
+    /// The environment without providers' keys. It is for the agent's commands, since what they print is stored and sent to the model.
+    pub(crate) async fn without_keys(&self, environment: &Environment) -> Result<Environment> {
+        Ok(self.roster(environment).await?.unbroken()?.environment_without_keys())
+    }
+
+    pub(crate) async fn ask_context_window(
+        &self,
+        model: &str,
+        environment: &Environment,
+    ) -> Option<u32> {
+        self.roster(environment).await.ok()?.ask_context_window(model).await
+    }
+
+    async fn roster(&self, environment: &Environment) -> Result<Roster> {
+        let (sources, environment) = (self.sources.clone(), environment.clone());
+        blocking(move || Ok(Roster::read(sources, environment))).await
+    }
+}

@@ -1,0 +1,162 @@
+//! The handlers for reading code and specs.
+
+use async_trait::async_trait;
+use model::{Image, Result};
+use protocol::*;
+
+use super::Session;
+use crate::code::Location;
+
+#[async_trait]
+impl FolderMethods for Session {
+    async fn folder_list(&self, params: ProjectPath) -> Result<Folders> {
+        self.host.code.folders(self.resolve(params.path)?).await
+    }
+}
+
+#[async_trait]
+impl EditorMethods for Session {
+    async fn editor_list(&self, _: Nothing) -> Result<Vec<Editor>> {
+        self.host.code.editors(self.environment().await).await
+    }
+
+    async fn editor_open(&self, params: OpenEditor) -> Result<Nothing> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host
+            .code
+            .open_in_editor(workspace, params, self.environment().await)
+            .await
+            .map(|()| Nothing {})
+    }
+
+    async fn workspace_reveal(&self, params: Reveal) -> Result<Nothing> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host
+            .code
+            .reveal(workspace, params.editor, self.environment().await)
+            .await
+            .map(|()| Nothing {})
+    }
+}
+
+#[async_trait]
+impl FileMethods for Session {
+    async fn file_list(&self, params: AtPath) -> Result<Vec<FolderEntry>> {
+        self.host.code.list(self.location(params).await?).await
+    }
+
+    async fn file_read(&self, params: AtPath) -> Result<FileContent> {
+        self.host.code.read(self.location(params).await?).await
+    }
+
+    async fn file_dropped_image(&self, params: FileUrl) -> Result<Image> {
+        self.host.code.dropped_image(params.url).await
+    }
+}
+
+#[async_trait]
+impl ViewerMethods for Session {
+    async fn file_opening(&self, params: AtPath) -> Result<Opening> {
+        self.host.code.opening(self.location(params).await?).await
+    }
+
+    async fn file_version(&self, params: AtPath) -> Result<FileVersion> {
+        self.host.code.version(self.location(params).await?).await
+    }
+
+    async fn file_highlight(&self, params: Highlight) -> Result<Highlighted> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.code.highlight(Location { workspace, path: params.path }, params.near).await
+    }
+
+    async fn file_outline(&self, params: AtPath) -> Result<Outline> {
+        self.host.code.outline(self.location(params).await?).await
+    }
+
+    async fn file_preview(&self, params: AtPath) -> Result<Preview> {
+        self.host.code.preview(self.location(params).await?).await
+    }
+}
+
+#[async_trait]
+impl SearchMethods for Session {
+    async fn search_files(&self, params: SearchFiles) -> Result<FoundFiles> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.searches.files(workspace, params).await
+    }
+
+    async fn search_symbols(&self, params: SearchFiles) -> Result<FoundSymbols> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.searches.symbols(workspace, params).await
+    }
+
+    async fn search_rank(&self, params: Rank) -> Result<Vec<Ranked>> {
+        self.searches.rank(params).await
+    }
+
+    async fn search_text(&self, params: SearchText) -> Result<FoundText> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.searches.text(workspace, params).await
+    }
+
+    async fn search_start(&self, params: SearchText) -> Result<AtSearch> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.searches.start(workspace, params).await
+    }
+
+    async fn search_next(&self, params: AtSearch) -> Result<SearchPage> {
+        self.searches.next(params).await
+    }
+
+    async fn search_cancel(&self, params: AtSearch) -> Result<Nothing> {
+        self.searches.cancel(params);
+        Ok(Nothing {})
+    }
+}
+
+#[async_trait]
+impl DiffMethods for Session {
+    async fn diff_file(&self, params: DiffFile) -> Result<FileDiff> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.code.diff(workspace, params).await
+    }
+}
+
+#[async_trait]
+impl SpecMethods for Session {
+    async fn spec_tree(&self, params: InWorkspace) -> Result<SpecTree> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.tree(&workspace).await
+    }
+
+    async fn spec_page(&self, params: AtPath) -> Result<SpecPage> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.page(&workspace, params.path).await
+    }
+
+    async fn spec_picture(&self, params: AtPath) -> Result<SpecPicture> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.picture(&workspace, params.path).await
+    }
+
+    async fn spec_of_file(&self, params: AtPath) -> Result<FileSpecs> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.of_file(&workspace, params.path).await
+    }
+
+    async fn spec_review(&self, params: InWorkspace) -> Result<SpecReview> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.review(&workspace).await
+    }
+
+    async fn spec_confirm(&self, params: ConfirmSpec) -> Result<Nothing> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.confirm(&workspace, params).await.map(|()| Nothing {})
+    }
+}
+
+impl Session {
+    async fn location(&self, AtPath { workspace, path }: AtPath) -> Result<Location> {
+        Ok(Location { workspace: self.workspace(&workspace).await?, path })
+    }
+}

@@ -1,0 +1,232 @@
+//! What the inbox shows beside each workspace, kept current while someone subscribes.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use model::{Error, ProjectId, Result, Workspace, WorkspaceId, WorkspaceState};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::Mutex;
+use process::Environment;
+use protocol::{AttemptPlace, Collision, Event, LastLanding, Signals, WorkspaceSignals};
+use store::Database;
+use tokio::sync::Notify;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::checks::Checks;
+use crate::core::{Core, SharedTask, blocking};
+use crate::forge::Forges;
+use crate::landing::Landings;
+use crate::settings::Settings;
+use crate::workspace::Workspaces;
+
+/// Changes come in bursts, and one look for collisions serves a whole burst.
+const SETTLING: Duration = Duration::from_millis(150);
+
+pub(crate) struct SignalBoard {
+    core: Arc<Core>,
+    workspaces: Arc<Workspaces>,
+    settings: Arc<Settings>,
+    checks: Arc<Checks>,
+    landings: Arc<Landings>,
+    forges: Arc<Forges>,
+    followed: Mutex<HashMap<ProjectId, Following>>,
+}
+
+struct Following {
+    task: Weak<AbortOnDropHandle<()>>,
+    news: Weak<News>,
+}
+
+/// What has happened in a followed project, and has yet to be dealt with.
+#[derive(Default)]
+struct News {
+    to_publish: Notify,
+    to_merge: Notify,
+    /// A branch has moved, so what was last seen of each workspace may be out of date.
+    refs_moved: AtomicBool,
+    collisions: Mutex<Vec<Collision>>,
+}
+
+impl SignalBoard {
+    pub(crate) fn new(
+        core: &Arc<Core>,
+        workspaces: &Arc<Workspaces>,
+        settings: &Arc<Settings>,
+        checks: &Arc<Checks>,
+        landings: &Arc<Landings>,
+        forges: &Arc<Forges>,
+    ) -> Arc<Self> {
+        let board = Arc::new(Self {
+            core: core.clone(),
+            workspaces: workspaces.clone(),
+            settings: settings.clone(),
+            checks: checks.clone(),
+            landings: landings.clone(),
+            forges: forges.clone(),
+            followed: Mutex::default(),
+        });
+        // The next subscriber then starts a watch of its own, on the new folder.
+        workspaces.moved.subscribe(&board, async |board, moved| {
+            board.followed.lock().remove(&moved.project);
+        });
+        board
+    }
+
+    /// Keeps a project's signals current, for as long as the result is held. Its forge is asked in
+    /// the first subscriber's `environment`.
+    pub(crate) fn follow(
+        self: &Arc<Self>,
+        project: &ProjectId,
+        environment: Environment,
+    ) -> SharedTask {
+        let mut followed = self.followed.lock();
+        if let Some(task) = followed.get(project).and_then(|it| it.task.upgrade()) {
+            return task;
+        }
+        let (news, mut changes) =
+            (Arc::new(News::default()), self.workspaces.watch_project(project));
+        let (board, id, heard) = (self.clone(), project.clone(), news.clone());
+        let task = Arc::new(AbortOnDropHandle::new(tokio::spawn(async move {
+            let listening = async {
+                while changes.changed().await.is_ok() {
+                    heard.to_publish.notify_one();
+                    heard.to_merge.notify_one();
+                }
+            };
+            let polling = board.forges.poll(&id, &environment);
+            tokio::join!(
+                listening,
+                board.keep_publishing(&id, &heard),
+                board.keep_merging(&id, &heard),
+                polling
+            );
+        })));
+        followed.insert(
+            project.clone(),
+            Following { task: Arc::downgrade(&task), news: Arc::downgrade(&news) },
+        );
+        task
+    }
+
+    pub(crate) async fn read(&self, project: &ProjectId) -> Result<Signals> {
+        // A broken project file is reported where a script is asked for.
+        let declared = self.settings.scripts(project).await.unwrap_or_default();
+        let id = project.clone();
+        let stored = self.core.db(move |db| {
+            let with_records = |workspace: Workspace| {
+                let latest = db.landings(&workspace.id)?.into_iter().next();
+                let attempt = attempt_place(db, &workspace.id)?;
+                Ok((db.pull_request(&workspace.id)?, latest, attempt, workspace))
+            };
+            db.workspaces(&id)?
+                .into_iter()
+                .filter(Workspace::is_present)
+                .map(with_records)
+                .collect::<Result<Vec<_>>>()
+        });
+        let mut workspaces = Vec::new();
+        for (request, latest, attempt, workspace) in stored.await? {
+            let scripts = self.checks.signals(&workspace, &declared).await?;
+            let step = self.landings.step(&workspace.id);
+            let last_landing = latest
+                .map(|it| LastLanding { state: it.state, commit: it.landed.map(|it| it.commit) });
+            let workspace = workspace.id;
+            workspaces.push(WorkspaceSignals {
+                workspace,
+                scripts,
+                step,
+                last_landing,
+                attempt,
+                request,
+            });
+        }
+        let collisions = self
+            .followed
+            .lock()
+            .get(project)
+            .and_then(|it| it.news.upgrade())
+            .map(|news| news.collisions.lock().clone());
+        Ok(Signals {
+            project: project.clone(),
+            workspaces,
+            collisions: collisions.unwrap_or_default(),
+        })
+    }
+
+    async fn keep_publishing(&self, project: &ProjectId, news: &News) {
+        loop {
+            news.to_publish.notified().await;
+            match self.read(project).await {
+                Ok(signals) => self.core.bus.publish(Event::Signals { signals }),
+                Err(why) => tracing::warn!("could not read a project's signals: {why}"),
+            }
+        }
+    }
+
+    async fn keep_merging(&self, project: &ProjectId, news: &Arc<News>) {
+        let _watcher = self.watch_refs(project, news.clone()).await.inspect_err(|why| {
+            tracing::warn!("cannot watch a project's branches: {why}");
+        });
+        news.refs_moved.store(true, Ordering::SeqCst);
+        loop {
+            let afresh = news.refs_moved.swap(false, Ordering::SeqCst);
+            match self.landings.collisions(project, afresh).await {
+                Ok(found) if *news.collisions.lock() == found => {}
+                Ok(found) => {
+                    *news.collisions.lock() = found;
+                    news.to_publish.notify_one();
+                }
+                Err(why) => tracing::warn!("could not look for collisions: {why}"),
+            }
+            news.to_merge.notified().await;
+            tokio::time::sleep(SETTLING).await;
+        }
+    }
+
+    /// Watches the project's branches, and also the project's own settings.
+    async fn watch_refs(&self, project: &ProjectId, news: Arc<News>) -> Result<RecommendedWatcher> {
+        let open = self.workspaces.repository(project).await?;
+        blocking(move || {
+            let repository = open.snapshots.repository();
+            let hear = move |event: notify::Result<notify::Event>| {
+                let Some(event) = event.ok().filter(|it| !it.kind.is_access()) else { return };
+                if event.paths.iter().any(|path| path.ends_with("project.toml")) {
+                    news.to_publish.notify_one();
+                } else if event.paths.iter().any(|path| holds_a_branch(path)) {
+                    news.refs_moved.store(true, Ordering::SeqCst);
+                    news.to_merge.notify_one();
+                }
+            };
+            let mut watcher = notify::recommended_watcher(hear).map_err(Error::internal)?;
+            let settings = (repository.folder.root.join(".signalbox"), false);
+            for (folder, deep) in repository.ref_folders().into_iter().chain([settings]) {
+                let mode =
+                    if deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+                // No repository has them all.
+                watcher.watch(&folder, mode).ok();
+            }
+            Ok(watcher)
+        })
+        .await
+    }
+}
+
+fn holds_a_branch(path: &Path) -> bool {
+    let is_loose = path.ancestors().any(|folder| folder.ends_with("refs/heads"));
+    (is_loose && path.extension().is_none_or(|ending| ending != "lock"))
+        || ["HEAD", "packed-refs", "tables.list"].iter().any(|name| path.ends_with(name))
+}
+
+/// A workspace's place among its rivals, or None if it is no attempt.
+fn attempt_place(db: &Database, workspace: &WorkspaceId) -> Result<Option<AttemptPlace>> {
+    let (all, mut rivals) = (db.attempts(workspace)?, 0);
+    for (_, other) in all.iter().filter(|(_, id)| id != workspace) {
+        rivals += u32::from(db.workspace(other)?.0.state != WorkspaceState::Archived);
+    }
+    let of = all.last().map_or(0, |(number, _)| *number);
+    let own = all.iter().find(|(_, id)| id == workspace);
+    Ok(own.map(|&(number, _)| AttemptPlace { number, of, rivals }))
+}

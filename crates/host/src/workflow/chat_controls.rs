@@ -1,0 +1,116 @@
+//! What the person does to a chat that also concerns its autopilot, its children or its files.
+
+use std::sync::Arc;
+
+use model::{BaseChange, ChatId, Delivery, Replayed, Result, Workspace, WorkspaceId};
+use protocol::{AskToFix, AskedToFix, AtEntry, Forked, GoBack, WentBack};
+
+use super::Services;
+use super::autopilot::Autopilots;
+use super::subagents::Subagents;
+use crate::chat::{Initiator, checked_message};
+use crate::history::{Direction, Selection};
+
+pub(crate) struct ChatControls {
+    services: Arc<Services>,
+    subagents: Arc<Subagents>,
+    autopilots: Arc<Autopilots>,
+}
+
+impl ChatControls {
+    pub(super) fn new(
+        services: &Arc<Services>,
+        subagents: &Arc<Subagents>,
+        autopilots: &Arc<Autopilots>,
+    ) -> Arc<Self> {
+        let (subagents, autopilots) = (subagents.clone(), autopilots.clone());
+        let controls = Arc::new(Self { services: services.clone(), subagents, autopilots });
+        services.landings.landed.subscribe(&controls, async |controls, workspace| {
+            if let Err(cause) = controls.dismiss_failures(workspace).await {
+                tracing::warn!(%cause, "could not dismiss a landed task's failures");
+            }
+        });
+        controls
+    }
+
+    /// Stops a chat's turn and its children, and pauses its autopilot.
+    pub(crate) async fn stop(&self, chat: &ChatId) -> Result<()> {
+        self.services.chats.stop(chat).await?;
+        self.autopilots.pause(chat).await?;
+        self.subagents.stop_all(chat).await
+    }
+
+    pub(crate) async fn delete(&self, chat: ChatId) -> Result<()> {
+        self.autopilots.end(&chat).await?;
+        self.services.chats.delete(chat).await
+    }
+
+    /// Copies a chat up to an entry. A copy of one on autopilot has the stage that it had there.
+    pub(crate) async fn fork(&self, at: AtEntry) -> Result<Forked> {
+        let chats = &self.services.chats;
+        let original = chats.get(&at.chat).await?;
+        let Forked { chat, unsent } = chats.fork(at).await?;
+        self.autopilots.copy_to_fork(&original, &chat.id).await?;
+        self.services.workspaces.notify_changed(&chat.workspace).await;
+        Ok(Forked { chat: chats.announce(&chat.id).await?, unsent })
+    }
+
+    /// Takes the files, the chat or both back to just before a message.
+    pub(crate) async fn go_back(
+        &self,
+        GoBack { chat, seq, files, fork, keep }: GoBack,
+    ) -> Result<WentBack> {
+        let Services { workspaces, chats, history, .. } = &*self.services;
+        let (original, message) = (chats.get(&chat).await?, AtEntry { chat: chat.clone(), seq });
+        history.require_message(&message).await?;
+        let mut replayed = Replayed::Empty;
+        if files {
+            let (workspace, since) =
+                (workspaces.get(&original.workspace).await?, Selection::Since(message.clone()));
+            replayed = history
+                .replay(&workspace, since, Direction::Undo, keep.unwrap_or_default())
+                .await?;
+        }
+        if !fork || matches!(replayed, Replayed::Conflicts { .. }) {
+            return Ok(WentBack { files: replayed, forked: None });
+        }
+        // The copy takes the original's place, which must not go on unseen or ask for attention.
+        self.stop(&chat).await?;
+        chats.idle(&chat).await;
+        chats.dismiss(&chat).await?;
+        Ok(WentBack { files: replayed, forked: Some(self.fork(message).await?) })
+    }
+
+    /// Gives a task the tree that its landing was refused for, and tells its agent what to fix.
+    pub(crate) async fn ask_to_fix(
+        &self,
+        mut workspace: Workspace,
+        ask: AskToFix,
+        initiator: Initiator,
+    ) -> Result<AskedToFix> {
+        let Services { chats, landings, .. } = &*self.services;
+        let message = checked_message(ask.text, None)?;
+        if let Some(onto) = ask.onto {
+            workspace = landings.retarget(&workspace, onto).await?;
+        }
+        let change = landings.update(&workspace).await?;
+        if matches!(change, BaseChange::Conflicts { .. }) {
+            return Ok(AskedToFix { change, chat: None });
+        }
+        let chat = chats.addressee(&workspace, ask.chat).await?;
+        chats.send(&chat, message, Delivery::FollowUp, initiator).await?;
+        Ok(AskedToFix { change, chat: Some(chat) })
+    }
+
+    /// Landing a task's work settles whatever failed on the way there.
+    async fn dismiss_failures(&self, workspace: WorkspaceId) -> Result<()> {
+        let Services { core, chats, .. } = &*self.services;
+        for chat in core.db(move |db| db.chats(Some(&workspace))).await? {
+            let chat = chats.summarize(chat);
+            if chat.stuck {
+                chats.dismiss(&chat.id).await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! What a task is, and the one way to begin one.
+
+use std::sync::Arc;
+
+use model::{
+    Delivery, Error, Millis, Project, Result, TurnKind, UserMessage, Workspace, WorkspaceId,
+};
+use protocol::{ChatSettings, StartTask, StartedTask};
+use store::{Chat, Database, NewChat, Tally};
+
+use super::Services;
+use crate::chat::{Initiator, checked_message};
+use crate::workspace::{NewWorkspace, require_present};
+
+/// A piece of work: its checkout, which has its title, and the chats that work there.
+pub(crate) struct Task {
+    pub(crate) workspace: Workspace,
+    /// How it differs from its base, as of the latest snapshot.
+    pub(crate) tally: Tally,
+    /// Oldest first, with subagents and reviewers.
+    pub(crate) chats: Vec<Chat>,
+}
+
+impl Task {
+    pub(crate) fn load(db: &Database, id: &WorkspaceId) -> Result<Self> {
+        let (workspace, tally) = db.workspace(id)?;
+        Ok(Self { workspace, tally, chats: db.chats(Some(id))? })
+    }
+
+    /// The tasks of every project that is on the list.
+    pub(crate) fn load_all(db: &Database, chats: &[Chat]) -> Result<Vec<Self>> {
+        let task = |(workspace, tally): (Workspace, Tally)| {
+            let chats =
+                chats.iter().filter(|chat| chat.workspace == workspace.id).cloned().collect();
+            Self { workspace, tally, chats }
+        };
+        Ok(db.all_workspaces()?.into_iter().map(task).collect())
+    }
+
+    pub(crate) fn updated_at(&self) -> Millis {
+        self.chats.iter().map(|chat| chat.updated_at).fold(self.tally.updated_at, Millis::max)
+    }
+}
+
+/// Where a task is to work.
+pub(crate) enum Place {
+    /// In a new workspace, named after its message.
+    New { project: Project, base: Option<String> },
+    /// In a workspace that was made for it, and has not been set up.
+    Prepared(Workspace),
+    /// In a workspace that is in use.
+    Existing(Workspace),
+}
+
+/// All that a task begins with.
+pub(super) struct TaskSpec {
+    pub(super) place: Place,
+    pub(super) message: UserMessage,
+    pub(super) settings: ChatSettings,
+    /// Its first chat's role, parent and autopilot.
+    pub(super) chat: NewChat,
+}
+
+pub(crate) struct Tasks {
+    services: Arc<Services>,
+}
+
+impl Tasks {
+    pub(super) fn new(services: &Arc<Services>) -> Arc<Self> {
+        Arc::new(Self { services: services.clone() })
+    }
+
+    /// Starts the task that a client asks for.
+    pub(crate) async fn start_asked(
+        &self,
+        place: Place,
+        asked: StartTask,
+        initiator: Initiator,
+    ) -> Result<StartedTask> {
+        let (message, settings) =
+            (checked_message(asked.text, asked.images)?, asked.settings.unwrap_or_default());
+        self.start(TaskSpec { place, message, settings, chat: NewChat::default() }, initiator).await
+    }
+
+    /// Makes a task's workspace and its chat, and sends the first message. What can be refused is
+    /// refused before anything is made.
+    pub(super) async fn start(&self, spec: TaskSpec, initiator: Initiator) -> Result<StartedTask> {
+        let TaskSpec { place, message, settings, chat } = spec;
+        let Services { core, workspaces, exec, chats, .. } = &*self.services;
+        let environment = initiator.environment(core).await;
+        chats.check_settings(&settings, &environment).await?;
+        let (workspace, is_new) = match place {
+            Place::New { project, base } => {
+                let name =
+                    self.title(&workspaces.default_workspace(&project).await?, &message).await?;
+                (
+                    workspaces.create(&project, NewWorkspace { name, base, branch: None }).await?,
+                    true,
+                )
+            }
+            Place::Prepared(workspace) => (workspace, true),
+            Place::Existing(workspace) => {
+                require_present(&workspace)?;
+                self.title(&workspace, &message).await?;
+                (workspace, false)
+            }
+        };
+        if is_new {
+            exec.scripts.set_up(&workspace, environment).await;
+        }
+        let chat = chats.create(&workspace.id, chat, settings).await?.id;
+        chats.send(&chat, message, Delivery::FollowUp, initiator).await?;
+        Ok(StartedTask { workspace, chat })
+    }
+
+    /// Makes a workspace with no task yet, and starts its `setup`.
+    pub(crate) async fn create_workspace(
+        &self,
+        project: &Project,
+        new: NewWorkspace,
+        environment: process::Environment,
+    ) -> Result<Workspace> {
+        let workspace = self.services.workspaces.create(project, new).await?;
+        self.services.exec.scripts.set_up(&workspace, environment).await;
+        Ok(workspace)
+    }
+
+    /// The title of the task that a message would begin, or why it cannot begin one. The title ends
+    /// up in a commit message, so `/fix-issue 12` becomes "Fix issue: 12".
+    pub(super) async fn title(
+        &self,
+        workspace: &Workspace,
+        message: &UserMessage,
+    ) -> Result<String> {
+        if message.author == model::Author::Person
+            && TurnKind::of(&message.text) != TurnKind::Answer
+        {
+            return Err(Error::invalid("A new chat has nothing to compact.")
+                .hint("Say what the agent should do."));
+        }
+        let message = self.services.chats.expand_command(workspace, message.clone()).await?;
+        let command = message.text.trim().strip_prefix('/').filter(|_| message.expanded.is_some());
+        let Some(command) = command else { return Ok(message.text) };
+        let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let mut name = name.trim_start_matches("skill:").replace('-', " ");
+        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        Ok(if rest.is_empty() { name } else { format!("{name}: {}", rest.trim()) })
+    }
+}

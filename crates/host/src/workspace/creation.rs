@@ -1,0 +1,157 @@
+//! Making and renaming workspaces.
+
+use std::path::{Path, PathBuf};
+
+use git::{Checkout, Site};
+use model::{Error, Project, Result, Start, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState};
+
+use super::Workspaces;
+use super::names::{NAME_LIMIT, free_name, is_name, short_name, title, unnamed};
+use super::projects::folder_name;
+use crate::core::Home;
+
+/// Where a project's worktrees go.
+pub(super) struct WorktreeFolder {
+    parent: PathBuf,
+    /// Archived and missing workspaces keep their places.
+    reserved: Vec<PathBuf>,
+}
+
+impl WorktreeFolder {
+    pub(super) fn of(db: &store::Database, home: &Home, project: &Project) -> Result<Self> {
+        Ok(Self {
+            parent: home.path().join("worktrees").join(folder_name(&project.path)),
+            reserved: db.all_workspaces()?.into_iter().map(|(it, _)| it.path).collect(),
+        })
+    }
+
+    pub(super) fn site<'a>(&'a self, name: &'a str, former: Option<&'a Path>) -> Site<'a> {
+        Site { parent: &self.parent, name, reserved: &self.reserved, former, claimed: &|_| Ok(()) }
+    }
+}
+
+/// What a new workspace is made from.
+#[derive(Default)]
+pub(crate) struct NewWorkspace {
+    /// A name, or the task to make one from.
+    pub(crate) name: String,
+    pub(crate) base: Option<String>,
+    /// An existing branch to work on, in place of a new one.
+    pub(crate) branch: Option<String>,
+}
+
+impl Workspaces {
+    /// Makes the workspace of one attempt. It is named `name-1`, and so on, and has the task's title, which a landing may use.
+    pub(crate) async fn create_attempt(
+        &self,
+        project: &Project,
+        name: &str,
+        task: &str,
+        number: usize,
+    ) -> Result<Workspace> {
+        let stem = short_name(&title(name).ok_or_else(unnamed)?);
+        let stem: String = stem.chars().take(NAME_LIMIT - 2).collect();
+        let made = self
+            .create(
+                project,
+                NewWorkspace { name: format!("{stem}-{number}"), ..Default::default() },
+            )
+            .await?;
+        let made = Workspace { title: title(task).unwrap_or(stem), ..made };
+        let titled = made.clone();
+        self.core
+            .db(move |db| db.rename_workspace(&titled.id, &titled.name, &titled.title))
+            .await?;
+        self.notify_changed(&made.id).await;
+        Ok(made)
+    }
+
+    pub(crate) async fn create(
+        &self,
+        project: &Project,
+        NewWorkspace { name, base, branch }: NewWorkspace,
+    ) -> Result<Workspace> {
+        let title = title(&name).ok_or_else(unnamed)?;
+        let open = self.repository(&project.id).await?;
+        let home = self.core.home.clone();
+        let project = project.clone();
+        let held = (open.naming.clone().lock_owned().await, self.core.lifetime.hold());
+        // One step, so that a caller who leaves cannot leave a worktree unrecorded.
+        let make = move |db: &store::Database| {
+            let _held = held;
+            let name = free_name(&short_name(&title), &db.workspaces(&project.id)?);
+            let (plot, repository) =
+                (WorktreeFolder::of(db, &home, &project)?, open.snapshots.repository());
+            let made = match &branch {
+                Some(branch) => {
+                    repository.adopt_branch(&plot.site(&name, None), branch, base.as_deref())
+                }
+                None => repository.add_worktree(&plot.site(&name, None), base.as_deref()),
+            }?;
+            let start = made.start.map(|(commit, kind)| {
+                open.snapshots.tree_of(Some(&commit)).map(|tree| Start::new(commit, tree, kind))
+            });
+            let workspace = Workspace {
+                adopted: branch.is_some(),
+                title,
+                branch: Some(made.branch),
+                base: made.base,
+                warnings: made.warnings,
+                ..new_workspace(&project, name, WorkspaceKind::Managed, made.checkout)
+            };
+            db.add_workspace(&workspace, start.transpose()?.as_ref())?;
+            // One on a branch that was there gets its start now, before the base can change.
+            open.worktree(db, &workspace).map(|_| workspace)
+        };
+        let workspace = self.core.db(make).await?;
+        self.notify_changed(&workspace.id).await;
+        Ok(workspace)
+    }
+
+    pub(crate) async fn rename(&self, workspace: Workspace, name: &str) -> Result<Workspace> {
+        if workspace.kind != WorkspaceKind::Managed {
+            let message = format!("{} is your own folder, so it is never renamed.", workspace.name);
+            return Err(Error::invalid(message).hint("Only tasks that Signalbox made can be."));
+        }
+        let title = title(name).ok_or_else(unnamed)?;
+        let open = self.repository(&workspace.project).await?;
+        let _naming = open.naming.lock().await;
+        let rename = move |db: &store::Database| {
+            let mut others = db.workspaces(&workspace.project)?;
+            others.retain(|other| other.id != workspace.id);
+            let name = free_name(&short_name(&title), &others);
+            if is_name(&title) && name != title {
+                return Err(Error::invalid(format!("There is already a workspace named {title}."))
+                    .hint("Choose another name."));
+            }
+            db.rename_workspace(&workspace.id, &name, &title)?;
+            Ok(Workspace { name, title, ..workspace })
+        };
+        let renamed = self.core.db(rename).await?;
+        self.notify_changed(&renamed.id).await;
+        Ok(renamed)
+    }
+}
+
+pub(super) fn new_workspace(
+    project: &Project,
+    name: String,
+    kind: WorkspaceKind,
+    checkout: Checkout,
+) -> Workspace {
+    Workspace {
+        id: WorkspaceId::fresh(),
+        project: project.id.clone(),
+        title: name.clone(),
+        name,
+        path: checkout.root,
+        git_dir: checkout.git_dir,
+        branch: None,
+        base: None,
+        kind,
+        state: WorkspaceState::Present,
+        adopted: false,
+        created_at: model::now(),
+        warnings: Vec::new(),
+    }
+}

@@ -1,0 +1,85 @@
+//! Finishing or reversing the operations that were cut short.
+
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use model::{Fact, Operation, Result, WorkspaceId};
+use protocol::Event;
+use store::OpenOperation;
+
+use super::archive_steps::ArchiveSteps;
+use super::{Workspaces, WriteLease};
+
+/// One workspace's place in the journal. Its methods block.
+#[derive(Clone)]
+pub(crate) struct WorkspaceJournal {
+    db: Arc<store::Database>,
+    workspace: WorkspaceId,
+}
+
+impl git::Journal for WorkspaceJournal {
+    fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()> {
+        self.db.record(&self.workspace, facts, next)
+    }
+}
+
+impl Workspaces {
+    pub(crate) fn journal(&self, workspace: &WorkspaceId) -> WorkspaceJournal {
+        WorkspaceJournal { db: self.core.database.clone(), workspace: workspace.clone() }
+    }
+
+    /// Settles every workspace that is free. One that cannot be settled now keeps its record, and
+    /// is tried again before anything else writes there.
+    pub(crate) async fn settle_all(&self) -> Result<()> {
+        for id in self.core.db(|db| db.unsettled_workspaces()).await? {
+            if let Some(lease) = self.try_lease(&id)
+                && let Err(cause) = self.settle(&lease).await
+            {
+                tracing::warn!(workspace = %id, %cause, "could not settle an operation");
+            }
+        }
+        Ok(())
+    }
+
+    /// Finishes or reverses the workspace's open operation, if it has one.
+    pub(crate) async fn settle(&self, lease: &WriteLease) -> Result<()> {
+        let id = &lease.workspace;
+        let key = id.clone();
+        let found = self.core.db(move |db| Ok((db.open_operation(&key)?, db.workspace(&key)?.0)));
+        let (Some(OpenOperation { operation, at }), workspace) = found.await? else {
+            return Ok(());
+        };
+        let since = UNIX_EPOCH + Duration::from_millis(at.unsigned_abs());
+        let (open, journal) = (self.repository(&workspace.project).await?, self.journal(id));
+        let (project, folder) = (open.clone(), self.core.home.archive_folder(&workspace));
+        let _no_landing = match operation {
+            Operation::MoveBase(_) => Some(open.landing.lock().await),
+            _ => None,
+        };
+        let settled = self.core.db(move |db| {
+            let archived = ArchiveSteps { db, open: &project, folder, journal: &journal };
+            match operation {
+                Operation::Archive { discard } => {
+                    archived.settle_archive(&workspace, since, &discard)
+                }
+                Operation::Restore { folder } => archived.reverse_restore(folder.as_deref()),
+                Operation::Restored { sets_up } => archived.finish_restore(&workspace, sets_up),
+                _ => project.snapshots.recover(
+                    &project.recorded(db, &workspace)?,
+                    &operation,
+                    since,
+                    &journal,
+                ),
+            }?;
+            Ok(db.workspace(&workspace.id)?.0)
+        });
+        let workspace = settled.await?;
+        if workspace.is_present() {
+            self.changes(&workspace).await?;
+            self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        }
+        self.notify_project(&workspace.project);
+        self.notify_changed(id).await;
+        Ok(())
+    }
+}

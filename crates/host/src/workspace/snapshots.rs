@@ -1,0 +1,134 @@
+//! A workspace's snapshots, and what they say.
+
+use git::{Blob, WorktreeStatus};
+use model::{
+    Conflict, FileChange, RelPath, Result, Snapshot, SnapshotId, Workspace, WorkspaceId,
+    WorkspaceKind,
+};
+use protocol::{Changes, Event};
+
+use super::Workspaces;
+use crate::core::blocking;
+
+impl Workspaces {
+    pub(crate) async fn snapshot(&self, workspace: &Workspace) -> Result<Snapshot> {
+        Ok(self.status(workspace).await?.snapshot)
+    }
+
+    /// Takes a snapshot and compares it with the base. The inbox's counts follow.
+    pub(crate) async fn changes(&self, workspace: &Workspace) -> Result<Changes> {
+        let status = self.read_status(workspace).await?;
+        self.remember(workspace, &status);
+        self.count_changes(workspace, status).await
+    }
+
+    async fn count_changes(
+        &self,
+        workspace: &Workspace,
+        status: WorktreeStatus,
+    ) -> Result<Changes> {
+        let files = self.files_between(workspace, &status.base, &status.snapshot.id).await?;
+        let landable = files.iter().filter(|file| !file.path.is_context());
+        let counts = landable.fold([0u32; 3], |[files, added, removed], file| {
+            [files + 1, added.saturating_add(file.added), removed.saturating_add(file.removed)]
+        });
+        let (id, managed) = (workspace.id.clone(), workspace.kind == WorkspaceKind::Managed);
+        let branch = status.branch;
+        let record = move |db: &store::Database| {
+            let switched = !managed && db.set_branch(&id, branch.as_deref())?;
+            Ok(db.set_counts(&id, counts)? || switched)
+        };
+        if self.core.db(record).await? {
+            self.notify_changed(&workspace.id).await;
+        }
+        let Snapshot { id: snapshot, skipped } = status.snapshot;
+        Ok(Changes {
+            snapshot,
+            base: status.base,
+            start: status.start.map(|it| it.commit),
+            files,
+            skipped,
+        })
+    }
+
+    pub(crate) async fn files_between(
+        &self,
+        workspace: &Workspace,
+        from: &SnapshotId,
+        to: &SnapshotId,
+    ) -> Result<Vec<FileChange>> {
+        let open = self.repository(&workspace.project).await?;
+        let (from, to) = (from.clone(), to.clone());
+        blocking(move || open.snapshots.files_between(&from, &to)).await
+    }
+
+    /// A file of a snapshot, or None if it has none there. One of more than `limit` bytes comes without them.
+    pub(crate) async fn file_at(
+        &self,
+        workspace: &Workspace,
+        snapshot: &SnapshotId,
+        path: &RelPath,
+        limit: u64,
+    ) -> Result<Option<Blob>> {
+        let open = self.repository(&workspace.project).await?;
+        let (snapshot, path) = (snapshot.clone(), path.clone());
+        blocking(move || open.snapshots.readable_file(&snapshot, &path, limit)).await
+    }
+
+    pub(crate) async fn status(&self, workspace: &Workspace) -> Result<WorktreeStatus> {
+        let status = self.read_status(workspace).await?;
+        self.record_status(workspace, &status).await.map(|()| status)
+    }
+
+    /// Takes note of a status. A start can move with no file changing, and the counts with it.
+    pub(crate) async fn record_status(
+        &self,
+        workspace: &Workspace,
+        status: &WorktreeStatus,
+    ) -> Result<()> {
+        if self.remember(workspace, status) {
+            self.count_changes(workspace, status.clone()).await?;
+        }
+        Ok(())
+    }
+
+    /// Looks at files that Signalbox has just written, and tells subscribers. The write stands
+    /// whatever becomes of this.
+    pub(crate) async fn files_written(&self, workspace: &Workspace) {
+        if let Err(cause) = self.changes(workspace).await {
+            tracing::warn!(workspace = %workspace.id, %cause, "could not look at the files again");
+        }
+        self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+    }
+
+    /// The files that a merge left unresolved.
+    pub(crate) async fn conflicts(&self, workspace: &Workspace) -> Result<Vec<Conflict>> {
+        let (status, open) =
+            (self.status(workspace).await?, self.repository(&workspace.project).await?);
+        let workspace = workspace.clone();
+        blocking(move || open.snapshots.conflicts(&open.checkout(&workspace)?, &status)).await
+    }
+
+    /// The latest status that anyone took.
+    pub(crate) fn last_seen(&self, workspace: &WorkspaceId) -> Option<WorktreeStatus> {
+        self.last_seen.lock().get(workspace).cloned()
+    }
+
+    /// Every status passes here. True if the workspace's start has moved.
+    fn remember(&self, workspace: &Workspace, status: &WorktreeStatus) -> bool {
+        let last = self.last_seen.lock().insert(workspace.id.clone(), status.clone());
+        let has_moved = last.as_ref().is_some_and(|it| it.base != status.base);
+        if has_moved || last.is_none_or(|it| it.snapshot.id != status.snapshot.id) {
+            self.notify_project(&workspace.project);
+        }
+        if has_moved {
+            self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
+        }
+        has_moved
+    }
+
+    async fn read_status(&self, workspace: &Workspace) -> Result<WorktreeStatus> {
+        let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
+        self.core.db(move |db| open.status(db, &task)).await
+    }
+}

@@ -1,0 +1,56 @@
+//! What Signalbox itself says in a chat.
+
+use crate::{StepKind, apply, record, tagged};
+
+/// What a message of Signalbox's is about, for clients to put in their own words. The first line
+/// of the message says the same in English, and any further lines are its details.
+#[apply(tagged!)]
+pub enum ChatNotice {
+    /// The agent is told to go on with a turn that was cut short.
+    Resume,
+    /// A file of instructions changed since the chat began.
+    InstructionsUpdated {
+        source: String,
+    },
+    /// Another vendor's agent is given a part of the system prompt.
+    Briefing {
+        source: String,
+    },
+    /// Another vendor's agent is given the earlier part of the chat as text.
+    Handover,
+    JobEnded {
+        id: u32,
+        command: String,
+        exit_code: Option<i32>,
+    },
+    /// The person undid or redid changes that the agent knows of.
+    HistoryChanged {
+        changes: Vec<HistoryChange>,
+    },
+    SubagentReport {
+        role: String,
+        title: String,
+    },
+    CheckFailed {
+        command: String,
+        exit_code: i32,
+        round: u32,
+        max_rounds: u32,
+    },
+    PlanApproved,
+    /// A reviewer's first message.
+    ReviewRequested,
+    /// Autopilot passes a reviewer's findings on.
+    ChangesRequested {
+        round: u32,
+        max_rounds: u32,
+    },
+}
+
+/// One step that was undone or redone.
+#[apply(record!)]
+pub struct HistoryChange {
+    pub step: u32,
+    pub what: StepKind,
+    pub undone: bool,
+}

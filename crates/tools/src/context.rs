@@ -1,0 +1,114 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use agent::{Person, Tool, Witness};
+use model::{PromptPart, ToolCall, ToolOutput, ToolSchema};
+use process::{Environment, Jobs, Policy};
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::EditStyle;
+use crate::files::{ApplyPatch, Edit, Write};
+use crate::read::Read;
+use crate::scope::Scope;
+use crate::shell::{Job, Shell};
+
+/// Where one chat's tools work, and with what.
+#[derive(Clone)]
+pub struct ToolContext {
+    /// The workspace.
+    pub root: PathBuf,
+    pub project_folder: PathBuf,
+    pub environment: Environment,
+    pub jobs: Jobs,
+    /// Where `jobs` saves long output.
+    pub output_dir: PathBuf,
+    /// The model may read these wherever they are.
+    pub skill_folders: Vec<PathBuf>,
+    /// Binds commands and the file tools alike.
+    pub policy: Arc<Policy>,
+    /// None where nothing keeps track of who changed what.
+    pub witness: Option<Arc<dyn Witness>>,
+}
+
+/// The tools that every chat has. The ways to edit that do not suit `style` are not offered.
+pub fn standard(
+    context: ToolContext,
+    style: EditStyle,
+    person: Arc<dyn Person>,
+) -> Vec<Arc<dyn Tool>> {
+    vec![
+        Arc::new(Shell(context.clone(), person)),
+        Arc::new(Job(context.clone())),
+        Arc::new(Read(context.clone())),
+        Arc::new(Write(context.clone(), style)),
+        Arc::new(Edit(context.clone(), style)),
+        Arc::new(ApplyPatch(context, style)),
+    ]
+}
+
+impl ToolContext {
+    /// For the file tools alone, outside any chat.
+    pub fn bare(root: &std::path::Path) -> Self {
+        let real = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+        let (none, folders) =
+            (Err("It runs no commands.".to_owned()), [(); 3].map(|()| real.clone()));
+        Self {
+            policy: Policy::new(none, folders, &Environment::inherited()).into(),
+            root: root.to_owned(),
+            project_folder: root.to_owned(),
+            environment: Environment::default(),
+            jobs: Jobs::new(root.to_owned(), drop),
+            output_dir: root.to_owned(),
+            skill_folders: Vec::new(),
+            witness: None,
+        }
+    }
+
+    /// What the system prompt says of the sandbox. It blocks.
+    pub fn briefing(&self) -> PromptPart {
+        let text = format!("# What you may touch\n{}", self.policy.briefing());
+        PromptPart { source: "sandbox".to_owned(), text }
+    }
+
+    /// For a tool that reaches the network from the host, where no sandbox would stop it.
+    pub fn online(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+        if self.policy.network { tool } else { Arc::new(Offline(tool)) }
+    }
+
+    /// Does file work off the executor, under the path policy.
+    pub(crate) async fn with_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Scope) -> Result<T, String> + Send + 'static,
+    ) -> Result<T, String> {
+        let context = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(&Scope::of(&context)?)).await;
+        done.map_err(|why| model::Error::internal(why).message)?
+    }
+}
+
+struct Offline(Arc<dyn Tool>);
+
+#[async_trait::async_trait]
+impl Tool for Offline {
+    fn schema(&self) -> ToolSchema {
+        self.0.schema()
+    }
+
+    fn offered(&self) -> bool {
+        false
+    }
+
+    async fn call(&self, _: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
+        Err("The network is off for this project.".to_owned())
+    }
+}
+
+pub(crate) fn schema(name: &str, about: &str, properties: Value, required: &[&str]) -> ToolSchema {
+    ToolSchema {
+        name: name.to_owned(),
+        description: about.to_owned(),
+        parameters: json!({ "type": "object", "properties": properties, "required": required }),
+        grammar: None,
+    }
+}
