@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { calls, expect, Key, type Page, says, serve, Tunnel, test } from "./harness";
-import { askToLand, goTo, inbox, picture, shows, startTask, typedIn } from "./steps";
+import { askToLand, composer, goTo, inbox, picture, shows, startTask, typedIn } from "./steps";
 
 const CART = `export function total(items) {
   let sum = 0;
@@ -16,7 +16,6 @@ const EXAMPLE = join(import.meta.dirname, "../../docs/examples/task.mjs");
 const edit = (from: string, to: string) =>
   calls("edit", { path: "cart.js", old_text: from, new_text: to });
 const transcript = (page: Page) => page.css("[role=log]");
-const composer = (page: Page) => page.css("textarea[aria-label=Message]");
 const review = (page: Page) => page.css("section[aria-label=Review]");
 
 test("a browser is refused without the token, and with it does the main job through a dropped connection", async ({

@@ -1,22 +1,14 @@
 import { join } from "node:path";
 import { calls, expect, Key, says, test, type Window } from "./harness";
 import { dropOnWindow } from "./harness/desktop";
-import { shows, startTask } from "./steps";
+import { composer, lastRequest, receipts, shows, startTask, transcript } from "./steps";
 
 const files = {
   "src/cart.js": "export const total = (items) => items.length;\n",
   "docs/price list.md": "# Prices\n",
 };
 
-const transcript = (app: Window) => app.role("log", "Transcript");
-const composer = (app: Window) => app.css("textarea[aria-label=Message]");
 const typed = async (box: ReturnType<Window["css"]>) => (await box.appears()).getProperty("value");
-const receipts = (app: Window, count: number) =>
-  expect.poll(() => app.label("Receipt").all()).toHaveLength(count);
-
-async function lastRequest(model: { requests(): Promise<unknown[]> }) {
-  return JSON.stringify((await model.requests()).at(-1));
-}
 
 async function fromMenu(app: Window, item: string | RegExp) {
   await app.label("Chat actions").click();

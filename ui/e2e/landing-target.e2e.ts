@@ -1,9 +1,6 @@
-// Which branch a task lands on, and which commits go with it.
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, says, test } from "./harness";
-import { stop } from "./harness/machine";
 import { askToLand, fromPalette, pictures, reviewChanges, shows, typedIn } from "./steps";
 import { addOrigin, finishedTask, land, subjects, TASK, worktreeOf, writes } from "./tasks";
 
@@ -192,20 +189,25 @@ test("a commit that the base dropped is said not to land, and does not", async (
   expect(existsSync(join(shop.path, "secret.txt"))).toBe(false);
 });
 
-test("a task lands while the person commits on main five times a second", async ({
+test("a task lands though the person commits on main while it does", async ({
   app,
   machine,
   model,
 }) => {
-  const shop = machine.repository("shop", { ...SHOP, "log.txt": "" });
+  const check = "echo Waiting; until [ -e $SIGNALBOX_PROJECT_FOLDER/go ]; do sleep 0.1; done";
+  const shop = machine.repository("shop", {
+    ...SHOP,
+    ".gitignore": "go\n",
+    ".signalbox/project.toml": `check = '${check}'`,
+  });
+  await machine.signalbox("-C", shop.path, "trust");
   await finishedTask({ app, model }, shop, CHANGE);
-  const commits = `cd shop; while :; do echo x >> log.txt; git commit -qm Log log.txt && echo; sleep 0.2; done`;
-  const person = machine.start("sh", ["-c", commits]);
-  if (person.stdout) await once(person.stdout, "data");
 
-  await land(app, "Landed on main");
-  await stop(person);
+  await land(app, /^Waiting$/m);
+  shop.write({ "log.txt": "x\n" }).commit("Log");
+  shop.write({ go: "" });
+  await shows(app.role("dialog"), "Landed on main");
 
   expect(shop.git("show", "main:cart.js")).toBe("task");
-  expect(subjects(shop).filter((subject) => subject === TASK)).toHaveLength(1);
+  expect(subjects(shop)).toEqual([TASK, "Log", "Start"]);
 });

@@ -1,10 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { calls, expect, Key, says, test, type Window } from "./harness";
-import { fromPalette, shows, startTask } from "./steps";
-
-const receipts = (app: Window, count: number) =>
-  expect.poll(async () => (await app.label("Receipt").all()).length).toBe(count);
+import { fromPalette, receipts, shows, startTask } from "./steps";
 
 const say = (app: Window, message: string) => app.label("Message").type(message, Key.ENTER);
 

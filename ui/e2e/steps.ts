@@ -23,7 +23,7 @@ export async function reviewChanges(app: Page) {
   await app.css("[role=tabpanel]:not([inert]) [data-review]").appears();
 }
 
-/** Opens the dialog that lands the files on show, and returns its button. */
+/** Opens the dialog that lands the files shown, and returns its button. */
 export async function askToLand(app: Page) {
   await app.role("button", "Land").click();
   const confirm = app.role("dialog").role("button", /^Land on/);
@@ -97,4 +97,16 @@ export async function pictures(app: Window, screen: string) {
 export async function fromWorkspaceMenu(app: Page, action: string) {
   await app.role("button", "Workspace actions").click();
   await app.role("menuitem", action).click();
+}
+
+export const transcript = (page: Page) => page.role("log", "Transcript");
+export const composer = (page: Page) => page.css("textarea[aria-label=Message]");
+
+/** Waits until the transcript has this many receipts. */
+export const receipts = (page: Page, count: number) =>
+  expect.poll(() => page.label("Receipt").all()).toHaveLength(count);
+
+/** The latest request to the model, as JSON text. */
+export async function lastRequest(model: { requests(): Promise<unknown[]> }) {
+  return JSON.stringify((await model.requests()).at(-1));
 }

@@ -67,6 +67,12 @@ test("the transcript follows a reply only while it is at the end", async ({
   await app.text("Paragraph 59.").appears();
   await expect.poll(fromEnd).toBeLessThan(2);
 
+  await goTo(app, "New task");
+  await goTo(app, "Talk at length");
+  await app.text("Paragraph 59.").appears();
+  await app.settled();
+  await expect.poll(fromEnd).toBeLessThan(2);
+
   await read(app, "[role=log]", "e.scrollTop = 0");
   await app.role("button", "Latest").appears();
   await model.release("read");

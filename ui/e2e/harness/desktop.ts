@@ -46,7 +46,7 @@ export class Desktop {
     await eventually(() => this.run("dunstctl count"));
   }
 
-  /** The titles of the windows on show. */
+  /** The titles of the visible windows. */
   windows() {
     const titles = this.run("wmctrl -l").match(/(?<=^\S+\s+\d+\s+\S+ ).*/gm);
     return [...(titles ?? [])];

@@ -1,9 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { WebDriver } from "selenium-webdriver";
+import { Key, type WebDriver } from "selenium-webdriver";
 import { Locator } from "./locator";
 
 const SCREENSHOTS = join(import.meta.dirname, "../../screenshots");
+
+const MODIFIERS = [Key.SHIFT, Key.CONTROL, Key.ALT, Key.META];
 
 /** The UI, in the window or in a browser. As a locator, it is the whole page. */
 export abstract class Page extends Locator {
@@ -13,12 +15,21 @@ export abstract class Page extends Locator {
 
   abstract get driver(): WebDriver;
 
-  /** Sends keys to whatever has the focus. */
+  /** Sends keys to whatever has the focus. It names no element, which could be drawn anew meanwhile. */
   async press(...keys: string[]) {
-    await this.driver
-      .switchTo()
-      .activeElement()
-      .sendKeys(...keys);
+    const actions = this.driver.actions({ async: true });
+    const held: string[] = [];
+    for (const key of [...keys.join(""), Key.NULL]) {
+      if (key === Key.NULL) {
+        for (const modifier of held.splice(0).reverse()) actions.keyUp(modifier);
+      } else if (MODIFIERS.includes(key)) {
+        actions.keyDown(key);
+        held.push(key);
+      } else {
+        actions.keyDown(key).keyUp(key);
+      }
+    }
+    await actions.perform();
   }
 
   /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */

@@ -3,12 +3,12 @@
 import { useMemo } from "react";
 import * as z from "zod/mini";
 import { sameKeys } from "../base/keys/chords";
-import { remembered } from "../model/remembered";
+import { shared } from "../model/shared";
 import { contributed } from "./registry";
 import type { Command } from "./slots";
 
 /** The keys that the person chose, by command. An empty string leaves a command without any. */
-export const chosenKeys = remembered("keys", z.record(z.string(), z.string()), {});
+export const chosenKeys = shared("keys", z.string());
 
 export const withKeys = (commands: Command[], chosen = chosenKeys.get()): Command[] =>
   commands.map((command) => ({
@@ -33,9 +33,8 @@ export function bind(defaults: Command[], { id, within }: Command, keys: string)
     (other) =>
       other.id !== id && other.within === within && other.keys && sameKeys(other.keys, keys),
   );
-  const chosen = { ...chosenKeys.get(), [id]: keys };
-  for (const loser of losers) chosen[loser.id] = "";
-  if (sameKeys(keys, defaults.find((command) => command.id === id)?.keys ?? "")) delete chosen[id];
-  chosenKeys.set(chosen);
+  const isDefault = sameKeys(keys, defaults.find((command) => command.id === id)?.keys ?? "");
+  const cleared = Object.fromEntries(losers.map((loser) => [loser.id, ""]));
+  chosenKeys.merge({ ...cleared, [id]: isDefault ? null : keys });
   return losers;
 }

@@ -12,13 +12,15 @@ export interface Methods {
   /** Counts what would be stopped if the host quit now. */
   "host.underWay": { params: Nothing; result: UnderWay };
   /** Returns a topic's state with its sequence number; notices about it follow. */
-  subscribe: { params: Subscribe; result: Subscribed };
+  "subscribe": { params: Subscribe; result: Subscribed };
   /** Ends the notices about a topic. */
-  unsubscribe: { params: Subscribe; result: Nothing };
+  "unsubscribe": { params: Subscribe; result: Nothing };
   /** Returns what clients have stored to restore their view. */
-  "view.load": { params: Nothing; result: ViewState };
+  "view.load": { params: LoadView; result: ViewState };
   /** Stores one value of view state, or removes it. */
   "view.save": { params: SaveView; result: Nothing };
+  /** Sets or removes members of the JSON object at one key, and keeps its other members. */
+  "view.merge": { params: MergeView; result: Nothing };
   /** Says what works here: git, the sandbox, the keychain and the providers. */
   "host.doctor": { params: Nothing; result: Diagnosis };
   /** Opens the repository that holds a path. */
@@ -107,9 +109,11 @@ export interface Methods {
   "landing.draft": { params: InWorkspace; result: DraftedMessage };
   /** Takes a workspace's latest landing off its base, and gives it the work back. */
   "landing.undo": { params: InWorkspace; result: BaseChange };
+  /** Updates a workspace to the tree that a landing refused, and tells its agent what to fix. */
+  "landing.askToFix": { params: AskToFix; result: AskedToFix };
   /** Commits a workspace's files, pushes its branch, and opens a pull or merge request. */
   "workspace.push": { params: Push; result: Pushing };
-  /** Asks the forge how a workspace's request and its checks stand. */
+  /** Asks the forge how a workspace's pull request and its checks stand. */
   "request.refresh": { params: InWorkspace; result: PullRequest | null };
   /** Says what confines commands in a workspace, with its project's settings. */
   "sandbox.status": { params: InWorkspace; result: Sandbox };
@@ -203,7 +207,7 @@ export interface Methods {
   "trust.grant": { params: ChangeTrust; result: Trust };
   /** Takes trust back. */
   "trust.revoke": { params: ChangeTrust; result: Trust };
-  /** Starts a task: a new workspace (or the project folder), a chat and its first turn. */
+  /** Starts a task: a workspace (by default a new one), a chat and its first turn. */
   "task.start": { params: StartTask; result: StartedTask };
   /** Makes an empty chat. */
   "chat.create": { params: InWorkspace; result: ChatSummary };
@@ -221,6 +225,12 @@ export interface Methods {
   "chat.withdraw": { params: Withdraw; result: Unsent };
   /** Answers the agent's question. */
   "chat.answer": { params: Answer; result: Nothing };
+  /** Lets a chat's failure stop holding its task back, until the chat goes on. */
+  "chat.dismiss": { params: InChat; result: Nothing };
+  /** Lists the tools that the other vendor's agent in a chat has, while its turn runs. */
+  "tool.list": { params: InChat; result: Array<SharedTool> };
+  /** Calls one of them, as that agent. */
+  "tool.call": { params: CallTool; result: ToolResult };
   /** Lists other vendors' agents: the presets, then those in config.toml. */
   "agent.list": { params: Nothing; result: Array<AgentInfo> };
   /** Starts an agent and opens a session, to learn its options and its ways to sign in. */
@@ -340,624 +350,519 @@ export interface Methods {
 /**
  * What the agent is doing, besides writing prose.
  */
-export type Activity =
-  | { kind: "asking" }
-  | { kind: "thinking"; tail: string }
-  | { kind: "calling"; tool: string }
-  | { kind: "compacting" }
-  | { kind: "retrying"; attempt: number; until: number; cause: Error };
+export type Activity = { "kind": "asking" } | { "kind": "thinking", tail: string, } | { "kind": "calling", tool: string, } | { "kind": "compacting" } | { "kind": "retrying", attempt: number, until: number, cause: Error, };
 
-export type AddMcpServer = {
-  name: string;
-  /**
-   * A command line, or an http(s) address.
-   */
-  target: string;
-  /**
-   * A line each: `NAME=value` for a command, `Name: value` for an address. What looks like a
-   * secret goes to the keychain.
-   */
-  values?: string;
-};
+export type AddMcpServer = { name: string, 
+/**
+ * A command line, or an http(s) address.
+ */
+target: string, 
+/**
+ * A line each: `NAME=value` for a command, `Name: value` for an address. What looks like a
+ * secret goes to the keychain.
+ */
+values?: string, };
 
 /**
  * What the person chose to happen after a turn that changes files.
  */
-export type AfterTurn = {
-  check: boolean;
-  /**
-   * How many times in a row a failed check goes to the agent by itself.
-   */
-  mendRounds: number;
-};
+export type AfterTurn = { check: boolean, 
+/**
+ * How many times in a row a failed check goes to the agent by itself.
+ */
+mendRounds: number, };
 
-export type AgentInfo = {
-  /**
-   * `agent:NAME`, which goes wherever a model's id does.
-   */
-  id: string;
-  name: string;
-  title: string;
-  command: string;
-  installed: boolean;
-  /**
-   * The command that installs a preset.
-   */
-  install: string | null;
-  /**
-   * What its latest new session began with; none until one has.
-   */
-  options: Array<AgentOption> | null;
-};
+export type AgentInfo = { 
+/**
+ * `agent:NAME`, which goes wherever a model's id does.
+ */
+id: string, name: string, title: string, command: string, installed: boolean, 
+/**
+ * The command that installs a preset.
+ */
+install: string | null, 
+/**
+ * What its latest new session began with; none until one has.
+ */
+options: Array<AgentOption> | null, };
 
 /**
  * Something that an agent lets the person choose, such as its mode or its model.
  */
-export type AgentOption = {
-  id: string;
-  name: string;
-  /**
-   * The id of one of `values`.
-   */
-  current: string;
-  values: Array<AgentValue>;
-};
+export type AgentOption = { id: string, name: string, 
+/**
+ * The id of one of `values`.
+ */
+current: string, values: Array<AgentValue>, };
 
-export type AgentReport = {
-  version: string | null;
-  signIn: Array<SignIn>;
-  options: Array<AgentOption>;
-  /**
-   * Why no session could be opened.
-   */
-  problem: Error | null;
-};
+export type AgentReport = { version: string | null, signIn: Array<SignIn>, options: Array<AgentOption>, 
+/**
+ * Why no session could be opened.
+ */
+problem: Error | null, };
 
-export type AgentValue = { id: string; name: string; description: string | null };
+export type AgentValue = { id: string, name: string, description: string | null, };
 
 export type Align = "left" | "center" | "right";
 
-export type Answer = {
-  chat: ChatId;
-  question: number;
-  /**
-   * One of the choices, or free text.
-   */
-  text: string;
-};
+export type Answer = { chat: ChatId, question: number, 
+/**
+ * One of the choices, or free text.
+ */
+text?: string, images?: Array<Image>, 
+/**
+ * For an approval, in place of `text`.
+ */
+decision?: Decision, };
 
 /**
  * A wire protocol.
  */
 export type Api = "openai-chat" | "openai-responses" | "anthropic-messages" | "gemini";
 
-export type ArchiveWorkspace = {
-  workspace: WorkspaceRef;
-  /**
-   * The paths of the losses that the person has seen and accepts.
-   */
-  discard?: Array<RelPath>;
-  /**
-   * Refuse while a program runs in one of its terminals.
-   */
-  spareTerminals?: boolean;
-};
+export type ArchiveWorkspace = { workspace: WorkspaceRef, 
+/**
+ * The paths of the losses that the person has seen and accepts.
+ */
+discard?: Array<RelPath>, 
+/**
+ * Refuse while a program runs in one of its terminals.
+ */
+spareTerminals?: boolean, };
 
-export type Archiving =
-  | { kind: "archived"; workspace: Workspace }
-  | { kind: "wouldLose"; losses: Array<Loss> }
-  | { kind: "busy"; programs: Array<string> };
+export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, } | { "kind": "busy", programs: Array<string>, };
 
-export type AskForReview = {
-  workspace: WorkspaceRef;
-  /**
-   * The chat whose work it is, and whose cap pays. By default, the workspace's latest.
-   */
-  chat?: ChatId;
-};
+export type AskForReview = { workspace: WorkspaceRef, 
+/**
+ * The chat whose work it is, and whose cap pays. By default, the workspace's latest.
+ */
+chat?: ChatId, };
 
-export type AtComment = { workspace: WorkspaceRef; id: number };
+export type AskToFix = { workspace: WorkspaceRef, 
+/**
+ * By default, the workspace's latest.
+ */
+chat?: ChatId, text: string, 
+/**
+ * The branch that the refused landing was for, if that is not the base.
+ */
+onto?: string, };
 
-export type AtEntry = { chat: ChatId; seq: number };
+export type AskedToFix = { 
+/**
+ * How the update from the base went.
+ */
+change: BaseChange, 
+/**
+ * The chat that got the text; none if conflicts stopped the update.
+ */
+chat: ChatId | null, };
 
-export type AtJob = { chat: ChatId; id: number };
+export type AtComment = { workspace: WorkspaceRef, id: number, };
 
-export type AtPath = { workspace: WorkspaceRef; path: RelPath };
+export type AtEntry = { chat: ChatId, seq: number, };
 
-export type AtPermission = { id: number };
+export type AtJob = { chat: ChatId, id: number, };
 
-export type AtRole = { workspace: WorkspaceRef; role: string };
+export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
-export type AtScript = { workspace: WorkspaceRef; script: Script };
+export type AtPermission = { id: number, };
 
-export type AtSearch = { search: number };
+export type AtRole = { workspace: WorkspaceRef, role: string, };
 
-export type AtSteps = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the latest turn for an undo, and all that the latest undo took for a redo.
-   */
-  steps?: Array<number>;
-  /**
-   * Files to leave as they are.
-   */
-  keep?: Array<RelPath>;
-};
+export type AtScript = { workspace: WorkspaceRef, script: Script, };
 
-export type AtTerminal = { terminal: TerminalId };
+export type AtSearch = { search: number, };
 
-export type Attempt = {
-  number: number;
-  workspace: Workspace;
-  /**
-   * Its latest chat. None once all are deleted.
-   */
-  chat: ChatId | null;
-  model: string | null;
-  state: ChatState;
-  /**
-   * None if the project has no check.
-   */
-  check: ScriptSignal | null;
-  files: number;
-  added: number;
-  removed: number;
-  /**
-   * None if it has no specs, or is archived.
-   */
-  drifted: Array<SpecRef> | null;
-  /**
-   * USD, over all of its chats; none when a price is unknown.
-   */
-  cost: number | null;
-  /**
-   * How long its finished turns took.
-   */
-  millis: number;
-  /**
-   * The start of the agent's last words.
-   */
-  summary: string;
-};
+export type AtSteps = { workspace: WorkspaceRef, 
+/**
+ * By default, the latest turn for an undo, and all that the latest undo took for a redo.
+ */
+steps?: Array<number>, 
+/**
+ * Files to leave as they are.
+ */
+keep?: Array<RelPath>, };
+
+export type AtTerminal = { terminal: TerminalId, };
+
+export type Attempt = { number: number, workspace: Workspace, 
+/**
+ * Its latest chat. None once all are deleted.
+ */
+chat: ChatId | null, model: string | null, state: ChatState, 
+/**
+ * None if the project has no check.
+ */
+check: ScriptSignal | null, files: number, added: number, removed: number, 
+/**
+ * None if it has no specs, or is archived.
+ */
+drifted: Array<SpecRef> | null, 
+/**
+ * USD, over all of its chats; none when a price is unknown.
+ */
+cost: number | null, 
+/**
+ * How long its finished turns took.
+ */
+millis: number, 
+/**
+ * The start of the agent's last words.
+ */
+summary: string, };
 
 /**
  * Which of a prompt's attempts a workspace is.
  */
-export type AttemptPlace = {
-  /**
-   * From 1.
-   */
-  number: number;
-  of: number;
-  /**
-   * How many of the others are not archived.
-   */
-  rivals: number;
-};
+export type AttemptPlace = { 
+/**
+ * From 1.
+ */
+number: number, of: number, 
+/**
+ * How many of the others are not archived.
+ */
+rivals: number, };
 
 export type Author = "person" | "signalbox" | "parent";
 
 /**
  * One task, taken from a plan to a reviewed change.
  */
-export type Autopilot = {
-  stage: Stage;
-  /**
-   * When that stage began.
-   */
-  since: number;
-  /**
-   * How many times the work was sent back to be fixed.
-   */
-  round: number;
-  mostRounds: number;
-  /**
-   * Why it is not going on by itself.
-   */
-  halt: Halt | null;
-  /**
-   * The model that the person chose, for the roles that name none.
-   */
-  model: string | null;
-};
+export type Autopilot = { stage: Stage, 
+/**
+ * When that stage began.
+ */
+since: number, 
+/**
+ * How many times the work was sent back to be fixed.
+ */
+round: number, mostRounds: number, 
+/**
+ * Why it is not going on by itself.
+ */
+halt: Halt | null, 
+/**
+ * The model that the person chose, for the roles that name none.
+ */
+model: string | null, };
 
 /**
  * How an update from the base, or the undoing of a landing, ended.
  */
-export type BaseChange =
-  | {
-      kind: "applied";
-      paths: Array<RelPath>;
-      /**
-       * The commit that reverts a landing which could not simply be taken off its branch.
-       */
-      revert: CommitId | null;
-    }
-  | { kind: "empty" }
-  | { kind: "conflicts"; paths: Array<RelPath> }
-  | { kind: "localEdits"; paths: Array<RelPath> };
+export type BaseChange = { "kind": "applied", paths: Array<RelPath>, 
+/**
+ * The commit that reverts a landing which could not simply be taken off its branch.
+ */
+revert: CommitId | null, } | { "kind": "empty" } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "localEdits", paths: Array<RelPath>, };
 
-export type Branch = {
-  /**
-   * A remote one starts with its remote's name.
-   */
-  name: string;
-  remote: boolean;
-  /**
-   * The working tree that is on it.
-   */
-  checkedOut: string | null;
-};
+export type Branch = { 
+/**
+ * A remote one starts with its remote's name.
+ */
+name: string, remote: boolean, 
+/**
+ * The working tree that is on it.
+ */
+checkedOut: string | null, };
 
-export type Budget = {
-  spent: Spending;
-  /**
-   * USD.
-   */
-  cap: number | null;
-  /**
-   * No request goes out until the cap is raised.
-   */
-  reached: boolean;
-};
+export type Budget = { spent: Spending, 
+/**
+ * USD.
+ */
+cap: number | null, 
+/**
+ * No request goes out until the cap is raised.
+ */
+reached: boolean, };
 
-export type CallPlace = {
-  /**
-   * The reply in the parent's log.
-   */
-  seq: number;
-  id: string;
-};
+export type CallPlace = { 
+/**
+ * The reply in the parent's log.
+ */
+seq: number, id: string, };
 
-export type Candidate = {
-  label: string;
-  /**
-   * Where it is, such as a file's folder. A match here counts for less.
-   */
-  context: string;
-};
+export type CallTool = { chat: ChatId, name: string, 
+/**
+ * A JSON object, as text.
+ */
+arguments: string, };
 
-export type CapScope = { kind: "chat"; chat: ChatId } | { kind: "everyChat" } | { kind: "day" };
+export type Candidate = { label: string, 
+/**
+ * Where it is, such as a file's folder. A match here counts for less.
+ */
+context: string, };
+
+export type CapScope = { "kind": "chat", chat: ChatId, } | { "kind": "everyChat" } | { "kind": "day" };
 
 /**
  * The `[caps]` of config.toml, in USD.
  */
-export type Caps = {
-  /**
-   * For each chat that has no cap of its own.
-   */
-  chat: number | null;
-  day: number | null;
-};
+export type Caps = { 
+/**
+ * For each chat that has no cap of its own.
+ */
+chat: number | null, day: number | null, };
 
 /**
  * A commit that a task started from and its target lacks. It lands as it is, before the task's.
  */
-export type CarriedCommit = {
-  commit: CommitId;
-  author: string;
-  subject: string;
-  /**
-   * The target's upstream has it already.
-   */
-  upstream: boolean;
-};
+export type CarriedCommit = { commit: CommitId, author: string, subject: string, 
+/**
+ * The target's upstream has it already.
+ */
+upstream: boolean, };
 
-export type CatalogueInfo = { asOf: number; providers: number; models: number };
+export type CatalogueInfo = { asOf: number, providers: number, models: number, };
 
 /**
  * Cells next to each other in a row on show.
  */
-export type CellSpan = { row: number; col: number; cells: number; purpose: HighlightPurpose };
+export type CellSpan = { row: number, col: number, cells: number, purpose: HighlightPurpose, };
 
-export type CellStyle =
-  | "bold"
-  | "dim"
-  | "italic"
-  | "hidden"
-  | "strike"
-  | "underline"
-  | "double"
-  | "curly"
-  | "dotted"
-  | "dashed"
-  | "link";
+export type CellStyle = "bold" | "dim" | "italic" | "hidden" | "strike" | "underline" | "double" | "curly" | "dotted" | "dashed" | "link";
 
-export type ChangeTrust = {
-  workspace: WorkspaceRef;
-  /**
-   * The items that the person saw; by default, all.
-   */
-  hashes?: Array<string>;
-};
+export type ChangeTrust = { workspace: WorkspaceRef, 
+/**
+ * The items that the person saw; by default, all.
+ */
+hashes?: Array<string>, };
 
-export type ChangedSymbol = {
-  name: string;
-  status: SymbolStatus;
-  /**
-   * The type or module that holds it.
-   */
-  parent: string | null;
-  /**
-   * Where it starts: on the old side if it was removed, else on the new.
-   */
-  line: number;
-};
+export type ChangedSymbol = { name: string, status: SymbolStatus, 
+/**
+ * The type or module that holds it.
+ */
+parent: string | null, 
+/**
+ * Where it starts: on the old side if it was removed, else on the new.
+ */
+line: number, };
 
-export type Changes = {
-  /**
-   * The files as they are now.
-   */
-  snapshot: SnapshotId;
-  /**
-   * What they are compared with.
-   */
-  base: SnapshotId;
-  /**
-   * The commit that the task starts from. None before a repository's first.
-   */
-  start: CommitId | null;
-  files: Array<FileChange>;
-  skipped: Array<Skipped>;
-};
+export type Changes = { 
+/**
+ * The files as they are now.
+ */
+snapshot: SnapshotId, 
+/**
+ * What they are compared with.
+ */
+base: SnapshotId, 
+/**
+ * The commit that the task starts from. None before a repository's first.
+ */
+start: CommitId | null, files: Array<FileChange>, skipped: Array<Skipped>, };
 
-export type ChatHit = { chat: ChatId; seq: number; at: number; excerpt: string };
+export type ChatHit = { chat: ChatId, seq: number, at: number, excerpt: string, };
 
 export type ChatId = string;
 
 /**
+ * What a message of Signalbox's is about, for clients to put in their own words. The first line
+ * of the message says the same in English, and any further lines are its details.
+ */
+export type ChatNotice = { "kind": "resume" } | { "kind": "instructionsUpdated", source: string, } | { "kind": "briefing", source: string, } | { "kind": "handover" } | { "kind": "jobEnded", id: number, command: string, exitCode: number | null, } | { "kind": "historyChanged", changes: Array<HistoryChange>, } | { "kind": "subagentReport", role: string, title: string, } | { "kind": "checkFailed", command: string, exitCode: number, round: number, maxRounds: number, } | { "kind": "planApproved" } | { "kind": "reviewRequested" } | { "kind": "changesRequested", round: number, maxRounds: number, };
+
+/**
  * What is left out stays as it is; at first, the default.
  */
-export type ChatSettings = {
-  /**
-   * `provider/model`, or `agent:NAME`.
-   */
-  model?: string | null;
-  /**
-   * An agent's mode and other options. They are dropped when the model changes.
-   */
-  agentChoices?: { [key in string]: string } | null;
-  effort?: Effort | null;
-  /**
-   * USD that the whole chat may cost.
-   */
-  maxCost?: number | null;
-  /**
-   * From its next turn on, the agent can look but not change the workspace.
-   */
-  readOnly?: boolean | null;
-};
+export type ChatSettings = { 
+/**
+ * `provider/model`, or `agent:NAME`.
+ */
+model?: string | null, 
+/**
+ * An agent's mode and other options. They are dropped when the model changes.
+ */
+agentChoices?: { [key in string]: string } | null, effort?: Effort | null, 
+/**
+ * USD that the whole chat may cost.
+ */
+maxCost?: number | null, 
+/**
+ * From its next turn on, the agent can look but not change the workspace.
+ */
+readOnly?: boolean | null, };
 
-export type ChatState =
-  | { kind: "resting"; last: Outcome | null }
-  | { kind: "waiting" }
-  | { kind: "working"; since: number }
-  | { kind: "asking"; question: Question };
+export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind": "waiting" } | { "kind": "working", since: number, } | { "kind": "asking", question: Question, };
 
-export type ChatSummary = {
-  id: ChatId;
-  workspace: WorkspaceId;
-  /**
-   * Empty until the first message.
-   */
-  title: string;
-  settings: ChatSettings;
-  state: ChatState;
-  role: string | null;
-  parent: Parentage | null;
-  autopilot: Autopilot | null;
-  /**
-   * With that of its children, as is `cost`.
-   */
-  usage: Usage;
-  /**
-   * USD; none when a price is unknown.
-   */
-  cost: number | null;
-  /**
-   * The tokens of the latest request and its reply.
-   */
-  contextTokens: number;
-  createdAt: number;
-  updatedAt: number;
-};
+export type ChatSummary = { id: ChatId, workspace: WorkspaceId, 
+/**
+ * Empty until the first message.
+ */
+title: string, settings: ChatSettings, state: ChatState, 
+/**
+ * It failed or was interrupted, and needs the person until it goes on or is dismissed.
+ */
+stuck: boolean, role: string | null, parent: Parentage | null, autopilot: Autopilot | null, 
+/**
+ * With that of its children, as is `cost`.
+ */
+usage: Usage, 
+/**
+ * USD; none when a price is unknown.
+ */
+cost: number | null, 
+/**
+ * The tokens of the latest request and its reply.
+ */
+contextTokens: number, createdAt: number, updatedAt: number, };
 
-export type ChatUsage = {
-  chat: Budget;
-  /**
-   * Over all chats and projects.
-   */
-  today: Budget;
-  /**
-   * None before the chat has a model, and while its provider cannot be used.
-   */
-  model: ModelInfo | null;
-};
+export type ChatUsage = { chat: Budget, 
+/**
+ * Over all chats and projects.
+ */
+today: Budget, 
+/**
+ * None before the chat has a model, and while its provider cannot be used.
+ */
+model: ModelInfo | null, };
 
-export type CheckAgent = {
-  /**
-   * Its name.
-   */
-  agent: string;
-  /**
-   * First sign in this way, which must be one without a command. It waits for the person.
-   */
-  signIn?: string;
-};
+export type CheckAgent = { 
+/**
+ * Its name.
+ */
+agent: string, 
+/**
+ * First sign in this way, which must be one without a command. It waits for the person.
+ */
+signIn?: string, };
 
 /**
  * What may explain a check that did not pass.
  */
-export type CheckFindings = {
-  /**
-   * The tracked files that it rewrote. That fails it, whatever its exit code.
-   */
-  rewrote: Array<RelPath>;
-  /**
-   * Ignored or skipped files of the workspace that it seems to need. They never land.
-   */
-  leftBehind: Array<RelPath>;
-  setup: SetupProblem | null;
-};
+export type CheckFindings = { 
+/**
+ * The tracked files that it rewrote. That fails it, whatever its exit code.
+ */
+rewrote: Array<RelPath>, 
+/**
+ * Ignored or skipped files of the workspace that it seems to need. They never land.
+ */
+leftBehind: Array<RelPath>, setup: SetupProblem | null, };
 
-export type CloneProject = {
-  /**
-   * Whatever `git clone` takes.
-   */
-  source: string;
-  /**
-   * The folder to put the clone in.
-   */
-  parent: string;
-  /**
-   * By default, the end of `source`.
-   */
-  name?: string;
-};
+export type CloneProject = { 
+/**
+ * Whatever `git clone` takes.
+ */
+source: string, 
+/**
+ * The folder to put the clone in.
+ */
+parent: string, 
+/**
+ * By default, the end of `source`.
+ */
+name?: string, };
 
-export type CloseTerminal = {
-  terminal: TerminalId;
-  /**
-   * Ends whatever runs in it.
-   */
-  force?: boolean;
-};
+export type CloseTerminal = { terminal: TerminalId, 
+/**
+ * Ends whatever runs in it.
+ */
+force?: boolean, };
 
 export type CollidesWith = "workspace" | "base" | "merge";
 
 /**
  * A conflict that is foreseen.
  */
-export type Collision = {
-  /**
-   * Two workspaces' names, or a workspace's and that of its base branch.
-   */
-  workspaces: Array<string>;
-  with: CollidesWith;
-  paths: Array<RelPath>;
-};
+export type Collision = { 
+/**
+ * Two workspaces' names, or a workspace's and that of its base branch.
+ */
+workspaces: Array<string>, with: CollidesWith, paths: Array<RelPath>, };
 
-export type CommandRun = {
-  command: string;
-  /**
-   * None if it was stopped, or is still running.
-   */
-  exitCode: number | null;
-};
+export type CommandRun = { command: string, 
+/**
+ * None if it was stopped, or is still running.
+ */
+exitCode: number | null, };
 
-export type Commands = {
-  commands: Array<SlashCommand>;
-  /**
-   * Skills, templates and instruction files that were left out, or cut.
-   */
-  problems: Array<FileProblem>;
-  /**
-   * How many of the repository's skills and templates wait for trust.
-   */
-  untrusted: number;
-};
+export type Commands = { commands: Array<SlashCommand>, 
+/**
+ * Skills, templates and instruction files that were left out, or cut.
+ */
+problems: Array<FileProblem>, 
+/**
+ * How many of the repository's skills and templates wait for trust.
+ */
+untrusted: number, };
 
-export type Comment = {
-  id: number;
-  path: RelPath;
-  side: Side;
-  line: number;
-  endLine: number;
-  /**
-   * If not, it is closed or that diff has no place for it, and the lines are those it was written on.
-   */
-  placed: boolean;
-  /**
-   * Its code has changed or gone. The lines are then those that stand in its place.
-   */
-  outdated: boolean;
-  /**
-   * The code as it was.
-   */
-  quote: Array<string>;
-  text: string;
-  replies: Array<ShownReply>;
-  state: CommentState;
-  /**
-   * The agent's chat that wrote it, if the person did not.
-   */
-  reviewer: ChatId | null;
-  /**
-   * A reviewer's text as Markdown.
-   */
-  blocks: Array<Node>;
-};
+export type Comment = { id: number, path: RelPath, side: Side, line: number, endLine: number, 
+/**
+ * If not, it is closed or that diff has no place for it, and the lines are those it was written on.
+ */
+placed: boolean, 
+/**
+ * Its code has changed or gone. The lines are then those that stand in its place.
+ */
+outdated: boolean, 
+/**
+ * The code as it was.
+ */
+quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentState, 
+/**
+ * The agent's chat that wrote it, if the person did not.
+ */
+reviewer: ChatId | null, 
+/**
+ * A reviewer's text as Markdown.
+ */
+blocks: Array<Node>, };
 
-export type CommentState =
-  "proposed" | "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
+export type CommentState = "proposed" | "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
 
-export type CommitFiles = {
-  workspace: WorkspaceRef;
-  message: string;
-  /**
-   * By default, the files as they are now.
-   */
-  snapshot?: SnapshotId;
-};
+export type CommitFiles = { workspace: WorkspaceRef, message: string, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, };
 
 export type CommitId = string;
 
-export type CommitScope = { commit: CommitId; subject: string; author: string; at: number };
+export type CommitScope = { commit: CommitId, subject: string, author: string, at: number, };
 
 /**
  * How an attempt to commit the project folder ended.
  */
-export type Committed =
-  | { kind: "committed"; commit: CommitId; paths: Array<RelPath> }
-  | { kind: "empty" }
-  | { kind: "stale"; paths: Array<RelPath> }
-  | { kind: "hookFailed"; output: string };
+export type Committed = { "kind": "committed", commit: CommitId, paths: Array<RelPath>, } | { "kind": "empty" } | { "kind": "stale", paths: Array<RelPath>, } | { "kind": "hookFailed", output: string, };
 
-export type CompareAttempts = {
-  /**
-   * Any one of them.
-   */
-  workspace: WorkspaceRef;
-  /**
-   * First run the project's check wherever its result is missing or stale, and wait for it.
-   */
-  check?: boolean;
-};
+export type CompareAttempts = { 
+/**
+ * Any one of them.
+ */
+workspace: WorkspaceRef, 
+/**
+ * First run the project's check wherever its result is missing or stale, and wait for it.
+ */
+check?: boolean, };
 
-export type ConfigureChat = { chat: ChatId; settings: ChatSettings };
+export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
 
 /**
  * What is left out stays as it is.
  */
-export type ConfigureSandbox = {
-  project?: ProjectId;
-  enabled?: boolean;
-  network?: boolean;
-  allowUnsandboxed?: boolean;
-  /**
-   * A folder to make writable.
-   */
-  add?: string;
-  remove?: string;
-};
+export type ConfigureSandbox = { project?: ProjectId, enabled?: boolean, network?: boolean, allowUnsandboxed?: boolean, 
+/**
+ * A folder to make writable.
+ */
+add?: string, remove?: string, };
 
-export type ConfirmSpec = {
-  workspace: WorkspaceRef;
-  id: string;
-  /**
-   * The files as the person saw them. By default, as they are now.
-   */
-  snapshot?: SnapshotId;
-  /**
-   * Takes a confirmation back.
-   */
-  withdraw?: boolean;
-};
+export type ConfirmSpec = { workspace: WorkspaceRef, id: string, 
+/**
+ * The files as the person saw them. By default, as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Takes a confirmation back.
+ */
+withdraw?: boolean, };
 
 /**
  * A file that a merge left unresolved in a workspace.
  */
-export type Conflict = { path: RelPath; kind: ConflictKind };
+export type Conflict = { path: RelPath, kind: ConflictKind, };
 
 export type ConflictKind = "markers" | "deletedByBase" | "deletedByTask" | "binary" | "moved";
 
@@ -966,1100 +871,815 @@ export type ConflictKind = "markers" | "deletedByBase" | "deletedByTask" | "bina
  */
 export type ConflictSide = "task" | "base";
 
-export type CreateProject = { parent: string; name: string };
+export type CreateProject = { parent: string, name: string, };
 
-export type CreateTheme = { base: ThemeBase; colours: { [key in string]: string } };
+export type CreateTheme = { base: ThemeBase, colours: { [key in string]: string }, };
 
-export type CreateWorkspace = {
-  project?: ProjectId;
-  /**
-   * A name, or a task to make one from. If it is taken, a free one like it is used.
-   */
-  name: string;
-  /**
-   * By default, the branch that the project folder is on.
-   */
-  base?: string;
-  /**
-   * A local or remote branch to work on, in place of a new one.
-   */
-  branch?: string;
-};
+export type CreateWorkspace = { project?: ProjectId, 
+/**
+ * A name, or a task to make one from. If it is taken, a free one like it is used.
+ */
+name: string, 
+/**
+ * By default, the branch that the project folder is on.
+ */
+base?: string, 
+/**
+ * A local or remote branch to work on, in place of a new one.
+ */
+branch?: string, };
 
-export type CreatedTheme = { name: string; path: string };
+export type CreatedTheme = { name: string, path: string, };
 
 export type CursorShape = "block" | "underline" | "bar" | "hidden";
 
-export type DaySpending = {
-  /**
-   * `YYYY-MM-DD`.
-   */
-  day: string;
-  spending: Spending;
-};
+export type DaySpending = { 
+/**
+ * `YYYY-MM-DD`.
+ */
+day: string, spending: Spending, };
 
-export type Deed =
-  | { kind: "turn"; chat: ChatId; seq: number; prompt: string }
-  | { kind: "revert"; path: RelPath; hunk: boolean }
-  | { kind: "vanished" }
-  | { kind: "job"; chat: ChatId; command: string }
-  | { kind: "rewrite"; by: Rewriter }
-  | { kind: "resolve"; path: RelPath }
-  | { kind: "abortMerge" };
+/**
+ * An answer to a request for permission.
+ */
+export type Decision = "allow" | "allowInChat" | "allowInProject" | "deny";
+
+export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" } | { "kind": "job", chat: ChatId, command: string, } | { "kind": "rewrite", by: Rewriter, } | { "kind": "resolve", path: RelPath, } | { "kind": "abortMerge" };
 
 /**
  * When a message sent to a working agent reaches it.
  */
 export type Delivery = "steer" | "followUp";
 
-export type DetectedServer = {
-  server: LocalServer;
-  /**
-   * The server's own names for them.
-   */
-  models: Array<string>;
-  warning: Error | null;
-};
+export type DetectedServer = { server: LocalServer, 
+/**
+ * The server's own names for them.
+ */
+models: Array<string>, warning: Error | null, };
 
-export type Diagnosis = {
-  /**
-   * A task can run. It can without a sandbox or a keychain.
-   */
-  ok: boolean;
-  git: Finding;
-  sandbox: Finding;
-  keychain: Finding;
-  /**
-   * The default model.
-   */
-  model: Finding;
-  /**
-   * Those that are in config.toml or have a key.
-   */
-  providers: Array<ProviderStatus>;
-  /**
-   * With config.toml.
-   */
-  problems: Array<Error>;
-};
+export type Diagnosis = { 
+/**
+ * A task can run. It can without a sandbox or a keychain.
+ */
+ok: boolean, git: Finding, sandbox: Finding, keychain: Finding, 
+/**
+ * The default model.
+ */
+model: Finding, 
+/**
+ * Those that are in config.toml or have a key.
+ */
+providers: Array<ProviderStatus>, 
+/**
+ * With config.toml.
+ */
+problems: Array<Error>, };
 
-export type DiffFile = {
-  workspace: WorkspaceRef;
-  path: RelPath;
-  /**
-   * Where a renamed file was before.
-   */
-  oldPath?: RelPath;
-  /**
-   * By default, the workspace's base.
-   */
-  from?: SnapshotId;
-  /**
-   * By default, the files as they are now.
-   */
-  to?: SnapshotId;
-  ignoreWhitespace?: boolean;
-  /**
-   * Unchanged lines to show, besides those next to a change.
-   */
-  reveal?: Array<Lines>;
-  /**
-   * If the whole would be slow, a preview will do.
-   */
-  quick?: boolean;
-};
+export type DiffFile = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath?: RelPath, 
+/**
+ * By default, the workspace's base.
+ */
+from?: SnapshotId, 
+/**
+ * By default, the files as they are now.
+ */
+to?: SnapshotId, ignoreWhitespace?: boolean, 
+/**
+ * Unchanged lines to show, besides those next to a change.
+ */
+reveal?: Array<Lines>, 
+/**
+ * If the whole would be slow, a preview will do.
+ */
+quick?: boolean, };
 
-export type DiffLine = {
-  change: LineChange;
-  /**
-   * Without its line ending.
-   */
-  text: string;
-  spans: Array<Span>;
-  /**
-   * `[from, to]` of the words that differ from the line's counterpart.
-   */
-  words: Array<[number, number]>;
-  /**
-   * Of a line too long to show: how many characters are left out before and after `text`.
-   */
-  cut?: [number, number];
-};
+export type DiffLine = { change: LineChange, 
+/**
+ * Without its line ending.
+ */
+text: string, spans: Array<Span>, 
+/**
+ * `[from, to]` of the words that differ from the line's counterpart.
+ */
+words: Array<[number, number]>, 
+/**
+ * Of a line too long to show: how many characters are left out before and after `text`.
+ */
+cut?: [number, number], };
 
-export type DiffNote =
-  | { kind: "binary" }
-  | { kind: "tooLarge"; limit: number }
-  | { kind: "cutShort"; lines: number }
-  | { kind: "longLines"; limit: number }
-  | { kind: "whitespaceHidden"; lines: number }
-  | { kind: "modeChanged"; from: string; to: string }
-  | { kind: "lineEndingsChanged" }
-  | { kind: "finalNewlineChanged"; present: boolean }
-  | { kind: "byteOrderMarkChanged"; present: boolean }
-  | { kind: "notUtf8" };
+export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "cutShort", lines: number, } | { "kind": "longLines", limit: number, } | { "kind": "whitespaceHidden", lines: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
 
 /**
  * The reply that is streaming in. It is not in the log until it ends.
  */
-export type Draft = { blocks: Array<Node>; activity: Activity | null };
+export type Draft = { blocks: Array<Node>, activity: Activity | null, };
 
-export type DraftedMessage = {
-  /**
-   * The workspace's title, if no model answered.
-   */
-  message: string;
-  /**
-   * Why none did.
-   */
-  problem: Error | null;
-};
+export type DraftedMessage = { 
+/**
+ * The workspace's title, if no model answered.
+ */
+message: string, 
+/**
+ * Why none did.
+ */
+problem: Error | null, };
 
 /**
  * A spec whose files changed without it.
  */
-export type Drift = { id: string; title: string; path: RelPath; files: Array<RelPath> };
+export type Drift = { id: string, title: string, path: RelPath, files: Array<RelPath>, };
 
-export type EditCount = { path: RelPath; added: number; removed: number };
+export type EditCount = { path: RelPath, added: number, removed: number, };
 
-export type EditDiff = { path: RelPath; hunks: Array<Hunk> };
+export type EditDiff = { path: RelPath, hunks: Array<Hunk>, };
 
-export type Editor = {
-  id: string;
-  name: string;
-  /**
-   * What opens a file in it, with `{file}`, `{line}` and `{folder}` to fill in.
-   */
-  command: string;
-};
+export type Editor = { id: string, name: string, 
+/**
+ * What opens a file in it, with `{file}`, `{line}` and `{folder}` to fill in.
+ */
+command: string, };
 
 /**
  * How hard a model should think.
  */
 export type Effort = "off" | "low" | "medium" | "high" | "max";
 
-export type EnableMcpServer = { name: string; enabled: boolean };
+export type EnableMcpServer = { name: string, enabled: boolean, };
 
-export type Ending =
-  | { kind: "clean"; checked: boolean }
-  | { kind: "checkFails" }
-  | { kind: "findings"; count: number }
-  | { kind: "noChanges" };
+export type Ending = { "kind": "clean", checked: boolean, } | { "kind": "checkFails" } | { "kind": "findings", count: number, } | { "kind": "noChanges" };
 
 /**
  * What went wrong and what to do next, both as sentences for a person.
  */
-export type Error = { code: ErrorCode; message: string; hint: string | null };
+export type Error = { code: ErrorCode, message: string, hint: string | null, };
 
 /**
  * Tells a client which remedy to offer.
  */
-export type ErrorCode =
-  | "invalid"
-  | "notFound"
-  | "tooLarge"
-  | "busy"
-  | "io"
-  | "storage"
-  | "host"
-  | "config"
-  | "notARepository"
-  | "noCommits"
-  | "gitUnusable"
-  | "git"
-  | "noModel"
-  | "keychain"
-  | "auth"
-  | "credit"
-  | "overflow"
-  | "rateLimited"
-  | "unreachable"
-  | "provider"
-  | "agent"
-  | "agentSignIn"
-  | "capReached"
-  | "internal";
+export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "agent" | "agentSignIn" | "capReached" | "internal";
 
-export type Event =
-  | { kind: "reset" }
-  | { kind: "project"; project: Project }
-  | { kind: "projectForgotten"; project: ProjectId }
-  | { kind: "workspace"; summary: WorkspaceSummary }
-  | { kind: "workspaceDeleted"; workspace: WorkspaceId }
-  | { kind: "chat"; summary: ChatSummary }
-  | { kind: "chatDeleted"; chat: ChatId }
-  | { kind: "queued"; chat: ChatId; queued: Array<Queued> }
-  | { kind: "modelsChanged" }
-  | { kind: "mcpChanged" }
-  | { kind: "mcpFailed"; name: string; why: string }
-  | { kind: "item"; chat: ChatId; item: Item }
-  | { kind: "draft"; chat: ChatId; keep: number; blocks: Array<Node>; activity: Activity | null }
-  | { kind: "reviewChanged"; workspace: WorkspaceId }
-  | { kind: "job"; workspace: WorkspaceId; job: Job }
-  | { kind: "script"; workspace: WorkspaceId; run: ScriptRun }
-  | { kind: "signals"; signals: Signals }
-  | { kind: "terminals"; workspace: WorkspaceId; tabs: Array<TerminalTab> }
-  | { kind: "frame"; terminal: TerminalId; number: number; frame: Frame }
-  | { kind: "filesChanged"; workspace: WorkspaceId };
+export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "mcpChanged" } | { "kind": "mcpFailed", name: string, why: string, } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, } | { "kind": "viewChanged", key: string, };
 
-export type ExportChat = {
-  chat: ChatId;
-  /**
-   * An absolute path on the host's machine.
-   */
-  to?: string;
-};
+export type ExportChat = { chat: ChatId, 
+/**
+ * An absolute path on the host's machine.
+ */
+to?: string, };
 
-export type Exported = { markdown: string };
+export type Exported = { markdown: string, };
 
-export type FileChange = {
-  path: RelPath;
-  status: FileStatus;
-  added: number;
-  removed: number;
-  /**
-   * Where a renamed file was before.
-   */
-  oldPath: RelPath | null;
-  binary: boolean;
-};
+export type FileChange = { path: RelPath, status: FileStatus, added: number, removed: number, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath: RelPath | null, binary: boolean, };
 
-export type FileContent =
-  | {
-      kind: "text";
-      text: string;
-      version: string;
-      /**
-       * Some bytes are not UTF-8, and show as replacement marks.
-       */
-      replaced: boolean;
-    }
-  | { kind: "image"; image: Image; bytes: number }
-  | { kind: "binary"; bytes: number }
-  | { kind: "tooLarge"; bytes: number; limit: number }
-  | { kind: "link"; target: string }
-  | { kind: "missing" };
+export type FileContent = { "kind": "text", text: string, version: string, 
+/**
+ * Some bytes are not UTF-8, and show as replacement marks.
+ */
+replaced: boolean, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
 
-export type FileDiff = {
-  hunks: Array<Hunk>;
-  /**
-   * The functions and types that were added, changed or removed.
-   */
-  symbols: Array<ChangedSymbol>;
-  /**
-   * What the hunks do not show.
-   */
-  notes: Array<DiffNote>;
-  /**
-   * How many lines the new side has.
-   */
-  length: number;
-  /**
-   * Only the first lines, without colours or symbols. Ask again without `quick`.
-   */
-  preview: boolean;
-  before: Picture | null;
-  after: Picture | null;
-};
+export type FileDiff = { hunks: Array<Hunk>, 
+/**
+ * The functions and types that were added, changed or removed.
+ */
+symbols: Array<ChangedSymbol>, 
+/**
+ * What the hunks do not show.
+ */
+notes: Array<DiffNote>, 
+/**
+ * How many lines the new side has.
+ */
+length: number, 
+/**
+ * Only the first lines, without colours or symbols. Ask again without `quick`.
+ */
+preview: boolean, before: Picture | null, after: Picture | null, };
 
-export type FileHits = { path: RelPath; hits: Array<Hit> };
+export type FileHits = { path: RelPath, hits: Array<Hit>, };
 
 /**
- * A file that could not be used, and how to mend it.
+ * A file that could not be used, and how to fix it.
  */
-export type FileProblem = {
-  /**
-   * From the repository's root, or else in full.
-   */
-  path: string;
-  line: number;
-  message: string;
-};
+export type FileProblem = { 
+/**
+ * From the repository's root, or else in full.
+ */
+path: string, line: number, message: string, };
 
-export type FileSpecs = {
-  /**
-   * The closest fit comes first.
-   */
-  governing: Array<SpecRef>;
-  isSpec: boolean;
-};
+export type FileSpecs = { 
+/**
+ * The closest fit comes first.
+ */
+governing: Array<SpecRef>, isSpec: boolean, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
-export type FileUrl = {
-  /**
-   * A `file:` URL on the host's machine.
-   */
-  url: string;
-};
+export type FileUrl = { 
+/**
+ * A `file:` URL on the host's machine.
+ */
+url: string, };
 
-export type FileVersion = {
-  /**
-   * None unless the file is text.
-   */
-  version: string | null;
-};
+export type FileVersion = { 
+/**
+ * None unless the file is text.
+ */
+version: string | null, };
 
-export type FindInTerminal = {
-  terminal: TerminalId;
-  /**
-   * Plain text. Empty text ends the search.
-   */
-  query: string;
-  step: FindStep;
-};
+export type FindInTerminal = { terminal: TerminalId, 
+/**
+ * Plain text. Empty text ends the search.
+ */
+query: string, step: FindStep, };
 
 export type FindStep = "stay" | "older" | "newer";
 
-export type Finding = {
-  ok: boolean;
-  /**
-   * What was found, or why it does not work.
-   */
-  detail: string;
-  hint: string | null;
-};
+export type Finding = { ok: boolean, 
+/**
+ * What was found, or why it does not work.
+ */
+detail: string, hint: string | null, };
 
-export type FolderEntry = {
-  name: string;
-  path: RelPath;
-  folder: boolean;
-  /**
-   * git ignores it.
-   */
-  ignored: boolean;
-};
+export type FolderEntry = { name: string, path: RelPath, folder: boolean, 
+/**
+ * git ignores it.
+ */
+ignored: boolean, };
 
-export type Folders = {
-  /**
-   * The folder that was listed, as a full path.
-   */
-  path: string;
-  parent: string | null;
-  /**
-   * By name, with hidden ones last.
-   */
-  folders: Array<Subfolder>;
-  /**
-   * There are more than 2,000, and the rest are left out.
-   */
-  truncated: boolean;
-};
+export type Folders = { 
+/**
+ * The folder that was listed, as a full path.
+ */
+path: string, parent: string | null, 
+/**
+ * By name, with hidden ones last.
+ */
+folders: Array<Subfolder>, 
+/**
+ * There are more than 2,000, and the rest are left out.
+ */
+truncated: boolean, };
 
 export type Forge = "github" | "gitlab";
 
-export type Forked = {
-  chat: ChatSummary;
-  /**
-   * A fork at the person's message ends before it, and hands it back to be edited.
-   */
-  unsent: Unsent | null;
-};
+export type Forked = { chat: ChatSummary, 
+/**
+ * A fork at the person's message ends before it, and hands it back to be edited.
+ */
+unsent: Unsent | null, };
 
-export type FoundFiles = {
-  /**
-   * Best first; at most 50.
-   */
-  paths: Array<RelPath>;
-};
+export type FoundFiles = { 
+/**
+ * Best first; at most 50.
+ */
+paths: Array<RelPath>, };
 
-export type FoundSymbol = { name: string; kind: SymbolKind; path: RelPath; line: number };
+export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line: number, };
 
-export type FoundSymbols = {
-  /**
-   * Best first; at most 50.
-   */
-  symbols: Array<FoundSymbol>;
-  /**
-   * False if time ran out before every file was read. Asking again reads on.
-   */
-  complete: boolean;
-};
+export type FoundSymbols = { 
+/**
+ * Best first; at most 50.
+ */
+symbols: Array<FoundSymbol>, 
+/**
+ * False if time ran out before every file was read. Asking again reads on.
+ */
+complete: boolean, };
 
-export type FoundText = {
-  /**
-   * By path, then by line.
-   */
-  matches: Array<TextMatch>;
-  /**
-   * Present only if there were more matches than the limit.
-   */
-  truncated?: boolean;
-};
+export type FoundText = { 
+/**
+ * By path, then by line.
+ */
+matches: Array<TextMatch>, 
+/**
+ * Present only if there were more matches than the limit.
+ */
+truncated?: boolean, };
 
 /**
  * The rows that changed since the last frame, and all else that is on show.
  */
-export type Frame = {
-  cols: number;
-  rows: number;
-  changed: Array<ScreenRow>;
-  cursor: ScreenCursor;
-  highlights: Array<CellSpan>;
-  /**
-   * Lines above the screen.
-   */
-  history: number;
-  /**
-   * How far the view is scrolled up into them.
-   */
-  scrolled: number;
-  /**
-   * The program has asked for the mouse.
-   */
-  mouse: boolean;
-  /**
-   * Something is selected, if perhaps out of view.
-   */
-  selected: boolean;
-};
+export type Frame = { cols: number, rows: number, changed: Array<ScreenRow>, cursor: ScreenCursor, highlights: Array<CellSpan>, 
+/**
+ * Lines above the screen.
+ */
+history: number, 
+/**
+ * How far the view is scrolled up into them.
+ */
+scrolled: number, 
+/**
+ * The program has asked for the mouse.
+ */
+mouse: boolean, 
+/**
+ * Something is selected, if perhaps out of view.
+ */
+selected: boolean, };
 
-export type FramePainted = { terminal: TerminalId; number: number };
+export type FramePainted = { terminal: TerminalId, number: number, };
 
-export type FullResult = {
-  /**
-   * What the model was told.
-   */
-  text: string;
-  images: Array<Image>;
-  edits: Array<EditDiff>;
-};
+export type FullResult = { 
+/**
+ * What the model was told.
+ */
+text: string, images: Array<Image>, edits: Array<EditDiff>, };
 
-export type GoBack = {
-  chat: ChatId;
-  /**
-   * One of the person's messages.
-   */
-  seq: number;
-  /**
-   * Undo the chat's turns from that message on.
-   */
-  files: boolean;
-  /**
-   * Go on in a copy of the chat that ends before that message.
-   */
-  fork: boolean;
-  /**
-   * Files to leave as they are.
-   */
-  keep?: Array<RelPath>;
-};
+export type GoBack = { chat: ChatId, 
+/**
+ * One of the person's messages.
+ */
+seq: number, 
+/**
+ * Undo the chat's turns from that message on.
+ */
+files: boolean, 
+/**
+ * Go on in a copy of the chat that ends before that message.
+ */
+fork: boolean, 
+/**
+ * Files to leave as they are.
+ */
+keep?: Array<RelPath>, };
 
-export type Halt =
-  { kind: "paused" } | { kind: "interrupted" } | { kind: "failed"; error: Error | null };
+export type Halt = { "kind": "paused" } | { "kind": "interrupted" } | { "kind": "failed", error: Error | null, };
 
-export type Hello = {
-  protocolVersion: number;
-  /**
-   * Where the client runs. It stands for `project` wherever that is left out.
-   */
-  directory?: string;
-  /**
-   * The client's environment, for the turns that it starts. It is never stored.
-   */
-  environment?: { [key in string]: string };
-  /**
-   * Nobody can answer here, so the turns that it starts never wait on a question.
-   */
-  unattended?: boolean;
-};
+export type Hello = { protocolVersion: number, 
+/**
+ * Where the client runs. It stands for `project` wherever that is left out.
+ */
+directory?: string, 
+/**
+ * The client's environment, for the turns that it starts. It is never stored.
+ */
+environment?: { [key in string]: string }, 
+/**
+ * Nobody can answer here, so the turns that it starts never wait on a question.
+ */
+unattended?: boolean, };
 
-export type Highlight = {
-  workspace: WorkspaceRef;
-  path: RelPath;
-  /**
-   * Colours only the lines around this one, at once, from a parse of those alone.
-   */
-  near?: number;
-};
+export type Highlight = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Colours only the lines around this one, at once, from a parse of those alone.
+ */
+near?: number, };
 
 export type HighlightPurpose = "selection" | "match" | "link";
 
 /**
  * A long file has half a million spans, so they come as plain numbers.
  */
-export type Highlighted = {
-  /**
-   * The text that these colours belong to.
-   */
-  version: string;
-  classes: Array<TokenClass>;
-  /**
-   * For each span: the UTF-16 units since the last one, its length, and its place in `classes`.
-   */
-  runs: Array<number>;
-};
+export type Highlighted = { 
+/**
+ * The text that these colours belong to.
+ */
+version: string, classes: Array<TokenClass>, 
+/**
+ * For each span: the UTF-16 units since the last one, its length, and its place in `classes`.
+ */
+runs: Array<number>, };
 
-export type Hit = {
-  line: number;
-  text: string;
-  /**
-   * How many UTF-16 units of the line come before `text`.
-   */
-  offset: number;
-  /**
-   * `[from, to]` of each match in `text`, in UTF-16 units.
-   */
-  marks: Array<[number, number]>;
-};
+/**
+ * One step that was undone or redone.
+ */
+export type HistoryChange = { step: number, what: Deed, undone: boolean, };
 
-export type HostInfo = {
-  pid: number;
-  version: string;
-  protocolVersion: number;
-  /**
-   * A host that has restarted has a new one, and has forgotten each `sender`.
-   */
-  startedAt: number;
-  /**
-   * The data directory.
-   */
-  home: string;
-};
+export type Hit = { line: number, text: string, 
+/**
+ * How many UTF-16 units of the line come before `text`.
+ */
+offset: number, 
+/**
+ * `[from, to]` of each match in `text`, in UTF-16 units.
+ */
+marks: Array<[number, number]>, };
 
-export type Hunk = {
-  /**
-   * From 1.
-   */
-  oldStart: number;
-  newStart: number;
-  lines: Array<DiffLine>;
-  /**
-   * The function or type in which it starts.
-   */
-  within?: string;
-};
+export type HostInfo = { pid: number, version: string, protocolVersion: number, 
+/**
+ * A host that has restarted has a new one, and has forgotten each `sender`.
+ */
+startedAt: number, 
+/**
+ * The data directory.
+ */
+home: string, };
+
+export type Hunk = { 
+/**
+ * From 1.
+ */
+oldStart: number, newStart: number, lines: Array<DiffLine>, 
+/**
+ * The function or type in which it starts.
+ */
+within?: string, };
 
 /**
  * A run of changed lines, counted from 1. A side with no lines starts at the line that follows.
  */
-export type HunkRange = { oldStart: number; oldLines: number; newStart: number; newLines: number };
+export type HunkRange = { oldStart: number, oldLines: number, newStart: number, newLines: number, };
 
-export type Image = {
-  /**
-   * image/png, image/jpeg, image/gif or image/webp.
-   */
-  mediaType: string;
-  base64: string;
-};
+export type Image = { 
+/**
+ * image/png, image/jpeg, image/gif or image/webp.
+ */
+mediaType: string, base64: string, };
 
-export type Imported = {
-  /**
-   * Providers written to config.toml.
-   */
-  providers: Array<string>;
-  /**
-   * Providers whose key went to the keychain.
-   */
-  keys: Array<string>;
-  /**
-   * pi's default, if none was set here.
-   */
-  defaultModel: string | null;
-  skipped: Array<NotImported>;
-};
+export type Imported = { 
+/**
+ * Providers written to config.toml.
+ */
+providers: Array<string>, 
+/**
+ * Providers whose key went to the keychain.
+ */
+keys: Array<string>, 
+/**
+ * pi's default, if none was set here.
+ */
+defaultModel: string | null, skipped: Array<NotImported>, };
 
-export type InChat = { chat: ChatId };
+export type InChat = { chat: ChatId, };
 
-export type InProject = {
-  /**
-   * By default, the project that holds the session's directory.
-   */
-  project?: ProjectId;
-};
+export type InProject = { 
+/**
+ * By default, the project that holds the session's directory.
+ */
+project?: ProjectId, };
 
-export type InWorkspace = { workspace: WorkspaceRef };
+export type InWorkspace = { workspace: WorkspaceRef, };
 
-export type Item =
-  | {
-      kind: "user";
-      seq: number;
-      at: number;
-      text: string;
-      author: Author;
-      images: number;
-      expanded: boolean;
-    }
-  | { kind: "reply"; seq: number; at: number; model: string; parts: Array<ReplyPart> }
-  | {
-      kind: "result";
-      seq: number;
-      call: string;
-      failed: boolean;
-      /**
-       * Why it failed, in a line.
-       */
-      failure: string | null;
-      exitCode: number | null;
-      edits: Array<EditCount>;
-      /**
-       * The whole plan, if the call set it.
-       */
-      plan: Array<PlanStep> | null;
-      /**
-       * What the person said, if the call asked.
-       */
-      answer: string | null;
-    }
-  | {
-      kind: "compaction";
-      seq: number;
-      summary: Array<Node>;
-      tokensBefore: number;
-      tokensAfter: number;
-    }
-  | { kind: "receipt"; seq: number; receipt: Receipt };
+export type Item = { "kind": "user", seq: number, at: number, text: string, author: Author, 
+/**
+ * What it is about, if Signalbox wrote it.
+ */
+notice: ChatNotice | null, images: number, expanded: boolean, } | { "kind": "reply", seq: number, at: number, model: string, parts: Array<ReplyPart>, } | { "kind": "result", seq: number, call: string, failed: boolean, 
+/**
+ * Why it failed, in a line.
+ */
+failure: string | null, exitCode: number | null, edits: Array<EditCount>, 
+/**
+ * The whole plan, if the call set it.
+ */
+plan: Array<PlanStep> | null, 
+/**
+ * What the person said, if the call asked.
+ */
+answer: string | null, } | { "kind": "compaction", seq: number, summary: Array<Node>, tokensBefore: number, tokensAfter: number, } | { "kind": "receipt", seq: number, receipt: Receipt, };
 
 /**
  * A command that outlived its foreground wait. Jobs are forgotten when the host quits.
  */
-export type Job = {
-  chat: ChatId;
-  /**
-   * Counts from 1 in each chat.
-   */
-  id: number;
-  command: string;
-  state: JobState;
-  startedAt: number;
-  endedAt: number | null;
-  /**
-   * The last 32 KiB that it printed, as plain text.
-   */
-  output: string;
-};
+export type Job = { chat: ChatId, 
+/**
+ * Counts from 1 in each chat.
+ */
+id: number, command: string, state: JobState, startedAt: number, endedAt: number | null, 
+/**
+ * The last 32 KiB that it printed, as plain text.
+ */
+output: string, };
 
-export type JobInput = {
-  chat: ChatId;
-  id: number;
-  /**
-   * Sent as a line. Empty text closes the job's input.
-   */
-  text: string;
-};
+export type JobInput = { chat: ChatId, id: number, 
+/**
+ * Sent as a line. Empty text closes the job's input.
+ */
+text: string, };
 
-export type JobState = { kind: "running" } | { kind: "exited"; code: number } | { kind: "stopped" };
+export type JobState = { "kind": "running" } | { "kind": "exited", code: number, } | { "kind": "stopped" };
 
-export type Kept = {
-  archived: Array<Workspace>;
-  /**
-   * These stay, as an archive could not hold all that is in them.
-   */
-  spared: Array<SparedAttempt>;
-};
+export type Kept = { archived: Array<Workspace>, 
+/**
+ * These stay, as an archive could not hold all that is in them.
+ */
+spared: Array<SparedAttempt>, };
 
-export type KeyChanged = {
-  /**
-   * False when there was no key to remove.
-   */
-  changed: boolean;
-  /**
-   * Where the provider's key comes from now. The environment goes before the keychain.
-   */
-  keySource: KeySource | null;
-};
+export type KeyChanged = { 
+/**
+ * False when there was no key to remove.
+ */
+changed: boolean, 
+/**
+ * Where the provider's key comes from now. The environment goes before the keychain.
+ */
+keySource: KeySource | null, };
 
 /**
  * Where a provider's key was found.
  */
-export type KeySource = { kind: "environment"; variable: string } | { kind: "keychain" };
+export type KeySource = { "kind": "environment", variable: string, } | { "kind": "keychain" };
 
-export type Land = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the files as they are now.
-   */
-  snapshot?: SnapshotId;
-  /**
-   * What `snapshot` was compared with in the review. By default, the task's start now.
-   */
-  base?: SnapshotId;
-  /**
-   * By default, the workspace's title.
-   */
-  message?: string;
-  /**
-   * Land even though skipped files stay behind in the workspace.
-   */
-  leaveSkipped?: boolean;
-  /**
-   * A branch to land on in place of the workspace's base. It becomes the base.
-   */
-  onto?: string;
-  /**
-   * Keep the workspace's commits in place of squashing them. `message` is then for the rest.
-   */
-  keepCommits?: boolean;
-};
+export type Land = { workspace: WorkspaceRef, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * What `snapshot` was compared with in the review. By default, the task's start now.
+ */
+base?: SnapshotId, 
+/**
+ * By default, the workspace's title.
+ */
+message?: string, 
+/**
+ * Land even though skipped files stay behind in the workspace.
+ */
+leaveSkipped?: boolean, 
+/**
+ * A branch to land on in place of the workspace's base. It becomes the base.
+ */
+onto?: string, 
+/**
+ * Keep the workspace's commits in place of squashing them. `message` is then for the rest.
+ */
+keepCommits?: boolean, };
 
 /**
  * How an attempt to land ended. Unless it is `landed`, the base branch has not moved.
  */
-export type Landing =
-  | {
-      kind: "landed";
-      commit: CommitId;
-      branch: string;
-      paths: Array<RelPath>;
-      /**
-       * The specs that it left behind.
-       */
-      drifted: Array<SpecRef>;
-    }
-  | { kind: "empty" }
-  | {
-      kind: "stale";
-      current: SnapshotId;
-      paths: Array<RelPath>;
-      /**
-       * A commit hook rewrote them, and its changes are now in the workspace.
-       */
-      byHook: boolean;
-    }
-  | { kind: "conflicts"; paths: Array<RelPath>; details: Array<Conflict> }
-  | { kind: "localEdits"; paths: Array<RelPath> }
-  | { kind: "skippedFiles"; paths: Array<RelPath> }
-  | { kind: "untrusted"; command: string; paths: Array<RelPath> }
-  | { kind: "specsDrifted"; paths: Array<RelPath>; drifted: Array<Drift> }
-  | {
-      kind: "hookFailed";
-      output: string;
-      /**
-       * Set if the clean checkout in which it ran lacked the project's dependencies.
-       */
-      setup: SetupProblem | null;
-    }
-  | {
-      kind: "checkFailed";
-      command: string;
-      /**
-       * None if it was stopped.
-       */
-      exitCode: number | null;
-      output: string;
-      findings: CheckFindings;
-    };
+export type Landing = { "kind": "landed", commit: CommitId, branch: string, paths: Array<RelPath>, 
+/**
+ * The specs that it left behind.
+ */
+drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: SnapshotId, paths: Array<RelPath>, 
+/**
+ * A commit hook rewrote them, and its changes are now in the workspace.
+ */
+byHook: boolean, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
+/**
+ * Set if the clean checkout in which it ran lacked the project's dependencies.
+ */
+setup: SetupProblem | null, } | { "kind": "checkFailed", command: string, 
+/**
+ * None if it was stopped.
+ */
+exitCode: number | null, output: string, findings: CheckFindings, };
 
 /**
  * What a landing of the workspace would involve.
  */
-export type LandingPlan = {
-  /**
-   * The local branch that would move, or `HEAD`. None if there is no such branch.
-   */
-  target: string | null;
-  /**
-   * Those made in the workspace, by the agent or the person, or merged into it.
-   */
-  commits: number;
-  /**
-   * How many of them are other people's. With any, commits are kept and never squashed.
-   */
-  othersCommits: number;
-  /**
-   * Commits of the base that the workspace lacks.
-   */
-  behind: number;
-  /**
-   * Oldest first.
-   */
-  carried: Array<CarriedCommit>;
-  /**
-   * Commits that the task started from and its base has dropped since. They do not land.
-   */
-  dropped: number;
-  canPush: boolean;
-  /**
-   * Keys of project.toml that mean nothing there.
-   */
-  problems: Array<FileProblem>;
-};
+export type LandingPlan = { 
+/**
+ * The local branch that would move, or `HEAD`. None if there is no such branch.
+ */
+target: string | null, 
+/**
+ * Those made in the workspace, by the agent or the person, or merged into it.
+ */
+commits: number, 
+/**
+ * How many of them are other people's. With any, commits are kept and never squashed.
+ */
+othersCommits: number, 
+/**
+ * Commits of the base that the workspace lacks.
+ */
+behind: number, 
+/**
+ * Oldest first.
+ */
+carried: Array<CarriedCommit>, 
+/**
+ * Commits that the task started from and its base has dropped since. They do not land.
+ */
+dropped: number, canPush: boolean, 
+/**
+ * Keys of project.toml that mean nothing there.
+ */
+problems: Array<FileProblem>, };
 
 export type LandingState = "underway" | "landed" | "undone" | "interrupted";
 
 export type LandingStep = "queued" | "merging" | "committing" | "checking" | "pushing";
 
-export type LastLanding = { state: LandingState; commit: CommitId | null };
+export type LastLanding = { state: LandingState, commit: CommitId | null, };
 
 export type LineChange = "same" | "added" | "removed";
 
 /**
  * Lines on one side of a diff, from 1 and with both ends included.
  */
-export type Lines = { side: Side; line: number; endLine: number };
+export type Lines = { side: Side, line: number, endLine: number, };
 
-export type ListComments = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, a snapshot is taken.
-   */
-  present?: Present;
-  /**
-   * The diff to place them in. By default, the base against the files as they are now.
-   */
-  from?: SnapshotId;
-  to?: SnapshotId;
-};
+export type ListComments = { workspace: WorkspaceRef, 
+/**
+ * By default, a snapshot is taken.
+ */
+present?: Present, 
+/**
+ * The diff to place them in. By default, the base against the files as they are now.
+ */
+from?: SnapshotId, to?: SnapshotId, };
 
-export type ListReview = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, everything.
-   */
-  scope?: ReviewScope;
-  /**
-   * By default, a snapshot is taken.
-   */
-  present?: Present;
-};
+export type ListReview = { workspace: WorkspaceRef, 
+/**
+ * By default, everything.
+ */
+scope?: ReviewScope, 
+/**
+ * By default, a snapshot is taken.
+ */
+present?: Present, };
+
+export type LoadView = { 
+/**
+ * By default, all.
+ */
+keys?: Array<string>, };
 
 /**
  * A usual place for a local server. It speaks `openai-chat`.
  */
-export type LocalServer = {
-  /**
-   * A name to save it under.
-   */
-  id: string;
-  name: string;
-  baseUrl: string;
-};
+export type LocalServer = { 
+/**
+ * A name to save it under.
+ */
+id: string, name: string, baseUrl: string, };
 
 /**
  * Something that an archive cannot keep.
  */
-export type Loss = { path: RelPath; reason: LossReason; bytes: number };
+export type Loss = { path: RelPath, reason: LossReason, bytes: number, };
 
 export type LossReason = "ignored" | "submodule" | "unreadable" | "unfinished";
 
-export type MarkViewed = {
-  workspace: WorkspaceRef;
-  /**
-   * The one on show. What changed after it stays unviewed.
-   */
-  snapshot: SnapshotId;
-  paths: Array<RelPath>;
-  viewed: boolean;
-  /**
-   * The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
-   * version that they no longer have does not count as the last look.
-   */
-  now?: SnapshotId;
-};
+export type MarkViewed = { workspace: WorkspaceRef, 
+/**
+ * The one on show. What changed after it stays unviewed.
+ */
+snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, 
+/**
+ * The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
+ * version that they no longer have does not count as the last look.
+ */
+now?: SnapshotId, };
 
-export type McpImported = { servers: Array<string>; skipped: Array<McpNotImported> };
+export type McpImported = { servers: Array<string>, skipped: Array<McpNotImported>, };
 
-export type McpLog = { text: string };
+export type McpLog = { text: string, };
 
-export type McpNotImported = { name: string; reason: string };
+export type McpNotImported = { name: string, reason: string, };
 
-export type McpScope = {
-  /**
-   * Without one, only the servers of config.toml count.
-   */
-  workspace?: WorkspaceRef;
-};
+export type McpScope = { 
+/**
+ * Without one, only the servers of config.toml count.
+ */
+workspace?: WorkspaceRef, };
 
 /**
  * It holds no secret.
  */
-export type McpServer = {
-  name: string;
-  /**
-   * Its command line or address.
-   */
-  target: string;
-  /**
-   * It has an address, and so may have a sign-in.
-   */
-  remote: boolean;
-  /**
-   * For a repository's server. The others are in config.toml.
-   */
-  trust: TrustItem | null;
-  state: McpState;
-  signedIn: boolean;
-  /**
-   * As last listed.
-   */
-  tools: Array<McpTool>;
-};
+export type McpServer = { name: string, 
+/**
+ * Its command line or address.
+ */
+target: string, 
+/**
+ * It has an address, and so may have a sign-in.
+ */
+remote: boolean, 
+/**
+ * For a repository's server. The others are in config.toml.
+ */
+trust: TrustItem | null, state: McpState, signedIn: boolean, 
+/**
+ * As last listed.
+ */
+tools: Array<McpTool>, };
 
-export type McpServers = {
-  servers: Array<McpServer>;
-  /**
-   * In the repository's files.
-   */
-  problems: Array<FileProblem>;
-  configPath: string;
-  /**
-   * pi's `mcp.json`, while it holds a server that config.toml lacks.
-   */
-  piFile: string | null;
-};
+export type McpServers = { servers: Array<McpServer>, 
+/**
+ * In the repository's files.
+ */
+problems: Array<FileProblem>, configPath: string, 
+/**
+ * pi's `mcp.json`, while it holds a server that config.toml lacks.
+ */
+piFile: string | null, };
 
-export type McpSignIn = {
-  /**
-   * For the person's browser, on the host's machine.
-   */
-  url: string;
-};
+export type McpSignIn = { 
+/**
+ * For the person's browser, on the host's machine.
+ */
+url: string, };
 
-export type McpState =
-  | { kind: "off" }
-  | { kind: "untrusted" }
-  | { kind: "broken"; message: string }
-  | { kind: "idle" }
-  | { kind: "starting" }
-  | { kind: "running" }
-  | { kind: "needsSignIn" }
-  | { kind: "signingIn"; url: string }
-  | { kind: "failed"; message: string };
+export type McpState = { "kind": "off" } | { "kind": "untrusted" } | { "kind": "broken", message: string, } | { "kind": "idle" } | { "kind": "starting" } | { "kind": "running" } | { "kind": "needsSignIn" } | { "kind": "signingIn", url: string, } | { "kind": "failed", message: string, };
 
-export type McpTool = {
-  name: string;
-  description: string;
-  /**
-   * It is called without asking.
-   */
-  readOnly: boolean;
-};
+export type McpTool = { name: string, description: string, 
+/**
+ * It is called without asking.
+ */
+readOnly: boolean, };
 
-export type ModelInfo = {
-  /**
-   * `provider/model`; the model part may itself hold slashes.
-   */
-  id: string;
-  provider: string;
-  name: string;
-  /**
-   * In tokens; none when unknown.
-   */
-  contextWindow: number | null;
-  maxOutput: number | null;
-  price: Price | null;
-  reasons: boolean;
-  seesImages: boolean;
-};
+export type MergeView = { key: string, 
+/**
+ * The JSON text of each member to set, or null for one to remove.
+ */
+members: { [key in string]: string | null }, };
 
-export type Models = {
-  models: Array<ModelInfo>;
-  /**
-   * None when no model can be reached.
-   */
-  default: string | null;
-  /**
-   * Why the list may be short, such as a broken config.toml.
-   */
-  problems: Array<Error>;
-};
+export type ModelInfo = { 
+/**
+ * `provider/model`; the model part may itself hold slashes.
+ */
+id: string, provider: string, name: string, 
+/**
+ * In tokens; none when unknown.
+ */
+contextWindow: number | null, maxOutput: number | null, price: Price | null, reasons: boolean, seesImages: boolean, };
 
-export type Modifiers = { shift: boolean; alt: boolean; ctrl: boolean };
+export type Models = { models: Array<ModelInfo>, 
+/**
+ * None when no model can be reached.
+ */
+default: string | null, 
+/**
+ * Why the list may be short, such as a broken config.toml.
+ */
+problems: Array<Error>, };
+
+export type Modifiers = { shift: boolean, alt: boolean, ctrl: boolean, };
 
 export type MouseButton = "left" | "middle" | "right";
 
-export type NamedMcpServer = { workspace?: WorkspaceRef; name: string };
+export type NamedMcpServer = { workspace?: WorkspaceRef, name: string, };
 
-export type NamedModel = {
-  /**
-   * `provider/model`.
-   */
-  model: string;
-};
+export type NamedModel = { 
+/**
+ * `provider/model`.
+ */
+model: string, };
 
-export type NamedProvider = { provider: string };
+export type NamedProvider = { provider: string, };
 
-export type NewComment = {
-  workspace: WorkspaceRef;
-  path: RelPath;
-  /**
-   * From 1.
-   */
-  line: number;
-  endLine?: number;
-  text: string;
-  /**
-   * `old` for lines that were removed.
-   */
-  side?: Side;
-  /**
-   * The one in which the lines are counted. By default the files as they are now, or for the
-   * old side the base.
-   */
-  snapshot?: SnapshotId;
-};
+export type NewComment = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, endLine?: number, text: string, 
+/**
+ * `old` for lines that were removed.
+ */
+side?: Side, 
+/**
+ * The one in which the lines are counted. By default the files as they are now, or for the
+ * old side the base.
+ */
+snapshot?: SnapshotId, };
 
 /**
  * Markdown as a tree. It has no node for HTML, so text can never become markup.
  */
-export type Node =
-  | { kind: "text"; text: string }
-  | { kind: "code"; text: string }
-  | { kind: "emphasis"; children: Array<Node> }
-  | { kind: "strong"; children: Array<Node> }
-  | { kind: "struck"; children: Array<Node> }
-  | { kind: "link"; url: string; children: Array<Node> }
-  | { kind: "fileLink"; path: RelPath; anchor: string | null; children: Array<Node> }
-  | { kind: "picture"; path: RelPath; alt: string }
-  | { kind: "specLink"; id: string; children: Array<Node> }
-  | { kind: "break" }
-  | { kind: "checkbox"; checked: boolean }
-  | { kind: "paragraph"; children: Array<Node> }
-  | { kind: "heading"; level: number; children: Array<Node> }
-  | { kind: "quote"; children: Array<Node> }
-  | { kind: "list"; start: number | null; items: Array<Array<Node>> }
-  | { kind: "codeBlock"; language: string; text: string; spans: Array<Span> }
-  | { kind: "table"; align: Array<Align>; rows: Array<Array<Array<Node>>> }
-  | { kind: "rule" };
+export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "fileLink", path: RelPath, anchor: string | null, children: Array<Node>, } | { "kind": "picture", path: RelPath, alt: string, } | { "kind": "specLink", id: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
 
-export type NotImported = { provider: string; reason: string };
+export type NotImported = { provider: string, reason: string, };
 
 /**
  * No parameters, or no result.
  */
 export type Nothing = Record<symbol, never>;
 
-export type Notice = { seq: number; event: Event };
+export type Notice = { seq: number, event: Event, };
 
-export type OpenEditor = {
-  workspace: WorkspaceRef;
-  /**
-   * The empty path opens the workspace's folder.
-   */
-  path: RelPath;
-  line?: number;
-  /**
-   * By default, that of the first editor found.
-   */
-  command?: string;
-};
+export type OpenEditor = { workspace: WorkspaceRef, 
+/**
+ * The empty path opens the workspace's folder.
+ */
+path: RelPath, line?: number, 
+/**
+ * By default, that of the first editor found.
+ */
+command?: string, };
 
-export type OpenTerminal = {
-  workspace: WorkspaceRef;
-  /**
-   * 80 unless given.
-   */
-  cols?: number;
-  /**
-   * 24 unless given.
-   */
-  rows?: number;
-};
+export type OpenTerminal = { workspace: WorkspaceRef, 
+/**
+ * 80 unless given.
+ */
+cols?: number, 
+/**
+ * 24 unless given.
+ */
+rows?: number, };
 
-export type Opened = {
-  project: Project;
-  /**
-   * The workspace that holds the path.
-   */
-  workspace: Workspace;
-};
+export type Opened = { project: Project, 
+/**
+ * The workspace that holds the path.
+ */
+workspace: Workspace, };
 
-export type Opening = {
-  /**
-   * Its `version` is that of the whole text.
-   */
-  content: FileContent;
-  cut: boolean;
-};
+export type Opening = { 
+/**
+ * Its `version` is that of the whole text.
+ */
+content: FileContent, cut: boolean, };
 
 /**
  * Who supplied a skill, a template or a role.
@@ -2068,343 +1688,270 @@ export type Origin = "project" | "user" | "bundled";
 
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
-export type Outline = { symbols: Array<Symbol> };
+export type Outline = { symbols: Array<Symbol>, };
 
 /**
  * Which chat a child works for. It spends from that chat's cap, and stops with it.
  */
-export type Parentage = {
-  chat: ChatId;
-  tie: Tie;
-  /**
-   * The `subagent` call that started it.
-   */
-  call: CallPlace | null;
-};
+export type Parentage = { chat: ChatId, tie: Tie, 
+/**
+ * The `subagent` call that started it.
+ */
+call: CallPlace | null, };
 
 /**
  * A part of a file's Markdown, with the lines that it came from.
  */
-export type Passage = {
-  line: number;
-  endLine: number;
-  /**
-   * What a link to this heading says after `#`.
-   */
-  anchor: string | null;
-  node: Node;
-};
+export type Passage = { line: number, endLine: number, 
+/**
+ * What a link to this heading says after `#`.
+ */
+anchor: string | null, node: Node, };
 
 /**
  * An approval that was given for more than once.
  */
-export type Permission = {
-  id: number;
-  label: string;
-  /**
-   * The title of the one chat that it holds in; null if it holds in the whole project.
-   */
-  chat: string | null;
-  givenAt: number;
-};
+export type Permission = { id: number, label: string, 
+/**
+ * The title of the one chat that it holds in; null if it holds in the whole project.
+ */
+chat: string | null, givenAt: number, };
 
-export type Picture = { image: Image; bytes: number };
+export type Picture = { image: Image, bytes: number, };
 
-export type PlanLanding = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the workspace's base.
-   */
-  onto?: string;
-};
+export type PlanLanding = { workspace: WorkspaceRef, 
+/**
+ * By default, the workspace's base.
+ */
+onto?: string, };
 
-export type PlanStep = { step: string; status: StepStatus };
+export type PlanStep = { step: string, status: StepStatus, };
 
-export type PlanUndo = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the latest turn.
-   */
-  steps?: Array<number>;
-  /**
-   * In place of `steps`: a chat's turns from one of the person's messages on.
-   */
-  since?: AtEntry;
-};
+export type PlanUndo = { workspace: WorkspaceRef, 
+/**
+ * By default, the latest turn.
+ */
+steps?: Array<number>, 
+/**
+ * In place of `steps`: a chat's turns from one of the person's messages on.
+ */
+since?: AtEntry, };
 
-export type PointInTerminal = { terminal: TerminalId; at: Pointer };
+export type PointInTerminal = { terminal: TerminalId, at: Pointer, };
 
 /**
  * In cells from the top left corner, with fractions. It may lie outside the screen.
  */
-export type Pointer = { x: number; y: number; held: Modifiers };
+export type Pointer = { x: number, y: number, held: Modifiers, };
 
 /**
  * What `workspace.changes` answered, so that a client's panes all show one snapshot.
  */
-export type Present = { base: SnapshotId; snapshot: SnapshotId };
+export type Present = { base: SnapshotId, snapshot: SnapshotId, };
 
-export type Preview = { passages: Array<Passage> };
+export type Preview = { passages: Array<Passage>, };
 
 /**
  * USD for a million tokens.
  */
-export type Price = { input: number; output: number; cacheRead: number; cacheWrite: number };
+export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
-export type ProbeProvider = { api: Api; baseUrl: string; apiKeyEnv?: string; key?: string };
+export type ProbeProvider = { api: Api, baseUrl: string, apiKeyEnv?: string, key?: string, };
 
-export type Probed = {
-  /**
-   * The server's own names for them.
-   */
-  models: Array<string>;
-};
+export type Probed = { 
+/**
+ * The server's own names for them.
+ */
+models: Array<string>, };
 
 /**
  * An opened git repository.
  */
-export type Project = {
-  id: ProjectId;
-  name: string;
-  /**
-   * The project folder: the repository's main working tree.
-   */
-  path: string;
-  openedAt: number;
-};
+export type Project = { id: ProjectId, name: string, 
+/**
+ * The project folder: the repository's main working tree.
+ */
+path: string, openedAt: number, };
 
 export type ProjectId = string;
 
-export type ProjectPath = { path: string };
+export type ProjectPath = { path: string, };
 
 /**
  * A blank command is none.
  */
-export type ProjectSettings = {
-  setup: string;
-  check: string;
-  run: string;
-  requireFreshSpecs: boolean;
-  /**
-   * The text of `.worktreeinclude`.
-   */
-  include: string;
-  /**
-   * The folders that stay between checks, one a line. If it is left out, they stay as they are.
-   */
-  cache?: string;
-  /**
-   * The person's own choice: it is kept in the data directory, not in the repository.
-   */
-  afterTurn: AfterTurn;
-};
+export type ProjectSettings = { setup: string, check: string, run: string, requireFreshSpecs: boolean, 
+/**
+ * The text of `.worktreeinclude`.
+ */
+include: string, 
+/**
+ * The folders that stay between checks, one a line. If it is left out, they stay as they are.
+ */
+cache?: string, 
+/**
+ * The person's own choice: it is kept in the data directory, not in the repository.
+ */
+afterTurn: AfterTurn, };
 
-export type ProjectStorage = {
-  project: Project;
-  forgotten: boolean;
-  /**
-   * The bytes of its snapshots.
-   */
-  snapshots: number;
-  /**
-   * The bytes of the packages that its sandboxed commands downloaded.
-   */
-  caches: number;
-  /**
-   * The bytes of the clean checkouts in which its checks and hooks run.
-   */
-  checkouts: number;
-  /**
-   * Largest first. The person's own folders are left out.
-   */
-  workspaces: Array<WorkspaceStorage>;
-};
+export type ProjectStorage = { project: Project, forgotten: boolean, 
+/**
+ * The bytes of its snapshots.
+ */
+snapshots: number, 
+/**
+ * The bytes of the packages that its sandboxed commands downloaded.
+ */
+caches: number, 
+/**
+ * The bytes of the clean checkouts in which its checks and hooks run.
+ */
+checkouts: number, 
+/**
+ * Largest first. The person's own folders are left out.
+ */
+workspaces: Array<WorkspaceStorage>, };
 
-export type ProviderState =
-  { kind: "ready"; models: number } | { kind: "needsKey" } | { kind: "failing"; error: Error };
+export type ProviderState = { "kind": "ready", models: number, } | { "kind": "needsKey" } | { "kind": "failing", error: Error, };
 
-export type ProviderStatus = {
-  id: string;
-  name: string;
-  api: Api;
-  baseUrl: string;
-  /**
-   * It has a table in config.toml.
-   */
-  configured: boolean;
-  /**
-   * The variable that is tried for its key, before the keychain.
-   */
-  keyVariable: string | null;
-  keySource: KeySource | null;
-  state: ProviderState;
-  /**
-   * Something that will hurt without stopping it, such as too small a context.
-   */
-  warning: Error | null;
-};
+export type ProviderStatus = { id: string, name: string, api: Api, baseUrl: string, 
+/**
+ * It has a table in config.toml.
+ */
+configured: boolean, 
+/**
+ * The variable that is tried for its key, before the keychain.
+ */
+keyVariable: string | null, keySource: KeySource | null, state: ProviderState, 
+/**
+ * Something that will hurt without stopping it, such as too small a context.
+ */
+warning: Error | null, };
 
-export type Providers = {
-  /**
-   * Those in config.toml, then the rest of the catalogue.
-   */
-  providers: Array<ProviderStatus>;
-  /**
-   * Why keys cannot be stored here; none when they can.
-   */
-  keychainProblem: Error | null;
-  /**
-   * Why config.toml, or a provider in it, was left out.
-   */
-  problems: Array<Error>;
-  configPath: string;
-  presets: Array<LocalServer>;
-  /**
-   * Where a pi set-up was found to import from.
-   */
-  piFolder: string | null;
-  catalogue: CatalogueInfo;
-};
+export type Providers = { 
+/**
+ * Those in config.toml, then the rest of the catalogue.
+ */
+providers: Array<ProviderStatus>, 
+/**
+ * Why keys cannot be stored here; none when they can.
+ */
+keychainProblem: Error | null, 
+/**
+ * Why config.toml, or a provider in it, was left out.
+ */
+problems: Array<Error>, configPath: string, presets: Array<LocalServer>, 
+/**
+ * Where a pi set-up was found to import from.
+ */
+piFolder: string | null, catalogue: CatalogueInfo, };
 
 /**
  * A pull or merge request, as its forge last described it.
  */
-export type PullRequest = {
-  forge: Forge;
-  /**
-   * The repository's web address.
-   */
-  repository: string;
-  number: number;
-  url: string;
-  state: RequestState;
-  /**
-   * None if the forge runs none.
-   */
-  checks: RequestChecks | null;
-};
+export type PullRequest = { forge: Forge, 
+/**
+ * The repository's web address.
+ */
+repository: string, number: number, url: string, state: RequestState, 
+/**
+ * None if the forge runs none.
+ */
+checks: RequestChecks | null, };
 
-export type Push = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the files as they are now.
-   */
-  snapshot?: SnapshotId;
-  /**
-   * What `snapshot` was compared with in the review. By default, the task's start now.
-   */
-  base?: SnapshotId;
-  /**
-   * For uncommitted work, and the request's title and text. By default, the workspace's title.
-   */
-  message?: string;
-  leaveSkipped?: boolean;
-  /**
-   * By default, an open one.
-   */
-  request?: RequestWish;
-};
+export type Push = { workspace: WorkspaceRef, 
+/**
+ * By default, the files as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * What `snapshot` was compared with in the review. By default, the task's start now.
+ */
+base?: SnapshotId, 
+/**
+ * For uncommitted work, and the request's title and text. By default, the workspace's title.
+ */
+message?: string, leaveSkipped?: boolean, 
+/**
+ * By default, an open one.
+ */
+request?: RequestWish, };
 
-export type Pushing =
-  | {
-      kind: "pushed";
-      remote: string;
-      branch: string;
-      commit: CommitId;
-      request: PullRequest | null;
-      /**
-       * Where to open a request by hand, if none could be opened from here.
-       */
-      page: string | null;
-      /**
-       * Why `gh` or `glab` could not open one.
-       */
-      problem: Error | null;
-    }
-  | { kind: "refused"; why: Landing };
+export type Pushing = { "kind": "pushed", remote: string, branch: string, commit: CommitId, request: PullRequest | null, 
+/**
+ * Where to open a request by hand, if none could be opened from here.
+ */
+page: string | null, 
+/**
+ * Why `gh` or `glab` could not open one.
+ */
+problem: Error | null, } | { "kind": "refused", why: Landing, };
 
-export type Question = {
-  id: number;
-  text: string;
-  /**
-   * Exactly what would run, to be shown as code.
-   */
-  detail: string | null;
-  choices: Array<string>;
-  /**
-   * It asks for permission: the last choice denies it, and so does free text.
-   */
-  approval: boolean;
-};
+export type Question = { id: number, text: string, 
+/**
+ * Exactly what would run, to be shown as code.
+ */
+detail: string | null, choices: Array<string>, 
+/**
+ * It asks for permission: the last choice denies it, and so does free text.
+ */
+approval: boolean, 
+/**
+ * What each of an approval's choices means, in their order. Empty for any other question.
+ */
+decisions: Array<Decision>, };
 
 /**
  * A stored message that has not reached the agent yet. It outlasts a stop and a crash.
  */
-export type Queued = { id: number; text: string; images: number; delivery: Delivery };
+export type Queued = { id: number, text: string, images: number, delivery: Delivery, };
 
-export type Rank = { query: string; candidates: Array<Candidate> };
+export type Rank = { query: string, candidates: Array<Candidate>, };
 
-export type Ranked = {
-  /**
-   * Its place among the candidates.
-   */
-  index: number;
-  score: number;
-  /**
-   * `[from, to]` of the label's matching parts, in UTF-16 units.
-   */
-  marks: Array<[number, number]>;
-};
+export type Ranked = { 
+/**
+ * Its place among the candidates.
+ */
+index: number, score: number, 
+/**
+ * `[from, to]` of the label's matching parts, in UTF-16 units.
+ */
+marks: Array<[number, number]>, };
 
-export type ReadTerminal = {
-  terminal: TerminalId;
-  /**
-   * Puts the lines above the screen first.
-   */
-  scrollback?: boolean;
-};
+export type ReadTerminal = { terminal: TerminalId, 
+/**
+ * Puts the lines above the screen first.
+ */
+scrollback?: boolean, };
 
 /**
  * What a turn did.
  */
-export type Receipt = {
-  outcome: Outcome;
-  chat: ChatId;
-  /**
-   * The workspace's name when the turn ran.
-   */
-  workspace: string;
-  workspaceId: WorkspaceId;
-  /**
-   * The files without the turn's own changes, and with them. None if no snapshot could be taken.
-   */
-  before: SnapshotId | null;
-  after: SnapshotId | null;
-  files: Array<FileChange>;
-  skipped: Array<Skipped>;
-  /**
-   * The ignored and large files that it changed. An undo brings them back; they never land.
-   */
-  ignored: Array<RelPath>;
-  /**
-   * What it changed or deleted that was too large to keep, so that no undo brings it back.
-   */
-  notKept: Array<RelPath>;
-  commands: Array<CommandRun>;
-  specs: TurnSpecs;
-  usage: Usage;
-  /**
-   * USD; none when a price is unknown.
-   */
-  cost: number | null;
-  /**
-   * The size of its last request with the reply; 0 if the provider did not say.
-   */
-  contextTokens: number;
-  startedAt: number;
-  endedAt: number;
-  error: Error | null;
-};
+export type Receipt = { outcome: Outcome, turn: TurnKind, chat: ChatId, 
+/**
+ * The workspace's name when the turn ran.
+ */
+workspace: string, workspaceId: WorkspaceId, 
+/**
+ * The files without the turn's own changes, and with them. None if no snapshot could be taken.
+ */
+before: SnapshotId | null, after: SnapshotId | null, files: Array<FileChange>, skipped: Array<Skipped>, 
+/**
+ * The ignored and large files that it changed. An undo brings them back; they never land.
+ */
+ignored: Array<RelPath>, 
+/**
+ * What it changed or deleted that was too large to keep, so that no undo brings it back.
+ */
+notKept: Array<RelPath>, commands: Array<CommandRun>, specs: TurnSpecs, usage: Usage, 
+/**
+ * USD; none when a price is unknown.
+ */
+cost: number | null, 
+/**
+ * The size of its last request with the reply; 0 if the provider did not say.
+ */
+contextTokens: number, startedAt: number, endedAt: number, error: Error | null, };
 
 /**
  * A path below a workspace's root, with `/` between its parts. The empty path is the root.
@@ -2416,217 +1963,178 @@ export type RelPath = string;
  */
 export type Relation = "parent" | "dependsOn" | "references" | "implements" | "mentions";
 
-export type RenameChat = { chat: ChatId; title: string };
+export type RenameChat = { chat: ChatId, title: string, };
 
-export type RenameProject = { project?: ProjectId; name: string };
+export type RenameProject = { project?: ProjectId, name: string, };
 
-export type RenameWorkspace = {
-  workspace: WorkspaceRef;
-  /**
-   * A name, or a title to make one from.
-   */
-  name: string;
-};
+export type RenameWorkspace = { workspace: WorkspaceRef, 
+/**
+ * A name, or a title to make one from.
+ */
+name: string, };
 
 /**
  * How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.
  */
-export type Replayed =
-  | { kind: "applied"; paths: Array<RelPath>; left: Array<RelPath>; steps: Array<number> }
-  | {
-      kind: "conflicts";
-      paths: Array<RelPath>;
-      /**
-       * The later steps that changed those files. With none, the edits are the person's.
-       */
-      laterSteps: Array<number>;
-    }
-  | { kind: "empty" };
+export type Replayed = { "kind": "applied", paths: Array<RelPath>, left: Array<RelPath>, steps: Array<number>, } | { "kind": "conflicts", paths: Array<RelPath>, 
+/**
+ * The later steps that changed those files. With none, the edits are the person's.
+ */
+laterSteps: Array<number>, } | { "kind": "empty" };
 
-export type ReplyPart =
-  | { kind: "prose"; text: string; blocks: Array<Node> }
-  | { kind: "thinking"; text: string }
-  | { kind: "call"; id: string; tool: string; summary: string };
+export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
 
 export type RequestChecks = "pending" | "passed" | "failed";
 
-export type RequestPart = {
-  name: string;
-  /**
-   * An estimate, scaled so that the parts add up to the provider's count where there is one.
-   */
-  tokens: number;
-};
+export type RequestPart = { name: string, 
+/**
+ * None for a piece of the system prompt, which is named after its source.
+ */
+kind: RequestPartKind | null, 
+/**
+ * An estimate, scaled so that the parts add up to the provider's count where there is one.
+ */
+tokens: number, };
+
+/**
+ * A part of a request, other than a piece of its system prompt.
+ */
+export type RequestPartKind = "toolSchemas" | "summary" | "messages" | "replies" | "toolResults";
 
 export type RequestState = "draft" | "open" | "merged" | "closed";
 
 export type RequestWish = "none" | "draft" | "open";
 
-export type ResolveConflict = {
-  workspace: WorkspaceRef;
-  path: RelPath;
-  /**
-   * If that side has no such file, it is deleted.
-   */
-  side: ConflictSide;
-};
+export type ResolveConflict = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * If that side has no such file, it is deleted.
+ */
+side: ConflictSide, };
 
-export type Retarget = {
-  workspace: WorkspaceRef;
-  /**
-   * The branch that its work is to land on.
-   */
-  base: string;
-};
+export type Retarget = { workspace: WorkspaceRef, 
+/**
+ * The branch that its work is to land on.
+ */
+base: string, };
 
-export type Reveal = {
-  workspace: WorkspaceRef;
-  /**
-   * An editor's id from `editor.list`. By default, the file manager.
-   */
-  editor?: string;
-};
+export type Reveal = { workspace: WorkspaceRef, 
+/**
+ * An editor's id from `editor.list`. By default, the file manager.
+ */
+editor?: string, };
 
-export type Revert = {
-  workspace: WorkspaceRef;
-  path: RelPath;
-  /**
-   * Where a renamed file was before.
-   */
-  oldPath?: RelPath;
-  /**
-   * What to revert to. By default, the workspace's base.
-   */
-  from?: SnapshotId;
-  /**
-   * The snapshot whose diff was on show. By default, the files as they are now.
-   */
-  to?: SnapshotId;
-  /**
-   * Only these lines of that diff. By default, the whole file.
-   */
-  hunk?: HunkRange;
-  /**
-   * In place of `hunk`: the run of changes at this line of the file.
-   */
-  line?: number;
-};
+export type Revert = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath?: RelPath, 
+/**
+ * What to revert to. By default, the workspace's base.
+ */
+from?: SnapshotId, 
+/**
+ * The snapshot whose diff was on show. By default, the files as they are now.
+ */
+to?: SnapshotId, 
+/**
+ * Only these lines of that diff. By default, the whole file.
+ */
+hunk?: HunkRange, 
+/**
+ * In place of `hunk`: the run of changes at this line of the file.
+ */
+line?: number, };
 
-export type Review = { from: SnapshotId; to: SnapshotId; files: Array<ReviewFile> };
+export type Review = { from: SnapshotId, to: SnapshotId, files: Array<ReviewFile>, };
 
-export type ReviewFile = {
-  viewed: Viewed;
-  /**
-   * A lock file, or one that a program wrote.
-   */
-  generated: boolean;
-  path: RelPath;
-  status: FileStatus;
-  added: number;
-  removed: number;
-  /**
-   * Where a renamed file was before.
-   */
-  oldPath: RelPath | null;
-  binary: boolean;
-};
+export type ReviewFile = { viewed: Viewed, 
+/**
+ * A lock file, or one that a program wrote.
+ */
+generated: boolean, path: RelPath, status: FileStatus, added: number, removed: number, 
+/**
+ * Where a renamed file was before.
+ */
+oldPath: RelPath | null, binary: boolean, };
 
-export type ReviewScope =
-  | { kind: "everything" }
-  | { kind: "sinceLooked" }
-  | { kind: "lastTurn" }
-  | { kind: "turn"; chat: ChatId; seq: number }
-  | { kind: "commit"; commit: string }
-  | { kind: "uncommitted" }
-  | { kind: "against"; workspace: WorkspaceRef };
+export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" } | { "kind": "against", workspace: WorkspaceRef, };
 
 /**
  * Newest first.
  */
-export type ReviewScopes = { turns: Array<TurnScope>; commits: Array<CommitScope> };
+export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
 
 export type Rewriter = "hook" | "check" | "setup";
 
-export type Roles = {
-  /**
-   * Those in use first, then a repository's that wait for trust.
-   */
-  roles: Array<ShownRole>;
-  problems: Array<FileProblem>;
-  /**
-   * Where the person's own go.
-   */
-  folder: string;
-};
+export type Roles = { 
+/**
+ * Those in use first, then a repository's that wait for trust.
+ */
+roles: Array<ShownRole>, problems: Array<FileProblem>, 
+/**
+ * Where the person's own go.
+ */
+folder: string, };
 
-export type Sandbox = { standing: SandboxStanding; settings: SandboxSettings };
+export type Sandbox = { standing: SandboxStanding, settings: SandboxSettings, };
 
 /**
  * The person's own choices for a project. They are kept in the data directory, so that a
  * repository cannot widen its own sandbox.
  */
-export type SandboxSettings = {
-  enabled: boolean;
-  network: boolean;
-  /**
-   * Writable besides the workspace.
-   */
-  folders: Array<string>;
-  /**
-   * Where there is no sandbox, commands run without a question.
-   */
-  allowUnsandboxed: boolean;
-};
+export type SandboxSettings = { enabled: boolean, network: boolean, 
+/**
+ * Writable besides the workspace.
+ */
+folders: Array<string>, 
+/**
+ * Where there is no sandbox, commands run without a question.
+ */
+allowUnsandboxed: boolean, };
 
 /**
  * What confines commands in one workspace.
  */
-export type SandboxStanding =
-  { kind: "sandboxed"; mechanism: string } | { kind: "notSandboxed"; why: string };
+export type SandboxStanding = { "kind": "sandboxed", mechanism: string, } | { "kind": "notSandboxed", why: string, };
 
-export type SaveProvider = {
-  id: string;
-  api: Api;
-  /**
-   * With the version segment, as in `http://127.0.0.1:8080/v1`.
-   */
-  baseUrl: string;
-  /**
-   * The variable that holds the key.
-   */
-  apiKeyEnv?: string;
-  /**
-   * Goes to the keychain, and never comes back.
-   */
-  key?: string;
-  /**
-   * A model of this provider to make the default, without the provider part.
-   */
-  defaultModel?: string;
-};
+export type SaveProvider = { id: string, api: Api, 
+/**
+ * With the version segment, as in `http://127.0.0.1:8080/v1`.
+ */
+baseUrl: string, 
+/**
+ * The variable that holds the key.
+ */
+apiKeyEnv?: string, 
+/**
+ * Goes to the keychain, and never comes back.
+ */
+key?: string, 
+/**
+ * A model of this provider to make the default, without the provider part.
+ */
+defaultModel?: string, };
 
-export type SaveSettings = { project?: ProjectId; settings: ProjectSettings };
+export type SaveSettings = { project?: ProjectId, settings: ProjectSettings, 
+/**
+ * The settings that the person began with. Only the fields that differ from these are written,
+ * and one that has meanwhile changed on disk too is refused.
+ */
+base?: ProjectSettings, };
 
-export type SaveView = { key: string; value: string | null };
+export type SaveView = { key: string, value: string | null, };
 
-export type ScreenCursor = {
-  /**
-   * Past the last row when the view is scrolled away from it.
-   */
-  row: number;
-  col: number;
-  cells: number;
-  shape: CursorShape;
-  blinks: boolean;
-};
+export type ScreenCursor = { 
+/**
+ * Past the last row when the view is scrolled away from it.
+ */
+row: number, col: number, cells: number, shape: CursorShape, blinks: boolean, };
 
-export type ScreenRow = {
-  row: number;
-  /**
-   * Without the blank cells at its end.
-   */
-  runs: Array<StyledRun>;
-};
+export type ScreenRow = { row: number, 
+/**
+ * Without the blank cells at its end.
+ */
+runs: Array<StyledRun>, };
 
 /**
  * A command in the project folder's `.signalbox/project.toml`.
@@ -2636,237 +2144,181 @@ export type Script = "setup" | "check" | "run";
 /**
  * A script's latest run in a workspace. That of `run` is forgotten when the host quits.
  */
-export type ScriptRun = {
-  script: Script;
-  command: string;
-  state: JobState;
-  startedAt: number;
-  endedAt: number | null;
-  /**
-   * The last 32 KiB that it printed, as plain text.
-   */
-  output: string;
-  /**
-   * Of a check that has ended.
-   */
-  findings: CheckFindings;
-};
+export type ScriptRun = { script: Script, command: string, state: JobState, startedAt: number, endedAt: number | null, 
+/**
+ * The last 32 KiB that it printed, as plain text.
+ */
+output: string, 
+/**
+ * Of a check that has ended.
+ */
+findings: CheckFindings, };
 
-export type ScriptSignal = {
-  script: Script;
-  command: string;
-  /**
-   * What to give `trust.grant`; none once it is trusted.
-   */
-  untrusted: string | null;
-  /**
-   * Of its latest run in this workspace.
-   */
-  state: JobState | null;
-  /**
-   * The files or the command have changed since this check began.
-   */
-  stale: boolean;
-};
+export type ScriptSignal = { script: Script, command: string, 
+/**
+ * What to give `trust.grant`; none once it is trusted.
+ */
+untrusted: string | null, 
+/**
+ * Of its latest run in this workspace.
+ */
+state: JobState | null, 
+/**
+ * The files or the command have changed since this check began.
+ */
+stale: boolean, };
 
-export type Scripts = {
-  workspace: WorkspaceId;
-  scripts: Array<ScriptSignal>;
-  /**
-   * `SIGNALBOX_PORT`: the first of the workspace's ten ports.
-   */
-  port: number;
-  /**
-   * Why the project's file cannot be read.
-   */
-  problem: Error | null;
-};
+export type Scripts = { workspace: WorkspaceId, scripts: Array<ScriptSignal>, 
+/**
+ * `SIGNALBOX_PORT`: the first of the workspace's ten ports.
+ */
+port: number, 
+/**
+ * Why the project's file cannot be read.
+ */
+problem: Error | null, };
 
-export type SearchChats = {
-  /**
-   * Words that must all occur, in any case.
-   */
-  query: string;
-};
+export type SearchChats = { 
+/**
+ * Words that must all occur, in any case.
+ */
+query: string, };
 
-export type SearchFiles = { workspace: WorkspaceRef; query: string };
+export type SearchFiles = { workspace: WorkspaceRef, query: string, };
 
-export type SearchPage = {
-  /**
-   * Each file comes once, in no order.
-   */
-  files: Array<FileHits>;
-  done: boolean;
-  /**
-   * The search stopped at the limit.
-   */
-  truncated: boolean;
-};
+export type SearchPage = { 
+/**
+ * Each file comes once, in no order.
+ */
+files: Array<FileHits>, done: boolean, 
+/**
+ * The search stopped at the limit.
+ */
+truncated: boolean, };
 
-export type SearchText = {
-  workspace: WorkspaceRef;
-  /**
-   * Plain text, unless `regex` is set.
-   */
-  query: string;
-  regex?: boolean;
-  /**
-   * By default, case counts only if the query has a capital.
-   */
-  matchCase?: boolean;
-  wholeWords?: boolean;
-  /**
-   * Patterns as in .gitignore, with commas between them. One that starts with `!` leaves out.
-   */
-  files?: string;
-};
+export type SearchText = { workspace: WorkspaceRef, 
+/**
+ * Plain text, unless `regex` is set.
+ */
+query: string, regex?: boolean, 
+/**
+ * By default, case counts only if the query has a capital.
+ */
+matchCase?: boolean, wholeWords?: boolean, 
+/**
+ * Patterns as in .gitignore, with commas between them. One that starts with `!` leaves out.
+ */
+files?: string, };
 
-export type SendMessage = {
-  chat: ChatId;
-  text: string;
-  images?: Array<Image>;
-  /**
-   * What to do if the agent is working; by default, `followUp`.
-   */
-  delivery?: Delivery;
-};
+export type SendMessage = { chat: ChatId, text: string, images?: Array<Image>, 
+/**
+ * What to do if the agent is working; by default, `followUp`.
+ */
+delivery?: Delivery, };
 
-export type SendReview = {
-  workspace: WorkspaceRef;
-  /**
-   * By default, the workspace's latest chat, or a new one.
-   */
-  chat?: ChatId;
-  /**
-   * Said of the whole change.
-   */
-  note?: string;
-  /**
-   * What the person has looked at. By default, the files as they are now.
-   */
-  present?: Present;
-};
+export type SendReview = { workspace: WorkspaceRef, 
+/**
+ * By default, the workspace's latest chat, or a new one.
+ */
+chat?: ChatId, 
+/**
+ * Said of the whole change.
+ */
+note?: string, 
+/**
+ * What the person has looked at. By default, the files as they are now.
+ */
+present?: Present, };
 
-export type Sent = {
-  /**
-   * The message's place in the log; none while it is queued.
-   */
-  seq: number | null;
-};
+export type Sent = { 
+/**
+ * The message's place in the log; none while it is queued.
+ */
+seq: number | null, };
 
-export type SentRequest = {
-  model: string;
-  /**
-   * The JSON body, indented.
-   */
-  body: string;
-  parts: Array<RequestPart>;
-  /**
-   * As the provider counted it, if it answered.
-   */
-  usage: Usage | null;
-};
+export type SentRequest = { model: string, 
+/**
+ * The JSON body, indented.
+ */
+body: string, parts: Array<RequestPart>, 
+/**
+ * As the provider counted it, if it answered.
+ */
+usage: Usage | null, };
 
-export type SentReview = { chat: ChatId; comments: number };
+export type SentReview = { chat: ChatId, comments: number, };
 
-export type SetCap = {
-  scope: CapScope;
-  /**
-   * USD; null removes the cap. It may not be left out, lest a misspelling remove one.
-   */
-  amount: number | null;
-};
+export type SetCap = { scope: CapScope, 
+/**
+ * USD; null removes the cap. It may not be left out, lest a misspelling remove one.
+ */
+amount: number | null, };
 
-export type SetKey = {
-  provider: string;
-  /**
-   * Goes to the keychain, and never comes back.
-   */
-  key: string;
-};
+export type SetKey = { provider: string, 
+/**
+ * Goes to the keychain, and never comes back.
+ */
+key: string, };
 
-export type SettingsPage = {
-  settings: ProjectSettings;
-  suggestions: Array<Suggestion>;
-  /**
-   * Keys that mean nothing to Signalbox.
-   */
-  problems: Array<FileProblem>;
-};
+export type SettingsPage = { settings: ProjectSettings, suggestions: Array<Suggestion>, 
+/**
+ * Keys that mean nothing to Signalbox.
+ */
+problems: Array<FileProblem>, };
 
 /**
  * Why a clean checkout may lack the project's dependencies.
  */
-export type SetupProblem =
-  | { kind: "missing"; suggested: string | null }
-  | { kind: "untrusted"; command: string }
-  | { kind: "failed"; command: string };
+export type SetupProblem = { "kind": "missing", suggested: string | null, } | { "kind": "untrusted", command: string, } | { "kind": "failed", command: string, };
 
 export type Severity = "warning" | "error";
 
-export type ShownReply = {
-  byAgent: boolean;
-  text: string;
-  /**
-   * An agent's text as Markdown.
-   */
-  blocks: Array<Node>;
-  at: number;
-};
+export type SharedTool = { name: string, description: string, 
+/**
+ * A JSON Schema, as text.
+ */
+parameters: string, readOnly: boolean, };
 
-export type ShownRole = {
-  name: string;
-  description: string;
-  origin: Origin;
-  trusted: boolean;
-  readOnly: boolean;
-  model: string | null;
-  /**
-   * The whole file.
-   */
-  text: string;
-};
+export type ShownReply = { byAgent: boolean, text: string, 
+/**
+ * An agent's text as Markdown.
+ */
+blocks: Array<Node>, at: number, };
+
+export type ShownRole = { name: string, description: string, origin: Origin, trusted: boolean, readOnly: boolean, model: string | null, 
+/**
+ * The whole file.
+ */
+text: string, };
 
 export type Side = "old" | "new";
 
 /**
  * A way to sign in to an agent.
  */
-export type SignIn = {
-  id: string;
-  name: string;
-  description: string | null;
-  /**
-   * To be run in a terminal. Without one, the agent does the signing in itself.
-   */
-  command: string | null;
-};
+export type SignIn = { id: string, name: string, description: string | null, 
+/**
+ * To be run in a terminal. Without one, the agent does the signing in itself.
+ */
+command: string | null, };
 
 /**
  * What the rail shows beside each workspace of a project.
  */
-export type Signals = {
-  project: ProjectId;
-  workspaces: Array<WorkspaceSignals>;
-  collisions: Array<Collision>;
-};
+export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, };
 
 export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
 
 /**
  * Something on disk that a snapshot does not hold.
  */
-export type Skipped = { path: RelPath; reason: SkipReason };
+export type Skipped = { path: RelPath, reason: SkipReason, };
 
-export type SlashCommand = {
-  /**
-   * Without the slash.
-   */
-  name: string;
-  description: string;
-  argumentHint: string | null;
-  origin: Origin;
-};
+export type SlashCommand = { 
+/**
+ * Without the slash.
+ */
+name: string, description: string, argumentHint: string | null, origin: Origin, };
 
 /**
  * The hash of a git tree in the project's private store.
@@ -2878,636 +2330,464 @@ export type SnapshotId = string;
  */
 export type Span = [number, number, TokenClass];
 
-export type SparedAttempt = { workspace: Workspace; losses: Array<Loss> };
+export type SparedAttempt = { workspace: Workspace, losses: Array<Loss>, };
 
-export type SpecEdge = { from: RelPath; to: RelPath; relation: Relation };
+export type SpecEdge = { from: RelPath, to: RelPath, relation: Relation, };
 
-export type SpecGroup = {
-  spec: SpecRef;
-  /**
-   * The changed files that it fits most closely. Its own comes first, if that changed.
-   */
-  files: Array<RelPath>;
-};
+export type SpecGroup = { spec: SpecRef, 
+/**
+ * The changed files that it fits most closely. Its own comes first, if that changed.
+ */
+files: Array<RelPath>, };
 
-export type SpecLink = {
-  relation: Relation;
-  id: string;
-  /**
-   * None if no spec has that id.
-   */
-  spec: SpecRef | null;
-};
+export type SpecLink = { relation: Relation, id: string, 
+/**
+ * None if no spec has that id.
+ */
+spec: SpecRef | null, };
 
-export type SpecPage = {
-  spec: SpecRef;
-  type: string;
-  status: string | null;
-  labels: Array<string>;
-  globs: Array<string>;
-  body: Array<Node>;
-  links: Array<SpecLink>;
-  /**
-   * The first 200.
-   */
-  backlinks: Array<SpecLink>;
-  backlinkCount: number;
-  /**
-   * The first 200.
-   */
-  governed: Array<RelPath>;
-  governedCount: number;
-  problems: Array<SpecProblem>;
-};
+export type SpecPage = { spec: SpecRef, type: string, status: string | null, labels: Array<string>, globs: Array<string>, body: Array<Node>, links: Array<SpecLink>, 
+/**
+ * The first 200.
+ */
+backlinks: Array<SpecLink>, backlinkCount: number, 
+/**
+ * The first 200.
+ */
+governed: Array<RelPath>, governedCount: number, problems: Array<SpecProblem>, };
 
 /**
  * The specs near one, joined by parents and dependencies.
  */
-export type SpecPicture = {
-  /**
-   * Nearest first.
-   */
-  specs: Array<SpecRef>;
-  edges: Array<SpecEdge>;
-  /**
-   * How many are joined to it but too far away.
-   */
-  leftOut: number;
-};
+export type SpecPicture = { 
+/**
+ * Nearest first.
+ */
+specs: Array<SpecRef>, edges: Array<SpecEdge>, 
+/**
+ * How many are joined to it but too far away.
+ */
+leftOut: number, };
 
-export type SpecProblem = {
-  severity: Severity;
-  path: RelPath;
-  /**
-   * From 1.
-   */
-  line: number;
-  /**
-   * What is wrong, and the mend.
-   */
-  message: string;
-};
+export type SpecProblem = { severity: Severity, path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * What is wrong, and the fix.
+ */
+message: string, };
 
-export type SpecRef = { id: string; title: string; path: RelPath };
+export type SpecRef = { id: string, title: string, path: RelPath, };
 
 /**
  * A workspace's changes in the light of its specs.
  */
-export type SpecReview = {
-  /**
-   * None if the workspace has no specs.
-   */
-  snapshot: SnapshotId | null;
-  /**
-   * Within a task's changes; in the project folder, over its history too.
-   */
-  drifted: Array<Drift>;
-  /**
-   * These would have drifted, but the person says that they are still true.
-   */
-  confirmed: Array<Drift>;
-  /**
-   * In the tree's order. A file that no spec governs is in none.
-   */
-  groups: Array<SpecGroup>;
-};
+export type SpecReview = { 
+/**
+ * None if the workspace has no specs.
+ */
+snapshot: SnapshotId | null, 
+/**
+ * Within a task's changes; in the project folder, over its history too.
+ */
+drifted: Array<Drift>, 
+/**
+ * These would have drifted, but the person says that they are still true.
+ */
+confirmed: Array<Drift>, 
+/**
+ * In the tree's order. A file that no spec governs is in none.
+ */
+groups: Array<SpecGroup>, };
 
 /**
  * There may be many thousands, so it holds only what a row shows or is filtered by.
  */
-export type SpecRow = {
-  path: RelPath;
-  /**
-   * Empty in a broken file that has none.
-   */
-  id: string;
-  title: string;
-  depth: number;
-  /**
-   * Left out when it is `active`.
-   */
-  status?: string;
-  /**
-   * Of its worst problem.
-   */
-  severity?: Severity;
-  /**
-   * Its tags and topics, with spaces between.
-   */
-  labels?: string;
-};
+export type SpecRow = { path: RelPath, 
+/**
+ * Empty in a broken file that has none.
+ */
+id: string, title: string, depth: number, 
+/**
+ * Left out when it is `active`.
+ */
+status?: string, 
+/**
+ * Of its worst problem.
+ */
+severity?: Severity, 
+/**
+ * Its tags and topics, with spaces between.
+ */
+labels?: string, };
 
-export type SpecTree = {
-  /**
-   * Every file once, each after its parent.
-   */
-  specs: Array<SpecRow>;
-  /**
-   * The first 100, errors first.
-   */
-  problems: Array<SpecProblem>;
-  errors: number;
-  warnings: number;
-};
+export type SpecTree = { 
+/**
+ * Every file once, each after its parent.
+ */
+specs: Array<SpecRow>, 
+/**
+ * The first 100, errors first.
+ */
+problems: Array<SpecProblem>, errors: number, warnings: number, };
 
-export type Spending = {
-  usage: Usage;
-  /**
-   * USD, of the requests whose price is known.
-   */
-  cost: number;
-  /**
-   * Some requests are missing from `cost`, and no cap counts them.
-   */
-  someCostUnknown: boolean;
-};
+export type Spending = { usage: Usage, 
+/**
+ * USD, of the requests whose price is known.
+ */
+cost: number, 
+/**
+ * Some requests are missing from `cost`, and no cap counts them.
+ */
+someCostUnknown: boolean, };
 
-export type Stage =
-  | { kind: "planning" }
-  | { kind: "approval" }
-  | { kind: "building" }
-  | { kind: "checking" }
-  | { kind: "reviewing"; checked: boolean; reviewer: ChatId | null }
-  | { kind: "fixing" }
-  | { kind: "ended"; ending: Ending };
+export type Stage = { "kind": "planning" } | { "kind": "approval" } | { "kind": "building" } | { "kind": "checking" } | { "kind": "reviewing", checked: boolean, reviewer: ChatId | null, } | { "kind": "fixing" } | { "kind": "ended", ending: Ending, };
 
-export type Standing =
-  | { kind: "asking"; chat: ChatId }
-  | { kind: "stuck"; chat: ChatId }
-  | { kind: "working"; since: number }
-  | { kind: "ready" }
-  | { kind: "landed" }
-  | { kind: "idle" };
+export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
 
-export type StartAttempts = {
-  project?: ProjectId;
-  text: string;
-  images?: Array<Image>;
-  /**
-   * One for each attempt: 2 to 8.
-   */
-  attempts: Array<ChatSettings>;
-  /**
-   * What the workspaces' names begin with. By default, it is made from the text.
-   */
-  name?: string;
-};
+export type StartAttempts = { project?: ProjectId, text: string, images?: Array<Image>, 
+/**
+ * One for each attempt: 2 to 8.
+ */
+attempts: Array<ChatSettings>, 
+/**
+ * What the workspaces' names begin with. By default, it is made from the text.
+ */
+name?: string, };
 
-export type StartAutopilot = {
-  project?: ProjectId;
-  text: string;
-  images?: Array<Image>;
-  /**
-   * How often the work may be sent back to be fixed; by default 3.
-   */
-  rounds?: number;
-  /**
-   * `maxCost` covers the plan and the reviews too; by default it is 5.
-   */
-  settings?: ChatSettings;
-};
+export type StartAutopilot = { project?: ProjectId, text: string, images?: Array<Image>, 
+/**
+ * How often the work may be sent back to be fixed; by default 3.
+ */
+rounds?: number, 
+/**
+ * `maxCost` covers the plan and the reviews too; by default it is 5.
+ */
+settings?: ChatSettings, };
 
-export type StartTask = {
-  project?: ProjectId;
-  text: string;
-  images?: Array<Image>;
-  /**
-   * Work in the project folder, without isolation.
-   */
-  inPlace?: boolean;
-  settings?: ChatSettings;
-};
+export type StartTask = { project?: ProjectId, text: string, images?: Array<Image>, 
+/**
+ * Work in the project folder, without isolation.
+ */
+inPlace?: boolean, 
+/**
+ * Work in this workspace, in a new chat.
+ */
+workspace?: WorkspaceRef, settings?: ChatSettings, };
 
-export type StartedTask = { workspace: Workspace; chat: ChatId };
+export type StartedTask = { workspace: Workspace, chat: ChatId, };
 
 /**
  * A change in a workspace's history, which can be taken out of the files and put back.
  */
-export type Step = {
-  id: number;
-  deed: Deed;
-  /**
-   * The files without the change, and with it.
-   */
-  before: SnapshotId;
-  after: SnapshotId;
-  files: number;
-  /**
-   * Files whose earlier state could not be kept. An undo leaves them.
-   */
-  spared: Array<RelPath>;
-  at: number;
-  /**
-   * Set while the change is out of the files. Steps that were undone together share a number,
-   * and a later undo has a higher one.
-   */
-  undone: number | null;
-};
+export type Step = { id: number, deed: Deed, 
+/**
+ * The files without the change, and with it.
+ */
+before: SnapshotId, after: SnapshotId, files: number, 
+/**
+ * Files whose earlier state could not be kept. An undo leaves them.
+ */
+spared: Array<RelPath>, at: number, 
+/**
+ * Set while the change is out of the files. Steps that were undone together share a number,
+ * and a later undo has a higher one.
+ */
+undone: number | null, };
 
 export type StepStatus = "pending" | "doing" | "done";
 
 /**
  * ASCII text in one style, or a single other character with its combining marks.
  */
-export type StyledRun = {
-  text: string;
-  cells: number;
-  /**
-   * `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
-   */
-  ink?: string;
-  paper?: string;
-  underlineInk?: string;
-  styles?: Array<CellStyle>;
-};
+export type StyledRun = { text: string, cells: number, 
+/**
+ * `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
+ */
+ink?: string, paper?: string, underlineInk?: string, styles?: Array<CellStyle>, };
 
-export type Subfolder = { name: string; path: string; repository: boolean };
+export type Subfolder = { name: string, path: string, repository: boolean, };
 
-export type Subscribe = { topic: Topic };
+export type Subscribe = { topic: Topic, };
 
-export type Subscribed = {
-  /**
-   * Notices about the topic up to this number are already in `state`.
-   */
-  seq: number;
-  state: TopicState;
-};
+export type Subscribed = { 
+/**
+ * Notices about the topic up to this number are already in `state`.
+ */
+seq: number, state: TopicState, };
 
-export type Suggestion = {
-  /**
-   * None for a line of `.worktreeinclude`.
-   */
-  script: Script | null;
-  value: string;
-  /**
-   * The file that suggests it.
-   */
-  source: string;
-};
+export type Suggestion = { 
+/**
+ * None for a line of `.worktreeinclude`.
+ */
+script: Script | null, value: string, 
+/**
+ * The file that suggests it.
+ */
+source: string, };
 
 /**
  * A named part of a file, with the named parts inside it.
  */
-export type Symbol = {
-  name: string;
-  /**
-   * What tells it from others of its name: an implementation's trait, a method's receiver.
-   */
-  detail: string | null;
-  kind: SymbolKind;
-  /**
-   * From 1. The lines take in its decorators.
-   */
-  line: number;
-  /**
-   * Its last line.
-   */
-  endLine: number;
-  children: Array<Symbol>;
-};
+export type Symbol = { name: string, 
+/**
+ * What tells it from others of its name: an implementation's trait, a method's receiver.
+ */
+detail: string | null, kind: SymbolKind, 
+/**
+ * From 1. The lines take in its decorators.
+ */
+line: number, 
+/**
+ * Its last line.
+ */
+endLine: number, children: Array<Symbol>, };
 
-export type SymbolKind =
-  | "function"
-  | "method"
-  | "type"
-  | "implementation"
-  | "module"
-  | "constant"
-  | "key"
-  | "rule"
-  | "heading";
+export type SymbolKind = "function" | "method" | "type" | "implementation" | "module" | "constant" | "key" | "rule" | "heading";
 
 export type SymbolStatus = "added" | "changed" | "removed";
 
-export type TerminalClosing = { kind: "closed" } | { kind: "busy"; programs: Array<string> };
+export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs: Array<string>, };
 
 export type TerminalId = string;
 
 /**
  * The terminal's modes decide what the program gets of it.
  */
-export type TerminalInput =
-  | { kind: "key"; key: string; held: Modifiers }
-  | { kind: "text"; text: string }
-  | { kind: "paste"; text: string }
-  | { kind: "press"; at: Pointer; button: MouseButton; clicks: number }
-  | { kind: "move"; at: Pointer }
-  | { kind: "release"; at: Pointer }
-  | { kind: "wheel"; at: Pointer; lines: number }
-  | { kind: "focus"; focused: boolean }
-  | { kind: "resize"; cols: number; rows: number }
-  | { kind: "scrollTo"; scrolled: number }
-  | { kind: "selectAll" }
-  | { kind: "clear" }
-  | { kind: "theme"; colours: Array<string> };
+export type TerminalInput = { "kind": "key", key: string, held: Modifiers, } | { "kind": "text", text: string, } | { "kind": "paste", text: string, } | { "kind": "press", at: Pointer, button: MouseButton, clicks: number, } | { "kind": "move", at: Pointer, } | { "kind": "release", at: Pointer, } | { "kind": "wheel", at: Pointer, lines: number, } | { "kind": "focus", focused: boolean, } | { "kind": "resize", cols: number, rows: number, } | { "kind": "scrollTo", scrolled: number, } | { "kind": "selectAll" } | { "kind": "clear" } | { "kind": "theme", colours: Array<string>, };
 
-export type TerminalInputs = { terminal: TerminalId; inputs: Array<TerminalInput> };
+export type TerminalInputs = { terminal: TerminalId, inputs: Array<TerminalInput>, };
 
-export type TerminalLines = {
-  /**
-   * One a row, without the spaces at its end.
-   */
-  lines: Array<string>;
-};
+export type TerminalLines = { 
+/**
+ * One a row, without the spaces at its end.
+ */
+lines: Array<string>, };
 
-export type TerminalLink = { target: TerminalTarget; cells: Array<CellSpan> };
+export type TerminalLink = { target: TerminalTarget, cells: Array<CellSpan>, };
 
-export type TerminalMatches = {
-  count: number;
-  /**
-   * Which is selected, from 1 at the oldest; 0 if there is none.
-   */
-  current: number;
-};
+export type TerminalMatches = { count: number, 
+/**
+ * Which is selected, from 1 at the oldest; 0 if there is none.
+ */
+current: number, };
 
-export type TerminalSelection = { text: string };
+export type TerminalSelection = { text: string, };
 
-export type TerminalTab = {
-  id: TerminalId;
-  /**
-   * Counts from 1 in each workspace.
-   */
-  number: number;
-  /**
-   * What the program calls itself, or else the shell's name.
-   */
-  title: string | null;
-  /**
-   * Of its present shell. After the host restarts it has none until it is used.
-   */
-  startedAt: number | null;
-  exitCode: number | null;
-  /**
-   * How often the bell has rung.
-   */
-  bells: number;
-};
+export type TerminalTab = { id: TerminalId, 
+/**
+ * Counts from 1 in each workspace.
+ */
+number: number, 
+/**
+ * What the program calls itself, or else the shell's name.
+ */
+title: string | null, 
+/**
+ * Of its present shell. After the host restarts it has none until it is used.
+ */
+startedAt: number | null, exitCode: number | null, 
+/**
+ * How often the bell has rung.
+ */
+bells: number, };
 
-export type TerminalTarget =
-  { kind: "url"; url: string } | { kind: "file"; path: RelPath; line: number | null };
+export type TerminalTarget = { "kind": "url", url: string, } | { "kind": "file", path: RelPath, line: number | null, };
 
-export type Tested = {
-  /**
-   * The `provider/model` that answered.
-   */
-  model: string;
-  millis: number;
-};
+export type Tested = { 
+/**
+ * The `provider/model` that answered.
+ */
+model: string, millis: number, };
 
-export type TextMatch = {
-  path: RelPath;
-  /**
-   * From 1.
-   */
-  line: number;
-  /**
-   * Without its line ending. Of a very long line, the part around the match.
-   */
-  text: string;
-};
+export type TextMatch = { path: RelPath, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * Without its line ending. Of a very long line, the part around the match.
+ */
+text: string, };
 
-export type Theme = {
-  /**
-   * Its file's name, without `.toml`.
-   */
-  name: string;
-  /**
-   * The built-in theme that gives it the colours it does not set.
-   */
-  base: ThemeBase;
-  /**
-   * Each is `#` and hexadecimal digits.
-   */
-  colours: { [key in string]: string };
-};
+export type Theme = { 
+/**
+ * Its file's name, without `.toml`.
+ */
+name: string, 
+/**
+ * The built-in theme that gives it the colours it does not set.
+ */
+base: ThemeBase, 
+/**
+ * Each is `#` and hexadecimal digits.
+ */
+colours: { [key in string]: string }, };
 
 export type ThemeBase = "light" | "dark";
 
-export type Themes = {
-  folder: string;
-  themes: Array<Theme>;
-  /**
-   * One for each file that could not be read as a theme.
-   */
-  problems: Array<Error>;
-  /**
-   * The colours that a theme may set.
-   */
-  colours: Array<string>;
-};
+export type Themes = { folder: string, themes: Array<Theme>, 
+/**
+ * One for each file that could not be read as a theme.
+ */
+problems: Array<Error>, 
+/**
+ * The colours that a theme may set.
+ */
+colours: Array<string>, };
 
 export type Tie = "foreground" | "background" | "apart" | "review";
 
-export type TokenClass =
-  | "attribute"
-  | "comment"
-  | "constant"
-  | "function"
-  | "keyword"
-  | "number"
-  | "operator"
-  | "property"
-  | "punctuation"
-  | "string"
-  | "tag"
-  | "type";
+export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
-export type Topic =
-  | { kind: "overview" }
-  | { kind: "chat"; chat: ChatId }
-  | { kind: "review"; workspace: WorkspaceId }
-  | { kind: "jobs"; workspace: WorkspaceId }
-  | { kind: "scripts"; workspace: WorkspaceId }
-  | { kind: "signals"; project: ProjectId }
-  | { kind: "terminals"; workspace: WorkspaceId }
-  | { kind: "screen"; terminal: TerminalId }
-  | { kind: "files"; workspace: WorkspaceId };
+export type ToolResult = { text: string, failed: boolean, };
 
-export type TopicState =
-  | {
-      kind: "overview";
-      projects: Array<Project>;
-      workspaces: Array<WorkspaceSummary>;
-      chats: Array<ChatSummary>;
-    }
-  | { kind: "chat"; items: Array<Item>; draft: Draft; queued: Array<Queued> }
-  | { kind: "review" }
-  | { kind: "jobs"; jobs: Array<Job> }
-  | { kind: "scripts"; runs: Array<ScriptRun> }
-  | { kind: "signals"; signals: Signals }
-  | { kind: "terminals"; tabs: Array<TerminalTab> }
-  | { kind: "screen" }
-  | { kind: "files" };
+export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "terminals", workspace: WorkspaceId, } | { "kind": "screen", terminal: TerminalId, } | { "kind": "files", workspace: WorkspaceId, } | { "kind": "view" };
 
-export type Trust = {
-  /**
-   * What the workspace and the project folder hold now.
-   */
-  items: Array<TrustItem>;
-  problems: Array<FileProblem>;
-};
+export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", tabs: Array<TerminalTab>, } | { "kind": "screen" } | { "kind": "files" } | { "kind": "view" };
 
-export type TrustItem = {
-  kind: TrustKind;
-  name: string;
-  /**
-   * From the repository's root.
-   */
-  path: string;
-  /**
-   * What would run, or be given to the model.
-   */
-  text: string;
-  /**
-   * Of the kind, name and text: trust is given to this, so an edit asks again.
-   */
-  hash: string;
-  trusted: boolean;
-};
+export type Trust = { 
+/**
+ * What the workspace and the project folder hold now.
+ */
+items: Array<TrustItem>, problems: Array<FileProblem>, };
+
+export type TrustItem = { kind: TrustKind, name: string, 
+/**
+ * From the repository's root.
+ */
+path: string, 
+/**
+ * What would run, or be given to the model.
+ */
+text: string, 
+/**
+ * Of the kind, name and text: trust is given to this, so an edit asks again.
+ */
+hash: string, trusted: boolean, };
 
 /**
  * What a repository can hold that stays off until the person trusts it.
  */
 export type TrustKind = "mcpServer" | "skill" | "template" | "role" | "script";
 
-export type TurnScope = { chat: ChatId; seq: number; prompt: string; at: number; files: number };
+/**
+ * What a turn does.
+ */
+export type TurnKind = { "kind": "answer" } | { "kind": "compact", focus: string, };
 
-export type TurnSpecs = {
-  /**
-   * Made, edited or deleted by the turn.
-   */
-  touched: Array<SpecRef>;
-  /**
-   * Left behind by files that the turn changed.
-   */
-  drifted: Array<SpecRef>;
-};
+export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number, files: number, };
 
-export type UnderWay = {
-  turns: number;
-  /**
-   * Jobs, scripts, and terminals that run a program.
-   */
-  commands: number;
-};
+export type TurnSpecs = { 
+/**
+ * Made, edited or deleted by the turn.
+ */
+touched: Array<SpecRef>, 
+/**
+ * Left behind by files that the turn changed.
+ */
+drifted: Array<SpecRef>, };
 
-export type UndoPlan = {
-  /**
-   * The files that changed while a command ran. A save in an editor may be among them.
-   */
-  byCommands: Array<RelPath>;
-};
+export type UnderWay = { turns: number, 
+/**
+ * Jobs, scripts, and terminals that run a program.
+ */
+commands: number, };
+
+export type UndoPlan = { 
+/**
+ * The files that changed while a command ran. A save in an editor may be among them.
+ */
+byCommands: Array<RelPath>, };
 
 /**
  * A message handed back for the person to edit.
  */
-export type Unsent = { text: string; images: Array<Image> };
+export type Unsent = { text: string, images: Array<Image>, };
 
-export type Usage = {
-  /**
-   * Leaves cached tokens out.
-   */
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-};
+export type Usage = { 
+/**
+ * Leaves cached tokens out.
+ */
+input: number, output: number, cacheRead: number, cacheWrite: number, };
 
-export type UsageReport = {
-  total: Spending;
-  /**
-   * Every day of the span, oldest first.
-   */
-  days: Array<DaySpending>;
-  /**
-   * The dearest first.
-   */
-  projects: Array<UsageShare>;
-  models: Array<UsageShare>;
-  caps: Caps;
-};
+export type UsageReport = { total: Spending, 
+/**
+ * Every day of the span, oldest first.
+ */
+days: Array<DaySpending>, 
+/**
+ * The dearest first.
+ */
+projects: Array<UsageShare>, models: Array<UsageShare>, caps: Caps, };
 
 /**
  * One project's or one model's part of a report.
  */
-export type UsageShare = {
-  id: string;
-  name: string;
-  total: Spending;
-  /**
-   * One for each of the report's days.
-   */
-  days: Array<Spending>;
-};
+export type UsageShare = { id: string, name: string, total: Spending, 
+/**
+ * One for each of the report's days.
+ */
+days: Array<Spending>, };
 
-export type UsageSpan = {
-  /**
-   * How many days of the host's calendar, today included; by default 30.
-   */
-  days?: number;
-};
+export type UsageSpan = { 
+/**
+ * How many days of the host's calendar, today included; by default 30.
+ */
+days?: number, };
 
-export type ViewRequest = {
-  chat: ChatId;
-  /**
-   * A reply, or the receipt of a turn whose request failed.
-   */
-  seq?: number;
-};
+export type ViewRequest = { chat: ChatId, 
+/**
+ * A reply, or the receipt of a turn whose request failed.
+ */
+seq?: number, };
 
-export type ViewState = { values: { [key in string]: string } };
+export type ViewState = { values: { [key in string]: string }, };
 
 export type Viewed = "no" | "yes" | "stale";
 
-export type WentBack = {
-  files: Replayed;
-  /**
-   * None if it was not asked for, or the files conflict.
-   */
-  forked: Forked | null;
-};
+export type WentBack = { files: Replayed, 
+/**
+ * None if it was not asked for, or the files conflict.
+ */
+forked: Forked | null, };
 
-export type Withdraw = { chat: ChatId; queued: number };
+export type Withdraw = { chat: ChatId, queued: number, };
 
 /**
  * A directory to work in.
  */
-export type Workspace = {
-  id: WorkspaceId;
-  project: ProjectId;
-  /**
-   * Unique in its project; `default` for the project folder.
-   */
-  name: string;
-  /**
-   * The task in the person's words.
-   */
-  title: string;
-  path: string;
-  /**
-   * As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
-   */
-  gitDir: string;
-  /**
-   * None on a detached HEAD.
-   */
-  branch: string | null;
-  /**
-   * The branch that the work lands on. Without one, it lands on the project folder's HEAD.
-   */
-  base: string | null;
-  kind: WorkspaceKind;
-  state: WorkspaceState;
-  /**
-   * It was made on a branch that the person already had.
-   */
-  adopted: boolean;
-  createdAt: number;
-  /**
-   * What went wrong while it was made without making it unusable, such as a missing submodule.
-   */
-  warnings: Array<string>;
-};
+export type Workspace = { id: WorkspaceId, project: ProjectId, 
+/**
+ * Unique in its project; `default` for the project folder.
+ */
+name: string, 
+/**
+ * The task in the person's words.
+ */
+title: string, path: string, 
+/**
+ * As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
+ */
+gitDir: string, 
+/**
+ * None on a detached HEAD.
+ */
+branch: string | null, 
+/**
+ * The branch that the work lands on. Without one, it lands on the project folder's HEAD.
+ */
+base: string | null, kind: WorkspaceKind, state: WorkspaceState, 
+/**
+ * It was made on a branch that the person already had.
+ */
+adopted: boolean, createdAt: number, 
+/**
+ * What went wrong while it was made without making it unusable, such as a missing submodule.
+ */
+warnings: Array<string>, };
 
 export type WorkspaceId = string;
 
@@ -3518,61 +2798,43 @@ export type WorkspaceKind = "managed" | "default" | "external";
  */
 export type WorkspaceRef = string;
 
-export type WorkspaceSignals = {
-  workspace: WorkspaceId;
-  /**
-   * The project's scripts, and how each stands here.
-   */
-  scripts: Array<ScriptSignal>;
-  /**
-   * None unless it is landing or pushing now.
-   */
-  step: LandingStep | null;
-  lastLanding: LastLanding | null;
-  attempt: AttemptPlace | null;
-  request: PullRequest | null;
-};
+export type WorkspaceSignals = { workspace: WorkspaceId, 
+/**
+ * The project's scripts, and how each stands here.
+ */
+scripts: Array<ScriptSignal>, 
+/**
+ * None unless it is landing or pushing now.
+ */
+step: LandingStep | null, lastLanding: LastLanding | null, attempt: AttemptPlace | null, request: PullRequest | null, };
 
 export type WorkspaceState = "present" | "missing" | "archived";
 
-export type WorkspaceStorage = {
-  workspace: Workspace;
-  /**
-   * Of its folder, or of its archive.
-   */
-  bytes: number;
-};
+export type WorkspaceStorage = { workspace: Workspace, 
+/**
+ * Of its folder, or of its archive.
+ */
+bytes: number, };
 
 /**
  * A workspace as the inbox shows it.
  */
-export type WorkspaceSummary = {
-  workspace: Workspace;
-  standing: Standing;
-  /**
-   * Against its base, as of the latest snapshot.
-   */
-  files: number;
-  added: number;
-  removed: number;
-  updatedAt: number;
-};
+export type WorkspaceSummary = { workspace: Workspace, standing: Standing, 
+/**
+ * Against its base, as of the latest snapshot.
+ */
+files: number, added: number, removed: number, updatedAt: number, };
 
-export type WriteComment = {
-  workspace: WorkspaceRef;
-  id: number;
-  /**
-   * May be empty, to reopen without a word.
-   */
-  text: string;
-};
+export type WriteComment = { workspace: WorkspaceRef, id: number, 
+/**
+ * May be empty, to reopen without a word.
+ */
+text: string, };
 
-export type WriteTerminal = {
-  terminal: TerminalId;
-  /**
-   * Reaches the program unchanged. A line break is Enter.
-   */
-  text: string;
-};
+export type WriteTerminal = { terminal: TerminalId, 
+/**
+ * Reaches the program unchanged. A line break is Enter.
+ */
+text: string, };
 
-export type Yielded = { yielded: boolean };
+export type Yielded = { yielded: boolean, };

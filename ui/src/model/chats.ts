@@ -2,14 +2,8 @@ import * as z from "zod/mini";
 import { create } from "zustand";
 import { reportFailure } from "../base/feedback/toasts";
 import { call, subscriptions } from "../host/client/calls";
-import type {
-  ChatId,
-  ChatSettings,
-  ChatSummary,
-  SendMessage,
-  WorkspaceId,
-} from "../host/generated";
-import { draftText } from "./drafts";
+import type { ChatId, ChatSummary, StartTask, WorkspaceId } from "../host/generated";
+import { draftOf, editDraft } from "./drafts";
 import { showPane } from "./layout";
 import { applyToOverview, chatsIn, isNested, type Overview, useOverview } from "./overview";
 import { goToWorkspace } from "./place";
@@ -56,27 +50,6 @@ export const showNewChat = (workspace: WorkspaceId) => showChat(workspace, NEW_C
 /** A message for the transcript to scroll to, once it is shown. */
 export const useScrollTarget = create<{ chat?: ChatId; seq?: number }>(() => ({}));
 
-/** Sends a message to the workspace's chat shown, making one if need be, and shows it. */
-export async function sendToAgent(
-  workspace: WorkspaceId,
-  text: string,
-  {
-    settings,
-    to,
-    ...more
-  }: Pick<SendMessage, "images" | "delivery"> & { settings?: ChatSettings; to?: ChatSummary } = {},
-): Promise<void> {
-  const overview = useOverview.getState();
-  const current = currentChat(overview, workspace);
-  // A subagent or a reviewer is told only what is typed to it.
-  const shown = to ?? (current && ownChat(overview, current));
-  const chat = shown ? shown.id : addChat(await call("chat.create", { workspace }));
-  shownChat.set(chat, workspace);
-  if (settings) await call("chat.configure", { chat, settings });
-  await call("chat.send", { chat, text, ...more });
-  showPane(workspace, "centre", "chat");
-}
-
 // The answer can come before the notice about the new chat.
 export function addChat(summary: ChatSummary): ChatId {
   if (!useOverview.getState().chats[summary.id]) applyToOverview({ kind: "chat", summary });
@@ -101,6 +74,32 @@ export const draftScope = (workspace: WorkspaceId, chat?: ChatSummary) =>
 /** Adds to the text in the composer, and leaves the sending to the person. */
 export function addToComposer(workspace: WorkspaceId, addition: string): void {
   const scope = draftScope(workspace, currentChat(useOverview.getState(), workspace));
-  draftText.set([draftText.get(scope).trimEnd(), addition].filter(Boolean).join("\n\n"), scope);
+  editDraft(scope, {
+    text: [draftOf(scope).text.trimEnd(), addition].filter(Boolean).join("\n\n"),
+  });
   showPane(workspace, "centre", "chat");
+}
+
+/** The chat that hears of work in a workspace. A subagent is told only what is typed to it. */
+export function agentChat(workspace: WorkspaceId): ChatSummary | undefined {
+  const overview = useOverview.getState();
+  const current = currentChat(overview, workspace);
+  return current && ownChat(overview, current);
+}
+
+/** Begins a chat in a workspace with its first message, and shows it. */
+export async function startChat(
+  workspace: WorkspaceId,
+  first: Pick<StartTask, "text" | "images" | "settings">,
+): Promise<void> {
+  const { chat } = await call("task.start", { workspace, ...first });
+  showChat(workspace, chat);
+}
+
+/** Sends a message to a workspace's agent, in a new chat if none is shown, and shows it. */
+export async function sendToAgent(workspace: WorkspaceId, text: string): Promise<void> {
+  const chat = agentChat(workspace);
+  if (!chat) return startChat(workspace, { text });
+  await call("chat.send", { chat: chat.id, text });
+  showChat(workspace, chat.id);
 }

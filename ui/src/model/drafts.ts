@@ -1,52 +1,190 @@
 // What the person has written and not sent. A scope is the id of a chat, workspace or project.
+// Each window saves its own draft of a scope, so that none overwrites another's.
+
 import * as z from "zod/mini";
-import type { Image, Unsent } from "../host/generated";
-import { remembered } from "./remembered";
+import { create } from "zustand";
+import type { ChatSettings, ChatSummary, Image, Question, Unsent } from "../host/generated";
+import { EFFORTS } from "./models";
+import { useOverview } from "./overview";
+import { remembered, saved, storedScopes } from "./remembered";
+import { shared } from "./shared";
+import { isEarlierLoad, WINDOW_ID } from "./windowId";
 
-const NO_IMAGES: Image[] = [];
-const image = z.object({ mediaType: z.string(), base64: z.string() });
-
-// Kept apart, so that a keystroke does not save the images again.
-export const draftText = remembered("draft.text", z.string(), "");
-export const draftImages = remembered("draft.images", z.array(image), NO_IMAGES);
-
-export function setImages(scope: string, images: Image[]): void {
-  draftImages.set(images.length > 0 ? images : NO_IMAGES, scope);
+/** An unsent message, with the choices that go with it. */
+export interface MessageDraft extends Unsent {
+  /** The settings of the chat that it will begin. */
+  settings: ChatSettings;
+  /** The question that was open when it was begun, and that it answers. */
+  question: number | null;
 }
 
-export function useDraft(scope: string): Unsent {
-  return { text: draftText.useValue(scope), images: draftImages.useValue(scope) };
+const EMPTY: MessageDraft = { text: "", images: [], settings: {}, question: null };
+
+const chatSettings = z.partial(
+  z.object({
+    model: z.nullable(z.string()),
+    agentChoices: z.nullable(z.record(z.string(), z.string())),
+    effort: z.nullable(z.enum(EFFORTS)),
+    maxCost: z.nullable(z.number()),
+    readOnly: z.nullable(z.boolean()),
+  }),
+);
+const savedDraft = z.object({
+  text: z.string(),
+  imageCount: z.number(),
+  settings: chatSettings,
+  question: z.nullable(z.number()),
+  editedAt: z.number(),
+});
+type SavedDraft = z.infer<typeof savedDraft>;
+const imageList = z.array(z.object({ mediaType: z.string(), base64: z.string() }));
+
+// Both are by window. They are apart, so that a keystroke does not save the images again.
+const drafts = shared("drafts", savedDraft, { holds: true });
+const draftImages = shared("drafts.images", imageList, { holds: true });
+
+/** Whose draft each scope's box shows. It is this window's own from the first edit on. */
+const useAuthors = create<Record<string, string | undefined>>(() => ({}));
+
+/** The other windows' drafts that the person has dealt with here, as `versionOf` names them. */
+const useHandled = create<Record<string, boolean | undefined>>(() => ({}));
+const versionOf = (author: string, { editedAt }: SavedDraft) => `${author}@${editedAt}`;
+
+const hasContent = ({ text, imageCount }: SavedDraft) => text.trim() !== "" || imageCount > 0;
+
+function assemble(saved: SavedDraft | undefined, images = EMPTY.images): MessageDraft {
+  if (!saved) return EMPTY;
+  return { text: saved.text, images, settings: saved.settings, question: saved.question };
+}
+
+export function draftOf(scope: string, author = useAuthors.getState()[scope] ?? WINDOW_ID) {
+  const saved = drafts.get(scope)[author];
+  return assemble(saved, saved?.imageCount ? draftImages.get(scope)[author] : undefined);
+}
+
+export function useDraft(scope: string): MessageDraft {
+  const author = useAuthors((authors) => authors[scope] ?? WINDOW_ID);
+  return assemble(drafts.useValue(scope)[author], draftImages.useValue(scope)[author]);
 }
 
 export const isBlank = ({ text, images }: Unsent) => text.trim() === "" && images.length === 0;
 
+/** The question that a chat waits on, if words can answer it. */
+export function openQuestion(chat: ChatSummary | undefined): Question | undefined {
+  return chat?.state.kind === "asking" && !chat.state.question.approval
+    ? chat.state.question
+    : undefined;
+}
+
+function save(scope: string, author: string, draft: MessageDraft, withImages: boolean): void {
+  const { text, images, settings, question } = draft;
+  const isEmpty = text === "" && images.length === 0 && Object.keys(settings).length === 0;
+  const saved = { text, imageCount: images.length, settings, question, editedAt: Date.now() };
+  if (withImages) draftImages.merge({ [author]: images.length > 0 ? images : null }, scope);
+  drafts.merge({ [author]: isEmpty ? null : saved }, scope);
+}
+
+export function editDraft(scope: string, change: Partial<MessageDraft>): void {
+  const author = useAuthors.getState()[scope] ?? WINDOW_ID;
+  const before = draftOf(scope);
+  const question = isBlank(before)
+    ? (openQuestion(useOverview.getState().chats[scope])?.id ?? null)
+    : before.question;
+  const after = { ...before, question, ...change };
+  const mayChangeImages = author !== WINDOW_ID || change.images !== undefined;
+  save(scope, WINDOW_ID, after, mayChangeImages && before.images.length + after.images.length > 0);
+  if (author === WINDOW_ID) return;
+  useAuthors.setState({ [scope]: WINDOW_ID });
+  discardOtherDraft(scope, author);
+}
+
+/** Changes some of the settings of the chat that a draft will begin. */
+export function configureDraft(scope: string, change: ChatSettings): void {
+  editDraft(scope, { settings: { ...draftOf(scope).settings, ...change } });
+}
+
 /** Puts a message back, before whatever is there. */
-export function restore(scope: string, { text, images }: Unsent): void {
-  draftText.set([text, draftText.get(scope)].filter(Boolean).join("\n\n"), scope);
-  setImages(scope, [...images, ...draftImages.get(scope)]);
+export function restoreDraft(scope: string, { text, images }: Unsent): void {
+  const draft = draftOf(scope);
+  editDraft(scope, {
+    text: [text, draft.text].filter(Boolean).join("\n\n"),
+    images: [...images, ...draft.images],
+    question: null,
+  });
 }
 
 /** Removes what the host has accepted from a draft. Whatever was added meanwhile stays. */
 export function clearSent(scope: string, sent: Unsent): void {
-  const typed = draftText.get(scope);
-  draftText.set(typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed, scope);
+  const draft = draftOf(scope);
   const wasSent = (image: Image) => sent.images.some(({ base64 }) => base64 === image.base64);
-  setImages(
-    scope,
-    draftImages.get(scope).filter((image) => !wasSent(image)),
-  );
+  const rest = {
+    text: draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text,
+    images: draft.images.filter((image) => !wasSent(image)),
+  };
+  editDraft(scope, isBlank(rest) ? EMPTY : rest);
 }
 
-export function discardDraft(scope: string): void {
-  draftText.set("", scope);
-  setImages(scope, []);
+/** Removes every window's draft of a scope that is gone. */
+export function discardDrafts(scope: string): void {
+  for (const author of Object.keys(drafts.get(scope))) discardOtherDraft(scope, author);
 }
 
-export const draftOf = (scope: string): Unsent => ({
-  text: draftText.get(scope),
-  images: draftImages.get(scope),
-});
-export function editDraft(scope: string, { text, images }: Unsent): void {
-  draftText.set(text, scope);
-  setImages(scope, images);
+/** The drafts of a scope that its box does not show, newest first. */
+export function useOtherDrafts(scope: string) {
+  const shown = useAuthors((authors) => authors[scope] ?? WINDOW_ID);
+  const handled = useHandled();
+  return Object.entries(drafts.useValue(scope))
+    .filter(
+      ([author, saved]) =>
+        author !== shown && hasContent(saved) && !handled[versionOf(author, saved)],
+    )
+    .map(([author, saved]) => ({ author, ...saved }))
+    .sort((a, b) => b.editedAt - a.editedAt);
+}
+
+/** Removes another window's draft. If that window is still open, it keeps the draft for itself. */
+export function discardOtherDraft(scope: string, author: string): void {
+  const saved = drafts.get(scope)[author];
+  if (!saved) return;
+  useHandled.setState({ [versionOf(author, saved)]: true });
+  save(scope, author, EMPTY, saved.imageCount > 0);
+}
+
+/** Moves another window's draft into the box. Its choices come along, where this one made none. */
+export function takeOtherDraft(scope: string, author: string): void {
+  const other = draftOf(scope, author);
+  restoreDraft(scope, other);
+  editDraft(scope, { settings: { ...other.settings, ...draftOf(scope).settings } });
+  discardOtherDraft(scope, author);
+}
+
+// Earlier versions kept one draft for all windows.
+const oldText = remembered("draft.text", z.string(), "");
+const oldImages = remembered("draft.images", imageList, EMPTY.images);
+
+function convertOldDrafts(): void {
+  const scopes = new Set([...storedScopes("draft.text"), ...storedScopes("draft.images")]);
+  for (const scope of scopes) {
+    const [text, images] = [oldText.get(scope), oldImages.get(scope)];
+    save(scope, "old", { ...EMPTY, text, images }, images.length > 0);
+  }
+  void saved().then(() => {
+    for (const scope of scopes) {
+      oldText.set("", scope);
+      oldImages.set(EMPTY.images, scope);
+    }
+  });
+}
+
+/** Chooses the draft that each box starts with: this window's from before, or else the newest. */
+export function resumeDrafts(): void {
+  convertOldDrafts();
+  for (const scope of storedScopes("drafts")) {
+    const all = Object.entries(drafts.get(scope)).sort(([, a], [, b]) => b.editedAt - a.editedAt);
+    const chosen =
+      all.find(([author]) => isEarlierLoad(author)) ??
+      all.find(([, saved]) => hasContent(saved)) ??
+      all[0];
+    useAuthors.setState({ [scope]: chosen?.[0] });
+  }
 }

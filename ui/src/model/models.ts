@@ -10,3 +10,5 @@ export const useAgents = () => useHostQuery("models", "agent.list", {});
 export function useAgent(model?: string | null): AgentInfo | undefined {
   return useAgents().data?.find(({ id }) => id === model);
 }
+
+export const EFFORTS = ["off", "low", "medium", "high", "max"] as const;

@@ -1,4 +1,5 @@
-// View state that the host keeps, so that it survives a restart.
+// View state that the host keeps, so that it survives a restart. A window reads it once, so another
+// window's layout never moves this one's. `shared.ts` has what windows keep together.
 import { useMemo } from "react";
 import type * as z from "zod/mini";
 import { create } from "zustand";
@@ -6,7 +7,8 @@ import { coalesced } from "../base/async/coalesced";
 import { reportFailure } from "../base/feedback/toasts";
 import { call } from "../host/client/calls";
 
-const useStored = create<Record<string, string | undefined>>(() => ({}));
+/** The JSON text of each stored value, by key. */
+export const useStored = create<Record<string, string | undefined>>(() => ({}));
 const savers = new Map<string, () => Promise<void>>();
 const unsaved = new Set<Promise<void>>();
 
@@ -20,10 +22,30 @@ function save(key: string): void {
     savers.get(key) ??
     coalesced(() => call("view.save", { key, value: useStored.getState()[key] ?? null }));
   savers.set(key, saver);
-  const saving = saver()
-    .catch(reportFailure)
-    .finally(() => unsaved.delete(saving));
+  trackSave(saver());
+}
+
+/** Counts a save among those that `saved` waits for, and reports its failure. */
+export function trackSave(save: Promise<void>): void {
+  const saving = save.catch(reportFailure).finally(() => unsaved.delete(saving));
   unsaved.add(saving);
+}
+
+export const storageKey = (name: string, scope?: string) =>
+  scope === undefined ? name : `${name}:${scope}`;
+
+/** The scopes that have a value under this name. */
+export function storedScopes(name: string): string[] {
+  const keys = Object.keys(useStored.getState()).filter((key) => key.startsWith(`${name}:`));
+  return keys.map((key) => key.slice(name.length + 1));
+}
+
+export function parseStored<T>(json: string | undefined, schema: z.ZodMiniType<T>, fallback: T): T {
+  try {
+    return json === undefined ? fallback : schema.parse(JSON.parse(json));
+  } catch {
+    return fallback;
+  }
 }
 
 /** Resolves once the host has every value that was set. */
@@ -34,14 +56,8 @@ export const saved = () => Promise.all(unsaved);
  * What another version stored in another shape reads as `fallback`.
  */
 export function remembered<T>(name: string, schema: z.ZodMiniType<T>, fallback: T) {
-  const keyOf = (scope?: string) => (scope === undefined ? name : `${name}:${scope}`);
-  function parse(json: string | undefined): T {
-    try {
-      return json === undefined ? fallback : schema.parse(JSON.parse(json));
-    } catch {
-      return fallback;
-    }
-  }
+  const keyOf = (scope?: string) => storageKey(name, scope);
+  const parse = (json: string | undefined) => parseStored(json, schema, fallback);
   // biome-ignore lint/correctness/noComponentHookFactories: each value is declared once, by a module
   function useValue(scope?: string): T {
     const json = useStored((stored) => stored[keyOf(scope)]);

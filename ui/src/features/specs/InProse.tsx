@@ -1,7 +1,7 @@
 // What Markdown shows for a link to a spec, and beside something still to do.
 import { createContext, type ReactNode, use } from "react";
 import type { Node, SpecLink } from "../../host/generated";
-import { restore } from "../../model/drafts";
+import { restoreDraft } from "../../model/drafts";
 import { goHome, usePlace } from "../../model/place";
 import { text } from "./messages";
 import { showSpec } from "./showSpec";
@@ -56,7 +56,7 @@ export function MakeTask({ item }: { item: Node[] }) {
       type="button"
       className={styles.makeTask}
       onClick={() => {
-        restore(project.id, { text: item.map(words).join("").trim(), images: [] });
+        restoreDraft(project.id, { text: item.map(words).join("").trim(), images: [] });
         goHome(project.id);
       }}
     >

@@ -2,7 +2,7 @@ import { BookText, Brain, FilePenLine, ScanSearch, Sprout } from "lucide-react";
 import { Button } from "../../base/components/Button";
 import { Tooltip } from "../../base/components/Tooltip";
 import type { Project } from "../../host/generated";
-import { draftText } from "../../model/drafts";
+import { editDraft, useDraft } from "../../model/drafts";
 import { text } from "./messages";
 import styles from "./specs.module.css";
 
@@ -16,7 +16,7 @@ const SKILLS = [
 
 /** Each puts its command before what is typed, so the person can still add to it. */
 export function Skills({ project, onChosen }: { project: Project; onChosen(): void }) {
-  const draft = draftText.useValue(project.id);
+  const draft = useDraft(project.id).text;
   const chosen = SKILLS.find(([name]) => `${draft} `.startsWith(`/${name} `))?.[0];
   const rest = chosen ? draft.slice(chosen.length + 2) : draft;
   return (
@@ -28,7 +28,7 @@ export function Skills({ project, onChosen }: { project: Project; onChosen(): vo
             className={styles.toggle}
             aria-pressed={name === chosen}
             onClick={() => {
-              draftText.set(name === chosen ? rest : `/${name} ${rest}`, project.id);
+              editDraft(project.id, { text: name === chosen ? rest : `/${name} ${rest}` });
               onChosen();
             }}
           >

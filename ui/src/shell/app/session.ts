@@ -1,4 +1,5 @@
 // Connects to the host, and connects again when it says that we fell behind.
+
 import { create } from "zustand";
 import { type Failure, failureOf } from "../../base/feedback/failure";
 import { reportFailedServer } from "../../features/settings/mcp/failures";
@@ -7,9 +8,11 @@ import { subscriptions } from "../../host/client/calls";
 import { queries, refresh } from "../../host/client/queries";
 import type { Notice } from "../../host/generated";
 import { connect } from "../../host/transport/transport";
+import { resumeDrafts } from "../../model/drafts";
 import { applyLanguage } from "../../model/language";
 import { applyToOverview, replaceOverview } from "../../model/overview";
 import { loadRemembered } from "../../model/remembered";
+import { followShared } from "../../model/shared";
 
 type Session = { kind: "connecting" } | { kind: "ready" } | { kind: "failed"; failure: Failure };
 
@@ -17,6 +20,7 @@ export const useSession = create<Session>(() => ({ kind: "connecting" }));
 
 let stopFollowing: (() => void) | undefined;
 let launched = false;
+let followsShared = false;
 
 function fail(thrown: unknown): void {
   useSession.setState({ kind: "failed", failure: failureOf(thrown) }, true);
@@ -59,7 +63,9 @@ export async function start(): Promise<void> {
     const { openPath, opened } = await connect(receive);
     stopFollowing?.();
     subscriptions.renew();
-    await Promise.all([followOverview(), launched || loadRemembered()]);
+    if (!followsShared) followShared();
+    followsShared = true;
+    await Promise.all([followOverview(), launched || loadRemembered().then(resumeDrafts)]);
     if (launched) void queries.invalidateQueries();
     else if (opened) show(opened);
     else if (openPath !== null) await openFolder(openPath);

@@ -40,7 +40,7 @@ export function menuBar({ commands, recent, inProject, inWorkspace, updates }: S
       ids
         .flatMap((id) => commands.filter((command) => command.id === id))
         .map(({ id, title, keys }) => {
-          // Quitting must not rest on a page that may be stuck.
+          // Quitting must not depend on a page that may be stuck.
           const action: Action =
             id === "app.quit" ? { kind: "quit" } : toPage({ kind: "command", id });
           return {

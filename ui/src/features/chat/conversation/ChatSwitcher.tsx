@@ -1,11 +1,11 @@
-import { Check, ChevronDown, MessageSquare, Plus } from "lucide-react";
+import { Check, ChevronDown, MessageSquare, OctagonAlert, Plus } from "lucide-react";
 import { useShallow } from "zustand/shallow";
 import { Button, IconButton } from "../../../base/components/Button";
 import { Menu, MenuItem } from "../../../base/components/Menu";
 import { Spinner } from "../../../base/components/Spinner";
 import { useKeys } from "../../../extension/keyBindings";
 import type { InWorkspace } from "../../../extension/slots";
-import { ownChat, showNewChat, shownChat, useCurrentChat } from "../../../model/chats";
+import { isWorking, ownChat, showNewChat, shownChat, useCurrentChat } from "../../../model/chats";
 import { chatsIn, useOverview } from "../../../model/overview";
 import { RolesButton } from "../team/Roles";
 import { ChatMenu } from "./ChatMenu";
@@ -39,8 +39,10 @@ export function ChatSwitcher({ workspace }: InWorkspace) {
               trailing={
                 chat === shown ? (
                   <Check aria-label={text.shown} />
+                ) : chat.stuck ? (
+                  <OctagonAlert role="img" aria-label={text.stuck} />
                 ) : (
-                  chat.state.kind !== "resting" && <Spinner />
+                  isWorking(chat) && <Spinner />
                 )
               }
               onSelect={() => shownChat.set(chat.id, workspace.id)}

@@ -1,5 +1,5 @@
 import { ArrowUp, Square } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import * as z from "zod/mini";
 import { Button, IconButton } from "../../../base/components/Button";
 import { Notice } from "../../../base/components/ErrorNotice";
@@ -13,12 +13,13 @@ import type { InWorkspace } from "../../../extension/slots";
 import { ChatControls } from "../../../extension/views/chat/ChatControls";
 import { call } from "../../../host/client/calls";
 import type { ChatSettings, ChatSummary, Delivery } from "../../../host/generated";
-import { draftScope, sendToAgent, stopChat } from "../../../model/chats";
-import { clearSent, isBlank, useDraft } from "../../../model/drafts";
+import { draftScope, showChat, startChat, stopChat } from "../../../model/chats";
+import { clearSent, configureDraft, isBlank, openQuestion, useDraft } from "../../../model/drafts";
 import { useFocusOnShow } from "../../../model/layout";
 import { remembered } from "../../../model/remembered";
 import { RunningJobs } from "../jobs/JobsPane";
 import { PromptBox } from "../prompt/PromptBox";
+import { answerQuestion } from "../questions/answer";
 import { TrustPrompt } from "../trust/TrustPrompt";
 import styles from "./chat.module.css";
 import { text } from "./messages";
@@ -26,28 +27,28 @@ import { text } from "./messages";
 export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary }) {
   const scope = draftScope(workspace.id, chat);
   const draft = useDraft(scope);
-  const [firstSettings, setFirstSettings] = useState<ChatSettings>({});
+
   const keys = useKeys();
   const busy = chat !== undefined && chat.state.kind !== "resting";
-  const question = chat?.state.kind === "asking" ? chat.state.question : undefined;
-  const answers = question?.approval === false && draft.images.length === 0;
+  const question = openQuestion(chat);
+  // What was begun before the question came is not its answer.
+  const answers = question !== undefined && (isBlank(draft) || draft.question === question.id);
 
-  const send = useAction(async (delivery: Delivery) => {
-    if (chat && answers && delivery === "steer") {
-      await call("chat.answer", { chat: chat.id, question: question.id, text: draft.text });
-    } else {
-      const settings = chat ? undefined : firstSettings;
-      await sendToAgent(workspace.id, draft.text, {
-        images: draft.images,
-        delivery,
-        settings,
-        to: chat,
-      });
+  const send = useAction(async (how: Delivery | "answer") => {
+    const message = { text: draft.text, images: draft.images };
+    if (!chat) {
+      await startChat(workspace.id, { ...message, settings: draft.settings });
+    } else if (how !== "answer") {
+      await call("chat.send", { chat: chat.id, ...message, delivery: how });
+      showChat(workspace.id, chat.id);
+    } else if (!question || !(await answerQuestion(chat.id, question, message))) {
+      return;
     }
     clearSent(scope, draft);
   });
   const ready = !isBlank(draft) && !send.isPending;
-  const submit = (delivery: Delivery) => (ready ? send.mutate(delivery) : undefined);
+  const submit = (how: Delivery | "answer") => (ready ? send.mutate(how) : undefined);
+  const usual = answers ? "answer" : "steer";
 
   const input = useRef<HTMLTextAreaElement>(null);
   useFocusOnShow("chat", () => {
@@ -61,7 +62,7 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
 
   function configure(settings: ChatSettings) {
     if (chat) call("chat.configure", { chat: chat.id, settings }).catch(reportFailure);
-    else setFirstSettings({ ...firstSettings, ...settings });
+    else configureDraft(scope, settings);
   }
 
   const purpose = answers ? "answer" : busy ? "steer" : chat?.title ? "reply" : "begin";
@@ -78,16 +79,19 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
         workspace={workspace.id}
         inputRef={input}
         onEdit={() => send.error && send.reset()}
-        onSubmit={(withAlt) => submit(withAlt ? "followUp" : "steer")}
+        onSubmit={(withAlt) => submit(withAlt ? "followUp" : usual)}
         settings={
           <ChatControls
-            settings={chat?.settings ?? firstSettings}
+            settings={chat?.settings ?? draft.settings}
             onChange={configure}
             chat={chat}
           />
         }
       >
         <RunningJobs workspace={workspace} />
+        {question && !answers && ready && (
+          <Button onClick={() => submit("answer")}>{text.sendAsAnswer}</Button>
+        )}
         {busy && ready && (
           <Tooltip label={text.queueHint} keys="Alt+Enter">
             <Button onClick={() => submit("followUp")}>{text.queue}</Button>
@@ -110,7 +114,7 @@ export function Composer({ workspace, chat }: InWorkspace & { chat?: ChatSummary
           keys="Enter"
           disabled={!ready}
           busy={send.isPending}
-          onClick={() => submit("steer")}
+          onClick={() => submit(usual)}
         />
       </PromptBox>
     </div>

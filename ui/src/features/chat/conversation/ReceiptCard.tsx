@@ -1,5 +1,6 @@
 import { Braces, CircleCheck, CirclePause, CircleX, Play } from "lucide-react";
 import { Button, IconButton } from "../../../base/components/Button";
+import { Tooltip } from "../../../base/components/Tooltip";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { duration } from "../../../base/i18n/format";
 import { features } from "../../../extension/api";
@@ -10,6 +11,7 @@ import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/
 import { SkippedFiles } from "../../../extension/views/changes/SkippedFiles";
 import { call } from "../../../host/client/calls";
 import type { ChatSummary, Receipt } from "../../../host/generated";
+import { dismissFailure } from "./actions";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
 import styles from "./receipt.module.css";
@@ -76,6 +78,13 @@ export function ReceiptCard(props: {
               label={text.viewRequest}
               onClick={() => viewRequest(chat.id, props.seq)}
             />
+          )}
+          {resumable && chat.stuck && (
+            <Tooltip label={text.dismissHint}>
+              <Button variant="quiet" onClick={() => dismissFailure(chat.id)}>
+                {text.dismiss}
+              </Button>
+            </Tooltip>
           )}
           {continues && (
             <Button

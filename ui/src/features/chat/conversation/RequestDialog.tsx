@@ -29,9 +29,9 @@ function Sent({ model, body, parts, usage }: SentRequest) {
           <strong>{text.tokens((counted || total).toLocaleString())}</strong>
         </header>
         <dl>
-          {parts.map(({ name, tokens }) => (
+          {parts.map(({ name, kind, tokens }) => (
             <div key={name}>
-              <dt>{text.parts.get(name) ?? name}</dt>
+              <dt>{kind ? text.parts[kind] : name}</dt>
               <dd>{tokens.toLocaleString()}</dd>
               <i style={{ width: `${(100 * tokens) / Math.max(1, total)}%` }} />
             </div>

@@ -17,6 +17,7 @@ import { isFinished } from "../team/family";
 import { forkChat } from "./actions";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
+import { noticeText } from "./notices";
 import { ReceiptCard } from "./ReceiptCard";
 import type { Row } from "./rows";
 import styles from "./rows.module.css";
@@ -25,7 +26,8 @@ import { useUnfolded } from "./unfolded";
 
 type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
-export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last: boolean }) {
+export function RowView(props: { row: Row; chat: ChatSummary; last: boolean; resumable: boolean }) {
+  const { row, chat, last } = props;
   const isIdle = chat.state.kind === "resting";
   const id = `${chat.id}/${row.key}`;
   switch (row.kind) {
@@ -35,11 +37,11 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
       ) : row.author === "parent" ? (
         <div className={styles.sent}>
           <article className={styles.user} aria-label={text.brief}>
-            <p>{row.text}</p>
+            <p>{noticeText(row)}</p>
           </article>
         </div>
       ) : (
-        <FoldedText id={id} icon={Bell} verb={text.news} words={row.text} />
+        <FoldedText id={id} icon={Bell} verb={text.news} words={noticeText(row)} />
       );
     case "prose":
       return (
@@ -66,7 +68,7 @@ export function RowView({ row, chat, last }: { row: Row; chat: ChatSummary; last
             chat={chat}
             seq={row.seq}
             receipt={row.receipt}
-            resumable={last && isIdle && !isFinished(chat)}
+            resumable={props.resumable && isIdle && !isFinished(chat)}
           />
         </AfterDiffs>
       );

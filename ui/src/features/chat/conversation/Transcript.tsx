@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, MessageSquare } from "lucide-react";
-import { memo, type RefObject, useEffect, useMemo, useState } from "react";
+import { memo, type RefObject, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { Button } from "../../../base/components/Button";
 import { EmptyState } from "../../../base/components/EmptyState";
 import { PaneError } from "../../../base/components/ErrorNotice";
@@ -16,7 +16,7 @@ import styles from "./chat.module.css";
 import { applyToLog, type Log } from "./log";
 import { text } from "./messages";
 import { RowView } from "./RowView";
-import { rowsOf } from "./rows";
+import { resumableRow, rowsOf } from "./rows";
 import { Tray } from "./Tray";
 
 export function Transcript({ chat }: { chat: ChatSummary }) {
@@ -87,7 +87,14 @@ function Scroll({ chat, log }: { chat: ChatSummary; log: Log }) {
         <div className={styles.column}>
           {/* The rows measure against the scroller, whose ref is set only after its children's. */}
           {mounted && (
-            <Rows chat={chat} items={log.items} scroller={scroller} away={away} leaveEnd={leave} />
+            <Rows
+              chat={chat}
+              items={log.items}
+              scroller={scroller}
+              away={away}
+              leaveEnd={leave}
+              toEnd={toEnd}
+            />
           )}
           {log.draft.blocks.length > 0 && (
             <div className={styles.row}>
@@ -114,6 +121,7 @@ const Rows = memo(function Rows(props: {
   scroller: RefObject<HTMLDivElement | null>;
   away: boolean;
   leaveEnd(): void;
+  toEnd(): void;
 }) {
   const rows = useMemo(() => rowsOf(props.items), [props.items]);
   const virtual = useVirtualizer({
@@ -125,6 +133,9 @@ const Rows = memo(function Rows(props: {
     initialOffset: () => Math.max(0, rows.length * ROW_GUESS - innerHeight),
     overscan: 8,
   });
+  // The list has just scrolled to its own last row, and a streaming reply may follow that.
+  const { toEnd } = props;
+  useLayoutEffect(() => toEnd(), [toEnd]);
   // While the end is followed, a correction for a row above would only pull away from it.
   virtual.shouldAdjustScrollPositionOnItemSizeChange = props.away ? undefined : () => false;
   const target = useScrollTarget(({ chat, seq }) => (chat === props.chat.id ? seq : undefined));
@@ -138,6 +149,7 @@ const Rows = memo(function Rows(props: {
     virtual.scrollToIndex(index, { align: "center" });
     setFound(rows[index]?.key);
   }, [target, rows, virtual, props.leaveEnd]);
+  const resumable = resumableRow(rows, props.chat.stuck);
   const visible = virtual.getVirtualItems();
   // The rows stay in the flow, so that one that grows never overlaps the next, even for a frame.
   const spacing = {
@@ -159,7 +171,14 @@ const Rows = memo(function Rows(props: {
             }
             className={styles.row}
           >
-            {row && <RowView row={row} chat={props.chat} last={index === rows.length - 1} />}
+            {row && (
+              <RowView
+                row={row}
+                chat={props.chat}
+                last={index === rows.length - 1}
+                resumable={row === resumable}
+              />
+            )}
           </div>
         );
       })}

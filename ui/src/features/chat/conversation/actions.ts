@@ -5,7 +5,7 @@ import { saveFile } from "../../../base/platform/desktop";
 import { call } from "../../../host/client/calls";
 import type { ChatId, ChatSummary } from "../../../host/generated";
 import { addChat, showChat } from "../../../model/chats";
-import { draftOf, editDraft, isBlank, restore } from "../../../model/drafts";
+import { draftOf, editDraft, isBlank, restoreDraft } from "../../../model/drafts";
 import { text } from "./messages";
 import type { TakenBack } from "./takeBack";
 import { withTakenBack } from "./takeBack";
@@ -22,12 +22,12 @@ export async function takeBack(chat: ChatId, queued: number): Promise<void> {
   const draft = draftOf(chat);
   const others = isBlank(draft) ? [] : (takenBack.get(chat) ?? []);
   takenBack.set(chat, [...others, message]);
-  editDraft(chat, withTakenBack(draft, message, others));
+  editDraft(chat, { ...withTakenBack(draft, message, others), question: null });
 }
 
 export function forkChat(chat: ChatId, seq: number): void {
   call("chat.fork", { chat, seq }).then(({ chat: fork, unsent }) => {
-    if (unsent) restore(fork.id, unsent);
+    if (unsent) restoreDraft(fork.id, unsent);
     showChat(fork.workspace, addChat(fork));
     toast({ message: text.forked, detail: text.forkedHint });
   }, reportFailure);
@@ -44,3 +44,6 @@ export async function exportChat({ id, title }: ChatSummary): Promise<void> {
     reportFailure(thrown);
   }
 }
+
+/** Stops a chat's failure from holding its task back. */
+export const dismissFailure = (chat: ChatId) => call("chat.dismiss", { chat }).catch(reportFailure);

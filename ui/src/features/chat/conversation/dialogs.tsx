@@ -7,7 +7,7 @@ import { Field, Input } from "../../../base/components/Field";
 import { useAction } from "../../../base/components/useAction";
 import { call } from "../../../host/client/calls";
 import type { ChatId, ChatSummary } from "../../../host/generated";
-import { discardDraft } from "../../../model/drafts";
+import { discardDrafts } from "../../../model/drafts";
 import { useRunningJobs } from "../jobs/useJobs";
 import { ChatSearch } from "./ChatSearch";
 import styles from "./dialogs.module.css";
@@ -60,7 +60,7 @@ function Delete({ chat }: { chat: ChatSummary }) {
   const jobs = useRunningJobs(chat.workspace).filter((job) => job.chat === chat.id);
   const remove = useAction(async () => {
     await call("chat.delete", { chat: chat.id });
-    discardDraft(chat.id);
+    discardDrafts(chat.id);
     close();
   });
   return (

@@ -129,17 +129,37 @@ const english = {
   requestBody: "Request body",
   copyRequest: "Copy request",
   byPart: "Tokens by part",
-  parts: new Map([
-    ["Tool schemas", "Tool schemas"],
-    ["Summary of earlier messages", "Summary of earlier messages"],
-    ["Your messages", "Your messages"],
-    ["The agent's replies", "The agent's replies"],
-    ["Tool results", "Tool results"],
-  ]),
+  parts: {
+    toolSchemas: "Tool schemas",
+    summary: "Summary of earlier messages",
+    messages: "Your messages",
+    replies: "The agent's replies",
+    toolResults: "Tool results",
+  },
   sentTo: (model: string) => `As sent to ${model}`,
   counted: (cached: number) =>
     `The total is the provider's count, with ${cached.toLocaleString("en")} read from its cache. The shares are estimates.`,
   estimated: "The provider gave no count, so these are estimates.",
+  sendAsAnswer: "Send as the answer",
+  dismissHint: "The task stops waiting for you over this turn",
+  stuck: "Did not finish",
+  notices: {
+    resume: "The agent was told to go on.",
+    handover: "The agent was given the chat so far.",
+    planApproved: "The plan is approved.",
+    reviewRequested: "Review the changes.",
+    instructionsUpdated: (source: string) => `The instructions in ${source} have changed.`,
+    briefing: (source: string) => `The agent was given ${source}.`,
+    jobEnded: (id: number, command: string, exitCode: number | null) =>
+      `Job ${id} (${command}) ${exitCode === null ? "was stopped" : `exited with code ${exitCode}`}.`,
+    historyChanged: (undone: number, redone: number) =>
+      `You ${[undone > 0 && `undid ${counted(undone, "change")}`, redone > 0 && `redid ${counted(redone, "change")}`].filter(Boolean).join(" and ")}.`,
+    subagentReport: (role: string, title: string) => `The ${role} subagent reports on “${title}”.`,
+    checkFailed: (round: number, rounds: number) =>
+      `The project's check failed (round ${round} of ${rounds}).`,
+    changesRequested: (round: number, rounds: number) =>
+      `The reviewer asks for changes (round ${round} of ${rounds}).`,
+  },
 };
 
 export type Messages = typeof english;

@@ -68,3 +68,16 @@ export function rowsOf(items: Item[]): Row[] {
   }
   return rows;
 }
+
+/** The receipt that an idle chat goes on from. A compaction since does not hide a failure. */
+export function resumableRow(rows: Row[], stuck: boolean): Row | undefined {
+  const isCompaction = (row: Row) =>
+    row.kind === "compaction" ||
+    (row.kind === "receipt" &&
+      row.receipt.turn.kind === "compact" &&
+      row.receipt.outcome === "succeeded");
+  const last = stuck
+    ? rows.findLast((row) => row.kind !== "user" && !isCompaction(row))
+    : rows.at(-1);
+  return last?.kind === "receipt" ? last : undefined;
+}

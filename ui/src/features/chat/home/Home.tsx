@@ -1,5 +1,5 @@
 import { ArrowRight } from "lucide-react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import { Button } from "../../../base/components/Button";
 import { Tooltip } from "../../../base/components/Tooltip";
 import { useAction } from "../../../base/components/useAction";
@@ -8,9 +8,9 @@ import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { ChatControls } from "../../../extension/views/chat/ChatControls";
 import { call } from "../../../host/client/calls";
-import type { ChatSettings, Project } from "../../../host/generated";
+import type { Project } from "../../../host/generated";
 import { showChat } from "../../../model/chats";
-import { clearSent, isBlank, useDraft } from "../../../model/drafts";
+import { clearSent, configureDraft, isBlank, useDraft } from "../../../model/drafts";
 import { useModels } from "../../../model/models";
 import { projectFolder, useOverview } from "../../../model/overview";
 import { goToWorkspace } from "../../../model/place";
@@ -23,12 +23,13 @@ import { text } from "./messages";
 export function Home({ project }: { project: Project }) {
   const task = useDraft(project.id);
   const folder = useOverview((overview) => projectFolder(overview, project.id));
-  const [settings, setSettings] = useState<ChatSettings>({});
+  const { settings } = task;
   const input = useRef<HTMLTextAreaElement>(null);
   const start = useAction(async (inPlace: boolean) => {
     const { workspace, chat } = await call("task.start", {
       project: project.id,
-      ...task,
+      text: task.text,
+      images: task.images,
       inPlace,
       settings,
     });
@@ -59,7 +60,7 @@ export function Home({ project }: { project: Project }) {
           settings={
             <ChatControls
               settings={settings}
-              onChange={(change) => setSettings({ ...settings, ...change })}
+              onChange={(change) => configureDraft(project.id, change)}
             />
           }
         >

@@ -19,7 +19,7 @@ export function JobsPane({ workspace }: InWorkspace) {
   if (!jobs) return <Loading label={text.loading} />;
   const shown = jobs.find((job) => keyOf(job) === chosen) ?? jobs.find(isRunning) ?? jobs[0];
   if (!shown) return <EmptyState icon={Activity} title={text.emptyTitle} hint={text.emptyHint} />;
-  // A job that ends stays shown, since its last lines are the ones that matter.
+  // A job that ends stays open, since its last lines are the ones that matter.
   if (keyOf(shown) !== chosen) choose(keyOf(shown));
   return (
     <div className={styles.pane}>

@@ -16,9 +16,10 @@ import { isComposing } from "../../../base/keys/composing";
 import { usePhone } from "../../../base/platform/usePhone";
 import { byTouch } from "../../../base/platform/where";
 import type { WorkspaceId } from "../../../host/generated";
-import { draftText, setImages, useDraft } from "../../../model/drafts";
+import { editDraft, useDraft } from "../../../model/drafts";
 import { attach, attachPasted, IMAGE_TYPES } from "./images";
 import { text } from "./messages";
+import { OtherDrafts } from "./OtherDrafts";
 import styles from "./prompt.module.css";
 import { SuggestionList } from "./SuggestionList";
 import { Thumbnails } from "./Thumbnails";
@@ -92,14 +93,10 @@ export function PromptBox(props: {
         onDragLeave={() => setDropping(false)}
         onDrop={onDrop}
       >
+        <OtherDrafts scope={scope} />
         <Thumbnails
           images={draft.images}
-          onRemove={(gone) =>
-            setImages(
-              scope,
-              draft.images.filter((_, index) => index !== gone),
-            )
-          }
+          onRemove={(gone) => editDraft(scope, { images: draft.images.toSpliced(gone, 1) })}
         />
         <div className={styles.growing} data-value={draft.text}>
           <textarea
@@ -112,7 +109,7 @@ export function PromptBox(props: {
             rows={props.rows}
             value={draft.text}
             onChange={({ target }) => {
-              draftText.set(target.value, scope);
+              editDraft(scope, { text: target.value });
               completion.typedAt(target.selectionStart);
               props.onEdit?.();
             }}

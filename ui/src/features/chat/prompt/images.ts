@@ -1,7 +1,7 @@
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import type { Image } from "../../../host/generated";
-import { draftImages, setImages } from "../../../model/drafts";
+import { draftOf, editDraft } from "../../../model/drafts";
 import { text } from "./messages";
 
 // The host's limits, told while the person can still pick another file.
@@ -28,8 +28,8 @@ function fits(name: string, type: string, bytes: number): boolean {
 }
 
 function add(scope: string, image: Image): void {
-  const others = draftImages.get(scope).filter(({ base64 }) => base64 !== image.base64);
-  if (others.length < MAX_IMAGES) setImages(scope, [...others, image]);
+  const others = draftOf(scope).images.filter(({ base64 }) => base64 !== image.base64);
+  if (others.length < MAX_IMAGES) editDraft(scope, { images: [...others, image] });
   else refuse(text.tooMany(MAX_IMAGES), text.sendRestLater);
 }
 

@@ -1,4 +1,4 @@
-import { translated } from "../../../base/i18n/catalogue";
+import { counted, translated } from "../../../base/i18n/catalogue";
 
 const english = {
   files: "Files",
@@ -16,6 +16,11 @@ const english = {
   scaleDown: "Crop it, or scale it down.",
   tooMany: (limit: number) => `A message can hold ${limit} images.`,
   sendRestLater: "Send the rest in another message.",
+  otherDrafts: "Drafts from other windows",
+  otherDraft: "From another window",
+  imageCount: (count: number) => counted(count, "image"),
+  takeDraft: "Use here",
+  discardDraft: "Discard this draft",
 };
 
 export type Messages = typeof english;

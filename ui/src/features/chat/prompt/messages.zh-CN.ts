@@ -16,4 +16,9 @@ export default {
   scaleDown: "请裁剪或缩小它。",
   tooMany: (limit) => `一条消息最多包含 ${limit} 张图片。`,
   sendRestLater: "其余的请在另一条消息中发送。",
+  otherDrafts: "其他窗口的草稿",
+  otherDraft: "来自另一个窗口",
+  imageCount: (count) => `${count} 张图片`,
+  takeDraft: "在此使用",
+  discardDraft: "丢弃这份草稿",
 } satisfies Messages;

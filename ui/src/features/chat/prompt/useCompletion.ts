@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type RefObject, useState } from "react";
 import { flushSync } from "react-dom";
 import type { WorkspaceId } from "../../../host/generated";
-import { draftText } from "../../../model/drafts";
+import { editDraft, useDraft } from "../../../model/drafts";
 import { type Suggestion, useSuggestions } from "./suggestions";
 import { completed, tokenAt } from "./token";
 
@@ -12,7 +12,7 @@ export function useCompletion(
   input: RefObject<HTMLTextAreaElement | null>,
   beginsChat: boolean,
 ) {
-  const value = draftText.useValue(scope);
+  const value = useDraft(scope).text;
   // There is no caret until the person types, so a restored draft opens no list.
   const [caret, setCaret] = useState<number>();
   const [steps, setSteps] = useState(0);
@@ -29,7 +29,7 @@ export function useCompletion(
     if (!token) return;
     const next = completed(value, token, name);
     flushSync(() => {
-      draftText.set(next.text, scope);
+      editDraft(scope, { text: next.text });
       close();
     });
     input.current?.setSelectionRange(next.caret, next.caret);

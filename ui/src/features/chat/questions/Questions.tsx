@@ -1,19 +1,11 @@
 import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
 import { Button } from "../../../base/components/Button";
-import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import { Scrollable } from "../../../base/components/Scrollable";
 import { useAction } from "../../../base/components/useAction";
-import { call } from "../../../host/client/calls";
-import type { ChatId, Question } from "../../../host/generated";
+import type { Answer, ChatId, Question } from "../../../host/generated";
+import { answerQuestion } from "./answer";
 import { text } from "./messages";
 import styles from "./questions.module.css";
-
-const APPROVALS = new Map([
-  ["Allow", text.allow],
-  ["Allow in this chat", text.allowInChat],
-  ["Always allow in this project", text.allowInProject],
-  ["Deny", text.deny],
-]);
 
 /**
  * An open question, with its choices. An answer in the person's own words goes through the
@@ -21,10 +13,15 @@ const APPROVALS = new Map([
  */
 export function QuestionCard(props: { chat: ChatId; question: Question; elsewhere?: boolean }) {
   const { chat, question } = props;
-  const { id, approval } = question;
-  const choices = [...new Set(question.choices)];
-  const answer = useAction((said: string) =>
-    call("chat.answer", { chat, question: id, text: said }),
+  const { approval } = question;
+  const choices = approval
+    ? question.decisions.map((decision) => ({
+        label: text.decisions[decision],
+        answer: { decision },
+      }))
+    : [...new Set(question.choices)].map((choice) => ({ label: choice, answer: { text: choice } }));
+  const answering = useAction((answer: Pick<Answer, "text" | "decision">) =>
+    answerQuestion(chat, question, answer),
   );
   const [Icon, title] = approval
     ? [ShieldQuestion, text.approval]
@@ -42,14 +39,14 @@ export function QuestionCard(props: { chat: ChatId; question: Question; elsewher
         </Scrollable>
       )}
       <div className={styles.choices}>
-        {choices.map((choice, index) => (
+        {choices.map(({ label, answer }, index) => (
           <Button
-            key={choice}
+            key={label}
             variant={approval && index === 0 ? "primary" : "plain"}
-            disabled={answer.isPending}
-            onClick={() => answer.mutate(choice)}
+            disabled={answering.isPending}
+            onClick={() => answering.mutate(answer)}
           >
-            {(approval && APPROVALS.get(choice)) || choice}
+            {label}
           </Button>
         ))}
       </div>
@@ -62,7 +59,6 @@ export function QuestionCard(props: { chat: ChatId; question: Question; elsewher
               : text.ownAnswer}
         </p>
       )}
-      {answer.error && <ErrorNotice failure={answer.error} />}
     </section>
   );
 }

@@ -3,10 +3,13 @@ import { translated } from "../../../base/i18n/catalogue";
 const english = {
   question: "The agent asks",
   approval: "The agent needs your approval",
-  allow: "Allow once",
-  allowInChat: "Allow in this chat",
-  allowInProject: "Always allow in this project",
-  deny: "Deny",
+  decisions: {
+    allow: "Allow once",
+    allowInChat: "Allow in this chat",
+    allowInProject: "Always allow in this project",
+    deny: "Deny",
+  },
+  answerRefused: "Your answer was not used.",
   ownAnswer: "Type your answer below.",
   orOwnAnswer: "Or type your own answer below.",
   unanswered: "Not answered",

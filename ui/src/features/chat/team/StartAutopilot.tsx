@@ -11,7 +11,7 @@ import { DollarInput } from "../../../base/money/DollarInput";
 import { call } from "../../../host/client/calls";
 import type { ChatSettings, ProjectId } from "../../../host/generated";
 import { showChat } from "../../../model/chats";
-import { clearSent, draftText, isBlank, useDraft } from "../../../model/drafts";
+import { clearSent, editDraft, isBlank, useDraft } from "../../../model/drafts";
 import { goHome, goToWorkspace } from "../../../model/place";
 import { remembered } from "../../../model/remembered";
 import styles from "./autopilot.module.css";
@@ -58,7 +58,8 @@ function LimitsDialog({ project, settings }: Props) {
   async function start() {
     const { workspace, chat } = await call("autopilot.start", {
       project,
-      ...task,
+      text: task.text,
+      images: task.images,
       rounds: Number(chosen.rounds),
       settings: { ...settings, maxCost },
     });
@@ -84,7 +85,7 @@ function LimitsDialog({ project, settings }: Props) {
             autoFocus
             rows={4}
             value={task.text}
-            onChange={(event) => draftText.set(event.target.value, project)}
+            onChange={(event) => editDraft(project, { text: event.target.value })}
           />
         )}
       </Field>

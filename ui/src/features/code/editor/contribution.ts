@@ -1,8 +1,10 @@
 import { SquarePen } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import { hostIsHere } from "../../../base/platform/where";
 import type { Contribution } from "../../../extension/slots";
-import { EditorSettings } from "./EditorSettings";
 import { text } from "./messages";
+
+const EditorSettings = lazily(async () => (await import("./EditorSettings")).EditorSettings);
 
 export default {
   settings: hostIsHere

@@ -98,7 +98,7 @@ export function LandDialog(props: Props) {
       >
         {(file) => <FileLabel file={file} />}
       </ShortList>
-      <LandingForecast workspace={workspace} plan={plan} />
+
       <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>
         {plan?.canPush && (
@@ -109,6 +109,8 @@ export function LandDialog(props: Props) {
         <Button variant="primary" icon={GitMerge} disabled={!ready} onClick={() => submit(false)}>
           <span className="truncate">{branch ? text.landOn(branch) : text.land}</span>
         </Button>
+        {/* Under the buttons, because its lines come late and must not move them. */}
+        <LandingForecast workspace={workspace} plan={plan} />
       </DialogActions>
     </Dialog>
   );

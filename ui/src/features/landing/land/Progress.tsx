@@ -19,7 +19,7 @@ export function LandingForecast({ workspace, plan }: InWorkspace & { plan?: Land
   const check = useScript(workspace.id, "check");
   const collisions = useCollisions(workspace);
   return (
-    <div className={styles.prospects}>
+    <div className={styles.forecast}>
       {plan?.target && plan.behind > 0 && (
         <MarkView icon={GitMerge} word={text.behind(plan.target, plan.behind)} />
       )}

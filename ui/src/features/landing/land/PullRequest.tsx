@@ -9,10 +9,8 @@ import type { InWorkspace } from "../../../extension/slots";
 import { isSettled, pullRequestMark } from "../../../extension/views/signals/marks";
 import { text as signals } from "../../../extension/views/signals/messages";
 import { call } from "../../../host/client/calls";
-import { signalsOf, useAllSignals, useSignals } from "../../../model/signals";
+import { useAllSignals, useSignals } from "../../../model/signals";
 import { text } from "./messages";
-
-const WHILE_CHECKS_RUN = 60_000;
 
 export function PullRequestButton({ workspace }: InWorkspace) {
   const pullRequest = useSignals(workspace.id)?.request;
@@ -26,7 +24,7 @@ export function PullRequestButton({ workspace }: InWorkspace) {
   );
 }
 
-/** A forge tells nobody, so it is asked on return to the window, and while its checks run. */
+/** Asks the forge on return to the window, where the person may just have merged. The host polls. */
 export function FollowPullRequests() {
   const open = useAllSignals(
     useShallow(({ workspaces }) =>
@@ -36,23 +34,12 @@ export function FollowPullRequests() {
     ),
   );
   useEffect(() => {
-    if (open.length === 0) return;
-    // Offline, the last known state stays shown.
-    const ask = (workspace: string) => void call("request.refresh", { workspace }).catch(() => {});
-    const askAll = () => open.forEach(ask);
-    // Checks are often not listed yet just after a push.
-    let fresh = true;
-    const timer = setInterval(() => {
-      if (document.hidden) return;
-      open.filter((id) => fresh || signalsOf(id)?.request?.checks === "pending").forEach(ask);
-      fresh = false;
-    }, WHILE_CHECKS_RUN);
-    askAll();
-    window.addEventListener("focus", askAll);
-    return () => {
-      clearInterval(timer);
-      window.removeEventListener("focus", askAll);
-    };
+    // Offline, the last known state stays.
+    function refreshAll() {
+      for (const workspace of open) call("request.refresh", { workspace }).catch(() => {});
+    }
+    window.addEventListener("focus", refreshAll);
+    return () => window.removeEventListener("focus", refreshAll);
   }, [open]);
   return null;
 }

@@ -1,19 +1,19 @@
 // Bringing the base's new commits into a task.
+
 import { create } from "zustand";
 import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
 import type { BaseChange, Workspace, WorkspaceId } from "../../../host/generated";
-import { sendToAgent } from "../../../model/chats";
+import { agentChat, sendToAgent, showChat } from "../../../model/chats";
 import { askToLand, closeDialog, type LandOptions, useAttempts } from "./attempts";
 import { text } from "./messages";
 
 /** The workspace whose base is gone, while the person is asked for another. */
 export const useRetargeting = create<Workspace | null>(() => null);
 
-/** Updates a workspace, and shows what stood in the way. */
-async function update(workspace: WorkspaceId, target: string): Promise<BaseChange> {
-  const change = await call("workspace.update", { workspace });
+/** Shows what stood in the way of an update, if anything did. */
+async function showObstacles(workspace: WorkspaceId, target: string, change: BaseChange) {
   refresh(filesOf(workspace));
   if (change.kind === "localEdits") {
     const detail = change.paths.join(", ");
@@ -24,14 +24,14 @@ async function update(workspace: WorkspaceId, target: string): Promise<BaseChang
     useAttempts.setState({ [workspace]: { target, ending: { ...change, details } } });
     askToLand(workspace);
   }
-  return change;
 }
 
 export async function updateFromBase(workspace: Workspace): Promise<void> {
   const { id } = workspace;
   const { target } = await call("landing.plan", { workspace: id }, true);
   if (target === null) return useRetargeting.setState(workspace, true);
-  const change = await update(id, target);
+  const change = await call("workspace.update", { workspace: id });
+  await showObstacles(id, target, change);
   const about = `update:${id}`;
   switch (change.kind) {
     case "applied":
@@ -50,12 +50,15 @@ export async function askToFix(
   prompt: string,
   { target, options }: { target: string; options?: LandOptions },
 ): Promise<void> {
-  if (!options?.pushes) {
-    if (options?.onto) await call("workspace.retarget", { workspace, base: options.onto });
-    const change = await update(workspace, target);
-    if (change.kind === "conflicts") return;
+  if (options?.pushes) {
+    await sendToAgent(workspace, prompt);
+  } else {
+    const params = { workspace, chat: agentChat(workspace)?.id, text: prompt, onto: options?.onto };
+    const { change, chat } = await call("landing.askToFix", params);
+    await showObstacles(workspace, target, change);
+    if (chat === null) return;
+    showChat(workspace, chat);
   }
-  await sendToAgent(workspace, prompt);
   closeDialog(workspace);
 }
 

@@ -116,7 +116,7 @@ function SetupNotice({ problem, workspace, retry, onLeave }: Props & { problem: 
 
 async function saveSetup({ id, project }: Workspace, setup: string): Promise<void> {
   const { settings } = await call("project.settings", { project }, true);
-  await call("project.saveSettings", { project, settings: { ...settings, setup } });
+  await call("project.saveSettings", { project, base: settings, settings: { ...settings, setup } });
   refresh(filesOf(id));
 }
 

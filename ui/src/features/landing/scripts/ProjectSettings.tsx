@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { useState } from "react";
 import { Button } from "../../../base/components/Button";
-import { ErrorNotice } from "../../../base/components/ErrorNotice";
+import { ErrorNotice, Notice } from "../../../base/components/ErrorNotice";
 import { Field, TextArea } from "../../../base/components/Field";
 import { Problems } from "../../../base/components/Problems";
 import { QueryView } from "../../../base/components/QueryView";
@@ -11,11 +10,20 @@ import { useAction } from "../../../base/components/useAction";
 import { toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, hostQuery, refresh } from "../../../host/client/queries";
-import type { AfterTurn, Project, Script, SettingsPage, Suggestion } from "../../../host/generated";
+import type {
+  AfterTurn,
+  Project,
+  Script,
+  ProjectSettings as Settings,
+  SettingsPage,
+  Suggestion,
+} from "../../../host/generated";
 import { usePlace } from "../../../model/place";
 import { text } from "./messages";
 import { SCRIPTS } from "./scripts";
 import styles from "./scripts.module.css";
+import type { SettingsField } from "./settingsEdits";
+import { useEditedSettings } from "./settingsEdits";
 
 export function ProjectSettings() {
   const { project } = usePlace();
@@ -25,9 +33,10 @@ export function ProjectSettings() {
 function Loaded({ project }: { project: Project }) {
   // Never from the cache: the form starts from the files as they are now.
   const page = hostQuery("fixed", "project.settings", { project: project.id });
+  const query = useQuery({ ...page, gcTime: 0, refetchOnMount: "always" });
   return (
-    <QueryView query={useQuery({ ...page, gcTime: 0 })}>
-      {(loaded) => <Form project={project} {...loaded} />}
+    <QueryView query={query}>
+      {(loaded) => <Form project={project} reload={query.refetch} {...loaded} />}
     </QueryView>
   );
 }
@@ -35,11 +44,30 @@ function Loaded({ project }: { project: Project }) {
 const FIX_ROUNDS = [0, 1, 2, 3, 4, 5];
 const choiceOf = ({ check, mendRounds }: AfterTurn) => (check ? String(mendRounds) : "off");
 
-function Form({ project, suggestions, problems, ...page }: SettingsPage & { project: Project }) {
+function describeStored(field: SettingsField, stored: Settings): string {
+  if (field === "afterTurn") {
+    const { check, mendRounds } = stored.afterTurn;
+    return `${text.afterTurn}: ${check ? text.fixRounds(mendRounds) : text.doNothing}`;
+  }
+  if (field === "requireFreshSpecs")
+    return `${text.drift}: ${stored[field] ? text.driftStops : text.driftWarns}`;
+  return `${text.labels[field]}: ${stored[field] ?? ""}`;
+}
+
+function Form({
+  project,
+  suggestions,
+  problems,
+  reload,
+  ...page
+}: SettingsPage & { project: Project; reload(): Promise<unknown> }) {
   const { workspace } = usePlace();
-  const [settings, setSettings] = useState(page.settings);
+  const edits = useEditedSettings(project.id, page.settings);
+  const { settings, base, conflicts, edit } = edits;
   const save = useAction(async () => {
-    await call("project.saveSettings", { project: project.id, settings });
+    // After a refusal too, to show what has changed on disk.
+    await call("project.saveSettings", { project: project.id, settings, base }).finally(reload);
+    edits.clear();
     if (workspace) refresh(filesOf(workspace.id));
     toast({ message: text.saved });
   });
@@ -53,7 +81,7 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
             rows={Math.min((settings[name] ?? "").split("\n").length, 8)}
             spellCheck={false}
             value={settings[name] ?? ""}
-            onChange={(event) => setSettings({ ...settings, [name]: event.target.value })}
+            onChange={(event) => edit({ [name]: event.target.value })}
           />
         )}
       </Field>
@@ -65,7 +93,7 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
             title={text.suggestedBy(source)}
             onClick={() => {
               const next = name === "include" ? [...lines, value].join("\n") : value;
-              setSettings({ ...settings, [name]: next });
+              edit({ [name]: next });
             }}
           >
             <code className="truncate">{value}</code>
@@ -103,7 +131,7 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
             ]}
             onChange={(choice) => {
               const afterTurn = { check: choice !== "off", mendRounds: Number(choice) || 0 };
-              setSettings({ ...settings, afterTurn });
+              edit({ afterTurn });
             }}
           />
         )}
@@ -117,15 +145,43 @@ function Form({ project, suggestions, problems, ...page }: SettingsPage & { proj
               { value: "warn", label: text.driftWarns },
               { value: "stop", label: text.driftStops },
             ]}
-            onChange={(choice) =>
-              setSettings({ ...settings, requireFreshSpecs: choice === "stop" })
-            }
+            onChange={(choice) => edit({ requireFreshSpecs: choice === "stop" })}
           />
         )}
       </Field>
       <div className={styles.save}>
-        {save.error && <ErrorNotice failure={save.error} />}
-        <Button variant="primary" busy={save.isPending} onClick={() => save.mutate()}>
+        {conflicts.length > 0 ? (
+          <Notice
+            tone="warning"
+            message={text.changedOnDisk}
+            output={conflicts.map((name) => describeStored(name, page.settings)).join("\n")}
+          >
+            <Button
+              onClick={() => {
+                edits.keepMine();
+                save.reset();
+              }}
+            >
+              {text.keepMine}
+            </Button>
+            <Button
+              onClick={() => {
+                edits.takeStored();
+                save.reset();
+              }}
+            >
+              {text.takeStored}
+            </Button>
+          </Notice>
+        ) : (
+          save.error && <ErrorNotice failure={save.error} />
+        )}
+        <Button
+          variant="primary"
+          busy={save.isPending}
+          disabled={conflicts.length > 0}
+          onClick={() => save.mutate()}
+        >
           {text.save}
         </Button>
       </div>

@@ -1,14 +1,16 @@
 import { FolderCog, ListChecks, Play, SquareTerminal, Wrench } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
 import type { Place } from "../../../model/place";
 import { openSettings } from "../../../model/settingsDialog";
 import { text } from "./messages";
-import { ProjectSettings } from "./ProjectSettings";
 import { CheckButton, RunButton } from "./ScriptButtons";
 import { ScriptsPane } from "./ScriptsPane";
 import { SCRIPTS, startScript } from "./scripts";
 
 const ICONS = { setup: Wrench, check: ListChecks, run: Play };
+
+const ProjectSettings = lazily(async () => (await import("./ProjectSettings")).ProjectSettings);
 
 export default {
   panes: [

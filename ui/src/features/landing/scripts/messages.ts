@@ -75,6 +75,9 @@ const english = {
   driftStops: "Do not land",
   save: "Save and trust",
   saved: "The project's settings are saved.",
+  changedOnDisk: "What you edited has also changed on disk, where it now reads:",
+  keepMine: "Keep my edits",
+  takeStored: "Use what is on disk",
 };
 
 export type Messages = typeof english;

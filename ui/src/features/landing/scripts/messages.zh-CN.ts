@@ -68,4 +68,7 @@ export default {
   driftStops: "不合入",
   save: "保存并信任",
   saved: "项目设置已保存。",
+  changedOnDisk: "你编辑的内容在磁盘上也已更改，现在是：",
+  keepMine: "保留我的编辑",
+  takeStored: "使用磁盘上的内容",
 } satisfies Messages;

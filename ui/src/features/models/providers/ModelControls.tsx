@@ -2,13 +2,11 @@ import { Brain, Check } from "lucide-react";
 import { Button } from "../../../base/components/Button";
 import { Menu, MenuItem } from "../../../base/components/Menu";
 import type { ChatControlsProps } from "../../../extension/slots";
-import { useAgent, useModels } from "../../../model/models";
+import { EFFORTS, useAgent, useModels } from "../../../model/models";
 import { AgentControls } from "../agents/AgentControls";
 import { ModelPicker } from "./ModelPicker";
 import { text } from "./messages";
 import styles from "./picker.module.css";
-
-const efforts = ["off", "low", "medium", "high", "max"] as const;
 
 /** The model, with its effort if it reasons, or the options of an agent. */
 export function ModelControls(props: ChatControlsProps) {
@@ -37,7 +35,7 @@ export function ModelControls(props: ChatControlsProps) {
             </Button>
           }
         >
-          {efforts.map((each) => (
+          {EFFORTS.map((each) => (
             <MenuItem
               key={each}
               label={text.efforts[each]}

@@ -1,11 +1,13 @@
 import { Cpu } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
 import { FirstModel } from "./FirstModel";
 import { openModelSettings } from "./list";
 import { ModelControls } from "./ModelControls";
 import { MODEL_ERRORS, ModelError } from "./ModelError";
-import { ModelSettings } from "./ModelSettings";
 import { text } from "./messages";
+
+const ModelSettings = lazily(async () => (await import("./ModelSettings")).ModelSettings);
 
 export default {
   composerControls: [{ id: "model", order: 10, View: ModelControls }],

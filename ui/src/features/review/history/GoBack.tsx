@@ -7,7 +7,7 @@ import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
 import type { ChatId, Forked, Replayed, WorkspaceId } from "../../../host/generated";
 import { addChat, showChat } from "../../../model/chats";
-import { restore } from "../../../model/drafts";
+import { restoreDraft } from "../../../model/drafts";
 import { useOverview } from "../../../model/overview";
 import styles from "./history.module.css";
 import { text } from "./messages";
@@ -39,7 +39,7 @@ function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
 
 /** Goes on in the copy of a chat, and offers the way back to the original. */
 function showFork(workspace: WorkspaceId, chat: ChatId, forked: Forked, files: Replayed): void {
-  if (forked.unsent) restore(forked.chat.id, forked.unsent);
+  if (forked.unsent) restoreDraft(forked.chat.id, forked.unsent);
   showChat(workspace, addChat(forked.chat));
   refresh(filesOf(workspace));
   function redo() {

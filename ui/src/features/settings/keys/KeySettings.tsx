@@ -18,10 +18,10 @@ export function KeySettings() {
     `${title} ${keyNames(keys).join("+")}`.toLowerCase().includes(filter.trim().toLowerCase()),
   );
   function resetAll() {
-    chosenKeys.set({});
+    chosenKeys.merge(Object.fromEntries(Object.keys(chosen).map((id) => [id, null])));
     toast({
       message: text.wereReset,
-      action: { label: text.undo, run: () => chosenKeys.set(chosen) },
+      action: { label: text.undo, run: () => chosenKeys.merge(chosen) },
     });
   }
   return (

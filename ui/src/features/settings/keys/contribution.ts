@@ -1,8 +1,10 @@
 import { Keyboard } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
 import { openSettings } from "../../../model/settingsDialog";
-import { KeySettings } from "./KeySettings";
 import { text } from "./messages";
+
+const KeySettings = lazily(async () => (await import("./KeySettings")).KeySettings);
 
 export default {
   settings: [

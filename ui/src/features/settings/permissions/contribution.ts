@@ -1,7 +1,9 @@
 import { ShieldCheck } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
 import { text } from "./messages";
-import { PermissionsPage } from "./PermissionsPage";
+
+const PermissionsPage = lazily(async () => (await import("./PermissionsPage")).PermissionsPage);
 
 export default {
   settings: [

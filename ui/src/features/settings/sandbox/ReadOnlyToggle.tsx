@@ -1,5 +1,6 @@
 import { Eye } from "lucide-react";
-import { Button, IconButton } from "../../../base/components/Button";
+import { Button } from "../../../base/components/Button";
+import controls from "../../../base/components/controls.module.css";
 import { Tooltip } from "../../../base/components/Tooltip";
 import type { ChatControlsProps } from "../../../extension/slots";
 import { useAgent, useModels } from "../../../model/models";
@@ -12,12 +13,18 @@ export function ReadOnlyToggle(props: ChatControlsProps) {
   const isOn = props.settings.readOnly === true;
   // Another vendor's agent is not sandboxed, so it cannot be held to this.
   if (agent && !isOn) return null;
-  const toggle = { icon: Eye, onClick: () => props.onChange({ readOnly: !isOn }) };
-  if (!isOn) return <IconButton {...toggle} label={text.makeReadOnly} aria-pressed={false} />;
+  // One button for both states, so that it keeps the focus.
   return (
-    <Tooltip label={text.readOnlyHint}>
-      <Button {...toggle} variant="quiet" className={styles.readOnly} aria-pressed>
-        {text.readOnly}
+    <Tooltip label={isOn ? text.readOnlyHint : text.makeReadOnly}>
+      <Button
+        variant="quiet"
+        icon={Eye}
+        className={isOn ? styles.readOnly : controls.square}
+        aria-label={isOn ? undefined : text.makeReadOnly}
+        aria-pressed={isOn}
+        onClick={() => props.onChange({ readOnly: !isOn })}
+      >
+        {isOn && text.readOnly}
       </Button>
     </Tooltip>
   );

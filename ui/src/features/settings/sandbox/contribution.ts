@@ -1,10 +1,12 @@
 import { Box } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import type { Contribution } from "../../../extension/slots";
 import { openSettings } from "../../../model/settingsDialog";
 import { text } from "./messages";
 import { ReadOnlyToggle } from "./ReadOnlyToggle";
 import { SandboxMark } from "./SandboxMark";
-import { SandboxPage } from "./SandboxPage";
+
+const SandboxPage = lazily(async () => (await import("./SandboxPage")).SandboxPage);
 
 export default {
   composerControls: [{ id: "readOnly", order: 20, View: ReadOnlyToggle }],

@@ -46,7 +46,12 @@ function AttemptsDialog({ project, settings, onClose }: Props & { onClose(): voi
     Array.from({ length: DEFAULT_ATTEMPTS }, () => settings),
   );
   async function start() {
-    const started = await call("attempts.start", { project: project.id, ...task, attempts });
+    const started = await call("attempts.start", {
+      project: project.id,
+      text: task.text,
+      images: task.images,
+      attempts,
+    });
     clearSent(project.id, task);
     for (const { workspace, chat } of started) shownChat.set(chat, workspace.id);
     const first = started[0]?.workspace;
