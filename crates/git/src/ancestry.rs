@@ -34,7 +34,7 @@ impl Commit {
 pub(crate) struct Author {
     pub(crate) name: Vec<u8>,
     pub(crate) email: Vec<u8>,
-    /// As `GIT_AUTHOR_DATE` takes it.
+    /// The author date, in the form that `GIT_AUTHOR_DATE` takes.
     pub(crate) date: String,
 }
 

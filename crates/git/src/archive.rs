@@ -16,20 +16,21 @@ use crate::stamp::Stamp;
 use crate::{Checkout, NewWorktree, Repository, Site, WorktreeStatus, disk};
 
 const PACK: &str = "commits.pack";
-/// HEAD's commit, and on a second line its branch.
+/// The file that holds HEAD's commit, and on a second line its branch.
 const HEAD: &str = "head";
-/// How the index differed from HEAD.
+/// The file that records how the index differed from HEAD.
 const STAGED: &str = "staged";
 const GONE: &str = "deleted";
-/// It is there if something was left out.
+/// A marker file, present if something was left out.
 const PARTIAL: &str = "partial";
 const FILES: &str = "files";
 /// The index's marks: for each file a letter of `git ls-files -v`, or N for `git add -N`.
 const FLAGS: &str = "flags";
 
+/// A worktree's saved commits and uncommitted files, from which it can be restored.
 pub struct Archive<'a> {
     pub repository: &'a Repository,
-    /// Its name is the archive's id.
+    /// The folder that holds the archive. Its name is the archive's id.
     pub folder: PathBuf,
 }
 
@@ -56,7 +57,7 @@ impl Archive<'_> {
         let (head, start) = status.place()?;
         let fork = checkout.commit(start.commit.as_str())?.unwrap_or(head.clone());
         let (staged, flags) = (staged(checkout)?, flags(checkout)?);
-        // Files that were committed meanwhile are in neither the inventory nor the survey's commit.
+        // Files that were committed meanwhile are in neither the inventory nor the status's commit.
         if checkout.commit("HEAD")?.as_ref() != Some(head) {
             return Err(crate::update::overtaken(status));
         }
@@ -95,7 +96,8 @@ impl Archive<'_> {
         anchor.durable().run("keep the archive's base commit").map(|_| Ok(()))
     }
 
-    /// The worktree is deleted next, so a power cut must not take this too.
+    /// Flushes the archive to disk. The worktree is deleted next, so a power cut must not take this
+    /// too.
     fn sync(&self) {
         disk::sync(disk::walk(&self.folder).into_iter().flatten().map(|it| it.into_path()));
     }
@@ -146,8 +148,8 @@ impl Archive<'_> {
         Ok(())
     }
 
-    /// For a worktree that was made again without an archive: keeps these of its files, so that
-    /// `put_back` can undo what `setup` does to them.
+    /// Keeps these files of a worktree that was made again without an archive, so that `put_back`
+    /// can undo what `setup` does to them.
     pub fn hold(&self, root: &Path, paths: &[RelPath]) -> Result<()> {
         for path in paths.iter().filter(|path| disk::is_file(root, path)) {
             disk::copy(&path.under(root), &path.under(&self.folder.join(FILES)))

@@ -20,7 +20,7 @@ use crate::stamp::Stamp;
 use crate::store::unwritable;
 use crate::{Checkout, SnapshotStore, disk};
 
-/// While a command runs, its record is touched this often. That dates a crash.
+/// How often a running command's record is touched. The last touch dates a crash.
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
 /// A command that outlived its tool call.
@@ -33,25 +33,26 @@ pub struct RunningJob {
 
 #[derive(Default)]
 pub(crate) struct Tracker {
-    /// None while no turn is open and no job runs.
+    /// The current record, or None while no turn is open and no job runs.
     record: Option<Record>,
     is_loaded: bool,
-    /// Dropping it ends the heartbeat.
+    /// The handle of the heartbeat. Dropping it ends the heartbeat.
     heartbeat: Option<mpsc::Sender<()>>,
 }
 
-/// All that is needed to go on after a crash.
+/// The saved state of author tracking: all that is needed to go on after a crash.
 #[derive(Serialize, Deserialize)]
 struct Record {
-    /// Every change up to this has its author.
+    /// The latest capture. Every change up to it has its author.
     last: Capture,
-    /// A subagent's turn runs inside its parent's, and what it does is both's.
+    /// The open turns, by chat. A subagent's turn runs inside its parent's, and its changes count
+    /// for both.
     turns: BTreeMap<ChatId, TurnLedger>,
     commands: u32,
-    /// A command has ended, and the look at its changes failed.
+    /// Whether a command has ended and the capture of its changes failed.
     is_behind: bool,
     writing: Option<Writing>,
-    /// Each with whether its turn is still open.
+    /// The jobs, each with whether its turn is still open.
     jobs: Vec<(RunningJob, bool)>,
     by_jobs: Option<(StepKind, Ledger)>,
 }
@@ -139,14 +140,16 @@ impl Record {
 pub struct Authors<'a> {
     pub store: &'a SnapshotStore,
     pub checkout: &'a Checkout,
-    /// Asked only once the record is held, so that no answer is older than the last.
+    /// Lists the running jobs. Asked only once the record is held, so that no answer is older than
+    /// the last.
     pub jobs: &'a dyn Fn() -> Vec<RunningJob>,
     /// Stores what jobs have changed as a step.
     pub add_step: &'a dyn Fn(StepKind, Authored) -> Result<()>,
 }
 
 impl Authors<'_> {
-    /// Returns the snapshot that the turn begins with. Unless it `is_nested`, no other is open.
+    /// Opens a turn, and returns the snapshot that it begins with. Unless it `is_nested`, no other
+    /// turn is open.
     pub fn begin_turn(&self, chat: &ChatId, is_nested: bool) -> Result<Snapshot> {
         self.store.tracking(self.checkout, |record| {
             let record = match record {
@@ -197,7 +200,8 @@ impl Authors<'_> {
         })
     }
 
-    /// For a turn that a host died in, and whose record is lost or was never kept.
+    /// Estimates the changes of a turn that a host died in, and whose record is lost or was never
+    /// kept.
     pub fn guess_turn(&self, began: Snapshot, died: SystemTime) -> Result<Authored> {
         let (store, checkout) = (self.store, self.checkout);
         let layer = store.capture(checkout).map(|now| now.layer).unwrap_or_else(|_| Layer::empty());
@@ -209,7 +213,7 @@ impl Authors<'_> {
         record.turns[&chat].close(store, checkout, &record.last.snapshot.id)
     }
 
-    /// Once its receipt is stored.
+    /// Drops a turn's record. Call it once the turn's receipt is stored.
     pub fn forget_turn(&self, chat: &ChatId) -> Result<()> {
         self.with_record(|record| {
             record.turns.remove(chat);

@@ -6,12 +6,12 @@ use model::{CommitId, Result};
 
 use crate::Repository;
 
-/// A base as it stands now.
+/// A task's base branch in its current state.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Base {
-    /// None for the project folder's detached HEAD.
+    /// The branch's name, or None for the project folder's detached HEAD.
     pub(crate) branch: Option<String>,
-    /// None if there is no such local branch.
+    /// The branch's latest commit, or None if there is no such local branch.
     pub(crate) tip: Option<CommitId>,
     /// Each remote's branch of that name, and the one that it tracks: full name and tip.
     pub(crate) upstreams: Vec<(String, CommitId)>,
@@ -39,8 +39,8 @@ struct Ref {
 }
 
 impl Repository {
-    /// Without a `name`, whatever the project folder is on. A remote branch stands for the local
-    /// one of its name.
+    /// Finds the base called `name`, or else whatever the project folder is on. A remote branch
+    /// stands for the local one of its name.
     pub(crate) fn base(&self, name: Option<&str>) -> Result<Base> {
         let name = match name {
             Some(name) => name.to_owned(),
@@ -97,7 +97,7 @@ impl Repository {
         Ok(base.branch.filter(|_| base.tip.is_some() || !base.upstreams.is_empty()))
     }
 
-    /// None if there is no such local branch.
+    /// A local branch's latest commit, or None if there is no such branch.
     pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>> {
         self.folder.commit(&reference(Some(branch)))
     }

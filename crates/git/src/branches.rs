@@ -5,7 +5,7 @@ use model::{Branch, Result};
 use crate::Repository;
 
 impl Repository {
-    /// Most recently committed to first.
+    /// The repository's branches, most recently committed to first.
     pub fn branches(&self) -> Result<Vec<Branch>> {
         let format = "--format=%(refname)%00%(symref)%00%(worktreepath)";
         let list = ["for-each-ref", "--sort=-committerdate", format, "refs/heads", "refs/remotes"];

@@ -15,6 +15,7 @@ use crate::{Checkout, SnapshotStore, disk};
 /// How many paths go on one command line.
 const MAX_ARGUMENTS: usize = 40;
 
+/// A working tree at one moment, ignored files included.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Capture {
     pub(crate) snapshot: Snapshot,
@@ -30,9 +31,12 @@ pub(crate) struct Writing {
 
 impl SnapshotStore {
     pub(crate) fn capture(&self, checkout: &Checkout) -> Result<Capture> {
-        self.looking(checkout, true, |look, memory| {
-            self.keep_look(&look, None, memory)?;
-            Ok(Capture { layer: self.layer(checkout, &look, memory)?, snapshot: look.snapshot })
+        self.with_scan(checkout, true, |scan, snapshot_cache| {
+            self.keep_scan(&scan, None, snapshot_cache)?;
+            Ok(Capture {
+                layer: self.layer(checkout, &scan, snapshot_cache)?,
+                snapshot: scan.snapshot,
+            })
         })
     }
 
@@ -101,7 +105,7 @@ impl SnapshotStore {
         Ok(writing)
     }
 
-    /// How only these files differ from `last`. It looks at no others.
+    /// How these files differ from `last`. It looks at no others.
     pub(crate) fn changes_at(
         &self,
         checkout: &Checkout,

@@ -11,7 +11,7 @@ use crate::base::Base;
 use crate::target::Target;
 
 /// What a task's own change goes on top of: a target's tip, joined with what comes along.
-pub(crate) struct Footing {
+pub(crate) struct NewBase {
     pub(crate) tree: SnapshotId,
     /// The commits that come along as they are, each after its parents.
     pub(crate) carried: Vec<Commit>,
@@ -28,9 +28,10 @@ pub(crate) struct Footing {
 }
 
 impl SnapshotStore {
-    /// `own` is the task's base, which `tip` need not be on.
-    pub(crate) fn footing(&self, start: &Start, tip: &CommitId, own: &Base) -> Result<Footing> {
-        let mut footing = Footing {
+    /// Works out what the task's change goes on top of at `tip`. `own` is the task's base, which
+    /// `tip` need not be on.
+    pub(crate) fn new_base(&self, start: &Start, tip: &CommitId, own: &Base) -> Result<NewBase> {
+        let mut new_base = NewBase {
             tree: self.tree_of(Some(tip))?,
             carried: Vec::new(),
             joins: Vec::new(),
@@ -40,7 +41,7 @@ impl SnapshotStore {
         };
         let extra = self.between(start.marked(), [tip])?;
         if extra.is_empty() {
-            return Ok(footing);
+            return Ok(new_base);
         }
         let local = || own.tip.iter().chain([tip]);
         let held = start.marked_as(MarkKind::Base);
@@ -56,22 +57,22 @@ impl SnapshotStore {
             if dropped.contains(&commit.id) || commit.parents.iter().any(|it| dropped.contains(it))
             {
                 dropped.insert(commit.id.clone());
-                footing.dropped.extend((!commit.is_provisional).then_some(commit.id));
+                new_base.dropped.extend((!commit.is_provisional).then_some(commit.id));
             } else {
-                footing.carried.push(commit);
+                new_base.carried.push(commit);
             }
         }
-        self.join(&mut footing, tip)?;
-        footing.leaves_commits |=
-            self.between(footing.start.marked(), [tip])?.len() > footing.carried.len();
-        Ok(footing)
+        self.join(&mut new_base, tip)?;
+        new_base.leaves_commits |=
+            self.between(new_base.start.marked(), [tip])?.len() > new_base.carried.len();
+        Ok(new_base)
     }
 
-    fn join(&self, footing: &mut Footing, tip: &CommitId) -> Result<()> {
+    fn join(&self, new_base: &mut NewBase, tip: &CommitId) -> Result<()> {
         let _growing = self.growing.read_recursive();
-        let parents: HashSet<_> = footing.carried.iter().flat_map(|it| &it.parents).collect();
-        let ends = footing.carried.iter().filter(|commit| !parents.contains(&commit.id));
-        let (mut joined, mut tree, mut joins) = (tip.clone(), footing.tree.clone(), Vec::new());
+        let parents: HashSet<_> = new_base.carried.iter().flat_map(|it| &it.parents).collect();
+        let ends = new_base.carried.iter().filter(|commit| !parents.contains(&commit.id));
+        let (mut joined, mut tree, mut joins) = (tip.clone(), new_base.tree.clone(), Vec::new());
         for end in ends {
             if joins.is_empty() && self.holds([&end.id], tip)? {
                 (joined, tree) = (end.id.clone(), end.tree.clone());
@@ -81,37 +82,41 @@ impl SnapshotStore {
             let Ok(merged) = self.merge_commits([&joined, &end.id], "conflict")?.into_result()
             else {
                 let end = end.clone();
-                return self.widen(footing, tip, &end);
+                return self.widen(new_base, tip, &end);
             };
             (joined, tree) = (self.scratch_commit(&merged, &[&joined, &end.id])?, merged.clone());
             joins.push((end.id.clone(), Some(merged)));
         }
         // Commits that the target took in by a squash or a rebase would only be there twice.
-        if tree == footing.tree && joins.iter().any(|(_, merge)| merge.is_some()) {
-            footing.carried.clear();
+        if tree == new_base.tree && joins.iter().any(|(_, merge)| merge.is_some()) {
+            new_base.carried.clear();
         } else {
-            (footing.tree, footing.joins) = (tree, joins);
+            (new_base.tree, new_base.joins) = (tree, joins);
         }
         Ok(())
     }
 
     /// Moves the start back to before `end`'s line of commits.
-    fn widen(&self, footing: &mut Footing, tip: &CommitId, end: &Commit) -> Result<()> {
-        let carried: HashSet<_> = footing.carried.drain(..).map(|commit| commit.id).collect();
+    fn widen(&self, new_base: &mut NewBase, tip: &CommitId, end: &Commit) -> Result<()> {
+        let carried: HashSet<_> = new_base.carried.drain(..).map(|commit| commit.id).collect();
         let fork = self.common_ancestor(&end.id, std::slice::from_ref(tip))?;
         // With a dropped commit on top, they cannot be the task's without bringing it back.
-        let Some(fork) = fork.filter(|_| footing.dropped.is_empty()) else { return Ok(()) };
+        let Some(fork) = fork.filter(|_| new_base.dropped.is_empty()) else { return Ok(()) };
         let before = self.tree_of(Some(&fork))?;
-        let without = self.merge(&end.tree, &footing.start.tree, &before)?;
-        footing.start.marks.retain(|mark| !carried.contains(&mark.commit));
+        let without = self.merge(&end.tree, &new_base.start.tree, &before)?;
+        new_base.start.marks.retain(|mark| !carried.contains(&mark.commit));
         let tree = without.into_result().unwrap_or(before);
-        footing.start = footing.start.moved(fork, tree, MarkKind::Base);
+        new_base.start = new_base.start.moved(fork, tree, MarkKind::Base);
         Ok(())
     }
 
     /// The carried commits that none of the target's upstreams has.
-    pub(crate) fn not_upstream(&self, footing: &Footing, target: &Target) -> Result<Vec<CommitId>> {
-        let ends = footing.joins.iter().map(|(end, _)| end);
+    pub(crate) fn not_upstream(
+        &self,
+        new_base: &NewBase,
+        target: &Target,
+    ) -> Result<Vec<CommitId>> {
+        let ends = new_base.joins.iter().map(|(end, _)| end);
         self.between(ends, target.base.upstream_tips().chain([&target.tip]))
     }
 

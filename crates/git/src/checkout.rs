@@ -25,7 +25,7 @@ impl Checkout {
         Ok(Self::unchecked(git, root, git_dir))
     }
 
-    /// As `recorded`, for one that may be gone.
+    /// As `recorded`, for a working tree that may be gone.
     pub fn unchecked(git: &Git, root: &Path, git_dir: &Path) -> Self {
         Self { git: git.clone(), root: root.into(), git_dir: git_dir.into() }
     }
@@ -60,7 +60,7 @@ impl Checkout {
             .env("GIT_WORK_TREE", &self.root)
     }
 
-    /// None on a detached HEAD.
+    /// The current branch, or None on a detached HEAD.
     pub fn branch(&self) -> Result<Option<String>> {
         let name = self.call(&["symbolic-ref", "-q", "HEAD"]).ask("read the current branch")?;
         Ok(name.and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned)))

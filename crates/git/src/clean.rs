@@ -18,6 +18,7 @@ use crate::{Checkout, SnapshotStore, disk, objects, submodules};
 /// The branch that it is on, when the work has none.
 const BRANCH: &str = "signalbox-check";
 
+/// A checkout of exactly one tree, in which checks and hooks run.
 pub struct CleanCheckout {
     pub checkout: Checkout,
     /// Holds the working tree, its git directory and what is known of them.
@@ -33,9 +34,9 @@ pub struct CleanCheckout {
 /// What a clean checkout is to hold.
 pub struct Contents<'a> {
     pub tree: &'a SnapshotId,
-    /// Its HEAD is a commit of `tree` on this one.
+    /// The parent commit: the checkout's HEAD is a commit of `tree` on this one.
     pub parent: Option<&'a CommitId>,
-    /// Hooks read ticket numbers from it.
+    /// The name of the checkout's branch. Hooks read ticket numbers from it.
     pub branch: Option<&'a str>,
 }
 
@@ -183,7 +184,7 @@ impl CleanCheckout {
             .map_err(|why| unusable(&self.folder, why))
     }
 
-    /// Also puts back the tracked files that were changed or deleted.
+    /// Writes `tree`'s files, and puts back the tracked files that were changed or deleted.
     pub(crate) fn write_tree(&mut self, tree: &SnapshotId) -> Result<()> {
         // Otherwise a file whose time alone has changed is written again, and so rebuilt.
         self.checkout.call(&["update-index", "-q", "--refresh"]).attempt()?;

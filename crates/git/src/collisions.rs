@@ -19,14 +19,15 @@ pub struct Contender {
     pub status: WorktreeStatus,
 }
 
-/// Contenders are named by their place in the list.
+/// A foreseen conflict. Workspaces are named by their index in the list of contenders.
 pub enum Clash {
     Pair {
         first: usize,
         second: usize,
         paths: Vec<RelPath>,
     },
-    /// `begun`: the base has been merged in, and these files are still to be resolved.
+    /// A conflict with the base. If `begun`, the base has been merged in, and these files are still
+    /// to be resolved.
     Base {
         contender: usize,
         branch: String,
@@ -38,9 +39,9 @@ pub enum Clash {
 /// The work of the last forecast, so that the next repeats only what changed.
 #[derive(Default)]
 pub struct Forecasts {
-    /// By snapshot, start and the base's tip.
+    /// Each task's change, by snapshot, start and the base's tip.
     sides: HashMap<(SnapshotId, SnapshotId, Option<CommitId>), Arc<Side>>,
-    /// By the two sides' trees, before and after.
+    /// Each pair's conflicting files, by the two sides' trees, before and after.
     pairs: HashMap<[[SnapshotId; 2]; 2], Vec<RelPath>>,
 }
 
@@ -139,12 +140,12 @@ impl SnapshotStore {
         let (mut trees, mut base_conflicts) =
             ([status.base.clone(), status.landable.clone()], Vec::new());
         if let Some(tip) = &base.tip {
-            let footing = self.footing(start, tip, base)?;
+            let new_base = self.new_base(start, tip, base)?;
             match self
-                .merge_onto(&footing.start.tree, &status.landable, &footing.tree)?
+                .merge_onto(&new_base.start.tree, &status.landable, &new_base.tree)?
                 .into_result()
             {
-                Ok(merged) => trees = [footing.tree, merged],
+                Ok(merged) => trees = [new_base.tree, merged],
                 Err(paths) => base_conflicts = paths,
             }
         }
@@ -164,8 +165,8 @@ impl SnapshotStore {
         })
     }
 
-    /// Edits to the same text files are merged here, with no git started: a hundred tasks make
-    /// five thousand pairs.
+    /// The files in which two tasks conflict. Edits to the same text files are merged in the
+    /// process, with no git started: a hundred tasks make five thousand pairs.
     fn pair_conflicts(
         &self,
         [a, b]: [&Side; 2],
@@ -190,7 +191,8 @@ impl SnapshotStore {
         Ok(conflicts)
     }
 
-    /// Leaves to git what takes more: deletions, renames, folders and merge drivers.
+    /// The conflicts that git finds in a pair. It is for the harder cases: deletions, renames,
+    /// folders and merge drivers.
     fn merged_pair(&self, [a, b]: [&Side; 2]) -> Result<Vec<RelPath>> {
         let [base, ours] = &a.trees;
         let theirs = self.graft(base, &b.deltas.values().cloned().collect::<Vec<_>>())?;

@@ -15,10 +15,11 @@ use crate::{SnapshotStore, WorktreeStatus, delta};
 pub(crate) const PROVISIONAL: &str = "provisional@signalbox.invalid";
 
 /// The message for work that has no commit of its own.
-pub(crate) struct Words {
+pub(crate) struct CommitMessage {
     pub(crate) message: Vec<u8>,
-    /// It has trailers, so a commit must bear it even if no work is left for one.
-    pub(crate) is_owed: bool,
+    /// Whether the message has trailers, so that a commit must bear it even if no work is left for
+    /// one.
+    pub(crate) needs_commit: bool,
 }
 
 impl SnapshotStore {
@@ -33,7 +34,8 @@ impl SnapshotStore {
         self.read_commits(&self.between(status.heads(), start.marked().chain(tip))?)
     }
 
-    /// A commit that holds the surveyed files and ends an unfinished merge. No branch moves.
+    /// Makes a commit that holds the files of `status` and ends an unfinished merge. No branch
+    /// moves.
     pub(crate) fn checkpoint(&self, status: &WorktreeStatus, title: &str) -> Result<CommitId> {
         let (head, _) = status.place()?;
         if status.merging.is_empty() && self.tree_of(Some(head))? == status.landable {
@@ -54,7 +56,7 @@ impl SnapshotStore {
         Ok(CommitId(call.run("commit")?.text()))
     }
 
-    /// A commit of the person's, signed if they sign.
+    /// Makes a commit as the person, signed if they sign.
     pub(crate) fn commit_as_person(
         &self,
         tree: &SnapshotId,
@@ -84,12 +86,12 @@ impl SnapshotStore {
     }
 
     /// The target's tip, with the commits that come along as they are.
-    pub(crate) fn commit_footing(
+    pub(crate) fn commit_new_base(
         &self,
-        Rebased { target, footing, .. }: &Rebased,
+        Rebased { target, new_base, .. }: &Rebased,
     ) -> Result<CommitId> {
         let mut tip = target.tip.clone();
-        for (end, merged) in &footing.joins {
+        for (end, merged) in &new_base.joins {
             let message = format!("Merge commit '{end:.10}' into {}\n", target.name());
             tip = match merged {
                 Some(tree) => {
@@ -106,20 +108,20 @@ impl SnapshotStore {
     pub(crate) fn adopt_commits(
         &self,
         rebased: &Rebased,
-        words: &Words,
+        commit_message: &CommitMessage,
         published: Option<&CommitId>,
     ) -> Result<CommitId> {
-        let Rebased { worktree, status, target, footing, .. } = rebased;
+        let Rebased { worktree, status, target, new_base, .. } = rebased;
         let work = self.checkpoint(status, "Uncommitted work")?;
         let list = ["rev-list", "--reverse", "--topo-order", work.as_str(), "--not", "--remotes"];
         let known = published.into_iter().chain([&target.tip]).map(CommitId::as_str);
         let list = worktree.checkout.call(&list).args(known).run("list commits")?;
-        let own = self.between([&work], footing.start.marked())?;
+        let own = self.between([&work], new_base.start.marked())?;
         let signs = self.signs()? && status.is_on_own_branch(worktree);
         let (_, email) = worktree.checkout.identity()?;
 
         let mut remade: HashMap<CommitId, CommitId> = HashMap::new();
-        let mut is_owed = words.is_owed;
+        let mut needs_commit = commit_message.needs_commit;
         for old in self.read_commits(&ancestry::ids(&list.text()))? {
             let is_unsigned = signs && !old.is_signed && old.is_by(&email) && own.contains(&old.id);
             if old.is_provisional
@@ -129,8 +131,8 @@ impl SnapshotStore {
                 let parents: Vec<_> =
                     old.parents.iter().map(|it| remade.get(it).unwrap_or(it)).collect();
                 let new = if old.is_provisional && parents.len() == 1 {
-                    is_owed = false;
-                    self.commit_as_person(&old.tree, &parents, &words.message, None)?
+                    needs_commit = false;
+                    self.commit_as_person(&old.tree, &parents, &commit_message.message, None)?
                 } else {
                     self.commit_as_person(&old.tree, &parents, &old.message, Some(&old.author))?
                 };
@@ -138,8 +140,10 @@ impl SnapshotStore {
             }
         }
         let last = remade.remove(&work).unwrap_or(work);
-        match is_owed {
-            true => self.commit_as_person(&status.landable, &[&last], &words.message, None),
+        match needs_commit {
+            true => {
+                self.commit_as_person(&status.landable, &[&last], &commit_message.message, None)
+            }
             false => Ok(last),
         }
     }
@@ -151,14 +155,14 @@ impl SnapshotStore {
         &self,
         rebased: &Rebased,
         mut parent: CommitId,
-        words: &Words,
+        commit_message: &CommitMessage,
     ) -> Result<CommitId> {
-        let Rebased { status, target, footing, merged, .. } = rebased;
-        let start = &footing.start;
+        let Rebased { status, target, new_base, merged, .. } = rebased;
+        let start = &new_base.start;
         // A commit that touches these may be a copy of one that the base dropped.
         let committed = self.tree_of(Some(&start.commit)).unwrap_or(start.tree.clone());
         let not_own = delta::paths(self.deltas(&committed, &start.tree)?);
-        let mut tree = footing.tree.clone();
+        let mut tree = new_base.tree.clone();
         for old in self.own_commits(status, start, Some(&target.tip))? {
             let ([before], false) = (&old.parents[..], old.is_provisional) else { continue };
             let before = self.tree_of(Some(before))?;
@@ -173,16 +177,16 @@ impl SnapshotStore {
                 tree = picked;
             }
         }
-        match tree != merged.tree || words.is_owed {
-            true => self.commit_as_person(&merged.tree, &[&parent], &words.message, None),
+        match tree != merged.tree || commit_message.needs_commit {
+            true => self.commit_as_person(&merged.tree, &[&parent], &commit_message.message, None),
             false => Ok(parent),
         }
     }
 
     /// Whether the worktree's history holds anything but its own commits and what may land.
-    pub(crate) fn has_baggage(&self, Rebased { footing, .. }: &Rebased) -> bool {
+    pub(crate) fn has_unlandable_history(&self, Rebased { new_base, .. }: &Rebased) -> bool {
         let is_plain =
-            self.tree_of(Some(&footing.start.commit)).is_ok_and(|it| it == footing.start.tree);
-        footing.leaves_commits || !is_plain && footing.carried.is_empty()
+            self.tree_of(Some(&new_base.start.commit)).is_ok_and(|it| it == new_base.start.tree);
+        new_base.leaves_commits || !is_plain && new_base.carried.is_empty()
     }
 }

@@ -16,14 +16,14 @@ use crate::merge::LABELS;
 use crate::update::Rebased;
 use crate::{Checkout, Journal, SnapshotStore, WorktreeStatus, delta};
 
-/// Larger files are not searched for conflict markers.
+/// The size limit of a file that is searched for conflict markers.
 const MAX_SEARCHED_BYTES: usize = 16 << 20;
 
 /// The ancestor's, the task's and the base's versions of a file.
 type Stages = [Option<Version>; 3];
 
 impl SnapshotStore {
-    /// In path order.
+    /// The workspace's unresolved conflicts, in path order.
     pub fn conflicts(&self, checkout: &Checkout, status: &WorktreeStatus) -> Result<Vec<Conflict>> {
         let mut found = BTreeMap::new();
         let modified = |path: std::path::PathBuf| path.symlink_metadata().ok()?.modified().ok();
@@ -58,8 +58,8 @@ impl SnapshotStore {
         rebased: &Rebased,
         published: Option<&CommitId>,
     ) -> Result<bool> {
-        let Rebased { status, footing, target, .. } = rebased;
-        let known = footing.start.marked().chain(published).chain([&target.tip]);
+        let Rebased { status, new_base, target, .. } = rebased;
+        let known = new_base.start.marked().chain(published).chain([&target.tip]);
         for commit in self.read_commits(&self.between(status.heads(), known)?)? {
             let deltas = self.deltas(&self.tree_of(commit.parents.first())?, &commit.tree)?;
             if !commit.is_provisional && !self.with_markers(deltas, |_| false)?.is_empty() {
@@ -102,7 +102,8 @@ impl SnapshotStore {
         Ok(found)
     }
 
-    /// A merge by `git merge COMMIT`, as data of format 1 may hold, is labelled with that commit.
+    /// Whether a marker's label is a commit id. A merge by `git merge COMMIT`, as data of format 1
+    /// may hold, is labelled so.
     fn names_commit(&self, label: &[u8]) -> bool {
         label.len() == 40 && self.has_commit(&CommitId(label.to_str_lossy().into()))
     }
@@ -134,7 +135,8 @@ impl SnapshotStore {
     }
 }
 
-/// Anywhere in the line, since a formatter may have indented it or spaced its arrows out.
+/// Whether one of our marker labels is anywhere in the line: a formatter may have indented it or
+/// spaced its arrows out.
 fn has_our_label(line: &[u8]) -> bool {
     let mut commits = LABELS.iter().filter_map(|label| line.split_once_str(label)?.1.get(..16));
     commits.any(|commit| commit.iter().all(u8::is_ascii_hexdigit))

@@ -9,13 +9,14 @@ use crate::runner::Finished;
 pub(crate) const GITLINK: u32 = 0o160000;
 pub(crate) const SYMLINK: u32 = 0o120000;
 
+/// One version of a file: its mode and its object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Version {
     pub(crate) mode: u32,
     pub(crate) object: Oid,
 }
 
-/// A side is None where it has no file.
+/// One path's old and new versions. A side is None where it has no file.
 #[derive(Clone)]
 pub(crate) struct Delta {
     pub(crate) path: RelPath,
@@ -71,7 +72,7 @@ pub(crate) fn index_info<'a>(
     info
 }
 
-/// For a `-z --stdin` list.
+/// The paths as input for `-z --stdin`.
 pub(crate) fn path_list<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| path.as_bytes().iter().chain(b"\0")).copied().collect()
 }

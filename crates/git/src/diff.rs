@@ -6,10 +6,11 @@ use model::{Error, FileChange, FileStatus, RelPath, Result, SnapshotId};
 use crate::SnapshotStore;
 use crate::objects::{self, unreadable};
 
-const REMEMBERED: usize = 16;
+const MAX_CACHED_DIFFS: usize = 16;
 
 impl SnapshotStore {
-    /// In path order, with renames found and lines counted.
+    /// The files that differ between two snapshots, in path order, with renames found and lines
+    /// counted.
     pub fn files_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
         let trees = [objects::oid(from)?, objects::oid(to)?];
         if from == to {
@@ -31,23 +32,25 @@ impl SnapshotStore {
         files.sort_by(|a, b| a.path.cmp(&b.path));
 
         let mut recent = self.recent_diffs.lock();
-        recent.truncate(REMEMBERED - 1);
+        recent.truncate(MAX_CACHED_DIFFS - 1);
         recent.push_front((trees, files.clone()));
         Ok(files)
     }
 
-    /// A renamed file is given by its new path.
+    /// The paths that differ between two snapshots. A renamed file is given by its new path.
     pub fn paths_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<RelPath>> {
         Ok(self.files_between(from, to)?.into_iter().map(|file| file.path).collect())
     }
 
-    /// A renamed file is given by both of its paths. It starts no git.
+    /// The paths touched between two snapshots. A renamed file is given by both of its paths. It
+    /// starts no git.
     pub fn touched_between(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<RelPath>> {
         self.deltas(from, to).map(crate::delta::paths)
     }
 }
 
-/// Every file's raw record comes first, then every file's counts in the same order.
+/// Parses git's diff output. Every file's raw record comes first, then every file's counts in the
+/// same order.
 fn parse<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Option<Vec<FileChange>> {
     let mut fields = fields.peekable();
     let mut files = Vec::new();

@@ -78,7 +78,7 @@ pub(crate) fn is_cache(folder: &Path) -> bool {
     folder.join("CACHEDIR.TAG").is_file() && !folder.join("pyvenv.cfg").exists()
 }
 
-/// Also where tools have made folders read-only, as Go does with its modules.
+/// Removes a folder, even where tools have made folders read-only, as Go does with its modules.
 pub fn remove_folder(folder: &Path) -> io::Result<()> {
     if !exists(folder) || fs::remove_dir_all(folder).is_ok() {
         return Ok(());

@@ -10,14 +10,14 @@ use model::Result;
 use crate::stamp::Stamp;
 use crate::{Checkout, Repository, SnapshotStore, Worktree, WorktreeStatus, disk};
 
-/// Past this, git's own threads are as quick.
+/// The most entries that are fingerprinted. Past this, git's own threads are as quick.
 const MAX_ENTRIES: usize = 5_000;
 
-/// Changes whenever a branch moves.
+/// A fingerprint of the refs, which changes whenever a branch moves.
 #[derive(Clone, Copy, PartialEq)]
 pub struct RefsState(u64);
 
-/// A survey, and how to know that it still holds.
+/// A worktree status, and how to know that it still holds.
 pub struct CachedStatus {
     worktree: Worktree,
     refs: RefsState,
@@ -74,7 +74,8 @@ impl SnapshotStore {
     }
 }
 
-/// None if there are too many files, or one may have changed since `settled_by`.
+/// A fingerprint of the working tree. None if there are too many files, or one may have changed
+/// since `settled_by`.
 fn fingerprint(
     checkout: &Checkout,
     ignored: &HashSet<PathBuf>,

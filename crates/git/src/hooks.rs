@@ -5,7 +5,7 @@ use std::path::Path;
 
 use model::{CommitId, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId, StepKind};
 
-use crate::commits::Words;
+use crate::commits::CommitMessage;
 use crate::landing::Admitted;
 use crate::{CleanCheckout, LandRequest, SnapshotStore};
 
@@ -14,42 +14,44 @@ const COMMIT_HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg
 /// A commit to try.
 pub struct Trial<'a> {
     pub tree: &'a SnapshotId,
-    /// The hooks see what differs from this as staged.
+    /// The tree before the commit. The hooks see what differs from it as staged.
     pub before: &'a SnapshotId,
-    /// The history that they see.
+    /// The parent commit, whose history the hooks see.
     pub parent: &'a CommitId,
     pub message: &'a [u8],
 }
 
+/// The result of running the commit hooks on a trial commit.
 pub struct Hooked {
     /// The message as the hooks left it, or what they said in refusing.
     pub outcome: Result<Vec<u8>, String>,
     /// The tree as they left it, if they rewrote files.
     pub rewritten: Option<SnapshotId>,
-    /// For the caller to fill in.
+    /// Why the checkout may lack the project's dependencies. The caller fills it in.
     pub setup: Option<SetupProblem>,
 }
 
 impl SnapshotStore {
-    /// What the hooks rewrite reaches the workspace as a patch, to be reviewed.
+    /// Runs the project's commit hooks on the work. What the hooks rewrite reaches the workspace as
+    /// a patch, to be reviewed.
     pub(crate) fn pass_hooks(
         &self,
         request: &LandRequest,
         admitted: &Admitted,
         [before, tree]: [&SnapshotId; 2],
         parent: &CommitId,
-    ) -> Result<Result<Words, Landing>> {
+    ) -> Result<Result<CommitMessage, Landing>> {
         let (folder, checkout) = (&self.repository.folder, &request.worktree.checkout);
         let action = "write the commit message";
         let mut message = folder.call(&["stripspace"]).input(request.message).run(action)?.stdout;
-        let is_owed = !admitted.trailers.is_empty();
-        if is_owed {
+        let needs_commit = !admitted.trailers.is_empty();
+        if needs_commit {
             let trailers = admitted.trailers.iter().map(|line| format!("--trailer={line}"));
             let call = folder.call(&["interpret-trailers", "--no-divider"]).args(trailers);
             message = call.input(message).run(action)?.stdout;
         }
         if !self.has_commit_hooks()? {
-            return Ok(Ok(Words { message, is_owed }));
+            return Ok(Ok(CommitMessage { message, needs_commit }));
         }
         let trial = Trial { tree, before, parent, message: &message };
         let Hooked { outcome, rewritten, setup } = match request.gate.run_hooks(&trial)? {
@@ -62,8 +64,8 @@ impl SnapshotStore {
         let is_news = outcome.is_err() || paths.iter().any(|path| !stamped.contains(path));
         let names = paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let Some(rewritten) = rewritten.filter(|_| is_news) else {
-            let words = outcome.map(|message| Words { message, is_owed });
-            return Ok(words.map_err(|output| Landing::HookFailed { output, setup }));
+            let commit_message = outcome.map(|message| CommitMessage { message, needs_commit });
+            return Ok(commit_message.map_err(|output| Landing::HookFailed { output, setup }));
         };
         let (change, kind) =
             ([tree.clone(), rewritten.clone()], StepKind::Rewrite { by: Rewriter::Hook });
@@ -105,7 +107,7 @@ impl SnapshotStore {
 }
 
 impl CleanCheckout {
-    /// It must hold the trial's tree.
+    /// Makes the trial commit, with hooks. This checkout must hold the trial's tree.
     pub fn try_commit(&self, store: &SnapshotStore, trial: &Trial) -> Result<Hooked> {
         self.set_head(store, trial.before, trial.parent)?;
         let commit =

@@ -13,18 +13,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::delta::{Delta, SYMLINK, Version};
 use crate::objects::{empty_tree, unreadable};
-use crate::snapshot::{Look, Memory};
+use crate::snapshot::{Scan, SnapshotCache};
 use crate::stamp::Stamp;
 use crate::{Checkout, SnapshotStore, disk};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_BYTES: u64 = 128 << 20;
 const MAX_FILES: usize = 5_000;
-/// An ignored folder with more entries is taken for dependencies or build output.
+/// The most entries in an ignored folder that is kept. A larger one is taken for dependencies or
+/// build output.
 const MAX_FOLDER_ENTRIES: usize = 200;
-/// Python writes these again whenever it needs them.
+/// Python's bytecode folder, which Python writes again whenever it needs it.
 const BYTECODE: &[u8] = b"__pycache__";
 
+/// A working tree's ignored and large files at one moment.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Layer {
     pub(crate) tree: SnapshotId,
@@ -43,11 +45,12 @@ impl Layer {
     }
 }
 
-/// What the last look at a working tree's layer found.
+/// What the last scan of a working tree's layer found.
 #[derive(Default)]
 pub(crate) struct IgnoredFiles {
     tree: Option<SnapshotId>,
-    /// The stamp is None while the file could change without changing it.
+    /// Each file's stamp and version. The stamp is None while the file could change without
+    /// changing it.
     files: HashMap<RelPath, (Option<Stamp>, Version)>,
     big_folders: HashMap<RelPath, Stamp>,
     /// The tracked files that git was told not to look at, with the stamp of the index that said so.
@@ -55,21 +58,22 @@ pub(crate) struct IgnoredFiles {
 }
 
 impl SnapshotStore {
-    /// `look` must list the ignored files.
+    /// Captures the working tree's layer of ignored and large files. `scan` must list the ignored
+    /// files.
     pub(crate) fn layer(
         &self,
         checkout: &Checkout,
-        look: &Look,
-        memory: &mut Memory,
+        scan: &Scan,
+        snapshot_cache: &mut SnapshotCache,
     ) -> Result<Layer> {
         let (root, began) = (&checkout.root, SystemTime::now());
-        let last = std::mem::take(&mut memory.ignored);
-        let unseen = match last.unseen.filter(|(index, _)| *index == memory.copied) {
+        let last = std::mem::take(&mut snapshot_cache.ignored);
+        let unseen = match last.unseen.filter(|(index, _)| *index == snapshot_cache.copied) {
             Some((_, unseen)) => unseen,
             None => unseen_files(checkout)?,
         };
-        let ignored = look.status.entries.iter().filter(|it| it.ignored).map(|it| &it.path);
-        let large = look.snapshot.skipped.iter().filter(|it| it.reason == SkipReason::TooLarge);
+        let ignored = scan.status.entries.iter().filter(|it| it.ignored).map(|it| &it.path);
+        let large = scan.snapshot.skipped.iter().filter(|it| it.reason == SkipReason::TooLarge);
         let candidates = ignored.chain(large.map(|it| &it.path)).chain(&unseen);
         let candidates = candidates.filter(|it| it.file_name() != BYTECODE);
         let mut candidates: Vec<_> = candidates
@@ -132,9 +136,9 @@ impl SnapshotStore {
             new: None,
         }));
         layer.tree = self.graft(&tree.unwrap_or_else(empty_tree), &deltas)?;
-        memory.ignored = IgnoredFiles {
+        snapshot_cache.ignored = IgnoredFiles {
             tree: Some(layer.tree.clone()),
-            unseen: Some((memory.copied, unseen)),
+            unseen: Some((snapshot_cache.copied, unseen)),
             ..now
         };
         Ok(layer)
@@ -182,7 +186,7 @@ impl SnapshotStore {
     }
 }
 
-/// None for what is no file, or cannot be read.
+/// Stores a file and returns its version, or None if it is no file or cannot be read.
 fn read(own: &git2::Repository, file: &Path, about: &Metadata) -> Result<Option<Version>> {
     let (mode, bytes) = if about.is_symlink() {
         (SYMLINK, fs::read_link(file).map(|it| it.into_os_string().into_encoded_bytes()))
@@ -195,7 +199,7 @@ fn read(own: &git2::Repository, file: &Path, about: &Metadata) -> Result<Option<
     Ok(object.map(|object| Version { mode, object }))
 }
 
-/// A file that was gone comes back private, since it may hold a secret.
+/// Writes a file of the layer. A file that was gone comes back private, since it may hold a secret.
 fn write(file: &Path, mode: u32, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;
@@ -214,7 +218,8 @@ fn write(file: &Path, mode: u32, bytes: &[u8]) -> io::Result<()> {
     next.persist(file).map(drop).map_err(|failure| failure.error)
 }
 
-/// Its files, unless it is big, a cache or a repository. The walk ends as soon as that is known.
+/// A folder's files, unless it is big, a cache or a repository. The walk ends as soon as that is
+/// known.
 fn small_folder(root: &Path, folder: &RelPath) -> Option<Vec<(RelPath, Metadata)>> {
     let start = folder.under(root);
     if disk::is_cache(&start) {
@@ -239,7 +244,7 @@ fn small_folder(root: &Path, folder: &RelPath) -> Option<Vec<(RelPath, Metadata)
     )
 }
 
-/// Those marked skip-worktree or assume-unchanged, less what a sparse checkout leaves out.
+/// The files marked skip-worktree or assume-unchanged, less what a sparse checkout leaves out.
 fn unseen_files(checkout: &Checkout) -> Result<Vec<RelPath>> {
     let mut flagged = checkout.flagged_files()?;
     flagged.retain(|(_, path)| disk::is_file(&checkout.root, path));

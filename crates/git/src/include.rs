@@ -7,11 +7,12 @@ use model::{Error, INCLUDE_FILE, RelPath, Result};
 
 use crate::{Checkout, Repository, disk};
 
-/// A warning names this many files.
-const NAMED: usize = 5;
+/// The most files that a warning names.
+const MAX_NAMED_FILES: usize = 5;
 
 impl Repository {
-    /// Returns a sentence for what could not be copied. Nothing is overwritten.
+    /// Copies the files that `.worktreeinclude` names into `checkout`. Returns a sentence for what
+    /// could not be copied. Nothing is overwritten.
     pub fn copy_included(&self, checkout: &Checkout) -> Vec<String> {
         let (from, to) = (&self.folder.root, &checkout.root);
         let wanted = match self.included(checkout) {
@@ -23,7 +24,7 @@ impl Repository {
             Some(format!("Could not copy {path}, which {INCLUDE_FILE} names: {why}."))
         });
         let mut failures: Vec<String> = failures.collect();
-        failures.truncate(NAMED);
+        failures.truncate(MAX_NAMED_FILES);
         failures
     }
 
@@ -52,7 +53,7 @@ impl Repository {
         Ok(files.filter_map(|path| RelPath::from_bytes(path).ok()).collect())
     }
 
-    /// git-crypt looks for its keys in each worktree's own git directory.
+    /// Gives a worktree git-crypt's keys, which it looks for in each worktree's own git directory.
     pub(crate) fn share_keys(&self, git_dir: &Path) -> io::Result<()> {
         let (keys, shared) = (self.common_dir.join("git-crypt"), git_dir.join("git-crypt"));
         if shared.is_symlink() && !shared.exists() {
@@ -84,14 +85,15 @@ impl Checkout {
     }
 }
 
-/// Nothing is there, and no link on the way leads out of the worktree.
+/// Whether nothing is at `path`, and no link on the way leads out of the worktree.
 fn is_free(root: &Path, path: &RelPath) -> bool {
     let file = path.under(root);
     let mut above = file.ancestors().skip(1).take_while(|folder| *folder != root);
     file.symlink_metadata().is_err() && !above.any(Path::is_symlink)
 }
 
-/// `fs::copy` shares the file's blocks where the file system can: APFS, Btrfs, XFS and ReFS.
+/// Copies one included file. `fs::copy` shares the file's blocks where the file system can: APFS,
+/// Btrfs, XFS and ReFS.
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     to.parent().map_or(Ok(()), fs::create_dir_all)?;
     #[cfg(unix)]

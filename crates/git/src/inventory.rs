@@ -11,9 +11,9 @@ use model::{Error, Loss, LossReason, RelPath, Result};
 use crate::status::Status;
 use crate::{Checkout, disk};
 
-/// Ignored files are kept up to this much, smallest first: settings and secrets stay, and
+/// The most bytes of ignored files that are kept, smallest first: settings and secrets stay, and
 /// dependencies and build output go.
-const IGNORED_LIMIT: u64 = 64 << 20;
+const MAX_IGNORED_BYTES: u64 = 64 << 20;
 /// What shows that git stopped half-way, with its work in a form that cannot be carried over.
 const UNFINISHED: [&str; 4] = ["rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG"];
 
@@ -28,7 +28,8 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    /// `project` is the project folder, whose submodules may hold the worktree's commits too.
+    /// Lists what `checkout` holds beyond its commits. `project` is the project folder, whose
+    /// submodules may hold the worktree's commits too.
     pub(crate) fn take(checkout: &Checkout, project: &Path) -> Result<Self> {
         let mut all = Self::default();
         all.add(checkout, &checkout.root, project)?;
@@ -39,7 +40,7 @@ impl Inventory {
         let mut total = 0;
         for (bytes, path) in std::mem::take(&mut all.ignored) {
             total += bytes;
-            if total <= IGNORED_LIMIT || path.is_context() {
+            if total <= MAX_IGNORED_BYTES || path.is_context() {
                 all.keep_whole(&checkout.root, path);
             } else {
                 all.lose(path, LossReason::Ignored, bytes);

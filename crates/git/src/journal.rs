@@ -19,7 +19,7 @@ pub trait Journal {
     fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()>;
 }
 
-/// For work that an outer operation takes back whole.
+/// A journal that records nothing, for work that an outer operation takes back whole.
 pub struct Unrecorded;
 
 impl Journal for Unrecorded {
@@ -78,7 +78,7 @@ impl SnapshotStore {
         self.follow_base(&Worktree { base, start, ..worktree.clone() }, after_landing, journal)
     }
 
-    /// `reason` goes in the reflog.
+    /// Moves a worktree's branch, index and files, under the journal. `reason` goes in the reflog.
     pub(crate) fn run_worktree_move(
         &self,
         checkout: &Checkout,
@@ -234,7 +234,8 @@ impl SnapshotStore {
         Ok(Ok(()))
     }
 
-    /// The branch is at `tip` now, perhaps after further moves of the person's.
+    /// Whether the move happened, given that the branch is at `tip` now, perhaps after further
+    /// moves of the person's.
     fn has_moved(&self, change: &BranchMove, tip: Option<&CommitId>) -> Result<bool> {
         match &change.from {
             Some(from) if tip == Some(from) => Ok(false),
@@ -266,7 +267,7 @@ fn warning(edited: &[RelPath]) -> Option<Fact> {
     })
 }
 
-/// Never `--hard`: the files stay as they are.
+/// Resets the checkout to `commit`. Never `--hard`: the files stay as they are.
 fn reset(checkout: &Checkout, commit: &CommitId) -> Result<()> {
     let call = checkout.call(&["reset", "-q", "--mixed", commit.as_str(), "--"]);
     call.run("move the workspace's branch").map(drop)

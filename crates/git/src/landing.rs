@@ -8,20 +8,20 @@ use model::{
     Operation, RelPath, Result, SnapshotId,
 };
 
-use crate::commits::Words;
+use crate::commits::CommitMessage;
 use crate::hooks::{Hooked, Trial};
 use crate::moves::Moved;
 use crate::target::Target;
 use crate::update::Rebased;
 use crate::{Journal, SnapshotStore, Worktree, WorktreeStatus, delta, objects, submodules};
 
-/// A landing that is overtaken tries again this many times, and for as long as this.
+/// The fewest attempts of a landing whose base keeps moving. It also keeps trying for `RETRY_FOR`.
 const MIN_ATTEMPTS: usize = 3;
 const RETRY_FOR: Duration = Duration::from_secs(8);
 
 /// The caller's part in a landing or a push.
 pub trait LandingGate: Journal {
-    /// Asked before anything else. It refuses, or gives trailers for the commit message.
+    /// Refuses the work, or gives trailers for the commit message. Called before anything else.
     fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>>;
 
     /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
@@ -32,32 +32,33 @@ pub trait LandingGate: Journal {
         Ok(Vec::new())
     }
 
-    /// Asked about exactly the tree that would land on `parent`.
+    /// Checks exactly the tree that would land on `parent`, and returns the refusal, if any.
     fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>>;
 
-    /// Told when the commits are about to be made.
+    /// Called when the commits are about to be made.
     fn committing(&self) {}
 
-    /// Told when a push has made its commits, which then stay whatever happens.
+    /// Called when a push has made its commits, which then stay whatever happens.
     fn pushing(&self) {}
 }
 
+/// What to land or push, and how.
 pub struct LandRequest<'a> {
     pub worktree: &'a Worktree,
-    /// In place of its base.
+    /// The branch to land on, in place of the task's base.
     pub onto: Option<&'a str>,
-    /// Without one, the files as they are now.
+    /// The snapshot that was reviewed, or None to take the files as they are now.
     pub reviewed: Option<&'a SnapshotId>,
-    /// What they were compared with.
+    /// The snapshot that the review compared it with.
     pub reviewed_base: Option<&'a SnapshotId>,
     pub message: &'a str,
     pub leave_skipped: bool,
-    /// In place of squashing them. Other people's are kept anyway.
+    /// Whether to keep the task's commits rather than squash them. Other people's are kept anyway.
     pub keep_commits: bool,
     pub gate: &'a dyn LandingGate,
 }
 
-/// Work that nothing stands against so far.
+/// Work that has passed the first checks of a landing.
 pub(crate) struct Admitted {
     pub(crate) status: WorktreeStatus,
     pub(crate) trailers: Vec<String>,
@@ -93,7 +94,7 @@ impl SnapshotStore {
         Err(Error::new(ErrorCode::Busy, message).hint("Nothing landed. Land again."))
     }
 
-    /// What can be known from the workspace alone.
+    /// Makes the checks that need only the workspace.
     pub(crate) fn admit(&self, request: &LandRequest) -> Result<Result<Admitted, Landing>> {
         request
             .reviewed
@@ -133,14 +134,14 @@ impl SnapshotStore {
         Ok(request.gate.admit(&status)?.map(|trailers| Admitted { status, trailers }))
     }
 
-    /// None if the base moved meanwhile.
+    /// Tries once to land. None if the base moved meanwhile.
     fn attempt(
         &self,
         request: &LandRequest,
         admitted: &Admitted,
         rebased: &Rebased,
     ) -> Result<Option<Landing>> {
-        let Rebased { worktree, status, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, new_base, merged } = rebased;
         if let Some(refusal) = self.refuse_merge(request, rebased)? {
             return Ok(Some(refusal));
         }
@@ -158,13 +159,13 @@ impl SnapshotStore {
         };
         // The workspace's changes are now those made since the review, wherever its branch is.
         let (head, commit) = (status.place()?.0.clone(), range.commit.clone());
-        let start = footing.start.moved(head, status.landable.clone(), MarkKind::Landed);
+        let start = new_base.start.moved(head, status.landable.clone(), MarkKind::Landed);
         let change = target.move_to(commit.clone());
         let intent = BaseMove { change, purpose: BasePurpose::Land(range), start };
         Ok(match self.run_base_move(worktree, &intent, gate)? {
             Moved::Done => {
                 tracing::info!(tree = %merged.tree, %commit, "landed on {}", target.name());
-                let paths = self.paths_between(&footing.tree, &merged.tree)?;
+                let paths = self.paths_between(&new_base.tree, &merged.tree)?;
                 Some(Landing::Landed {
                     commit,
                     branch: target.name().into(),
@@ -183,9 +184,9 @@ impl SnapshotStore {
         request: &LandRequest,
         rebased: &Rebased,
     ) -> Result<Option<Landing>> {
-        let Rebased { worktree, status, footing, merged, .. } = rebased;
-        let is_empty = merged.tree == footing.tree;
-        if merged.stages.is_empty() && !is_empty && footing.start.tree == status.base {
+        let Rebased { worktree, status, new_base, merged, .. } = rebased;
+        let is_empty = merged.tree == new_base.tree;
+        if merged.stages.is_empty() && !is_empty && new_base.start.tree == status.base {
             let paths = self.outside_review(rebased)?;
             return Ok(
                 (!paths.is_empty()).then(|| Landing::stale(status.snapshot.id.clone(), paths))
@@ -201,9 +202,9 @@ impl SnapshotStore {
         Ok(Some(match self.merge_in(rebased, Some(title), request.gate)? {
             BaseChange::LocalEdits { paths } => Landing::LocalEdits { paths },
             BaseChange::Conflicts { .. } => {
-                let start = Some(footing.start.moved(
+                let start = Some(new_base.start.moved(
                     rebased.target.tip.clone(),
-                    footing.tree.clone(),
+                    new_base.tree.clone(),
                     MarkKind::Base,
                 ));
                 let status = self.status(&Worktree { start, ..(*worktree).clone() })?;
@@ -212,7 +213,7 @@ impl SnapshotStore {
             _ if is_empty => Landing::Empty,
             _ => Landing::stale(
                 self.snapshot(&worktree.checkout)?.id,
-                self.paths_between(&footing.start.tree, &status.base)?,
+                self.paths_between(&new_base.start.tree, &status.base)?,
             ),
         }))
     }
@@ -220,33 +221,38 @@ impl SnapshotStore {
     /// The paths that would land though the review did not show them, under any name.
     fn outside_review(
         &self,
-        Rebased { status, footing, merged, .. }: &Rebased,
+        Rebased { status, new_base, merged, .. }: &Rebased,
     ) -> Result<Vec<RelPath>> {
         let reviewed: HashSet<_> =
             delta::paths(self.deltas(&status.base, &status.landable)?).into_iter().collect();
-        let mut outside = delta::paths(self.deltas(&footing.tree, &merged.tree)?);
+        let mut outside = delta::paths(self.deltas(&new_base.tree, &merged.tree)?);
         outside.retain(|path| !reviewed.contains(path));
         if !outside.is_empty() {
-            let mut renamed = self.files_between(&status.base, &footing.tree)?;
+            let mut renamed = self.files_between(&status.base, &new_base.tree)?;
             renamed.retain(|file| file.old_path.as_ref().is_some_and(|old| reviewed.contains(old)));
             outside.retain(|path| renamed.iter().all(|file| file.path != *path));
         }
         Ok(outside)
     }
 
-    /// The commits, once the hooks and the check have passed. None if the base has moved since.
+    /// Makes the commits, once the hooks and the check have passed. None if the base has moved
+    /// since.
     fn build(
         &self,
         request: &LandRequest,
         admitted: &Admitted,
         rebased: &Rebased,
     ) -> Result<Result<Option<LandedRange>, Landing>> {
-        let Rebased { target, footing, merged, .. } = rebased;
-        let words =
-            match self.pass_hooks(request, admitted, [&footing.tree, &merged.tree], &target.tip)? {
-                Ok(words) => words,
-                Err(refusal) => return Ok(Err(refusal)),
-            };
+        let Rebased { target, new_base, merged, .. } = rebased;
+        let commit_message = match self.pass_hooks(
+            request,
+            admitted,
+            [&new_base.tree, &merged.tree],
+            &target.tip,
+        )? {
+            Ok(commit_message) => commit_message,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         if let Some(refusal) = request.gate.check(&merged.tree, &target.tip)? {
             return Ok(Err(refusal));
         }
@@ -262,41 +268,42 @@ impl SnapshotStore {
                 .map_or(Ok(None), Err));
         }
         request.gate.committing();
-        let (under, commit) = self.commit_work(request, rebased, &words)?;
+        let (under, commit) = self.commit_work(request, rebased, &commit_message)?;
         // Undoing it leaves what only came from the upstream.
-        let (parent, under) = match self.not_upstream(footing, target)?.is_empty() {
+        let (parent, under) = match self.not_upstream(new_base, target)?.is_empty() {
             true => (under, None),
             false => (target.tip.clone(), Some(under)),
         };
         Ok(Ok(Some(LandedRange { base: target.base.branch.clone(), parent, under, commit })))
     }
 
-    /// Files that the person has just committed look like edits, beside the tip before that.
+    /// Returns `refusal`, or None if the target has moved: files that the person has just committed
+    /// look like edits, beside the tip before that.
     fn unless_overtaken(&self, target: &Target, refusal: Landing) -> Result<Option<Landing>> {
         let now = self.repository.base(target.base.branch.as_deref())?;
         Ok((now.tip == target.base.tip).then_some(refusal))
     }
 
-    /// What the task's own commits stand on, and the last of them.
+    /// Commits the task's work. Returns what its own commits stand on, and the last of them.
     fn commit_work(
         &self,
         request: &LandRequest,
         rebased: &Rebased,
-        words: &Words,
+        commit_message: &CommitMessage,
     ) -> Result<(CommitId, CommitId)> {
-        let Rebased { worktree, status, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, new_base, merged } = rebased;
         let (_, email) = worktree.checkout.identity()?;
-        let own = self.own_commits(status, &footing.start, Some(&target.tip))?;
+        let own = self.own_commits(status, &new_base.start, Some(&target.tip))?;
         let keeps =
             own.iter().any(|it| !it.is_provisional && (request.keep_commits || !it.is_by(&email)));
         // What comes along needs a commit of its own to end in, or an undo would take it for the task's.
-        let is_straight = footing.joins.iter().all(|(_, merge)| merge.is_none());
+        let is_straight = new_base.joins.iter().all(|(_, merge)| merge.is_none());
         if keeps
             && is_straight
-            && !self.has_baggage(rebased)
+            && !self.has_unlandable_history(rebased)
             && !self.has_committed_markers(rebased, None)?
         {
-            let mut last = self.adopt_commits(rebased, words, None)?;
+            let mut last = self.adopt_commits(rebased, commit_message, None)?;
             if !self.holds([&last], &target.tip)? || status.landable != merged.tree {
                 let message = format!("Merge {}\n", target.name());
                 last = self.commit_as_person(
@@ -306,16 +313,18 @@ impl SnapshotStore {
                     None,
                 )?;
             }
-            let under = match &footing.joins[..] {
+            let under = match &new_base.joins[..] {
                 [(end, None)] => end,
                 _ => &target.tip,
             };
             return Ok((under.clone(), last));
         }
-        let under = self.commit_footing(rebased)?;
+        let under = self.commit_new_base(rebased)?;
         let last = match keeps {
-            true => self.replay_commits(rebased, under.clone(), words)?,
-            false => self.commit_as_person(&merged.tree, &[&under], &words.message, None)?,
+            true => self.replay_commits(rebased, under.clone(), commit_message)?,
+            false => {
+                self.commit_as_person(&merged.tree, &[&under], &commit_message.message, None)?
+            }
         };
         Ok((under, last))
     }

@@ -13,7 +13,7 @@ use crate::{Checkout, SnapshotStore, disk};
 #[derive(Default)]
 pub(crate) struct Changes {
     pub(crate) files: Vec<Delta>,
-    /// In the layer of ignored and large files.
+    /// The changes in the layer of ignored and large files.
     pub(crate) ignored: Vec<Delta>,
     /// What changed, and whose earlier state is not known.
     pub(crate) not_kept: Vec<RelPath>,
@@ -25,7 +25,7 @@ impl Changes {
     }
 }
 
-/// Each pair is without the author's changes, and with them.
+/// One author's changes so far. Each pair is without them, and with them.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     files: [SnapshotId; 2],
@@ -61,7 +61,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// `now` is the working tree's latest snapshot.
+    /// Sums up the author's changes. `now` is the working tree's latest snapshot.
     pub(crate) fn close(
         &self,
         store: &SnapshotStore,

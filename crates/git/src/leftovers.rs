@@ -49,7 +49,7 @@ const MANIFESTS: &[&str] = &[
 ];
 /// The access time that each file is given before `setup` runs, to see which it reads.
 const UNREAD: Duration = Duration::from_secs(86_400);
-/// Larger files that `setup` read are not searched for the names of others.
+/// The size limit of a file that `setup` read and that is searched for the names of others.
 const MAX_SCRIPT_BYTES: u64 = 64 << 10;
 
 fn is_manifest(path: &RelPath) -> bool {
@@ -71,11 +71,12 @@ struct SetUp {
     /// The folders whose entries it listed; None is the top one.
     listed: BTreeSet<Option<RelPath>>,
     inputs: String,
-    /// None for a folder.
+    /// The paths that it made, each with its state, or None for a folder.
     made: BTreeMap<RelPath, Option<FileState>>,
 }
 
-/// Without the change time, which a package manager moves by linking its cached copy elsewhere.
+/// A file's size and modification time. It omits the change time, which a package manager moves by
+/// linking its cached copy elsewhere.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct FileState(u64, Option<SystemTime>);
 
@@ -152,8 +153,8 @@ impl CleanCheckout {
         path.map_or(self.checkout.root.clone(), |path| path.under(&self.checkout.root))
     }
 
-    /// Changes with `setup`, the copied files, the manifests, whatever else `setup` read, and the
-    /// names in the folders that it listed.
+    /// A fingerprint of `setup`, the copied files, the manifests, whatever else `setup` read, and
+    /// the names in the folders that it listed.
     fn inputs(
         &self,
         store: &SnapshotStore,

@@ -12,7 +12,8 @@ impl Repository {
         &self.common_dir
     }
 
-    /// The project folder's `.git`, `hooks` with whatever they call, and included config files.
+    /// The paths that can make git run a program: the project folder's `.git`, `hooks` with
+    /// whatever they call, and included config files.
     pub fn levers(&self, hooks: &Path) -> Result<Vec<PathBuf>> {
         let root = &self.folder.root;
         let mut levers = vec![root.join(".git"), self.common_dir.clone(), hooks.to_owned()];

@@ -19,7 +19,8 @@ const SIGNATURE: &[u8] = b"Signalbox is moving this branch.\n";
 /// How long to wait for the person's own git, or their editor's.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Keeps every other git from the index. Ours works on a copy, which then takes its place.
+/// A held `index.lock`, which keeps every other git from the index. Ours works on a copy, which
+/// then takes its place.
 pub(crate) struct IndexLock<'a> {
     checkout: &'a Checkout,
 }
@@ -107,7 +108,8 @@ pub(crate) struct RefTransaction {
 }
 
 impl RefTransaction {
-    /// `call` makes git's command from its arguments. The inner error is git's refusal.
+    /// Prepares the transaction. `call` makes git's command from its arguments. The inner error is
+    /// git's refusal.
     pub(crate) fn prepare(
         call: impl FnOnce(&[&str]) -> Call,
         change: &BranchMove,

@@ -14,7 +14,7 @@ use crate::objects::{self, unreadable};
 pub(crate) const LABELS: [&str; 2] = ["signalbox-task-0-g", "signalbox-base-0-g"];
 
 pub(crate) struct Merged {
-    /// With markers in the files that conflict.
+    /// The merged tree, with markers in the files that conflict.
     pub(crate) tree: SnapshotId,
     /// Each conflict's sides: "MODE OBJECT STAGE", and the path.
     pub(crate) stages: Vec<(String, RelPath)>,
@@ -89,7 +89,8 @@ impl SnapshotStore {
         self.with_paths_from(&merged.tree, source, &paths)
     }
 
-    /// Before 2.40, git merges only commits, and finds their base by itself.
+    /// Merges three trees through throwaway commits. Before 2.40, git merges only commits, and
+    /// finds their base by itself.
     fn merge_trees(&self, [base, ours, theirs]: [&SnapshotId; 3], renames: &str) -> Result<Merged> {
         let _growing = self.growing.read_recursive();
         let all = self.objects()?;
@@ -101,7 +102,7 @@ impl SnapshotStore {
         self.merge_commits([&side(ours)?, &side(theirs)?], renames)
     }
 
-    /// By their own history. `renames` is a value of `merge.directoryRenames`.
+    /// Merges two commits by their own history. `renames` is a value of `merge.directoryRenames`.
     pub(crate) fn merge_commits(&self, sides: [&CommitId; 2], renames: &str) -> Result<Merged> {
         let _growing = self.growing.read_recursive();
         let call = self.repository.folder.call(&["merge-tree", "--write-tree", "-z"]);

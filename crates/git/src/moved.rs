@@ -8,8 +8,8 @@ use model::{Error, Result};
 use crate::store::unwritable;
 use crate::{Checkout, Repository, SnapshotStore, disk};
 
-/// In the git directory, so that it goes wherever the repository is moved or copied, and into no
-/// clone.
+/// The file that holds a repository's id. It is in the git directory, so that it goes wherever the
+/// repository is moved or copied, and into no clone.
 const ID_FILE: &str = "signalbox-id";
 
 impl Repository {
@@ -18,7 +18,8 @@ impl Repository {
         Some(text.trim().to_owned()).filter(|id| !id.is_empty())
     }
 
-    /// Its id, which is `fresh` if it had none. None if the repository cannot be written.
+    /// The repository's id, which is `fresh` if it had none. None if the repository cannot be
+    /// written.
     pub fn claim_id(&self, fresh: &str) -> Option<String> {
         self.id().or_else(|| {
             fs::write(self.common_dir.join(ID_FILE), format!("{fresh}\n")).ok().and(self.id())

@@ -17,7 +17,7 @@ use crate::{Checkout, SnapshotStore, disk, submodules};
 /// The files by which git knows of an unfinished merge.
 pub(crate) const MERGE_FILES: [&str; 3] = ["MERGE_HEAD", "MERGE_MODE", "MERGE_MSG"];
 
-/// Unless it is `Done`, nothing has changed.
+/// How a move ended. Unless it is `Done`, nothing has changed.
 pub(crate) enum Moved {
     Done,
     /// The branch has moved, or is checked out elsewhere than it was.
@@ -51,7 +51,7 @@ impl SnapshotStore {
         lock.publish().map(|()| Moved::Done)
     }
 
-    /// Tells the person's hooks, as a fast-forward by `git merge` would.
+    /// Runs the person's `post-merge` hook, as a fast-forward by `git merge` would.
     pub(crate) fn run_post_merge(&self, change: &BranchMove) -> Result<()> {
         let holder = self.repository.holder(change.branch.as_deref())?;
         let Some((checkout, from)) = holder.zip(change.from.as_ref()) else { return Ok(()) };
@@ -63,7 +63,8 @@ impl SnapshotStore {
         hook.hooks(&self.repository.hooks()?).attempt().map(drop)
     }
 
-    /// Afterwards the index is the new commit's, or the merge's.
+    /// Moves a worktree's branch with its files. Afterwards the index is the new commit's, or the
+    /// merge's.
     pub(crate) fn move_worktree(
         &self,
         checkout: &Checkout,
@@ -120,7 +121,7 @@ impl SnapshotStore {
         Ok(())
     }
 
-    /// None if the branch is no longer where `change` expects it.
+    /// Prepares the ref's move. None if the branch is no longer where `change` expects it.
     fn prepare(
         &self,
         call: impl Fn(&[&str]) -> Call,
@@ -147,7 +148,8 @@ impl SnapshotStore {
         call.run("update git's index").map(drop)
     }
 
-    /// Returns what is in the way, if anything is; then no file has been written.
+    /// Switches the files from one tree to another. Returns what is in the way, if anything is;
+    /// then no file has been written.
     fn switch_files(
         &self,
         checkout: &Checkout,

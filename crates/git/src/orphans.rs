@@ -25,7 +25,7 @@ pub(crate) fn locked_file(folder: &Path) -> io::Result<(File, TempPath)> {
 }
 
 impl Git {
-    /// Makes each git that writes a working tree leave word in `folder` while it runs.
+    /// Makes each git that writes a working tree hold a lock file in `folder` while it runs.
     pub fn tracked_in(mut self, folder: &Path) -> Self {
         self.running = Some(folder.into());
         self

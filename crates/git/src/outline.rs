@@ -9,7 +9,7 @@ use crate::{SnapshotStore, Worktree, WorktreeStatus};
 /// What a landing would involve.
 #[derive(Default)]
 pub struct Prospect {
-    /// None if there is no such branch.
+    /// The branch that it would land on, or None if there is no such branch.
     pub target: Option<String>,
     pub commits: u32,
     pub others_commits: u32,
@@ -47,9 +47,9 @@ impl SnapshotStore {
         let Some(target) = target else {
             return Ok(Prospect { commits, others_commits, ..Prospect::default() });
         };
-        let footing = self.footing(start, &target.tip, &own)?;
-        let local = self.not_upstream(&footing, &target)?;
-        let carried = footing.carried.iter().map(|commit| CarriedCommit {
+        let new_base = self.new_base(start, &target.tip, &own)?;
+        let local = self.not_upstream(&new_base, &target)?;
+        let carried = new_base.carried.iter().map(|commit| CarriedCommit {
             commit: commit.id.clone(),
             author: commit.author.name.to_str_lossy().into_owned(),
             subject: commit.subject(),
@@ -61,7 +61,7 @@ impl SnapshotStore {
             others_commits,
             behind: self.between([&target.tip], status.heads())?.len() as u32,
             carried: carried.collect(),
-            dropped: footing.dropped.len() as u32,
+            dropped: new_base.dropped.len() as u32,
         })
     }
 

@@ -12,9 +12,10 @@ use crate::{Checkout, LandRequest, SnapshotStore};
 /// How many of a task's pushes are remembered.
 const MAX_PUSHES: usize = 16;
 
+/// The result of a successful push.
 pub struct Pushed {
     pub remote: String,
-    /// As it is configured, so it may hold a password.
+    /// The remote's URL as it is configured, so it may hold a password.
     pub url: String,
     pub branch: String,
     pub base: Option<String>,
@@ -37,7 +38,7 @@ impl SnapshotStore {
         };
         let rebased = self.rebased(worktree, &admitted.status, target)?;
         let tracked = checkout.commit(&format!("refs/remotes/{remote}/{branch}"))?;
-        let published = tracked.or(rebased.footing.start.pushed.last().cloned());
+        let published = tracked.or(rebased.new_base.start.pushed.last().cloned());
         let replays = self.must_replay(&rebased, published.as_ref())?;
         let commit = match self.commit_for_push(request, &admitted, &rebased, published, replays)? {
             Ok(commit) => commit,
@@ -69,20 +70,20 @@ impl SnapshotStore {
 
     /// Whether the task's commits must be made again on the base before they leave.
     fn must_replay(&self, rebased: &Rebased, published: Option<&CommitId>) -> Result<bool> {
-        let Rebased { worktree, status, target, footing, .. } = rebased;
+        let Rebased { worktree, status, target, new_base, .. } = rebased;
         let is_own = status.is_on_own_branch(worktree);
-        if footing.dropped.is_empty() {
-            return Ok(is_own && self.has_baggage(rebased)
+        if new_base.dropped.is_empty() {
+            return Ok(is_own && self.has_unlandable_history(rebased)
                 || self.has_committed_markers(rebased, published)?);
         }
         // A branch that others work on is not rewritten for commits that it already has.
         let Some(published) = published else { return Ok(true) };
-        let is_out = self.between(&footing.dropped, [published])?.is_empty();
-        let known = footing.start.marked().chain([&target.tip]);
+        let is_out = self.between(&new_base.dropped, [published])?.is_empty();
+        let known = new_base.start.marked().chain([&target.tip]);
         Ok(!is_out || is_own && !self.has_others_commits(rebased, published, known)?)
     }
 
-    /// Moves the worktree's branch to the commit that it returns.
+    /// Makes the commit to push, moves the worktree's branch to it, and returns it.
     fn commit_for_push(
         &self,
         request: &LandRequest,
@@ -91,14 +92,14 @@ impl SnapshotStore {
         published: Option<CommitId>,
         replays: bool,
     ) -> Result<Result<CommitId, Landing>> {
-        let Rebased { worktree, status, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, new_base, merged } = rebased;
         let (head, mut start) = status.place().map(|(head, start)| (head, start.clone()))?;
         let published = published.filter(|it| self.holds([head], it) == Ok(true));
         let (parent, before, tree) = if replays {
             if let Some(refusal) = self.refuse_merge(request, rebased)? {
                 return Ok(Err(refusal));
             }
-            (&target.tip, footing.tree.clone(), &merged.tree)
+            (&target.tip, new_base.tree.clone(), &merged.tree)
         } else if let Some(published) = &published {
             (published, self.tree_of(Some(published))?, &status.landable)
         } else {
@@ -110,17 +111,18 @@ impl SnapshotStore {
             || before != *tree
             || !status.merging.is_empty()
         {
-            let words = match self.pass_hooks(request, admitted, [&before, tree], parent)? {
-                Ok(words) => words,
-                Err(refusal) => return Ok(Err(refusal)),
-            };
+            let commit_message =
+                match self.pass_hooks(request, admitted, [&before, tree], parent)? {
+                    Ok(commit_message) => commit_message,
+                    Err(refusal) => return Ok(Err(refusal)),
+                };
             request.gate.committing();
             if replays {
-                let under = self.commit_footing(rebased)?;
-                commit = self.replay_commits(rebased, under.clone(), &words)?;
+                let under = self.commit_new_base(rebased)?;
+                commit = self.replay_commits(rebased, under.clone(), &commit_message)?;
                 start = self.replayed_start(rebased, under)?;
             } else {
-                commit = self.adopt_commits(rebased, &words, published.as_ref())?;
+                commit = self.adopt_commits(rebased, &commit_message, published.as_ref())?;
             }
         }
         start.before_merge = None;
@@ -137,12 +139,12 @@ impl SnapshotStore {
 
     fn replayed_start(
         &self,
-        Rebased { target, footing, .. }: &Rebased,
+        Rebased { target, new_base, .. }: &Rebased,
         under: CommitId,
     ) -> Result<Start> {
-        let (tip, tree) = (target.tip.clone(), footing.tree.clone());
-        self.keep(&footing.start.tree, &tree)?;
-        let start = footing.start.afresh(tip.clone(), tree.clone(), target.mark_kind());
+        let (tip, tree) = (target.tip.clone(), new_base.tree.clone());
+        self.keep(&new_base.start.tree, &tree)?;
+        let start = new_base.start.afresh(tip.clone(), tree.clone(), target.mark_kind());
         Ok(if under == tip { start } else { start.moved(under, tree, MarkKind::Other) })
     }
 
@@ -154,13 +156,13 @@ impl SnapshotStore {
         commit: &CommitId,
         replayed: bool,
     ) -> Result<bool> {
-        let Rebased { worktree, status, target, footing, .. } = rebased;
-        if !self.is_own(worktree, &footing.start, there)? {
+        let Rebased { worktree, status, target, new_base, .. } = rebased;
+        if !self.is_own(worktree, &new_base.start, there)? {
             return Ok(false);
         }
         // A replay has made other people's commits again, with their authors.
         let made_again = status.head.as_ref().filter(|_| replayed);
-        let known = footing.start.marked().chain([commit, &target.tip]).chain(made_again);
+        let known = new_base.start.marked().chain([commit, &target.tip]).chain(made_again);
         Ok((replayed || status.is_on_own_branch(worktree))
             && !self.has_others_commits(rebased, there, known)?)
     }
@@ -200,7 +202,7 @@ fn remotes(checkout: &Checkout) -> Result<Vec<String>> {
     Ok(listed.lines().map(str::to_owned).collect())
 }
 
-/// The one that `git push` would choose, or else the base's.
+/// The remote that `git push` would choose, or else the base's.
 fn remote_for(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
     let remotes = remotes(checkout)?;
     let keys = [

@@ -78,7 +78,8 @@ impl SnapshotStore {
         Ok(Ok(Replay { stages, left, change: FileMove { files, ignored } }))
     }
 
-    /// A conflict here stops nothing: a log or a database changes all the time.
+    /// Plans the changes to ignored and large files. A conflict here stops nothing: a log or a
+    /// database changes all the time.
     fn plan_ignored(
         &self,
         checkout: &Checkout,
@@ -158,7 +159,8 @@ impl SnapshotStore {
     }
 }
 
-/// A file that became ignored left the snapshots, but not the disk.
+/// Whether the disk already has the delta's new side. A file that became ignored left the
+/// snapshots, but not the disk.
 fn is_already_there(root: &Path, delta: &Delta) -> bool {
     let file = delta.path.under(root);
     delta.old.is_none()

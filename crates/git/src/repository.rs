@@ -13,6 +13,7 @@ pub struct Repository {
     pub(crate) common_dir: PathBuf,
 }
 
+/// A repository, and the working tree through which it was found.
 pub struct Discovered {
     pub repository: Repository,
     /// The working tree that holds the path: the project folder, or a linked worktree.
@@ -115,7 +116,7 @@ impl Repository {
         Ok(printed_path(&configured.run("find the repository's hooks")?))
     }
 
-    /// The main working tree comes first.
+    /// The repository's working trees, the main one first.
     pub(crate) fn worktrees(&self) -> Result<Vec<Listed>> {
         let call = self.folder.call(&["worktree", "list", "--porcelain", "-z"]);
         let mut listed: Vec<Listed> = Vec::new();

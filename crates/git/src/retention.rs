@@ -13,7 +13,7 @@ use crate::store::unwritable;
 use crate::{SnapshotStore, objects};
 
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
-/// A system has put a write on disk by then.
+/// The longest that a system takes to put a write on disk.
 const MAX_UNFLUSHED: Duration = Duration::from_secs(10 * 60);
 
 /// How much a store keeps. The snapshots used longest ago go first. The latest of each working
@@ -51,7 +51,8 @@ impl SnapshotStore {
         fs::write(marker, "\n").map_err(unwritable)
     }
 
-    /// Never waits for a snapshot that is being taken; the next one will try again.
+    /// Prunes the store if that is due. It never waits for a snapshot that is being taken; the next
+    /// one will try again.
     pub(crate) fn prune_if_due(&self) {
         if age(&self.folder.join("pruned")).is_none_or(|age| age > INTERVAL)
             && let Some(_alone) = self.growing.try_write()
@@ -99,7 +100,7 @@ impl SnapshotStore {
         Ok(())
     }
 
-    /// Also deletes what a crash left half written.
+    /// Lists the store's loose objects. Also deletes what a crash left half written.
     fn loose_objects(&self) -> Result<HashMap<Oid, PathBuf>> {
         let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         let mut found = HashMap::new();

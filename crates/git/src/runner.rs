@@ -14,12 +14,13 @@ use process::Environment;
 
 use crate::orphans::locked_file;
 
-const OLDEST: (u32, u32) = (2, 38);
+const MIN_VERSION: (u32, u32) = (2, 38);
 const INSTALL: &str = "Install git 2.38 or newer from https://git-scm.com/downloads.";
 /// How much of the end of git's messages, and its hooks', is kept.
-const SAID_LIMIT: u64 = 64 << 10;
+const MAX_MESSAGE_BYTES: u64 = 64 << 10;
 
-/// These say who the person is and how they connect. Any other `GIT_*` could aim git elsewhere.
+/// The `GIT_*` variables that are passed on: they say who the person is and how they connect. Any
+/// other could aim git elsewhere.
 const KEPT: &[&str] = &[
     "GIT_ALLOW_PROTOCOL",
     "GIT_ASKPASS",
@@ -43,11 +44,12 @@ const KEPT: &[&str] = &[
 /// The person's git, known to be new enough.
 #[derive(Clone)]
 pub struct Git {
-    /// In full: to find a bare name on another PATH, the whole host would be forked each time.
+    /// git's full path. To find a bare name on another PATH, the whole host would be forked each
+    /// time.
     program: Arc<Path>,
     environment: Arc<Environment>,
     version: Arc<str>,
-    /// Where each git that writes a working tree leaves word that it is running.
+    /// The folder in which each git that writes a working tree holds a lock file while it runs.
     pub(crate) running: Option<Arc<Path>>,
 }
 
@@ -81,7 +83,7 @@ impl Git {
         let version = text.split_whitespace().nth(2).unwrap_or_default();
         let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
         match numbers.next().zip(numbers.next()) {
-            Some(found) if found >= OLDEST => Ok(Self {
+            Some(found) if found >= MIN_VERSION => Ok(Self {
                 program: program.into(),
                 environment: Arc::new(environment),
                 version: version.into(),
@@ -96,7 +98,8 @@ impl Git {
         &self.version
     }
 
-    /// Hooks are off unless [`Call::hooks`] turns them on.
+    /// Builds a git command to run in `directory`. Hooks are off unless [`Call::hooks`] turns them
+    /// on.
     pub(crate) fn call(&self, directory: &Path, args: &[&str]) -> Call {
         self.call_with_own_hooks(directory, args).hooks(Path::new("/dev/null"))
     }
@@ -122,9 +125,10 @@ fn quiet(program: &Path, environment: &Environment) -> Command {
     command
 }
 
+/// A git command that is being built.
 pub(crate) struct Call {
     command: Command,
-    /// Held back so that settings, which must come first, can be added at any time.
+    /// The arguments, held back so that settings, which must come first, can be added at any time.
     args: Vec<OsString>,
     input: Option<Vec<u8>>,
     running: Option<Arc<Path>>,
@@ -185,18 +189,18 @@ impl Call {
         Ok((command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, messages))
     }
 
-    /// Fails only if git cannot be run at all.
+    /// Runs git, whatever its exit status. Fails only if git cannot be run at all.
     pub(crate) fn attempt(self) -> Result<Finished> {
         self.wait().map_err(|why| Error::io("run git", why))
     }
 
-    /// `action` completes "Could not …".
+    /// Runs git, and fails if it does. `action` completes "Could not …".
     pub(crate) fn run(self, action: &str) -> Result<Finished> {
         let finished = self.attempt()?;
         if finished.succeeded() { Ok(finished) } else { Err(finished.error(action)) }
     }
 
-    /// For questions that git answers with "no" by exiting with 1.
+    /// Runs a query that git answers with "no" by exiting with 1, which gives None.
     pub(crate) fn ask(self, action: &str) -> Result<Option<String>> {
         let finished = self.attempt()?;
         match finished.code {
@@ -254,12 +258,13 @@ impl Call {
 
 pub(crate) fn last_said(messages: &mut File) -> io::Result<Vec<u8>> {
     let length = messages.metadata()?.len();
-    messages.seek(io::SeekFrom::Start(length.saturating_sub(SAID_LIMIT)))?;
+    messages.seek(io::SeekFrom::Start(length.saturating_sub(MAX_MESSAGE_BYTES)))?;
     let mut said = Vec::new();
-    messages.take(SAID_LIMIT).read_to_end(&mut said)?;
+    messages.take(MAX_MESSAGE_BYTES).read_to_end(&mut said)?;
     Ok(said)
 }
 
+/// The outcome and output of a git command.
 pub(crate) struct Finished {
     pub(crate) code: Option<i32>,
     pub(crate) stdout: Vec<u8>,

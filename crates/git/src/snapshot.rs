@@ -16,21 +16,21 @@ use crate::status::{State, Status};
 use crate::store::unwritable;
 use crate::{Checkout, SnapshotStore, context, submodules};
 
-/// An untracked file past this size is left out, unless it is for Git LFS.
-const NEW_FILE_LIMIT: u64 = 2 << 20;
+/// The size past which an untracked file is left out, unless it is for Git LFS.
+const MAX_NEW_FILE_BYTES: u64 = 2 << 20;
 
 /// A snapshot, with what git said of the working tree meanwhile.
-pub(crate) struct Look {
+pub(crate) struct Scan {
     pub(crate) snapshot: Snapshot,
     pub(crate) status: Status,
 }
 
-/// What the last look at a working tree found.
+/// What the last scan of a working tree found.
 #[derive(Default)]
-pub(crate) struct Memory {
-    /// The real index, when it was copied.
+pub(crate) struct SnapshotCache {
+    /// The real index's stamp when it was copied.
     pub(crate) copied: Option<Stamp>,
-    /// The same plan over the same index gives the same snapshot.
+    /// The last plan and its snapshot. The same plan over the same index gives the same snapshot.
     last: Option<(Plan, Snapshot)>,
     /// The last snapshot that was kept, and the commit whose objects it borrows.
     kept: Option<(SnapshotId, Option<CommitId>)>,
@@ -44,73 +44,80 @@ struct Plan {
     write: Vec<(RelPath, Stamp)>,
     remove: Vec<RelPath>,
     skipped: Vec<Skipped>,
-    /// A submodule's new commit shows in no stamp.
+    /// Whether a submodule is at a new commit, which shows in no stamp.
     moves_submodule: bool,
 }
 
 impl SnapshotStore {
     /// Snapshots `checkout`. Its index, HEAD and stash are left alone.
     pub fn snapshot(&self, checkout: &Checkout) -> Result<Snapshot> {
-        self.looking(checkout, false, |look, memory| {
-            self.keep_look(&look, None, memory)?;
-            Ok(look.snapshot)
+        self.with_scan(checkout, false, |scan, snapshot_cache| {
+            self.keep_scan(&scan, None, snapshot_cache)?;
+            Ok(scan.snapshot)
         })
     }
 
     /// Takes a snapshot for `work`, which must keep it. With `ignored`, git lists those files too.
-    pub(crate) fn looking<T>(
+    pub(crate) fn with_scan<T>(
         &self,
         checkout: &Checkout,
         ignored: bool,
-        work: impl FnOnce(Look, &mut Memory) -> Result<T>,
+        work: impl FnOnce(Scan, &mut SnapshotCache) -> Result<T>,
     ) -> Result<T> {
         self.prune_if_due();
         let _growing = self.growing.read_recursive();
-        let memory = self.memories.lock().entry(checkout.git_dir.clone()).or_default().clone();
-        let mut memory = memory.lock();
+        let snapshot_cache =
+            self.snapshot_caches.lock().entry(checkout.git_dir.clone()).or_default().clone();
+        let mut snapshot_cache = snapshot_cache.lock();
         // A file that is being written or deleted under git can fail one attempt.
-        let look = self.look(checkout, ignored, &mut memory).or_else(|_| {
-            *memory = Memory::default();
-            self.look(checkout, ignored, &mut memory)
+        let scan = self.scan(checkout, ignored, &mut snapshot_cache).or_else(|_| {
+            *snapshot_cache = SnapshotCache::default();
+            self.scan(checkout, ignored, &mut snapshot_cache)
         })?;
-        work(look, &mut memory)
+        work(scan, &mut snapshot_cache)
     }
 
-    /// The snapshot borrows what `start` has; without one, what the last did, or else HEAD.
-    pub(crate) fn keep_look(
+    /// Keeps a snapshot in the store. It borrows what `start` has; without one, what the last did,
+    /// or else HEAD.
+    pub(crate) fn keep_scan(
         &self,
-        Look { snapshot, status }: &Look,
+        Scan { snapshot, status }: &Scan,
         start: Option<&CommitId>,
-        memory: &mut Memory,
+        snapshot_cache: &mut SnapshotCache,
     ) -> Result<()> {
-        let last = memory.kept.as_ref().and_then(|(_, start)| start.as_ref());
+        let last = snapshot_cache.kept.as_ref().and_then(|(_, start)| start.as_ref());
         let start = start.or(last).filter(|it| self.has_commit(it)).or(status.head.as_ref());
         let kept = Some((snapshot.id.clone(), start.cloned()));
-        if memory.kept != kept || !self.renew(&snapshot.id) {
+        if snapshot_cache.kept != kept || !self.renew(&snapshot.id) {
             self.keep(&snapshot.id, &self.tree_of(start)?)?;
         }
-        memory.kept = kept;
+        snapshot_cache.kept = kept;
         Ok(())
     }
 
-    fn look(&self, checkout: &Checkout, ignored: bool, memory: &mut Memory) -> Result<Look> {
+    fn scan(
+        &self,
+        checkout: &Checkout,
+        ignored: bool,
+        snapshot_cache: &mut SnapshotCache,
+    ) -> Result<Scan> {
         let began = SystemTime::now();
         let (real, index) = (checkout.git_dir.join("index"), self.index_for(&checkout.git_dir)?);
         let stamp = Stamp::at(&real);
-        if stamp.is_none() || stamp != memory.copied || !index.exists() {
+        if stamp.is_none() || stamp != snapshot_cache.copied || !index.exists() {
             copy_index(&real, &index).map_err(unwritable)?;
-            (memory.copied, memory.last) = (stamp, None);
+            (snapshot_cache.copied, snapshot_cache.last) = (stamp, None);
         }
         let status = read_status(checkout, &index, ignored)?;
         let plan = Plan::new(checkout, &status)?;
-        let snapshot = match memory.last.take() {
+        let snapshot = match snapshot_cache.last.take() {
             Some((last, snapshot)) if last == plan && self.renew(&snapshot.id) => snapshot,
             _ => self.carry_out(&plan, checkout, &index)?,
         };
         if !plan.moves_submodule && plan.write.iter().all(|(_, stamp)| stamp.settled(began)) {
-            memory.last = Some((plan, snapshot.clone()));
+            snapshot_cache.last = Some((plan, snapshot.clone()));
         }
-        Ok(Look { snapshot, status })
+        Ok(Scan { snapshot, status })
     }
 
     /// Marks a snapshot as used now. False if it is no longer kept.
@@ -119,7 +126,8 @@ impl SnapshotStore {
         ticket.and_then(|ticket| ticket.set_modified(SystemTime::now())).is_ok()
     }
 
-    /// Works on a second copy, so that a file which is ignored later does not linger in the first.
+    /// Stages `plan` and returns the snapshot. It works on a second copy of the index, so that a
+    /// file which is ignored later does not linger in the first.
     fn carry_out(&self, plan: &Plan, checkout: &Checkout, index: &Path) -> Result<Snapshot> {
         let scratch = index.with_extension("next");
         copy_index(index, &scratch).map_err(unwritable)?;
@@ -166,7 +174,7 @@ fn read_status(checkout: &Checkout, index: &Path, ignored: bool) -> Result<Statu
     Ok(status)
 }
 
-/// Keeps the index's time, by which git knows the entries whose own times cannot be trusted.
+/// Copies an index with its time, by which git knows the entries whose own times cannot be trusted.
 pub(crate) fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
     // Only we write here, so a lock is one that a crash left.
     fs::remove_file(to.with_added_extension("lock")).ok();
@@ -238,7 +246,7 @@ impl Plan {
                 self.remove.push(path.clone());
                 self.skip(path, SkipReason::NestedRepository);
             }
-            Ok(found) if state == State::New && found.len() > NEW_FILE_LIMIT => {
+            Ok(found) if state == State::New && found.len() > MAX_NEW_FILE_BYTES => {
                 self.skip(path, SkipReason::TooLarge);
             }
             Ok(found) if found.is_file() && File::open(&file).is_err() => {

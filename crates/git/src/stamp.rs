@@ -6,12 +6,13 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-/// Changes whenever a file does.
+/// File metadata that changes whenever the file does.
 #[derive(Clone, Copy, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     pub(crate) size: u64,
     inode: u64,
-    /// Since the epoch. On Unix it is the change time, which no program can set back.
+    /// When it last changed, since the epoch. On Unix it is the change time, which no program can
+    /// set back.
     changed: Duration,
 }
 
@@ -29,7 +30,7 @@ impl Stamp {
         Self { size: metadata.len(), inode: 0, changed: changed.unwrap_or_default() }
     }
 
-    /// None if nothing is there. A symlink is not followed.
+    /// The stamp of `path`, or None if nothing is there. A symlink is not followed.
     pub(crate) fn at(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().map(|metadata| Self::of(&metadata))
     }
@@ -38,7 +39,8 @@ impl Stamp {
         UNIX_EPOCH + self.changed
     }
 
-    /// False while a second write could fall in the same tick of the file system's clock.
+    /// Whether the stamp can be trusted: false while a second write could fall in the same tick of
+    /// the file system's clock.
     pub(crate) fn settled(&self, now: SystemTime) -> bool {
         let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2000 } else { 30 });
         self.changed_at() + tick < now

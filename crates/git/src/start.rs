@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use model::{CommitId, MarkKind, Result, SnapshotId, Start};
 
 use crate::base::Base;
-use crate::snapshot::Memory;
+use crate::snapshot::SnapshotCache;
 use crate::{SnapshotStore, Worktree, ancestry, delta};
 
 /// How many of the base's commits are tried for the one that squashed a task's.
@@ -16,10 +16,10 @@ const MAX_SQUASH_CANDIDATES: usize = 10;
 
 #[derive(Clone)]
 pub(crate) struct Starts {
-    /// What holds for good.
+    /// The start that holds for good.
     pub(crate) recorded: Start,
-    /// What holds while things stay as they are: a merge may be aborted, or the base may give back
-    /// commits that it took from the task.
+    /// The start that holds while things stay as they are: a merge may be aborted, or the base may
+    /// give back commits that it took from the task.
     pub(crate) effective: Start,
 }
 
@@ -34,18 +34,19 @@ pub(crate) struct Followed {
 struct Shared {
     commit: CommitId,
     kind: MarkKind,
-    /// False if the base has let go of it since.
+    /// Whether the base still holds it.
     is_held: bool,
 }
 
 impl SnapshotStore {
-    /// `heads` are HEAD, and what an unfinished merge is bringing in.
+    /// Brings a task's start up to date with its worktree's history. `heads` are HEAD, and what an
+    /// unfinished merge is bringing in.
     pub(crate) fn follow(
         &self,
         worktree: &Worktree,
         heads: Vec<CommitId>,
         files: &SnapshotId,
-        memory: &mut Memory,
+        snapshot_cache: &mut SnapshotCache,
     ) -> Result<Starts> {
         if let Some(start) = &worktree.start
             && heads == [start.commit.clone()]
@@ -59,14 +60,14 @@ impl SnapshotStore {
         let is_same = |last: &&Followed| {
             last.asked == asked && last.files.as_ref().is_none_or(|last| last == files)
         };
-        if let Some(last) = memory.followed.as_ref().filter(is_same) {
+        if let Some(last) = snapshot_cache.followed.as_ref().filter(is_same) {
             return Ok(last.found.clone());
         }
         let found = self.work_out(worktree, &asked.1, &asked.2, files)?;
         let stands = Some(&found.effective) == worktree.start.as_ref()
             && self.holds(&asked.1, &found.effective.commit)?;
         let files = (!stands).then(|| files.clone());
-        memory.followed = Some(Followed { asked, files, found: found.clone() });
+        snapshot_cache.followed = Some(Followed { asked, files, found: found.clone() });
         Ok(found)
     }
 
@@ -206,19 +207,19 @@ impl SnapshotStore {
         base: &Base,
         files: &SnapshotId,
     ) -> Result<Start> {
-        let footing = self.footing(start, &commit, base)?;
+        let new_base = self.new_base(start, &commit, base)?;
         // Where the base and its upstream conflict, the task starts on the base.
-        if kind == MarkKind::Upstream && footing.start != *start {
+        if kind == MarkKind::Upstream && new_base.start != *start {
             return Ok(start.clone());
         }
-        let (start, mut tree) = (&footing.start, footing.tree.clone());
+        let (start, mut tree) = (&new_base.start, new_base.tree.clone());
         // Commits that come along were in the start already, so they bring nothing new to it.
         let changed: HashSet<_> = self.paths_between(&start.tree, files)?.into_iter().collect();
         let mut carried = self.paths_between(&self.tree_of(Some(&commit))?, &tree)?;
         carried.retain(|path| !changed.contains(path));
         tree = self.with_paths_from(&tree, &start.tree, &carried)?;
         let fork = self.common_ancestor(&start.commit, std::slice::from_ref(&commit))?;
-        if let Some(fork) = fork.filter(|_| !footing.dropped.is_empty()) {
+        if let Some(fork) = fork.filter(|_| !new_base.dropped.is_empty()) {
             // git's own merge leaves what the base dropped in the files. It is not the task's.
             let plain = self.merge(&self.tree_of(Some(&fork))?, &start.tree, &tree)?;
             let stripped = self.merge(&plain.tree, files, &tree)?;
@@ -230,7 +231,8 @@ impl SnapshotStore {
         self.moved_start(start, commit, tree, kind)
     }
 
-    /// Also keeps the old start's files, which earlier snapshots borrow, if history may drop them.
+    /// Moves the start. It also keeps the old start's files, which earlier snapshots borrow, if
+    /// history may drop them.
     pub(crate) fn moved_start(
         &self,
         start: &Start,
@@ -274,8 +276,9 @@ impl SnapshotStore {
         Ok(false)
     }
 
-    /// For a worktree whose branch no longer holds its start. After an amend the files still hold
-    /// the start's changes, and after a hard reset they do not; so the one nearest to them counts.
+    /// Chooses a start for a worktree whose branch no longer holds its own. After an amend the
+    /// files still hold the start's changes, and after a hard reset they do not; so the one nearest
+    /// to them counts.
     fn nearest(&self, start: Start, heads: &[CommitId], files: &SnapshotId) -> Result<Start> {
         let mut held = Vec::new();
         for mark in &start.marks {

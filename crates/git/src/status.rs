@@ -8,7 +8,7 @@ use crate::runner::Call;
 
 #[derive(Default)]
 pub(crate) struct Status {
-    /// None before the first commit.
+    /// HEAD's commit, or None before the first commit.
     pub(crate) head: Option<CommitId>,
     pub(crate) branch: Option<String>,
     pub(crate) entries: Vec<Entry>,
@@ -25,7 +25,7 @@ pub(crate) struct Entry {
 /// How a path on disk differs from the index.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
-    /// It does not, but the index differs from HEAD.
+    /// The file matches the index, but the index differs from HEAD.
     Staged,
     Modified,
     Deleted,

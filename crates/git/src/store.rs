@@ -14,18 +14,19 @@ use parking_lot::{Mutex, RwLock};
 use crate::authors::Tracker;
 use crate::objects::{self, empty_tree, unreadable};
 use crate::runner::Call;
-use crate::snapshot::Memory;
+use crate::snapshot::SnapshotCache;
 use crate::{Repository, disk};
 
-/// Keep one a project: it holds the locks and what makes a second look quick.
+/// A project's private store of snapshots. Keep one for each project: it holds the locks, and the
+/// caches that make a second snapshot quick.
 pub struct SnapshotStore {
     pub(crate) repository: Repository,
     pub(crate) folder: PathBuf,
-    /// Shared by whatever adds objects; exclusive while some are deleted.
+    /// The lock on objects: shared by whatever adds some, and exclusive while some are deleted.
     pub(crate) growing: RwLock<()>,
-    /// By git directory.
-    pub(crate) memories: Mutex<HashMap<PathBuf, Arc<Mutex<Memory>>>>,
-    /// By git directory.
+    /// Each working tree's snapshot cache, by git directory.
+    pub(crate) snapshot_caches: Mutex<HashMap<PathBuf, Arc<Mutex<SnapshotCache>>>>,
+    /// Each working tree's author tracker, by git directory.
     pub(crate) trackers: Mutex<HashMap<PathBuf, Arc<Mutex<Tracker>>>>,
     pub(crate) recent_diffs: Mutex<VecDeque<([Oid; 2], Vec<FileChange>)>>,
 }
@@ -37,7 +38,7 @@ pub struct Blob {
     /// that names its commit.
     pub mode: u32,
     pub size: u64,
-    /// None if there are more than were asked for.
+    /// The content, or None if it is larger than the limit that was asked for.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -55,7 +56,7 @@ impl SnapshotStore {
             repository,
             folder: dunce::canonicalize(folder).map_err(unwritable)?,
             growing: RwLock::default(),
-            memories: Mutex::default(),
+            snapshot_caches: Mutex::default(),
             trackers: Mutex::default(),
             recent_diffs: Mutex::default(),
         };
@@ -70,7 +71,7 @@ impl SnapshotStore {
         &self.repository
     }
 
-    /// None if the snapshot has no file there.
+    /// Reads a file of a snapshot. None if the snapshot has no file there.
     pub fn file(&self, snapshot: &SnapshotId, path: &RelPath, limit: u64) -> Result<Option<Blob>> {
         let objects = self.objects()?;
         let (mut object, mut mode) = (objects::oid(snapshot)?, 0o040000);
@@ -139,7 +140,7 @@ impl SnapshotStore {
         objects::reader(&[&self.own_objects(), &self.project_objects()])
     }
 
-    /// For writing objects. It cannot read the project's.
+    /// Opens the store alone, for writing objects. It cannot read the project's.
     pub(crate) fn own(&self) -> Result<git2::Repository> {
         git2::Repository::open_bare(&self.folder).map_err(unreadable)
     }
@@ -162,7 +163,7 @@ impl SnapshotStore {
         Ok(SnapshotId(commit.map_err(unreadable)?.tree_id().to_string()))
     }
 
-    /// False once `git gc` has pruned it.
+    /// Whether the commit exists: false once `git gc` has pruned it.
     pub(crate) fn has_commit(&self, commit: &CommitId) -> bool {
         self.tree_of(Some(commit)).is_ok()
     }
@@ -172,8 +173,9 @@ impl SnapshotStore {
         self.folder.join("kept").join(snapshot.as_str())
     }
 
-    /// Copies in what `base` lacks. git does not write an object that the project has, though the
-    /// project may have it only in its index or an abandoned commit, until its next `gc`.
+    /// Keeps a snapshot, copying in what `base` lacks. git does not write an object that the
+    /// project has, though the project may have it only in its index or an abandoned commit, until
+    /// its next `gc`.
     pub(crate) fn keep(&self, snapshot: &SnapshotId, base: &SnapshotId) -> Result<()> {
         let _growing = self.growing.read_recursive();
         let (tree, base_tree) = (objects::oid(snapshot)?, objects::oid(base)?);

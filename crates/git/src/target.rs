@@ -11,16 +11,17 @@ use crate::status::{State, Status};
 use crate::worktree::no_commits;
 use crate::{Checkout, Repository, SnapshotStore, delta};
 
+/// The branch that work lands on.
 pub(crate) struct Target {
     pub(crate) base: Base,
-    /// That of its upstream, for a branch that only a remote has.
+    /// Its latest commit, or its upstream's for a branch that only a remote has.
     pub(crate) tip: CommitId,
     /// Where it is checked out, if anywhere.
     pub(crate) checkout: Option<Checkout>,
 }
 
 impl Target {
-    /// Without a `name`, whatever the project folder is on.
+    /// Finds the branch called `name`, or else whatever the project folder is on.
     pub(crate) fn find(repository: &Repository, name: Option<&str>) -> Result<Self> {
         let base = repository.base(name)?;
         let Some(tip) = base.tip.as_ref().or(base.upstream_tips().next()).cloned() else {
@@ -132,14 +133,15 @@ fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()> {
     Ok(())
 }
 
-/// A rebase detaches HEAD, so its branch looks free; but the rebase will overwrite it at the end.
+/// Whether a working tree is rebasing this branch. A rebase detaches HEAD, so its branch looks
+/// free; but the rebase will overwrite it at the end.
 fn is_being_rebased(repository: &Repository, reference: &str) -> bool {
     git_dirs(repository)
         .flat_map(|git_dir| REBASES.map(|state| git_dir.join(state).join("head-name")))
         .any(|file| fs::read_to_string(file).is_ok_and(|name| name.trim_end() == reference))
 }
 
-/// Those of every working tree.
+/// The git directories of all working trees.
 pub(crate) fn git_dirs(repository: &Repository) -> impl Iterator<Item = PathBuf> {
     let linked = fs::read_dir(repository.common_dir.join("worktrees")).into_iter().flatten();
     linked.flatten().map(|it| it.path()).chain([repository.common_dir.clone()])

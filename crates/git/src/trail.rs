@@ -11,14 +11,15 @@ use crate::{Checkout, NewWorktree, Site, SnapshotStore, Unrecorded, WorktreeStat
 
 const LENGTH: usize = 16;
 
+/// A deleted worktree that was made again from its last snapshot.
 pub struct Recovered {
     pub worktree: NewWorktree,
-    /// A snapshot can catch a folder half deleted, which looks like any other deletion. If the last
-    /// changes were deletions, this is the last snapshot, and the one before they began.
+    /// If the last changes were deletions: the last snapshot, and the one before they began. A
+    /// snapshot can catch a folder half deleted, which looks like any other deletion.
     pub last_deletions: Option<[SnapshotId; 2]>,
 }
 
-struct Sighting {
+struct TrailEntry {
     snapshot: SnapshotId,
     head: CommitId,
     /// HEAD's tree, which the store keeps even if the commit goes.
@@ -62,9 +63,9 @@ impl SnapshotStore {
         ends.flat_map(|end| end.base.into_iter().chain([end.snapshot])).collect()
     }
 
-    /// For a working tree that was put away on purpose.
+    /// Drops all that is recorded of a working tree that was put away on purpose.
     pub fn forget(&self, checkout: &Checkout) -> Result<()> {
-        self.memories.lock().remove(&checkout.git_dir);
+        self.snapshot_caches.lock().remove(&checkout.git_dir);
         fs::remove_file(self.index_for(&checkout.git_dir)?).ok();
         fs::remove_file(self.trail_file(&checkout.root)?).ok();
         self.forget_authors(checkout)
@@ -95,7 +96,7 @@ impl SnapshotStore {
         {
             worktree.warnings.push(format!("Its uncommitted files could not be restored. {why}"));
         }
-        let only_deletes = |pair: &&[Sighting]| {
+        let only_deletes = |pair: &&[TrailEntry]| {
             let files =
                 self.files_between(&pair[1].snapshot, &pair[0].snapshot).unwrap_or_default();
             let has = |status| files.iter().any(|file| file.status == status);
@@ -110,7 +111,7 @@ impl SnapshotStore {
     fn bring_back(
         &self,
         worktree: &mut NewWorktree,
-        last: &Sighting,
+        last: &TrailEntry,
         start: &CommitId,
     ) -> Result<()> {
         let checkout = &worktree.checkout;
@@ -133,11 +134,11 @@ impl SnapshotStore {
     }
 }
 
-/// Latest first.
-fn read(file: &Path) -> Vec<Sighting> {
-    let sighting = |line: &str| {
+/// Reads a trail, latest first.
+fn read(file: &Path) -> Vec<TrailEntry> {
+    let parse_entry = |line: &str| {
         let mut words = line.split(' ').map(str::to_owned);
-        Some(Sighting {
+        Some(TrailEntry {
             snapshot: SnapshotId(words.next()?),
             head: CommitId(words.next()?),
             committed: SnapshotId(words.next()?),
@@ -145,5 +146,5 @@ fn read(file: &Path) -> Vec<Sighting> {
             base: words.next().map(SnapshotId),
         })
     };
-    fs::read_to_string(file).unwrap_or_default().lines().filter_map(sighting).collect()
+    fs::read_to_string(file).unwrap_or_default().lines().filter_map(parse_entry).collect()
 }

@@ -16,7 +16,7 @@ type Entries = BTreeMap<Vec<u8>, Version>;
 type Edit<'a> = (&'a [u8], Option<Version>);
 
 impl SnapshotStore {
-    /// In path order.
+    /// The differences between two snapshots, in path order.
     pub(crate) fn deltas(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<Delta>> {
         self.deltas_below(from, to, &RelPath::default())
     }
@@ -162,7 +162,7 @@ fn compare(
     Ok(())
 }
 
-/// None for a folder that is left empty.
+/// Applies edits to a tree. None for a folder that is left empty.
 fn edit(
     all: &git2::Repository,
     written: &Odb,

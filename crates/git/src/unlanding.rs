@@ -59,7 +59,7 @@ impl SnapshotStore {
         Some([self.tree_of(Some(under)).ok()?, self.tree_of(Some(&landed.commit)).ok()?])
     }
 
-    /// None if the base moved meanwhile.
+    /// Tries once to undo a landing. None if the base moved meanwhile.
     fn try_unland(
         &self,
         worktree: &Worktree,
@@ -150,7 +150,8 @@ impl SnapshotStore {
         Ok(without.map(|tree| Start { tree, before_merge: None, ..start }))
     }
 
-    /// If the task starts at a landed commit that leaves the base, that commit becomes its own.
+    /// The start once a landing is taken off the base. If the task starts at a landed commit that
+    /// leaves the base, that commit becomes its own.
     fn taken_back(
         &self,
         mut start: Start,

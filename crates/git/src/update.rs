@@ -5,7 +5,7 @@ use model::{
     SnapshotId, Start, StepKind, UnfinishedMerge, WorktreeMove,
 };
 
-use crate::carried::Footing;
+use crate::carried::NewBase;
 use crate::merge::Merged;
 use crate::moves::Moved;
 use crate::target::Target;
@@ -16,14 +16,14 @@ pub(crate) struct Rebased<'a> {
     pub(crate) worktree: &'a Worktree,
     pub(crate) status: &'a WorktreeStatus,
     pub(crate) target: Target,
-    pub(crate) footing: Footing,
+    pub(crate) new_base: NewBase,
     pub(crate) merged: Merged,
 }
 
 impl Rebased<'_> {
     /// Whether the workspace holds all of the target, and nothing that it dropped.
     fn is_current(&self, store: &SnapshotStore) -> Result<bool> {
-        Ok(self.status.base == self.footing.tree
+        Ok(self.status.base == self.new_base.tree
             && store.holds(self.status.heads(), &self.target.tip)?)
     }
 }
@@ -124,12 +124,12 @@ impl SnapshotStore {
         } else {
             self.repository.base(worktree.base.as_deref())?
         };
-        let mut footing = self.footing(start, &target.tip, &own)?;
+        let mut new_base = self.new_base(start, &target.tip, &own)?;
         if own.branch != target.base.branch {
-            footing.start = self.retargeted(&footing.start, &own)?;
+            new_base.start = self.retargeted(&new_base.start, &own)?;
         }
-        let merged = self.merge_onto(&footing.start.tree, &status.landable, &footing.tree)?;
-        Ok(Rebased { worktree, status, target, footing, merged })
+        let merged = self.merge_onto(&new_base.start.tree, &status.landable, &new_base.tree)?;
+        Ok(Rebased { worktree, status, target, new_base, merged })
     }
 
     /// Makes the merge in the worktree. Without a `title`, uncommitted work stays so if it can.
@@ -187,32 +187,32 @@ impl SnapshotStore {
         rebased: &Rebased,
         title: Option<&str>,
     ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
-        let Rebased { worktree, status, target, footing, merged } = rebased;
+        let Rebased { worktree, status, target, new_base, merged } = rebased;
         let (tip, message) = (&target.tip, format!("Merge {}", target.name()));
-        let own = self.own_commits(status, &footing.start, Some(tip))?;
+        let own = self.own_commits(status, &new_base.start, Some(tip))?;
         let start = self.moved_start(
-            &footing.start,
+            &new_base.start,
             tip.clone(),
-            footing.tree.clone(),
+            new_base.tree.clone(),
             target.mark_kind(),
         )?;
         if status.is_on_own_branch(worktree)
-            && footing.carried.is_empty()
+            && new_base.carried.is_empty()
             && own.iter().all(|commit| commit.is_provisional)
         {
             // Nothing of its history is worth keeping, and some may have been dropped.
-            let to = match title.filter(|_| merged.tree != footing.tree) {
+            let to = match title.filter(|_| merged.tree != new_base.tree) {
                 Some(title) => self.provisional(&merged.tree, &[tip], title)?,
                 None => tip.clone(),
             };
             return Ok((
                 to,
                 None,
-                start.afresh(tip.clone(), footing.tree.clone(), target.mark_kind()),
+                start.afresh(tip.clone(), new_base.tree.clone(), target.mark_kind()),
             ));
         }
         let (work, tree) = match title {
-            None if own.is_empty() => (status.place()?.0.clone(), &footing.tree),
+            None if own.is_empty() => (status.place()?.0.clone(), &new_base.tree),
             _ => (self.checkpoint(status, title.unwrap_or(UNNAMED))?, &merged.tree),
         };
         let to = match self.holds([tip], &work)? && *tree == self.tree_of(Some(tip))? {
@@ -246,20 +246,20 @@ impl SnapshotStore {
         rebased: &Rebased,
         title: Option<&str>,
     ) -> Result<(CommitId, Option<UnfinishedMerge>, Start)> {
-        let Rebased { status, target, footing, merged, .. } = rebased;
+        let Rebased { status, target, new_base, merged, .. } = rebased;
         let work = self.checkpoint(status, title.unwrap_or(UNNAMED))?;
         let (mut head, mut kind) = (target.tip.clone(), target.mark_kind());
         // Only a new commit can show whether a merge with an ancestor was made or aborted.
         if self.holds([&work], &head)? {
             (head, kind) =
-                (self.provisional(&footing.tree, &[&head], target.name())?, MarkKind::Landed);
+                (self.provisional(&new_base.tree, &[&head], target.name())?, MarkKind::Landed);
         }
-        for tree in [&merged.tree, &footing.start.tree, &footing.tree] {
+        for tree in [&merged.tree, &new_base.start.tree, &new_base.tree] {
             self.hand_over(tree, &self.tree_of(Some(&work))?)?;
         }
         let mut start =
-            self.moved_start(&footing.start, head.clone(), footing.tree.clone(), kind)?;
-        start.before_merge = Some(Box::new(Start { before_merge: None, ..footing.start.clone() }));
+            self.moved_start(&new_base.start, head.clone(), new_base.tree.clone(), kind)?;
+        start.before_merge = Some(Box::new(Start { before_merge: None, ..new_base.start.clone() }));
         let merge = UnfinishedMerge {
             head,
             message: format!("Merge {}", target.name()),

@@ -14,7 +14,7 @@ pub struct LoggedCommit {
 }
 
 impl Checkout {
-    /// Newest first.
+    /// The latest commits, newest first.
     pub fn latest_commits(&self, most: usize) -> Result<Vec<LoggedCommit>> {
         let call = self.call(&["log", "-z", "--no-show-signature", "--encoding=UTF-8"]);
         let call = call.args(["--format=%H%n%ct%n%an%n%s", &format!("-{most}"), "HEAD", "--"]);
@@ -36,7 +36,7 @@ impl Checkout {
         Ok(marked.map(|(path, value)| (path, value == "set" || value == "true")).collect())
     }
 
-    /// Its value for each of `paths` that has one.
+    /// A git attribute's value for each of `paths` that has one.
     pub(crate) fn attribute(
         &self,
         name: &str,

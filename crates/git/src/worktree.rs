@@ -10,25 +10,26 @@ use crate::{Checkout, Repository, disk, submodules};
 /// Names that Windows gives to devices, and one that git would take for `HEAD` where case is
 /// ignored. A branch is a file too.
 const RESERVED: &[&str] = &["aux", "con", "head", "nul", "prn"];
-const NAME_LIMIT: usize = 60;
+const MAX_NAME_LENGTH: usize = 60;
 
 /// Where a worktree is to be.
 pub struct Site<'a> {
     pub parent: &'a Path,
-    /// Its folder, and a new branch, each get a free name like this.
+    /// The name that its folder and a new branch are named after. Each gets a free variant.
     pub name: &'a str,
     /// Folders that are spoken for, though they may not exist now.
     pub reserved: &'a [PathBuf],
     /// Where it was before, which it gets again if that is free.
     pub former: Option<&'a Path>,
-    /// Told of the folder once it is claimed, before anything is put in it.
+    /// Called with the folder once it is claimed, before anything is put in it.
     pub claimed: &'a dyn Fn(&Path) -> Result<()>,
 }
 
+/// A worktree that has just been made.
 pub struct NewWorktree {
     pub checkout: Checkout,
     pub branch: String,
-    /// None if it began at the project folder's detached HEAD.
+    /// Its base branch, or None if it began at the project folder's detached HEAD.
     pub base: Option<String>,
     /// The commit that a new branch began at, and who held it.
     pub start: Option<(CommitId, MarkKind)>,
@@ -295,7 +296,7 @@ impl Repository {
         drop((remove.attempt(), fs::remove_dir(root)));
     }
 
-    /// Only if it is still at `tip`.
+    /// Deletes a branch, but only if it is still at `tip`.
     fn drop_branch(&self, branch: &str, tip: &CommitId) {
         let reference = format!("refs/heads/{branch}");
         drop(self.folder.call(&["update-ref", "-d", &reference, tip.as_str()]).attempt());
@@ -305,7 +306,7 @@ impl Repository {
 /// `name`, `name-2`, `name-3` and so on, in letters that suit any file system and any branch.
 fn variants(name: &str) -> impl Iterator<Item = String> {
     let mut stem = slug::slugify(name);
-    stem.truncate(NAME_LIMIT);
+    stem.truncate(MAX_NAME_LENGTH);
     let stem = if stem.is_empty() { "task".to_owned() } else { stem.trim_end_matches('-').into() };
     let plain = (!RESERVED.contains(&stem.as_str())).then(|| stem.clone());
     plain.into_iter().chain((2..10_000).map(move |number| format!("{stem}-{number}")))

@@ -11,9 +11,10 @@ use crate::{Checkout, SnapshotStore};
 #[derive(Clone)]
 pub struct Worktree {
     pub checkout: Checkout,
-    /// Without one, the work lands on whatever the project folder is on.
+    /// The branch that the work lands on. Without one, the work lands on whatever the project
+    /// folder is on.
     pub base: Option<String>,
-    /// None until it is first surveyed, and always for the project folder.
+    /// The recorded start. None until its status is first taken, and always for the project folder.
     pub start: Option<Start>,
     /// The branch that was made for the task. It may be built again on the base; any other branch
     /// keeps its commits.
@@ -21,7 +22,7 @@ pub struct Worktree {
 }
 
 impl Worktree {
-    /// One of which nothing is recorded, such as the project folder.
+    /// A worktree of which nothing is recorded, such as the project folder.
     pub fn bare(checkout: &Checkout) -> Self {
         Self { checkout: checkout.clone(), base: None, start: None, own_branch: None }
     }
@@ -35,11 +36,11 @@ pub struct WorktreeStatus {
     pub landable: SnapshotId,
     /// What the snapshot is compared with.
     pub base: SnapshotId,
-    /// None before a repository's first commit.
+    /// The task's start, or None before a repository's first commit.
     pub start: Option<Start>,
-    /// Set if the recorded start is to be replaced by this.
+    /// The start that is to replace the recorded one, if any.
     pub start_to_record: Option<Start>,
-    /// None on a detached HEAD.
+    /// The current branch, or None on a detached HEAD.
     pub branch: Option<String>,
     pub(crate) head: Option<CommitId>,
     /// What an unfinished merge is bringing in.
@@ -68,18 +69,18 @@ impl SnapshotStore {
         self.status_listing(worktree, false).map(|(status, _)| status)
     }
 
-    /// With `lists_ignored`, also returns what git ignores there.
+    /// As `status`. With `lists_ignored`, it also returns what git ignores there.
     pub(crate) fn status_listing(
         &self,
         worktree: &Worktree,
         lists_ignored: bool,
     ) -> Result<(WorktreeStatus, Vec<RelPath>)> {
         let (checkout, mut ignored) = (&worktree.checkout, Vec::new());
-        let status = self.looking(checkout, lists_ignored, |look, memory| {
+        let status = self.with_scan(checkout, lists_ignored, |scan, snapshot_cache| {
             ignored.extend(
-                look.status.entries.iter().filter(|it| it.ignored).map(|it| it.path.clone()),
+                scan.status.entries.iter().filter(|it| it.ignored).map(|it| it.path.clone()),
             );
-            let (head, merging) = (look.status.head.clone(), checkout.merging());
+            let (head, merging) = (scan.status.head.clone(), checkout.merging());
             let (start, start_to_record) = match &head {
                 None => (None, None),
                 Some(head) if checkout.git_dir == self.repository.folder.git_dir => {
@@ -88,23 +89,23 @@ impl SnapshotStore {
                 }
                 Some(head) => {
                     let heads: Vec<_> = [head].into_iter().chain(&merging).cloned().collect();
-                    let found = self.follow(worktree, heads, &look.snapshot.id, memory)?;
+                    let found = self.follow(worktree, heads, &scan.snapshot.id, snapshot_cache)?;
                     let is_news = worktree.start.as_ref() != Some(&found.recorded);
                     (Some(found.effective), is_news.then_some(found.recorded))
                 }
             };
-            self.keep_look(&look, start.as_ref().map(|start| &start.commit), memory)?;
+            self.keep_scan(&scan, start.as_ref().map(|start| &start.commit), snapshot_cache)?;
             let base = start.as_ref().map_or_else(empty_tree, |start| start.tree.clone());
             self.renew(&base);
-            let entries = look.status.entries.into_iter();
+            let entries = scan.status.entries.into_iter();
             let unmerged = entries.filter(|entry| entry.state == State::Unmerged);
             Ok(WorktreeStatus {
-                landable: self.without_context(&look.snapshot.id, &base)?,
-                snapshot: look.snapshot,
+                landable: self.without_context(&scan.snapshot.id, &base)?,
+                snapshot: scan.snapshot,
                 base,
                 start,
                 start_to_record,
-                branch: look.status.branch,
+                branch: scan.status.branch,
                 head,
                 merging,
                 unmerged: unmerged.map(|entry| entry.path).collect(),
