@@ -44,14 +44,15 @@ impl Database {
         self.with(|db| db.execute(sql, (Json(changes), chat.as_str()))).map(drop)
     }
 
-    /// One agent's choices mean nothing to another.
+    /// Drops a chat's agent choices unless its model is `model`: one agent's choices mean nothing
+    /// to another.
     pub fn drop_choices_unless(&self, chat: &ChatId, model: &str) -> Result<()> {
         let sql = "UPDATE chats SET agent_choices = '{}' WHERE id = ? AND model <> ?";
         self.with(|db| db.execute(sql, (chat.as_str(), model))).map(drop)
     }
 }
 
-/// A fork keeps the mode, and gets a session of its own.
+/// Copies a chat's agent choices to its fork. A fork keeps the mode, and gets a session of its own.
 pub(crate) fn copy_choices(
     db: &rusqlite::Transaction,
     from: &ChatId,

@@ -15,7 +15,8 @@ impl Database {
         })
     }
 
-    /// This attempt and its rivals, with their numbers, in order. Empty for any other workspace.
+    /// The attempts at this workspace's prompt, itself included, with their numbers, in order.
+    /// Empty if it is no attempt.
     pub fn attempts(&self, workspace: &WorkspaceId) -> Result<Vec<(u32, WorkspaceId)>> {
         self.with(|db| {
             db.prepare_cached(

@@ -7,12 +7,12 @@ use crate::Database;
 
 /// One model's charges in one project on one day.
 pub struct Spent {
-    /// `YYYY-MM-DD`.
+    /// The local date, as `YYYY-MM-DD`.
     pub day: String,
     pub project: ProjectId,
     pub model: String,
     pub usage: Usage,
-    /// USD, of the requests whose price is known.
+    /// The cost in USD of the model requests whose price is known.
     pub cost: f64,
     pub some_cost_unknown: bool,
 }
@@ -36,7 +36,8 @@ pub(crate) fn add(
 }
 
 impl Database {
-    /// For a request that is made on a chat's behalf, and is no entry of it.
+    /// Records the charge for a model request that is made on a chat's behalf, and is no entry of
+    /// it.
     pub fn add_charge(&self, chat: &ChatId, charge: &Charge) -> Result<()> {
         self.with(|db| add(db, chat.as_str(), model::now(), charge))
     }

@@ -41,17 +41,17 @@ pub struct NewChat {
 #[serde(rename_all = "camelCase", default)]
 pub struct Digest {
     pub usage: Usage,
-    /// USD, of the replies whose price is known.
+    /// The cost in USD of the replies whose price is known.
     pub cost: f64,
     pub some_cost_unknown: bool,
     pub context_tokens: u64,
-    /// A turn has started and has no receipt yet.
+    /// Whether a turn has started and has no receipt yet.
     pub turn_open: bool,
     /// The first entry of the latest turn.
     pub turn_from: Seq,
     pub last_outcome: Option<Outcome>,
     pub last_turn: TurnKind,
-    /// How the latest turn ended that was no compaction.
+    /// How the latest turn ended, compactions aside.
     pub answer_outcome: Option<Outcome>,
     /// The person has set the chat aside, so it asks for no attention until it goes on.
     pub dismissed: bool,
@@ -134,7 +134,7 @@ impl Database {
         })
     }
 
-    /// Sets what is given, and leaves the rest.
+    /// Changes the chat's settings that are given, and leaves the rest.
     pub fn configure_chat(
         &self,
         id: &ChatId,

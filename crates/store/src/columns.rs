@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeOwned, value};
 
-/// Stored as JSON text.
+/// A value that is stored as JSON text.
 pub(crate) struct Json<T>(pub T);
 
 /// A type that serialises as a string, stored as that string.

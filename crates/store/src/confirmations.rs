@@ -14,7 +14,8 @@ impl Database {
         })
     }
 
-    /// Without a fingerprint, takes the confirmation back.
+    /// Records that a spec is still true for the files with this fingerprint. Without one, takes
+    /// the confirmation back.
     pub fn confirm(&self, workspace: &WorkspaceId, spec: &str, print: Option<&str>) -> Result<()> {
         let id = workspace.as_str();
         self.with(|db| match print {

@@ -6,6 +6,7 @@ use rusqlite::{OptionalExtension, Transaction};
 use crate::columns::{Json, Text};
 use crate::{Database, landings, steps, workspaces};
 
+/// An operation that the journal has recorded and that has not finished.
 pub struct OpenOperation {
     pub operation: Operation,
     /// When it was recorded.
@@ -73,7 +74,7 @@ impl Database {
         })
     }
 
-    /// Those with an open operation, oldest first.
+    /// The workspaces with an open operation, oldest first.
     pub fn unsettled_workspaces(&self) -> Result<Vec<WorkspaceId>> {
         self.with(|db| {
             let mut rows = db.prepare_cached("SELECT workspace FROM operations ORDER BY at")?;

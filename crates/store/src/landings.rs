@@ -7,7 +7,7 @@ use crate::columns::{Json, Text};
 pub struct LandingRecord {
     pub id: i64,
     pub state: LandingState,
-    /// None for one that was interrupted.
+    /// What it put on the base, or None if it was interrupted.
     pub landed: Option<LandedRange>,
 }
 
@@ -22,7 +22,7 @@ pub(crate) fn add(
 }
 
 impl Database {
-    /// Latest first.
+    /// A workspace's landings, latest first.
     pub fn landings(&self, workspace: &WorkspaceId) -> Result<Vec<LandingRecord>> {
         self.with(|db| {
             let sql = "SELECT * FROM landings WHERE workspace = ? ORDER BY id DESC";

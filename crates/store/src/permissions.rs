@@ -1,9 +1,10 @@
-//! Approvals that were given for more than once.
+//! Approvals that last beyond one use.
 
 use model::{ChatId, Millis, ProjectId, Result, now};
 
 use crate::Database;
 
+/// A stored approval, for one chat or a whole project.
 pub struct Permission {
     pub id: u32,
     pub label: String,
@@ -13,7 +14,7 @@ pub struct Permission {
 }
 
 impl Database {
-    /// Without `chat`, it holds in the whole project.
+    /// Stores an approval for `chat`, or without one for the whole project.
     pub fn permit(
         &self,
         project: &ProjectId,
@@ -41,7 +42,7 @@ impl Database {
         })
     }
 
-    /// Latest first.
+    /// A project's stored approvals, latest first.
     pub fn permissions(&self, project: &ProjectId) -> Result<Vec<Permission>> {
         self.with(|db| {
             let mut rows = db.prepare(

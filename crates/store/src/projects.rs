@@ -7,7 +7,7 @@ use crate::Database;
 use crate::columns::Text;
 
 impl Database {
-    /// Most recently opened first.
+    /// The projects, most recently opened first.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.with(|db| {
             let mut rows = db.prepare_cached(
@@ -38,7 +38,7 @@ impl Database {
         })
     }
 
-    /// Forgotten ones too, each with whether it is.
+    /// All projects, forgotten ones too, each with whether it is forgotten.
     pub fn all_projects(&self) -> Result<Vec<(Project, bool)>> {
         self.with(|db| {
             let mut rows = db.prepare_cached("SELECT * FROM projects ORDER BY opened_at DESC")?;
@@ -46,7 +46,7 @@ impl Database {
         })
     }
 
-    /// Stores its name and path.
+    /// Stores a project's name and path.
     pub fn update_project(&self, Project { id, name, path, .. }: &Project) -> Result<()> {
         let sql = "UPDATE projects SET name = ?, path = ? WHERE id = ?";
         self.with(|db| db.execute(sql, (name, Text(path), id.as_str()))).map(drop)

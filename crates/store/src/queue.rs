@@ -35,7 +35,7 @@ pub struct Delivered {
 }
 
 impl Database {
-    /// Returns the message's id in the mailbox.
+    /// Adds a message to a chat's mailbox, and returns its id there.
     pub fn enqueue(
         &self,
         chat: &ChatId,

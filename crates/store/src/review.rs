@@ -24,7 +24,7 @@ pub struct PastTurn {
 }
 
 impl Database {
-    /// Oldest first.
+    /// A workspace's comment threads, oldest first.
     pub fn threads(&self, workspace: &WorkspaceId) -> Result<Vec<Thread>> {
         self.with(|db| {
             let sql = "SELECT thread FROM comments WHERE workspace = ? ORDER BY id";
@@ -55,7 +55,8 @@ impl Database {
         })
     }
 
-    /// Without `versions`, takes every mark off the files.
+    /// Marks these versions of the files as Viewed. Without `versions`, takes every mark off the
+    /// files.
     pub fn set_viewed(
         &self,
         workspace: &WorkspaceId,

@@ -4,7 +4,8 @@ use rusqlite::OptionalExtension;
 use crate::Database;
 use crate::columns::Json;
 
-/// Of all projects together. An older one is only checked again.
+/// The most check results that are kept, for all projects together. An older one is only checked
+/// again.
 const MAX_VERDICTS: i64 = 500;
 
 impl Database {

@@ -8,6 +8,7 @@ use crate::columns::Json;
 
 const MAX_HITS: u32 = 100;
 
+/// A message that matches a search.
 pub struct Hit {
     pub chat: ChatId,
     pub seq: Seq,

@@ -116,7 +116,7 @@ impl Database {
         })
     }
 
-    /// Returns its id. One that is `undone` is already out of the files.
+    /// Adds a step and returns its id. One that is `undone` is already out of the files.
     pub fn add_step(
         &self,
         workspace: &WorkspaceId,

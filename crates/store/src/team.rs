@@ -12,7 +12,7 @@ impl Chat {
         self.parent.as_ref().map(|parent| parent.mode)
     }
 
-    /// It is reached through its parent, and is none of the workspace's own chats.
+    /// Whether it is reached through its parent, and is none of the workspace's own chats.
     pub fn is_nested(&self) -> bool {
         self.mode().is_some_and(|mode| mode != SubagentMode::Apart)
     }
@@ -53,8 +53,8 @@ impl Database {
         })
     }
 
-    /// With the `order` for its new stage in the same transaction, so that a crash neither loses
-    /// nor repeats one.
+    /// Stores a chat's autopilot, and the `order` for its new stage in the same transaction, so
+    /// that a crash neither loses nor repeats one.
     pub fn save_autopilot(
         &self,
         id: &ChatId,
@@ -74,7 +74,8 @@ pub(crate) fn parent_of(db: &Transaction, chat: &str) -> rusqlite::Result<Option
     db.prepare_cached(sql)?.query_row([chat], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()
 }
 
-/// A parent's totals include its children's, so that one cap holds for all of them.
+/// Adds a child's charge to the chats above it. A parent's totals include its children's, so that
+/// one cap holds for all of them.
 pub(crate) fn bill_parents(
     db: &Transaction,
     child: &str,

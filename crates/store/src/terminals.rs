@@ -24,7 +24,7 @@ impl Database {
         self.with(|db| db.execute(sql, (id.as_str(), workspace.as_str(), cols, rows))).map(drop)
     }
 
-    /// With their numbers, oldest first.
+    /// A workspace's terminals with their numbers, oldest first.
     pub fn terminals(&self, workspace: &WorkspaceId) -> Result<Vec<(TerminalId, u32)>> {
         let sql = "SELECT id, number FROM terminals WHERE workspace = ? ORDER BY number";
         self.with(|db| {
@@ -45,7 +45,8 @@ impl Database {
         })
     }
 
-    /// With no transcript, the last one stays. Nothing is written if nothing differs.
+    /// Stores what a terminal shows. With no transcript, the last one stays. Nothing is written if
+    /// nothing differs.
     pub fn save_screen(
         &self,
         id: &TerminalId,

@@ -20,7 +20,8 @@ impl Database {
         })
     }
 
-    /// Without `hashes`, everything, including what the repository no longer holds.
+    /// Withdraws trust from these hashes, or without them from everything, including what the
+    /// repository no longer holds.
     pub fn distrust(&self, project: &ProjectId, hashes: Option<&[String]>) -> Result<()> {
         self.with(|db| match hashes {
             None => {

@@ -12,7 +12,7 @@ pub struct Tally {
     pub files: u32,
     pub added: u32,
     pub removed: u32,
-    /// It has landed at least once.
+    /// Whether it has landed at least once.
     pub landed: bool,
     pub updated_at: Millis,
 }
@@ -26,7 +26,7 @@ impl Database {
         .ok_or_else(|| Error::not_found(format!("There is no workspace {id}.")))
     }
 
-    /// Those of every project, oldest first.
+    /// The workspaces of every project, oldest first.
     pub fn all_workspaces(&self) -> Result<Vec<(Workspace, Tally)>> {
         self.with(|db| {
             let mut rows = db.prepare_cached("SELECT * FROM workspaces ORDER BY rowid")?;
@@ -34,7 +34,7 @@ impl Database {
         })
     }
 
-    /// Oldest first.
+    /// A project's workspaces, oldest first.
     pub fn workspaces(&self, project: &ProjectId) -> Result<Vec<Workspace>> {
         self.with(|db| {
             let mut rows =
@@ -43,7 +43,7 @@ impl Database {
         })
     }
 
-    /// The latest whose root is exactly `path`, in a project that is not forgotten.
+    /// The latest workspace whose root is exactly `path`, in a project that is not forgotten.
     pub fn workspace_at(&self, path: &Path) -> Result<Option<Workspace>> {
         self.with(|db| {
             let mut row = db.prepare_cached(
@@ -82,7 +82,7 @@ impl Database {
         })
     }
 
-    /// Stores where it is: its folder, branch, state and warnings.
+    /// Stores a workspace's folder, branch, state and warnings.
     pub fn place_workspace(&self, placed: &Workspace) -> Result<()> {
         self.with(|db| place(db, placed))
     }
@@ -94,21 +94,23 @@ impl Database {
         )
     }
 
-    /// Returns false, and changes nothing, if the start is no longer `seen`. During an operation it
-    /// is that operation's to change.
+    /// Replaces a workspace's start. Returns false, and changes nothing, if the start is no longer
+    /// `seen`. During an operation it is that operation's to change.
     pub fn swap_start(&self, id: &WorkspaceId, seen: Option<&Start>, new: &Start) -> Result<bool> {
         let sql = "UPDATE workspaces SET start = ?3 WHERE id = ?1 AND start IS ?2
                    AND (?2 IS NULL OR NOT EXISTS (SELECT 1 FROM operations WHERE workspace = ?1))";
         self.with(|db| Ok(db.execute(sql, (id.as_str(), seen.map(Json), Json(new)))? > 0))
     }
 
-    /// For a task whose branch is gone. Unless the new one `is_own`, it keeps its commits.
+    /// Gives another branch to a task whose branch is gone. Unless the new one `is_own`, it keeps
+    /// its commits.
     pub fn follow_branch(&self, id: &WorkspaceId, branch: &str, is_own: bool) -> Result<()> {
         let sql = "UPDATE workspaces SET branch = ?, adopted = adopted OR NOT ? WHERE id = ?";
         self.with(|db| db.execute(sql, (branch, is_own, id.as_str()))).map(drop)
     }
 
-    /// Changes nothing, and returns false, if its state or folder is no longer that of `seen`.
+    /// Sets a workspace's state. Changes nothing, and returns false, if its state or folder is no
+    /// longer that of `seen`.
     pub fn set_state(&self, seen: &Workspace, state: WorkspaceState) -> Result<bool> {
         let sql = "UPDATE workspaces SET state = ? WHERE id = ? AND state = ? AND path = ?";
         let values = (Text(state), seen.id.as_str(), Text(seen.state), Text(&seen.path));
@@ -120,12 +122,12 @@ impl Database {
         self.with(|db| db.execute(sql, (name, title, id.as_str()))).map(drop)
     }
 
-    /// Its chats must be deleted first.
+    /// Deletes a workspace. Its chats must be deleted first.
     pub fn delete_workspace(&self, id: &WorkspaceId) -> Result<()> {
         self.with(|db| db.execute("DELETE FROM workspaces WHERE id = ?", [id.as_str()])).map(drop)
     }
 
-    /// Returns whether that changed anything.
+    /// Stores a workspace's branch, and returns whether that changed anything.
     pub fn set_branch(&self, id: &WorkspaceId, branch: Option<&str>) -> Result<bool> {
         self.with(|db| {
             let sql = "UPDATE workspaces SET branch = ?2 WHERE id = ?1 AND branch IS NOT ?2";
