@@ -111,7 +111,7 @@ impl Environment {
     }
 }
 
-/// A list of paths less those in `bundle`; none if nothing is left.
+/// A list of paths less those in `bundle`, or None if nothing is left.
 fn outside(bundle: &Path, list: OsString) -> Option<OsString> {
     let (inside, mut rest): (Vec<_>, Vec<_>) =
         std::env::split_paths(&list).partition(|path| path.starts_with(bundle));
@@ -123,8 +123,9 @@ fn outside(bundle: &Path, list: OsString) -> Option<OsString> {
     std::env::join_paths(rest).ok().filter(|list| !list.is_empty())
 }
 
-/// A terminal's `PATH` keeps its order, so that an active virtual environment stays first. A
-/// desktop's holds only the system's folders, and the login shell's additions go before those.
+/// Merges the process's own `PATH` with the login shell's. A terminal's `PATH` keeps its order, so
+/// that an active virtual environment stays first. A desktop's holds only the system's folders, and
+/// the login shell's additions go before those.
 fn merged_path(own: Option<&OsStr>, login: Option<&OsStr>) -> Option<OsString> {
     let folders = |path| std::env::split_paths(path).collect::<Vec<_>>();
     let (own, login) = (own.map(folders).unwrap_or_default(), folders(login?));

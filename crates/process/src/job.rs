@@ -18,18 +18,20 @@ use crate::output::{self, Output};
 use crate::saved::Saved;
 use crate::tree::{Printed, Tree};
 
-/// What a pipe holds, so that one read empties it.
+/// The size of one read: what a pipe holds, so that one read empties it.
 const CHUNK: usize = 64 << 10;
-const BETWEEN_EVENTS: Duration = Duration::from_millis(100);
-const BETWEEN_ROLL_CALLS: Duration = Duration::from_secs(1);
-/// Slows a flood that is no longer saved, which would otherwise cost a whole core.
-const BETWEEN_FLOOD_READS: Duration = Duration::from_millis(5);
-const LAST_WORDS: Duration = Duration::from_millis(50);
-const WAKING_TAIL: usize = 2_000;
+const EVENT_INTERVAL: Duration = Duration::from_millis(100);
+const MEMBER_POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// The pause between reads of a flood that is no longer saved, which would otherwise cost a whole
+/// core.
+const FLOOD_READ_INTERVAL: Duration = Duration::from_millis(5);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(50);
+const WAKE_TAIL_BYTES: usize = 2_000;
 
-/// Counts from 1 in each `Jobs`.
+/// A job's number, counted from 1 in each `Jobs`.
 pub type JobId = u32;
 
+/// Where a command is in its life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
     #[default]
@@ -96,7 +98,7 @@ pub struct JobEvent {
 /// A command as the model sees it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
-    /// None for a command that ended in the foreground.
+    /// The job's id, or None for a command that ended in the foreground.
     pub id: Option<JobId>,
     pub command: String,
     pub phase: Phase,
@@ -109,7 +111,7 @@ pub(crate) struct State {
     pub id: Option<JobId>,
     pub phase: Phase,
     pub output: Output,
-    /// Tool calls that will report an exit, should it come now.
+    /// How many tool calls will report an exit, should it come now.
     pub listeners: u32,
     saved: Option<PathBuf>,
     /// What the sandbox refused a job that failed.
@@ -125,7 +127,8 @@ pub(crate) struct Job {
     pub input: tokio::sync::Mutex<Option<ChildStdin>>,
     pub stop: CancellationToken,
     started_at: Millis,
-    /// Locked while an event is made and sent, so that none overtakes a newer one.
+    /// The callback for events. It is locked while an event is made and sent, so that none
+    /// overtakes a newer one.
     on_change: Mutex<OnChange>,
 }
 
@@ -190,7 +193,7 @@ impl Job {
         let Some(job) = self.status() else { return };
         let wake = wakes.then(|| {
             let ended = format!("Job {} (`{}`) {}.", job.id, job.command, job.phase);
-            match output::last(job.output.trim_end(), WAKING_TAIL) {
+            match output::last(job.output.trim_end(), WAKE_TAIL_BYTES) {
                 "" => format!("{ended} It printed nothing."),
                 tail => match &self.state.borrow().denial {
                     Some(why) => format!("{ended} Its output ends:\n{tail}\n[Sandbox: {why}]"),
@@ -235,7 +238,7 @@ impl Pump {
                 self.job.enter(Phase::Lingering(exited));
                 let emptied = async {
                     while tree.has_members().await {
-                        sleep(BETWEEN_ROLL_CALLS).await;
+                        sleep(MEMBER_POLL_INTERVAL).await;
                     }
                     exited
                 };
@@ -280,9 +283,9 @@ impl Pump {
                 }
                 read = self.printed.read(&mut self.chunk), if self.open => {
                     self.keep(read.unwrap_or(0)).await;
-                    event_due.get_or_insert_with(|| Instant::now() + BETWEEN_EVENTS);
+                    event_due.get_or_insert_with(|| Instant::now() + EVENT_INTERVAL);
                     if self.saved.is_full() && self.job.id().is_some() {
-                        sleep(BETWEEN_FLOOD_READS).await;
+                        sleep(FLOOD_READ_INTERVAL).await;
                     }
                 }
             }
@@ -291,7 +294,7 @@ impl Pump {
 
     /// Takes what is in the pipe now. Its end may never come: a background process can hold it.
     async fn drain(&mut self) {
-        let deadline = Instant::now() + LAST_WORDS;
+        let deadline = Instant::now() + DRAIN_TIMEOUT;
         let mut taken = 0;
         while self.open && taken < CHUNK {
             let read = timeout_at(deadline, self.printed.read(&mut self.chunk)).await;

@@ -18,12 +18,12 @@ use crate::{JobEvent, JobId, JobStatus, Launch, Phase, Report};
 
 const MAX_RUNNING: usize = 16;
 const MAX_REMEMBERED: usize = 48;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MAX_WAIT: Duration = Duration::from_secs(60);
 const INPUT_TIMEOUT: Duration = Duration::from_secs(2);
-/// An answer often comes in pieces, or just before an exit.
-const ANSWER_SETTLES: Duration = Duration::from_millis(200);
+/// How long to wait for the rest of an answer, which often comes in pieces, or just before an exit.
+const ANSWER_WAIT: Duration = Duration::from_millis(200);
 
-/// When the last clone goes, so does every process.
+/// The commands of one chat. Dropping the last clone ends all of their processes.
 #[derive(Clone)]
 pub struct Jobs(Arc<Shared>);
 
@@ -31,21 +31,22 @@ struct Shared {
     output_dir: PathBuf,
     on_change: OnChange,
     jobs: Mutex<BTreeMap<JobId, Arc<Job>>>,
-    crew: Mutex<Crew>,
+    active: Mutex<ActiveCommands>,
 }
 
 /// The commands that the next `stop_all` ends, those in the foreground too.
-struct Crew {
+struct ActiveCommands {
     stop: DropGuard,
     tasks: TaskTracker,
 }
 
-impl Default for Crew {
+impl Default for ActiveCommands {
     fn default() -> Self {
         Self { stop: CancellationToken::new().drop_guard(), tasks: TaskTracker::new() }
     }
 }
 
+/// The result of `Jobs::run`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Run {
     Started(Report),
@@ -54,20 +55,25 @@ pub enum Run {
 }
 
 impl Jobs {
-    /// `on_change` is called on the executor, and must not block.
+    /// Makes an empty set of jobs. `on_change` is called on the executor, and must not block.
     pub fn new(output_dir: PathBuf, on_change: impl Fn(JobEvent) + Send + Sync + 'static) -> Self {
         let on_change = Arc::new(on_change);
-        Self(Arc::new(Shared { output_dir, on_change, jobs: <_>::default(), crew: <_>::default() }))
+        Self(Arc::new(Shared {
+            output_dir,
+            on_change,
+            jobs: <_>::default(),
+            active: <_>::default(),
+        }))
     }
 
-    /// Returns when the command exits or becomes a job. Until then, `stop` ends it.
+    /// Runs a command, and returns when it exits or becomes a job. Until then, `stop` ends it.
     pub async fn run(&self, launch: &Launch, stop: &CancellationToken) -> Result<Run> {
         if let Some(twin) = self.twin_or_room(launch)? {
             return Ok(Run::AlreadyRunning(Listener::on(&twin).report()));
         }
         let (own_stop, tasks) = {
-            let crew = self.0.crew.lock();
-            (crew.stop.token().child_token(), crew.tasks.clone())
+            let active = self.0.active.lock();
+            (active.stop.token().child_token(), active.tasks.clone())
         };
         let _starting = tasks.token();
         let saved = Saved::in_folder(self.0.output_dir.clone());
@@ -125,7 +131,7 @@ impl Jobs {
 
     /// Whether any process of this chat is alive.
     pub fn is_busy(&self) -> bool {
-        !self.0.crew.lock().tasks.is_empty()
+        !self.0.active.lock().tasks.is_empty()
     }
 
     pub fn launch_of(&self, id: JobId) -> Result<Launch> {
@@ -136,13 +142,14 @@ impl Jobs {
         Ok(Listener::on(&*self.find(id)?).report())
     }
 
-    /// Returns at the job's next phase, after a minute, or on `stop`, which leaves the job running.
+    /// Waits for the job's next phase, for a minute at most. `stop` ends the wait, and leaves the
+    /// job running.
     pub async fn wait(&self, id: JobId, stop: &CancellationToken) -> Result<Report> {
         let job = self.find(id)?;
         let listener = Listener::on(&job);
         let before = job.phase();
         let moved_on = job.until(|state| state.phase != before || before.has_ended());
-        stop.run_until_cancelled(timeout(LONGEST_WAIT, moved_on)).await;
+        stop.run_until_cancelled(timeout(MAX_WAIT, moved_on)).await;
         Ok(listener.report())
     }
 
@@ -154,7 +161,7 @@ impl Jobs {
             self.send(id, text).await?;
             let answered = |state: &State| state.output.has_unread() || state.phase.has_ended();
             let _ = timeout(INPUT_TIMEOUT, job.until(answered)).await;
-            let _ = timeout(ANSWER_SETTLES, job.until(|state| state.phase.has_ended())).await;
+            let _ = timeout(ANSWER_WAIT, job.until(|state| state.phase.has_ended())).await;
             Ok::<_, Error>(())
         };
         stop.run_until_cancelled(exchange).await.transpose()?;
@@ -187,9 +194,9 @@ impl Jobs {
         Ok(())
     }
 
-    /// Later commands run as usual.
+    /// Ends every command that is running. Later commands run as usual.
     pub async fn stop_all(&self) {
-        let Crew { stop, tasks } = std::mem::take(&mut *self.0.crew.lock());
+        let ActiveCommands { stop, tasks } = std::mem::take(&mut *self.0.active.lock());
         drop(stop);
         tasks.close();
         tasks.wait().await;
@@ -212,7 +219,8 @@ async fn end(job: &Job) {
     job.until(|state| state.phase.has_ended()).await;
 }
 
-/// While one exists, the job's exit wakes nobody: the report will tell of it.
+/// A tool call that is waiting on a job. While one exists, the job's exit wakes nobody: the report
+/// will tell of it.
 struct Listener<'a> {
     job: &'a Job,
     reported: bool,
@@ -224,7 +232,8 @@ impl<'a> Listener<'a> {
         Self { job, reported: false }
     }
 
-    /// Leaves in the same step, so that no exit falls between the two.
+    /// Takes the job's report and stops listening in one step, so that no exit falls between the
+    /// two.
     fn report(mut self) -> Report {
         self.reported = true;
         self.job.change(|state| {

@@ -6,7 +6,7 @@ use crate::{Confinement, Environment};
 
 const FOREGROUND: Duration = Duration::from_secs(10);
 
-/// Nobody is there to page, edit, read colours or type a password.
+/// Variables that turn off pagers, editors, colours and password prompts, since nobody is there.
 const UNATTENDED: [(&str, &str); 14] = [
     ("DEBIAN_FRONTEND", "noninteractive"),
     ("EDITOR", "true"),
@@ -24,17 +24,17 @@ const UNATTENDED: [(&str, &str); 14] = [
     ("VISUAL", "true"),
 ];
 
-/// These would aim a command at another folder, or open a password dialog.
+/// Variables that would aim a command at another folder, or open a password dialog.
 const MISLEADING: [&str; 7] =
     ["GIT_ASKPASS", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "OLDPWD", "PWD", "SSH_ASKPASS"];
 
-/// Given an open standard input, these search it and not the folder.
+/// Programs that search an open standard input instead of the folder.
 const SEARCHERS: [&str; 3] = ["ack", "ag", "rg"];
 
 /// A command that is ready to start. Only [`Launch::to_command`] applies all of its sandbox.
 #[derive(Clone)]
 pub struct Launch {
-    /// As it was written.
+    /// The command line as it was written.
     pub command: String,
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
@@ -70,7 +70,7 @@ impl Launch {
         }
     }
 
-    /// Has it yield to the person's own work, where the system has `nice`. It blocks.
+    /// Lowers its priority below the person's own work, where the system has `nice`. It blocks.
     pub fn at_low_priority(mut self) -> Self {
         if let Ok(nice) = which::which_in("nice", Some("/usr/bin:/bin"), "/") {
             let program = std::mem::replace(&mut self.program, nice);
@@ -93,7 +93,8 @@ impl Launch {
         !words.any(|word| SEARCHERS.contains(&word))
     }
 
-    /// Both streams go to one pipe, which keeps them in the order they were written.
+    /// The command with both output streams on one pipe, which keeps them in the order they were
+    /// written.
     pub(crate) fn piped(&self) -> std::io::Result<(tokio::process::Command, std::io::PipeReader)> {
         use std::process::Stdio;
 

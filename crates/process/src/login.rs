@@ -15,7 +15,7 @@ use crate::Environment;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_OUTPUT: u64 = 4 << 20;
-/// Sets the variables apart from whatever a profile prints.
+/// The marker that sets the variables apart from whatever a profile prints.
 const FENCE: &str = "--signalbox-environment--";
 const SHELLS_OWN: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 
@@ -51,7 +51,7 @@ fn variables(own: &Environment, shell: &OsStr, flags: &[&str]) -> Option<Environ
     Some(Environment::default().with(pairs))
 }
 
-/// Needs a thread that is outside any runtime.
+/// Runs `command` within a time limit. It needs a thread that is outside any runtime.
 fn run_briefly(command: std::process::Command) -> std::io::Result<()> {
     let deadline = Instant::now() + TIMEOUT;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {

@@ -6,12 +6,14 @@ use std::path::Path;
 use crate::saved::Saved;
 
 /// The most that the model gets of one command at one time, in bytes.
-pub(crate) const SHOWN: usize = 20_000;
-/// Kept of each end of what is unread: far more than is shown, since repeats and escapes shrink.
+pub(crate) const MAX_SHOWN_BYTES: usize = 20_000;
+/// The bytes kept at each end of unread output: far more than is shown, since repeats and escapes
+/// shrink.
 const KEPT: usize = 256 << 10;
-/// Kept for the person to watch.
+/// The bytes of recent output kept for the person to watch.
 const RECENT: usize = 32 << 10;
 
+/// A command's output, held within bounds.
 #[derive(Default)]
 pub(crate) struct Output {
     head: Vec<u8>,
@@ -46,12 +48,16 @@ impl Output {
         }
         bytes.extend(std::mem::take(&mut self.tail));
         let text = readable(&bytes);
-        if unread <= SHOWN || (text.len() <= SHOWN && unread <= 2 * KEPT) {
+        if unread <= MAX_SHOWN_BYTES || (text.len() <= MAX_SHOWN_BYTES && unread <= 2 * KEPT) {
             return text;
         }
         let mut text = fold_repeats(&text);
-        if text.len() > SHOWN {
-            text = format!("{}\n[...]\n{}", first(&text, SHOWN / 2), last(&text, SHOWN / 2));
+        if text.len() > MAX_SHOWN_BYTES {
+            text = format!(
+                "{}\n[...]\n{}",
+                first(&text, MAX_SHOWN_BYTES / 2),
+                last(&text, MAX_SHOWN_BYTES / 2)
+            );
         }
         let whole = match saved {
             Some(path) => format!("The full output is in {}", path.display()),
@@ -63,7 +69,7 @@ impl Output {
 
 /// `text`, or if it is long its two ends, with the whole saved in `folder`.
 pub async fn shortened(text: String, folder: &Path) -> String {
-    if text.len() <= SHOWN {
+    if text.len() <= MAX_SHOWN_BYTES {
         return text;
     }
     let (mut output, mut saved) = (Output::default(), Saved::in_folder(folder.to_owned()));
@@ -77,7 +83,7 @@ fn keep_last(kept: &mut VecDeque<u8>, bytes: &[u8], most: usize) {
     kept.drain(..kept.len().saturating_sub(most));
 }
 
-/// As a terminal would leave it: no escapes, and only the last state of a progress line.
+/// Output as a terminal would leave it: no escapes, and only the last state of a progress line.
 pub fn readable(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let lines = text.split('\n').map(|line| {
@@ -87,7 +93,7 @@ pub fn readable(bytes: &[u8]) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// Keeps a flood of one line from pushing everything else out.
+/// Folds repeated lines, so that a flood of one does not push everything else out.
 fn fold_repeats(text: &str) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let runs = lines.chunk_by(|a, b| a == b).map(|run| match run {
@@ -97,13 +103,13 @@ fn fold_repeats(text: &str) -> String {
     runs.collect()
 }
 
-/// At most `most` bytes, in whole lines unless that loses over half.
+/// The start of `text`: at most `most` bytes, in whole lines unless that loses over half.
 fn first(text: &str, most: usize) -> &str {
     let start = &text[..text.floor_char_boundary(most)];
     start.rfind('\n').filter(|&end| end > most / 2).map_or(start, |end| &start[..end])
 }
 
-/// The counterpart of `first`.
+/// The end of `text`, cut as `first` cuts the start.
 pub(crate) fn last(text: &str, most: usize) -> &str {
     let Some(excess) = text.len().checked_sub(most) else { return text };
     let end = &text[text.ceil_char_boundary(excess)..];

@@ -15,11 +15,13 @@ use crate::Launch;
 use crate::output::{self, Output};
 use crate::tree::Tree;
 
-const COMPLAINT_BYTES: usize = 2_000;
-/// What it left in the background can hold its error output open for ever.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const MAX_STDERR_BYTES: usize = 2_000;
+/// How long to wait for the rest of its error output, which a background process can hold open for
+/// ever.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Dropping it ends every process that it started, as the host's death does.
+/// A running program that speaks a protocol on its standard input and output. Dropping it ends
+/// every process that it started, as the host's death does.
 pub struct Peer {
     tree: Tree,
     errors: Arc<Mutex<Output>>,
@@ -31,10 +33,10 @@ impl Peer {
         Self::start_overheard(launch, |_| {}).await
     }
 
-    /// `overhear` gets its error output as it comes.
+    /// Starts the program, and gives `on_stderr` its error output as it comes.
     pub async fn start_overheard(
         launch: &Launch,
-        mut overhear: impl FnMut(&[u8]) + Send + 'static,
+        mut on_stderr: impl FnMut(&[u8]) + Send + 'static,
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let mut command = launch.to_command()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -49,7 +51,7 @@ impl Peer {
             let mut chunk = vec![0; 8 << 10];
             while let Ok(length @ 1..) = complaints.read(&mut chunk).await {
                 kept.lock().push(&chunk[..length]);
-                overhear(&chunk[..length]);
+                on_stderr(&chunk[..length]);
             }
         });
         Ok((Self { tree, errors, listening: AbortOnDropHandle::new(listening) }, input, output))
@@ -65,14 +67,14 @@ impl Peer {
         last_of(&self.errors)
     }
 
-    /// Gently, then by force. Returns the end of its error output.
+    /// Ends the program: gently, then by force. Returns the end of its error output.
     pub async fn end(self) -> String {
         self.tree.end().await;
-        let _ = timeout(LAST_WORDS, self.listening).await;
+        let _ = timeout(DRAIN_TIMEOUT, self.listening).await;
         last_of(&self.errors)
     }
 }
 
 fn last_of(errors: &Mutex<Output>) -> String {
-    output::last(errors.lock().recent().trim(), COMPLAINT_BYTES).to_owned()
+    output::last(errors.lock().recent().trim(), MAX_STDERR_BYTES).to_owned()
 }

@@ -11,12 +11,14 @@ use tokio::time::timeout;
 
 use crate::Environment;
 
-/// Descendants inherit this even when they leave the session. It is a list, so that a host which
-/// runs inside a command leaves the outer mark in place.
+/// The variable that marks a tree's processes. Descendants inherit it even when they leave the
+/// session. It is a list, so that a host which runs inside a command leaves the outer mark in
+/// place.
 const MARKS: &str = "SIGNALBOX_TREES";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Dropping it ends every process, as the host's death does.
+/// A running reaper script. Dropping it ends every process that it guards, as the host's death
+/// does.
 pub struct Reaper {
     script: Child,
     questions: ChildStdin,
@@ -24,7 +26,7 @@ pub struct Reaper {
 }
 
 impl Reaper {
-    /// Also returns the variable that the first process must be given.
+    /// Starts the reaper. Also returns the variable that the first process must be given.
     pub async fn start(environment: &Environment) -> io::Result<(Self, (&'static str, OsString))> {
         let mut path = OsString::from("/usr/bin:/bin:");
         path.push(environment.get("PATH").unwrap_or_default());
@@ -36,7 +38,7 @@ impl Reaper {
         let pipes = script.stdin.take().zip(script.stdout.take());
         let (mut questions, answers) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
 
-        // The warden knows the mark before anything carries it, so no moment is unguarded.
+        // The reaper knows the mark before anything carries it, so no moment is unguarded.
         let mark = uuid::Uuid::new_v4().simple().to_string();
         questions.write_all(format!("{mark}\n").as_bytes()).await?;
         let mut marks = environment.get(MARKS).unwrap_or_default().to_owned();
@@ -61,11 +63,11 @@ impl Reaper {
     }
 
     pub(crate) async fn dismiss(mut self) {
-        // A warden that misses this looks once more, and finds nothing.
+        // A reaper that misses this looks once more, and finds nothing.
         let _ = self.questions.write_all(b"over\n").await;
     }
 
-    /// Gently, then by force. False if the warden itself failed.
+    /// Ends the processes: gently, then by force. False if the reaper itself failed.
     pub async fn end(mut self) -> bool {
         drop(self.questions);
         matches!(timeout(TIMEOUT, self.script.wait()).await, Ok(Ok(status)) if status.success())

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 
-use crate::output::SHOWN;
+use crate::output::MAX_SHOWN_BYTES;
 
 const MAX_FILE_BYTES: usize = 64 << 20;
-/// A new file makes room for itself by removing the oldest beyond this.
+/// The folder's size limit. A new file makes room for itself by removing the oldest beyond it.
 const MAX_FOLDER_BYTES: u64 = 192 << 20;
 
 pub(crate) struct Saved {
     folder: PathBuf,
-    /// Not yet written: a short output needs no file.
+    /// Output that is not yet written: a short output needs no file.
     pending: Vec<u8>,
     total: usize,
     file: Option<(PathBuf, File)>,
@@ -44,7 +44,7 @@ impl Saved {
         if self.is_full() {
             self.pending.extend(b"\n[Output past 64 MiB was not saved.]\n");
         }
-        if self.total > SHOWN
+        if self.total > MAX_SHOWN_BYTES
             && let Err(why) = self.write().await
         {
             tracing::warn!("could not save output in {}: {why}", self.folder.display());

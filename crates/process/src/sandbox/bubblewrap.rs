@@ -21,8 +21,8 @@ impl Arguments {
     }
 }
 
-/// There is no `--die-with-parent`: what a command leaves running becomes a job, and the warden
-/// ends that.
+/// bubblewrap's arguments for a command. There is no `--die-with-parent`: what a command leaves
+/// running becomes a job, and the reaper ends that.
 pub(super) fn arguments(policy: &Policy, rules: &[Rule], launch: &Launch) -> Vec<OsString> {
     let mut all = Arguments::default();
     all.add("--unshare-pid", &[]);

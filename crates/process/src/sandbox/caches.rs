@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Policy;
 use crate::Environment;
 
-/// A variable, and its folder among the caches.
+/// Each variable that names a cache, with its folder among the sandbox's caches.
 const REDIRECTED: &[(&str, &str)] = &[
     ("BUN_INSTALL_CACHE_DIR", "bun"),
     ("CCACHE_DIR", "ccache"),
@@ -28,7 +28,8 @@ const REDIRECTED: &[(&str, &str)] = &[
 ];
 
 const CARGO: &str = "cargo";
-/// cargo reads `.cargo` in each folder above a workspace, and would take those settings twice.
+/// A cargo home without the person's settings. cargo reads `.cargo` in each folder above a
+/// workspace, and would take those settings twice.
 const CARGO_UNCONFIGURED: &str = "cargo-below-home";
 const GRADLE: &str = "gradle";
 const PACKAGES: &str = "packages";
@@ -39,7 +40,7 @@ const BROWSERS: [(&str, &str); 2] = [
     ("CYPRESS_CACHE_FOLDER", ".cache/Cypress"),
 ];
 
-/// Each is writable and its parent is not, so none can be swapped for a link.
+/// The cache folders. Each is writable and its parent is not, so none can be swapped for a link.
 pub(super) fn folders(policy: &Policy) -> Vec<PathBuf> {
     let caches = [CARGO, CARGO_UNCONFIGURED, GRADLE, PACKAGES].map(|name| policy.caches.join(name));
     caches.into_iter().chain([policy.temp.clone()]).collect()
@@ -82,7 +83,7 @@ pub(super) fn redirect(policy: &Policy, environment: Environment) -> io::Result<
     Ok(environment.with(set))
 }
 
-/// A failure means that the link is there, or that another command is making it.
+/// Makes a symlink. A failure means that it is there, or that another command is making it.
 fn link(original: &Path, link: &Path) {
     if link.read_link().ok().as_deref() != original.exists().then_some(original) {
         let _ = std::fs::remove_file(link);

@@ -40,7 +40,7 @@ impl Launch {
 }
 
 impl Policy {
-    /// For the system prompt.
+    /// A description of the sandbox, for the system prompt.
     pub fn briefing(&self) -> String {
         let mut text = match (self.mechanism(), self.read_only) {
             (Err(_), false) => return "Commands run with the person's rights.".to_owned(),

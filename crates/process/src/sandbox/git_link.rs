@@ -7,18 +7,20 @@ use std::path::{Component, Path, PathBuf};
 
 use super::policy::real;
 
-const LONGEST: u64 = 8 << 10;
+const MAX_LINK_BYTES: u64 = 8 << 10;
 
+/// What a working tree's `.git` file must say, so that it can be put back.
 #[derive(Clone, Debug)]
 pub struct GitLink {
     /// The working tree, as a real path.
     pub folder: PathBuf,
-    /// None for a submodule that is not filled, and so has no such file.
+    /// The git directory that the file names. None for a submodule that is not filled, and so has
+    /// no such file.
     pub git_dir: Option<PathBuf>,
 }
 
 impl GitLink {
-    /// As it is now. None if `.git` is there and is no such file.
+    /// Reads `folder`'s link as it is now. None if `.git` is there and is no such file.
     pub fn found_in(folder: PathBuf) -> Option<Self> {
         let git_dir = named_in(&folder);
         let is_absent = folder.join(".git").symlink_metadata().is_err();
@@ -71,12 +73,13 @@ impl GitLink {
     }
 }
 
-/// No link is followed: one could be pointed elsewhere after this look.
+/// The git directory that `folder`'s `.git` file names. No symlink is followed: one could be
+/// pointed elsewhere afterwards.
 fn named_in(folder: &Path) -> Option<PathBuf> {
     use bstr::ByteSlice;
 
     let file = folder.join(".git");
-    file.symlink_metadata().ok().filter(|about| about.is_file() && about.len() < LONGEST)?;
+    file.symlink_metadata().ok().filter(|about| about.is_file() && about.len() < MAX_LINK_BYTES)?;
     let text = fs::read(file).ok()?;
     let named = text.strip_prefix(b"gitdir: ")?.trim_end().to_path().ok()?;
     let mut path = folder.to_owned();

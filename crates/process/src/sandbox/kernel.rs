@@ -20,9 +20,10 @@ use seccompiler::{
 use super::policy::{Access, Rule};
 use super::{Mechanism, Sockets};
 
-/// The first that stops truncation, and the first that knows sockets by their paths.
-const OLDEST: ABI = ABI::V3;
-const NEWEST: ABI = ABI::V9;
+/// The oldest Landlock ABI that is used: the first that stops truncation. `MAX_ABI` is the first
+/// that knows sockets by their paths.
+const MIN_ABI: ABI = ABI::V3;
+const MAX_ABI: ABI = ABI::V9;
 const DEVICES: [&str; 9] =
     ["full", "null", "ptmx", "pts", "random", "shm", "tty", "urandom", "zero"];
 
@@ -32,12 +33,13 @@ fn strictly() -> Ruleset {
 
 /// Landlock, if this kernel's is new enough.
 pub(super) fn landlock() -> Option<Mechanism> {
-    strictly().handle_access(AccessFs::from_all(OLDEST)).ok()?;
+    strictly().handle_access(AccessFs::from_all(MIN_ABI)).ok()?;
     let fences = strictly().handle_access(AccessFs::ResolveUnix).is_ok();
     Some(Mechanism::Landlock { sockets: if fences { Sockets::Fenced } else { Sockets::Refused } })
 }
 
-/// Mounts hide the sockets that have paths. The abstract ones, such as X11's, come with the network.
+/// How Unix sockets are restricted under bubblewrap. Mounts hide the sockets that have paths. The
+/// abstract ones, such as X11's, come with the network.
 pub(super) fn sockets_under_bubblewrap() -> Sockets {
     strictly().scope(Scope::AbstractUnixSocket).map_or(Sockets::Refused, |_| Sockets::Fenced)
 }
@@ -45,8 +47,8 @@ pub(super) fn sockets_under_bubblewrap() -> Sockets {
 pub(super) struct Restrictions {
     ruleset: Option<RulesetCreated>,
     filter: BpfProgram,
-    /// bubblewrap needs root's powers, and gives them up itself.
-    disarms: bool,
+    /// Whether to drop root's capabilities. bubblewrap needs them, and gives them up itself.
+    drops_capabilities: bool,
 }
 
 impl Restrictions {
@@ -74,7 +76,7 @@ impl Restrictions {
         Ok(Some(Self {
             ruleset: ruleset.transpose().map_err(io::Error::other)?,
             filter: filter(&families).map_err(io::Error::other)?,
-            disarms: matches!(mechanism, Mechanism::Landlock { .. }),
+            drops_capabilities: matches!(mechanism, Mechanism::Landlock { .. }),
         }))
     }
 
@@ -86,7 +88,7 @@ impl Restrictions {
         const OVER_FILES: u32 = 0b1011;
 
         let mut ruleset = self.ruleset.as_ref().map(RulesetCreated::try_clone).transpose()?;
-        let (filter, disarms) = (self.filter.clone(), self.disarms);
+        let (filter, drops_capabilities) = (self.filter.clone(), self.drops_capabilities);
         let impose = move || {
             let (mut header, mut sets) = (HEADER, [0u32; 6]);
             let mut capabilities = |call, sets: &mut [u32; 6]| {
@@ -94,7 +96,7 @@ impl Restrictions {
                 let result = unsafe { libc::syscall(call, header.as_mut_ptr(), sets.as_mut_ptr()) };
                 if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
             };
-            if disarms {
+            if drops_capabilities {
                 capabilities(libc::SYS_capget, &mut sets)?;
                 let kept = sets[1] & OVER_FILES;
                 // The filter below sets no_new_privs, so exec does not give the rest back.
@@ -112,7 +114,7 @@ impl Restrictions {
 }
 
 fn ruleset(rules: &[Rule]) -> Result<RulesetCreated, RulesetError> {
-    let all = AccessFs::from_all(NEWEST);
+    let all = AccessFs::from_all(MAX_ABI);
     let read: BitFlags<AccessFs> = AccessFs::Execute | AccessFs::ReadFile;
     let write = all & !(AccessFs::MakeBlock | AccessFs::MakeChar | AccessFs::IoctlDev);
     let with = |wanted| rules.iter().filter(move |rule| rule.access == wanted).map(|it| &*it.path);
@@ -124,7 +126,7 @@ fn ruleset(rules: &[Rule]) -> Result<RulesetCreated, RulesetError> {
     let devices = DEVICES.map(|name| Path::new("/dev").join(name));
     Ruleset::default()
         .handle_access(all)?
-        .scope(Scope::from_all(NEWEST))?
+        .scope(Scope::from_all(MAX_ABI))?
         .create()?
         // Tools list every folder above their own, so names stay visible.
         .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
@@ -133,7 +135,8 @@ fn ruleset(rules: &[Rule]) -> Result<RulesetCreated, RulesetError> {
         .add_rules(path_beneath_rules(devices, write & !AccessFs::ResolveUnix | AccessFs::IoctlDev))
 }
 
-/// Landlock can only allow, so hiding something means allowing each of its neighbours.
+/// Adds to `allowed` all of `path` but what is `hidden`. Landlock can only allow, so hiding
+/// something means allowing each of its neighbours.
 fn all_but(hidden: &[&Path], path: &Path, allowed: &mut Vec<PathBuf>) {
     if hidden.contains(&path) {
         return;
@@ -149,7 +152,7 @@ fn all_but(hidden: &[&Path], path: &Path, allowed: &mut Vec<PathBuf>) {
     }
 }
 
-/// Refuses sockets of any family but these, and the ways round that.
+/// A seccomp filter that refuses sockets of any family but these, and the ways round that.
 fn filter(families: &[libc::c_int]) -> Result<BpfProgram, seccompiler::BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     /// x86-64 knows each call by a second number too, with this bit set.

@@ -23,6 +23,7 @@ pub use git_link::GitLink;
 pub use places::Places;
 pub use policy::{Access, Policy};
 
+/// The system facility that enforces a sandbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mechanism {
     Bubblewrap { program: PathBuf, sockets: Sockets },
@@ -67,7 +68,8 @@ pub struct Confinement {
 }
 
 impl Launch {
-    /// Unchanged where the policy has no mechanism. It blocks.
+    /// Puts the command in the sandbox, or leaves it unchanged if the policy has no mechanism. It
+    /// blocks.
     pub fn confined(mut self, policy: &Policy) -> Result<Self> {
         let Ok(mechanism) = policy.mechanism().cloned() else { return Ok(self) };
         let failed = |why| Error::io(format_args!("prepare the {} sandbox", mechanism.name()), why);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::policy::{Access, Rule, access, real};
 use crate::Environment;
 
-/// Under the home folder.
+/// The files and folders of secrets, under the home folder.
 const SECRETS: &[&str] = &[
     ".Xauthority",
     ".aws",
@@ -53,7 +53,8 @@ const SECRETS: &[&str] = &[
     "Library/Keychains",
 ];
 
-/// Under the home folder: profiles, settings that name programs, and tool homes.
+/// What is run or obeyed later, under the home folder: profiles, settings that name programs, and
+/// tool homes.
 const RUN_LATER: &[&str] = &[
     ".bash_login",
     ".bash_logout",
@@ -81,7 +82,7 @@ const RUN_LATER: &[&str] = &[
     "Library/LaunchAgents",
 ];
 
-/// Each names a file or folder of secrets, or a socket through which anything can be run.
+/// Variables that name a file or folder of secrets, or a socket through which anything can be run.
 const NAME_SECRETS: &[&str] = &[
     "AWS_SHARED_CREDENTIALS_FILE",
     "AWS_WEB_IDENTITY_TOKEN_FILE",
@@ -123,7 +124,7 @@ const WITHHELD: &[&str] = &[
     "WAYLAND_DISPLAY",
 ];
 
-/// Linux keeps its daemons' sockets in /run, and with them a few things that programs need.
+/// The paths that programs need from /run, where Linux also keeps its daemons' sockets.
 const IN_RUN: &[&str] = &["/etc/resolv.conf", "/run/media"];
 
 pub struct Places {
@@ -131,7 +132,7 @@ pub struct Places {
     pub secrets: Vec<PathBuf>,
     /// What programs outside the sandbox run, or obey.
     pub run_later: Vec<PathBuf>,
-    /// Needed though they lie among the secrets.
+    /// Paths that are needed though they lie among the secrets.
     pub(super) needed: Vec<PathBuf>,
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{GitLink, Mechanism, Places};
 use crate::Environment;
 
-/// Of the paths here that hold a file, the deepest decides. What none holds can be read.
+/// What a command or a file tool may read and write. Of the paths here that hold a file, the
+/// deepest decides. What none holds can be read.
 #[derive(Clone, Debug)]
 pub struct Policy {
     /// What this system offers, or why there is no sandbox.
@@ -15,21 +16,21 @@ pub struct Policy {
     pub temp: PathBuf,
     /// Holds the package caches that sandboxed commands use in place of the person's.
     pub caches: PathBuf,
-    /// Only `temp` and the caches can be written.
+    /// Whether only `temp` and the caches can be written.
     pub read_only: bool,
     pub network: bool,
-    /// Besides the above. One that has come to lead elsewhere counts for nothing.
+    /// Further writable paths. One that has come to lead elsewhere counts for nothing.
     pub writable: Vec<PathBuf>,
     /// Exceptions to `hidden`, under the same condition.
     pub readable: Vec<PathBuf>,
     /// Exceptions to what is writable: programs outside the sandbox run these, or obey them.
     pub protected: Vec<PathBuf>,
-    /// Protected too, and put back where the mechanism cannot do that.
+    /// The `.git` files that are protected too, and put back where the mechanism cannot do that.
     pub links: Vec<GitLink>,
     pub hidden: Vec<PathBuf>,
 }
 
-/// Where two rules name one path, the later variant wins.
+/// What may be done at a path. Where two rules name one path, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     Hidden,
@@ -45,7 +46,8 @@ pub(super) struct Rule {
 }
 
 impl Policy {
-    /// The three folders are real paths. The last two are made when they are needed.
+    /// Makes a policy for a workspace. The three folders are real paths. The last two are made when
+    /// they are needed.
     pub fn new(
         offered: Result<Mechanism, String>,
         [root, temp, caches]: [PathBuf; 3],
@@ -88,7 +90,7 @@ impl Policy {
         Ok(mechanism)
     }
 
-    /// `real` has no symlink in it, and need not exist.
+    /// The access to `real`, which has no symlink in it and need not exist.
     pub fn access(&self, real: &Path) -> Access {
         access(&self.rules(), real)
     }
@@ -99,7 +101,8 @@ impl Policy {
         Some(self.temp.join(path.strip_prefix("/tmp").ok().filter(|_| is_moved)?))
     }
 
-    /// Each rule comes after those that hold it, and changes what they say.
+    /// The policy as a list of rules. Each comes after those that hold it, and changes what they
+    /// say.
     pub(super) fn rules(&self) -> Vec<Rule> {
         let as_written = |path: &PathBuf| (real(path).as_ref() == Some(path)).then(|| path.clone());
         let given = if self.read_only { Access::Read } else { Access::Write };

@@ -12,7 +12,7 @@ use crate::{Environment, Launch};
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Mechanism {
-    /// The best one that works, or why none does.
+    /// The best mechanism that works, or why none does.
     pub async fn probe(environment: &Environment) -> Result<Self, String> {
         let mut reasons = Vec::new();
         for candidate in Self::candidates(environment) {
@@ -27,7 +27,7 @@ impl Mechanism {
         Err(reasons.join(" "))
     }
 
-    /// Best first.
+    /// The mechanisms to try, best first.
     #[cfg(target_os = "linux")]
     fn candidates(environment: &Environment) -> Vec<Result<Self, String>> {
         let sockets = super::kernel::sockets_under_bubblewrap();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::policy::{Access, Rule, pinned};
 
-/// Never looked up on the `PATH`.
+/// The program that applies a profile. It is never looked up on the `PATH`.
 pub(super) const PROGRAM: &str = "/usr/bin/sandbox-exec";
 
 const NETWORK: &str = r#"(allow network-outbound (remote ip "*:*"))
@@ -20,7 +20,8 @@ const NETWORK: &str = r#"(allow network-outbound (remote ip "*:*"))
   (global-name "com.apple.trustd.agent"))
 "#;
 
-/// Paths travel as parameters, so no name can be read as a rule.
+/// The arguments that apply these rules. Paths travel as parameters, so no name can be read as a
+/// rule.
 pub(super) fn arguments(rules: &[Rule], network: bool) -> Vec<OsString> {
     let (mut profile, mut arguments) = (include_str!("seatbelt.sb").to_owned(), Vec::new());
     let mut parameter = |path: &Path| {

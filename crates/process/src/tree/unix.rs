@@ -1,4 +1,4 @@
-//! A command and all that it starts. A warden, which outlives the host, does the ending.
+//! A command and all that it starts. A reaper, which outlives the host, ends them.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
@@ -11,7 +11,7 @@ use crate::{Confinement, Environment, Launch, Reaper};
 
 pub(crate) type Printed = pipe::Receiver;
 
-/// Dropping it ends every process, as the host's death does.
+/// A command's process tree. Dropping it ends every process, as the host's death does.
 pub(crate) struct Tree {
     leader: Box<dyn ChildWrapper>,
     reaper: Reaper,
@@ -63,12 +63,12 @@ impl Tree {
         }
     }
 
-    /// For a tree with no members.
+    /// Lets go of a tree that has no processes left.
     pub(crate) async fn release(self) {
         self.reaper.dismiss().await;
     }
 
-    /// Gently, then by force.
+    /// Ends every process: gently, then by force.
     pub(crate) async fn end(mut self) {
         if !self.reaper.end().await {
             let _ = self.leader.start_kill();

@@ -14,7 +14,7 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 pub(crate) type Printed = tokio::fs::File;
 
-/// Dropping it ends every process, as the host's death does.
+/// A command's process tree. Dropping it ends every process, as the host's death does.
 pub(crate) struct Tree(Box<dyn ChildWrapper>);
 
 impl Tree {
@@ -42,10 +42,10 @@ impl Tree {
         timeout(Duration::from_millis(200), self.0.wait()).await.is_err()
     }
 
-    /// For a tree with no members.
+    /// Lets go of a tree that has no processes left.
     pub(crate) async fn release(self) {}
 
-    /// A program with no console cannot be asked gently.
+    /// Ends every process by force: a program with no console cannot be asked gently.
     pub(crate) async fn end(mut self) {
         if self.0.start_kill().is_ok() {
             let _ = timeout(Duration::from_secs(10), self.0.wait()).await;
