@@ -18,18 +18,20 @@ use crate::shell::{self, Shell, Tree};
 use crate::{Screen, Size};
 
 const INTERRUPT: &[u8] = b"\x03";
-/// For the shell's last words, should something that escaped it hold the terminal open.
+/// How long to wait for the shell's last output, should something that escaped it hold the terminal
+/// open.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
     pub title: Option<String>,
     pub bells: u32,
-    /// Set once the shell and all that it started have ended, and their output is on the screen.
+    /// The exit code, set once the shell and all that it started have ended, and their output is on
+    /// the screen.
     pub exit: Option<u32>,
 }
 
-/// Dropping it ends its processes.
+/// A running shell and its screen. Dropping it ends its processes.
 pub struct Terminal {
     shared: Arc<Shared>,
     shell_name: String,
@@ -50,7 +52,7 @@ struct Shared {
 }
 
 impl Terminal {
-    /// `earlier` is a transcript, which shows above the new shell.
+    /// Starts a shell. `earlier` is a transcript, which shows above the new shell.
     pub async fn start(
         folder: PathBuf,
         environment: Environment,
@@ -86,7 +88,7 @@ impl Terminal {
         Ok(Self { shared, shell_name, shell_id, _ends: ending.clone().drop_guard(), ending })
     }
 
-    /// Types it as it stands. It never waits.
+    /// Sends `bytes` to the program unchanged. It never waits.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         if self.shared.status.borrow().exit.is_some() {
             return Err(Error::invalid("That terminal's shell has exited.")
@@ -98,7 +100,8 @@ impl Terminal {
         self.shared.typeahead.push(bytes)
     }
 
-    /// It blocks while the screen is in use. After the shell's exit, only the view still moves.
+    /// Applies a person's input. It blocks while the screen is in use. After the shell's exit, only
+    /// the view still moves.
     pub fn input(&self, input: TerminalInput) -> Result<()> {
         let bytes = self.change(|screen| {
             let before = screen.size();
@@ -112,7 +115,7 @@ impl Terminal {
         if exited { Ok(()) } else { self.write(&bytes) }
     }
 
-    /// It blocks while the screen is in use, and output waits for it.
+    /// Runs `look` on the screen. It blocks while the screen is in use, and output waits for it.
     pub fn look<T>(&self, look: impl FnOnce(&mut Screen) -> T) -> T {
         look(&mut self.shared.screen.lock())
     }
@@ -166,7 +169,8 @@ impl Terminal {
 }
 
 impl Shared {
-    /// Every byte is parsed before the next is read, so a flood slows its program and piles up nowhere.
+    /// Feeds the shell's output to the screen. Every byte is parsed before the next is read, so a
+    /// flood slows its program and piles up nowhere.
     fn read(&self, mut output: impl Read) {
         let mut buffer = vec![0; 16 << 10];
         loop {
@@ -261,7 +265,8 @@ fn first_screen(size: Size, earlier: &str, notice: Option<&str>) -> Screen {
     screen
 }
 
-/// These block for as long as the terminal lives, which the runtime's own threads must not.
+/// Runs work on a thread of its own. Such work blocks for as long as the terminal lives, which the
+/// runtime's own threads must not.
 fn thread<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,

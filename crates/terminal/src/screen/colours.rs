@@ -6,7 +6,7 @@ use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
 const NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const BACKGROUND: usize = NamedColor::Background as usize;
 
-/// As the last client told it: 16 colours, then the text and the background.
+/// The colours that the last client sent: 16 of them, then the text and the background.
 #[derive(Default)]
 pub(super) struct Theme(Option<[Rgb; 18]>);
 
@@ -16,7 +16,7 @@ impl Theme {
         Self(colours.and_then(|colours| colours.try_into().ok()))
     }
 
-    /// With no client, it is light on black.
+    /// The colour at `index`. With no client, the theme is light on black.
     pub(super) fn colour(&self, index: usize) -> Rgb {
         let place = match index {
             ..16 => index,
@@ -35,7 +35,7 @@ impl Theme {
     }
 }
 
-/// A cube of six levels a side from 16, then 24 greys.
+/// A colour outside the theme: a cube of six levels a side from 16, then 24 greys.
 fn fixed(index: u8) -> Rgb {
     if let Some(step) = index.checked_sub(232) {
         let grey = 8 + 10 * step;
@@ -45,7 +45,7 @@ fn fixed(index: u8) -> Rgb {
     Rgb { r: level(36), g: level(6), b: level(1) }
 }
 
-/// As a frame names it. `set` holds the colours that the program has changed.
+/// A colour as a frame names it. `set` holds the colours that the program has changed.
 pub(super) fn name(colour: Color, set: &Colors) -> String {
     let index = match colour {
         Color::Spec(rgb) => return rgb.to_string(),

@@ -25,7 +25,7 @@ const STYLES: [(Flags, CellStyle); 10] = [
     (Flags::DASHED_UNDERLINE, CellStyle::Dashed),
 ];
 
-/// Remembers what one client has on show.
+/// Makes one client's frames, by remembering what it has on show.
 #[derive(Default)]
 pub struct Painter {
     rows: Vec<Vec<StyledRun>>,
@@ -33,7 +33,7 @@ pub struct Painter {
 }
 
 impl Painter {
-    /// None if the client has it all. The first frame holds every row.
+    /// The next frame, or None if the client has it all. The first frame holds every row.
     pub fn next(&mut self, screen: &mut Screen) -> Option<Frame> {
         let rest = screen.frame_without_rows();
         let rows: Vec<_> =

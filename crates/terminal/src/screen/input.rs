@@ -10,7 +10,7 @@ use super::colours::Theme;
 use super::{Screen, Size, keys};
 
 impl Screen {
-    /// Returns what the program gets.
+    /// Applies a person's input, and returns the bytes that the program gets.
     pub fn input(&mut self, input: TerminalInput) -> Vec<u8> {
         let mode = *self.term.mode();
         match input {
@@ -68,7 +68,8 @@ impl Screen {
     }
 }
 
-/// The alternate screen has no scrollback, so there these keys are the program's.
+/// The scroll that a key asks for, if any. The alternate screen has no scrollback, so there these
+/// keys are the program's.
 fn scroll_key(key: &str, held: Modifiers, mode: TermMode) -> Option<Scroll> {
     let shift = Modifiers { shift: true, ..Modifiers::default() };
     match key {

@@ -5,7 +5,7 @@ use model::Modifiers;
 
 pub(crate) const PASTE_END: &str = "\x1b[201~";
 
-/// Empty for a key that means nothing to a program.
+/// What a key sends. Empty for a key that means nothing to a program.
 pub(super) fn key(key: &str, held: Modifiers, mode: TermMode) -> String {
     let modifier = 1 + u8::from(held.shift) + 2 * u8::from(held.alt) + 4 * u8::from(held.ctrl);
     let lettered = |letter: char, application: bool| match (modifier, application) {
@@ -59,7 +59,8 @@ fn control(c: char) -> char {
     }
 }
 
-/// Control characters are left out: with them, pasted text could end the brackets and run itself.
+/// What a paste sends. Control characters are left out: with them, pasted text could end the
+/// brackets and run itself.
 pub(super) fn paste(text: &str, mode: TermMode) -> String {
     let mut text = text.replace("\r\n", "\r").replace('\n', "\r");
     text.retain(|c| !c.is_control() || matches!(c, '\r' | '\t'));

@@ -16,7 +16,8 @@ const MAX_COMBINING_MARKS: usize = 16;
 const MAX_TITLE_CHARS: usize = 256;
 const MAX_LINK_BYTES: usize = 2048;
 
-/// What it does not pass on does not happen: the clipboard, for one.
+/// The grid, behind limits on what the parser may do to it. What is not passed on does not happen:
+/// the clipboard, for one.
 pub(super) struct Limited<'a>(pub(super) &'a mut Term<Events>);
 
 macro_rules! pass_on {
@@ -66,7 +67,8 @@ impl Limited<'_> {
     }
 }
 
-/// Older programs ask for the alternate screen by numbers that the grid does not know.
+/// Maps a mode to one that the grid knows. Older programs ask for the alternate screen by other
+/// numbers.
 fn modern(mode: PrivateMode) -> PrivateMode {
     match mode {
         PrivateMode::Unknown(47 | 1047) => NamedPrivateMode::SwapScreenAndSetRestoreCursor.into(),

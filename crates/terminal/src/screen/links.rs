@@ -17,7 +17,7 @@ use super::text::characters;
 /// How far a wrapped line is followed each way.
 const REACH: i32 = 40;
 
-/// `File "a b.py", line 3`, `a.rs:3:7`, `a.ts(3,7)`, or a path alone.
+/// Matches `File "a b.py", line 3`, `a.rs:3:7`, `a.ts(3,7)`, or a path alone.
 static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let bare = r#"((?:\b[A-Za-z]:)?[^\s:"'`()<>|,;=：，（）]+)(?::([0-9]+)(?::[0-9]+)?|\(([0-9]+)(?:, ?[0-9]+)?\))?"#;
     Regex::new(&format!(r#""([^"]+)", line ([0-9]+)|{bare}"#)).ok()
@@ -31,9 +31,9 @@ pub struct Link {
 
 #[derive(Debug, PartialEq)]
 pub enum Target {
-    /// Only `http`, `https` and `mailto`.
+    /// A URL: only `http`, `https` and `mailto`.
     Url(String),
-    /// As printed. Whether there is such a file is for the caller to find out.
+    /// A path as it was printed. Whether there is such a file is for the caller to find out.
     File { path: PathBuf, line: Option<u32> },
 }
 

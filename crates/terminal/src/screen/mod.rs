@@ -8,7 +8,7 @@ mod keys;
 mod limits;
 mod links;
 mod mouse;
-mod sieve;
+mod prefilter;
 mod text;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -50,7 +50,7 @@ impl Size {
             .hint(format!("Use 2 to {} columns and 1 to {} rows.", Self::MAX_COLS, Self::MAX_ROWS)))
     }
 
-    /// A wide character needs two columns.
+    /// The nearest size that is allowed. A wide character needs two columns.
     pub fn nearest(cols: u16, rows: u16) -> Self {
         Self { cols: cols.clamp(2, Self::MAX_COLS), rows: rows.clamp(1, Self::MAX_ROWS) }
     }
@@ -88,11 +88,12 @@ impl EventListener for Events {
     }
 }
 
+/// A terminal emulator: the grid, its scrollback and its parser. It does no I/O.
 pub struct Screen {
     term: Term<Events>,
     parser: Processor,
-    sieve: sieve::Sieve,
-    /// Emptied after each read.
+    prefilter: prefilter::Prefilter,
+    /// The grid's events, emptied after each read.
     events: mpsc::Receiver<Event>,
     theme: colours::Theme,
     drag: Option<mouse::Drag>,
@@ -109,7 +110,7 @@ impl Screen {
         Self {
             term: Term::new(config, &size, Events(sender)),
             parser: Processor::new(),
-            sieve: Default::default(),
+            prefilter: Default::default(),
             events,
             theme: Default::default(),
             drag: None,
@@ -121,7 +122,7 @@ impl Screen {
 
     /// Takes what the program printed, and returns the answers to its queries, in order.
     pub fn feed(&mut self, printed: &[u8]) -> Vec<u8> {
-        let whole = self.sieve.pass(printed);
+        let whole = self.prefilter.pass(printed);
         self.parse(|parser, term| parser.advance(term, &whole))
     }
 

@@ -12,7 +12,7 @@ const NO_BUTTON: u8 = 3;
 const MOTION: u8 = 32;
 const WHEEL: u8 = 64;
 
-/// Whoever got the press gets the rest, whatever is held by then.
+/// Who owns a drag. Whoever got the press gets the rest, whatever is held by then.
 #[derive(Clone, Copy)]
 pub(super) enum Drag {
     Selecting,

@@ -39,13 +39,14 @@ impl Character<'_> {
         std::iter::once(base).chain(self.cell.zerowidth().unwrap_or_default().iter().copied())
     }
 
-    /// The last cell of a row, left empty because the next character is wide.
+    /// Whether it is the last cell of a row, left empty because the next character is wide.
     pub(super) fn is_padding(&self) -> bool {
         self.cell.flags.contains(Flags::LEADING_WIDE_CHAR_SPACER)
     }
 }
 
-/// Their widths add up to the row's, even where half of a wide character was erased.
+/// A row's characters. Their widths add up to the row's, even where half of a wide character was
+/// erased.
 pub(super) fn characters(row: &[Cell]) -> impl Iterator<Item = Character<'_>> {
     let mut next = 0;
     std::iter::from_fn(move || {
@@ -64,7 +65,8 @@ pub(super) fn same_look(a: &Cell, b: &Cell) -> bool {
 }
 
 impl Screen {
-    /// One for each row of the screen, however the view is scrolled; and before those, the scrollback.
+    /// The text of each row of the screen, however the view is scrolled; with `scrollback`, those
+    /// lines come first.
     pub fn lines(&self, scrollback: bool) -> Vec<String> {
         let first = if scrollback { self.term.topmost_line().0 } else { 0 };
         (first..=self.term.bottommost_line().0).map(|line| self.line(Line(line))).collect()

@@ -15,7 +15,7 @@ use process::Environment;
 use crate::Size;
 pub(crate) use system::{Tree, discard_unread, working_folder};
 
-/// These describe the terminal or the folder that the host was started in.
+/// Variables that describe the terminal or the folder that the host was started in.
 const STALE: [&str; 13] = [
     "COLUMNS",
     "GIT_DIR",
@@ -38,13 +38,13 @@ pub(crate) struct Shell {
     pub(crate) notice: Option<String>,
     pub(crate) master: Box<dyn MasterPty + Send>,
     pub(crate) output: Box<dyn Read + Send>,
-    /// Dropping it types Enter, so it must outlive the shell.
+    /// The shell's input. Dropping it types Enter, so it must outlive the shell.
     pub(crate) input: Box<dyn Write + Send>,
     pub(crate) child: Box<dyn Child + Send + Sync>,
 }
 
 impl Shell {
-    /// It blocks.
+    /// Starts the shell in `folder`. It blocks.
     pub(crate) fn start(folder: &Path, environment: Environment, size: Size) -> Result<Self> {
         // Otherwise the shell would start in the home folder, and say nothing of it.
         if !folder.is_dir() {

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use crate::screen::PASTE_END;
 
 const MAX_BYTES: usize = 16 << 20;
-/// Small, since what is being written can no longer be taken back.
+/// The size of one write. It is small, since what is being written can no longer be taken back.
 const PIECE: usize = 512;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ struct Queue {
 }
 
 impl Typeahead {
-    /// Takes all of it, or none.
+    /// Queues all of `bytes`, or none.
     pub(crate) fn push(&self, bytes: &[u8]) -> Result<()> {
         if bytes.len() > MAX_BYTES {
             return Err(Error::new(
@@ -67,7 +67,7 @@ impl Typeahead {
         self.filled.notify_one();
     }
 
-    /// Blocks until it is closed.
+    /// Writes the queue to the program. It blocks until the queue is closed.
     pub(crate) fn write_to(&self, mut program: impl Write) {
         loop {
             let mut queue = self.queue.lock();

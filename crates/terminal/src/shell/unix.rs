@@ -35,9 +35,10 @@ impl Tree {
         Some(names)
     }
 
-    /// `shell` is none once it has exited, since its id may then be another's.
+    /// Ends the shell and all that it started. `shell` is none once it has exited, since its id may
+    /// then be another's.
     pub(crate) async fn end(self, shell: Option<u32>) {
-        // An interactive shell ignores the warden's first signal. On this one it saves its history.
+        // An interactive shell ignores the reaper's first signal. On this one it saves its history.
         if let Some(shell) = shell {
             let _ = kill(Pid::from_raw(shell as i32), Signal::SIGHUP);
         }
@@ -56,7 +57,8 @@ async fn name_of(id: u32) -> Option<String> {
     Some(name).filter(|name| !name.is_empty())
 }
 
-/// `SHELL`, or else the account's. Also says why, if that is not what `SHELL` names.
+/// Chooses the shell: `SHELL`, or else the account's. Also says why, if that is not what `SHELL`
+/// names.
 pub(super) fn choose_shell(command: &mut CommandBuilder) -> (String, Option<String>) {
     // A desktop's launcher may set no locale, and programs then garble all but ASCII.
     if ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| command.get_env(name).is_none()) {
@@ -94,7 +96,7 @@ fn device(master: &dyn MasterPty) -> Option<File> {
     File::options().read(true).custom_flags(flags.bits()).open(master.tty_name()?).ok()
 }
 
-/// Known only where there is a `/proc`.
+/// The shell's working folder, known only where there is a `/proc`.
 pub(crate) fn working_folder(shell: u32) -> Option<PathBuf> {
     Path::new(&format!("/proc/{shell}/cwd")).read_link().ok()
 }

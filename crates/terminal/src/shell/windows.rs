@@ -18,12 +18,13 @@ impl Tree {
         Ok(())
     }
 
-    /// A console has no foreground program to ask about.
+    /// Always None: a console has no foreground program to ask about.
     pub(crate) async fn programs(&mut self, _shell: u32, _name: &str) -> Option<Vec<String>> {
         None
     }
 
-    /// `shell` is none once it has exited, since its id may then be another's.
+    /// Ends the shell and all that it started. `shell` is none once it has exited, since its id may
+    /// then be another's.
     pub(crate) async fn end(self, shell: Option<u32>) {
         let Some(shell) = shell else { return };
         let mut end = tokio::process::Command::new("taskkill");
@@ -46,7 +47,7 @@ pub(super) fn choose_shell(command: &mut CommandBuilder) -> (String, Option<Stri
 
 pub(super) fn expect_utf8(_master: &dyn MasterPty) {}
 
-/// A console takes all input at once, so none waits in front of a Ctrl-C.
+/// Does nothing: a console takes all input at once, so none waits in front of a Ctrl-C.
 pub(crate) fn discard_unread(_master: &dyn MasterPty) {}
 
 pub(crate) fn working_folder(_shell: u32) -> Option<PathBuf> {

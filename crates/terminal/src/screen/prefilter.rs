@@ -10,7 +10,7 @@ const SUBSTITUTE: u8 = 0x1a;
 const ESCAPE: u8 = 0x1b;
 
 #[derive(Default)]
-pub(super) struct Sieve {
+pub(super) struct Prefilter {
     state: State,
     /// The start of a character whose rest is yet to come.
     held: Vec<u8>,
@@ -25,7 +25,7 @@ enum State {
     InString(usize),
 }
 
-impl Sieve {
+impl Prefilter {
     pub(super) fn pass<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
         let plain = self.state == State::Outside && self.held.is_empty();
         if plain && !bytes.contains(&ESCAPE) && unfinished(bytes) == 0 {
