@@ -17,9 +17,9 @@ pub(crate) struct Symbols(Vec<Symbol>);
 struct Part<'a> {
     symbol: &'a Symbol,
     parent: Option<&'a str>,
-    /// Stands for its name and the names around it.
+    /// A hash of its name and the names around it.
     identity: u64,
-    /// Stands for its own lines.
+    /// A hash of its own lines.
     content: u64,
 }
 
@@ -30,7 +30,7 @@ impl Symbols {
         Self(if is_code(path) { outline(path, text) } else { Vec::new() })
     }
 
-    /// The innermost one that began above `line`, which counts from 0, and holds it.
+    /// The innermost symbol that began above `line`, which counts from 0, and holds it.
     pub(crate) fn around(&self, line: usize) -> Option<String> {
         let (mut level, mut found) = (&self.0, None);
         while let Some(symbol) = level[..level.partition_point(|it| span(it).start < line)].last()
@@ -42,8 +42,9 @@ impl Symbols {
     }
 }
 
-/// Each side comes with its lines as they are compared. A symbol that only moved has not changed,
-/// and neither has a type because one of its methods did.
+/// The symbols that differ between two versions. Each side comes with its lines as they are
+/// compared. A symbol that only moved has not changed, and neither has a type because one of its
+/// methods did.
 pub(crate) fn between(old: Version, new: Version) -> Vec<ChangedSymbol> {
     let (old, new) = (parts(old), parts(new));
     let (old, new) = (without(&old, &new), without(&new, &old));
@@ -120,7 +121,7 @@ fn is_listed(symbol: &Symbol) -> bool {
     matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Type)
 }
 
-/// From 0.
+/// A symbol's lines, counted from 0.
 fn span(symbol: &Symbol) -> Range<usize> {
     symbol.line.saturating_sub(1) as usize..symbol.end_line as usize
 }

@@ -14,9 +14,10 @@ use crate::language::Language;
 use crate::{utf16_len, words};
 
 const CONTEXT_LINES: usize = 3;
-/// Past this the diff is still right, though it may not be the shortest.
+/// The time limit of a diff. Past it the diff is still right, though it may not be the shortest.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
-/// In characters. Laying out a wrapped line of megabytes would freeze the window.
+/// The most characters of a line that are shown. Laying out a wrapped line of megabytes would
+/// freeze the window.
 pub const LONGEST_LINE: usize = 5000;
 const QUICK_BYTES: usize = 200_000;
 /// Bytes of a long line that show before its first difference.
@@ -32,6 +33,7 @@ pub struct DiffOptions<'a> {
     pub plain: bool,
 }
 
+/// The diff of two versions of a file.
 #[derive(Default)]
 pub struct Compared {
     pub hunks: Vec<Hunk>,
@@ -53,8 +55,9 @@ pub fn diff(path: &RelPath, old: &str, new: &str) -> Vec<Hunk> {
     compare(path, old.as_bytes(), new.as_bytes(), &DiffOptions::default()).hunks
 }
 
-/// Lines are compared without their endings, so a change from LF to CRLF makes no hunk. They are
-/// compared as bytes, so a change from one replacement mark to another does.
+/// Diffs two versions of a file. Lines are compared without their endings, so a change from LF to
+/// CRLF makes no hunk. They are compared as bytes, so a change from one replacement mark to another
+/// does.
 pub fn compare(path: &RelPath, old: &[u8], new: &[u8], options: &DiffOptions) -> Compared {
     let (mut old, mut new) = (Text::new(old), Text::new(new));
     let (old_keys, new_keys) = (old.keys(options), new.keys(options));
@@ -139,7 +142,8 @@ fn group(ops: &[DiffOp], old_revealed: &[bool], new_revealed: &[bool]) -> Vec<Ve
     groups
 }
 
-/// A rewrite that is cut keeps the start of both its sides, so that they can still be compared.
+/// Cuts the hunks down to `room` lines. A rewrite that is cut keeps the start of both its sides, so
+/// that they can still be compared.
 fn keep_first(groups: &mut Vec<Vec<DiffOp>>, mut room: usize) {
     groups.retain_mut(|ops| {
         ops.retain_mut(|op| {
@@ -243,7 +247,8 @@ impl<'a> Text<'a> {
         self.symbols = Symbols::of(path, &self.shown);
     }
 
-    /// A line that is too long shows the part where it starts to differ from `opposite`.
+    /// Makes one line of the diff. A line that is too long shows the part where it starts to differ
+    /// from `opposite`.
     fn paint(&self, line: usize, change: LineChange, opposite: Option<&str>) -> DiffLine {
         let whole = self.line(line);
         let (mut part, mut words, mut cut) = (0..whole.len(), Vec::new(), None);

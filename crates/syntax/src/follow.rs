@@ -7,18 +7,18 @@ use similar::{DiffOp, DiffTag};
 use crate::diff::line_ops;
 
 /// Characters of a line that a quote keeps.
-const QUOTED_LETTERS: usize = 500;
+const MAX_QUOTED_CHARS: usize = 500;
 
-/// Lines count from 0.
+/// Where quoted lines are in the later text. Lines count from 0.
 #[derive(Debug, PartialEq)]
 pub struct Followed {
     pub lines: Range<usize>,
-    /// If not, the lines were changed, and `lines` is what stands in their place.
+    /// Whether the lines are unchanged. If not, `lines` is what stands in their place.
     pub intact: bool,
 }
 
 pub fn quote(text: &str, lines: Range<usize>) -> Vec<String> {
-    let cut = |line: &str| match line.char_indices().nth(QUOTED_LETTERS) {
+    let cut = |line: &str| match line.char_indices().nth(MAX_QUOTED_CHARS) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.to_owned(),
     };
@@ -58,7 +58,7 @@ fn trimmed(text: &str) -> Vec<&str> {
 }
 
 fn is_quoted(line: &str, quoted: &str) -> bool {
-    let cut = quoted.strip_suffix('…').filter(|kept| kept.chars().count() == QUOTED_LETTERS);
+    let cut = quoted.strip_suffix('…').filter(|kept| kept.chars().count() == MAX_QUOTED_CHARS);
     cut.map_or(line == quoted.trim(), |kept| line.starts_with(kept.trim()))
 }
 

@@ -9,7 +9,8 @@ use crate::language::{Language, Paint};
 use crate::parse::for_matches;
 use crate::utf16_len;
 
-/// An excerpt starts up to twice this many lines before the one asked for, and ends as far after.
+/// The size of an excerpt: it starts up to twice this many lines before the one asked for, and ends
+/// as far after.
 const EXCERPT_LINES: usize = 150;
 const MAX_EXCERPT_BYTES: usize = 256 << 10;
 
@@ -19,7 +20,8 @@ pub(crate) struct Token {
     class: TokenClass,
 }
 
-/// Ordered spans that do not overlap. Empty for an unknown language, or past the limits.
+/// A file's colours, as ordered spans that do not overlap. Empty for an unknown language, or past
+/// the limits.
 pub fn highlight(path: &RelPath, text: &str) -> Vec<Span> {
     Language::of(path).map(|language| highlight_as(language, text)).unwrap_or_default()
 }
@@ -81,7 +83,8 @@ pub(crate) fn spans(text: &str, tokens: &[Token], window: Range<usize>) -> Vec<S
         .collect()
 }
 
-/// Captures nest as their nodes do; the innermost one colours each byte.
+/// Turns nested captures into runs that do not overlap. Captures nest as their nodes do; the
+/// innermost one colours each byte.
 fn flatten(mut captures: Vec<(Range<usize>, Paint)>) -> Vec<Token> {
     captures.sort_unstable_by_key(|(bytes, paint)| (bytes.start, Reverse(bytes.end), paint.rank));
     let mut tokens: Vec<Token> = Vec::new();

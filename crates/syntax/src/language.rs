@@ -23,9 +23,9 @@ pub(crate) struct Highlights {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Paint {
-    /// Where captures name the same text, the highest rank wins.
+    /// Its precedence: where captures name the same text, the highest rank wins.
     pub(crate) rank: usize,
-    /// None takes the surrounding colour off again, as for code inside a string.
+    /// The colour. None takes the surrounding colour off again, as for code inside a string.
     pub(crate) class: Option<TokenClass>,
 }
 
@@ -123,7 +123,7 @@ impl Language {
         (self.grammar)()
     }
 
-    /// Compiled on first use: the largest queries take a tenth of a second.
+    /// The highlight query, compiled on first use: the largest take a tenth of a second.
     pub(crate) fn highlights(&self) -> Option<&Highlights> {
         self.highlights.get_or_init(|| self.compile()).as_ref()
     }
@@ -157,7 +157,7 @@ impl Language {
     }
 }
 
-/// `function.method` paints as `function` unless it is listed itself.
+/// What a capture paints. `function.method` paints as `function` unless it is listed itself.
 fn paint(capture: &str) -> Option<Paint> {
     match CAPTURES.iter().position(|(name, _)| *name == capture) {
         Some(rank) => Some(Paint { rank, class: CAPTURES[rank].1 }),

@@ -12,10 +12,12 @@ use crate::highlight::highlight_as;
 use crate::language::Language;
 use crate::outline::{Found, tidy};
 
-/// Deeper structure is flattened. A level costs two levels of JSON, and serde_json reads 128.
+/// The depth past which structure is flattened. A level costs two levels of JSON, and serde_json
+/// reads 128.
 const MAX_DEPTH: usize = 32;
 
-/// Raw HTML stays text, and only http, https and mailto addresses become links.
+/// Parses Markdown into a tree. Raw HTML stays text, and only http, https and mailto addresses
+/// become links.
 pub fn markdown(text: &str) -> Vec<Node> {
     Reader::new(text, None).children()
 }
@@ -284,7 +286,7 @@ fn words(nodes: &[Node]) -> String {
     nodes.iter().map(of).collect()
 }
 
-/// As GitHub makes them, since links are written for it.
+/// A heading's anchor as GitHub makes it, since links are written for GitHub.
 fn anchor(heading: &str, taken: &mut HashMap<String, usize>) -> String {
     let mut name = heading.trim().to_lowercase().replace(' ', "-");
     name.retain(|letter| letter.is_alphanumeric() || "-_".contains(letter));

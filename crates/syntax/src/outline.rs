@@ -10,7 +10,7 @@ use crate::language::Language;
 use crate::markdown::{headings, is_markdown};
 use crate::parse::for_matches;
 
-/// Deeper symbols are left out, so that any JSON reader can take the tree.
+/// The depth past which symbols are left out, so that any JSON reader can take the tree.
 const MAX_DEPTH: usize = 16;
 const MAX_NAME_CHARS: usize = 200;
 
@@ -20,7 +20,7 @@ pub(crate) struct Found {
     pub(crate) symbol: Symbol,
 }
 
-/// In the file's order. Empty for an unknown language, or past the limits.
+/// A file's symbols, in the file's order. Empty for an unknown language, or past the limits.
 pub fn outline(path: &RelPath, text: &str) -> Vec<Symbol> {
     if is_markdown(path) {
         return nest(headings(text));
@@ -85,7 +85,8 @@ fn kind_named(capture: &str) -> Option<SymbolKind> {
     })
 }
 
-/// C wraps a name in a declarator for each pointer, reference and list of parameters.
+/// The name inside a declarator. C wraps a name in a declarator for each pointer, reference and
+/// list of parameters.
 fn declared(mut node: Node) -> Node {
     while node.kind().ends_with("declarator")
         && let Some(inner) = node.child_by_field_name("declarator").or_else(|| node.named_child(0))
@@ -105,7 +106,7 @@ fn first_decorator(mut node: Node) -> Node {
     node
 }
 
-/// One short line, without the quotes of a string.
+/// A name as one short line, without the quotes of a string.
 pub(crate) fn tidy(name: &str) -> String {
     let unquoted =
         ['"', '\''].into_iter().find_map(|quote| name.strip_prefix(quote)?.strip_suffix(quote));

@@ -9,9 +9,9 @@ use tree_sitter::{
 
 use crate::language::Language;
 
-/// Longer text is not parsed.
+/// The size limit of text that is parsed.
 const MAX_BYTES: usize = 4 << 20;
-/// Error recovery can take minutes on text that is not in the language.
+/// The time limit of a parse. Error recovery can take minutes on text that is not in the language.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// Parses the whole text, and gives `each` the matches that touch `wanted`. Past a limit there are

@@ -10,12 +10,13 @@ use crate::utf16_len;
 
 /// How many added lines are tried as a removed line's counterpart.
 const LOOKAHEAD: usize = 8;
-/// Longer lines are minified or generated, and nobody reads them word by word.
+/// The longest line that gets word marks. Longer lines are minified or generated, and nobody reads
+/// them word by word.
 const MAX_LINE_BYTES: usize = 2000;
-/// Lines that share less than this are different lines, and marks would only be noise.
-const MIN_LIKENESS: f32 = 0.4;
-/// A line this alike is the counterpart, with no need to look further.
-const SURE_LIKENESS: f32 = 0.75;
+/// The least similarity of two lines that are paired. Below it, marks would only be noise.
+const MIN_SIMILARITY: f32 = 0.4;
+/// The similarity at which a line is the counterpart, with no need to look further.
+const SURE_SIMILARITY: f32 = 0.75;
 
 pub(crate) fn mark(removed: &mut [DiffLine], mut added: &mut [DiffLine], deadline: Instant) {
     for old in removed.iter_mut().take_while(|_| Instant::now() < deadline) {
@@ -28,7 +29,7 @@ pub(crate) fn mark(removed: &mut [DiffLine], mut added: &mut [DiffLine], deadlin
 }
 
 struct Comparison {
-    likeness: f32,
+    similarity: f32,
     old: Vec<(u32, u32)>,
     new: Vec<(u32, u32)>,
 }
@@ -36,14 +37,14 @@ struct Comparison {
 fn counterpart(old: &str, added: &[DiffLine]) -> Option<(usize, Comparison)> {
     let old = split(old)?;
     let mut best = None;
-    let mut to_beat = MIN_LIKENESS;
+    let mut to_beat = MIN_SIMILARITY;
     for (index, line) in added.iter().take(LOOKAHEAD).enumerate() {
         let Some(found) = split(&line.text).map(|new| compare(&old, &new)) else { continue };
-        if found.likeness > to_beat {
-            to_beat = found.likeness;
+        if found.similarity > to_beat {
+            to_beat = found.similarity;
             best = Some((index, found));
         }
-        if to_beat >= SURE_LIKENESS {
+        if to_beat >= SURE_SIMILARITY {
             break;
         }
     }
@@ -59,13 +60,14 @@ fn compare(old: &[&str], new: &[&str]) -> Comparison {
     let weight = |words: &[&str]| words.iter().filter(|word| !is_space(word)).count();
     let shared: usize = same.iter().map(|op| weight(&old[op.old_range()])).sum();
     Comparison {
-        likeness: (2 * shared) as f32 / (weight(old) + weight(new)).max(1) as f32,
+        similarity: (2 * shared) as f32 / (weight(old) + weight(new)).max(1) as f32,
         old: offsets(old, changed.iter().map(DiffOp::old_range)),
         new: offsets(new, changed.iter().map(DiffOp::new_range)),
     }
 }
 
-/// Joins runs that only a space divides, which read as one change.
+/// The offsets of runs of words. Runs that only a space divides are joined, since they read as one
+/// change.
 fn offsets(words: &[&str], runs: impl Iterator<Item = Range<usize>>) -> Vec<(u32, u32)> {
     let width = |words: &[&str]| words.iter().map(|word| utf16_len(word)).sum::<u32>();
     let mut marks: Vec<(u32, u32)> = Vec::new();
@@ -87,7 +89,7 @@ fn is_space(word: &str) -> bool {
     word.starts_with(char::is_whitespace)
 }
 
-/// Words, runs of spaces, and every other character by itself.
+/// Splits a line into words, runs of spaces, and every other character by itself.
 fn split(line: &str) -> Option<Vec<&str>> {
     // From U+0E00 on come the scripts that put no spaces between words.
     let in_word = |letter: char| letter == '_' || (letter.is_alphanumeric() && letter < '\u{E00}');
