@@ -8,7 +8,7 @@ use model::{Relation, Severity, SpecProblem};
 use crate::govern::Pattern;
 use crate::{Graph, Spec, field_of};
 
-/// Each guess compares with every id.
+/// The most guesses at a mistyped id, since each compares with every id.
 const MAX_GUESSES: usize = 50;
 const MAX_SHOWN_OF_CYCLE: usize = 8;
 
@@ -58,7 +58,7 @@ impl Check<'_> {
         let dangling = links.filter(|(_, link)| graph.named(&link.id).is_none());
         for (nth, (spec, link)) in dangling.enumerate() {
             let (id, field) = (&link.id, field_of(link.relation));
-            let fix = match (nth < MAX_GUESSES).then(|| graph.likest(id)).flatten() {
+            let fix = match (nth < MAX_GUESSES).then(|| graph.closest_id(id)).flatten() {
                 Some(like) => format!("Did you mean `{like}`?"),
                 None => "Write that spec, or remove the link.".to_owned(),
             };
@@ -106,7 +106,8 @@ impl Check<'_> {
     }
 }
 
-/// At least one cycle in each knot. No recursion: a chain of specs can be any length.
+/// Finds at least one cycle in each strongly connected group. No recursion: a chain of specs can be
+/// any length.
 pub(crate) fn cycles(graph: &Graph, relation: Relation) -> Vec<Vec<usize>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {

@@ -30,7 +30,7 @@ pub fn new_spec(edits: &[Edit], title: &str, body: &str) -> Result<Vec<u8>> {
 }
 
 impl Edit {
-    /// All of the edits, or none.
+    /// Applies all of the edits to a file, or none.
     pub fn apply(edits: &[Self], file: &[u8]) -> Result<Vec<u8>> {
         // The body need not be UTF-8.
         let head = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
@@ -126,7 +126,7 @@ impl Edit {
     }
 }
 
-/// These bytes give way to this text.
+/// A byte range, and the text that replaces it.
 type Splice = (Range<usize>, String);
 
 struct Page<'a> {
@@ -173,7 +173,8 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A known field goes in its written order, and any other at the end.
+    /// The splice that adds a field. A known field goes in its written order, and any other at the
+    /// end.
     fn insert(&self, key: &str, value: &str) -> Splice {
         let earlier = FIELDS.iter().position(|it| *it == key).map(|rank| &FIELDS[..rank]);
         let mut fields = self.fields.iter();
@@ -187,7 +188,7 @@ impl<'a> Page<'a> {
         (self.lines(field.key_at.start..self.end_of(field)), String::new())
     }
 
-    /// None unless there is an item to copy the manner of.
+    /// The splice that adds an item to a list. None unless there is an item to copy the style of.
     fn append(&self, list: &Node, value: &str) -> Option<Splice> {
         let Shape::List { flow, items } = &list.shape else { return None };
         let last = &items.last()?.at;
@@ -238,7 +239,7 @@ impl<'a> Page<'a> {
         self.text[..at].rsplit('\n').next().unwrap_or_default()
     }
 
-    /// Just after the next line break.
+    /// The offset just after the next line break.
     fn line_end(&self, at: usize) -> usize {
         self.text[at..].find('\n').map_or(self.text.len(), |newline| at + newline + 1)
     }
@@ -260,7 +261,8 @@ fn flow_list(values: &[String]) -> String {
     format!("[{}]", values.iter().map(|it| written(it, true)).collect::<Vec<_>>().join(", "))
 }
 
-/// Bare where every YAML reader takes it for the same text; otherwise quoted, as in JSON.
+/// `value` as YAML: bare where every reader takes it for the same text; otherwise quoted, as in
+/// JSON.
 fn written(value: &str, in_flow: bool) -> String {
     let value = value.trim();
     let is_harmless = |letter: char| {

@@ -10,12 +10,13 @@ use model::RelPath;
 use crate::index::is_in_context;
 use crate::{Graph, Spec};
 
-/// Filed by folder, so that a file is tried only against the specs above it.
+/// The rules for which specs govern which files. They are filed by folder, so that a file is tried
+/// only against the specs above it.
 #[derive(Default)]
 pub(crate) struct Rules {
     /// The SPEC.md of each folder.
     folders: HashMap<Vec<u8>, usize>,
-    /// By [`Pattern::stem`].
+    /// The specs' patterns, by [`Pattern::stem`].
     patterns: HashMap<Vec<u8>, Vec<(usize, Pattern)>>,
     /// Globs that start with `!`, by spec.
     exceptions: HashMap<usize, Vec<Pattern>>,
@@ -23,7 +24,7 @@ pub(crate) struct Rules {
 
 /// A glob, a file or a folder. Whatever matches a folder matches all that is in it.
 pub(crate) struct Pattern {
-    /// Tried as it stands too, since a real name may hold brackets.
+    /// The pattern as a plain path, which is tried too, since a real name may hold brackets.
     literal: Vec<u8>,
     /// The folders before the first wildcard.
     stem: Vec<u8>,
@@ -84,7 +85,7 @@ impl Rules {
 }
 
 impl Graph {
-    /// The closest fit comes first. The file need not exist.
+    /// The specs that govern a file, closest fit first. The file need not exist.
     pub fn governing(&self, path: &RelPath) -> impl Iterator<Item = &Spec> + use<'_> {
         self.governors(path).into_iter().map(|at| &*self.specs[at])
     }
@@ -120,7 +121,8 @@ impl Graph {
     }
 }
 
-/// A `SPEC.md` counts by its name, so that one which was deleted does too.
+/// Whether no spec can govern this file. A `SPEC.md` counts by its name, so that one which was
+/// deleted does too.
 fn is_never_governed(path: &RelPath) -> bool {
     path.file_name() == b"SPEC.md" || path.is_lock_file() || is_in_context(path)
 }

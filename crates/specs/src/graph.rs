@@ -8,13 +8,14 @@ use model::{Error, RelPath, Relation, Result, Severity, SpecProblem};
 use crate::govern::Rules;
 use crate::{Spec, check};
 
-/// Inside the crate, a spec is known by its place in `specs`.
+/// A working tree's specs and their links. Inside the crate, a spec is known by its index in
+/// `specs`.
 pub struct Graph {
-    /// In path order.
+    /// The specs, in path order.
     pub(crate) specs: Vec<Arc<Spec>>,
     /// Every file that discovery passed, in path order.
     pub(crate) files: Vec<RelPath>,
-    /// Of several with one id, the first.
+    /// Each id's spec: the first, if several have that id.
     pub(crate) by_id: HashMap<String, usize>,
     rules: OnceLock<Rules>,
     problems: OnceLock<Vec<SpecProblem>>,
@@ -38,7 +39,7 @@ impl Graph {
         self.files == files && self.specs.iter().map(Arc::as_ptr).eq(specs.iter().map(Arc::as_ptr))
     }
 
-    /// In path order, broken ones too.
+    /// Every spec in path order, broken ones too.
     pub fn specs(&self) -> impl ExactSizeIterator<Item = &Spec> {
         self.specs.iter().map(Arc::as_ref)
     }
@@ -49,10 +50,12 @@ impl Graph {
 
     pub fn require(&self, id: &str) -> Result<&Spec> {
         self.named(id).ok_or_else(|| {
-            Error::not_found(format!("No spec has the id `{id}`.")).hint(match self.likest(id) {
-                Some(like) => format!("Did you mean `{like}`?"),
-                None => "Search the specs for it.".to_owned(),
-            })
+            Error::not_found(format!("No spec has the id `{id}`.")).hint(
+                match self.closest_id(id) {
+                    Some(like) => format!("Did you mean `{like}`?"),
+                    None => "Search the specs for it.".to_owned(),
+                },
+            )
         })
     }
 
@@ -60,7 +63,7 @@ impl Graph {
         Some(&self.specs[self.place_of(path)?])
     }
 
-    /// By file and line.
+    /// Every problem, by file and line.
     pub fn problems(&self) -> &[SpecProblem] {
         self.problems.get_or_init(|| check::problems(self))
     }
@@ -130,7 +133,7 @@ impl Graph {
             .flat_map(|from| relations.iter().map(move |relation| (from, *relation)))
             .flat_map(|(from, relation)| self.targets(from, relation).map(move |to| (from, to)))
             .collect();
-        // What a spec rests on comes before the many that may rest on it.
+        // What a spec depends on comes before the many that may depend on it.
         let mut beside = vec![Vec::new(); self.specs.len()];
         edges.iter().for_each(|&(from, to)| beside[from].push(to));
         edges.iter().for_each(|&(from, to)| beside[to].push(from));
@@ -148,7 +151,7 @@ impl Graph {
     }
 
     /// An id that `id` could be a typo for.
-    pub(crate) fn likest(&self, id: &str) -> Option<&str> {
+    pub(crate) fn closest_id(&self, id: &str) -> Option<&str> {
         let wanted = id.to_lowercase();
         let slips = (wanted.chars().count() / 4).clamp(1, 3);
         let ids = self.specs().map(|spec| spec.id.as_str()).filter(|id| !id.is_empty());
@@ -174,7 +177,7 @@ impl Graph {
         self.targets(at, Relation::Parent).next()
     }
 
-    /// From the widest kind of spec to the narrowest, and otherwise by path.
+    /// Sorts siblings from the widest kind of spec to the narrowest, and otherwise by path.
     fn arrange(&self, siblings: &mut [usize]) {
         siblings.sort_by_key(|at| match self.specs[*at].kind.as_str() {
             "goal-and-requirements" => 0,

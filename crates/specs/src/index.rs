@@ -12,11 +12,12 @@ use parking_lot::Mutex;
 
 use crate::{Graph, Spec, Text};
 
-/// Read even where git ignores them.
+/// The folders that are read even where git ignores them.
 const CONTEXTS: [&str; 2] = [CONTEXT_FOLDER, ".thinkrail/context"];
-/// Two writes this close can leave the same time on a file.
+/// The resolution of file times: two writes this close can leave the same time on a file.
 const TICK: Duration = Duration::from_secs(2);
 
+/// A cache of one working tree's specs, which reads again only those that changed.
 pub struct Index {
     root: PathBuf,
     known: Mutex<Known>,
@@ -25,7 +26,7 @@ pub struct Index {
 #[derive(Default)]
 struct Known {
     markdown: HashMap<RelPath, Seen>,
-    /// With the moment at which the walk for it began.
+    /// The last graph, with the moment at which the walk for it began.
     graph: Option<(Instant, Arc<Graph>)>,
 }
 

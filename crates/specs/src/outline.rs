@@ -6,8 +6,8 @@ use crate::spec::on_one_line;
 use crate::{Graph, Placed, Spec};
 
 const MAX_OUTLINE_BYTES: usize = 1_500;
-const LONGEST_TITLE: usize = 60;
-const DEEPEST_INDENT: u32 = 12;
+const MAX_TITLE_LENGTH: usize = 60;
+const MAX_INDENT: u32 = 12;
 
 impl Spec {
     /// Its id, title and path on one line, with its status unless that is `active`.
@@ -15,19 +15,19 @@ impl Spec {
         let title = on_one_line(self.title.as_deref().unwrap_or_default());
         let status = self.status.as_ref().filter(|status| *status != "active");
         let status = status.map(|status| format!(", {status}")).unwrap_or_default();
-        format!("{}: {title:.LONGEST_TITLE$} ({}{status})", self.id, self.path)
+        format!("{}: {title:.MAX_TITLE_LENGTH$} ({}{status})", self.id, self.path)
     }
 }
 
 impl Placed<'_> {
     pub fn line(&self) -> String {
-        let indent = "  ".repeat(self.depth.min(DEEPEST_INDENT) as usize);
+        let indent = "  ".repeat(self.depth.min(MAX_INDENT) as usize);
         format!("{indent}- {}", self.spec.in_brief())
     }
 }
 
 impl Graph {
-    /// Such as "12 specs, 1 error, 0 warnings."
+    /// A summary, such as "12 specs, 1 error, 0 warnings."
     pub fn verdict(&self) -> String {
         let counts = [
             (self.specs().filter(|spec| spec.is_whole()).count(), "spec"),

@@ -8,12 +8,12 @@ use bstr::ByteSlice;
 use model::{Frontmatter, RelPath, Relation, Severity, SpecProblem, SpecRef};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use crate::yaml::{self, Fault, Field, Shape};
+use crate::yaml::{self, Field, Shape, YamlError};
 
-const LARGEST_FILE: usize = 1 << 20;
-const LARGEST_FRONTMATTER: usize = 64 << 10;
+const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_FRONTMATTER_BYTES: usize = 64 << 10;
 pub(crate) const STATUSES: [&str; 5] = ["draft", "active", "stale", "done", "deprecated"];
-/// In written order.
+/// The known fields, in written order.
 pub(crate) const FIELDS: [&str; 11] = [
     "id",
     "type",
@@ -61,13 +61,13 @@ pub struct Text {
 impl Text {
     pub fn read(file: &Path) -> io::Result<Self> {
         let mut bytes = Vec::with_capacity(8 << 10);
-        File::open(file)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+        File::open(file)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok(Self::of(&bytes))
     }
 
     pub fn of(bytes: &[u8]) -> Self {
         let whole = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        Self { whole, is_cut: bytes.len() > LARGEST_FILE }
+        Self { whole, is_cut: bytes.len() > MAX_FILE_BYTES }
     }
 
     /// What follows the frontmatter. Nothing of a file that is too large.
@@ -88,7 +88,7 @@ pub fn field_of(relation: Relation) -> &'static str {
 }
 
 impl Spec {
-    /// None for Markdown that is not meant as a spec.
+    /// Reads a file as a spec. None for Markdown that is not meant as one.
     pub fn read(path: &RelPath, text: &Text) -> Option<Self> {
         let mut spec = Self { path: path.clone(), id_line: 1, ..Self::default() };
         let by_name = spec.is_named_for_its_folder();
@@ -104,14 +104,14 @@ impl Spec {
         };
         let fields = match fields_of(&text.whole, &block) {
             Ok(fields) => fields,
-            Err(Fault { line, message }) => {
+            Err(YamlError { line, message }) => {
                 spec.note(Severity::Error, line, message);
                 let start = block.yaml.start;
                 let end = match block.body {
                     Some(_) => block.yaml.end,
                     None => start + before_blank_line(&text.whole[start..]),
                 };
-                let end = text.whole.floor_char_boundary(end.min(start + LARGEST_FRONTMATTER));
+                let end = text.whole.floor_char_boundary(end.min(start + MAX_FRONTMATTER_BYTES));
                 yaml::salvage(&text.whole, start..end)
             }
         };
@@ -207,7 +207,8 @@ impl Spec {
         }
     }
 
-    /// Slips in a value's shape are read as they are meant, and named: other readers drop them.
+    /// Takes a field's links. A value of the wrong shape is read as it is meant, and reported:
+    /// other readers drop it.
     fn take_links(&mut self, field: &Field, relation: Relation) {
         let texts = field.value.texts();
         let each =
@@ -265,9 +266,9 @@ impl Spec {
     }
 }
 
-pub(crate) fn fields_of(text: &str, block: &Frontmatter) -> Result<Vec<Field>, Fault> {
-    let fault = |message: &str| Err(Fault { line: 1, message: message.into() });
-    if block.yaml.len() > LARGEST_FRONTMATTER {
+pub(crate) fn fields_of(text: &str, block: &Frontmatter) -> Result<Vec<Field>, YamlError> {
+    let fault = |message: &str| Err(YamlError { line: 1, message: message.into() });
+    if block.yaml.len() > MAX_FRONTMATTER_BYTES {
         return fault("The frontmatter is over 64 KiB. Close it with `---`, and put prose below.");
     }
     if block.body.is_none() {
@@ -314,7 +315,7 @@ fn fix_for_typo(key: &str) -> Option<String> {
     })
 }
 
-/// `[[id]]` in prose, and not in code.
+/// The `[[id]]` links in prose, and not in code.
 fn mentions(text: &Text) -> Vec<Link> {
     let body = text.body();
     if !body.contains("[[") {

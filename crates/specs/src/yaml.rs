@@ -8,14 +8,14 @@ use model::line_at;
 
 /// What aliases may add, in bytes of text plus one a node.
 const MAX_EXPANSION: usize = 64 << 10;
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Node {
     pub shape: Shape,
-    /// Bytes of the file.
+    /// Its byte range in the file.
     pub at: Range<usize>,
-    /// From 1.
+    /// Its line, counted from 1.
     pub line: u32,
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct Field {
     pub value: Node,
 }
 
-pub(crate) struct Fault {
+pub(crate) struct YamlError {
     pub line: u32,
     pub message: String,
 }
@@ -74,7 +74,7 @@ impl Node {
 }
 
 /// Reads the mapping in `text[yaml]`. Scalars stay text, so `007` and `1.10` keep their form.
-pub(crate) fn fields(text: &str, yaml: Range<usize>) -> Result<Vec<Field>, Fault> {
+pub(crate) fn fields(text: &str, yaml: Range<usize>) -> Result<Vec<Field>, YamlError> {
     let mut reader = Reader {
         lines_before: line_at(text, yaml.start) - 1,
         offset: yaml.start,
@@ -124,10 +124,10 @@ pub(crate) fn salvage(text: &str, yaml: Range<usize>) -> Vec<Field> {
     starts.iter().zip(ends).filter_map(field).collect()
 }
 
-fn invalid(line: u32, cause: &str) -> Fault {
+fn invalid(line: u32, cause: &str) -> YamlError {
     let fix =
         "Put a value that holds `: ` or starts with a symbol in quotes, and indent with spaces";
-    Fault { line, message: format!("The frontmatter is not valid YAML: {cause}. {fix}.") }
+    YamlError { line, message: format!("The frontmatter is not valid YAML: {cause}. {fix}.") }
 }
 
 struct Reader<'a> {
@@ -139,21 +139,21 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// None at the end of the collection that is open, or of the input.
-    fn node(&mut self, depth: usize) -> Result<Option<Node>, Fault> {
+    /// Reads the next node. None at the end of the collection that is open, or of the input.
+    fn node(&mut self, depth: usize) -> Result<Option<Node>, YamlError> {
         Ok(self.node_or_end(depth)?.ok())
     }
 
-    fn node_or_end(&mut self, depth: usize) -> Result<Result<Node, usize>, Fault> {
+    fn node_or_end(&mut self, depth: usize) -> Result<Result<Node, usize>, YamlError> {
         loop {
             let Some(next) = self.events.next() else { return Ok(Err(self.offset)) };
             let (event, span) = next.map_err(|why| {
                 invalid(self.lines_before + why.marker().line() as u32, &why.info())
             })?;
             let (mut at, line) = (self.bytes(span), self.lines_before + span.start.line() as u32);
-            if depth > DEEPEST {
-                let message = format!("The frontmatter nests over {DEEPEST} deep. Flatten it.");
-                return Err(Fault { line, message });
+            if depth > MAX_DEPTH {
+                let message = format!("The frontmatter nests over {MAX_DEPTH} deep. Flatten it.");
+                return Err(YamlError { line, message });
             }
             let anchor = event.anchor_id().filter(|_| !event.is_alias());
             let shape = match event {
@@ -186,13 +186,13 @@ impl Reader<'_> {
         }
     }
 
-    /// Also stretches `at` over them.
+    /// Reads a collection's children, and stretches `at` over them.
     fn children(
         &mut self,
         depth: usize,
         flow: bool,
         at: &mut Range<usize>,
-    ) -> Result<Vec<Node>, Fault> {
+    ) -> Result<Vec<Node>, YamlError> {
         let mut children = Vec::new();
         loop {
             match self.node_or_end(depth + 1)? {
@@ -207,11 +207,11 @@ impl Reader<'_> {
         Ok(children)
     }
 
-    fn spend(&mut self, named: &Node, line: u32) -> Result<(), Fault> {
+    fn spend(&mut self, named: &Node, line: u32) -> Result<(), YamlError> {
         self.expansion += named.weight();
         if self.expansion > MAX_EXPANSION {
             let message = "The frontmatter's aliases expand to over 64 KiB. Write the values out.";
-            return Err(Fault { line, message: message.into() });
+            return Err(YamlError { line, message: message.into() });
         }
         Ok(())
     }
@@ -222,13 +222,13 @@ impl Reader<'_> {
     }
 }
 
-fn pairs(nodes: Vec<Node>) -> Result<Vec<Field>, Fault> {
+fn pairs(nodes: Vec<Node>) -> Result<Vec<Field>, YamlError> {
     let (mut nodes, mut fields) = (nodes.into_iter(), Vec::<Field>::new());
     while let Some((key, value)) = nodes.next().zip(nodes.next()) {
         let Shape::Text(name) = key.shape else { continue };
         if let Some(first) = fields.iter().find(|field| field.key == name) {
             let message = format!("`{name}` is already set on line {}. Keep one.", first.line);
-            return Err(Fault { line: key.line, message });
+            return Err(YamlError { line: key.line, message });
         }
         fields.push(Field { key: name, key_at: key.at, line: key.line, value });
     }

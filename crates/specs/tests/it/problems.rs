@@ -12,7 +12,7 @@ fn assert_only(text: &str, start: &str, fix: &str) {
 }
 
 #[test]
-fn each_slip_is_named_with_its_line_and_mend() {
+fn each_mistake_is_named_with_its_line_and_fix() {
     for (line, start, fix) in [
         ("links: [pricing]", "5: Warning", "`depends-on`"),
         ("links:\n  parent: pricing", "5: Warning", "`depends-on`"),
