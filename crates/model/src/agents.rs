@@ -13,7 +13,7 @@ pub fn agent_id(name: &str) -> String {
     format!("{AGENT_PREFIX}{name}")
 }
 
-/// None for a model.
+/// The agent's name in an `agent_id`, or None if `id` names a model.
 pub fn agent_name(id: &str) -> Option<&str> {
     id.trim().strip_prefix(AGENT_PREFIX)
 }
@@ -44,7 +44,8 @@ pub struct SignIn {
     pub id: String,
     pub name: String,
     pub description: Option<String>,
-    /// To be run in a terminal. Without one, the agent does the signing in itself.
+    /// The sign-in command, to be run in a terminal. Without one, the agent does the signing in
+    /// itself.
     pub command: Option<String>,
 }
 
@@ -53,8 +54,8 @@ pub struct SignIn {
 pub struct AgentSession {
     pub agent: String,
     pub id: String,
-    /// It knows the chat's entries before this one.
+    /// The first of the chat's entries that the agent does not know.
     pub heard: Seq,
-    /// USD, as it last reported for the whole session.
+    /// The whole session's cost in USD, as the agent last reported it.
     pub cost: f64,
 }

@@ -2,7 +2,7 @@
 
 use crate::{apply, record, word};
 
-/// `[from, to, class]`.
+/// A run of one colour, as `[from, to, class]`.
 #[apply(record!)]
 pub struct Span(pub u32, pub u32, pub TokenClass);
 
@@ -24,7 +24,7 @@ pub enum TokenClass {
 
 #[apply(record!)]
 pub struct Hunk {
-    /// From 1.
+    /// Its first line on the old side, counted from 1.
     pub old_start: u32,
     pub new_start: u32,
     pub lines: Vec<DiffLine>,
@@ -37,7 +37,7 @@ pub struct Hunk {
 #[apply(record!)]
 pub struct DiffLine {
     pub change: LineChange,
-    /// Without its line ending.
+    /// The line, without its ending.
     pub text: String,
     pub spans: Vec<Span>,
     /// `[from, to]` of the words that differ from the line's counterpart.

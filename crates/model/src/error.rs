@@ -12,7 +12,7 @@ pub struct Error {
     pub hint: Option<String>,
 }
 
-/// Tells a client which remedy to offer.
+/// The kind of an error, which tells a client which remedy to offer.
 #[apply(word!)]
 pub enum ErrorCode {
     Invalid,
@@ -67,7 +67,8 @@ impl Error {
         Self::new(ErrorCode::NotFound, message)
     }
 
-    /// `action` completes "Could not …", as in "read src/main.rs".
+    /// The error for a failed I/O operation. `action` completes "Could not …", as in "read
+    /// src/main.rs".
     pub fn io(action: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self::new(ErrorCode::Io, format!("Could not {action}: {cause}."))
     }

@@ -5,7 +5,7 @@ use crate::{apply, record, word};
 /// A file that could not be used, and how to fix it.
 #[apply(record!)]
 pub struct FileProblem {
-    /// From the repository's root, or else in full.
+    /// The file's path from the repository's root, or else in full.
     pub path: String,
     pub line: u32,
     pub message: String,

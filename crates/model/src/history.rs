@@ -15,8 +15,8 @@ pub struct Step {
     /// Files whose earlier state could not be kept. An undo leaves them.
     pub spared: Vec<RelPath>,
     pub at: Millis,
-    /// Set while the change is out of the files. Steps that were undone together share a number,
-    /// and a later undo has a higher one.
+    /// The number of the undo that took the change out of the files, or None while it is in them.
+    /// Steps that were undone together share a number, and a later undo has a higher one.
     pub undone: Option<u32>,
     /// Its ignored and large files, without the change and with it.
     #[serde(skip)]
@@ -67,10 +67,12 @@ impl Authored {
     }
 }
 
+/// What made a step's change.
 #[apply(tagged!)]
 #[serde(rename = "Deed")]
 pub enum StepKind {
-    /// `seq` is the receipt's, and `prompt` the start of the message that led to it.
+    /// A turn's changes. `seq` is the receipt's, and `prompt` the start of the message that led to
+    /// it.
     Turn { chat: ChatId, seq: Seq, prompt: String },
     /// What a revert took out of a file. It begins undone.
     Revert { path: RelPath, hunk: bool },
@@ -86,6 +88,7 @@ pub enum StepKind {
     AbortMerge,
 }
 
+/// The program of the project's that rewrote files.
 #[apply(word!)]
 pub enum Rewriter {
     /// A commit hook, such as a formatter.
@@ -98,7 +101,8 @@ pub enum Rewriter {
 /// How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.
 #[apply(tagged!)]
 pub enum Replayed {
-    /// `left` stay as they are: no snapshot holds them, or they are ignored and were edited since.
+    /// The files were written, except for `left`: no snapshot holds those, or they are ignored and
+    /// were edited since.
     Applied {
         paths: Vec<RelPath>,
         left: Vec<RelPath>,

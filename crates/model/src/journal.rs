@@ -25,7 +25,7 @@ pub enum Operation {
         change: FileMove,
         then: Vec<Fact>,
     },
-    /// `discard` is what the person agreed to lose.
+    /// The worktree is being archived. `discard` is what the person agreed to lose.
     Archive {
         discard: Vec<RelPath>,
     },
@@ -54,13 +54,14 @@ pub enum Operation {
 /// A compare-and-swap of one ref.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BranchMove {
-    /// None for a detached HEAD.
+    /// The branch that moves, or None for a detached HEAD.
     pub branch: Option<String>,
-    /// None if the branch is to be made.
+    /// The commit that it is expected at, or None if the branch is to be made.
     pub from: Option<CommitId>,
     pub to: CommitId,
 }
 
+/// A move of a base branch, for a landing or to undo one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BaseMove {
@@ -80,7 +81,7 @@ pub enum BasePurpose {
 /// What a landing put on a base. Undoing it takes back all that came after `parent`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LandedRange {
-    /// None for the project folder's detached HEAD.
+    /// The branch that it landed on, or None for the project folder's detached HEAD.
     pub base: Option<String>,
     pub parent: CommitId,
     /// What the task's own commits stand on, if other commits came along in between.
@@ -96,7 +97,7 @@ pub struct WorktreeMove {
     pub change: BranchMove,
     /// The snapshots before and after.
     pub files: [SnapshotId; 2],
-    /// Set if it ends in an unfinished merge.
+    /// The unfinished merge that the move ends in, if any.
     pub merge: Option<UnfinishedMerge>,
     pub start: Start,
     /// The branch that becomes its base.
@@ -114,7 +115,7 @@ pub struct UnfinishedMerge {
     pub stages: Vec<(String, RelPath)>,
 }
 
-/// Each pair is before and after.
+/// A change to a working tree's files. Each pair is before and after.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileMove {
     pub files: [SnapshotId; 2],

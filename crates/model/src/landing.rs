@@ -33,13 +33,13 @@ pub enum Landing {
     SpecsDrifted { paths: Vec<RelPath>, drifted: Vec<Drift> },
     HookFailed {
         output: String,
-        /// Set if the clean checkout in which it ran lacked the project's dependencies.
+        /// Why the clean checkout in which it ran lacked the project's dependencies, if it did.
         setup: Option<SetupProblem>,
     },
     /// The check did not pass on the work merged with its base.
     CheckFailed {
         command: String,
-        /// None if it was stopped.
+        /// The check's exit code, or None if it was stopped.
         exit_code: Option<i32>,
         output: String,
         findings: CheckFindings,
@@ -90,7 +90,7 @@ pub struct CarriedCommit {
     pub commit: CommitId,
     pub author: String,
     pub subject: String,
-    /// The target's upstream has it already.
+    /// Whether the target's upstream has it already.
     pub upstream: bool,
 }
 
@@ -176,6 +176,7 @@ pub struct AfterTurn {
     pub fix_rounds: u32,
 }
 
+/// The service that hosts a repository's pull requests.
 #[apply(word!)]
 pub enum Forge {
     Github,
@@ -191,10 +192,11 @@ pub struct PullRequest {
     pub number: u32,
     pub url: String,
     pub state: RequestState,
-    /// None if the forge runs none.
+    /// The state of its checks, or None if the forge runs none.
     pub checks: Option<RequestChecks>,
 }
 
+/// The state of a pull request.
 #[apply(word!)]
 pub enum RequestState {
     Draft,
@@ -203,6 +205,7 @@ pub enum RequestState {
     Closed,
 }
 
+/// The combined state of a pull request's checks.
 #[apply(word!)]
 pub enum RequestChecks {
     Pending,

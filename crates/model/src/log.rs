@@ -1,4 +1,4 @@
-//! A chat's append-only log. The transcript and each request are functions of it.
+//! A chat's append-only log. The transcript and each model request are functions of it.
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,7 @@ impl Logged {
     }
 }
 
+/// One item of a chat's log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Entry {
@@ -99,7 +100,7 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct UserMessage {
-    /// As it was typed.
+    /// The message as it was typed.
     pub text: String,
     /// What the model gets in place of `text`, when that is a slash command.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -142,12 +143,13 @@ pub enum Author {
 /// When a message sent to a working agent reaches it.
 #[apply(word!)]
 pub enum Delivery {
-    /// Before its next request.
+    /// Before its next model request.
     Steer,
     /// When it would otherwise be idle.
     FollowUp,
 }
 
+/// The system prompt and tools that a model is given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Briefing {
     pub parts: Vec<PromptPart>,
@@ -162,13 +164,14 @@ pub struct PromptPart {
     pub text: String,
 }
 
-/// Later requests hold `summary` in place of the entries before `kept_from`.
+/// A summary of a chat's earlier part. Later model requests hold `summary` in place of the entries
+/// before `kept_from`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Compaction {
     pub summary: String,
     pub kept_from: Seq,
-    /// Estimates.
+    /// The estimated size of the context before the compaction, and after it.
     pub tokens_before: u64,
     pub tokens_after: u64,
     pub model: String,

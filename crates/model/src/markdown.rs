@@ -18,12 +18,13 @@ pub enum Node {
     Struck {
         children: Vec<Node>,
     },
-    /// `url` is http, https or mailto. A remote image is shown as a link to it and never loaded.
+    /// A link. `url` is http, https or mailto. A remote image is shown as a link to it and never
+    /// loaded.
     Link {
         url: String,
         children: Vec<Node>,
     },
-    /// Only a file's own Markdown links to files, or shows them.
+    /// A link to a file of the workspace. Only a file's own Markdown links to files, or shows them.
     FileLink {
         path: RelPath,
         anchor: Option<String>,
@@ -52,7 +53,7 @@ pub enum Node {
     Quote {
         children: Vec<Node>,
     },
-    /// `start` is none for bullets.
+    /// A list. `start` is its first number, or None for bullets.
     List {
         start: Option<u32>,
         items: Vec<Vec<Node>>,

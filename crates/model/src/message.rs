@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{Api, RelPath, Usage, apply, record, word};
 
-/// One message of a request, borrowed from the log.
+/// One message of a model request, borrowed from the log.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {
     User { text: &'a str, images: &'a [Image] },
@@ -21,10 +21,10 @@ pub struct Image {
 }
 
 impl Image {
-    /// Five megabytes as base64, which is what providers take.
+    /// The size limit of an image: five megabytes as base64, which is what providers take.
     pub const MAX_BYTES: usize = 3_750_000;
 
-    /// None unless the bytes are of a kind that models can see.
+    /// The image's media type, or None unless it is of a kind that models can see.
     pub fn media_type_of(bytes: &[u8]) -> Option<&'static str> {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
@@ -40,19 +40,21 @@ impl Image {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reply {
-    /// `provider/model`. With `api`, it decides whether opaque parts may be sent back.
+    /// The model that answered, as `provider/model`. With `api`, it decides whether opaque parts
+    /// may be sent back.
     pub model: String,
-    /// None for another vendor's agent.
+    /// The API that it came through, or None for another vendor's agent.
     pub api: Option<Api>,
     pub blocks: Vec<Block>,
     pub stop: Stop,
     pub usage: Usage,
-    /// USD; none when the price is unknown.
+    /// The cost in USD, or None if the price is unknown.
     pub cost: Option<f64>,
 }
 
 impl Reply {
-    /// The size of its request with it, or 0. Another vendor's agent may count a whole turn.
+    /// The tokens of this reply and its request together, or 0. Another vendor's agent may count a
+    /// whole turn.
     pub fn context_tokens(&self) -> u64 {
         self.api.map_or(0, |_| self.usage.total())
     }
@@ -73,6 +75,7 @@ impl Reply {
     }
 }
 
+/// One part of a reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub content: Content,
@@ -89,6 +92,7 @@ pub enum Content {
     Call(ToolCall),
 }
 
+/// Why a reply ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Stop {
@@ -104,10 +108,11 @@ pub enum Stop {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
-    /// Distinct within its reply.
+    /// The call's id, unique within its reply.
     pub id: String,
     pub name: String,
-    /// As the model wrote them: JSON text, possibly broken, or the raw input of a free-form call.
+    /// The arguments as the model wrote them: JSON text, possibly broken, or the raw input of a
+    /// free-form call.
     pub arguments: String,
     #[serde(default)]
     pub free_form: bool,
@@ -133,7 +138,7 @@ pub struct ToolOutput {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
     pub failed: bool,
-    /// For the person; the model never sees it.
+    /// What the call did, for the person. The model never sees it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
     /// The ids of the specs that `text` reminds the model of.
@@ -184,7 +189,7 @@ pub enum StepStatus {
 #[apply(record!)]
 pub struct CommandRun {
     pub command: String,
-    /// None if it was stopped, or is still running.
+    /// The exit code, or None if it was stopped or is still running.
     pub exit_code: Option<i32>,
 }
 
@@ -200,7 +205,7 @@ pub struct EditedFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Excerpt {
-    /// From 1.
+    /// Its first line on the old side, counted from 1.
     pub old_start: u32,
     pub new_start: u32,
     pub old: String,

@@ -31,11 +31,11 @@ pub enum KeySource {
 
 #[apply(record!)]
 pub struct ModelInfo {
-    /// `provider/model`; the model part may itself hold slashes.
+    /// The id, as `provider/model`. The model part may itself hold slashes.
     pub id: String,
     pub provider: String,
     pub name: String,
-    /// In tokens; none when unknown.
+    /// The context window in tokens, or None if it is unknown.
     pub context_window: Option<u32>,
     pub max_output: Option<u32>,
     pub price: Option<Price>,
@@ -43,7 +43,7 @@ pub struct ModelInfo {
     pub sees_images: bool,
 }
 
-/// USD for a million tokens.
+/// A model's prices, in USD for a million tokens.
 #[apply(record!)]
 #[derive(Copy)]
 pub struct Price {
@@ -53,10 +53,11 @@ pub struct Price {
     pub cache_write: f64,
 }
 
+/// Token counts, by kind.
 #[apply(record!)]
 #[derive(Copy, Default)]
 pub struct Usage {
-    /// Leaves cached tokens out.
+    /// Input tokens, not counting cached ones.
     pub input: u64,
     pub output: u64,
     pub cache_read: u64,

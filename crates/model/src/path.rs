@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const ESCAPE: u32 = 0xEF00;
 const ESCAPES: std::ops::RangeInclusive<char> = '\u{EF80}'..='\u{EFFF}';
 
-/// Where task specs are kept out of git.
+/// The folder in which task specs are kept out of git.
 pub const CONTEXT_FOLDER: &str = ".signalbox/context";
 
 /// A path below a workspace's root, with `/` between its parts. The empty path is the root.
@@ -33,7 +33,8 @@ pub const CONTEXT_FOLDER: &str = ".signalbox/context";
 pub struct RelPath(Vec<u8>);
 
 impl RelPath {
-    /// Refuses whatever could name a place outside the root. Drops `.` parts and spare slashes.
+    /// Makes a path from its bytes. Refuses whatever could name a place outside the root. Drops `.`
+    /// parts and spare slashes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let parts: Vec<&[u8]> =
             bytes.split_str("/").filter(|part| !matches!(*part, b"" | b".")).collect();

@@ -28,15 +28,16 @@ pub struct Receipt {
     #[serde(default)]
     pub specs: TurnSpecs,
     pub usage: Usage,
-    /// USD; none when a price is unknown.
+    /// The cost in USD, or None if a price is unknown.
     pub cost: Option<f64>,
-    /// The size of its last request with the reply; 0 if the provider did not say.
+    /// The tokens of its last model request and the reply, or 0 if the provider did not say.
     pub context_tokens: u64,
     pub started_at: Millis,
     pub ended_at: Millis,
     pub error: Option<Error>,
 }
 
+/// How a turn ended.
 #[apply(word!)]
 pub enum Outcome {
     Succeeded,
@@ -47,7 +48,7 @@ pub enum Outcome {
     Interrupted,
 }
 
-/// USD for people. A cheap request must not read as free.
+/// Formats USD for people. A cheap request must not read as free.
 pub fn dollars(amount: f64) -> String {
     if amount > 0.0 && amount < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
 }

@@ -39,7 +39,7 @@ pub enum SymbolStatus {
 /// A comment as it is stored. Where its code is now is worked out from `anchor` on each reading.
 #[apply(record!)]
 pub struct Thread {
-    /// Counts from 1 in its workspace, and is never used twice.
+    /// Its number, counted from 1 in its workspace and never used twice.
     pub id: u32,
     pub anchor: Anchor,
     pub text: String,
@@ -86,12 +86,12 @@ pub enum CommentState {
 }
 
 impl CommentState {
-    /// At any time, so that the agent knows of it.
+    /// Whether it was ever sent, so that the agent knows of it.
     pub fn was_sent(self) -> bool {
         !matches!(self, Self::Proposed | Self::Draft | Self::Discarded)
     }
 
-    /// It goes with the next send.
+    /// Whether it goes with the next send.
     pub fn is_unsent(self) -> bool {
         matches!(self, Self::Draft | Self::Reopened)
     }

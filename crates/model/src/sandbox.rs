@@ -8,9 +8,9 @@ use crate::{apply, record};
 pub struct SandboxSettings {
     pub enabled: bool,
     pub network: bool,
-    /// Writable besides the workspace.
+    /// The folders that are writable besides the workspace.
     pub folders: Vec<PathBuf>,
-    /// Where there is no sandbox, commands run without a question.
+    /// Whether commands run without a question where there is no sandbox.
     pub allow_unsandboxed: bool,
 }
 

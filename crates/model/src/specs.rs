@@ -33,7 +33,7 @@ impl From<Drift> for SpecRef {
 pub struct SpecProblem {
     pub severity: Severity,
     pub path: RelPath,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: u32,
     /// What is wrong, and the fix.
     pub message: String,
@@ -73,9 +73,9 @@ pub enum Relation {
 #[apply(record!)]
 #[derive(Default)]
 pub struct TurnSpecs {
-    /// Made, edited or deleted by the turn.
+    /// The specs that the turn made, edited or deleted.
     pub touched: Vec<SpecRef>,
-    /// Left behind by files that the turn changed.
+    /// The specs that were left behind by files that the turn changed.
     pub drifted: Vec<SpecRef>,
 }
 
@@ -85,7 +85,7 @@ pub struct PastCommit {
     pub parents: Vec<CommitId>,
     /// The values of its `Spec-Confirmed` trailers.
     pub confirms: Vec<String>,
-    /// None for a merge.
+    /// The files that it changed. Empty for a merge.
     pub files: Vec<RelPath>,
 }
 

@@ -4,15 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CommitId, SnapshotId};
 
+/// Where a task started. Its change is what differs between here and its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Start {
-    /// The task's own commits come after this one.
+    /// The commit that the task's own commits come after.
     pub commit: CommitId,
     /// What the task's files are compared with, and the base of each merge. It is the commit's
     /// tree, unless the workspace also holds other work that is not the task's to land.
     pub tree: SnapshotId,
-    /// No commit that one of these holds is the task's to land.
+    /// The commits behind the start. No commit that one of these holds is the task's to land.
     pub marks: Vec<Mark>,
     /// What the task has pushed, latest last.
     pub pushed: Vec<CommitId>,

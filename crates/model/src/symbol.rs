@@ -7,7 +7,7 @@ pub struct Symbol {
     /// What tells it from others of its name: an implementation's trait, a method's receiver.
     pub detail: Option<String>,
     pub kind: SymbolKind,
-    /// From 1. The lines take in its decorators.
+    /// Its first line, counted from 1, decorators included.
     pub line: u32,
     /// Its last line.
     pub end_line: u32,

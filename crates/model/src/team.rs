@@ -19,6 +19,7 @@ pub struct CallPlace {
     pub id: String,
 }
 
+/// How a subagent runs beside its parent.
 #[apply(word!)]
 #[serde(rename = "Tie")]
 pub enum SubagentMode {
@@ -33,7 +34,8 @@ pub enum SubagentMode {
 }
 
 impl SubagentMode {
-    /// It works in its parent's workspace without a lease, so no change there is its own to undo.
+    /// Whether it works in its parent's workspace without a lease, so that no change there is its
+    /// own to undo.
     pub fn is_guest(self) -> bool {
         matches!(self, Self::Foreground | Self::Background)
     }
@@ -55,6 +57,7 @@ pub struct Autopilot {
     pub model: Option<String>,
 }
 
+/// The stage that an autopilot has reached.
 #[apply(tagged!)]
 pub enum Stage {
     Planning,
@@ -62,7 +65,7 @@ pub enum Stage {
     Approval,
     Building,
     Checking,
-    /// `checked` is false in a project that has no check.
+    /// The work is being reviewed. `checked` is false in a project that has no check.
     Reviewing {
         checked: bool,
         reviewer: Option<ChatId>,
@@ -73,16 +76,18 @@ pub enum Stage {
     },
 }
 
+/// Why an autopilot is not going on by itself.
 #[apply(tagged!)]
 pub enum Halt {
     /// The person stopped it.
     Paused,
     /// The host quit under it. The desktop app and `serve` resume it as they start.
     Interrupted,
-    /// Without an `error`, the chat's last receipt has it.
+    /// It failed. Without an `error`, the chat's last receipt has it.
     Failed { error: Option<Error> },
 }
 
+/// How an autopilot finished.
 #[apply(tagged!)]
 pub enum Ending {
     /// The reviewer found nothing.
@@ -103,7 +108,7 @@ impl Autopilot {
         matches!(self.stage, Stage::Ended { .. })
     }
 
-    /// It will go on without the person.
+    /// Whether it will go on without the person.
     pub fn is_under_way(&self) -> bool {
         self.halt.is_none() && self.stage != Stage::Approval && !self.is_over()
     }

@@ -14,16 +14,16 @@ pub struct Frame {
     pub history: u32,
     /// How far the view is scrolled up into them.
     pub scrolled: u32,
-    /// The program has asked for the mouse.
+    /// Whether the program has asked for the mouse.
     pub mouse: bool,
-    /// Something is selected, if perhaps out of view.
+    /// Whether something is selected, if perhaps out of view.
     pub selected: bool,
 }
 
 #[apply(record!)]
 pub struct ScreenRow {
     pub row: u16,
-    /// Without the blank cells at its end.
+    /// The row's text, without the blank cells at its end.
     pub runs: Vec<StyledRun>,
 }
 
@@ -33,7 +33,8 @@ pub struct ScreenRow {
 pub struct StyledRun {
     pub text: String,
     pub cells: u16,
-    /// `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
+    /// The text's colour: `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`,
+    /// `background` and so on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ink: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,7 +62,7 @@ pub enum CellStyle {
 
 #[apply(record!)]
 pub struct ScreenCursor {
-    /// Past the last row when the view is scrolled away from it.
+    /// The cursor's row, which is past the last when the view is scrolled away from it.
     pub row: u32,
     pub col: u16,
     pub cells: u16,
@@ -101,7 +102,8 @@ pub struct Modifiers {
     pub ctrl: bool,
 }
 
-/// In cells from the top left corner, with fractions. It may lie outside the screen.
+/// The pointer's position, in cells from the top left corner, with fractions. It may lie outside
+/// the screen.
 #[apply(record!)]
 #[derive(Copy)]
 pub struct Pointer {
@@ -117,10 +119,11 @@ pub enum MouseButton {
     Right,
 }
 
-/// The terminal's modes decide what the program gets of it.
+/// Something that a person does to a terminal. The terminal's modes decide what the program gets of
+/// it.
 #[apply(tagged!)]
 pub enum TerminalInput {
-    /// `key` is as a browser names it: `ArrowUp`, `F5`, `c`.
+    /// A key press. `key` is as a browser names it: `ArrowUp`, `F5`, `c`.
     Key {
         key: String,
         held: Modifiers,
@@ -131,7 +134,7 @@ pub enum TerminalInput {
     Paste {
         text: String,
     },
-    /// `clicks` is 2 for a double click.
+    /// A mouse button goes down. `clicks` is 2 for a double click.
     Press {
         at: Pointer,
         button: MouseButton,
@@ -143,7 +146,7 @@ pub enum TerminalInput {
     Release {
         at: Pointer,
     },
-    /// Upwards is negative.
+    /// The wheel turns. Upwards is negative.
     Wheel {
         at: Pointer,
         lines: i16,

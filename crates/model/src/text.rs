@@ -22,7 +22,8 @@ pub struct Frontmatter {
 }
 
 impl Frontmatter {
-    /// `text` may still have its byte order mark, as it does for an edit that keeps every byte.
+    /// Finds the frontmatter, if there is any. `text` may still have its byte order mark, as it
+    /// does for an edit that keeps every byte.
     pub fn find(text: &str) -> Option<Self> {
         let start = text.len() - text.trim_start_matches('\u{FEFF}').trim_start().len();
         let mut lines = text[start..].split_inclusive('\n');

@@ -43,7 +43,7 @@ pub enum TurnOrigin {
     Recovery,
 }
 
-/// A part of a request, other than a piece of its system prompt.
+/// A part of a model request, other than a piece of its system prompt.
 #[apply(word!)]
 pub enum RequestPartKind {
     ToolSchemas,

@@ -17,20 +17,21 @@ pub struct Project {
 pub struct Workspace {
     pub id: WorkspaceId,
     pub project: ProjectId,
-    /// Unique in its project; `default` for the project folder.
+    /// Its name, unique in its project; `default` for the project folder.
     pub name: String,
     /// The task in the person's words.
     pub title: String,
     pub path: PathBuf,
-    /// As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
+    /// Its git directory, as recorded when it was made: the `.git` file in `path` is the agent's to
+    /// rewrite.
     pub git_dir: PathBuf,
-    /// None on a detached HEAD.
+    /// Its branch, or None on a detached HEAD.
     pub branch: Option<String>,
     /// The branch that the work lands on. Without one, it lands on the project folder's HEAD.
     pub base: Option<String>,
     pub kind: WorkspaceKind,
     pub state: WorkspaceState,
-    /// It was made on a branch that the person already had.
+    /// Whether it was made on a branch that the person already had.
     pub adopted: bool,
     pub created_at: Millis,
     /// What went wrong while it was made without making it unusable, such as a missing submodule.
@@ -69,7 +70,7 @@ pub enum WorkspaceKind {
 
 #[apply(record!)]
 pub struct Branch {
-    /// A remote one starts with its remote's name.
+    /// The branch's name. A remote one starts with its remote's name.
     pub name: String,
     pub remote: bool,
     /// The working tree that is on it.
