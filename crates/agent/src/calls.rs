@@ -5,14 +5,14 @@ use model::{Entry, Reply, Result, Stop, ToolCall, ToolOutput};
 
 use crate::{Tool, Turn};
 
-const SIDE_BY_SIDE: usize = 8;
+const MAX_PARALLEL_CALLS: usize = 8;
 
 const NOT_STARTED: &str = "Not run: the turn was stopped before this call began.";
 const CUT_OFF: &str = "Not run: your reply reached the output limit in the middle of this call. \
                        Make it again in smaller pieces.";
 
 impl<'a> Turn<'a> {
-    /// Logs a result for each call, in order. False if there were none.
+    /// Runs a reply's calls, and logs a result for each, in order. False if there were none.
     pub(crate) async fn answer_calls(&mut self, reply: &Reply) -> Result<bool> {
         let mut calls: Vec<(&ToolCall, Option<&'a dyn Tool>)> =
             reply.calls().map(|call| (call, self.tool(&call.name))).collect();
@@ -27,7 +27,7 @@ impl<'a> Turn<'a> {
             let running: Vec<_> =
                 batch.iter().map(|&(call, tool)| self.run_call(call, tool)).collect();
             let results: Vec<_> =
-                futures::stream::iter(running).buffered(SIDE_BY_SIDE).collect().await;
+                futures::stream::iter(running).buffered(MAX_PARALLEL_CALLS).collect().await;
             for result in results {
                 self.record(result).await?;
             }
@@ -59,7 +59,7 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// Free-form input has no closing mark to prove that all of it came.
+/// Whether a call's input is known to be complete. Free-form input has no closing mark to prove it.
 fn is_whole(call: &ToolCall) -> bool {
     !call.free_form && serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_ok()
 }

@@ -10,15 +10,15 @@ use crate::{Context, Turn, size};
 /// Room left for the reply, and recent tokens kept word for word; less in a small window.
 const RESERVE: u64 = 16_384;
 const KEEP: u64 = 20_000;
-const SMALLEST_WINDOW: u64 = 4_096;
+const MIN_WINDOW: u64 = 4_096;
 /// How much of a tool's arguments or result the summariser reads.
 const CLIP_BYTES: usize = 2_000;
-const SMALLEST_PAGE_BYTES: usize = 2_000;
+const MIN_PAGE_BYTES: usize = 2_000;
 
 const PREFACE: &str = "The start of this conversation was replaced by these notes, to save room:";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Why<'a> {
+pub(crate) enum Trigger<'a> {
     NearlyFull,
     Overflow,
     Asked { focus: &'a str },
@@ -27,7 +27,7 @@ pub(crate) enum Why<'a> {
 impl Turn<'_> {
     /// Compacts now, as `/compact` asks. `focus` is what the person wants kept.
     pub async fn compact(mut self, focus: &str) -> Result<()> {
-        if self.shorten(Why::Asked { focus }).await? || self.stop.is_cancelled() {
+        if self.shorten(Trigger::Asked { focus }).await? || self.stop.is_cancelled() {
             return Ok(());
         }
         Err(Error::invalid("There is nothing new to compact.").hint("Go on with the chat."))
@@ -46,17 +46,17 @@ impl Turn<'_> {
         let tokens = Context::of(&self.log).tokens(&self.log);
         let fills = |window: u64| tokens > window - RESERVE.min(window / 4);
         // A short chat need not wait for the server to say how long it may get.
-        answered && fills(SMALLEST_WINDOW) && self.window().await.is_some_and(fills)
+        answered && fills(MIN_WINDOW) && self.window().await.is_some_and(fills)
     }
 
-    /// False if nothing could be cut, or the turn was stopped.
-    pub(crate) async fn shorten(&mut self, why: Why<'_>) -> Result<bool> {
+    /// Compacts the context. False if nothing could be cut, or the turn was stopped.
+    pub(crate) async fn shorten(&mut self, why: Trigger<'_>) -> Result<bool> {
         let context = Context::of(&self.log);
         let tokens_before = context.tokens(&self.log);
         let estimate = context.estimate();
         let room = match why {
-            Why::NearlyFull => self.window().await.unwrap_or(tokens_before),
-            Why::Overflow | Why::Asked { .. } => tokens_before,
+            Trigger::NearlyFull => self.window().await.unwrap_or(tokens_before),
+            Trigger::Overflow | Trigger::Asked { .. } => tokens_before,
         };
         // Messages are sized by estimate, so the budget is put in the same unit.
         let keep = KEEP.min(room / 4).saturating_mul(estimate) / tokens_before.max(1);
@@ -69,7 +69,7 @@ impl Turn<'_> {
         self.turn_log.may_spend().await?;
         self.turn_log.show_compacting();
         let (text, focus) =
-            (as_text(dropped), if let Why::Asked { focus } = why { focus } else { "" });
+            (as_text(dropped), if let Trigger::Asked { focus } = why { focus } else { "" });
         let Some(notes) = self.stop.run_until_cancelled(self.summarise(&text, focus)).await else {
             return Ok(false);
         };
@@ -90,14 +90,14 @@ impl Turn<'_> {
         Ok(true)
     }
 
-    /// Reads the text a page at a time, so that it works when the whole no longer fits.
+    /// Summarises a text a page at a time, so that it works when the whole no longer fits.
     async fn summarise(&self, mut unread: &str, focus: &str) -> Result<Notes> {
         let mut notes = Notes { text: String::new(), usage: Usage::default(), cost: Some(0.0) };
         let mut page_bytes = self.window().await.map_or(unread.len(), |window| window as usize * 2);
         while !unread.is_empty() {
-            let end = unread.floor_char_boundary(page_bytes.max(SMALLEST_PAGE_BYTES));
+            let end = unread.floor_char_boundary(page_bytes.max(MIN_PAGE_BYTES));
             match self.summarise_page(&notes.text, &unread[..end], focus).await {
-                Err(cause) if cause.code == ErrorCode::Overflow && end > SMALLEST_PAGE_BYTES => {
+                Err(cause) if cause.code == ErrorCode::Overflow && end > MIN_PAGE_BYTES => {
                     page_bytes = end / 2;
                 }
                 reply => {

@@ -14,6 +14,7 @@ static OUTCOME_UNKNOWN: LazyLock<ToolOutput> = LazyLock::new(|| {
     )
 });
 
+/// The system prompt, tools and messages that a model is sent.
 pub struct Context<'a> {
     system: String,
     pub(crate) briefing: Option<&'a Briefing>,
@@ -24,7 +25,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// Any prefix of a log gives a context that providers accept.
+    /// Builds the context of a log. Any prefix of a log gives one that providers accept.
     pub fn of(log: &'a [Logged]) -> Self {
         let briefing = log.iter().rev().find_map(|logged| match &logged.entry {
             Entry::Briefing(briefing) => Some(briefing),
@@ -87,8 +88,8 @@ fn is_sent_back(reply: &Reply) -> bool {
     reply.stop != Stop::Incomplete && (reply.calls().next().is_some() || !reply.text().is_empty())
 }
 
-/// Ids are distinct only within a reply, so the search ends at the next one that has this id.
-/// Another vendor's agent may say more while a call runs.
+/// Finds a call's result. Ids are distinct only within a reply, so the search ends at the next one
+/// that has this id. Another vendor's agent may say more while a call runs.
 fn result_of<'a>(wanted: &ToolCall, after_reply: &'a [Logged]) -> Option<&'a ToolOutput> {
     let mut entries =
         after_reply.iter().map(|logged| &logged.entry).take_while(|entry| match entry {

@@ -24,14 +24,14 @@ pub struct Approval {
     pub question: String,
     /// Exactly what would run, shown as code.
     pub detail: Option<String>,
-    /// Without it, the person can allow only this once.
+    /// What a lasting approval would cover. Without it, the person can allow only this once.
     pub allowance: Option<Allowance>,
 }
 
 /// What an answer covers when it is given for more than once.
 #[derive(Clone, Debug)]
 pub struct Allowance {
-    /// Approvals with the same key share an answer.
+    /// Identifies what is allowed. Approvals with the same key share an answer.
     pub key: String,
     /// Names it in the list of permissions.
     pub label: String,

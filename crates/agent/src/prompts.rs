@@ -10,7 +10,8 @@ const WORKSPACE_CONTEXT: &str = "workspace";
 
 pub struct Prompts {
     pub system: Vec<PromptPart>,
-    /// Follows `system` in a briefing, but a change to it is no news: the agent made it.
+    /// The parts that follow `system` in a briefing. A change to them is not announced: the agent
+    /// made it.
     pub opening: Vec<PromptPart>,
     pub(crate) compact: String,
 }
@@ -19,12 +20,12 @@ pub struct Prompts {
 pub struct WorkspaceContext<'a> {
     pub root: &'a Path,
     pub branch: Option<&'a str>,
-    /// None in the project folder.
+    /// The base branch, or None in the project folder.
     pub base: Option<&'a str>,
 }
 
 impl Prompts {
-    /// A file in `overrides` takes the place of the bundled one with its name.
+    /// Loads the prompts. A file in `overrides` takes the place of the bundled one with its name.
     pub fn load(
         overrides: &Path,
         workspace_context: &WorkspaceContext,
@@ -48,7 +49,7 @@ impl Prompts {
         prompt(overrides, "subagent.md", include_str!("../prompts/subagent.md"))
     }
 
-    /// For drafting a commit message.
+    /// The prompt for drafting a commit message.
     pub fn commit(overrides: &Path) -> Result<String> {
         Ok(prompt(overrides, "commit.md", include_str!("../prompts/commit.md"))?.text)
     }

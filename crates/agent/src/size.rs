@@ -4,18 +4,18 @@ use model::{Content, Entry, Logged, Message, PromptPart, RequestPartKind as Kind
 
 use crate::Context;
 
-const BYTES_A_TOKEN: u64 = 4;
-const TOKENS_AN_IMAGE: u64 = 1_500;
+const BYTES_PER_TOKEN: u64 = 4;
+const TOKENS_PER_IMAGE: u64 = 1_500;
 
 pub(crate) fn of_text(text: &str) -> u64 {
-    (text.len() as u64).div_ceil(BYTES_A_TOKEN)
+    (text.len() as u64).div_ceil(BYTES_PER_TOKEN)
 }
 
 pub(crate) fn of_message(message: &Message) -> u64 {
     match message {
-        Message::User { text, images } => of_text(text) + TOKENS_AN_IMAGE * images.len() as u64,
+        Message::User { text, images } => of_text(text) + TOKENS_PER_IMAGE * images.len() as u64,
         Message::ToolResult { output, .. } => {
-            of_text(&output.text) + TOKENS_AN_IMAGE * output.images.len() as u64
+            of_text(&output.text) + TOKENS_PER_IMAGE * output.images.len() as u64
         }
         Message::Assistant(reply) => {
             let sizes = reply.blocks.iter().map(|block| match &block.content {
@@ -30,7 +30,7 @@ pub(crate) fn of_message(message: &Message) -> u64 {
 /// One part of a request.
 pub struct PartSize {
     pub name: String,
-    /// None for a piece of the system prompt, whose name is its source.
+    /// The kind of part, or None for a piece of the system prompt, whose name is its source.
     pub kind: Option<Kind>,
     pub tokens: u64,
 }
@@ -70,7 +70,8 @@ impl Context<'_> {
         self.parts().iter().map(|part| part.tokens).sum()
     }
 
-    /// The provider's latest count that still holds, plus an estimate of what came since.
+    /// The context's size: the provider's latest count that still holds, plus an estimate of what
+    /// came since.
     pub(crate) fn tokens(&self, log: &[Logged]) -> u64 {
         let compacted_at = log.iter().rfind(|logged| matches!(logged.entry, Entry::Compaction(_)));
         let compacted_at = compacted_at.map(|logged| logged.seq);

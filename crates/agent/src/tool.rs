@@ -16,7 +16,7 @@ pub trait Tool: Send + Sync {
         true
     }
 
-    /// Neighbouring calls that only read run side by side.
+    /// Whether the tool only reads. Neighbouring calls that do so run side by side.
     fn only_reads(&self) -> bool {
         false
     }
@@ -26,8 +26,8 @@ pub trait Tool: Send + Sync {
         self.only_reads()
     }
 
-    /// Returns promptly once `stop` is cancelled. `Err` is a failed result that tells the model
-    /// how to do better; the turn goes on.
+    /// Runs a call, and returns promptly once `stop` is cancelled. `Err` is a failed result that
+    /// tells the model how to do better; the turn goes on.
     async fn call(&self, call: &ToolCall, stop: &CancellationToken) -> Result<ToolOutput, String>;
 }
 

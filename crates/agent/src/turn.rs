@@ -1,4 +1,4 @@
-//! Ask the model, run its calls, and ask again until it rests.
+//! The turn loop: ask the model, run its calls, and ask again until it makes none.
 
 use std::sync::Arc;
 
@@ -9,9 +9,10 @@ use model::{
 use providers::{Model, Progress};
 use tokio_util::sync::CancellationToken;
 
-use crate::compaction::Why;
+use crate::compaction::Trigger;
 use crate::{Context, Prompts, Tool, TurnLog};
 
+/// One turn of Signalbox's own agent.
 pub struct Turn<'a> {
     pub turn_log: &'a dyn TurnLog,
     pub model: &'a Model,
@@ -25,14 +26,14 @@ pub struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Returns when the agent rests or is stopped. Either way, every call has a result.
+    /// Runs the turn until the agent is idle or is stopped. Either way, every call has a result.
     pub async fn run(mut self) -> Result<()> {
         self.take_steering().await?;
         if Context::of(&self.log).is_answered() {
             self.record(Entry::User(UserMessage::resume())).await?;
         }
         self.brief().await?;
-        self.tell_of_new_instructions().await?;
+        self.announce_new_instructions().await?;
         while let Some(reply) = self.next_reply().await? {
             self.record(Entry::Reply(reply.clone())).await?;
             let called = self.answer_calls(&reply).await?;
@@ -58,17 +59,17 @@ impl Turn<'_> {
         Ok(steered)
     }
 
-    /// None once stopped.
+    /// The model's next reply, or None once the turn is stopped.
     async fn next_reply(&mut self) -> Result<Option<Reply>> {
         if self.is_nearly_full().await {
             // The request may still fit, so a summary that fails need not end the turn.
-            if let Err(cause) = self.shorten(Why::NearlyFull).await {
+            if let Err(cause) = self.shorten(Trigger::NearlyFull).await {
                 tracing::warn!(%cause, "compaction failed");
             }
         }
         match self.ask().await {
             Err(overflow) if overflow.code == ErrorCode::Overflow => {
-                if !self.shorten(Why::Overflow).await? && !self.stop.is_cancelled() {
+                if !self.shorten(Trigger::Overflow).await? && !self.stop.is_cancelled() {
                     return Err(overflow);
                 }
                 self.ask().await
@@ -77,8 +78,8 @@ impl Turn<'_> {
         }
     }
 
-    /// A new prompt empties the provider's cache, so one is logged only when that is lost
-    /// anyway: at the start, after a compaction, or when the tools differ.
+    /// Logs a briefing if one is due. A new prompt empties the provider's cache, so that is only
+    /// when the cache is lost anyway: at the start, after a compaction, or when the tools differ.
     pub(crate) async fn brief(&mut self) -> Result<()> {
         let offered = self.tools.iter().filter(|tool| tool.offered());
         let tools: Vec<_> = offered.map(|tool| tool.schema()).collect();
@@ -94,8 +95,8 @@ impl Turn<'_> {
         self.record(Entry::Briefing(Briefing { parts, tools })).await
     }
 
-    /// Instructions that changed since the briefing go at the end, where they cost no cache.
-    async fn tell_of_new_instructions(&mut self) -> Result<()> {
+    /// Appends the instructions that changed since the briefing. At the end they cost no cache.
+    async fn announce_new_instructions(&mut self) -> Result<()> {
         let prompts = self.prompts;
         for part in &prompts.system {
             let notice = ChatNotice::InstructionsUpdated { source: part.source.clone() };
@@ -144,7 +145,8 @@ impl Turn<'_> {
         ended
     }
 
-    /// Keeps what the person has already read. The provider reports no usage for it.
+    /// The reply for a stream that was cut short, which keeps what the person has already read. The
+    /// provider reports no usage for it.
     fn incomplete(&self, text: String) -> Reply {
         let info = self.model.info();
         Reply {

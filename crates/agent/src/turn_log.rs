@@ -13,7 +13,7 @@ pub trait TurnLog: Send + Sync {
     /// Moves the messages that steer the turn into the log, and returns them.
     async fn steering(&self) -> Result<Vec<Logged>>;
 
-    /// Asked before each request; an error ends the turn.
+    /// Checks the spending caps before each request. An error ends the turn.
     async fn may_spend(&self) -> Result<()>;
 
     /// Asks the model's server how many tokens it takes, when nothing else has said.

@@ -20,7 +20,7 @@ pub(super) fn split(text: &str) -> Result<(SkillFields, &str), (u32, String)> {
     Ok((SkillFields { argument_hint: hint, ..fields }, body))
 }
 
-/// `fix` follows what the parser says of a fault.
+/// As `split`, for any type of fields. `fix` follows the parser's message in an error.
 pub(super) fn split_as<'a, T: DeserializeOwned + Default>(
     text: &'a str,
     fix: &str,

@@ -10,7 +10,7 @@ use crate::prose;
 const MAX_BYTES: u64 = 64 << 10;
 const AT_HOME: [&str; 3] = [".pi/agent/AGENTS.md", ".codex/AGENTS.md", ".claude/CLAUDE.md"];
 
-/// The person's own, then the repository's.
+/// Finds the instruction files: the person's own, then the repository's.
 pub(super) fn find(places: &Places, problems: &mut Vec<FileProblem>) -> Vec<PromptPart> {
     let at_home = places.home.into_iter().flat_map(|home| AT_HOME.map(|file| home.join(file)));
     let own = [places.data.join("AGENTS.md")].into_iter().chain(at_home).find(|it| it.is_file());

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 pub use role::Role;
 pub use skill::Skill;
 
-/// In a repository. Where two have the same name, the first wins.
+/// The folders that are searched in a repository. Where two have the same name, the first wins.
 const PROJECT_FOLDERS: [(TrustKind, &str); 11] = [
     (TrustKind::Template, ".signalbox/prompts"),
     (TrustKind::Template, ".agents/prompts"),
@@ -29,7 +29,8 @@ const PROJECT_FOLDERS: [(TrustKind, &str); 11] = [
     (TrustKind::Skill, ".pi/skills"),
     (TrustKind::Role, ".signalbox/roles"),
 ];
-/// Slash commands that cost no room in the prompt. Any other skill of the same name wins.
+/// The bundled skills: slash commands that cost no room in the prompt. Any other skill of the same
+/// name wins.
 const BUNDLED: [(&str, &str); 5] = [
     ("write-specs", include_str!("../../skills/write-specs.md")),
     ("new-project", include_str!("../../skills/new-project.md")),
@@ -44,10 +45,11 @@ const BUNDLED_ROLES: [(&str, &str); 5] = [
     ("reviewer", include_str!("../../roles/reviewer.md")),
     ("ops", include_str!("../../roles/ops.md")),
 ];
-const DEEPEST: usize = 6;
-/// Past this, the prompt names a skill without describing it.
+const MAX_DEPTH: usize = 6;
+/// The budget for the prompt's list of skills. Past it, a skill is named but not described.
 const MAX_LISTED_BYTES: usize = 8_000;
 
+/// The folders in which guidance is looked for.
 pub struct Places<'a> {
     /// The workspace, then the project folder, which may hold files that were never committed.
     pub checkouts: &'a [PathBuf],
@@ -55,15 +57,16 @@ pub struct Places<'a> {
     pub home: Option<&'a Path>,
 }
 
+/// The instructions, skills, templates and roles that were found for a workspace.
 pub struct Guidance {
     instructions: Vec<PromptPart>,
-    /// In order of precedence, trusted or not.
+    /// Every skill in order of precedence, trusted or not.
     pub skills: Vec<Skill>,
     pub problems: Vec<FileProblem>,
 }
 
 impl Guidance {
-    /// Never fails: what cannot be used becomes a problem.
+    /// Finds a workspace's guidance. It never fails: what cannot be used becomes a problem.
     pub fn find(places: &Places, is_trusted: impl Fn(&Skill) -> bool) -> Self {
         let mut problems = Vec::new();
         let instructions = instructions::find(places, &mut problems);
@@ -94,7 +97,7 @@ impl Guidance {
         checkout: Option<&Path>,
         seen: &mut HashSet<PathBuf>,
     ) {
-        let walk = WalkDir::new(folder).follow_links(true).max_depth(DEEPEST).sort_by_file_name();
+        let walk = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|entry| {
             entry.depth() == 0
                 || !matches!(entry.file_name().to_str(), Some("node_modules" | ".git"))
@@ -117,7 +120,7 @@ impl Guidance {
         }
     }
 
-    /// The trusted ones that no other hides.
+    /// The trusted skills that no other hides.
     pub fn usable(&self) -> impl Iterator<Item = &Skill> {
         let mut names = HashSet::new();
         self.skills.iter().filter(move |it| it.trusted && names.insert((it.kind, &it.name)))
@@ -211,7 +214,7 @@ fn user_folders(places: &Places) -> Vec<(TrustKind, PathBuf)> {
     own.map(|(kind, folder)| (kind, places.data.join(folder))).into_iter().chain(at_home).collect()
 }
 
-/// A repository's file is named from its root, with `/` on every platform.
+/// A path as it is shown. A repository's file is named from its root, with `/` on every platform.
 fn shown_path(path: &Path, checkout: Option<&Path>) -> String {
     let within = checkout.and_then(|root| model::RelPath::below(root, path));
     within.map_or_else(|| path.display().to_string(), |within| within.to_string())

@@ -5,8 +5,8 @@ use serde::de::IgnoredAny;
 
 use super::frontmatter;
 
-/// Naming one of a group gives all of it: a model is offered only the way to edit that suits it,
-/// and any command can become a job.
+/// Tools that are allowed together. Naming one gives all of its group: a model is offered only the
+/// way to edit that suits it, and any command can become a job.
 const GROUPS: [&[&str]; 2] = [&["edit", "write", "apply_patch"], &["shell", "job"]];
 const SINGLE: [&str; 15] = [
     "read",
@@ -27,17 +27,19 @@ const SINGLE: [&str; 15] = [
 ];
 const MCP: &str = "mcp__";
 
+/// A named prompt, with the model and the tools that an agent in that role gets.
 #[derive(Clone, Default)]
 pub struct Role {
     pub name: String,
     pub prompt: String,
     pub model: Option<String>,
     pub read_only: bool,
-    /// Names, or beginnings that end in `*`. None allows every ordinary tool.
+    /// The allowed tools: names, or prefixes that end in `*`. None allows every ordinary tool.
     tools: Option<Vec<String>>,
 }
 
-/// A misspelt key is refused, since it could leave a role with more rights than was meant.
+/// A role's frontmatter. A misspelt key is refused, since it could leave a role with more rights
+/// than was meant.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Fields {
@@ -59,7 +61,7 @@ enum Names {
 }
 
 impl Role {
-    /// Or a line number and what is wrong there.
+    /// Parses a role's file. An error is a line number and what is wrong there.
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, (u32, String)> {
         let keys = "A role's keys are name, description, model, tools and read-only.";
         let (fields, prompt): (Fields, _) = frontmatter::split_as(text, keys)?;
@@ -102,7 +104,7 @@ impl Role {
         self.allows(MCP) || self.tools.iter().flatten().any(|name| name.starts_with(MCP))
     }
 
-    /// Whether it asks for this tool in so many words.
+    /// Whether the role lists this tool explicitly.
     pub fn names(&self, tool: &str) -> bool {
         let alone = [tool];
         let group = GROUPS.into_iter().find(|group| group.contains(&tool)).unwrap_or(&alone);

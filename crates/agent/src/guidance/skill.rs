@@ -19,7 +19,7 @@ pub struct Skill {
     pub shown_path: String,
     /// The whole file.
     pub text: String,
-    /// Set when `kind` is `Role`.
+    /// The parsed role, when `kind` is `Role`.
     pub role: Option<Role>,
     file: PathBuf,
     body: String,

@@ -2,7 +2,8 @@
 
 use regex::{Captures, regex};
 
-/// What was typed is never lost: with no placeholder for it, it follows the template.
+/// Fills a template's placeholders. With no placeholder for it, what was typed follows the
+/// template, so it is never lost.
 pub(super) fn fill(template: &str, typed: &str) -> String {
     let placeholder = regex!(
         r"(?x) \$ (?: (?<whole>ARGUMENTS|@) | (?<nth>[1-9])

@@ -16,37 +16,37 @@ use testkit::{ScriptedModel, says};
 
 /// Something that happens in a chat, crashes and stops included.
 #[derive(Clone, Debug)]
-enum Happening {
+enum Observed {
     Message,
     Reply { text: bool, calls: usize, answered: usize, stop: Stop },
     Compaction { back: usize },
 }
 
-fn happening() -> impl Strategy<Value = Happening> {
+fn happening() -> impl Strategy<Value = Observed> {
     let stop = prop::sample::select(&[Stop::Done, Stop::Done, Stop::Length, Stop::Incomplete]);
     prop_oneof![
-        2 => Just(Happening::Message),
+        2 => Just(Observed::Message),
         6 => (any::<bool>(), 0..3usize, 0..4usize, stop).prop_map(|(text, calls, answered, stop)| {
-            Happening::Reply { text, calls, answered, stop }
+            Observed::Reply { text, calls, answered, stop }
         }),
-        1 => (0..6usize).prop_map(|back| Happening::Compaction { back }),
+        1 => (0..6usize).prop_map(|back| Observed::Compaction { back }),
     ]
 }
 
-fn log_of(happenings: &[Happening]) -> Vec<Logged> {
+fn log_of(happenings: &[Observed]) -> Vec<Logged> {
     let message = || Entry::User(UserMessage { text: "Go on.".into(), ..Default::default() });
     let mut entries = vec![message()];
     for happening in happenings {
         match *happening {
-            Happening::Message => entries.push(message()),
-            Happening::Reply { text, calls, answered, stop } => {
+            Observed::Message => entries.push(message()),
+            Observed::Reply { text, calls, answered, stop } => {
                 // Some servers use the same ids in every reply.
                 let ids: Vec<String> = (0..calls).map(|nth| format!("call_{nth}")).collect();
                 entries.push(reply(text, &ids, stop));
                 let result = |call| Entry::Result { call, output: ToolOutput::ok("Fine.") };
                 entries.extend(ids.into_iter().take(answered).map(result));
             }
-            Happening::Compaction { back } => entries.push(Entry::Compaction(Compaction {
+            Observed::Compaction { back } => entries.push(Entry::Compaction(Compaction {
                 summary: "Notes.".into(),
                 kept_from: entries.len().saturating_sub(back) as u32,
                 tokens_before: 0,

@@ -1,9 +1,10 @@
 use model::RelPath;
 
-/// Is told when the agent's tools may change files, so that each change has its author.
+/// An observer that is told when the agent's tools may change files, so that each change has its
+/// author.
 #[async_trait::async_trait]
 pub trait Witness: Send + Sync {
-    /// What changes from now until `command_ended` is the command's.
+    /// Marks a command's start. What changes from now until `command_ended` is the command's.
     async fn command_began(&self);
 
     async fn command_ended(&self);
@@ -12,7 +13,7 @@ pub trait Witness: Send + Sync {
     fn write(&self, paths: &[RelPath], write: &mut dyn FnMut());
 }
 
-/// Runs a command, or a call to another program, under the witness if there is one.
+/// Runs a command, or a call to another program, and tells the observer if there is one.
 pub async fn witnessed<T>(witness: Option<&dyn Witness>, command: impl Future<Output = T>) -> T {
     let Some(witness) = witness else { return command.await };
     witness.command_began().await;
