@@ -16,14 +16,14 @@ const RESULT_BYTES: usize = 20_000;
 
 pub(crate) struct Call {
     pub told: ToolCall,
-    /// Its id in the log, once it is there. An agent may use its own ids again.
+    /// The call's id in the log, once it is logged. It is separate because an agent may reuse ids.
     pub logged_as: Option<String>,
-    /// Why it was not allowed.
+    /// Why the call was not allowed, if it was refused.
     pub refusal: Option<String>,
-    /// False for one that was no more than a question.
+    /// Whether the agent reported the call. False for one that was only a permission request.
     pub reported: bool,
     pub allowed: bool,
-    /// From a terminal of the agent's own, of which it tells in `_meta`.
+    /// Output of the agent's own terminal, which it reports in `_meta`.
     printed: String,
     exit_code: Option<i64>,
 }
@@ -55,7 +55,7 @@ impl Call {
         matches!(self.told.status, ToolCallStatus::Completed | ToolCallStatus::Failed)
     }
 
-    /// A call that is pending may be no more than a tool's name so far.
+    /// Whether there is enough of the call to show. A pending one may be only a tool's name so far.
     pub(crate) fn is_worth_showing(&self) -> bool {
         self.told.status != ToolCallStatus::Pending || self.command().is_some()
     }
@@ -86,7 +86,7 @@ impl Call {
         paths
     }
 
-    /// Our own tool's name for it, where there is one, and that of its argument.
+    /// The name of our own equivalent tool, where there is one, and the name of its argument.
     fn naming(&self) -> (&'static str, &'static str) {
         match self.told.kind {
             ToolKind::Execute => ("shell", "command"),
@@ -136,7 +136,7 @@ impl Call {
             match content {
                 ToolCallContent::Content(it) => texts.extend(words(&it.content)),
                 ToolCallContent::Terminal(it) => {
-                    if let Some((printed, code)) = terminals.allowance(&it.terminal_id) {
+                    if let Some((printed, code)) = terminals.output_and_exit_code(&it.terminal_id) {
                         texts.push(printed);
                         exit_code = code.map(i64::from).or(exit_code);
                     }
@@ -178,7 +178,7 @@ fn shown(root: &Path, path: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).display().to_string()
 }
 
-/// None for a sound or a picture.
+/// The text of a content block, or None for a sound or a picture.
 pub(crate) fn words(content: &ContentBlock) -> Option<String> {
     match content {
         ContentBlock::Text(it) => Some(it.text.clone()),

@@ -21,11 +21,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Agent, Program};
 
-const LONGEST_MESSAGE: usize = 32 << 20;
+const MAX_MESSAGE_BYTES: usize = 32 << 20;
 const BACKLOG: usize = 256;
-/// For an answer to anything but a prompt.
+/// How long to wait for the answer to anything but a prompt.
 const TIMEOUT: Duration = Duration::from_secs(45);
-/// For what it wrote just before it exited, and for it to save its session at the end.
+/// How long to wait for an agent's last output, and for it to save its session at the end.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) enum Incoming {
@@ -33,7 +33,8 @@ pub(crate) enum Incoming {
     Request(Box<AgentRequest>, Box<Responder>),
 }
 
-pub(crate) enum Heard<T> {
+/// The next thing from an agent: a message of its own, or the answer that was awaited.
+pub(crate) enum Received<T> {
     Incoming(Incoming),
     Answer(T),
 }
@@ -47,13 +48,13 @@ pub(crate) enum Fault {
     /// It exited, closed its output or printed junk.
     Gone,
     Silent(Duration),
-    /// Already put in words.
-    Said(Error),
+    /// Any other error, which already has its message.
+    Other(Error),
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::Said(error)
+        Self::Other(error)
     }
 }
 
@@ -66,6 +67,7 @@ impl From<rpc::Error> for Fault {
     }
 }
 
+/// An agent's process, and the JSON-RPC connection to it.
 pub(crate) struct Link {
     pub agent: Agent,
     pub connection: ConnectionTo<rpc::Agent>,
@@ -103,27 +105,27 @@ impl Link {
         self.connection.send_request(request).block_task().boxed()
     }
 
-    /// The next thing that it sends. The answer comes after all that was sent before it.
-    pub(crate) async fn hear<T: Send + 'static>(
+    /// Waits for the agent's next message. The answer comes after all that was sent before it.
+    pub(crate) async fn receive<T: Send + 'static>(
         &mut self,
         pending: &mut Pending<T>,
-    ) -> Result<Heard<T>, Fault> {
+    ) -> Result<Received<T>, Fault> {
         let exited = async {
             self.peer.exit_code().await;
             sleep(GRACE).await;
         };
         let answer = tokio::select! {
             biased;
-            Some(incoming) = self.incoming.recv() => return Ok(Heard::Incoming(incoming)),
+            Some(incoming) = self.incoming.recv() => return Ok(Received::Incoming(incoming)),
             answer = &mut *pending => answer,
             () = exited => return Err(Fault::Gone),
         };
         // It may have come between the looks at the two.
         if let Ok(incoming) = self.incoming.try_recv() {
             *pending = ready(answer).boxed();
-            return Ok(Heard::Incoming(incoming));
+            return Ok(Received::Incoming(incoming));
         }
-        Ok(Heard::Answer(answer?))
+        Ok(Received::Answer(answer?))
     }
 
     pub(crate) async fn call<R>(&mut self, request: R) -> Result<R::Response, Fault>
@@ -133,10 +135,11 @@ impl Link {
         self.call_within(self.agent.timeout.unwrap_or(TIMEOUT), request).await
     }
 
-    /// For a request outside a prompt. Updates meanwhile replay what the log already has.
+    /// Sends a request outside a prompt. Updates meanwhile are dropped: they replay what the log
+    /// already has.
     pub(crate) async fn call_within<R>(
         &mut self,
-        patience: Duration,
+        time_limit: Duration,
         request: R,
     ) -> Result<R::Response, Fault>
     where
@@ -145,19 +148,19 @@ impl Link {
         let mut pending = self.send(request);
         let answer = async {
             loop {
-                match self.hear(&mut pending).await? {
-                    Heard::Answer(answer) => return Ok(answer),
-                    Heard::Incoming(Incoming::Update(_)) => {}
-                    Heard::Incoming(Incoming::Request(_, responder)) => {
+                match self.receive(&mut pending).await? {
+                    Received::Answer(answer) => return Ok(answer),
+                    Received::Incoming(Incoming::Update(_)) => {}
+                    Received::Incoming(Incoming::Request(_, responder)) => {
                         let _ = responder.respond_with_internal_error("No turn is running.");
                     }
                 }
             }
         };
-        timeout(patience, answer).await.unwrap_or(Err(Fault::Silent(patience)))
+        timeout(time_limit, answer).await.unwrap_or(Err(Fault::Silent(time_limit)))
     }
 
-    /// Ends all of its processes, and puts a fault in words.
+    /// Ends all of the agent's processes, and turns a fault into an error message.
     pub(crate) async fn close<T>(self, ended: Result<T, Fault>) -> Result<T> {
         let Self { agent, connection, junk, mut peer, driver, .. } = self;
         // That closes its input, at which an agent exits.
@@ -213,12 +216,13 @@ fn lines_to(input: ChildStdin) -> impl Sink<String, Error = io::Error> + Send + 
     })
 }
 
-/// Ends at the first line that is no message, and describes that in `junk`.
+/// The messages in an agent's output. They end at the first line that is no message, which is
+/// described in `junk`.
 fn messages_from(
     output: ChildStdout,
     junk: Arc<OnceLock<String>>,
 ) -> impl Stream<Item = io::Result<String>> + Send + 'static {
-    let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LONGEST_MESSAGE);
+    let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_MESSAGE_BYTES);
     let lines = FramedRead::new(output, codec).map(|line| {
         let line = line.map_err(|_| "a line of more than 32 MiB".to_owned())?;
         let line = String::from_utf8_lossy(&line);
@@ -238,7 +242,7 @@ fn explain(agent: &Agent, fault: Fault, junk: Option<&String>, code: Option<i32>
     let Agent { title, name, .. } = agent;
     let retry = || format!("Retry to let it go on. {}", try_it(agent));
     let (message, hint) = match (fault, junk, code) {
-        (Fault::Said(error), ..) => return error,
+        (Fault::Other(error), ..) => return error,
         (Fault::Refused(error), ..) if error.code == rpc::ErrorCode::AUTH_REQUIRED => {
             let message = format!("{title} is not signed in: {}.", reason(&error));
             return Error::new(ErrorCode::AgentSignIn, message)
@@ -262,7 +266,8 @@ fn explain(agent: &Agent, fault: Fault, junk: Option<&String>, code: Option<i32>
     Error::new(ErrorCode::Agent, message).hint(hint)
 }
 
-/// Many agents say "Internal error", and give the cause beside it.
+/// An error's message, with its cause. Many agents say "Internal error", and give the cause beside
+/// it.
 fn reason(error: &rpc::Error) -> String {
     let data = error.data.as_ref();
     let detail = data.and_then(|data| {

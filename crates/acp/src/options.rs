@@ -10,12 +10,13 @@ const MODE: &str = "mode";
 #[derive(Default)]
 pub(crate) struct Options {
     pub list: Vec<AgentOption>,
-    /// It has no options but modes, which have a request of their own.
+    /// Whether the agent has only modes, which are set by a request of their own.
     pub only_modes: bool,
 }
 
 impl Options {
-    /// The protocol has options take the place of modes, where an agent gives both.
+    /// Builds the list. Where an agent gives both, the protocol has options take the place of
+    /// modes.
     pub(crate) fn new(
         modes: Option<SessionModeState>,
         options: Option<Vec<SessionConfigOption>>,

@@ -50,7 +50,7 @@ impl Permission {
                 changed_lines(call),
                 Some(allowance("edit", "change files that the sandbox allows")),
             ),
-            _ => (format!("{title} asks for permission: {subject}"), particulars(call), None),
+            _ => (format!("{title} asks for permission: {subject}"), approval_detail(call), None),
         };
         // A command is shown whole, since any part of it runs.
         let detail = match call.told.kind {
@@ -61,8 +61,8 @@ impl Permission {
         Self { approval: Approval { question, detail, allowance }, writes, options }
     }
 
-    /// With the reason, if it is refused. The agent is never told "always": Signalbox remembers
-    /// that itself, where the person can take it back.
+    /// Answers the request, with the reason if it is refused. The agent is never told "always":
+    /// Signalbox remembers that itself, where the person can take it back.
     pub(crate) async fn decide(
         self,
         context: &ToolContext,
@@ -101,7 +101,7 @@ impl Permission {
         Ok(allow)
     }
 
-    /// With several ways to say yes, it is a question.
+    /// The option that is chosen. With several ways to say yes, the person is asked which.
     async fn chosen(
         &self,
         person: &dyn Person,
@@ -132,7 +132,7 @@ fn changed_lines(call: &Call) -> String {
     diffs.collect::<String>().trim_end().to_owned()
 }
 
-fn particulars(call: &Call) -> String {
+fn approval_detail(call: &Call) -> String {
     let said = call.told.content.iter().find_map(|content| match content {
         ToolCallContent::Content(it) => words(&it.content),
         _ => None,

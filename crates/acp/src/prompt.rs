@@ -1,4 +1,4 @@
-//! What an agent is sent, as a function of the entries that it has not heard.
+//! Builds an agent's prompt from the log entries that it has not been sent.
 
 use agent_client_protocol::v1::schema::{ContentBlock, ImageContent, TextContent};
 use model::{Author, Content, Entry, Logged, UserMessage};
@@ -7,9 +7,9 @@ const HANDOVER_BYTES: usize = 60_000;
 const HANDOVER: &str = "This chat went on without you. Here is that part, for context. The files \
                         are as it left them.";
 
-/// The messages that no reply has followed come last. What lies before them is told as text.
-pub(crate) fn blocks(unheard: &[Logged], sees_images: bool) -> Vec<ContentBlock> {
-    let (past, fresh) = split(unheard);
+/// The content of a prompt. Unanswered messages come last, and what precedes them is sent as text.
+pub(crate) fn blocks(unsent: &[Logged], sees_images: bool) -> Vec<ContentBlock> {
+    let (past, fresh) = split(unsent);
     let mut blocks = Vec::from_iter(handover(past).map(text));
     for message in messages(fresh) {
         blocks.extend(Some(message.for_model()).filter(|it| !it.trim().is_empty()).map(text));
@@ -21,22 +21,22 @@ pub(crate) fn blocks(unheard: &[Logged], sees_images: bool) -> Vec<ContentBlock>
     blocks
 }
 
-pub(crate) fn has_message(unheard: &[Logged]) -> bool {
-    messages(split(unheard).1).next().is_some()
+pub(crate) fn has_message(unsent: &[Logged]) -> bool {
+    messages(split(unsent).1).next().is_some()
 }
 
-pub(crate) fn has_past(unheard: &[Logged]) -> bool {
-    !split(unheard).0.is_empty()
+pub(crate) fn has_past(unsent: &[Logged]) -> bool {
+    !split(unsent).0.is_empty()
 }
 
 pub(crate) fn text(text: impl Into<String>) -> ContentBlock {
     ContentBlock::Text(TextContent::new(text))
 }
 
-fn split(unheard: &[Logged]) -> (&[Logged], &[Logged]) {
+fn split(unsent: &[Logged]) -> (&[Logged], &[Logged]) {
     let says_something =
         |it: &Logged| matches!(&it.entry, Entry::Reply(it) if !it.blocks.is_empty());
-    unheard.split_at(unheard.iter().rposition(says_something).map_or(0, |last| last + 1))
+    unsent.split_at(unsent.iter().rposition(says_something).map_or(0, |last| last + 1))
 }
 
 fn messages(entries: &[Logged]) -> impl Iterator<Item = &UserMessage> {
@@ -70,7 +70,7 @@ fn handover(past: &[Logged]) -> Option<String> {
     (!told.is_empty()).then(|| format!("{HANDOVER}\n<earlier>\n{told}\n</earlier>"))
 }
 
-/// Its start and, for the most part, its end.
+/// Shortens a text to its start and, for the most part, its end.
 pub(crate) fn shortened(text: &str, most: usize) -> String {
     if text.len() <= most {
         return text.to_owned();

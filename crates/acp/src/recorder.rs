@@ -15,26 +15,27 @@ use providers::Progress;
 use crate::call::Call;
 use crate::terminals::Terminals;
 
-const LONGEST_REPLY: usize = 4 << 20;
+const MAX_REPLY_BYTES: usize = 4 << 20;
 
+/// Writes an agent's updates to the turn log.
 pub(crate) struct Recorder<'a> {
     turn_log: &'a dyn TurnLog,
-    /// `agent:NAME`.
+    /// The model name to log: `agent:NAME`.
     model: String,
     root: &'a Path,
     terminals: &'a Terminals,
     /// What has streamed in since the latest entry.
     unlogged: Vec<Content>,
     unlogged_bytes: usize,
-    /// The message that the latest words were part of.
+    /// The message that the latest text was part of.
     message: Option<MessageId>,
     open: Vec<Call>,
-    /// An agent may tell of a call again after its end.
+    /// The calls that have ended. An agent may report a call again after its end.
     ended: Vec<ToolCallId>,
     calls_logged: u32,
-    /// The agent has reported a cost in this turn.
+    /// Whether the agent has reported a cost in this turn.
     priced: bool,
-    /// Just past the latest entry that this logged.
+    /// The position just past the latest entry that this logged.
     pub end: Option<Seq>,
 }
 
@@ -96,7 +97,7 @@ impl<'a> Recorder<'a> {
 
     fn count(&mut self, more: &str) -> Result<()> {
         self.unlogged_bytes += more.len();
-        if self.unlogged_bytes <= LONGEST_REPLY {
+        if self.unlogged_bytes <= MAX_REPLY_BYTES {
             return Ok(());
         }
         Err(Error::new(ErrorCode::Agent, "The agent's reply went past 4 MiB.")
@@ -142,7 +143,8 @@ impl<'a> Recorder<'a> {
         Ok(&self.open[index])
     }
 
-    /// A refusal is logged even if the agent never tells of that call again.
+    /// Records the decision on a call. A refusal is logged even if the agent never reports that
+    /// call again.
     pub(crate) async fn decided(&mut self, id: &ToolCallId, refusal: Option<String>) -> Result<()> {
         let Some(index) = self.open.iter().position(|call| call.told.tool_call_id == *id) else {
             return Ok(());

@@ -66,12 +66,12 @@ pub struct AgentSpec {
     timeout_seconds: Option<NonZeroU32>,
 }
 
-/// It can hold keys, so it has no `Debug`.
+/// An agent that can be chosen. It can hold keys, so it has no `Debug`.
 #[derive(Clone)]
 pub struct Agent {
     pub name: String,
     pub title: String,
-    /// How to get a preset.
+    /// How to install the agent, if it is a preset.
     pub install: Option<String>,
     command: String,
     args: Vec<String>,
@@ -87,7 +87,7 @@ pub struct Program {
 }
 
 impl Agent {
-    /// The presets, then the person's own.
+    /// Every agent: the presets, then the person's own.
     pub fn all(configured: &BTreeMap<String, AgentSpec>) -> Vec<Self> {
         let presets = PRESETS.iter().map(|preset| preset.name);
         let own = configured.keys().map(String::as_str).filter(|name| preset(name).is_none());
@@ -123,8 +123,9 @@ impl Agent {
         }
     }
 
-    /// Gemini CLI 0.72 takes every failed read for a fault, a missing file too, so with our file
-    /// requests it could create nothing.
+    /// Whether the agent may read and write files through Signalbox. Gemini CLI 0.72 takes every
+    /// failed read for a fault, a missing file too, so with our file requests it could create
+    /// nothing.
     pub(crate) fn is_offered_files(&self) -> bool {
         self.name != "gemini"
     }
@@ -133,8 +134,8 @@ impl Agent {
         shell_words::join([&self.command].into_iter().chain(&self.args))
     }
 
-    /// A relative path starts at `config_folder`: in a workspace it would be the repository's
-    /// program. It blocks.
+    /// Finds the agent's program. A relative path starts at `config_folder`: in a workspace it
+    /// would be the repository's program. It blocks.
     pub fn find(self, environment: &Environment, config_folder: &Path) -> Result<Program> {
         let environment = environment.clone().with(&self.variables);
         match which::which_in(&self.command, environment.get("PATH"), config_folder) {
@@ -167,7 +168,7 @@ impl Program {
         launch
     }
 
-    /// What runs it in a terminal, with more arguments and variables.
+    /// The command line that runs the agent in a terminal, with more arguments and variables.
     pub(crate) fn command_with(&self, args: &[String], variables: &[(&str, &str)]) -> String {
         let words = [&self.agent.command].into_iter().chain(&self.agent.args).chain(args);
         crate::terminals::command_line(variables, words.map(String::as_str))

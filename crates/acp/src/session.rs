@@ -21,7 +21,7 @@ pub(crate) struct Session {
 }
 
 impl Link {
-    pub(crate) async fn greet(&mut self) -> Result<InitializeResponse, Fault> {
+    pub(crate) async fn initialize(&mut self) -> Result<InitializeResponse, Fault> {
         let files = self.agent.is_offered_files();
         let abilities = ClientCapabilities::new()
             .fs(FileSystemCapabilities::new().read_text_file(files).write_text_file(files))
@@ -51,7 +51,7 @@ impl Link {
         Ok(Session { id: begun.session_id, options })
     }
 
-    /// None if the agent cannot resume, or no longer has that session.
+    /// Resumes a session. None if the agent cannot resume, or no longer has that session.
     pub(crate) async fn resume(
         &mut self,
         id: &str,
@@ -78,8 +78,8 @@ impl Link {
         }
     }
 
-    /// A choice that the agent does not offer is taken out, and fails the turn: going on in another
-    /// mode than the person chose could do what they meant to prevent.
+    /// Applies the chat's choices. One that the agent does not offer is removed, and fails the
+    /// turn: going on in another mode than the person chose could do what they meant to prevent.
     pub(crate) async fn choose(
         &mut self,
         session: &mut Session,

@@ -14,7 +14,7 @@ use tools::ToolContext;
 
 const KEPT_BYTES: usize = 256 << 10;
 
-/// They last as long as the turn, and wake nobody.
+/// The terminals that an agent has created. They last as long as the turn, and wake no chat.
 pub(crate) struct Terminals {
     context: ToolContext,
     jobs: Jobs,
@@ -23,7 +23,7 @@ pub(crate) struct Terminals {
 
 #[derive(Default)]
 struct Terminal {
-    /// None for a command that ended at once.
+    /// The command's job, or None if it ended at once.
     job: Option<JobId>,
     phase: Phase,
     printed: String,
@@ -104,12 +104,12 @@ impl Terminals {
         })
     }
 
-    /// What it printed, and its exit code. None for a terminal that is the agent's own.
-    pub(crate) fn allowance(&self, id: &TerminalId) -> Option<(String, Option<i32>)> {
+    /// A terminal's output and exit code, or None for a terminal that is the agent's own.
+    pub(crate) fn output_and_exit_code(&self, id: &TerminalId) -> Option<(String, Option<i32>)> {
         self.with(id, |it| (it.printed.clone(), it.phase.exit_code())).ok()
     }
 
-    /// `stop` ends the command.
+    /// Waits for a terminal's command to exit. `stop` ends the command.
     pub(crate) async fn wait(
         &self,
         id: &TerminalId,
@@ -141,7 +141,7 @@ impl Terminals {
     }
 }
 
-/// Words as one line for the shell that commands run in.
+/// Joins words into one command line for the shell that commands run in.
 pub(crate) fn command_line<'a>(
     variables: &[(&str, &str)],
     words: impl Iterator<Item = &'a str>,
@@ -150,8 +150,8 @@ pub(crate) fn command_line<'a>(
     with_variables(variables, &if cfg!(windows) { format!("& {words}") } else { words })
 }
 
-/// They are set inside the sandbox: in the environment of its launcher, one such as LD_PRELOAD
-/// would act before the sandbox does.
+/// Prefixes a command with variables, so that they are set inside the sandbox: in the environment
+/// of its launcher, one such as `LD_PRELOAD` would act before the sandbox does.
 fn with_variables(variables: &[(impl AsRef<str>, impl AsRef<str>)], command: &str) -> String {
     let settings = variables.iter().map(|(name, value)| (name.as_ref(), value.as_ref()));
     let settings = settings.map(|(name, value)| match cfg!(windows) {

@@ -1,4 +1,4 @@
-//! One turn: start the agent, resume its session, prompt it until it rests, and end it.
+//! One turn: start the agent, resume its session, prompt it until it is idle, and end it.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -24,7 +24,7 @@ use tokio_util::sync::CancellationToken;
 use tools::ToolContext;
 
 use crate::call::words;
-use crate::link::{Fault, Heard, Incoming, Link};
+use crate::link::{Fault, Incoming, Link, Received};
 use crate::options::Options;
 use crate::permission::Permission;
 use crate::recorder::Recorder;
@@ -32,19 +32,20 @@ use crate::session::Session;
 use crate::terminals::Terminals;
 use crate::{Program, prompt, requests};
 
-const SILENCE: Duration = Duration::from_secs(300);
-/// A build or a test run may print nothing for long.
-const SILENCE_IN_A_CALL: Duration = Duration::from_secs(1_800);
-/// For it to wind up once it is told to stop.
-const WINDING_UP: Duration = Duration::from_secs(3);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
+/// How long an agent may be silent during a tool call. A build or a test run may print nothing for
+/// long.
+const SILENCE_TIMEOUT_IN_CALL: Duration = Duration::from_secs(1_800);
+/// How long an agent has to finish once it is told to stop.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// What outlasts a turn, however that ends.
+/// The state that outlasts a turn, however that ends.
 #[derive(Default)]
 pub struct Memory {
     pub session: Option<AgentSession>,
-    /// The agent changes these too, as when it leaves a planning mode.
+    /// The chat's option values. The agent changes these too, as when it leaves a planning mode.
     pub choices: AgentChoices,
-    /// What a new session began with, if the turn began one.
+    /// The options that a new session began with, if the turn began one.
     pub offered: Option<Vec<AgentOption>>,
 }
 
@@ -59,7 +60,7 @@ pub struct ToolServer {
 /// One turn of another vendor's agent.
 pub struct Turn<'a> {
     pub program: &'a Program,
-    /// For the agent's own process, so with the person's keys.
+    /// The environment of the agent's own process, so it has the person's keys.
     pub environment: &'a Environment,
     pub turn_log: &'a dyn TurnLog,
     pub person: &'a dyn Person,
@@ -75,10 +76,10 @@ pub struct Turn<'a> {
 }
 
 /// A request that is being served. A permission yields its call, and why if it was refused.
-type Serving<'a> = BoxFuture<'a, Option<(ToolCallId, Option<String>)>>;
+type PendingRequest<'a> = BoxFuture<'a, Option<(ToolCallId, Option<String>)>>;
 
 /// A session with a prompt under way.
-struct Prompting<'a> {
+struct ActivePrompt<'a> {
     link: &'a mut Link,
     session: &'a mut Session,
     recorder: Recorder<'a>,
@@ -89,18 +90,18 @@ struct Prompting<'a> {
 }
 
 impl Turn<'_> {
-    /// Sends what the agent has not heard, or else one of its own commands. Returns when it rests
+    /// Sends what the agent has not seen, or else one of its own commands. Returns when it is idle
     /// or is stopped, and all of its processes have ended.
     pub async fn run(mut self, command: Option<String>) -> Result<()> {
         self.turn_log.may_spend().await?;
         self.turn_log.show_asking();
         let terminals = Terminals::new(self.context);
         let mut link = Link::start(self.program, &self.context.root, self.environment).await?;
-        let ended = self.converse(&mut link, &terminals, command).await;
+        let ended = self.run_session(&mut link, &terminals, command).await;
         tokio::join!(link.close(ended), terminals.end()).0
     }
 
-    async fn converse(
+    async fn run_session(
         &mut self,
         link: &mut Link,
         terminals: &Terminals,
@@ -117,10 +118,10 @@ impl Turn<'_> {
             let is_command = command.is_some();
             let blocks = match command.take() {
                 Some(command) => vec![prompt::text(command)],
-                None => prompt::blocks(self.unheard(), sees_images),
+                None => prompt::blocks(self.unsent(), sees_images),
             };
             let model = agent_id(&link.agent.name);
-            let mut prompting = Prompting {
+            let mut prompting = ActivePrompt {
                 recorder: Recorder::new(self.turn_log, model, &self.context.root, terminals),
                 link: &mut *link,
                 session: &mut session,
@@ -139,9 +140,9 @@ impl Turn<'_> {
         }
     }
 
-    /// Also says whether the agent takes images.
+    /// Opens the session, and says whether the agent takes images.
     async fn open(&mut self, link: &mut Link) -> Result<(Session, bool), Fault> {
-        let abilities = link.greet().await?.agent_capabilities;
+        let abilities = link.initialize().await?.agent_capabilities;
         let (root, name) = (&self.context.root, &self.program.agent.name);
         let servers = Vec::from_iter(self.tool_server.clone().map(|server| {
             let variables =
@@ -171,19 +172,19 @@ impl Turn<'_> {
         Ok((session, abilities.prompt_capabilities.image))
     }
 
-    fn unheard(&self) -> &[Logged] {
+    fn unsent(&self) -> &[Logged] {
         let heard = self.memory.session.as_ref().map_or(0, |session| session.heard);
         &self.log[self.log.partition_point(|logged| logged.seq < heard)..]
     }
 
-    /// All that Signalbox says for itself is in the transcript.
+    /// Logs the briefing, so that all that Signalbox itself tells the agent is in the transcript.
     async fn brief(&mut self) -> Result<()> {
         let mut notices = Vec::new();
-        if prompt::has_past(self.unheard()) {
+        if prompt::has_past(self.unsent()) {
             let text = "You were given the earlier part of this chat as text.";
             notices.push(UserMessage::notice(ChatNotice::Handover, text));
         }
-        if !prompt::has_message(self.unheard()) {
+        if !prompt::has_message(self.unsent()) {
             notices.push(UserMessage::resume());
         }
         if self.memory.session.as_ref().is_none_or(|session| session.heard == 0) {
@@ -210,25 +211,27 @@ impl Turn<'_> {
         Ok(steered)
     }
 
-    /// None if it was halted, and did not answer in time.
+    /// Sends a prompt and waits for the answer. None if the agent was halted, and did not answer in
+    /// time.
     async fn prompt(
         &mut self,
-        at: &mut Prompting<'_>,
+        at: &mut ActivePrompt<'_>,
         blocks: Vec<ContentBlock>,
     ) -> Result<Option<PromptResponse>, Fault> {
         let halt = at.halt.clone();
-        let mut serving = FuturesUnordered::<Serving>::new();
+        let mut serving = FuturesUnordered::<PendingRequest>::new();
         let mut pending = at.link.send(PromptRequest::new(at.session.id.clone(), blocks));
         let mut deadline = None;
         loop {
-            let usual = if at.recorder.has_open_call() { SILENCE_IN_A_CALL } else { SILENCE };
+            let usual =
+                if at.recorder.has_open_call() { SILENCE_TIMEOUT_IN_CALL } else { SILENCE_TIMEOUT };
             let silence = at.link.agent.timeout.unwrap_or(usual);
             tokio::select! {
                 biased;
                 () = halt.cancelled(), if deadline.is_none() => {
                     let cancel = CancelNotification::new(at.session.id.clone());
                     let _ = at.link.connection.send_notification(cancel);
-                    deadline = Some(Instant::now() + WINDING_UP);
+                    deadline = Some(Instant::now() + CANCEL_TIMEOUT);
                 }
                 () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
                     return Ok(None);
@@ -238,14 +241,14 @@ impl Turn<'_> {
                         at.recorder.decided(&call, refusal).await?;
                     }
                 }
-                heard = at.link.hear(&mut pending) => match heard {
-                    Ok(Heard::Incoming(Incoming::Update(it))) => {
+                heard = at.link.receive(&mut pending) => match heard {
+                    Ok(Received::Incoming(Incoming::Update(it))) => {
                         // The others are its subagents'.
                         if it.session_id == at.session.id {
                             self.note(at, it.update).await?;
                         }
                     }
-                    Ok(Heard::Incoming(Incoming::Request(request, responder))) => {
+                    Ok(Received::Incoming(Incoming::Request(request, responder))) => {
                         let (context, person) = (self.context, self.person);
                         let work = at.accept(*request, *responder, context, person, &halt).await?;
                         serving.push(work);
@@ -256,7 +259,7 @@ impl Turn<'_> {
                         halt.cancel();
                         while serving.next().await.is_some() {}
                         return match ended {
-                            Ok(Heard::Answer(answer)) => Ok(Some(answer)),
+                            Ok(Received::Answer(answer)) => Ok(Some(answer)),
                             Err(fault) if !was_halted => Err(fault),
                             _ => Ok(None),
                         };
@@ -267,7 +270,7 @@ impl Turn<'_> {
         }
     }
 
-    async fn note(&mut self, at: &mut Prompting<'_>, update: SessionUpdate) -> Result<()> {
+    async fn note(&mut self, at: &mut ActivePrompt<'_>, update: SessionUpdate) -> Result<()> {
         let recorder = &mut at.recorder;
         match update {
             SessionUpdate::AgentMessageChunk(it) => {
@@ -314,7 +317,7 @@ impl Turn<'_> {
         }
     }
 
-    /// What the agent changed by itself becomes the chat's choice.
+    /// Makes the options that the agent changed by itself the chat's choices.
     fn adopt(&mut self, before: &[AgentOption], now: &Options) {
         for old in before {
             if let Some(new) = now.get(&old.id).filter(|new| new.current != old.current) {
@@ -325,7 +328,7 @@ impl Turn<'_> {
 
     async fn conclude(
         &mut self,
-        Prompting { mut recorder, capped, .. }: Prompting<'_>,
+        ActivePrompt { mut recorder, capped, .. }: ActivePrompt<'_>,
         answer: Result<Option<PromptResponse>, Fault>,
         is_command: bool,
     ) -> Result<(), Fault> {
@@ -343,8 +346,8 @@ impl Turn<'_> {
         let reason = response.map_or(StopReason::Cancelled, |it| it.stop_reason);
         let stop = if reason == StopReason::Cancelled { Stop::Incomplete } else { Stop::Done };
         recorder.finish(stop, usage.unwrap_or_default()).await?;
-        let is_abreast = !is_command
-            || !(prompt::has_past(self.unheard()) || prompt::has_message(self.unheard()));
+        let is_abreast =
+            !is_command || !(prompt::has_past(self.unsent()) || prompt::has_message(self.unsent()));
         if let (Some(session), Some(end), true) =
             (&mut self.memory.session, recorder.end, is_abreast)
         {
@@ -367,7 +370,7 @@ impl Turn<'_> {
     }
 }
 
-impl<'a> Prompting<'a> {
+impl<'a> ActivePrompt<'a> {
     /// The work that answers a request. It runs beside the others, and beside the agent's updates.
     async fn accept<'w>(
         &mut self,
@@ -376,7 +379,7 @@ impl<'a> Prompting<'a> {
         context: &'w ToolContext,
         person: &'w dyn Person,
         halt: &'w CancellationToken,
-    ) -> Result<Serving<'w>>
+    ) -> Result<PendingRequest<'w>>
     where
         'a: 'w,
     {

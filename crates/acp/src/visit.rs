@@ -10,10 +10,10 @@ use process::Environment;
 use crate::Program;
 use crate::link::{Fault, Link};
 
-/// The person may have to find a password and a second factor.
-const SIGNING_IN: Duration = Duration::from_secs(600);
+/// How long a sign-in may take. The person may have to find a password and a second factor.
+const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// What was learnt, up to the `problem`.
+/// What was learnt about an agent, up to the `problem` if there was one.
 #[derive(Default)]
 pub struct Visit {
     pub version: Option<String>,
@@ -33,7 +33,7 @@ impl Program {
         let mut visit = Visit::default();
         visit.problem = match Link::start(self, folder, environment).await {
             Ok(mut link) => {
-                let ended = self.look_around(&mut link, folder, sign_in, &mut visit).await;
+                let ended = self.inspect_agent(&mut link, folder, sign_in, &mut visit).await;
                 link.close(ended).await.err()
             }
             Err(problem) => Some(problem),
@@ -41,18 +41,20 @@ impl Program {
         visit
     }
 
-    async fn look_around(
+    async fn inspect_agent(
         &self,
         link: &mut Link,
         folder: &Path,
         sign_in: Option<&str>,
         visit: &mut Visit,
     ) -> Result<(), Fault> {
-        let greeting = link.greet().await?;
+        let greeting = link.initialize().await?;
         visit.version = greeting.agent_info.map(|info| info.version);
-        visit.sign_in = greeting.auth_methods.into_iter().filter_map(|it| self.way(it)).collect();
+        visit.sign_in =
+            greeting.auth_methods.into_iter().filter_map(|it| self.sign_in_method(it)).collect();
         if let Some(id) = sign_in {
-            let refusal = match visit.sign_in.iter().find(|way| way.id == id) {
+            let refusal = match visit.sign_in.iter().find(|sign_in_method| sign_in_method.id == id)
+            {
                 Some(SignIn { command: None, .. }) => None,
                 Some(SignIn { command: Some(command), .. }) => Some(
                     Error::invalid("That way to sign in needs a terminal.")
@@ -64,13 +66,13 @@ impl Program {
                 ),
             };
             refusal.map_or(Ok(()), Err)?;
-            link.call_within(SIGNING_IN, AuthenticateRequest::new(id.to_owned())).await?;
+            link.call_within(SIGN_IN_TIMEOUT, AuthenticateRequest::new(id.to_owned())).await?;
         }
         visit.options = link.begin(folder, Vec::new()).await?.options.list;
         Ok(())
     }
 
-    fn way(&self, method: AuthMethod) -> Option<SignIn> {
+    fn sign_in_method(&self, method: AuthMethod) -> Option<SignIn> {
         let (id, name, description, command) = match method {
             AuthMethod::Agent(it) => (it.id, it.name, it.description, None),
             AuthMethod::Terminal(it) => {
