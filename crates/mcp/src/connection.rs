@@ -23,14 +23,14 @@ use url::Url;
 
 use crate::fault::Fault;
 use crate::handler::Handler;
-use crate::log::{Log, Scribe, clipped};
+use crate::log::{Log, LogWriter, clipped};
 use crate::spec::web_address;
 use crate::{ServerSpec, Setting, sign_in};
 
 const MAX_TOOLS: usize = 2_000;
-const LONGEST_DESCRIPTION: usize = 2_000;
+const MAX_DESCRIPTION_LENGTH: usize = 2_000;
 const MAX_JUNK: usize = 1 << 20;
-const PING: Duration = Duration::from_secs(2);
+const PING_TIMEOUT: Duration = Duration::from_secs(2);
 /// How many times its timeout a call may take while it reports progress.
 const MAX_TIMEOUTS: u32 = 10;
 
@@ -48,25 +48,26 @@ pub(crate) struct Listing {
     pub instructions: Option<String>,
 }
 
-/// Whoever finds a connection beyond use says why here, and its server ends it.
-pub(crate) type Alarm = watch::Sender<Option<Fault>>;
+/// The channel on which a connection is reported broken, with the fault. Its server then ends it.
+pub(crate) type FaultSender = watch::Sender<Option<Fault>>;
 
-pub(crate) fn raise(alarm: &Alarm, fault: Fault) {
+pub(crate) fn raise(alarm: &FaultSender, fault: Fault) {
     alarm.send_modify(|first| *first = first.take().or(Some(fault)));
 }
 
-pub(crate) struct Dialler<'a> {
+pub(crate) struct Connector<'a> {
     pub setting: &'a Setting,
-    /// With its references filled in.
+    /// The server's entry, with its references filled in.
     pub spec: &'a ServerSpec,
     pub log: &'a Arc<Log>,
-    pub alarm: &'a Alarm,
+    pub alarm: &'a FaultSender,
 }
 
 type Service = RunningService<RoleClient, Handler>;
 
-impl Dialler<'_> {
-    /// A command is left in `process`, also on failure, for the caller to end.
+impl Connector<'_> {
+    /// Connects to the server. A command is left in `process`, also on failure, for the caller to
+    /// end.
     pub(crate) async fn dial(&self, process: &mut Option<Peer>) -> Result<Connection, Fault> {
         // The older greeting goes first: many servers never answer a method that they do not know.
         let service = match self.greet(ClientLifecycleMode::Initialize, process).await? {
@@ -78,7 +79,7 @@ impl Dialler<'_> {
             greeted => greeted?,
         };
         let (alarm, timeout) = (self.alarm.clone(), self.spec.timeout());
-        Ok(Connection { service, alarm, timeout, doubted: AtomicBool::new(false) })
+        Ok(Connection { service, alarm, timeout, maybe_stuck: AtomicBool::new(false) })
     }
 
     async fn greet(
@@ -88,17 +89,17 @@ impl Dialler<'_> {
     ) -> Result<Result<Service, ClientInitializeError>, Fault> {
         let Some(command) = &self.spec.command else { return self.over_http(greeting).await };
         let launch = self.launch(command).await?;
-        let mut errors = Scribe::of_errors(self.log.clone());
+        let mut errors = LogWriter::of_errors(self.log.clone());
         let started = Peer::start_overheard(&launch, move |bytes| errors.push(bytes)).await;
         let (peer, input, output) =
             started.map_err(|why| format!("Could not start `{command}`: {why}."))?;
         *process = Some(peer);
-        let (mut scribe, alarm) = (Scribe::of_output(self.log.clone()), self.alarm.clone());
+        let (mut log_writer, alarm) = (LogWriter::of_output(self.log.clone()), self.alarm.clone());
         let output = InspectReader::new(output, move |bytes: &[u8]| {
-            if scribe.junk <= MAX_JUNK {
-                scribe.push(bytes);
+            if log_writer.junk <= MAX_JUNK {
+                log_writer.push(bytes);
             }
-            if scribe.junk > MAX_JUNK {
+            if log_writer.junk > MAX_JUNK {
                 let why = "It printed over 1 MiB that is not MCP on its standard output.";
                 raise(&alarm, why.to_owned().into());
             }
@@ -190,10 +191,10 @@ impl Dialler<'_> {
 
 pub(crate) struct Connection {
     service: Service,
-    alarm: Alarm,
+    alarm: FaultSender,
     timeout: Duration,
-    /// The last call came to nothing, so the server may be stuck.
-    doubted: AtomicBool,
+    /// Set when the last call got no answer, so the server may be stuck.
+    maybe_stuck: AtomicBool,
 }
 
 impl Connection {
@@ -217,30 +218,30 @@ impl Connection {
 
     fn words(&self, text: Option<&str>) -> String {
         let secrets = self.service.service().log.secrets.lock();
-        clipped(secrets.hide_from_model(text.unwrap_or_default()).trim(), LONGEST_DESCRIPTION)
+        clipped(secrets.hide_from_model(text.unwrap_or_default()).trim(), MAX_DESCRIPTION_LENGTH)
     }
 
     pub(crate) async fn tools_changed(&self) {
         self.service.service().tools_changed.notified().await;
     }
 
-    /// Dropping this tells the server that the call is cancelled.
+    /// Calls a tool. Dropping the future tells the server that the call is cancelled.
     pub(crate) async fn call(
         &self,
         tool: &str,
         arguments: JsonObject,
     ) -> Result<CallToolResult, Fault> {
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        let mut doubt = Doubt(Some(&self.doubted));
+        let mut stuck_guard = StuckGuard(Some(&self.maybe_stuck));
         let answer = tokio::select! {
             answer = self.service.call_tool(request) => answer?,
-            waited = self.silence() => return Err(Fault::Said(format!(
+            waited = self.silence() => return Err(Fault::Other(format!(
                 "It did not answer within {} s, so the call was cancelled. It may have run in \
                  full, in part or not at all.",
                 waited.as_secs_f64().round(),
             ))),
         };
-        doubt.0 = None;
+        stuck_guard.0 = None;
         Ok(answer)
     }
 
@@ -258,11 +259,11 @@ impl Connection {
         began.elapsed()
     }
 
-    /// False once it has been found stuck or gone.
-    pub(crate) async fn is_sound(&self) -> bool {
-        if self.doubted.swap(false, Ordering::Relaxed) {
+    /// Whether the connection is usable. False once the server has been found stuck or gone.
+    pub(crate) async fn is_healthy(&self) -> bool {
+        if self.maybe_stuck.swap(false, Ordering::Relaxed) {
             let ping = self.service.send_request(ClientRequest::PingRequest(Default::default()));
-            match timeout(PING, ping).await {
+            match timeout(PING_TIMEOUT, ping).await {
                 Ok(Ok(_)) => {}
                 Ok(Err(ServiceError::McpError(why))) if why.code == ErrorCode::METHOD_NOT_FOUND => {
                 }
@@ -285,11 +286,12 @@ impl Connection {
     }
 }
 
-/// Casts doubt unless it is emptied first, so also when a call is dropped.
-struct Doubt<'a>(Option<&'a AtomicBool>);
+/// A guard that marks the server as possibly stuck unless it is emptied first, so also when a call
+/// is dropped.
+struct StuckGuard<'a>(Option<&'a AtomicBool>);
 
-impl Drop for Doubt<'_> {
+impl Drop for StuckGuard<'_> {
     fn drop(&mut self) {
-        self.0.inspect(|doubted| doubted.store(true, Ordering::Relaxed));
+        self.0.inspect(|maybe_stuck| maybe_stuck.store(true, Ordering::Relaxed));
     }
 }

@@ -10,16 +10,16 @@ const TOO_LARGE: &str = "Its answer was over 16 MiB, and was dropped. Ask it for
 
 #[derive(Clone)]
 pub(crate) enum Fault {
-    /// With the server's `WWW-Authenticate` header, if it sent one.
+    /// The server wants a sign-in. Holds its `WWW-Authenticate` header, if it sent one.
     SignIn(Option<String>),
     /// Its output ended, which an exit code may explain.
     Gone,
-    Said(String),
+    Other(String),
 }
 
 impl From<String> for Fault {
     fn from(sentence: String) -> Self {
-        Self::Said(sentence)
+        Self::Other(sentence)
     }
 }
 
@@ -60,7 +60,7 @@ fn in_transport(why: &(dyn Error + 'static)) -> Fault {
     if why.is::<std::io::Error>() {
         return Fault::Gone;
     }
-    Fault::Said(match why.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+    Fault::Other(match why.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         // Its own words would hold the address, which may hold a secret.
         Some(StreamableHttpError::Client(why)) => match why.status() {
             Some(status) => format!("It answered HTTP {status}."),

@@ -6,23 +6,23 @@ use serde_json::Value;
 
 use crate::ServerSpec;
 
-const LARGEST_FILE: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_SERVERS: usize = 64;
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
 
 pub struct Entry {
     pub name: String,
-    /// All of the entry, the same however it is laid out. It may hold secrets.
+    /// The whole entry as text, the same however it is laid out. It may hold secrets.
     pub canonical: String,
-    /// From 1.
+    /// The entry's line in the file, from 1.
     pub line: u32,
-    /// Or a sentence on what is wrong with it.
+    /// The parsed entry, or a sentence on what is wrong with it.
     pub spec: Result<ServerSpec, String>,
 }
 
 pub fn check_name(name: &str) -> Result<(), String> {
-    if name.trim().is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
-        return Err(format!("Its name must be 1 to {LONGEST_NAME} bytes of plain text."));
+    if name.trim().is_empty() || name.len() > MAX_NAME_LENGTH || name.contains(char::is_control) {
+        return Err(format!("Its name must be 1 to {MAX_NAME_LENGTH} bytes of plain text."));
     }
     Ok(())
 }
@@ -43,13 +43,13 @@ pub fn entries(table: &Value) -> Vec<Entry> {
     named.take(MAX_SERVERS + 1).map(entry).collect()
 }
 
-/// A missing file has no entries. An error is a line and a sentence. It blocks.
+/// Reads a file's entries; a missing file has none. An error is a line and a sentence. It blocks.
 pub fn read_file(path: &Path) -> Result<Vec<Entry>, (u32, String)> {
     let whole = |message: &str| (1, message.to_owned());
     match path.metadata() {
         Err(_) => return Ok(Vec::new()),
         Ok(about) if !about.is_file() => return Err(whole("This is not a file.")),
-        Ok(about) if about.len() > LARGEST_FILE => return Err(whole("This file is over 1 MiB.")),
+        Ok(about) if about.len() > MAX_FILE_BYTES => return Err(whole("This file is over 1 MiB.")),
         Ok(_) => {}
     }
     let bytes = std::fs::read(path).map_err(|why| (1, format!("Could not read it: {why}.")))?;

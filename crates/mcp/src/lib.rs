@@ -20,6 +20,6 @@ pub use file::{Entry, check_name, entries, read_file};
 pub use offer::{Caller, Offer, ToolFilter, offer};
 pub use serve::serve;
 pub use server::{Phase, Server, Status};
-pub use setting::{News, Setting, Variables};
+pub use setting::{ServerEvent, Setting, Variables};
 pub use spec::ServerSpec;
 pub use vault::Vault;

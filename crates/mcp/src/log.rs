@@ -1,4 +1,5 @@
-//! What a server printed, and what became of it. Secrets are hidden as each line comes in.
+//! A server's log: what it printed, and what became of it. Secrets are hidden as each line comes
+//! in.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,7 +11,8 @@ use crate::secrets::Secrets;
 
 const MAX_LINES: usize = 500;
 const SHOWN_BYTES: usize = 2_000;
-/// More than is shown, so that a secret which straddles the cut is still known whole.
+/// How much of a line is read: more than is shown, so that a secret which straddles the cut is
+/// still known whole.
 const READ_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
@@ -21,7 +23,7 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    /// One line of a server's words, fit to show.
+    /// One line of a server's output, made fit to show.
     pub(crate) fn cleaned(&self, line: &str) -> String {
         let line = self.secrets.lock().hide_all(&process::readable(line.as_bytes()));
         clipped(line.trim_end(), SHOWN_BYTES)
@@ -37,7 +39,7 @@ impl Log {
         self.grown.notify_one();
     }
 
-    /// In Signalbox's own words.
+    /// Adds a line of Signalbox's own to the log.
     pub(crate) fn note(&self, sentence: &str) {
         self.write(&format!("{OWN}{sentence}"));
     }
@@ -46,8 +48,8 @@ impl Log {
         Vec::from(self.lines.lock().clone()).join("\n")
     }
 
-    /// The end of what the server has said since the latest note.
-    pub(crate) fn last_words(&self) -> String {
+    /// The end of what the server has printed since the latest note.
+    pub(crate) fn last_output(&self) -> String {
         let lines = self.lines.lock();
         let said = lines.iter().rev().take_while(|line| !line.starts_with(OWN));
         let mut last: Vec<_> = said.filter(|line| !line.is_empty()).take(12).collect();
@@ -65,18 +67,18 @@ pub(crate) fn clipped(text: &str, most: usize) -> String {
     format!("{}…", &text[..text.floor_char_boundary(most)])
 }
 
-/// Makes one stream's bytes into lines of the log.
-pub(crate) struct Scribe {
+/// Splits one stream's bytes into lines of the log.
+pub(crate) struct LogWriter {
     log: Arc<Log>,
     line: Vec<u8>,
-    /// Lines that begin as JSON objects are messages, which the log leaves out.
+    /// Whether to leave out lines that begin as JSON objects, which are protocol messages.
     skips_messages: bool,
     in_message: bool,
     /// Bytes of other lines since the last message.
     pub(crate) junk: usize,
 }
 
-impl Scribe {
+impl LogWriter {
     pub(crate) fn of_errors(log: Arc<Log>) -> Self {
         Self { log, line: Vec::new(), skips_messages: false, in_message: false, junk: 0 }
     }
@@ -111,7 +113,7 @@ impl Scribe {
     }
 }
 
-impl Drop for Scribe {
+impl Drop for LogWriter {
     fn drop(&mut self) {
         self.end_line();
     }

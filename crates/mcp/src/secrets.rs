@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 pub(crate) const MASK: &str = "••••";
-/// Hiding a shorter value would shred the text around it.
-const SHORTEST: usize = 6;
+/// The shortest value that is hidden. Hiding a shorter one would shred the text around it.
+const MIN_SECRET_LENGTH: usize = 6;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
 }
 
-/// `${NAME}` or `${NAME:-default}` anywhere, or all of a value as `$NAME`.
+/// Matches a reference: `${NAME}` or `${NAME:-default}` anywhere, or all of a value as `$NAME`.
 pub(crate) static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\$\{(?:env:)?(?<name>[A-Za-z_]\w*)(?::-(?<default>[^}]*))?\}|^\$(?<bare>[A-Z_]\w*)$")
 });
-static TELLING_NAME: LazyLock<Regex> = LazyLock::new(|| {
+static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)key|token|secret|passw|auth([^o]|oriz|$)|credential|cookie|(^|[_-])(pat|pass|pwd|dsn)$",
     )
@@ -30,7 +30,7 @@ pub(crate) fn refers(value: &str) -> bool {
 }
 
 pub(crate) fn is_secret(name: &str, value: &str) -> bool {
-    TELLING_NAME.is_match(name) || CREDENTIALS.is_match(value)
+    SECRET_NAME.is_match(name) || CREDENTIALS.is_match(value)
 }
 
 pub(crate) fn without_credentials(text: &str) -> String {
@@ -40,14 +40,15 @@ pub(crate) fn without_credentials(text: &str) -> String {
     CREDENTIALS.replace_all(text, format!("://{MASK}@")).into_owned()
 }
 
-/// Longest first, so that hiding one never leaves part of another.
+/// The values to hide, longest first, so that hiding one never leaves part of another.
 #[derive(Default)]
 pub(crate) struct Secrets(Vec<Hidden>);
 
 #[derive(PartialEq)]
 struct Hidden {
     text: String,
-    /// Hidden in results too. Other values are ordinary words there, such as `production`.
+    /// Whether it is hidden in tool results too. Other values are ordinary words there, such as
+    /// `production`.
     from_model: bool,
 }
 
@@ -57,7 +58,7 @@ impl Secrets {
         let token = value.strip_prefix("Bearer ").or(value.strip_prefix("Basic "));
         let password = CREDENTIALS.captures(value).and_then(|found| Some(found.get(1)?.as_str()));
         let forms = value.lines().chain([escaped.trim_matches('"')]).chain(token).chain(password);
-        for form in forms.map(str::trim).filter(|form| form.len() >= SHORTEST) {
+        for form in forms.map(str::trim).filter(|form| form.len() >= MIN_SECRET_LENGTH) {
             let hidden = Hidden { text: form.to_owned(), from_model };
             if !self.0.contains(&hidden) {
                 self.0.push(hidden);

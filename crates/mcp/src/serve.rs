@@ -14,9 +14,9 @@ use tokio::sync::RwLock;
 
 use crate::handler::signalbox;
 
-/// Returns when the client leaves.
+/// Serves the tools until the client leaves.
 pub async fn serve(tools: Vec<Arc<dyn Tool>>, instructions: String) -> Result<()> {
-    let counter = Counter { tools, instructions, order: RwLock::default() };
+    let counter = ToolService { tools, instructions, order: RwLock::default() };
     match counter.serve(rmcp::transport::stdio()).await {
         Ok(serving) => serving.waiting().await.map(drop).map_err(Error::internal),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -25,14 +25,14 @@ pub async fn serve(tools: Vec<Arc<dyn Tool>>, instructions: String) -> Result<()
     }
 }
 
-struct Counter {
+struct ToolService {
     tools: Vec<Arc<dyn Tool>>,
     instructions: String,
-    /// Clients send calls side by side, and two edits of one file must not cross.
+    /// Orders the calls. Clients send them side by side, and two edits of one file must not cross.
     order: RwLock<()>,
 }
 
-impl ServerHandler for Counter {
+impl ServerHandler for ToolService {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(signalbox())

@@ -1,4 +1,5 @@
-//! A server's life: it starts when needed, and starts again after a crash or a rest.
+//! A server's lifecycle: it starts when needed, and again after a crash or after it was stopped as
+//! idle.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -14,21 +15,24 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::connection::{Alarm, Connection, Dialler, Listed, Listing};
+use crate::connection::{Connection, Connector, FaultSender, Listed, Listing};
 use crate::fault::Fault;
 use crate::log::Log;
 use crate::sign_in::SignIn;
-use crate::{News, Setting, Variables};
+use crate::{ServerEvent, Setting, Variables};
 
-/// A short timeout is meant for calls; a first start may have packages to download.
-const LEAST_TO_START: Duration = Duration::from_secs(10);
+/// The least time that a server gets to start. A short timeout is meant for calls; a first start
+/// may have packages to download.
+const MIN_START_TIMEOUT: Duration = Duration::from_secs(10);
 const NEEDS_SIGN_IN: &str = "It needs a sign-in.";
-const REST_AFTER: Duration = Duration::from_secs(30 * 60);
-const BETWEEN_NEWS: Duration = Duration::from_millis(250);
-/// An exit and the end of the output come in either order.
-const LAST_WORDS: Duration = Duration::from_millis(200);
-/// On a busy machine a program can take this long from closing its output to its exit.
-const EXITING: Duration = Duration::from_secs(2);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const NOTIFY_INTERVAL: Duration = Duration::from_millis(250);
+/// How long to wait for a server's last output. An exit and the end of the output come in either
+/// order.
+const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(200);
+/// How long to wait for a program's exit once it has closed its output, which takes time on a busy
+/// machine.
+const EXIT_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Phase {
@@ -42,7 +46,7 @@ pub enum Phase {
 
 pub struct Status {
     pub phase: Phase,
-    /// As last listed, also while it is down.
+    /// The server's tools as last listed, also while it is down.
     pub tools: Vec<Arc<Listed>>,
     /// The page at which a sign-in waits for the person.
     pub sign_in_page: Option<String>,
@@ -57,10 +61,11 @@ struct State {
     run: Option<(CancellationToken, JoinHandle<()>)>,
     began: Option<Instant>,
     challenge: Option<String>,
-    /// It was turned off, so a turn that still holds it cannot start it.
+    /// Set once the server is turned off, so that a turn that still holds it cannot start it.
     retired: bool,
 }
 
+/// One MCP server, running or not.
 pub struct Server {
     setting: Setting,
     pub(crate) log: Arc<Log>,
@@ -79,7 +84,7 @@ impl Server {
         &self.setting.name
     }
 
-    /// For its next start.
+    /// Sets the variables for the server's next start.
     pub fn use_variables(&self, variables: Variables) {
         *self.setting.variables.lock() = variables;
     }
@@ -106,7 +111,7 @@ impl Server {
         Status { phase: self.phase(), tools, sign_in_page: signing_in, signed_in }
     }
 
-    /// Returns at once. It does nothing to a server that is up, or on its way.
+    /// Starts the server in the background, unless it is up or starting.
     pub fn start(self: &Arc<Self>) {
         self.state.send_modify(|state| {
             if !state.retired && !matches!(state.phase, Phase::Starting | Phase::Running) {
@@ -117,7 +122,7 @@ impl Server {
         });
     }
 
-    /// Returns once its processes have ended.
+    /// Stops the server, and returns once its processes have ended.
     pub async fn stop(&self) {
         let mut run = None;
         self.state.send_modify(|state| {
@@ -127,7 +132,7 @@ impl Server {
         if let Some((_, task)) = run {
             task.await.ok();
         }
-        (self.setting.tell)(News::Changed);
+        (self.setting.tell)(ServerEvent::Changed);
     }
 
     /// Stops it for good.
@@ -137,10 +142,10 @@ impl Server {
         self.stop().await;
     }
 
-    /// Waits while it is starting, until it has been at that for `patience`.
-    pub(crate) async fn started(&self, patience: Duration) {
+    /// Waits while the server is starting, until `time_limit` has passed since it began to.
+    pub(crate) async fn started(&self, time_limit: Duration) {
         let began = self.state.borrow().began.unwrap_or_else(Instant::now);
-        timeout_at(began + patience, self.until(|it| it.phase != Phase::Starting)).await.ok();
+        timeout_at(began + time_limit, self.until(|it| it.phase != Phase::Starting)).await.ok();
     }
 
     async fn until(&self, reached: impl FnMut(&State) -> bool) {
@@ -153,12 +158,12 @@ impl Server {
             .await;
     }
 
-    /// Starts it if need be.
+    /// The connection to the server, which is started if need be.
     pub(crate) async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>, String> {
         self.used.notify_one();
         let current = self.state.borrow().connection.clone();
         if let Some(connection) = current {
-            if connection.is_sound().await {
+            if connection.is_healthy().await {
                 return Ok(connection);
             }
             self.gone(&connection).await;
@@ -166,10 +171,10 @@ impl Server {
         self.start();
         self.until(|state| state.phase != Phase::Starting).await;
         let connection = self.state.borrow().connection.clone();
-        connection.ok_or_else(|| self.trouble())
+        connection.ok_or_else(|| self.unavailable_reason())
     }
 
-    /// A call is never made twice: it may have had its effect before the server failed.
+    /// Calls a tool, and never retries: the call may have had its effect before the server failed.
     pub(crate) async fn call(
         self: &Arc<Self>,
         tool: &str,
@@ -178,24 +183,24 @@ impl Server {
         let connection = self.connection().await?;
         match connection.call(tool, arguments).await {
             Ok(result) => Ok(result),
-            Err(Fault::Said(why)) => {
+            Err(Fault::Other(why)) => {
                 self.log.note(&format!("A call to {tool} failed. {why}"));
                 // One that is stuck is ended now, so that it costs no other call.
-                connection.is_sound().await;
+                connection.is_healthy().await;
                 Err(format!("The MCP server {} failed. {}", self.name(), self.log.cleaned(&why)))
             }
             Err(fault) => {
                 connection.give_up(fault);
                 self.gone(&connection).await;
-                Err(self.trouble())
+                Err(self.unavailable_reason())
             }
         }
     }
 
-    /// For the model, of a server that is not running.
-    pub(crate) fn trouble(&self) -> String {
+    /// Why the server is not running, in words for the model.
+    pub(crate) fn unavailable_reason(&self) -> String {
         let state = self.state.borrow();
-        let trouble = match &state.phase {
+        let unavailable_reason = match &state.phase {
             _ if state.retired => "was turned off.".to_owned(),
             Phase::NeedsSignIn => {
                 "needs a sign-in. Ask the person to sign in under Settings > MCP servers."
@@ -205,22 +210,22 @@ impl Server {
             Phase::Starting => "is still starting.".to_owned(),
             Phase::Idle | Phase::Running => "was stopped. Call it again.".to_owned(),
         };
-        format!("The MCP server {} {trouble}", self.name())
+        format!("The MCP server {} {unavailable_reason}", self.name())
     }
 
-    /// A run that was stopped changes nothing more.
+    /// Changes the state, unless this run of the server was stopped.
     fn update(&self, stop: &CancellationToken, change: impl FnOnce(&mut State)) {
         self.state.send_modify(|state| {
             if !stop.is_cancelled() {
                 change(state);
             }
         });
-        (self.setting.tell)(News::Changed);
+        (self.setting.tell)(ServerEvent::Changed);
     }
 
     async fn run(self: Arc<Self>, stop: CancellationToken) {
         self.log.note("Starting.");
-        let (alarm, mut process, mut connection) = (Alarm::default(), None, None);
+        let (alarm, mut process, mut connection) = (FaultSender::default(), None, None);
         let mut raised = alarm.subscribe();
         let fault = tokio::select! {
             () = stop.cancelled() => None,
@@ -230,7 +235,7 @@ impl Server {
         };
         let mut code = None;
         if let Some(process) = process.as_mut().filter(|_| matches!(fault, Some(Fault::Gone))) {
-            code = timeout(EXITING, process.exit_code()).await.ok();
+            code = timeout(EXIT_WAIT, process.exit_code()).await.ok();
         }
         connection.as_deref().inspect(|connection| connection.close());
         if let Some(process) = process {
@@ -243,7 +248,7 @@ impl Server {
                 Phase::Failed(why) => why.lines().next().unwrap_or_default(),
                 _ => NEEDS_SIGN_IN,
             };
-            (self.setting.tell)(News::CouldNotStart(why.to_owned()));
+            (self.setting.tell)(ServerEvent::CouldNotStart(why.to_owned()));
         }
         self.update(&stop, |state| {
             (state.phase, state.connection) = (phase, None);
@@ -271,30 +276,30 @@ impl Server {
                 "Its answer broke off, or was over 16 MiB.".to_owned()
             }
             (Some(Fault::Gone), None) => "It closed the connection.".to_owned(),
-            (Some(Fault::Said(why)), _) => self.log.cleaned(&why),
+            (Some(Fault::Other(why)), _) => self.log.cleaned(&why),
         };
-        let last_words = self.log.last_words();
+        let last_output = self.log.last_output();
         self.log.note(&why);
-        Phase::Failed(format!("{why}\n{last_words}").trim_end().to_owned())
+        Phase::Failed(format!("{why}\n{last_output}").trim_end().to_owned())
     }
 
-    /// Returns when it has long been unused.
+    /// Starts the server and keeps its tools current. Returns when it has long been unused.
     async fn live(
         &self,
         stop: &CancellationToken,
-        alarm: &Alarm,
+        alarm: &FaultSender,
         process: &mut Option<Peer>,
         kept: &mut Option<Arc<Connection>>,
     ) -> Result<(), Fault> {
         let spec = self.setting.resolve(&self.log).await?;
-        let dialler = Dialler { setting: &self.setting, spec: &spec, log: &self.log, alarm };
-        let patience = spec.timeout().max(LEAST_TO_START);
+        let connector = Connector { setting: &self.setting, spec: &spec, log: &self.log, alarm };
+        let time_limit = spec.timeout().max(MIN_START_TIMEOUT);
         let opening = async {
-            let connection = kept.insert(Arc::new(dialler.dial(process).await?)).clone();
+            let connection = kept.insert(Arc::new(connector.dial(process).await?)).clone();
             Ok::<_, Fault>((connection.list().await?, connection))
         };
-        let (listing, connection) = timeout(patience, opening).await.map_err(|_| {
-            format!("It did not answer within {} s of starting.", patience.as_secs())
+        let (listing, connection) = timeout(time_limit, opening).await.map_err(|_| {
+            format!("It did not answer within {} s of starting.", time_limit.as_secs())
         })??;
         self.log.note("Running.");
         self.update(stop, |state| {
@@ -304,17 +309,17 @@ impl Server {
         loop {
             tokio::select! {
                 () = exit_of(process) => {
-                    sleep(LAST_WORDS).await;
+                    sleep(LAST_OUTPUT_WAIT).await;
                     return Err(Fault::Gone);
                 }
                 () = connection.tools_changed() => {
-                    if let Ok(Ok(listing)) = timeout(patience, connection.list()).await {
+                    if let Ok(Ok(listing)) = timeout(time_limit, connection.list()).await {
                         self.update(stop, |state| state.listing = Arc::new(listing));
                     }
-                    sleep(BETWEEN_NEWS).await;
+                    sleep(NOTIFY_INTERVAL).await;
                 }
                 // This task holds two and the state one; any other is a call's.
-                used = timeout(REST_AFTER, self.used.notified()) => {
+                used = timeout(IDLE_TIMEOUT, self.used.notified()) => {
                     if used.is_err() && Arc::strong_count(&connection) <= 3 {
                         return Ok(());
                     }
@@ -326,12 +331,13 @@ impl Server {
     async fn tell_of_log(&self) -> Infallible {
         loop {
             self.log.grown.notified().await;
-            (self.setting.tell)(News::Changed);
-            sleep(BETWEEN_NEWS).await;
+            (self.setting.tell)(ServerEvent::Changed);
+            sleep(NOTIFY_INTERVAL).await;
         }
     }
 
-    /// Returns the page for the person's browser. The server starts again once they are through.
+    /// Begins a sign-in, and returns the page for the person's browser. The server starts again
+    /// once they are through.
     pub async fn sign_in(self: &Arc<Self>) -> Result<String> {
         self.signing_in.lock().take();
         let refused = |why: String| Error::new(ErrorCode::Auth, self.log.cleaned(&why));
@@ -356,18 +362,18 @@ impl Server {
                 }
             }
             let _own_handle = server.signing_in.lock().take();
-            (server.setting.tell)(News::Changed);
+            (server.setting.tell)(ServerEvent::Changed);
         });
         *signing_in = Some((page.clone(), AbortOnDropHandle::new(finishing)));
         drop(signing_in);
-        (self.setting.tell)(News::Changed);
+        (self.setting.tell)(ServerEvent::Changed);
         Ok(page)
     }
 
-    /// False if none was under way.
+    /// Cancels the sign-in. False if none was under way.
     pub fn give_up_sign_in(&self) -> bool {
         let was_under_way = self.signing_in.lock().take().is_some();
-        (self.setting.tell)(News::Changed);
+        (self.setting.tell)(ServerEvent::Changed);
         was_under_way
     }
 
@@ -377,7 +383,7 @@ impl Server {
         {
             self.setting.vault.keep(url.as_str(), None).await?;
         }
-        (self.setting.tell)(News::Changed);
+        (self.setting.tell)(ServerEvent::Changed);
         Ok(())
     }
 }

@@ -14,33 +14,35 @@ use crate::spec::web_address;
 use crate::vault::IN_KEYCHAIN;
 use crate::{ServerSpec, Vault};
 
-pub enum News {
-    /// Its standing, its tools or its log.
+/// What a server reports to its owner.
+pub enum ServerEvent {
+    /// The server's status, its tools or its log changed.
     Changed,
-    /// With a sentence on why.
+    /// The server failed to start, for the reason given.
     CouldNotStart(String),
 }
 
 pub struct Variables {
-    /// What a command gets.
+    /// The environment that a command gets.
     pub given: Environment,
-    /// What `${NAME}` is looked up in.
+    /// The environment in which `${NAME}` is looked up.
     pub all: Environment,
 }
 
+/// A server's entry, and the context that it runs in.
 pub struct Setting {
     pub name: String,
     pub spec: ServerSpec,
     /// Where its command starts. An agent must not be able to write there, or it could choose
     /// what runs outside the sandbox.
     pub folder: PathBuf,
-    /// What it is told to work on.
+    /// The folder that the server is told to work on.
     pub workspace: PathBuf,
     pub variables: Mutex<Variables>,
-    /// False for a repository's entry, which has no values in the keychain.
+    /// Whether the entry is the person's own. A repository's has no values in the keychain.
     pub is_persons: bool,
     pub vault: Arc<Vault>,
-    pub tell: Box<dyn Fn(News) + Send + Sync>,
+    pub tell: Box<dyn Fn(ServerEvent) + Send + Sync>,
 }
 
 impl Setting {

@@ -15,13 +15,14 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use crate::spec::web_address;
-use crate::vault::Shelf;
+use crate::vault::GrantStore;
 use crate::{ServerSpec, Vault};
 
 const CLIENT_NAME: &str = "Signalbox";
 const TIMEOUT: Duration = Duration::from_secs(600);
 
-/// The person chose this server, and a company's sign-in is often at a private address.
+/// The OAuth client for a server. It may reach private addresses: the person chose this server, and
+/// a company's sign-in is often at one.
 async fn manager(url: &Url) -> Result<AuthorizationManager, AuthError> {
     AuthorizationManager::new_allowing_private_addresses(url.as_str()).await
 }
@@ -34,7 +35,7 @@ pub(crate) async fn resume(
     let Some(grant) = vault.grant(url.as_str()).await else { return Ok(None) };
     let mut manager = manager(url).await?;
     let client_secret = grant.client_secret.clone();
-    manager.set_credential_store(Shelf {
+    manager.set_credential_store(GrantStore {
         vault: vault.clone(),
         url: url.to_string(),
         client_secret,
@@ -49,7 +50,7 @@ pub(crate) async fn resume(
     Ok(Some(manager))
 }
 
-/// Dropping it closes the port.
+/// A sign-in under way. Dropping it closes the port.
 pub(crate) struct SignIn {
     session: AuthorizationSession,
     returns: mpsc::Receiver<String>,
@@ -57,7 +58,7 @@ pub(crate) struct SignIn {
 }
 
 impl SignIn {
-    /// `challenge` is what the server last said when it refused a request.
+    /// Begins a sign-in. `challenge` is what the server last said when it refused a request.
     pub(crate) async fn begin(
         vault: &Arc<Vault>,
         spec: &ServerSpec,
@@ -132,7 +133,7 @@ async fn session(
         (request.client_id, request.client_secret) = (Some(client.client_id), client.client_secret);
     }
     let client_secret = request.client_secret.clone();
-    manager.set_credential_store(Shelf {
+    manager.set_credential_store(GrantStore {
         vault: vault.clone(),
         url: url.to_string(),
         client_secret,
@@ -140,7 +141,8 @@ async fn session(
     AuthorizationSession::new(manager, request.with_scopes(scopes)).await.map_err(|(_, why)| why)
 }
 
-/// Any program or page can reach this port, so only the sign-in's own `state` ends the wait.
+/// Handles the browser's redirect. Any program or page can reach this port, so only the sign-in's
+/// own `state` ends the wait.
 async fn callback(
     State((state, returned)): State<(String, mpsc::Sender<String>)>,
     RawQuery(query): RawQuery,

@@ -9,10 +9,10 @@ use url::Url;
 
 use crate::secrets::{MASK, is_secret, refers, without_credentials};
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
-const LONGEST_SECONDS: f64 = 3600.0;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
 
-/// It has a `command` or a `url`. Its values may be secrets, so it has no `Debug`.
+/// A server's entry, with a `command` or a `url`. Its values may be secrets, so it has no `Debug`.
 #[derive(Clone, Default, PartialEq, Serialize)]
 pub struct ServerSpec {
     pub command: Option<String>,
@@ -27,12 +27,12 @@ pub struct ServerSpec {
     /// Text for each of `OAUTH_FIELDS` that is given.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub oauth: BTreeMap<String, String>,
-    /// In seconds.
+    /// The timeout of a call, in seconds.
     pub timeout: Option<f64>,
     pub enabled: Option<bool>,
 }
 
-/// Each with the spelling that JSON files use.
+/// The OAuth fields, each with the spelling that JSON files use.
 const OAUTH_FIELDS: [(&str, &str); 5] = [
     ("client_id", "clientId"),
     ("client_secret", "clientSecret"),
@@ -42,7 +42,7 @@ const OAUTH_FIELDS: [(&str, &str); 5] = [
 ];
 
 impl ServerSpec {
-    /// By hand, since a derived parser's complaints quote values.
+    /// Parses an entry by hand, since a derived parser's errors quote values.
     pub fn parse(entry: &Value) -> Result<Self, String> {
         if !entry.is_object() {
             return Err("It must be a table of fields, such as `command` or `url`.".to_owned());
@@ -67,7 +67,7 @@ impl ServerSpec {
             headers: table("headers")?.unwrap_or_default(),
             oauth: oauth(&entry["oauth"]),
             // Other programs that read the same file count in milliseconds.
-            timeout: timeout.map(|it| if it > LONGEST_SECONDS { it / 1000.0 } else { it }),
+            timeout: timeout.map(|it| if it > MAX_TIMEOUT_SECONDS { it / 1000.0 } else { it }),
             enabled: flag("enabled")?.or(flag("disabled")?.map(|disabled| !disabled)),
         };
         spec.check().map(|()| spec)
@@ -87,8 +87,8 @@ impl ServerSpec {
     }
 
     pub(crate) fn timeout(&self) -> Duration {
-        let seconds = self.timeout.map(|seconds| seconds.min(LONGEST_SECONDS));
-        seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()).unwrap_or(USUAL_TIMEOUT)
+        let seconds = self.timeout.map(|seconds| seconds.min(MAX_TIMEOUT_SECONDS));
+        seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()).unwrap_or(DEFAULT_TIMEOUT)
     }
 
     /// Its command line or address, less anything that looks like a secret.
@@ -118,8 +118,9 @@ impl ServerSpec {
         }
     }
 
-    /// For a person who decides whether it may run. Only secret values are left out: a variable
-    /// such as `NODE_OPTIONS` runs code, and `${NAME}` hands over something of theirs.
+    /// The whole entry, for a person who decides whether it may run. Only secret values are left
+    /// out: a variable such as `NODE_OPTIONS` runs code, and `${NAME}` hands over something of
+    /// theirs.
     pub fn in_full(&self) -> String {
         let shown = |value: &str, secret: bool| {
             if secret && !refers(value) { MASK.to_owned() } else { quoted(value) }
@@ -149,7 +150,7 @@ pub(crate) fn web_address(text: &str) -> Result<Url, String> {
     url.ok_or_else(|| "Its `url` must be an address that starts with https:// or http://.".into())
 }
 
-/// So that spaces, line breaks and invisible characters show.
+/// Quotes a word, so that spaces, line breaks and invisible characters show.
 fn quoted(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || (c.is_ascii_graphic() && c != '"');
     if !word.is_empty() && word.chars().all(plain) { word.to_owned() } else { format!("{word:?}") }
@@ -167,7 +168,7 @@ fn optional<T>(
     read(value).map(Some).ok_or_else(|| format!("Its `{name}` must be {shape}."))
 }
 
-/// People write `"PORT": 3000`.
+/// A scalar as text, since people write `"PORT": 3000`.
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),

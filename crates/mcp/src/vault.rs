@@ -21,19 +21,23 @@ pub(crate) const IN_KEYCHAIN: &str = "${keychain}";
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Grant {
     pub credentials: StoredCredentials,
-    /// A refresh needs the one that came with the client's registration.
+    /// The secret that came with the client's registration, which a refresh needs.
     pub client_secret: Option<String>,
 }
 
+/// The servers' sign-ins and secret values in the keychain.
 pub struct Vault {
     keychain: Arc<Keychain>,
-    /// Every request needs its grant, and reading can make the system ask the person.
+    /// A cache of grants. Every request needs one, and reading the keychain can make the system ask
+    /// the person.
     grants: Mutex<HashMap<String, Option<Grant>>>,
-    /// A refresh token may be good only once, and several workspaces share it.
+    /// Held during a refresh. A refresh token may be good only once, and several workspaces share
+    /// it.
     refreshing: Arc<Mutex<()>>,
 }
 
-/// No provider's name holds a slash, so these meet none of their keys.
+/// The keychain account for a server's value. No provider's name holds a slash, so it collides with
+/// none of their keys.
 fn account(server: &str, name: &str) -> String {
     format!("mcp/{server}/{name}")
 }
@@ -67,7 +71,7 @@ impl Vault {
         Ok(())
     }
 
-    /// It blocks.
+    /// Removes the entry's secret values from the keychain. It blocks.
     pub fn forget_secrets(&self, server: &str, spec: &ServerSpec) -> Result<()> {
         let values = spec.env.iter().chain(&spec.headers).chain(&spec.oauth);
         let mut kept = values.filter(|(_, value)| *value == IN_KEYCHAIN);
@@ -90,7 +94,8 @@ impl Vault {
         self.with(Keychain::check).await.map_err(|why| why.hint(hint))
     }
 
-    /// None also when there is no keychain: most servers need no sign-in.
+    /// The stored grant for an address. None also when there is no keychain: most servers need no
+    /// sign-in.
     pub(crate) async fn grant(&self, url: &str) -> Option<Grant> {
         let mut grants = self.grants.lock().await;
         if let Some(known) = grants.get(url) {
@@ -118,7 +123,7 @@ impl Vault {
 }
 
 /// One address's grant, as `rmcp` reads and renews it.
-pub(crate) struct Shelf {
+pub(crate) struct GrantStore {
     pub vault: Arc<Vault>,
     pub url: String,
     pub client_secret: Option<String>,
@@ -129,7 +134,7 @@ fn unusable(why: Error) -> AuthError {
 }
 
 #[async_trait::async_trait]
-impl CredentialStore for Shelf {
+impl CredentialStore for GrantStore {
     async fn load(&self) -> Result<Option<StoredCredentials>, AuthError> {
         Ok(self.vault.grant(&self.url).await.map(|grant| grant.credentials))
     }

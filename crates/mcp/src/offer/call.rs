@@ -10,14 +10,14 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::names::{Member, PREFIX};
-use super::{Exchange, result, search};
+use super::{ToolRouter, result, search};
 use crate::Listed;
 
 pub(super) const NAME: &str = "mcp_call";
 const STOPPED: &str = "Cancelled: the turn was stopped. The call may have run in full, in part or \
                        not at all.";
 
-impl Exchange {
+impl ToolRouter {
     async fn call(
         &self,
         name: &str,
@@ -70,13 +70,13 @@ impl Exchange {
 
 /// A tool whose schema is in the request.
 pub(super) struct Direct {
-    exchange: Arc<Exchange>,
+    exchange: Arc<ToolRouter>,
     schema: ToolSchema,
     read_only: bool,
 }
 
 impl Direct {
-    pub(super) fn new(exchange: &Arc<Exchange>, schema: ToolSchema) -> Self {
+    pub(super) fn new(exchange: &Arc<ToolRouter>, schema: ToolSchema) -> Self {
         let tool = exchange.owner(&schema.name).and_then(|member| member.tool(&schema.name));
         Self { exchange: exchange.clone(), schema, read_only: tool.is_some_and(|it| it.read_only) }
     }
@@ -100,7 +100,7 @@ impl Tool for Direct {
 /// Calls what a search found, since some providers let a model name only the tools in the request.
 /// It also takes a call under a tool's own name.
 pub(super) struct ByName {
-    pub exchange: Arc<Exchange>,
+    pub exchange: Arc<ToolRouter>,
     pub offered: bool,
 }
 

@@ -23,9 +23,10 @@ pub(crate) use names::digest;
 use names::{Member, members};
 use search::Search;
 
-/// After this a turn goes on without a server that is still starting.
+/// How long a turn waits for a server that is still starting, before it goes on without.
 const TIMEOUT: Duration = Duration::from_secs(15);
-/// Past either, the model gets a search in place of the schemas.
+/// The limits on the tools that are offered. Past either, the model gets a search in place of the
+/// schemas.
 const MAX_OFFERED: usize = 24;
 const MAX_OFFERED_BYTES: usize = 10_000;
 
@@ -34,16 +35,17 @@ pub type ToolFilter = Box<dyn Fn(&str) -> bool + Send + Sync>;
 /// The turn that makes the calls.
 pub struct Caller {
     pub person: Arc<dyn Person>,
-    /// Only tools that are marked read-only may be called.
+    /// Whether only tools that are marked read-only may be called.
     pub read_only: bool,
     /// Whether its role lets it have the tool of this name.
     pub allows: ToolFilter,
     /// Where a long result is saved.
     pub output_dir: PathBuf,
-    /// A call that may change something counts as a command.
+    /// The observer of file changes. A call that may change something counts as a command.
     pub witness: Option<Arc<dyn agent::Witness>>,
 }
 
+/// The MCP tools and prompt text that one turn gets.
 #[derive(Default)]
 pub struct Offer {
     pub tools: Vec<Arc<dyn Tool>>,
@@ -51,13 +53,14 @@ pub struct Offer {
     pub prompt: Option<PromptPart>,
 }
 
-struct Exchange {
+/// The servers that a turn's calls are routed to.
+struct ToolRouter {
     members: Vec<Member>,
     caller: Caller,
 }
 
-/// Starts what is not running. Each server comes with the key under which its tools are allowed.
-/// `briefed` is the chat's tools so far, if it has any.
+/// Starts the servers that are not running, and returns their tools. Each comes with the key under
+/// which its tools are allowed. `briefed` is the chat's tools so far, if it has any.
 pub async fn offer(
     servers: Vec<(Arc<Server>, String)>,
     briefed: Option<&[ToolSchema]>,
@@ -75,7 +78,7 @@ pub async fn offer(
     }
     let started = join_all(servers.iter().map(|(server, _)| server.started(TIMEOUT)));
     stop.run_until_cancelled(started).await;
-    let exchange = Arc::new(Exchange { members: members(servers), caller });
+    let exchange = Arc::new(ToolRouter { members: members(servers), caller });
 
     let briefed = briefed.unwrap_or_default();
     let schemas = exchange.schemas(briefed);
@@ -93,8 +96,9 @@ pub async fn offer(
     Offer { tools, prompt: exchange.prompt(by_search) }
 }
 
-impl Exchange {
-    /// The longest prefix wins, since a server's name may hold the separator.
+impl ToolRouter {
+    /// The server that a tool belongs to. The longest prefix wins, since a server's name may hold
+    /// the separator.
     fn owner(&self, tool: &str) -> Option<&Member> {
         let owners = self.members.iter().filter(|member| tool.starts_with(&member.prefix));
         owners.max_by_key(|member| member.prefix.len())
@@ -116,12 +120,13 @@ impl Exchange {
         self.members.iter().flat_map(of).collect()
     }
 
-    /// A search gives a server's instructions with its tools, so then they are left out here.
+    /// The prompt's part on the servers. A search gives a server's instructions with its tools, so
+    /// then they are left out here.
     fn prompt(&self, by_search: bool) -> Option<PromptPart> {
         let notes = self.members.iter().filter_map(|member| match member.server.phase() {
             Phase::Running if by_search => None,
             Phase::Running => member.instructions(),
-            _ => member.server.trouble().lines().next().map(str::to_owned),
+            _ => member.server.unavailable_reason().lines().next().map(str::to_owned),
         });
         let notes = notes.collect::<Vec<_>>().join("\n\n");
         let text = Some(format!("# MCP servers\n{notes}")).filter(|_| !notes.is_empty())?;

@@ -10,14 +10,15 @@ use sha2::{Digest, Sha256};
 use crate::{Listed, Server};
 
 pub(super) const PREFIX: &str = "mcp__";
-const LONGEST: usize = 64;
-const LONGEST_SERVER: usize = 32;
+const MAX_TOOL_NAME_LENGTH: usize = 64;
+const MAX_SERVER_NAME_LENGTH: usize = 32;
 
 pub(crate) fn digest(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
 }
 
-/// Where a name has to be cut, or would meet another, a mark of the whole keeps it apart.
+/// Fits a name into `room`. Where it has to be cut, or would collide, a hash of the whole keeps it
+/// distinct.
 fn fitted(name: &str, room: usize, taken: &mut HashSet<String>) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let mut fitted: String = name.chars().map(plain).collect();
@@ -32,14 +33,15 @@ fn fitted(name: &str, room: usize, taken: &mut HashSet<String>) -> String {
 pub(super) struct Member {
     pub server: Arc<Server>,
     pub key: String,
-    /// `mcp__server__`.
+    /// The prefix of its tools' names: `mcp__server__`.
     pub prefix: String,
 }
 
 pub(super) fn members(servers: Vec<(Arc<Server>, String)>) -> Vec<Member> {
     let mut taken = HashSet::new();
     let member = |(server, key): (Arc<Server>, String)| {
-        let prefix = format!("{PREFIX}{}__", fitted(server.name(), LONGEST_SERVER, &mut taken));
+        let prefix =
+            format!("{PREFIX}{}__", fitted(server.name(), MAX_SERVER_NAME_LENGTH, &mut taken));
         Member { server, key, prefix }
     };
     servers.into_iter().map(member).collect()
@@ -51,7 +53,7 @@ impl Member {
         let listing = self.server.listing();
         let distinct = listing.tools.iter().filter(|listed| seen.insert(listed.name.clone()));
         let named = distinct.map(|listed| {
-            let name = fitted(&listed.name, LONGEST - self.prefix.len(), &mut taken);
+            let name = fitted(&listed.name, MAX_TOOL_NAME_LENGTH - self.prefix.len(), &mut taken);
             Named { name: format!("{}{name}", self.prefix), listed: listed.clone() }
         });
         named.collect()

@@ -59,7 +59,8 @@ fn words(block: ContentBlock, images: &mut Vec<Image>) -> String {
     }
 }
 
-/// Its type comes from its bytes: a provider refuses the whole request over one wrong image.
+/// Attaches an image to a result. Its type comes from its bytes: a provider refuses the whole
+/// request over one wrong image.
 fn attach(base64: &str, images: &mut Vec<Image>) -> String {
     let digits = base64.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
     let bytes = STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).unwrap_or_default();

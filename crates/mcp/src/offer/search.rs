@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::names::{Member, Named};
-use super::{Exchange, call};
+use super::{ToolRouter, call};
 use crate::Phase;
 use crate::log::clipped;
 
@@ -19,10 +19,10 @@ pub(super) const NAME: &str = "mcp_search";
 const IN_FULL: usize = 5;
 const BY_NAME: usize = 60;
 const MAX_WORDS: usize = 20;
-const LONGEST_SCHEMA: usize = 12_000;
+const MAX_SCHEMA_BYTES: usize = 12_000;
 
 pub(super) struct Search {
-    pub exchange: Arc<Exchange>,
+    pub exchange: Arc<ToolRouter>,
     pub offered: bool,
 }
 
@@ -80,14 +80,15 @@ impl Tool for Search {
             if best.iter().any(|tool| tool.name.starts_with(&member.prefix)) {
                 parts.extend(member.instructions());
             } else if !matches!(member.server.phase(), Phase::Running | Phase::Idle) {
-                parts.push(member.server.trouble());
+                parts.push(member.server.unavailable_reason());
             }
         }
         Ok(ToolOutput::ok(parts.join("\n\n")))
     }
 }
 
-/// A word counts for more in a name than in a description, and for more the fewer tools have it.
+/// The tools that match a query, best first. A word counts for more in a name than in a
+/// description, and for more the fewer tools have it.
 fn ranked<'a>(tools: &'a [Named], query: &str) -> Vec<&'a Named> {
     let query = query.trim().to_lowercase();
     let texts: Vec<_> = tools
@@ -116,7 +117,7 @@ fn ranked<'a>(tools: &'a [Named], query: &str) -> Vec<&'a Named> {
 
 fn in_full(tool: &Named) -> String {
     let parameters = serde_json::to_string(&tool.listed.parameters).unwrap_or_default();
-    let parameters = clipped(&parameters, LONGEST_SCHEMA);
+    let parameters = clipped(&parameters, MAX_SCHEMA_BYTES);
     format!("{}\n{}\nParameters: {parameters}", tool.name, tool.listed.description)
 }
 
