@@ -75,7 +75,7 @@ fn models<'a>(provider: &str, by_api: &'a Value) -> Result<BTreeMap<&'a str, Val
     Ok(chats.iter().map(describe).collect())
 }
 
-/// providers.toml has what Mistral and Azure need beyond the common protocol.
+/// A model's protocol. providers.toml has what Mistral and Azure need beyond the common protocol.
 fn api(model: &Value) -> Option<Api> {
     match text(&model["api"]) {
         "mistral-conversations" => Some(Api::OpenaiChat),
@@ -91,7 +91,8 @@ fn pruned(mut entry: Value) -> Value {
     entry
 }
 
-/// The source writes zero for routers and flat-rate plans, whose price is not zero but unknown.
+/// A model's price. The source writes zero for routers and flat-rate plans, whose price is not zero
+/// but unknown.
 fn price(model: &Value) -> Option<Value> {
     let given =
         |price: &Value| price.as_f64().is_some_and(|price| price > 0.0).then(|| price.clone());
@@ -108,7 +109,7 @@ fn price(model: &Value) -> Option<Value> {
     (given(&cost["input"]).is_some() || text(&model["id"]).ends_with("free")).then(|| pruned(price))
 }
 
-/// Each of our efforts becomes the nearest level that the model has, a higher one by preference.
+/// Maps each of our efforts to the nearest level that the model has, a higher one by preference.
 fn efforts(api: Api, model: &Value) -> Option<Value> {
     let map = &model["thinkingLevelMap"];
     let word = |level: &'static str| match map.get(level) {
@@ -135,7 +136,8 @@ fn efforts(api: Api, model: &Value) -> Option<Value> {
     (model["reasoning"] == true && words != usual).then_some(words)
 }
 
-/// Those in its `compat`, and those that the source works out from the provider or the id.
+/// A model's quirks: those in its `compat`, and those that the source works out from the provider
+/// or the id.
 fn quirks(api: Api, model: &Value) -> BTreeSet<Quirk> {
     const WITHOUT_EFFORT: [&str; 6] =
         ["zai", "moonshotai", "together", "cloudflare-ai-gateway", "nvidia", "ant-ling"];

@@ -16,7 +16,7 @@ use crate::wire::list;
 use crate::{BaseUrl, ModelSpec, ProviderSpec, Variables};
 use net::Proxy;
 
-const LONGEST_SOURCE: usize = 64 << 20;
+const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// Providers that make their own models, whose names mean the same behind any proxy.
 const VENDORS: [&str; 3] = ["anthropic", "openai", "google"];
 /// Where models.dev has another name for a provider.
@@ -29,7 +29,7 @@ const LIVE_NAMES: [(&str, &str); 5] = [
 ];
 
 pub struct Catalogue {
-    /// In the order in which a default is chosen.
+    /// The providers, in the order in which a default is chosen.
     providers: Vec<(String, Arc<ProviderSpec>)>,
     as_of: Millis,
 }
@@ -58,7 +58,8 @@ impl Catalogue {
         Self { providers: ids.into_iter().filter_map(provider).collect(), as_of }
     }
 
-    /// The bundled one, updated by the file that `fetch` gave, if that is there and newer.
+    /// Loads the bundled catalogue, updated by the file that `fetch` gave, if that is there and
+    /// newer.
     pub fn load(refreshed: &Path) -> Self {
         let mut catalogue = Self::bundled();
         let saved =
@@ -74,8 +75,11 @@ impl Catalogue {
         for (id, provider) in &mut self.providers {
             let bundled = provider.clone();
             for (name, mut fresh) in live.models.remove(id).unwrap_or_default() {
-                let old =
-                    bundled.models.get(&name).cloned().unwrap_or_else(|| kin(&bundled, &name));
+                let old = bundled
+                    .models
+                    .get(&name)
+                    .cloned()
+                    .unwrap_or_else(|| inherited_spec(&bundled, &name));
                 if let (Some(price), Some(old)) = (&mut fresh.price, &old.price) {
                     price.tiers.clone_from(&old.tiers);
                 }
@@ -97,7 +101,7 @@ impl Catalogue {
         let client = net::client(&url, Proxy::from_variables(variables).as_ref()).await?;
         let download = async {
             let response = client.get(url).timeout(Duration::from_secs(30)).send().await?;
-            net::body_up_to(response.error_for_status()?, LONGEST_SOURCE).await
+            net::body_up_to(response.error_for_status()?, MAX_SOURCE_BYTES).await
         };
         let body = download.await.map_err(|why| failed(&net::root_cause(&why.without_url())))?;
         let converted = tokio::task::spawn_blocking(move || self.convert(&body)).await;
@@ -170,8 +174,9 @@ impl Catalogue {
     }
 }
 
-/// The live source has no wire details, so a new model takes those of its closest namesake.
-fn kin(provider: &ProviderSpec, name: &str) -> ModelSpec {
+/// The wire details for a new model. The live source has none, so it takes those of its closest
+/// namesake.
+fn inherited_spec(provider: &ProviderSpec, name: &str) -> ModelSpec {
     let shared = |other: &str| other.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
     let closest = provider.models.iter().max_by_key(|(other, _)| shared(other));
     let ModelSpec { api, base_url, efforts, quirks, .. } =
@@ -192,7 +197,7 @@ fn live_model(model: &Value) -> ModelSpec {
     }
 }
 
-/// Other catalogues write zero where they know no price.
+/// A model's rates, if they are known. Other catalogues write zero where they know no price.
 pub(crate) fn rates(prices: [&Value; 4]) -> Option<Rates> {
     let [input, output, cache_read, cache_write] =
         prices.map(|price| price.as_f64().filter(|price| *price > 0.0));

@@ -14,19 +14,20 @@ use crate::Provider;
 use crate::wire::{list, text};
 use net::{body_up_to, is_loopback, root_cause};
 
-pub(crate) const LONGEST_REPORT: usize = 64 << 10;
+pub(crate) const MAX_REPORT_BYTES: usize = 64 << 10;
 
 pub(crate) struct Failure {
     pub error: Error,
     pub remedy: Remedy,
 }
 
+/// What could make a failed request succeed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Remedy {
     None,
-    /// With the wait that the provider asked for.
+    /// Retry later, after the wait that the provider asked for, if any.
     Wait(Option<Duration>),
-    /// Nothing answered, which waiting seldom cures.
+    /// Connect again: nothing answered, which waiting seldom cures.
     Reconnect,
     LowerCap(u32),
     Alternate,
@@ -59,15 +60,15 @@ wording! {
 /// What a provider said of an error, in a body or in an event.
 struct Report<'a> {
     status: Option<u16>,
-    /// For the person.
+    /// The message, for the person.
     words: String,
-    /// With types and codes, for matching.
+    /// The whole report with its types and codes, for matching.
     whole: String,
     error: &'a Value,
 }
 
 impl Provider {
-    /// An HTTP status other than success.
+    /// The failure for an HTTP status other than success.
     pub(crate) async fn refusal(&self, response: Response) -> Failure {
         let (status, url, headers) =
             (response.status(), response.url().clone(), response.headers().clone());
@@ -79,7 +80,7 @@ impl Provider {
                 .into();
         }
         let reading =
-            tokio::time::timeout(Duration::from_secs(10), body_up_to(response, LONGEST_REPORT));
+            tokio::time::timeout(Duration::from_secs(10), body_up_to(response, MAX_REPORT_BYTES));
         let body = reading.await.ok().and_then(Result::ok).unwrap_or_default();
         let body =
             serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
@@ -95,7 +96,8 @@ impl Provider {
         failure
     }
 
-    /// `status` is none for an error inside a successful response.
+    /// The failure for an error that the provider reported. `status` is None for one inside a
+    /// successful response.
     pub(crate) fn reported(&self, status: Option<u16>, body: &Value, url: &Url) -> Failure {
         let Report { status, words, whole, error } = Report::read(status, body);
         let name = &self.name;
@@ -178,7 +180,7 @@ impl Provider {
         Failure { error: Error::new(ErrorCode::Unreachable, message).hint(hint), remedy }
     }
 
-    /// `what` completes "The reply from X …".
+    /// The failure for a reply that ended early. `what` completes "The reply from X …".
     pub(crate) fn broke_off(&self, what: &str) -> Failure {
         let error =
             Error::new(ErrorCode::Unreachable, format!("The reply from {} {what}.", self.name));
@@ -195,9 +197,10 @@ impl Provider {
             .hint("Check its api, and that base_url ends in its version, such as /v1.")
     }
 
-    /// One short line. Some servers repeat the key that they refused, and errors are stored.
+    /// A provider's message as one short line, without the key: some servers repeat the one that
+    /// they refused, and errors are stored.
     fn quote(&self, words: &str) -> String {
-        const LONGEST: usize = 400;
+        const MAX_QUOTE_LENGTH: usize = 400;
         let key = self.key.as_ref().ok().and_then(Option::as_ref).map(|key| key.expose());
         // A stand-in such as "x" or "none" is no secret, and hiding it would garble the sentence.
         let words = key
@@ -207,7 +210,7 @@ impl Provider {
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|word| !word.is_empty());
         let line = words.collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(LONGEST) {
+        match line.char_indices().nth(MAX_QUOTE_LENGTH) {
             Some((end, _)) => format!("{}…", &line[..end]),
             None => line,
         }
@@ -276,7 +279,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     })
 }
 
-/// Gemini says how long to wait in the body.
+/// The wait that an error's body asks for, which is where Gemini puts it.
 fn retry_delay(error: &Value) -> Option<Duration> {
     list(&error["details"])
         .iter()

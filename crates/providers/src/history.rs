@@ -13,27 +13,27 @@ use crate::wire::Fixes;
 use crate::{Model, Request};
 
 pub(crate) enum Turn<'a> {
-    User(Said<'a>),
-    /// `opaque` is left only on this very model's blocks, and thinking likewise.
+    User(MessageContent<'a>),
+    /// A reply. `opaque` is left only on this very model's blocks, and thinking likewise.
     Assistant(Vec<Block>),
-    /// One for each call of the turn before, in the calls' order.
+    /// One result for each call of the turn before, in the calls' order.
     Results(Vec<Answer<'a>>),
 }
 
-/// Never blank without an image.
-pub(crate) struct Said<'a> {
+/// The text and images of a message or a result. The text is never blank without an image.
+pub(crate) struct MessageContent<'a> {
     pub text: Cow<'a, str>,
     pub images: Vec<&'a Image>,
 }
 
 pub(crate) struct Answer<'a> {
     pub call: ToolCall,
-    pub said: Said<'a>,
+    pub said: MessageContent<'a>,
     pub failed: bool,
 }
 
 pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, fixes: Fixes) -> Vec<Turn<'a>> {
-    let mut fitter = Fitter {
+    let mut adapter = HistoryAdapter {
         model,
         tools: request.tools,
         sees: model.info.sees_images && !fixes.no_images,
@@ -42,9 +42,9 @@ pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, fixes: Fixes) -> V
     let mut turns = Vec::new();
     for (at, message) in request.messages.iter().enumerate() {
         match *message {
-            Message::User { text, images } => turns.push(Turn::User(fitter.said(text, images))),
+            Message::User { text, images } => turns.push(Turn::User(adapter.said(text, images))),
             Message::Assistant(reply) if reply.stop != Stop::Incomplete => {
-                turns.extend(fitter.exchange(reply, &request.messages[at + 1..]));
+                turns.extend(adapter.exchange(reply, &request.messages[at + 1..]));
             }
             Message::Assistant(_) | Message::ToolResult { .. } => {}
         }
@@ -52,15 +52,16 @@ pub(crate) fn turns<'a>(model: &Model, request: &Request<'a>, fixes: Fixes) -> V
     if fixes.alternate || model.has(Quirk::Alternates) { alternating(turns) } else { turns }
 }
 
-struct Fitter<'m> {
+/// Adapts a conversation to what one model accepts.
+struct HistoryAdapter<'m> {
     model: &'m Model,
     tools: &'m [ToolSchema],
     sees: bool,
     ids: HashSet<String>,
 }
 
-impl Fitter<'_> {
-    fn said<'a>(&self, text: &'a str, images: &'a [Image]) -> Said<'a> {
+impl HistoryAdapter<'_> {
+    fn said<'a>(&self, text: &'a str, images: &'a [Image]) -> MessageContent<'a> {
         let text = match (images.is_empty(), self.sees) {
             (true, _) if text.trim().is_empty() => "(empty)".into(),
             (false, false) => {
@@ -68,7 +69,7 @@ impl Fitter<'_> {
             }
             _ => text.into(),
         };
-        Said { text, images: images.iter().filter(|_| self.sees).collect() }
+        MessageContent { text, images: images.iter().filter(|_| self.sees).collect() }
     }
 
     /// A reply and the results of its calls, which lead `later`.
@@ -145,7 +146,7 @@ fn is_plain(name: &str, longest: usize) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
-/// For servers that want the user and the assistant to speak strictly in turn.
+/// Makes the user's and the assistant's turns alternate strictly, for servers that want that.
 fn alternating(turns: Vec<Turn<'_>>) -> Vec<Turn<'_>> {
     let mut fixed: Vec<Turn<'_>> = Vec::new();
     for turn in turns {
@@ -164,5 +165,5 @@ fn alternating(turns: Vec<Turn<'_>>) -> Vec<Turn<'_>> {
     fixed
 }
 
-/// Stands between tool results and a user's message.
+/// The assistant message that is put between tool results and a user's message.
 pub(crate) const BRIDGE: &str = "I have the results.";

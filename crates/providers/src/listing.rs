@@ -13,10 +13,11 @@ use crate::{ModelSpec, Provider, Variables};
 use net::body_up_to;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// Below this, the prompt, the tools and a few files leave an agent no room.
+/// The context size below which the prompt, the tools and a few files leave an agent no room.
 const SMALL_CONTEXT: u32 = 16_384;
-const LONGEST_LIST: usize = 16 << 20;
+const MAX_LIST_BYTES: usize = 16 << 20;
 
+/// A model as its server lists it.
 #[derive(Clone, Debug)]
 pub struct Listed {
     pub name: String,
@@ -24,7 +25,8 @@ pub struct Listed {
     server: Option<Server>,
 }
 
-/// Local servers tell what context they run a model with only on routes of their own.
+/// A kind of local server. Each reports the context that it runs a model with only on a route of
+/// its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Server {
     LlamaCpp,
@@ -45,7 +47,8 @@ pub struct Preset {
     pub base_url: String,
 }
 
-/// Honours the variables by which these servers are themselves told where to listen.
+/// The usual local servers. It honours the variables by which they are themselves told where to
+/// listen.
 pub fn presets(variables: Variables<'_>) -> Vec<Preset> {
     let ollama = variables("OLLAMA_HOST").and_then(|host| {
         let plain = !host.contains("://");
@@ -142,7 +145,7 @@ impl Provider {
         if !response.status().is_success() {
             return Err(self.refusal(response).await.error);
         }
-        let body = body_up_to(response, LONGEST_LIST).await.map_err(unreachable)?;
+        let body = body_up_to(response, MAX_LIST_BYTES).await.map_err(unreachable)?;
         serde_json::from_slice(&body).map_err(|_| self.wrong_protocol(&url))
     }
 }

@@ -102,7 +102,7 @@ fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 
-/// Null if the file is absent. pi allows comments and trailing commas.
+/// Reads one of pi's JSON files, which may have comments and trailing commas. Null if it is absent.
 fn read_json(path: &Path) -> Result<Value> {
     let bytes = match std::fs::read(path) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(Value::Null),

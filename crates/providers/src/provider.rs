@@ -27,7 +27,8 @@ pub struct Provider {
     pub(crate) headers: BTreeMap<String, String>,
     pub(crate) idle_timeout: Duration,
     pub(crate) proxy: Option<Proxy>,
-    /// It is the catalogue's provider at the catalogue's address, so it is known to want a key.
+    /// Whether it is the catalogue's provider at the catalogue's address, and so is known to want a
+    /// key.
     pub(crate) hosted: bool,
     pub(crate) quirks: BTreeSet<Quirk>,
     placeholders: BTreeMap<String, String>,
@@ -37,7 +38,8 @@ pub struct Provider {
 }
 
 impl Provider {
-    /// `own` is its table in config.toml, which is empty for a provider of the catalogue.
+    /// Builds a provider. `own` is its table in config.toml, which is empty for a provider of the
+    /// catalogue.
     pub fn new(
         id: &str,
         own: ProviderSpec,
@@ -156,7 +158,7 @@ impl Provider {
         self.describe(name, &self.spec(name, listed))
     }
 
-    /// Any name will do: the server decides whether it has such a model.
+    /// The model of this name. Any name will do: the server decides whether it has such a model.
     pub fn model(&self, name: &str, listed: &[Listed]) -> Result<Model> {
         self.ready()?;
         let spec = self.spec(name, listed);

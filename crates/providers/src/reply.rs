@@ -11,17 +11,17 @@ use sse_stream::SseByteStream;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::failure::{Failure, LONGEST_REPORT, Remedy};
+use crate::failure::{Failure, MAX_REPORT_BYTES, Remedy};
 use crate::surrogates::Surrogates;
-use crate::wire::{self, Fixes, Heard, Listener};
+use crate::wire::{self, Fixes, Listener, StreamState};
 use crate::{Model, Request};
 
 const RETRIES: u32 = 4;
 const RECONNECTS: u32 = 2;
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
-const LONGEST_STREAM: usize = 128 << 20;
-/// A reply capped below this is not worth paying for.
-const LEAST_CAP: u32 = 16;
+const MAX_WAIT: Duration = Duration::from_secs(300);
+const MAX_STREAM_BYTES: usize = 128 << 20;
+/// The smallest output cap to ask for. A reply capped below it is not worth paying for.
+const MIN_CAP: u32 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Progress<'a> {
@@ -30,7 +30,8 @@ pub enum Progress<'a> {
     Calling {
         tool: &'a str,
     },
-    /// Voids what streamed before. `attempt` counts retries, from 1.
+    /// The request is being retried, which voids what streamed before. `attempt` counts retries,
+    /// from 1.
     Retrying {
         attempt: u32,
         until: Millis,
@@ -39,7 +40,7 @@ pub enum Progress<'a> {
 }
 
 impl Model {
-    /// Dropping the future cancels the request.
+    /// Asks the model for a reply. Dropping the future cancels the request.
     pub async fn reply(
         &self,
         request: &Request<'_>,
@@ -54,7 +55,7 @@ impl Model {
             };
             tracing::warn!(model = self.info.id, attempt, "{}", error.message);
             let wait = match remedy {
-                Remedy::Wait(Some(wait)) if wait > LONGEST_WAIT => {
+                Remedy::Wait(Some(wait)) if wait > MAX_WAIT => {
                     let minutes = wait.as_secs().div_ceil(60);
                     return Err(
                         error.hint(format!("Retry in {minutes} minutes, or choose another model."))
@@ -83,7 +84,7 @@ impl Model {
         let effort = Some(model::Effort::Off);
         let request =
             Request { system: "", tools: &[], messages: &messages, effort, cache_key: "test" };
-        let fixes = Fixes { cap: Some(LEAST_CAP), ..Fixes::default() };
+        let fixes = Fixes { cap: Some(MIN_CAP), ..Fixes::default() };
         self.attempt(&request, fixes, &mut |_| {}).await.map(drop).map_err(|failure| failure.error)
     }
 
@@ -119,7 +120,8 @@ impl Model {
         if !response.status().is_success() {
             return Err(provider.refusal(response).await);
         }
-        let mut tap = Tap { model: self, response, start: Vec::new(), length: 0, failure: None };
+        let mut tap =
+            ResponseBody { model: self, response, start: Vec::new(), length: 0, failure: None };
         let heard = self.listen(tap.chunks(), &url, on).await;
         if let Some(failure) = tap.failure {
             return Err(failure);
@@ -130,13 +132,13 @@ impl Model {
         }
     }
 
-    /// None if the response held no event of this protocol.
+    /// Reads a reply's stream. None if the response held no event of this protocol.
     async fn listen(
         &self,
         chunks: impl Stream<Item = Vec<u8>>,
         url: &Url,
         on: Listener<'_>,
-    ) -> Result<Option<(Vec<Block>, Heard)>, Failure> {
+    ) -> Result<Option<(Vec<Block>, StreamState)>, Failure> {
         let garbled = || self.provider.broke_off("was cut off or garbled");
         let mut on = |progress: Progress<'_>| match progress {
             Progress::Text("") | Progress::Thinking("") => {}
@@ -146,7 +148,8 @@ impl Model {
         let chunks = chunks.chain(stream::iter([b"\n\n".to_vec()]));
         let chunks = chunks.map(|chunk| Ok::<_, std::io::Error>(std::io::Cursor::new(chunk)));
         let mut events = std::pin::pin!(SseByteStream::new(chunks));
-        let (mut reader, mut heard, mut any) = (wire::reader(self.api()), Heard::default(), false);
+        let (mut reader, mut heard, mut any) =
+            (wire::reader(self.api()), StreamState::default(), false);
         let mut surrogates = Surrogates::default();
         while !heard.closed
             && let Some(event) = events.next().await
@@ -176,10 +179,10 @@ impl Model {
     fn finish(
         &self,
         mut blocks: Vec<Block>,
-        heard: Heard,
+        heard: StreamState,
         position: usize,
     ) -> Result<Reply, Failure> {
-        let Heard { stop, usage, cost, .. } = heard;
+        let StreamState { stop, usage, cost, .. } = heard;
         let stop = stop.ok_or_else(|| self.provider.broke_off("was cut off before its end"))?;
         let full = self
             .info
@@ -231,17 +234,17 @@ impl Model {
 }
 
 /// A response's bytes, bounded in time and size.
-struct Tap<'a> {
+struct ResponseBody<'a> {
     model: &'a Model,
     response: Response,
-    /// Kept in case it turns out to be no event stream.
+    /// The first bytes, kept in case the response turns out to be no event stream.
     start: Vec<u8>,
     length: usize,
     /// Why the bytes ended early.
     failure: Option<Failure>,
 }
 
-impl Tap<'_> {
+impl ResponseBody<'_> {
     fn chunks(&mut self) -> impl Stream<Item = Vec<u8>> {
         stream::unfold(self, async |tap| {
             let chunk = tap.next().await.unwrap_or_else(|failure| {
@@ -262,14 +265,14 @@ impl Tap<'_> {
             return Ok(None);
         };
         self.length += chunk.len();
-        if self.length > LONGEST_STREAM {
+        if self.length > MAX_STREAM_BYTES {
             let error = Error::new(
                 ErrorCode::TooLarge,
                 format!("The reply from {} ran past 128 MiB.", provider.name),
             );
             return Err(error.hint("Retry, or choose another model.").into());
         }
-        if self.start.len() < LONGEST_REPORT {
+        if self.start.len() < MAX_REPORT_BYTES {
             self.start.extend_from_slice(&chunk);
         }
         Ok(Some(chunk.into()))
@@ -277,13 +280,13 @@ impl Tap<'_> {
 }
 
 impl Fixes {
-    /// False if the remedy is no fix, or has been tried.
+    /// Applies a remedy to the request. False if it is no fix, or has been tried.
     fn apply(&mut self, remedy: Remedy) -> bool {
         let before = *self;
         match remedy {
             // What is affordable shrinks with every request, so leave a margin.
-            Remedy::LowerCap(most) if most > LEAST_CAP && self.cap.is_none() => {
-                self.cap = Some((most - most.div_ceil(10)).max(LEAST_CAP));
+            Remedy::LowerCap(most) if most > MIN_CAP && self.cap.is_none() => {
+                self.cap = Some((most - most.div_ceil(10)).max(MIN_CAP));
             }
             Remedy::Alternate => self.alternate = true,
             Remedy::DropImages => self.no_images = true,

@@ -19,7 +19,8 @@ impl Provider {
         Ok(url)
     }
 
-    /// `chat` fills `{chat}` in headers, by which gateways send a chat to the server that cached it.
+    /// Builds a request. `chat` fills `{chat}` in headers, by which gateways send a chat to the
+    /// server that cached it.
     pub(crate) async fn request(
         &self,
         method: Method,

@@ -14,7 +14,7 @@ pub struct ProviderSpec {
     pub api: Option<Api>,
     pub base_url: Option<BaseUrl>,
     pub api_key_env: Option<String>,
-    /// Carries the key in place of the protocol's usual header.
+    /// The header that carries the key, in place of the protocol's usual one.
     pub(crate) key_header: Option<String>,
     /// Seconds of silence after which a reply counts as stalled.
     pub(crate) idle_timeout: Option<NonZeroU32>,
@@ -104,7 +104,7 @@ pub enum Quirk {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Efforts {
-    /// None if its thinking cannot be switched off.
+    /// The word for no thinking, or None if its thinking cannot be switched off.
     pub off: Option<String>,
     pub low: String,
     pub medium: String,
@@ -143,7 +143,7 @@ pub(crate) struct Rates {
 }
 
 impl Rates {
-    /// Cached tokens with no price of their own cost what other input does.
+    /// The rates as a price. Cached tokens with no price of their own cost what other input does.
     pub(crate) fn price(&self) -> Price {
         Price {
             input: self.input.0,

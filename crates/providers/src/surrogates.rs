@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// Every escape is matched, so that an escaped backslash is never taken for the start of one.
+/// Matches every escape, so that an escaped backslash is never taken for the start of one.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
     let (high, low) = (r"\\u[dD][89abAB][[:xdigit:]]{2}", r"\\u[dD][c-fC-F][[:xdigit:]]{2}");
     let pattern = format!(r#"{high}{low}|(?<last>{high})"|(?<low>{low})|(?<lone>{high})|\\."#);

@@ -13,9 +13,9 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSchema],
     pub messages: &'a [Message<'a>],
-    /// None leaves it to the model.
+    /// How hard to think. None leaves it to the model.
     pub effort: Option<Effort>,
-    /// The same for requests that share a prefix, such as a chat's id.
+    /// A key that is the same for requests that share a prefix, such as a chat's id.
     pub cache_key: &'a str,
 }
 
@@ -41,7 +41,7 @@ impl Model {
         self.api() == Api::OpenaiResponses && self.has(Quirk::FreeFormTools)
     }
 
-    /// What `reply` sends. It holds no key.
+    /// The request body that `reply` sends. It holds no key.
     pub fn body(&self, request: &Request<'_>) -> Value {
         serde_json::from_str(&wire::call(self, request, Fixes::default()).body).unwrap_or_default()
     }
@@ -64,19 +64,20 @@ impl Model {
         Some((effort, Efforts::word(words, effort)))
     }
 
-    /// Providers refuse a cap that does not fit beside the prompt, and some reserve credit for it.
+    /// The most output tokens to ask for. Providers refuse a cap that does not fit beside the
+    /// prompt, and some reserve credit for it.
     pub(crate) fn output_cap(&self, request: &Request<'_>) -> Option<u32> {
         const MAX_TOKENS: u32 = 64_000;
-        const LEAST: u32 = 8_192;
+        const MIN_TOKENS: u32 = 8_192;
         let cap = self.info.max_output?.min(MAX_TOKENS);
         let Some(window) = self.info.context_window else { return Some(cap) };
         let room = window.saturating_sub(request.tokens_at_most());
-        Some(cap.min(room.max(LEAST.min(window.div_ceil(8)))))
+        Some(cap.min(room.max(MIN_TOKENS.min(window.div_ceil(8)))))
     }
 }
 
 impl Request<'_> {
-    /// A high estimate: three bytes a token.
+    /// A high estimate of the request's tokens: three bytes a token.
     fn tokens_at_most(&self) -> u32 {
         const IMAGE: usize = 3 * 1600;
         let tools = self.tools.iter();

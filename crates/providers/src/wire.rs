@@ -25,11 +25,11 @@ pub(crate) struct Fixes {
 }
 
 pub(crate) struct Call {
-    /// Under the base URL.
+    /// The path's segments under the base URL.
     pub path: Vec<String>,
     pub query: Option<(&'static str, &'static str)>,
     pub headers: Vec<(&'static str, String)>,
-    /// JSON.
+    /// The body, as JSON.
     pub body: String,
 }
 
@@ -75,17 +75,23 @@ pub(crate) fn call(model: &Model, request: &Request<'_>, fixes: Fixes) -> Call {
 pub(crate) type Listener<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
 pub(crate) trait Reader: Send {
-    /// Fails with the provider's report of an error.
-    fn read(&mut self, event: Value, so_far: &mut Heard, on: Listener<'_>) -> Result<(), Value>;
+    /// Reads one event. Fails with the provider's report of an error.
+    fn read(
+        &mut self,
+        event: Value,
+        so_far: &mut StreamState,
+        on: Listener<'_>,
+    ) -> Result<(), Value>;
 
     fn blocks(self: Box<Self>) -> Vec<Block>;
 }
 
+/// What a stream has reported so far, besides its content.
 #[derive(Default)]
-pub(crate) struct Heard {
-    /// None until the provider says why it stopped.
+pub(crate) struct StreamState {
+    /// Why the reply stopped, or None until the provider says.
     pub stop: Option<Stop>,
-    /// The last event has come, even if the connection stays open.
+    /// Whether the last event has come, even if the connection stays open.
     pub closed: bool,
     pub usage: Usage,
     /// What the provider says it charged.
@@ -143,7 +149,7 @@ fn parsed_arguments(call: &ToolCall) -> Value {
     serde_json::from_str(&call.arguments).unwrap_or_default()
 }
 
-/// For protocols whose `prompt` count includes cached tokens.
+/// The usage, for protocols whose `prompt` count includes cached tokens.
 fn usage_within(prompt: u64, output: u64, cache_read: u64, cache_write: u64) -> Usage {
     let input = prompt.saturating_sub(cache_read).saturating_sub(cache_write);
     Usage { input, output, cache_read, cache_write }
@@ -170,7 +176,7 @@ fn thinking_budget(effort: Effort) -> u32 {
     }
 }
 
-/// OpenAI refuses a longer one.
+/// The request's cache key, cut to the length that OpenAI accepts.
 fn cache_key(request: &Request<'_>) -> String {
     request.cache_key.chars().take(64).collect()
 }

@@ -4,20 +4,20 @@ use model::{Block, Content, Effort, Stop};
 use serde_json::{Value, json};
 
 use super::{
-    Call, Draft, Heard, Listener, Reader, append, function_call, mark_for_cache, parsed_arguments,
-    text, thinking_budget,
+    Call, Draft, Listener, Reader, StreamState, append, function_call, mark_for_cache,
+    parsed_arguments, text, thinking_budget,
 };
 use crate::Progress;
-use crate::history::{Answer, Said, Turn};
+use crate::history::{Answer, MessageContent, Turn};
 use crate::spec::Quirk;
 
-/// The protocol demands a cap even where the model's own is unknown.
-const USUAL_CAP: u32 = 8_192;
-const LEAST_BUDGET: u32 = 1_024;
+/// The output cap where the model's own is unknown, since the protocol demands one.
+const DEFAULT_CAP: u32 = 8_192;
+const MIN_BUDGET: u32 = 1_024;
 
 pub(super) fn call(draft: &Draft<'_>) -> Call {
     let Draft { model, request, .. } = draft;
-    let cap = draft.cap.unwrap_or(USUAL_CAP);
+    let cap = draft.cap.unwrap_or(DEFAULT_CAP);
     let mut body = json!({ "model": model.name, "stream": true, "max_tokens": cap });
     let beta = set_thinking(&mut body, draft, cap);
     if !request.system.trim().is_empty() {
@@ -46,7 +46,7 @@ pub(super) fn call(draft: &Draft<'_>) -> Call {
     Call { headers: headers.into_iter().collect(), ..Call::to("messages", body) }
 }
 
-/// Returns the beta that the setting needs.
+/// Sets the request's thinking, and returns the beta that the setting needs.
 fn set_thinking(body: &mut Value, draft: &Draft<'_>, cap: u32) -> Option<&'static str> {
     let model = draft.model;
     match draft.effort {
@@ -63,7 +63,7 @@ fn set_thinking(body: &mut Value, draft: &Draft<'_>, cap: u32) -> Option<&'stati
                 return Some("thinking-binding-controls-2026-08-01");
             }
         }
-        Some((effort, _)) if cap >= 2 * LEAST_BUDGET => {
+        Some((effort, _)) if cap >= 2 * MIN_BUDGET => {
             let budget = thinking_budget(effort).min(cap / 2);
             body["thinking"] =
                 json!({ "type": "enabled", "budget_tokens": budget, "display": "summarized" });
@@ -74,7 +74,7 @@ fn set_thinking(body: &mut Value, draft: &Draft<'_>, cap: u32) -> Option<&'stati
     None
 }
 
-/// The API refuses alternatives at a schema's root.
+/// A schema with no alternatives at its root, which the API refuses.
 fn object_schema(schema: &Value) -> Value {
     let mut fields = schema.as_object().cloned().unwrap_or_default();
     fields.retain(|name, _| !["anyOf", "oneOf", "allOf"].contains(&name.as_str()));
@@ -93,7 +93,7 @@ fn message(draft: &Draft<'_>, turn: &Turn<'_>) -> Value {
     json!({ "role": role, "content": content })
 }
 
-fn parts(said: &Said<'_>) -> Vec<Value> {
+fn parts(said: &MessageContent<'_>) -> Vec<Value> {
     let text = (!said.text.trim().is_empty()).then(|| json!({ "type": "text", "text": said.text }));
     let images = said.images.iter().map(|image| {
         let source =
@@ -131,7 +131,7 @@ fn replay(draft: &Draft<'_>, block: &Block) -> Option<Value> {
 
 #[derive(Default)]
 pub(super) struct Events {
-    /// Each after its index, growing with each delta.
+    /// The content blocks, each after its index, growing with each delta.
     blocks: Vec<(Value, Value)>,
     stop: Option<Stop>,
 }
@@ -140,7 +140,7 @@ impl Reader for Events {
     fn read(
         &mut self,
         mut event: Value,
-        so_far: &mut Heard,
+        so_far: &mut StreamState,
         on: Listener<'_>,
     ) -> Result<(), Value> {
         let Self { blocks, stop } = self;

@@ -10,7 +10,7 @@ use super::{Call, Draft, append, cache_key, data_url, mark_for_cache};
 use crate::history::{Answer, BRIDGE, Turn};
 use crate::spec::Quirk;
 
-/// What grows with the chat is borrowed, since every request holds all of it.
+/// A request's body. What grows with the chat is borrowed, since every request holds all of it.
 #[derive(Serialize)]
 struct Body<'a> {
     #[serde(flatten)]
@@ -29,33 +29,33 @@ enum Tool<'a> {
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
 enum Message<'a> {
-    System { content: Words<'a> },
-    Developer { content: Words<'a> },
-    User { content: Words<'a> },
-    Tool { tool_call_id: &'a str, content: Words<'a> },
-    Assistant(Spoken<'a>),
+    System { content: TextOrParts<'a> },
+    Developer { content: TextOrParts<'a> },
+    User { content: TextOrParts<'a> },
+    Tool { tool_call_id: &'a str, content: TextOrParts<'a> },
+    Assistant(AssistantMessage<'a>),
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Words<'a> {
+enum TextOrParts<'a> {
     Plain(Cow<'a, str>),
     Parts(Vec<Value>),
 }
 
 #[derive(Default, Serialize)]
-struct Spoken<'a> {
-    content: Option<Words<'a>>,
-    /// Each server has its own fields for it.
+struct AssistantMessage<'a> {
+    content: Option<TextOrParts<'a>>,
+    /// The thinking, in whichever fields this server has for it.
     #[serde(flatten)]
     thinking: Value,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    tool_calls: Vec<Called<'a>>,
+    tool_calls: Vec<SentCall<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
-struct Called<'a> {
+struct SentCall<'a> {
     id: &'a str,
     function: Function<'a>,
     #[serde(skip_serializing_if = "Value::is_null")]
@@ -128,11 +128,11 @@ fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
     let marks = model.has(Quirk::CacheMarkers);
     let words = |text: &'a str, images: &[&Image]| {
         if images.is_empty() && !marks {
-            return Words::Plain(text.into());
+            return TextOrParts::Plain(text.into());
         }
         let text = (!text.trim().is_empty()).then(|| json!({ "type": "text", "text": text }));
         let image = |image| json!({ "type": "image_url", "image_url": { "url": data_url(image) } });
-        Words::Parts(text.into_iter().chain(images.iter().copied().map(image)).collect())
+        TextOrParts::Parts(text.into_iter().chain(images.iter().copied().map(image)).collect())
     };
     let mut messages = Vec::new();
     if !request.system.is_empty() {
@@ -147,7 +147,9 @@ fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
             Turn::User(said) => {
                 messages.push(Message::User { content: words(&said.text, &said.images) });
             }
-            Turn::Assistant(blocks) => messages.push(Message::Assistant(spoken(draft, blocks))),
+            Turn::Assistant(blocks) => {
+                messages.push(Message::Assistant(assistant_message(draft, blocks)))
+            }
             Turn::Results(answers) => {
                 for Answer { call, said, .. } in answers {
                     let text = if said.text.trim().is_empty() { "(image)" } else { &said.text };
@@ -159,8 +161,11 @@ fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
                     answers.iter().flat_map(|one| one.said.images.clone()).collect();
                 if !images.is_empty() {
                     if draft.alternates {
-                        let content = Some(Words::Plain(BRIDGE.into()));
-                        messages.push(Message::Assistant(Spoken { content, ..Spoken::default() }));
+                        let content = Some(TextOrParts::Plain(BRIDGE.into()));
+                        messages.push(Message::Assistant(AssistantMessage {
+                            content,
+                            ..AssistantMessage::default()
+                        }));
                     }
                     let content = words("The images in those results:", &images);
                     messages.push(Message::User { content });
@@ -169,7 +174,7 @@ fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
         }
     }
     for at in [0, messages.len().saturating_sub(1)].into_iter().filter(|_| marks) {
-        if let Some(Words::Parts(parts)) = messages.get_mut(at).and_then(Message::words) {
+        if let Some(TextOrParts::Parts(parts)) = messages.get_mut(at).and_then(Message::words) {
             mark_for_cache(parts.last_mut());
         }
     }
@@ -177,18 +182,18 @@ fn messages<'a>(draft: &'a Draft<'_>) -> Vec<Message<'a>> {
 }
 
 impl<'a> Message<'a> {
-    fn words(&mut self) -> Option<&mut Words<'a>> {
+    fn words(&mut self) -> Option<&mut TextOrParts<'a>> {
         match self {
             Self::System { content }
             | Self::Developer { content }
             | Self::User { content }
             | Self::Tool { content, .. } => Some(content),
-            Self::Assistant(spoken) => spoken.content.as_mut(),
+            Self::Assistant(assistant_message) => assistant_message.content.as_mut(),
         }
     }
 }
 
-fn spoken<'a>(draft: &Draft<'_>, blocks: &'a [Block]) -> Spoken<'a> {
+fn assistant_message<'a>(draft: &Draft<'_>, blocks: &'a [Block]) -> AssistantMessage<'a> {
     let mut thinking = json!({});
     let (mut texts, mut tool_calls, mut thinking_part) = (Vec::new(), Vec::new(), None);
     for Block { content, opaque } in blocks {
@@ -208,7 +213,7 @@ fn spoken<'a>(draft: &Draft<'_>, blocks: &'a [Block]) -> Spoken<'a> {
             },
             Content::Call(call) => {
                 let function = Function { name: &call.name, arguments: &call.arguments };
-                tool_calls.push(Called { id: &call.id, function, extra_content: opaque });
+                tool_calls.push(SentCall { id: &call.id, function, extra_content: opaque });
             }
         }
     }
@@ -220,13 +225,13 @@ fn spoken<'a>(draft: &Draft<'_>, blocks: &'a [Block]) -> Spoken<'a> {
     let content = match thinking_part {
         Some(thinking) => {
             let text = (!text.is_empty()).then(|| json!({ "type": "text", "text": text }));
-            Some(Words::Parts([thinking].into_iter().chain(text).collect()))
+            Some(TextOrParts::Parts([thinking].into_iter().chain(text).collect()))
         }
         None if text.is_empty() && !draft.model.has(Quirk::NonNullContent) => None,
-        None => Some(Words::Plain(text.into())),
+        None => Some(TextOrParts::Plain(text.into())),
     };
     if draft.model.has(Quirk::ReasoningContent) {
         append(&mut thinking, "reasoning_content", "");
     }
-    Spoken { content, thinking, tool_calls }
+    AssistantMessage { content, thinking, tool_calls }
 }

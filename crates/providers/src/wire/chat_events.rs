@@ -3,7 +3,9 @@
 use model::{Block, Content, Stop};
 use serde_json::{Value, json};
 
-use super::{Heard, Listener, Reader, append, count, function_call, list, text, usage_within};
+use super::{
+    Listener, Reader, StreamState, append, count, function_call, list, text, usage_within,
+};
 use crate::Progress;
 
 #[derive(Default)]
@@ -27,7 +29,12 @@ struct Fragments {
 }
 
 impl Reader for Events {
-    fn read(&mut self, event: Value, so_far: &mut Heard, on: Listener<'_>) -> Result<(), Value> {
+    fn read(
+        &mut self,
+        event: Value,
+        so_far: &mut StreamState,
+        on: Listener<'_>,
+    ) -> Result<(), Value> {
         let choice = &event["choices"][0];
         let usages = [&event["usage"], &choice["usage"], &event["x_groq"]["usage"]];
         if let Some(usage) = usages.into_iter().find(|usage| usage.is_object()) {
@@ -110,7 +117,8 @@ impl Events {
         on(Progress::Text(more));
     }
 
-    /// Pieces of one text or summary become one entry again; encrypted ones stay apart.
+    /// Adds a reasoning detail. Pieces of one text or summary become one entry again; encrypted
+    /// ones stay apart.
     fn detail(&mut self, detail: &Value) {
         let Some(fields) = detail.as_object() else { return };
         let same = |last: &&mut Value| {

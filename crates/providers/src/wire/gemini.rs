@@ -4,14 +4,14 @@ use model::{Block, Content, Effort, Image, Stop};
 use serde_json::{Value, json};
 
 use super::{
-    Call, Draft, Heard, Listener, Reader, count, function_call, list, parsed_arguments, text,
+    Call, Draft, Listener, Reader, StreamState, count, function_call, list, parsed_arguments, text,
     thinking_budget, usage_within,
 };
 use crate::Progress;
 use crate::history::{Answer, Turn};
 use crate::spec::Quirk;
 
-/// Gemini 3 refuses a call without a signature, unless it carries this in its place.
+/// A placeholder signature. Gemini 3 refuses a call that has neither this nor a real one.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) fn call(draft: &Draft<'_>) -> Call {
@@ -123,7 +123,7 @@ fn replay(draft: &Draft<'_>, block: &Block) -> Value {
     part
 }
 
-/// It carries an id only if Gemini issued that id.
+/// A call's result as a part. It carries an id only if Gemini issued that id.
 fn result(Answer { call, said, failed }: &Answer<'_>, issued: &[Value]) -> Value {
     let field = if *failed { "error" } else { "output" };
     let mut response = json!({ "name": call.name, "response": { field: said.text } });
@@ -139,7 +139,12 @@ pub(super) struct Events {
 }
 
 impl Reader for Events {
-    fn read(&mut self, event: Value, so_far: &mut Heard, on: Listener<'_>) -> Result<(), Value> {
+    fn read(
+        &mut self,
+        event: Value,
+        so_far: &mut StreamState,
+        on: Listener<'_>,
+    ) -> Result<(), Value> {
         let (usage, candidate) = (&event["usageMetadata"], &event["candidates"][0]);
         if usage["promptTokenCount"].is_number() {
             so_far.usage = usage_within(

@@ -4,14 +4,14 @@ use model::{Block, Content, Effort, Stop, ToolCall, ToolSchema};
 use serde_json::{Value, json};
 
 use super::{
-    Call, Draft, Heard, Listener, Reader, cache_key, count, data_url, function_call, list, text,
-    usage_within,
+    Call, Draft, Listener, Reader, StreamState, cache_key, count, data_url, function_call, list,
+    text, usage_within,
 };
 use crate::Progress;
-use crate::history::{Answer, Said, Turn};
+use crate::history::{Answer, MessageContent, Turn};
 use crate::spec::Quirk;
 
-const LEAST_CAP: u32 = 16;
+const MIN_CAP: u32 = 16;
 
 pub(super) fn call(draft: &Draft<'_>) -> Call {
     let Draft { model, request, .. } = draft;
@@ -19,7 +19,7 @@ pub(super) fn call(draft: &Draft<'_>) -> Call {
         "model": model.name, "stream": true, "store": false, "prompt_cache_key": cache_key(request),
     });
     if let Some(cap) = draft.cap {
-        body["max_output_tokens"] = cap.max(LEAST_CAP).into();
+        body["max_output_tokens"] = cap.max(MIN_CAP).into();
     }
     if model.spec.reasons != Some(false) {
         body["include"] = json!(["reasoning.encrypted_content"]);
@@ -71,7 +71,7 @@ fn tool(draft: &Draft<'_>, tool: &ToolSchema) -> Value {
     }
 }
 
-fn parts(said: &Said<'_>) -> Value {
+fn parts(said: &MessageContent<'_>) -> Value {
     let text = (!said.text.is_empty()).then(|| json!({ "type": "input_text", "text": said.text }));
     let image =
         |image| json!({ "type": "input_image", "detail": "auto", "image_url": data_url(image) });
@@ -110,11 +110,11 @@ pub(super) struct Events {
 }
 
 struct Item {
-    /// Some servers change an item's id on every event, so this identifies it.
+    /// The item's index, which identifies it: some servers change its id on every event.
     index: Option<u64>,
     raw: Value,
     done: bool,
-    /// Stands in for the item's content if the stream ends before the item is done.
+    /// The text so far, which stands in for the content if the stream ends before the item is done.
     streamed: String,
 }
 
@@ -122,7 +122,7 @@ impl Reader for Events {
     fn read(
         &mut self,
         mut event: Value,
-        so_far: &mut Heard,
+        so_far: &mut StreamState,
         on: Listener<'_>,
     ) -> Result<(), Value> {
         let kind = text(&event["type"]).trim_start_matches("response.").to_owned();
@@ -183,7 +183,7 @@ impl Events {
         self.items.iter_mut().rfind(|item| !item.done && is_it(item))
     }
 
-    fn finish(&mut self, response: &Value, so_far: &mut Heard) {
+    fn finish(&mut self, response: &Value, so_far: &mut StreamState) {
         let output = list(&response["output"]).iter().filter(|item| item.is_object());
         if self.items.is_empty() {
             let whole = |raw: &Value| Item {

@@ -104,7 +104,7 @@ async fn too_dear_a_cap_is_lowered_once_in_every_protocol() {
 }
 
 #[tokio::test]
-async fn a_server_that_refuses_images_or_two_user_messages_gets_a_mended_request() {
+async fn a_server_that_refuses_images_or_two_user_messages_gets_a_fixed_request() {
     let line = Line::new(Api::OpenaiChat).await;
     line.server.script([
         fails(500, "image input is not supported"),
