@@ -13,7 +13,7 @@ use crate::lines::{self, refuse_binary};
 use crate::read::{contents, missing};
 use crate::scope::{Scope, Target};
 
-pub(crate) const LARGEST_FILE: u64 = 16 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_EXCERPTS: usize = 8;
 const EXCERPT_LINES: usize = 60;
 const EXCERPT_BYTES: usize = 6_000;
@@ -29,10 +29,10 @@ pub(crate) struct Batch<'a> {
 pub(crate) struct Staged {
     target: Target,
     before: Option<Vec<u8>>,
-    /// Set if the entry is a symlink, which is only ever removed or replaced.
+    /// The target, if the entry is a symlink, which is only ever removed or replaced.
     link: Option<PathBuf>,
     pub after: Option<Vec<u8>>,
-    /// Whose permissions and owner the file gets.
+    /// The metadata whose permissions and owner the file gets.
     pub like: Option<Metadata>,
     pub executable: Option<bool>,
 }
@@ -60,7 +60,7 @@ impl<'a> Batch<'a> {
             handles::entry(&target.real).and_then(|(at, name)| at.read_link_contents(name)).ok();
         let (before, like) = match &link {
             Some(link) => (Some(link.as_os_str().as_encoded_bytes().to_vec()), None),
-            None => contents(&target.real, path, LARGEST_FILE)?.unzip(),
+            None => contents(&target.real, path, MAX_FILE_BYTES)?.unzip(),
         };
         let after = before.clone();
         Ok(self.files.push_mut(Staged { target, before, link, after, like, executable: None }))
@@ -104,7 +104,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Everything that is likely to fail happens before the first file is replaced.
+/// Writes the files. Everything that is likely to fail happens before the first file is replaced.
 fn write_all(files: &[Staged], new_folders: &mut Vec<PathBuf>) -> Result<(), String> {
     let failed = |file: &Staged, why| format!("Could not write {}: {why}.", file.target);
     let mut drafts = Vec::new();
@@ -183,7 +183,7 @@ impl Staged {
         self.put(self.draft(self.before.as_deref(), &mut Vec::new())?)
     }
 
-    /// None outside the workspace.
+    /// The change as the transcript shows it, or None outside the workspace.
     fn edited(&self) -> Option<EditedFile> {
         let [old, new] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or_default());
         Some(edited_file(self.target.path.clone()?, old, new))

@@ -23,11 +23,11 @@ pub struct ToolContext {
     pub jobs: Jobs,
     /// Where `jobs` saves long output.
     pub output_dir: PathBuf,
-    /// The model may read these wherever they are.
+    /// The skills' folders, which the model may read wherever they are.
     pub skill_folders: Vec<PathBuf>,
-    /// Binds commands and the file tools alike.
+    /// The sandbox policy, which binds commands and the file tools alike.
     pub policy: Arc<Policy>,
-    /// None where nothing keeps track of who changed what.
+    /// The observer of file changes, or None where nothing keeps track of who changed what.
     pub witness: Option<Arc<dyn Witness>>,
 }
 
@@ -48,7 +48,7 @@ pub fn standard(
 }
 
 impl ToolContext {
-    /// For the file tools alone, outside any chat.
+    /// A context for the file tools alone, outside any chat.
     pub fn bare(root: &std::path::Path) -> Self {
         let real = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
         let (none, folders) =
@@ -71,7 +71,8 @@ impl ToolContext {
         PromptPart { source: "sandbox".to_owned(), text }
     }
 
-    /// For a tool that reaches the network from the host, where no sandbox would stop it.
+    /// Applies the network policy to a tool that reaches the network from the host, where no
+    /// sandbox would stop it.
     pub fn online(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
         if self.policy.network { tool } else { Arc::new(Offline(tool)) }
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use similar::DiffTag;
 
 use crate::batch::Batch;
-use crate::lines::{self, Reindent, Slack, body, split_bom};
+use crate::lines::{self, Reindent, Tolerance, body, split_bom};
 
 #[derive(Deserialize)]
 pub(crate) struct Replacement {
@@ -33,19 +33,19 @@ impl Replacement {
         }
         let before = file.text(path)?;
         let (bom, text) = split_bom(before);
-        let (slack, found) = self.find(text)?;
+        let (tolerance, found) = self.find(text)?;
 
         let (mut after, mut done) = (bom.to_vec(), 0);
         for range in &found {
             after.extend(&text[done..range.start]);
-            after.extend(self.rewritten(text, range.clone(), slack));
+            after.extend(self.rewritten(text, range.clone(), tolerance));
             done = range.end;
         }
         after.extend(&text[done..]);
         lines::refuse_lost_bytes(before, &after, path)?;
 
         let note = match found.as_slice() {
-            [only] => slack.note(path, line_at(text, only.start) + 1),
+            [only] => tolerance.note(path, line_at(text, only.start) + 1),
             all => Some(format!("Replaced {} occurrences.", all.len())),
         };
         file.after = Some(after);
@@ -54,19 +54,19 @@ impl Replacement {
     }
 
     /// The places to replace, at the strictest reading that finds any.
-    fn find(&self, text: &[u8]) -> Result<(Slack, Vec<Range<usize>>), String> {
+    fn find(&self, text: &[u8]) -> Result<(Tolerance, Vec<Range<usize>>), String> {
         let (path, old) = (&self.path, split_bom(self.old_text.as_bytes()).1);
         let (lines, wanted) = (lines::split(text), lines::split(old));
         // A carriage return in old_text is meant; without one, any line ending will do.
-        let readings = old.contains(&b'\r').then_some(Slack::None).into_iter();
-        let mut readings = readings.chain(Slack::TOLERANT).map(|slack| match slack {
-            _ if old.is_empty() => (slack, Vec::new()),
-            Slack::None => (slack, occurrences(text, old)),
-            Slack::LineEnding => (slack, occurrences_with_any_ending(text, old)),
-            _ if old.trim_ascii().is_empty() => (slack, Vec::new()),
-            _ => (slack, whole_lines(&lines, &wanted, slack)),
+        let readings = old.contains(&b'\r').then_some(Tolerance::None).into_iter();
+        let mut readings = readings.chain(Tolerance::TOLERANT).map(|tolerance| match tolerance {
+            _ if old.is_empty() => (tolerance, Vec::new()),
+            Tolerance::None => (tolerance, occurrences(text, old)),
+            Tolerance::LineEnding => (tolerance, occurrences_with_any_ending(text, old)),
+            _ if old.trim_ascii().is_empty() => (tolerance, Vec::new()),
+            _ => (tolerance, whole_lines(&lines, &wanted, tolerance)),
         });
-        let Some((slack, mut found)) = readings.find(|(_, found)| !found.is_empty()) else {
+        let Some((tolerance, mut found)) = readings.find(|(_, found)| !found.is_empty()) else {
             return Err(format!("old_text is not in {path}. {}", lines::nearest(&lines, &wanted)));
         };
         if found.len() > 1 && self.replace_all != Some(true) {
@@ -79,13 +79,15 @@ impl Replacement {
             ));
         }
         found.dedup_by(|later, earlier| later.start < earlier.end);
-        Ok((slack, found))
+        Ok((tolerance, found))
     }
 
     /// What takes the place of `range`. Lines that the model left alone keep the file's bytes.
-    fn rewritten(&self, text: &[u8], range: Range<usize>, slack: Slack) -> Vec<u8> {
+    fn rewritten(&self, text: &[u8], range: Range<usize>, tolerance: Tolerance) -> Vec<u8> {
         let [old, new] = [&self.old_text, &self.new_text].map(|text| split_bom(text.as_bytes()).1);
-        if slack == Slack::None || (slack == Slack::LineEnding && !new.contains(&b'\n')) {
+        if tolerance == Tolerance::None
+            || (tolerance == Tolerance::LineEnding && !new.contains(&b'\n'))
+        {
             return new.to_vec();
         }
         let meant_endings = new.contains(&b'\r') && !old.contains(&b'\r');
@@ -129,7 +131,7 @@ fn line_at(text: &[u8], at: usize) -> usize {
     text[..at].find_iter("\n").count()
 }
 
-/// Overlapping ones too: `aa` in `aaa` is no single place.
+/// Every occurrence, overlapping ones too: `aa` in `aaa` is no single place.
 fn occurrences(text: &[u8], wanted: &[u8]) -> Vec<Range<usize>> {
     let finder = bstr::Finder::new(wanted);
     let next = |from: usize| finder.find(&text[from..]).map(|offset| from + offset);
@@ -145,11 +147,11 @@ fn occurrences_with_any_ending(text: &[u8], wanted: &[u8]) -> Vec<Range<usize>> 
     found.into_iter().map(|range| real(range.start)..real(range.end)).collect()
 }
 
-fn whole_lines(lines: &[&[u8]], wanted: &[&[u8]], slack: Slack) -> Vec<Range<usize>> {
+fn whole_lines(lines: &[&[u8]], wanted: &[&[u8]], tolerance: Tolerance) -> Vec<Range<usize>> {
     let starts = lines.iter().scan(0, |at, line| Some(std::mem::replace(at, *at + line.len())));
     let starts: Vec<usize> = starts.collect();
     let with_ending = wanted.last().is_some_and(|line| line.ends_with(b"\n"));
-    let found = slack.find(lines, wanted).into_iter().map(|first| {
+    let found = tolerance.find(lines, wanted).into_iter().map(|first| {
         let last = first + wanted.len() - 1;
         let length = if with_ending { lines[last].len() } else { body(lines[last]).len() };
         starts[first]..starts[last] + length

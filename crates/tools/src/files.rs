@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::batch::{Batch, LARGEST_FILE};
+use crate::batch::{Batch, MAX_FILE_BYTES};
 use crate::context::schema;
 use crate::edit::Replacement;
 use crate::lines::{refuse_binary, split_bom};
@@ -18,7 +18,7 @@ impl ToolContext {
     /// A whole text file, under the policy of `read`.
     pub async fn read_text(&self, path: String) -> Result<String, String> {
         self.with_files(move |scope| {
-            let found = contents(&scope.readable(&path)?, &path, LARGEST_FILE)?;
+            let found = contents(&scope.readable(&path)?, &path, MAX_FILE_BYTES)?;
             let (bytes, _) = found.ok_or_else(|| missing(&path))?;
             refuse_binary(&bytes, &path)?;
             Ok(split_bom(&bytes).1.to_str_lossy().into_owned())
@@ -81,7 +81,8 @@ impl Tool for Write {
     }
 }
 
-/// `read` shows neither a byte order mark nor CRLF, so a rewrite must not lose them.
+/// New content with the old file's byte order mark and line endings. `read` shows neither, so a
+/// rewrite must not lose them.
 fn saved_like(old: &[u8], content: &str) -> Vec<u8> {
     let breaks = old.find_iter("\n").count();
     let all_crlf = breaks > 0 && breaks == old.find_iter("\r\n").count();

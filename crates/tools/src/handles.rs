@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
-/// `real` had no symlink in it when it was judged.
+/// Opens a folder. `real` had no symlink in it when it was judged.
 pub(crate) fn folder(real: &Path) -> io::Result<Dir> {
     match real.parent().zip(real.file_name()) {
         Some((parent, name)) => folder(parent)?.open_dir_nofollow(name),
@@ -36,7 +36,7 @@ pub(crate) fn make_folder(real: &Path, made: &mut Vec<PathBuf>) -> io::Result<Di
     }
 }
 
-/// It does not wait, should a pipe have taken the file's place.
+/// Opens a file without waiting, should a pipe have taken its place.
 pub(crate) fn open(folder: &Dir, name: &OsStr) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(true).follow(FollowSymlinks::No).nonblock(true);
@@ -50,7 +50,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// Made as any new file is, so that the umask decides its mode.
+    /// Creates the file as any new one is, so that the umask decides its mode.
     pub(crate) fn new(folder: Dir) -> io::Result<(Self, File)> {
         let name = format!(".signalbox-{}", uuid::Uuid::new_v4().simple());
         let file = folder.open_with(&name, OpenOptions::new().write(true).create_new(true))?;

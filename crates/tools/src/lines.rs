@@ -55,7 +55,7 @@ pub(crate) fn diff<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
 
 /// How much two lines may differ and still be taken for the same.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Slack {
+pub(crate) enum Tolerance {
     None,
     LineEnding,
     TrailingSpace,
@@ -64,8 +64,8 @@ pub(crate) enum Slack {
     Typography,
 }
 
-impl Slack {
-    /// Strictest first.
+impl Tolerance {
+    /// The tolerant comparisons, strictest first.
     pub(crate) const TOLERANT: [Self; 4] =
         [Self::LineEnding, Self::TrailingSpace, Self::Indentation, Self::Typography];
 
@@ -107,7 +107,8 @@ impl Slack {
 pub(crate) struct Reindent<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 impl<'a> Reindent<'a> {
-    /// `pairs` are the model's lines with the file's, the most telling first.
+    /// Learns the indentation from `pairs`: the model's lines with the file's, the most telling
+    /// first.
     pub(crate) fn new(
         pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>,
         mut added: impl Iterator<Item = &'a [u8]>,
@@ -138,7 +139,8 @@ fn indent(line: &[u8]) -> &[u8] {
     &line[..line.len() - line.trim_ascii_start().len()]
 }
 
-/// A model sees a byte that is not UTF-8 as U+FFFD. Writing that back would destroy the byte.
+/// Refuses a change that would destroy a byte that is not UTF-8, which a model sees and writes back
+/// as U+FFFD.
 pub(crate) fn refuse_lost_bytes(before: &[u8], after: &[u8], path: &str) -> Result<(), String> {
     let marks = |bytes: &[u8]| bytes.find_iter("\u{FFFD}").count();
     if marks(after) > marks(before) && !before.is_utf8() {

@@ -16,7 +16,7 @@ use crate::context::schema;
 use crate::lines::{refuse_binary, split_bom};
 use crate::{ToolContext, handles};
 
-const LARGEST_FILE: u64 = 100 << 20;
+const MAX_FILE_BYTES: u64 = 100 << 20;
 const PAGE_LINES: usize = 2_000;
 const PAGE_BYTES: usize = 40_000;
 const LINE_BYTES: usize = 4_000;
@@ -61,7 +61,7 @@ fn read(real: &Path, asked: &Arguments) -> Result<ToolOutput, String> {
         let page = page(names.as_bytes(), asked)?;
         return Ok(ToolOutput::ok(format!("{path} is a folder:\n{page}")));
     }
-    let (bytes, _) = contents(real, path, LARGEST_FILE)?.ok_or_else(|| missing(path))?;
+    let (bytes, _) = contents(real, path, MAX_FILE_BYTES)?.ok_or_else(|| missing(path))?;
     let Some(media_type) = Image::media_type_of(&bytes) else {
         refuse_binary(&bytes, path)?;
         return page(split_bom(&bytes).1, asked).map(ToolOutput::ok);
@@ -78,7 +78,8 @@ pub(crate) fn missing(path: &str) -> String {
     format!("There is no file {path}. Look for it with `git ls-files` or `ls`.")
 }
 
-/// None if there is no such file. Pipes and devices are refused: reading one may never end.
+/// A file's bytes, or None if there is no such file. Pipes and devices are refused: reading one may
+/// never end.
 pub(crate) fn contents(
     real: &Path,
     path: &str,
@@ -113,7 +114,7 @@ fn names_in(folder: &Path) -> io::Result<String> {
     Ok(names.concat())
 }
 
-/// Lines carry no numbers: models copy those into their edits.
+/// One page of a text file. Lines carry no numbers: models copy those into their edits.
 fn page(bytes: &[u8], asked: &Arguments) -> Result<String, String> {
     let total = bytes.lines().count();
     let first = asked.offset.unwrap_or(1).max(1);

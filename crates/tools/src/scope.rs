@@ -11,11 +11,11 @@ use crate::ToolContext;
 
 const MAX_LINKS: u32 = 40;
 
-/// Its folders are real paths, with no symlink in them.
+/// Where the file tools may read and write. Its folders are real paths, with no symlink in them.
 pub(crate) struct Scope {
     root: PathBuf,
     project_folder: PathBuf,
-    /// These may be read even when they are in the project folder.
+    /// Folders that may be read even when they are in the project folder.
     readable: Vec<PathBuf>,
     home: Option<PathBuf>,
     policy: Arc<Policy>,
@@ -26,7 +26,7 @@ pub(crate) struct Scope {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Target {
     pub real: PathBuf,
-    /// None outside the workspace.
+    /// The path in the workspace, or None outside it.
     pub path: Option<RelPath>,
 }
 
@@ -55,8 +55,8 @@ impl Scope {
         })
     }
 
-    /// Anywhere but what is hidden, and the project folder, whose files a model would take for the
-    /// workspace's.
+    /// Resolves a path to read. Any is allowed but what is hidden, and the project folder, whose
+    /// files a model would take for the workspace's.
     pub(crate) fn readable(&self, path: &str) -> Result<PathBuf, String> {
         let real = real(&self.absolute(path)?)?;
         if !self.readable.iter().any(|folder| real.starts_with(folder)) {
@@ -132,7 +132,7 @@ impl Scope {
     }
 }
 
-/// Also the spellings that macOS and Windows take for `.git`.
+/// Whether a name is `.git`, or a spelling that macOS or Windows takes for it.
 fn is_git_metadata(name: &str) -> bool {
     let name = name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']);
     name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")

@@ -12,8 +12,9 @@ use tokio_util::sync::CancellationToken;
 use crate::ToolContext;
 use crate::context::schema;
 
-/// Linux takes 128 KiB in one argument; Windows, 32,767 characters in a whole command line.
-const LONGEST_COMMAND: usize = if cfg!(windows) { 30_000 } else { 120_000 };
+/// The longest command. Linux takes 128 KiB in one argument; Windows, 32,767 characters in a whole
+/// command line.
+const MAX_COMMAND_LENGTH: usize = if cfg!(windows) { 30_000 } else { 120_000 };
 
 pub(crate) struct Shell(pub ToolContext, pub Arc<dyn Person>);
 
@@ -58,7 +59,7 @@ impl Tool for Shell {
         let run = witnessed(self.0.witness.as_deref(), self.0.jobs.run(&launch, stop));
         Ok(match run.await.map_err(|why| why.to_string())? {
             Run::Started(report) => {
-                self.0.explained(launch, result(&report, &first_standing(&report), true)).await
+                self.0.explained(launch, result(&report, &initial_status(&report), true)).await
             }
             Run::AlreadyRunning(report) => {
                 let allowance = format!(
@@ -86,9 +87,9 @@ impl ToolContext {
         if command.trim().is_empty() || command.contains('\0') {
             return Err("The command is empty or holds a NUL character. Nothing was run.".into());
         }
-        if command.len() > LONGEST_COMMAND {
+        if command.len() > MAX_COMMAND_LENGTH {
             return Err(format!(
-                "The command is over {LONGEST_COMMAND} bytes. Write it to a file and run that."
+                "The command is over {MAX_COMMAND_LENGTH} bytes. Write it to a file and run that."
             ));
         }
         let ToolContext { environment, policy, .. } = self.clone();
@@ -113,7 +114,7 @@ impl ToolContext {
         Ok(launch)
     }
 
-    /// For a command that would run with all of the person's rights.
+    /// Asks for approval of a command that would run with all of the person's rights.
     async fn ask(
         &self,
         launch: &Launch,
@@ -177,7 +178,7 @@ impl ToolContext {
     }
 }
 
-fn first_standing(report: &Report) -> String {
+fn initial_status(report: &Report) -> String {
     match (report.id, report.phase) {
         (Some(id), Phase::Lingering(code)) => {
             format!("Exit code {code}. What it left in the background runs on as job {id}.")

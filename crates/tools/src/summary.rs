@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::patch;
 
-const LONGEST: usize = 200;
+const MAX_LENGTH: usize = 200;
 
 /// A call in one line: its command or path, or else its first string argument.
 pub fn summary(call: &ToolCall) -> String {
@@ -31,6 +31,6 @@ pub fn summary(call: &ToolCall) -> String {
     let first_string = || arguments.as_object()?.values().find_map(Value::as_str).map(Into::into);
     let whole = particular.or_else(first_string).unwrap_or_default();
     let whole = whole.trim();
-    let line: String = whole.lines().next().unwrap_or_default().chars().take(LONGEST).collect();
+    let line: String = whole.lines().next().unwrap_or_default().chars().take(MAX_LENGTH).collect();
     if line.len() < whole.len() { format!("{line} …") } else { line }
 }

@@ -3,9 +3,9 @@
 use bstr::ByteSlice;
 
 use super::{Hunk, Mark};
-use crate::lines::{self, Reindent, Slack, body, split_bom};
+use crate::lines::{self, Reindent, Tolerance, body, split_bom};
 
-/// A rough line number chooses among equal places only if one is this close.
+/// How close one of several equal places must be to a rough line number for that to choose it.
 const HINT_REACH: usize = 20;
 
 pub(super) fn hunks(
@@ -22,7 +22,7 @@ pub(super) fn hunks(
     let file = File { text, lines: lines::split(text), path, spells_endings };
 
     let placed = file.place(hunks)?;
-    notes.extend(placed.iter().find_map(|place| place.slack.note(path, place.start + 1)));
+    notes.extend(placed.iter().find_map(|place| place.tolerance.note(path, place.start + 1)));
     let after = [bom, &file.rewritten(&placed)].concat();
     lines::refuse_lost_bytes(before, &after, path)?;
     Ok(after)
@@ -39,11 +39,11 @@ struct Place<'a> {
     hunk: &'a Hunk,
     start: usize,
     end: usize,
-    slack: Slack,
+    tolerance: Tolerance,
 }
 
 impl<'a> File<'a> {
-    /// In file order.
+    /// Finds each hunk's place, in file order.
     fn place(&self, hunks: &'a [Hunk]) -> Result<Vec<Place<'a>>, String> {
         let mut placed: Vec<Place> = Vec::new();
         for (index, hunk) in hunks.iter().enumerate() {
@@ -72,7 +72,7 @@ impl<'a> File<'a> {
         later: &[Hunk],
     ) -> Result<Place<'a>, String> {
         let (old, total) = (hunk.old(), self.lines.len());
-        let at = |start, slack| Place { hunk, start, end: start + old.len(), slack };
+        let at = |start, tolerance| Place { hunk, start, end: start + old.len(), tolerance };
         let mut from = previous.map_or(0, |place| place.end);
         let mut anchor = None;
         for name in &hunk.anchors {
@@ -86,12 +86,12 @@ impl<'a> File<'a> {
         }
         if old.is_empty() {
             let start = anchor.map(|line| line + 1).or(hunk.hint).filter(|_| !hunk.at_end);
-            return Ok(at(start.unwrap_or(total).min(total), Slack::None));
+            return Ok(at(start.unwrap_or(total).min(total), Tolerance::None));
         }
 
         // Hunks come in order as a rule, but not always.
         let found = self.find(hunk, from).or_else(|| self.find(hunk, 0));
-        let (slack, mut starts) = found
+        let (tolerance, mut starts) = found
             .ok_or_else(|| format!("does not match. {}", lines::nearest(&self.lines, &old)))?;
         let only_points = |place: &Place| {
             place.hunk.old().len() == place.hunk.lines.len()
@@ -113,7 +113,7 @@ impl<'a> File<'a> {
             }
         }
         match starts.as_slice() {
-            [start] => Ok(at(*start, slack)),
+            [start] => Ok(at(*start, tolerance)),
             _ => Err(format!(
                 "matches in {} places. Give it more lines of context.\n{}",
                 starts.len(),
@@ -123,15 +123,15 @@ impl<'a> File<'a> {
     }
 
     /// The places from line `from` on, at the strictest reading that finds any.
-    fn find(&self, hunk: &Hunk, from: usize) -> Option<(Slack, Vec<usize>)> {
+    fn find(&self, hunk: &Hunk, from: usize) -> Option<(Tolerance, Vec<usize>)> {
         let old = hunk.old();
-        let readings = self.spells_endings.then_some(Slack::None).into_iter();
-        readings.chain(Slack::TOLERANT).filter(|_| !old.is_empty()).find_map(|slack| {
-            let mut starts = slack.find(&self.lines, &old);
+        let readings = self.spells_endings.then_some(Tolerance::None).into_iter();
+        readings.chain(Tolerance::TOLERANT).filter(|_| !old.is_empty()).find_map(|tolerance| {
+            let mut starts = tolerance.find(&self.lines, &old);
             starts.retain(|&start| start >= from);
             let last = *starts.last()?;
             let pinned = hunk.at_end && last + old.len() == self.lines.len();
-            Some((slack, if pinned { vec![last] } else { starts }))
+            Some((tolerance, if pinned { vec![last] } else { starts }))
         })
     }
 
@@ -143,7 +143,7 @@ impl<'a> File<'a> {
         })
     }
 
-    /// A whole line if there is one, or else a part of one.
+    /// Finds an anchor: a whole line if there is one, or else a part of one.
     fn anchor(&self, name: &str, from: usize) -> Option<usize> {
         let name = name.as_bytes();
         let rest = || self.lines.iter().skip(from);
@@ -189,7 +189,7 @@ impl<'a> File<'a> {
 
         let length = match (final_break, new.open_line) {
             (true, true) => return [&new.bytes, lines::ending_near(self.text, offset)].concat(),
-            (false, false) if self.spells_endings => Slack::None.key(&new.bytes).len(),
+            (false, false) if self.spells_endings => Tolerance::None.key(&new.bytes).len(),
             (false, false) => body(&new.bytes).len(),
             _ => new.bytes.len(),
         };
@@ -208,7 +208,7 @@ impl<'a> File<'a> {
 
 struct Draft {
     bytes: Vec<u8>,
-    /// The last line has no ending yet.
+    /// Whether the last line has no ending yet.
     open_line: bool,
 }
 

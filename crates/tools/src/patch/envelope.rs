@@ -19,7 +19,8 @@ fn section(line: &str) -> Option<FilePatch> {
     })
 }
 
-/// What stands before and after the envelope, such as a here-document or a fence, is passed over.
+/// Parses an envelope. What stands before and after it, such as a here-document or a fence, is
+/// passed over.
 pub(super) fn parse(lines: &[&str]) -> Result<Vec<FilePatch>, String> {
     let start = lines.iter().position(|line| opens(line)).unwrap_or(0);
     let end = lines.iter().rposition(|line| line.trim().starts_with("*** End Patch")).ok_or(

@@ -34,7 +34,7 @@ struct Hunk {
     /// Where its header says that it starts, from 0.
     hint: Option<usize>,
     at_end: bool,
-    /// Set if the hunk says whether the file ends in a line break.
+    /// Whether the file ends in a line break, if the hunk says.
     final_break: Option<bool>,
     lines: Vec<(Mark, String)>,
 }
@@ -49,7 +49,7 @@ enum Mark {
 }
 
 impl Hunk {
-    /// False if `line` is no part of a hunk.
+    /// Adds a line to the hunk. False if it is no part of one.
     fn take(&mut self, line: &str) -> bool {
         let mark = match line.as_bytes() {
             [] | [b'\r'] => Mark::Bare,

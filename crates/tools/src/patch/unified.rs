@@ -7,7 +7,7 @@ use super::{Action, FilePatch, Hunk, Mark, stray_line};
 const NO_FILE: &str = "/dev/null";
 
 pub(super) struct Numbers {
-    /// From 0.
+    /// The hunk's first line, from 0.
     pub start: usize,
     old_count: usize,
 }

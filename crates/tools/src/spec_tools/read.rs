@@ -7,9 +7,9 @@ use specs::{Graph, Index, Placed, Spec, field_of};
 
 use super::{bounded, listed, said};
 
-const USUAL_MATCHES: usize = 50;
+const DEFAULT_MATCHES: usize = 50;
 const MAX_MATCHES: usize = 500;
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_LENGTH: usize = 300;
 const MAX_TEXT_BYTES: usize = 48 << 10;
 const LINK_FIELDS: [Relation; 4] =
     [Relation::Parent, Relation::DependsOn, Relation::References, Relation::Implements];
@@ -48,7 +48,7 @@ pub(super) fn grep(index: &Index, grep: Grep) -> Result<String, String> {
     let regex =
         RegexBuilder::new(&pattern).case_insensitive(grep.ignore_case != Some(false)).build();
     let regex = regex.map_err(|why| format!("The pattern is not a usable regex: {why}"))?;
-    let limit = grep.limit.filter(|it| *it > 0).unwrap_or(USUAL_MATCHES).min(MAX_MATCHES);
+    let limit = grep.limit.filter(|it| *it > 0).unwrap_or(DEFAULT_MATCHES).min(MAX_MATCHES);
     let (graph, mut found) = (index.graph(), Vec::new());
     for spec in graph.specs().filter(|spec| grep.admits(spec)) {
         // One that cannot be read has a problem of its own.
@@ -58,7 +58,7 @@ pub(super) fn grep(index: &Index, grep: Grep) -> Result<String, String> {
                 let more = "… and more. Narrow the search, or raise `limit`.";
                 return Ok(format!("{}\n{more}", found.join("\n")));
             }
-            found.push(format!("{}:{row}: {:.LONGEST_LINE$}", spec.path, line.trim()));
+            found.push(format!("{}:{row}: {:.MAX_LINE_LENGTH$}", spec.path, line.trim()));
         }
     }
     Ok(match found.is_empty() {

@@ -139,7 +139,7 @@ fn setting(key: &str, value: Value) -> Result<Edit, String> {
     ))
 }
 
-/// A scalar counts as a list of one.
+/// A field's value as a list of strings. A scalar counts as a list of one.
 fn texts(key: &str, value: Value) -> Result<Vec<String>, String> {
     let text = |value| match value {
         Value::String(text) => Ok(text),

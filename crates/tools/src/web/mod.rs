@@ -21,7 +21,7 @@ use url::Url;
 use crate::context::schema;
 
 const MAX_REDIRECTS: usize = 8;
-const LARGEST_BODY: usize = 2 << 20;
+const MAX_BODY_BYTES: usize = 2 << 20;
 const SHOWN_CHARACTERS: usize = 20_000;
 const ACCEPTED: &str = "text/markdown, text/html;q=0.9, */*;q=0.5";
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -127,10 +127,10 @@ async fn output(response: Response, asked: &Url, offset: usize) -> Result<ToolOu
     let (url, status) = (response.url().clone(), response.status());
     let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let content_type = content_type.unwrap_or_default().to_owned();
-    let body = net::body_up_to(response, LARGEST_BODY).await;
+    let body = net::body_up_to(response, MAX_BODY_BYTES).await;
     let mut body = body.map_err(|why| unreachable(&url, &why))?;
-    let cut = body.len() > LARGEST_BODY;
-    body.truncate(LARGEST_BODY);
+    let cut = body.len() > MAX_BODY_BYTES;
+    body.truncate(MAX_BODY_BYTES);
     let whole = tokio::task::spawn_blocking(move || page::text(&content_type, &body)).await;
     let whole = whole.map_err(|why| model::Error::internal(why).message)??;
 

@@ -8,7 +8,8 @@ use encoding_rs::{Encoding, UTF_8};
 /// Wide enough that prose and code are seldom wrapped.
 const COLUMNS: usize = 400;
 const PARSING_TIME: Duration = Duration::from_secs(10);
-/// A page's tree is dropped by recursion, and its author chooses the depth.
+/// The parsing thread's stack size. A page's tree is dropped by recursion, and its author chooses
+/// the depth.
 const STACK: usize = 256 << 20;
 
 pub(super) fn text(content_type: &str, body: &[u8]) -> Result<String, String> {
@@ -35,17 +36,17 @@ pub(super) fn text(content_type: &str, body: &[u8]) -> Result<String, String> {
 }
 
 fn render(html: &str) -> Result<String, html2text::Error> {
-    let html = Until { bytes: html.as_bytes(), deadline: Instant::now() + PARSING_TIME };
+    let html = DeadlineReader { bytes: html.as_bytes(), deadline: Instant::now() + PARSING_TIME };
     html2text::config::plain().allow_width_overflow().raw_mode(true).string_from_read(html, COLUMNS)
 }
 
-/// Ends early, because parsing deeply nested HTML takes quadratic time.
-struct Until<'a> {
+/// A reader that ends at a deadline, because parsing deeply nested HTML takes quadratic time.
+struct DeadlineReader<'a> {
     bytes: &'a [u8],
     deadline: Instant,
 }
 
-impl Read for Until<'_> {
+impl Read for DeadlineReader<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if Instant::now() > self.deadline {
             return Err(io::ErrorKind::TimedOut.into());

@@ -2,15 +2,15 @@ use model::{CommandRun, Effect, ToolOutput};
 use process::{Exit, JobEvent, Phase};
 use serde_json::json;
 
-use crate::desk::{Desk, assert_says};
+use crate::fixture::{Fixture, assert_says};
 
-impl Desk {
+impl Fixture {
     /// Every command becomes a job at once.
     fn impatient() -> Self {
-        let mut desk = Self::new();
-        desk.context.environment =
-            desk.context.environment.with([("SIGNALBOX_FOREGROUND_MS", "0")]);
-        desk
+        let mut fixture = Self::new();
+        fixture.context.environment =
+            fixture.context.environment.with([("SIGNALBOX_FOREGROUND_MS", "0")]);
+        fixture
     }
 
     async fn shell(&self, command: &str) -> ToolOutput {
@@ -63,41 +63,41 @@ const SETSID: &str = "perl -MPOSIX -e 'setsid; exec @ARGV'";
 
 #[tokio::test]
 async fn a_command_gives_both_streams_in_order_and_its_exit_code() {
-    let desk = Desk::with("sub/f", "in sub\n");
+    let fixture = Fixture::with("sub/f", "in sub\n");
     let command =
         "cat f; echo two >&2; printf '\\033[31mred\\033[0m\\t\\351\\n1%%\\r99%%\\r\\n'; exit 3";
 
-    let output = desk.call("shell", json!({ "command": command, "workdir": "sub" })).await;
+    let output = fixture.call("shell", json!({ "command": command, "workdir": "sub" })).await;
 
     assert_eq!(output.text, "in sub\ntwo\nred\t\u{FFFD}\n99%\n[Exit code 3.]");
     assert!(output.failed);
     let ran = CommandRun { command: command.into(), exit_code: Some(3) };
     assert_eq!(output.effect, Some(Effect::Ran(ran)));
-    assert_says(&desk.shell("kill -9 $$").await, true, "Exit code 137");
+    assert_says(&fixture.shell("kill -9 $$").await, true, "Exit code 137");
     let nowhere = json!({ "command": "ls", "workdir": "absent" });
-    assert_says(&desk.call("shell", nowhere).await, true, "absent is not a folder");
-    assert!(desk.context.jobs.list().is_empty() && !desk.context.output_dir.exists());
+    assert_says(&fixture.call("shell", nowhere).await, true, "absent is not a folder");
+    assert!(fixture.context.jobs.list().is_empty() && !fixture.context.output_dir.exists());
 }
 
 #[tokio::test]
 async fn long_output_keeps_its_ends_and_is_saved_whole() {
-    let desk = Desk::new();
-    let text = desk.shell("seq 300000").await.text;
+    let fixture = Fixture::new();
+    let text = fixture.shell("seq 300000").await.text;
     assert!(text.len() < 21_000 && text.starts_with("1\n2\n") && text.contains("\n300000\n"));
 
     let path = text.split_whitespace().find(|word| word.ends_with(".log")).unwrap();
-    let middle = desk.call("read", json!({ "path": path, "offset": 150_000, "limit": 1 })).await;
+    let middle = fixture.call("read", json!({ "path": path, "offset": 150_000, "limit": 1 })).await;
     assert_says(&middle, false, "150000\n[Lines 150000-150000 of 300000.");
 }
 
 #[tokio::test]
 async fn a_flood_fills_neither_the_result_nor_the_disk() {
-    let desk = Desk::new();
-    let output = desk.shell("head -c 70000000 /dev/zero | tr '\\0' x; echo; echo last").await;
-    let output = if output.text.contains("job 1") { desk.job(1, "wait").await } else { output };
+    let fixture = Fixture::new();
+    let output = fixture.shell("head -c 70000000 /dev/zero | tr '\\0' x; echo; echo last").await;
+    let output = if output.text.contains("job 1") { fixture.job(1, "wait").await } else { output };
     assert_says(&output, false, "\nlast\n");
     assert!(output.text.len() < 21_000);
-    let saved = desk.context.output_dir.read_dir().unwrap().next().unwrap().unwrap();
+    let saved = fixture.context.output_dir.read_dir().unwrap().next().unwrap().unwrap();
     assert!(saved.metadata().unwrap().len() < 65 << 20);
 }
 
@@ -105,20 +105,20 @@ async fn a_flood_fills_neither_the_result_nor_the_disk() {
 async fn what_runs_in_the_background_holds_nothing_up_and_can_be_stopped() {
     let quiet = format!("{SETSID} sleep 60 >/dev/null 2>&1");
     for child in ["sleep 60", &format!("{SETSID} sleep 60"), &quiet, "env -i sleep 60", "yes"] {
-        let desk = Desk::new();
-        let output = desk.shell(&format!("{child} & {}; echo ok", note("$!", "pid"))).await;
+        let fixture = Fixture::new();
+        let output = fixture.shell(&format!("{child} & {}; echo ok", note("$!", "pid"))).await;
         assert_says(&output, false, "ok\n");
         assert_says(&output, false, "Exit code 0. What it left in the background runs on as job 1");
-        assert!(desk.is_alive("pid"), "{child}");
+        assert!(fixture.is_alive("pid"), "{child}");
 
-        assert_says(&desk.job(1, "stop").await, false, "Job 1 was stopped");
-        assert!(!desk.is_alive("pid"), "{child}");
+        assert_says(&fixture.job(1, "stop").await, false, "Job 1 was stopped");
+        assert!(!fixture.is_alive("pid"), "{child}");
     }
 }
 
 #[tokio::test]
 async fn nothing_waits_for_a_pager_an_editor_or_a_password() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let git = "git init -q . && git -c user.name=a -c user.email=a@example.com";
     for (command, words) in [
         (format!("{git} commit --allow-empty"), "empty commit message"),
@@ -127,87 +127,88 @@ async fn nothing_waits_for_a_pager_an_editor_or_a_password() {
         ("read -s password < /dev/tty".into(), "Exit code 1"),
         ("rg() { cat; echo searched; }; rg word".into(), "searched"),
     ] {
-        let text = desk.shell(&command).await.text;
+        let text = fixture.shell(&command).await.text;
         assert!(text.contains(words) && !text.contains("job"), "{command}: {text}");
     }
 }
 
 #[tokio::test]
 async fn a_job_is_fed_and_is_not_started_twice() {
-    let mut desk = Desk::impatient();
+    let mut fixture = Fixture::impatient();
     let command = "while read line; do echo got $line; done; exit 4";
-    assert_says(&desk.shell(command).await, false, "Still running as job 1");
-    assert_says(&desk.shell(command).await, false, "already running as job 1");
+    assert_says(&fixture.shell(command).await, false, "Still running as job 1");
+    assert_says(&fixture.shell(command).await, false, "already running as job 1");
     let input =
-        |text: &str| desk.call("job", json!({ "id": "1", "action": "input", "text": text }));
+        |text: &str| fixture.call("job", json!({ "id": "1", "action": "input", "text": text }));
 
     let mut heard = input("é one").await.text;
     let closed = input("").await.text;
-    heard += &(closed + &desk.job(1, "wait").await.text);
+    heard += &(closed + &fixture.job(1, "wait").await.text);
 
     assert_eq!(heard.matches("got é one").count(), 1, "{heard}");
-    assert_says(&desk.job(1, "output").await, true, "Job 1 exited with code 4");
+    assert_says(&fixture.job(1, "output").await, true, "Job 1 exited with code 4");
     assert_says(&input("more").await, true, "takes no input");
-    assert_says(&desk.job(7, "wait").await, true, "jobs are: 1.");
-    assert_eq!(desk.event(|event| event.job.phase.has_ended()).await.wake, None);
-    assert_says(&desk.shell(command).await, false, "job 2");
+    assert_says(&fixture.job(7, "wait").await, true, "jobs are: 1.");
+    assert_eq!(fixture.event(|event| event.job.phase.has_ended()).await.wake, None);
+    assert_says(&fixture.shell(command).await, false, "job 2");
 }
 
 #[tokio::test]
 async fn an_exit_that_the_model_has_not_heard_of_wakes_it() {
-    let mut desk = Desk::impatient();
-    desk.shell("read; echo built").await;
+    let mut fixture = Fixture::impatient();
+    fixture.shell("read; echo built").await;
 
-    desk.context.jobs.send(1, "go").await.unwrap();
+    fixture.context.jobs.send(1, "go").await.unwrap();
 
-    let wake = desk.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
+    let wake = fixture.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
     assert_eq!(wake, "Job 1 (`read; echo built`) exited with code 0. Its output ends:\nbuilt");
 }
 
 #[tokio::test]
 async fn a_job_that_the_sandbox_refused_wakes_the_model_with_the_reason() {
-    let mut desk = Desk::impatient();
-    desk.shell("read; touch ~/outside").await;
+    let mut fixture = Fixture::impatient();
+    fixture.shell("read; touch ~/outside").await;
 
-    desk.context.jobs.send(1, "go").await.unwrap();
+    fixture.context.jobs.send(1, "go").await.unwrap();
 
-    let wake = desk.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
+    let wake = fixture.event(|event| event.job.phase.has_ended()).await.wake.unwrap();
     assert!(wake.contains("[Sandbox: ") && wake.contains("is outside the workspace"), "{wake}");
 }
 
 #[tokio::test]
 async fn stopping_is_gentle_then_forceful_and_spares_other_jobs() {
-    let mut desk = Desk::impatient();
-    desk.shell(&format!("{}; echo up; cat", note("$$", "other"))).await;
-    desk.event(|event| event.job.output == "up\n").await;
+    let mut fixture = Fixture::impatient();
+    fixture.shell(&format!("{}; echo up; cat", note("$$", "other"))).await;
+    fixture.event(|event| event.job.output == "up\n").await;
     let stubborn =
         format!("sh -c 'trap \"\" TERM; {}; echo ready; exec sleep 300'", note("$$", "stubborn"));
-    desk.shell(&format!("trap 'echo tidied; exit' TERM; env -i {} {stubborn} & wait", SETSID))
+    fixture
+        .shell(&format!("trap 'echo tidied; exit' TERM; env -i {} {stubborn} & wait", SETSID))
         .await;
-    desk.event(|event| event.job.output == "ready\n").await;
+    fixture.event(|event| event.job.output == "ready\n").await;
 
-    assert_says(&desk.job(2, "stop").await, false, "tidied\n[Job 2 was stopped.]");
+    assert_says(&fixture.job(2, "stop").await, false, "tidied\n[Job 2 was stopped.]");
 
-    assert!(!desk.is_alive("stubborn") && desk.is_alive("other"));
-    desk.context.jobs.stop_all().await;
-    assert!(!desk.is_alive("other") && !desk.context.jobs.is_busy());
-    let ended = desk.event(|event| event.job.id == 1 && event.job.phase.has_ended()).await;
+    assert!(!fixture.is_alive("stubborn") && fixture.is_alive("other"));
+    fixture.context.jobs.stop_all().await;
+    assert!(!fixture.is_alive("other") && !fixture.context.jobs.is_busy());
+    let ended = fixture.event(|event| event.job.id == 1 && event.job.phase.has_ended()).await;
     assert_eq!((ended.job.phase, ended.wake), (Phase::Ended(Exit::Stopped), None));
 }
 
 #[tokio::test]
 async fn stopping_a_turn_ends_its_command_and_keeps_the_output() {
-    let desk = Desk::new();
-    desk.shell("mkfifo started").await;
+    let fixture = Fixture::new();
+    fixture.shell("mkfifo started").await;
     let stop = async {
-        tokio::fs::read(desk.path("started")).await.unwrap();
-        desk.stop.cancel();
+        tokio::fs::read(fixture.path("started")).await.unwrap();
+        fixture.stop.cancel();
     };
     let command =
         format!("echo so far; sh -c 'sleep 300 & {}; : > started; wait'", note("$!", "pid"));
 
-    let (output, ()) = tokio::join!(desk.shell(&command), stop);
+    let (output, ()) = tokio::join!(fixture.shell(&command), stop);
 
     assert_says(&output, true, "so far\n[The command was stopped.]");
-    assert!(!desk.is_alive("pid"));
+    assert!(!fixture.is_alive("pid"));
 }

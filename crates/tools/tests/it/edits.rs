@@ -2,7 +2,7 @@ use bstr::ByteSlice;
 use model::{Effect, Excerpt};
 use serde_json::json;
 
-use crate::desk::{Desk, assert_says};
+use crate::fixture::{Fixture, assert_says};
 
 #[tokio::test]
 async fn every_byte_outside_an_edit_stays() {
@@ -36,9 +36,9 @@ async fn every_byte_outside_an_edit_stays() {
         (b"a $1\n", "a", "$0\\n", b"$0\\n $1\n"),
     ];
     for (before, old, new, after) in rows {
-        let desk = Desk::with("f", before);
-        assert_says(&desk.edit("f", old, new).await, false, "Changed f");
-        assert_eq!(desk.get("f"), after.as_bstr(), "{old:?} in {:?}", before.as_bstr());
+        let fixture = Fixture::with("f", before);
+        assert_says(&fixture.edit("f", old, new).await, false, "Changed f");
+        assert_eq!(fixture.get("f"), after.as_bstr(), "{old:?} in {:?}", before.as_bstr());
     }
 }
 
@@ -57,25 +57,25 @@ async fn an_edit_that_cannot_be_exact_writes_nothing_and_says_why() {
         (b"a\0b", "a", "z", "binary"),
     ];
     for (before, old, new, words) in rows {
-        let desk = Desk::with("f", before);
-        assert_says(&desk.edit("f", old, new).await, true, words);
-        assert_eq!(desk.get("f"), before.as_bstr());
+        let fixture = Fixture::with("f", before);
+        assert_says(&fixture.edit("f", old, new).await, true, words);
+        assert_eq!(fixture.get("f"), before.as_bstr());
     }
-    assert_says(&Desk::new().edit("f", "a", "b").await, true, "There is no file f");
+    assert_says(&Fixture::new().edit("f", "a", "b").await, true, "There is no file f");
 }
 
 #[tokio::test]
 async fn replace_all_replaces_each_occurrence() {
-    let desk = Desk::with("f", "aaaaa\r\naa\n");
+    let fixture = Fixture::with("f", "aaaaa\r\naa\n");
     let all = json!({ "path": "f", "old_text": "aa", "new_text": "b", "replace_all": true });
-    assert_says(&desk.call("edit", all).await, false, "Replaced 3 occurrences");
-    assert_eq!(desk.get("f"), "bba\r\nb\n");
+    assert_says(&fixture.call("edit", all).await, false, "Replaced 3 occurrences");
+    assert_eq!(fixture.get("f"), "bba\r\nb\n");
 }
 
 #[tokio::test]
 async fn the_person_is_shown_what_an_edit_changed() {
-    let desk = Desk::with("src/f", "1\n2\n3\n4\n5\n6\n7\n");
-    let Some(Effect::Edited { files }) = desk.edit("src/f", "4", "x\ny").await.effect else {
+    let fixture = Fixture::with("src/f", "1\n2\n3\n4\n5\n6\n7\n");
+    let Some(Effect::Edited { files }) = fixture.edit("src/f", "4", "x\ny").await.effect else {
         panic!("no effect");
     };
     assert_eq!(
@@ -88,14 +88,14 @@ async fn the_person_is_shown_what_an_edit_changed() {
 
 #[tokio::test]
 async fn write_makes_folders_and_keeps_how_a_file_was_saved() {
-    let desk = Desk::with("dos", "\u{FEFF}a\r\nb\r\n");
-    assert_says(&desk.write("資料/a b.md", "é語😀").await, false, "Created 資料/a b.md");
-    assert_says(&desk.write("dos", "a\nc\n").await, false, "(+1 -1)");
-    assert_says(&desk.write("empty", "").await, false, "Created empty");
-    assert_eq!(desk.get("資料/a b.md"), "é語😀");
-    assert_eq!(desk.get("dos"), "\u{FEFF}a\r\nc\r\n");
-    assert_says(&desk.write("資料", "x").await, true, "is a folder");
-    assert_eq!(desk.names(), ["dos", "empty", "資料"]);
+    let fixture = Fixture::with("dos", "\u{FEFF}a\r\nb\r\n");
+    assert_says(&fixture.write("資料/a b.md", "é語😀").await, false, "Created 資料/a b.md");
+    assert_says(&fixture.write("dos", "a\nc\n").await, false, "(+1 -1)");
+    assert_says(&fixture.write("empty", "").await, false, "Created empty");
+    assert_eq!(fixture.get("資料/a b.md"), "é語😀");
+    assert_eq!(fixture.get("dos"), "\u{FEFF}a\r\nc\r\n");
+    assert_says(&fixture.write("資料", "x").await, true, "is a folder");
+    assert_eq!(fixture.names(), ["dos", "empty", "資料"]);
 }
 
 #[cfg(unix)]
@@ -103,19 +103,19 @@ async fn write_makes_folders_and_keeps_how_a_file_was_saved() {
 async fn modes_stay() {
     use std::os::unix::fs::PermissionsExt;
 
-    let desk = Desk::with("plain", "");
-    let mode = |path| desk.path(path).metadata().unwrap().permissions().mode() & 0o7777;
+    let fixture = Fixture::with("plain", "");
+    let mode = |path| fixture.path(path).metadata().unwrap().permissions().mode() & 0o7777;
     for wanted in [0o755, 0o600, 0o444] {
-        desk.put("f", "a\n");
-        std::fs::set_permissions(desk.path("f"), <_>::from_mode(wanted)).unwrap();
-        desk.edit("f", "a", "b").await;
-        desk.write("f", "c\n").await;
-        desk.envelope("*** Update File: f\n*** Move to: g\n-c\n+d\n").await;
-        assert_eq!((desk.get("g"), mode("g")), ("d\n".into(), wanted));
-        std::fs::remove_file(desk.path("g")).unwrap();
+        fixture.put("f", "a\n");
+        std::fs::set_permissions(fixture.path("f"), <_>::from_mode(wanted)).unwrap();
+        fixture.edit("f", "a", "b").await;
+        fixture.write("f", "c\n").await;
+        fixture.envelope("*** Update File: f\n*** Move to: g\n-c\n+d\n").await;
+        assert_eq!((fixture.get("g"), mode("g")), ("d\n".into(), wanted));
+        std::fs::remove_file(fixture.path("g")).unwrap();
     }
-    desk.write("new", "").await;
+    fixture.write("new", "").await;
     assert_eq!(mode("new"), mode("plain"));
-    desk.patch("diff --git a/new b/new\nold mode 100644\nnew mode 100755\n").await;
+    fixture.patch("diff --git a/new b/new\nold mode 100644\nnew mode 100755\n").await;
     assert_eq!(mode("new") & 0o100, 0o100);
 }

@@ -2,8 +2,8 @@
 
 #[cfg(unix)]
 mod commands;
-mod desk;
 mod edits;
+mod fixture;
 mod offers;
 mod patches;
 mod paths;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::json;
 use signalbox_tools::{EditStyle, standard, summary};
 
-use crate::desk::{Consenting, Desk, call};
+use crate::fixture::{Consenting, Fixture, call};
 
 #[tokio::test]
 async fn a_model_is_offered_one_way_to_edit_in_few_words() {
@@ -15,7 +15,7 @@ async fn a_model_is_offered_one_way_to_edit_in_few_words() {
         ("claude-proxy/smol", false, "write apply_patch", false),
     ] {
         let tools = standard(
-            Desk::new().context,
+            Fixture::new().context,
             EditStyle::for_model(model, free_form),
             Arc::new(Consenting),
         );

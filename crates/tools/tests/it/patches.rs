@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use similar::TextDiff;
 
-use crate::desk::{Desk, assert_says, call, run};
+use crate::fixture::{Fixture, assert_says, call, run};
 
 #[tokio::test]
 async fn both_forms_keep_every_byte_outside_a_hunk() {
@@ -32,9 +32,9 @@ async fn both_forms_keep_every_byte_outside_a_hunk() {
         let fenced = format!("Here it is:\n```diff\n{unified}```\n");
         let travelled = [&envelope, &unified].map(|patch| patch.replace('\n', "\r\n"));
         for patch in [envelope, unified, wrapped, fenced].into_iter().chain(travelled) {
-            let desk = Desk::with("f", before);
-            assert_says(&desk.patch(&patch).await, false, "Changed f");
-            assert_eq!(desk.get("f"), after.as_bstr(), "{patch:?}");
+            let fixture = Fixture::with("f", before);
+            assert_says(&fixture.patch(&patch).await, false, "Changed f");
+            assert_eq!(fixture.get("f"), after.as_bstr(), "{patch:?}");
         }
     }
 }
@@ -49,19 +49,19 @@ async fn a_hunk_goes_where_it_points_and_is_refused_if_that_is_unclear() {
         "@@ -6,9 +6,1 @@\n-  x\n+  y\n",
         "-  x\n+  y\n }\n*** End of File\n",
     ] {
-        let desk = Desk::with("f", before);
-        desk.envelope(&format!("*** Update File: f\n{hunk}")).await;
-        assert_eq!(desk.get("f"), second, "{hunk}");
+        let fixture = Fixture::with("f", before);
+        fixture.envelope(&format!("*** Update File: f\n{hunk}")).await;
+        assert_eq!(fixture.get("f"), second, "{hunk}");
     }
-    let desk = Desk::with("f", before);
-    assert_says(&desk.envelope("*** Update File: f\n-  x\n+  y\n").await, true, "At line 5:");
-    assert_eq!(desk.get("f"), before);
+    let fixture = Fixture::with("f", before);
+    assert_says(&fixture.envelope("*** Update File: f\n-  x\n+  y\n").await, true, "At line 5:");
+    assert_eq!(fixture.get("f"), before);
 }
 
 #[tokio::test]
 async fn a_patch_that_fails_anywhere_writes_nothing() {
-    let desk = Desk::with("one", "a\n");
-    desk.put("two", "let count = 2;\n");
+    let fixture = Fixture::with("one", "a\n");
+    fixture.put("two", "let count = 2;\n");
     let good = "*** Add File: new/file\n+n\n*** Update File: one\n-a\n+b\n";
     for (bad, words) in [
         ("*** Update File: two\n-let count = 1;\n+x\n", "1|let count = 2;"),
@@ -77,36 +77,40 @@ async fn a_patch_that_fails_anywhere_writes_nothing() {
         // Only the last rename can find this one out.
         ("*** Add File: new\n+x\n", "Could not write new"),
     ] {
-        let output = desk.envelope(&format!("{good}{bad}")).await;
+        let output = fixture.envelope(&format!("{good}{bad}")).await;
         assert_says(&output, true, words);
         assert_says(&output, true, "Nothing was written");
         assert_eq!(
-            (desk.names(), desk.get("one")),
+            (fixture.names(), fixture.get("one")),
             (vec!["one".into(), "two".into()], "a\n".into())
         );
     }
-    assert_says(&desk.patch(&format!("*** Begin Patch\n{good}")).await, true, "cut short");
-    assert_says(&desk.patch("please fix it").await, true, "names no file");
+    assert_says(&fixture.patch(&format!("*** Begin Patch\n{good}")).await, true, "cut short");
+    assert_says(&fixture.patch("please fix it").await, true, "names no file");
     let lost_space = "--- a/one\n+++ b/one\n@@\n-a\noops\n+b\n";
-    assert_says(&desk.patch(lost_space).await, true, "Line 5 of the patch");
+    assert_says(&fixture.patch(lost_space).await, true, "Line 5 of the patch");
 }
 
 #[tokio::test]
 async fn a_free_form_envelope_adds_moves_and_deletes() {
-    let desk = Desk::with("old", "a\n");
-    desk.put("gone", "x\n");
-    desk.put("again", "x\n");
+    let fixture = Fixture::with("old", "a\n");
+    fixture.put("gone", "x\n");
+    fixture.put("again", "x\n");
     let arguments = "*** Begin Patch\n*** Add File: d/new\n+1\n\n+2\n*** Delete File: gone\n\
                      *** Update File: old\n*** Move to: d/moved\n@@\n-a\n+b\n\
                      *** Delete File: again\n*** Add File: again\n+y\n*** End Patch";
     let call =
         ToolCall { arguments: arguments.into(), free_form: true, ..call("apply_patch", ().into()) };
 
-    assert_says(&run(&*desk.tool("apply_patch"), &call, &desk.stop).await, false, "Deleted gone");
+    assert_says(
+        &run(&*fixture.tool("apply_patch"), &call, &fixture.stop).await,
+        false,
+        "Deleted gone",
+    );
 
-    assert_eq!(desk.names(), ["again", "d"]);
+    assert_eq!(fixture.names(), ["again", "d"]);
     assert_eq!(
-        ["d/new", "d/moved", "again"].map(|path| desk.get(path)),
+        ["d/new", "d/moved", "again"].map(|path| fixture.get(path)),
         ["1\n\n2\n", "b\n", "y\n"]
     );
     assert_eq!(signalbox_tools::summary(&call), "d/new, gone, old, again, again");
@@ -115,7 +119,7 @@ async fn a_free_form_envelope_adds_moves_and_deletes() {
 #[cfg(unix)]
 #[tokio::test]
 async fn what_git_prints_applies() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let script = r#"
         git init -q . && git config user.name a && git config user.email a@example.com
         seq 30 > moved; echo x > gone; : > void; printf 'a\r\nb' > 'naïve "x".txt'; echo 1 > 'a b'
@@ -124,13 +128,13 @@ async fn what_git_prints_applies() {
         echo 2 > 'a b'; echo run > tool; chmod +x tool
         git add -A && git commit -qm two && git tag two
         git format-patch -1 --stdout > $TMPDIR/patch && git checkout -q HEAD~"#;
-    assert!(!desk.call("shell", serde_json::json!({ "command": script })).await.failed);
+    assert!(!fixture.call("shell", serde_json::json!({ "command": script })).await.failed);
 
-    let patch = std::fs::read_to_string(desk.context.policy.temp.join("patch")).unwrap();
-    assert_says(&desk.patch(&patch).await, false, "Created there");
+    let patch = std::fs::read_to_string(fixture.context.policy.temp.join("patch")).unwrap();
+    assert_says(&fixture.patch(&patch).await, false, "Created there");
 
     let compare = serde_json::json!({ "command": "git add -A && git diff --cached two" });
-    assert_says(&desk.call("shell", compare).await, false, "No output");
+    assert_says(&fixture.call("shell", compare).await, false, "No output");
 }
 
 /// Few distinct lines, so that repeats, blank lines and look-alikes of patch syntax are common.
@@ -141,10 +145,10 @@ fn text(endings: &'static [&'static str]) -> impl Strategy<Value = String> {
     (lines, prop::sample::select(&["", "", "z"])).prop_map(|(lines, last)| lines.concat() + last)
 }
 
-fn after<F: Future<Output = model::ToolOutput>>(desk: &Desk, change: F) -> String {
+fn after<F: Future<Output = model::ToolOutput>>(fixture: &Fixture, change: F) -> String {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     assert_says(&runtime.block_on(change), false, "");
-    desk.get("f").to_string()
+    fixture.get("f").to_string()
 }
 
 proptest! {
@@ -163,8 +167,8 @@ proptest! {
         prop_assume!(old != new);
         let diff = TextDiff::from_lines(&old, &new);
         let patch = diff.unified_diff().context_radius(context).header("a/f", "b/f").to_string();
-        let desk = Desk::with("f", &old);
-        prop_assert_eq!(after(&desk, desk.patch(&patch)), new, "{:?}", patch);
+        let fixture = Fixture::with("f", &old);
+        prop_assert_eq!(after(&fixture, fixture.patch(&patch)), new, "{:?}", patch);
     }
 
     #[test]
@@ -172,8 +176,8 @@ proptest! {
         let [old, new] = [old, new].map(|text| format!("{text}\nend\n"));
         let diff = TextDiff::from_lines(&old, &new);
         let hunk: String = diff.iter_all_changes().map(|line| format!("{}{line}", line.tag())).collect();
-        let desk = Desk::with("f", old.replace('\n', "\r\n"));
-        let changed = after(&desk, desk.envelope(&format!("*** Update File: f\n@@\n{hunk}")));
+        let fixture = Fixture::with("f", old.replace('\n', "\r\n"));
+        let changed = after(&fixture, fixture.envelope(&format!("*** Update File: f\n@@\n{hunk}")));
         prop_assert_eq!(changed, new.replace('\n', "\r\n"));
     }
 
@@ -186,7 +190,7 @@ proptest! {
     ) {
         let old = format!("<{old}>");
         let whole = |middle| format!("{}{middle}{}\n", around.0, around.1).replace('\n', ending);
-        let desk = Desk::with("f", whole(&old));
-        prop_assert_eq!(after(&desk, desk.edit("f", &old, &new)), whole(&new));
+        let fixture = Fixture::with("f", whole(&old));
+        prop_assert_eq!(after(&fixture, fixture.edit("f", &old, &new)), whole(&new));
     }
 }

@@ -1,19 +1,19 @@
 use serde_json::json;
 
-use crate::desk::{Desk, assert_says};
+use crate::fixture::{Fixture, assert_says};
 
 #[tokio::test]
 async fn a_long_file_comes_in_pages() {
-    let desk = Desk::with("f", (1..=2500).map(|n| format!("{n}\n")).collect::<String>());
+    let fixture = Fixture::with("f", (1..=2500).map(|n| format!("{n}\n")).collect::<String>());
     let read = |offset: u32, limit: u32| {
-        desk.call("read", json!({ "path": "f", "offset": offset, "limit": limit }))
+        fixture.call("read", json!({ "path": "f", "offset": offset, "limit": limit }))
     };
     assert_says(&read(0, 0).await, false, "2000\n[Lines 1-2000 of 2500. Go on with offset 2001.]");
     assert_eq!(read(2499, 9).await.text, "2499\n2500\n[Lines 2499-2500 of 2500.]");
     assert_says(&read(7, 1).await, false, "7\n[Lines 7-7 of");
     assert_says(&read(2501, 1).await, true, "has 2500 lines");
 
-    desk.put("f", format!("{}\n", "語".repeat(50_000)).repeat(50));
+    fixture.put("f", format!("{}\n", "語".repeat(50_000)).repeat(50));
     let wide = read(1, 50).await;
     assert_says(&wide, false, "more bytes on this line");
     assert!(wide.text.len() < 45_000);
@@ -21,11 +21,11 @@ async fn a_long_file_comes_in_pages() {
 
 #[tokio::test]
 async fn each_kind_of_file_is_shown_or_named() {
-    let desk = Desk::with("d/dos", "\u{FEFF}a\r\nb\r\n");
-    desk.put("d/empty", "");
-    desk.put("binary", "a\0b");
-    desk.put("picture", b"\x89PNG\r\n\x1a\n\0");
-    let read = |path: &str| desk.call("read", json!({ "path": path }));
+    let fixture = Fixture::with("d/dos", "\u{FEFF}a\r\nb\r\n");
+    fixture.put("d/empty", "");
+    fixture.put("binary", "a\0b");
+    fixture.put("picture", b"\x89PNG\r\n\x1a\n\0");
+    let read = |path: &str| fixture.call("read", json!({ "path": path }));
 
     assert_eq!(read("d/dos").await.text, "a\nb\n");
     assert_says(&read("d/empty").await, false, "Empty");
@@ -35,7 +35,7 @@ async fn each_kind_of_file_is_shown_or_named() {
     let image = &read("picture").await.images[0];
     assert_eq!((image.media_type.as_str(), image.base64.as_str()), ("image/png", "iVBORw0KGgoA"));
     if cfg!(unix) {
-        desk.call("shell", json!({ "command": "mkfifo pipe" })).await;
+        fixture.call("shell", json!({ "command": "mkfifo pipe" })).await;
         assert_says(&read("pipe").await, true, "a pipe");
     }
 }

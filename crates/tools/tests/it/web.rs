@@ -10,13 +10,13 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::desk::{assert_says, call, run};
+use crate::fixture::{assert_says, call, run};
 
 /// Approves this many questions, and no more.
-struct Gatekeeper(usize, Mutex<Vec<String>>);
+struct ScriptedApprover(usize, Mutex<Vec<String>>);
 
 #[async_trait::async_trait]
-impl agent::Person for Gatekeeper {
+impl agent::Person for ScriptedApprover {
     async fn approve(&self, approval: Approval, _: &CancellationToken) -> Result<(), Refusal> {
         let mut asked = self.1.lock().unwrap();
         asked.push(approval.question);
@@ -34,7 +34,7 @@ impl agent::Person for Gatekeeper {
 }
 
 async fn fetch(url: &str, offset: usize, approvals: usize) -> (ToolOutput, Vec<String>) {
-    let person = Arc::new(Gatekeeper(approvals, Mutex::default()));
+    let person = Arc::new(ScriptedApprover(approvals, Mutex::default()));
     let call = call("web_fetch", json!({ "url": url, "offset": offset }));
     let tool = signalbox_tools::web_fetch(person.clone(), &process::Environment::default());
     let output = run(&*tool, &call, &CancellationToken::new()).await;

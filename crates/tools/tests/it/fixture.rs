@@ -39,7 +39,7 @@ impl Person for Consenting {
 }
 
 /// A workspace beside its project folder, with the standard tools.
-pub(crate) struct Desk {
+pub(crate) struct Fixture {
     pub context: ToolContext,
     pub events: mpsc::UnboundedReceiver<JobEvent>,
     pub stop: CancellationToken,
@@ -60,7 +60,7 @@ pub(crate) fn assert_says(output: &ToolOutput, failed: bool, words: &str) {
     assert!(output.failed == failed && output.text.contains(words), "{words:?}: {output:?}");
 }
 
-impl Desk {
+impl Fixture {
     pub(crate) fn new() -> Self {
         let home = TempDir::new().unwrap();
         let real = dunce::canonicalize(home.path()).unwrap();
@@ -88,9 +88,9 @@ impl Desk {
     }
 
     pub(crate) fn with(path: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let desk = Self::new();
-        desk.put(path, bytes);
-        desk
+        let fixture = Self::new();
+        fixture.put(path, bytes);
+        fixture
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {
