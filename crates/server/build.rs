@@ -59,7 +59,7 @@ fn fresh_ui(root: &Path, out: &Path) -> io::Result<PathBuf> {
     Ok(copy.join(BUILT))
 }
 
-/// From the repository's root.
+/// The UI's source files, as paths from the repository's root.
 fn sources(root: &Path) -> io::Result<Vec<PathBuf>> {
     let mut sources = vec![PathBuf::from("icons/icon.svg")];
     for entry in root.join("ui").read_dir()? {

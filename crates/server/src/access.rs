@@ -13,7 +13,7 @@ use crate::{Admission, DEFAULT_PORT, Device, Devices, Invitation, Web, stored};
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct AccessSettings {
     on: bool,
-    /// None for loopback.
+    /// The address to listen on, or None for loopback.
     address: Option<IpAddr>,
     port: u16,
 }
@@ -21,9 +21,9 @@ pub struct AccessSettings {
 #[derive(Serialize)]
 pub struct AccessStatus {
     settings: AccessSettings,
-    /// None unless it is listening.
+    /// Where it is listening, or None if it is not.
     url: Option<String>,
-    /// Why it is not, though it is on.
+    /// Why it is not listening, though it is on.
     problem: Option<Error>,
     networks: Vec<Network>,
     devices: Vec<Device>,
@@ -40,7 +40,7 @@ struct Network {
 pub struct Access {
     home: Home,
     settings: AccessSettings,
-    /// None while it is off.
+    /// The listener or its failure, or None while access is off.
     listening: Option<Result<Listening>>,
 }
 
@@ -50,7 +50,7 @@ struct Listening {
 }
 
 impl Access {
-    /// As it was left. If that is off, this only looks for a file.
+    /// Restores remote access as it was left. If that is off, this only looks for a file.
     pub async fn resume(home: Home) -> Self {
         let off = AccessSettings { on: false, address: None, port: DEFAULT_PORT };
         let settings = stored::read(&file(&home)).unwrap_or(off);
@@ -117,7 +117,7 @@ fn file(home: &Home) -> PathBuf {
     home.path().join("access.json")
 }
 
-/// Tailscale's first.
+/// This computer's reachable addresses, Tailscale's first.
 fn networks() -> Vec<Network> {
     let reachable = |interface: if_addrs::Interface| match interface.ip() {
         IpAddr::V4(address) if !address.is_loopback() && !address.is_link_local() => {
@@ -132,8 +132,8 @@ fn networks() -> Vec<Network> {
     all
 }
 
-/// Carriers hand out 100.64.0.0/10 too, so the address alone does not tell. macOS calls every
-/// tunnel `utun`.
+/// Whether an interface is Tailscale's. Carriers hand out 100.64.0.0/10 too, so the address alone
+/// does not tell. macOS calls every tunnel `utun`.
 fn is_tailscale(interface: &str, address: Ipv4Addr) -> bool {
     let interface = interface.to_lowercase();
     matches!(address.octets(), [100, 64..128, ..])

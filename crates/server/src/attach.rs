@@ -12,7 +12,7 @@ use tokio::process::{Child, Command};
 
 use crate::{Client, Hosting, Notices};
 
-/// A host that starts after a crash first closes its open turns.
+/// How long to wait for a host. One that starts after a crash first closes its open turns.
 const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_millis(5);
 
@@ -47,7 +47,7 @@ impl Attachment {
     /// Becomes the host once the other one has gone. It returns only if that fails.
     pub async fn take_over(&mut self) -> Result<Infallible> {
         while !self.is_host() {
-            // It asks again and again, since a standing session would keep a headless host alive.
+            // It asks again and again, since an open session would keep a headless host alive.
             *self = attach(self.home.clone()).await?;
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
@@ -81,7 +81,7 @@ pub async fn dial_or_start(home: &Home, hello: &Hello) -> Result<(Client, Notice
             Some(child) => match child.try_wait() {
                 Ok(None) => {}
                 Ok(Some(status)) if status.success() => started = None,
-                _ => return Err(last_words(child).await),
+                _ => return Err(startup_error(child).await),
             },
         }
         pause(home, began).await?;
@@ -104,7 +104,7 @@ fn start_headless(home: &Home) -> std::io::Result<Child> {
     command.spawn()
 }
 
-async fn last_words(child: &mut Child) -> Error {
+async fn startup_error(child: &mut Child) -> Error {
     let mut said = String::new();
     if let Some(stdout) = &mut child.stdout {
         stdout.read_to_string(&mut said).await.ok();
@@ -112,7 +112,7 @@ async fn last_words(child: &mut Child) -> Error {
     serde_json::from_str(&said).unwrap_or_else(|_| Error::internal("the host died as it started"))
 }
 
-/// For a client with no directory or environment of its own.
+/// The `Hello` of a client with no directory or environment of its own.
 pub fn plain_hello() -> Hello {
     Hello {
         protocol_version: PROTOCOL_VERSION,

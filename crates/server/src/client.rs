@@ -22,7 +22,7 @@ use crate::socket;
 const BACKLOG: usize = 4096;
 
 type Answer = Result<Box<RawValue>>;
-/// `Err` once the connection has ended, and says why.
+/// The calls that await an answer, or why the connection has ended.
 type Waiting = Mutex<Result<HashMap<u64, oneshot::Sender<Answer>>>>;
 
 /// A session with a host. It ends when the last clone is dropped.
@@ -39,7 +39,7 @@ struct Connection {
 pub struct Notices(mpsc::Receiver<Box<RawValue>>);
 
 impl Client {
-    /// None if no host is there, or it is just leaving.
+    /// Connects to the host. None if no host is there, or it is just leaving.
     pub async fn dial(home: &Home, hello: &Hello) -> Result<Option<(Self, Notices)>> {
         let Ok(stream) = socket::connect(home).await else { return Ok(None) };
         let (from_host, to_host) = tokio::io::split(stream);
@@ -80,12 +80,12 @@ impl Client {
 }
 
 impl Notices {
-    /// None once the host has gone.
+    /// The next notice as JSON, or None once the host has gone.
     pub async fn next_raw(&mut self) -> Option<Box<RawValue>> {
         self.0.recv().await
     }
 
-    /// Passes over events that this version does not know.
+    /// The next notice. It passes over events that this version does not know.
     pub async fn next(&mut self) -> Result<Notice> {
         loop {
             let raw = self.next_raw().await.ok_or_else(host_gone)?;
@@ -124,7 +124,8 @@ async fn read(
     }
 }
 
-/// Never waits, or unread notices would hold up answers. The last place is kept for a reset.
+/// Queues a notice without waiting, or unread notices would hold up answers. The last place is kept
+/// for a reset.
 fn offer(notify: &mpsc::Sender<Box<RawValue>>, notice: Box<RawValue>) {
     let notice = match notify.capacity() {
         1 => to_raw_value(&Notice { seq: 0, event: Event::Reset }).unwrap_or(notice),

@@ -16,19 +16,19 @@ use tokio_util::codec::{Framed, LinesCodec, LinesCodecError};
 use tracing::Instrument;
 
 use crate::frames::{self, Call, FromHost};
-use crate::once::Ledger;
+use crate::once::CallCache;
 
-/// With this many calls unanswered, the client's next one waits in the socket.
+/// The most unanswered calls of a client. Its next one waits in the socket.
 const MAX_OPEN_CALLS: usize = 256;
 
 pub(crate) async fn serve(
     host: Arc<Host>,
-    ledger: Arc<Ledger>,
+    call_cache: Arc<CallCache>,
     stream: impl AsyncRead + AsyncWrite + Unpin,
 ) {
     let mut wire = Framed::new(stream, frames::calls_codec());
     let mut calls = JoinSet::new();
-    if let Err(cause) = run_session(host, ledger, &mut wire, &mut calls).await {
+    if let Err(cause) = run_session(host, call_cache, &mut wire, &mut calls).await {
         send(&mut wire, FromHost::answer(None, Err(cause))).await.ok();
     }
     // A landing must not stop halfway because its client went away.
@@ -37,7 +37,7 @@ pub(crate) async fn serve(
 
 async fn run_session<S: AsyncRead + AsyncWrite + Unpin>(
     host: Arc<Host>,
-    ledger: Arc<Ledger>,
+    call_cache: Arc<CallCache>,
     wire: &mut Framed<S, LinesCodec>,
     calls: &mut JoinSet<FromHost>,
 ) -> Result<()> {
@@ -48,13 +48,13 @@ async fn run_session<S: AsyncRead + AsyncWrite + Unpin>(
     };
     let (session, mut notices) = Session::open(host, hello)?;
     let session = Arc::new(session);
-    calls.spawn(answer(session.clone(), ledger.clone(), first));
+    calls.spawn(answer(session.clone(), call_cache.clone(), first));
     loop {
         let frame = tokio::select! {
             call = receive(wire), if calls.len() < MAX_OPEN_CALLS => {
                 let Some(call) = call? else { return Ok(()) };
                 // Its first step runs here, so subscriptions and a chat's messages keep their order.
-                let mut answering = Box::pin(answer(session.clone(), ledger.clone(), call));
+                let mut answering = Box::pin(answer(session.clone(), call_cache.clone(), call));
                 match futures::poll!(&mut answering) {
                     std::task::Poll::Ready(frame) => frame,
                     std::task::Poll::Pending => {
@@ -78,7 +78,7 @@ fn parse(call: &Call) -> Result<Request> {
 }
 
 /// Answers one call, within a span that names it.
-async fn answer(session: Arc<Session>, ledger: Arc<Ledger>, call: Call) -> FromHost {
+async fn answer(session: Arc<Session>, call_cache: Arc<CallCache>, call: Call) -> FromHost {
     static CALLS: AtomicU64 = AtomicU64::new(1);
     let number = CALLS.fetch_add(1, Ordering::Relaxed);
     let (span, began) =
@@ -87,7 +87,7 @@ async fn answer(session: Arc<Session>, ledger: Arc<Ledger>, call: Call) -> FromH
     let answering = answering
         .catch_unwind()
         .map(|answer| answer.unwrap_or_else(|_| Err(Error::internal("a panic ended this call"))));
-    let answer = ledger.once(&call, answering).instrument(span.clone()).await;
+    let answer = call_cache.once(&call, answering).instrument(span.clone()).await;
     match &answer {
         Ok(_) => tracing::debug!(parent: &span, took = ?began.elapsed(), "answered"),
         // The code alone: a message can quote what was sent, and that can hold a key.

@@ -52,7 +52,7 @@ impl Devices {
         Ok(())
     }
 
-    /// Oldest first.
+    /// The devices, oldest first.
     pub fn list(&self) -> Result<Vec<Device>> {
         Ok(self.files()?.into_iter().map(|(_, device)| device).collect())
     }
@@ -100,7 +100,8 @@ impl Pass {
     }
 }
 
-/// It is the file's own time, since writing the file again could undo a revocation.
+/// Records a connection in the file's modification time, since writing the file again could undo a
+/// revocation.
 fn mark_seen(file: &Path, at: SystemTime) {
     File::options().write(true).open(file).and_then(|file| file.set_modified(at)).ok();
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio_util::codec::LinesCodec;
 
-/// Room for a message with ten images.
+/// The largest call, which has room for a message with ten images.
 pub(crate) const MAX_CALL_BYTES: usize = 96 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -14,12 +14,13 @@ pub(crate) struct Call {
     pub method: String,
     #[serde(default)]
     pub params: Option<Box<RawValue>>,
-    /// With this, the same `id` is carried out once, on whichever connections it comes.
+    /// The sender's name. With it, the same `id` is carried out once, on whichever connections it
+    /// comes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sender: Option<String>,
 }
 
-/// Either `id` with `result` or `error`, or `notice` alone.
+/// A frame from the host: either `id` with `result` or `error`, or `notice` alone.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct FromHost {
@@ -50,7 +51,8 @@ pub(crate) fn calls_codec() -> LinesCodec {
     LinesCodec::new_with_max_length(MAX_CALL_BYTES)
 }
 
-/// Raw JSON keeps its line breaks, which outside a string mean no more than a space.
+/// Serialises a frame as one line. Raw JSON keeps its line breaks, which outside a string mean no
+/// more than a space.
 pub(crate) fn line(frame: &impl Serialize) -> model::Result<String> {
     Ok(serde_json::to_string(frame).map_err(Error::internal)?.replace(['\n', '\r'], " "))
 }

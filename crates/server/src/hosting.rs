@@ -9,10 +9,11 @@ use model::{Error, Result};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::once::Ledger;
+use crate::once::CallCache;
 use crate::socket::Socket;
 use crate::{connection, logging};
 
+/// A running host, with its socket and the data directory's lock.
 pub struct Hosting {
     host: Arc<Host>,
     accepting: AbortOnDropHandle<()>,
@@ -20,7 +21,8 @@ pub struct Hosting {
 }
 
 impl Hosting {
-    /// None if another process is the host. The system frees the lock however that one dies.
+    /// Starts the host, or returns None if another process is the host. The system frees the lock
+    /// however that one dies.
     pub async fn start(home: &Home, stay: Stay) -> Result<Option<Self>> {
         let unusable = |cause| {
             Error::io(format_args!("use the data directory {}", home.path().display()), cause)
@@ -45,7 +47,8 @@ impl Hosting {
         Ok(Some(Self::serving(host, socket, lock)))
     }
 
-    /// Not async, so that the protocol's dispatch is compiled here and not in each launcher.
+    /// Begins to accept clients. Not async, so that the protocol's dispatch is compiled here and
+    /// not in each launcher.
     fn serving(host: Arc<Host>, socket: Socket, lock: File) -> Self {
         let accepting = AbortOnDropHandle::new(tokio::spawn(accept(socket, host.clone())));
         Self { host, accepting, _lock: lock }
@@ -67,12 +70,12 @@ impl Hosting {
 
 async fn accept(socket: Socket, host: Arc<Host>) {
     let mut connections = JoinSet::new();
-    let ledger = Arc::new(Ledger::default());
+    let call_cache = Arc::new(CallCache::default());
     loop {
         tokio::select! {
             accepted = socket.accept() => match accepted {
                 Ok(stream) => {
-                    connections.spawn(connection::serve(host.clone(), ledger.clone(), stream));
+                    connections.spawn(connection::serve(host.clone(), call_cache.clone(), stream));
                 }
                 Err(cause) => {
                     // Most likely out of descriptors; trying again at once would spin.

@@ -11,7 +11,7 @@ use crate::DEFAULT_PORT;
 pub struct Invitation {
     pub url: String,
     pub token: String,
-    /// The token is its fragment, which a browser sends to no server.
+    /// The link to open. The token is its fragment, which a browser sends to no server.
     pub link: String,
 }
 
@@ -25,7 +25,8 @@ impl Invitation {
         Ok(self.qr()?.render::<svg::Color>().build())
     }
 
-    /// For a terminal. It sets its own colours, since not every camera reads light on dark.
+    /// The QR code for a terminal. It sets its own colours, since not every camera reads light on
+    /// dark.
     pub fn qr_text(&self) -> Result<String> {
         let code = self.qr()?.render::<Dense1x2>().build();
         Ok(code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).collect())

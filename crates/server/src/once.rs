@@ -1,5 +1,5 @@
-//! A client that loses its connection cannot know which calls arrived, so it sends them again.
-//! This makes each count once.
+//! Deduplicates calls. A client that loses its connection cannot know which calls arrived, so it
+//! sends them again.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,17 +19,17 @@ const MAX_SENDER_BYTES: usize = 64;
 type Answer = Result<Box<RawValue>>;
 type Slot = Arc<OnceCell<Answer>>;
 
-/// Each sender has its own room, so that a busy client cannot push out the calls of an absent one.
-/// The one that called last is at the back.
+/// Each sender's recent calls and their answers. Each sender has its own room, so that a busy
+/// client cannot push out the calls of an absent one. The one that called last is at the back.
 #[derive(Default)]
-pub(crate) struct Ledger(Mutex<VecDeque<Sender>>);
+pub(crate) struct CallCache(Mutex<VecDeque<Sender>>);
 
 struct Sender {
     name: String,
     calls: VecDeque<(u64, Slot)>,
 }
 
-impl Ledger {
+impl CallCache {
     /// Does `work`, unless this call has come before. Then it gets that one's answer.
     pub(crate) async fn once(&self, call: &Call, work: impl Future<Output = Answer>) -> Answer {
         let Some(sender) = &call.sender else { return work.await };
@@ -95,36 +95,36 @@ mod tests {
         Call { id, method: "chat.send".into(), params: None, sender: Some(sender.into()) }
     }
 
-    async fn answer(ledger: &Ledger, call: Call, text: &str) -> Result<String> {
-        let answer = ledger.once(&call, async { Ok(to_raw_value(text).unwrap()) }).await?;
+    async fn answer(call_cache: &CallCache, call: Call, text: &str) -> Result<String> {
+        let answer = call_cache.once(&call, async { Ok(to_raw_value(text).unwrap()) }).await?;
         Ok(serde_json::from_str(answer.get()).unwrap())
     }
 
     #[tokio::test]
     async fn a_busy_sender_pushes_out_neither_anothers_call_nor_its_own_running_one() {
-        let ledger = Ledger::default();
+        let call_cache = CallCache::default();
         let (finish, finished) = tokio::sync::oneshot::channel();
         let landing = call("desk", 0);
-        let mut running = Box::pin(ledger.once(&landing, async { finished.await.unwrap() }));
+        let mut running = Box::pin(call_cache.once(&landing, async { finished.await.unwrap() }));
         assert!(futures::poll!(&mut running).is_pending());
-        answer(&ledger, call("phone", 1), "first").await.unwrap();
+        answer(&call_cache, call("phone", 1), "first").await.unwrap();
 
         for id in 1..3 * MAX_CALLS as u64 {
-            answer(&ledger, call("desk", id), "typed").await.unwrap();
+            answer(&call_cache, call("desk", id), "typed").await.unwrap();
         }
         finish.send(Ok(to_raw_value("landed").unwrap())).unwrap();
-        let (again, _) = tokio::join!(answer(&ledger, call("desk", 0), "twice"), running);
+        let (again, _) = tokio::join!(answer(&call_cache, call("desk", 0), "twice"), running);
 
         assert_eq!(again.unwrap(), "landed");
-        assert_eq!(answer(&ledger, call("phone", 1), "twice").await.unwrap(), "first");
+        assert_eq!(answer(&call_cache, call("phone", 1), "twice").await.unwrap(), "first");
     }
 
     #[tokio::test]
     async fn an_answer_too_large_to_keep_still_stops_a_second_run() {
-        let (ledger, large) = (Ledger::default(), "x".repeat(MAX_ANSWER_BYTES));
+        let (call_cache, large) = (CallCache::default(), "x".repeat(MAX_ANSWER_BYTES));
 
-        assert_eq!(answer(&ledger, call("desk", 1), &large).await.unwrap(), large);
-        let again = answer(&ledger, call("desk", 1), "twice").await;
+        assert_eq!(answer(&call_cache, call("desk", 1), &large).await.unwrap(), large);
+        let again = answer(&call_cache, call("desk", 1), "twice").await;
 
         assert_eq!(again.unwrap_err().code, ErrorCode::TooLarge);
     }

@@ -26,7 +26,7 @@ pub struct RemoteHost {
 }
 
 impl RemoteHost {
-    /// With no token, the address must be a link that holds one.
+    /// Parses an address and a token. With no token, the address must be a link that holds one.
     pub fn new(address: &str, token: &str) -> Result<Self> {
         let origin = origin_of(address)?;
         let given =
@@ -43,7 +43,8 @@ impl RemoteHost {
         &self.origin
     }
 
-    /// Frames to the host and from it. `Auth` means that the token was refused.
+    /// Connects, and returns the frames to the host and from it. `Auth` means that the token was
+    /// refused.
     pub async fn dial(
         &self,
     ) -> Result<(impl Sink<String> + Unpin + use<>, impl Stream<Item = String> + Unpin + use<>)>
@@ -63,7 +64,7 @@ impl RemoteHost {
         Ok((to_host, from_host))
     }
 
-    /// Through the HTTP client, for the system's TLS trust.
+    /// Opens the WebSocket through the HTTP client, for the system's TLS trust.
     async fn upgrade(&self) -> Result<reqwest::Upgraded> {
         let failed = |cause: reqwest::Error| self.unreachable(net::root_cause(&cause));
         let mut client = reqwest::Client::builder().http1_only().redirect(redirect::Policy::none());
@@ -90,7 +91,8 @@ impl RemoteHost {
     }
 }
 
-/// Addresses are kept in a file, and tokens only in the keychain. Every call blocks.
+/// The remote hosts that were opened. Addresses are kept in a file, and tokens only in the
+/// keychain. Every call blocks.
 pub struct KnownHosts {
     file: PathBuf,
     keychain: Keychain,
@@ -101,7 +103,7 @@ impl KnownHosts {
         Self { file: home.path().join("remotes.json"), keychain: Keychain::of(home.path()) }
     }
 
-    /// Most recently opened first.
+    /// The hosts' addresses, most recently opened first.
     pub fn origins(&self) -> Vec<String> {
         stored::read(&self.file).unwrap_or_default()
     }
@@ -110,7 +112,7 @@ impl KnownHosts {
         RemoteHost::new(origin, &self.keychain.text(&account(origin)).ok()??).ok()
     }
 
-    /// With no keychain, the token has to be given again next time.
+    /// Stores a host. With no keychain, the token has to be given again next time.
     pub fn remember(&self, RemoteHost { origin, token }: &RemoteHost) -> Result<()> {
         self.keychain.set_text(&account(origin), token).ok();
         let mut origins = self.origins();

@@ -18,7 +18,7 @@ fn address_file(home: &Home) -> PathBuf {
 }
 
 impl Socket {
-    /// The caller holds the data directory's lock.
+    /// Binds the socket. The caller holds the data directory's lock.
     pub(crate) fn bind(home: &Home) -> io::Result<Self> {
         let (address, folder) = fresh_address(home)?;
         let name = address.as_path().to_fs_name::<GenericFilePath>()?;
@@ -47,13 +47,13 @@ pub(crate) async fn connect(home: &Home) -> io::Result<Stream> {
 #[cfg(unix)]
 fn fresh_address(home: &Home) -> io::Result<(PathBuf, Option<tempfile::TempDir>)> {
     use std::os::unix::fs::PermissionsExt;
-    /// macOS allows 104 bytes, Linux 108.
-    const LONGEST_PATH: usize = 100;
+    /// The longest socket path to use. macOS allows 104 bytes, Linux 108.
+    const MAX_PATH_BYTES: usize = 100;
 
     let user_only = std::fs::Permissions::from_mode(0o700);
     let folder = home.path().join("run");
     let address = folder.join("host.sock");
-    if address.to_str().is_some_and(|address| address.len() <= LONGEST_PATH) {
+    if address.to_str().is_some_and(|address| address.len() <= MAX_PATH_BYTES) {
         std::fs::create_dir_all(&folder)?;
         std::fs::set_permissions(&folder, user_only)?;
         // A host that was killed leaves its socket behind.
@@ -66,7 +66,7 @@ fn fresh_address(home: &Home) -> io::Result<(PathBuf, Option<tempfile::TempDir>)
     Ok((folder.path().join("host.sock"), Some(folder)))
 }
 
-/// A pipe's default rights let only its owner and administrators write to it.
+/// A new pipe name. A pipe's default rights let only its owner and administrators write to it.
 #[cfg(windows)]
 fn fresh_address(_: &Home) -> io::Result<(PathBuf, Option<tempfile::TempDir>)> {
     Ok((format!(r"\\.\pipe\signalbox-{}", uuid::Uuid::new_v4().simple()).into(), None))

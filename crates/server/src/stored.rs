@@ -6,7 +6,7 @@ use model::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// None if it is missing or broken.
+/// Reads a file, or returns None if it is missing or broken.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_str(&encoding_rs::UTF_8.decode(&std::fs::read(path).ok()?).0).ok()
 }

@@ -7,8 +7,9 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::uri::Authority;
 use model::{Error, Result};
 
-/// A stranger who owns a name can point it at this machine, and so make their page our origin.
-/// Nobody can do that with an IP address, `localhost` or a name that Tailscale gave out.
+/// Checks the `Host` header. A stranger who owns a name can point it at this machine, and so make
+/// their page our origin. Nobody can do that with an IP address, `localhost` or a name that
+/// Tailscale gave out.
 pub(super) fn check_host(headers: &HeaderMap, names: &[String]) -> Result<()> {
     // Every browser sends one.
     let Some(host) = headers.get(HOST) else { return Ok(()) };
@@ -23,7 +24,8 @@ pub(super) fn check_host(headers: &HeaderMap, names: &[String]) -> Result<()> {
         .hint("Use its IP address, or start `signalbox serve` with `--allow-host NAME`."))
 }
 
-/// A page may call only the server that it came from. Programs send no origin.
+/// Checks the `Origin` header. A page may call only the server that it came from. Programs send no
+/// origin.
 pub(super) fn check_origin(headers: &HeaderMap, names: &[String]) -> Result<()> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
     let origin = origin.to_str().unwrap_or_default();
@@ -48,7 +50,8 @@ fn is_listed(name: &str, names: &[String]) -> bool {
     names.iter().any(|listed| name_in(listed).is_some_and(|listed| listed == name))
 }
 
-/// A browser can set no header on a WebSocket, so it offers the token as a subprotocol.
+/// A request's token. A browser can set no header on a WebSocket, so it offers the token as a
+/// subprotocol.
 pub(super) fn token(headers: &HeaderMap) -> Option<&str> {
     let bearer = || {
         let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;

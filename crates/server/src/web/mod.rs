@@ -24,13 +24,14 @@ pub struct Admission {
     pub names: Vec<String>,
 }
 
+/// The HTTP server, bound but not yet serving.
 pub struct Web {
     listeners: Vec<TcpListener>,
     address: SocketAddr,
 }
 
 impl Web {
-    /// Port 0 picks a free one.
+    /// Binds the listeners. Port 0 picks a free one.
     pub async fn bind(host: &str, port: u16) -> Result<Self> {
         Self::listen(host.trim_matches(['[', ']']), port).await.map_err(|cause| {
             Error::io(format_args!("listen on {host}, port {port}"), cause)
@@ -81,7 +82,7 @@ impl Web {
         warning(self.address)
     }
 
-    /// Dropping this ends every connection.
+    /// Serves clients. Dropping the future ends every connection.
     pub async fn serve(self, admission: Admission) -> Result<()> {
         let closing = CancellationToken::new();
         let routes = routes::router(admission, closing.clone());

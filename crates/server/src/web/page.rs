@@ -4,12 +4,13 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 
-/// CodeMirror and Radix insert style elements.
+/// The Content Security Policy. It allows inline styles, since CodeMirror and Radix insert style
+/// elements.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
                       font-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
 
-pub(super) const CONFINING: [(HeaderName, &str); 5] = [
+pub(super) const SECURITY_HEADERS: [(HeaderName, &str); 5] = [
     (header::CONTENT_SECURITY_POLICY, POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "no-referrer"),
@@ -19,7 +20,7 @@ pub(super) const CONFINING: [(HeaderName, &str); 5] = [
 
 const NO_UI: &str = "This is a debug build, and the UI is not built. Run `cargo xtask build`.";
 
-/// None if the UI has no such file.
+/// The response for one of the UI's files, or None if it has no such file.
 pub(super) fn file(uri: &Uri) -> Option<Response> {
     let path = if uri.path() == "/" { "/index.html" } else { uri.path() };
     // A debug build reads from disk.

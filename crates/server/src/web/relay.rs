@@ -17,12 +17,13 @@ use crate::devices::Pass;
 use crate::frames::{self, FromHost};
 
 const FRAMES_AT_ONCE: usize = 1000;
-/// 300 a second.
-const FRAMES_A_TENTH: usize = 30;
-/// It keeps proxies from closing a quiet connection, and lets the system notice a dead one.
+/// The frames allowed in a tenth of a second, so 300 a second.
+const FRAMES_PER_TENTH: usize = 30;
+/// How often to ping. That keeps proxies from closing a quiet connection, and lets the system
+/// notice a dead one.
 const PING_EVERY: Duration = Duration::from_secs(20);
 const RECHECK_EVERY: Duration = Duration::from_secs(1);
-const FAREWELL: Duration = Duration::from_secs(2);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Why we close, if the client should hear it: the code, and the error before it.
 type Reason = Option<(u16, Error)>;
@@ -46,7 +47,7 @@ pub(super) async fn relay(client: WebSocket, host: Stream, pass: Option<Pass>) {
         () = outward(from_host, &mut to_client) => None,
         () = revoked, if pass.is_some() => Some((close_code::POLICY, wrong_token())),
     };
-    timeout(FAREWELL, close(&mut to_client, reason)).await.ok();
+    timeout(CLOSE_TIMEOUT, close(&mut to_client, reason)).await.ok();
 }
 
 async fn inward(
@@ -58,7 +59,7 @@ async fn inward(
     let pace = RateLimiter::builder()
         .initial(FRAMES_AT_ONCE)
         .max(FRAMES_AT_ONCE)
-        .refill(FRAMES_A_TENTH)
+        .refill(FRAMES_PER_TENTH)
         .interval(Duration::from_millis(100))
         .build();
     loop {
@@ -101,9 +102,9 @@ async fn outward(from_host: ReadHalf<Stream>, to_client: &mut SplitSink<WebSocke
 
 async fn close(to_client: &mut SplitSink<WebSocket, Message>, reason: Reason) {
     if let Some((code, error)) = reason
-        && let Ok(last_words) = frames::line(&FromHost::answer(None, Err(error)))
+        && let Ok(last_output) = frames::line(&FromHost::answer(None, Err(error)))
     {
-        to_client.send(Message::text(last_words)).await.ok();
+        to_client.send(Message::text(last_output)).await.ok();
         to_client.send(Message::Close(Some(CloseFrame { code, reason: "".into() }))).await.ok();
     }
     to_client.close().await.ok();

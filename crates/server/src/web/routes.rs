@@ -54,7 +54,7 @@ async fn confine(State(state): State<Arc<WebState>>, request: Request, next: Nex
         Ok(()) => next.run(request).await,
         Err(why) => Refusal(StatusCode::FORBIDDEN, why).into_response(),
     };
-    (page::CONFINING, response).into_response()
+    (page::SECURITY_HEADERS, response).into_response()
 }
 
 async fn file(method: Method, uri: Uri) -> Result<Response, Refusal> {
@@ -66,7 +66,8 @@ async fn file(method: Method, uri: Uri) -> Result<Response, Refusal> {
     })
 }
 
-/// A browser does not tell its page why a WebSocket failed, so the page asks here.
+/// Says whether a token is accepted. A browser does not tell its page why a WebSocket failed, so
+/// the page asks here.
 async fn check_token(
     State(state): State<Arc<WebState>>,
     headers: HeaderMap,
@@ -99,7 +100,7 @@ async fn upgrade(
 }
 
 impl WebState {
-    /// With a pass, if the token is a device's.
+    /// Checks a request's token, and returns a pass if it is a device's.
     fn admit(&self, headers: &HeaderMap) -> Result<Option<Pass>, Refusal> {
         let Admission { home, token: own, names } = &self.admission;
         guard::check_origin(headers, names).map_err(|why| Refusal(StatusCode::FORBIDDEN, why))?;
