@@ -12,14 +12,14 @@ pub struct AgentInfo {
     pub installed: bool,
     /// The command that installs a preset.
     pub install: Option<String>,
-    /// What its latest new session began with; none until one has.
+    /// The options that its latest new session began with; none until one has.
     pub options: Option<Vec<AgentOption>>,
 }
 
 #[apply(record!)]
 #[ts(optional_fields)]
 pub struct CheckAgent {
-    /// Its name.
+    /// The agent's name.
     pub agent: String,
     /// First sign in this way, which must be one without a command. It waits for the person.
     pub sign_in: Option<String>,

@@ -39,13 +39,13 @@ pub struct ProjectStorage {
     pub caches: u64,
     /// The bytes of the clean checkouts in which its checks and hooks run.
     pub checkouts: u64,
-    /// Largest first. The person's own folders are left out.
+    /// Its workspaces, largest first. The person's own folders are left out.
     pub workspaces: Vec<WorkspaceStorage>,
 }
 
 #[apply(record!)]
 pub struct WorkspaceStorage {
     pub workspace: Workspace,
-    /// Of its folder, or of its archive.
+    /// The size of its folder, or of its archive.
     pub bytes: u64,
 }

@@ -10,7 +10,7 @@ pub struct StartAttempts {
     pub project: Option<ProjectId>,
     pub text: String,
     pub images: Option<Vec<Image>>,
-    /// One for each attempt: 2 to 8.
+    /// The settings of each attempt: 2 to 8.
     pub attempts: Vec<ChatSettings>,
     /// What the workspaces' names begin with. By default, it is made from the text.
     pub name: Option<String>,
@@ -19,7 +19,7 @@ pub struct StartAttempts {
 /// Which of a prompt's attempts a workspace is.
 #[apply(record!)]
 pub struct AttemptPlace {
-    /// From 1.
+    /// The attempt's number, from 1.
     pub number: u32,
     pub of: u32,
     /// How many of the others are not archived.
@@ -29,7 +29,7 @@ pub struct AttemptPlace {
 #[apply(record!)]
 #[ts(optional_fields)]
 pub struct CompareAttempts {
-    /// Any one of them.
+    /// Any one of the attempts.
     pub workspace: WorkspaceRef,
     /// First run the project's check wherever its result is missing or stale, and wait for it.
     pub check: Option<bool>,
@@ -43,25 +43,25 @@ pub struct Attempt {
     pub chat: Option<ChatId>,
     pub model: Option<String>,
     pub state: ChatState,
-    /// None if the project has no check.
+    /// The state of its check. None if the project has no check.
     pub check: Option<ScriptSignal>,
     pub files: u32,
     pub added: u32,
     pub removed: u32,
-    /// None if it has no specs, or is archived.
+    /// The specs that have drifted. None if it has no specs, or is archived.
     pub drifted: Option<Vec<SpecRef>>,
-    /// USD, over all of its chats; none when a price is unknown.
+    /// Its cost in USD, over all of its chats; none when a price is unknown.
     pub cost: Option<f64>,
     /// How long its finished turns took.
     pub millis: Millis,
-    /// The start of the agent's last words.
+    /// The start of the agent's last message.
     pub summary: String,
 }
 
 #[apply(record!)]
 pub struct Kept {
     pub archived: Vec<Workspace>,
-    /// These stay, as an archive could not hold all that is in them.
+    /// The attempts that stay, as an archive could not hold all that is in them.
     pub spared: Vec<SparedAttempt>,
 }
 

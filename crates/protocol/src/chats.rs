@@ -9,7 +9,7 @@ use crate::WorkspaceRef;
 pub struct ChatSummary {
     pub id: ChatId,
     pub workspace: WorkspaceId,
-    /// Empty until the first message.
+    /// The chat's title, which is empty until the first message.
     pub title: String,
     pub settings: ChatSettings,
     pub state: ChatState,
@@ -18,9 +18,9 @@ pub struct ChatSummary {
     pub role: Option<String>,
     pub parent: Option<model::Parentage>,
     pub autopilot: Option<model::Autopilot>,
-    /// With that of its children, as is `cost`.
+    /// The tokens used, with those of its children. `cost` includes them too.
     pub usage: Usage,
-    /// USD; none when a price is unknown.
+    /// The cost in USD; none when a price is unknown.
     pub cost: Option<f64>,
     /// The tokens of the latest request and its reply.
     pub context_tokens: u64,
@@ -28,7 +28,7 @@ pub struct ChatSummary {
     pub updated_at: Millis,
 }
 
-/// What is left out stays as it is; at first, the default.
+/// A chat's settings. What is left out stays as it is; at first, the default.
 #[apply(record!)]
 #[derive(Default)]
 #[ts(optional_fields = nullable)]
@@ -46,7 +46,7 @@ pub struct ChatSettings {
 
 #[apply(tagged!)]
 pub enum ChatState {
-    /// `last` is how the latest turn ended.
+    /// No turn is running. `last` is how the latest one ended.
     #[serde(rename = "resting")]
     Idle {
         last: Option<Outcome>,

@@ -7,14 +7,14 @@ use crate::{Present, WorkspaceRef};
 pub struct NewComment {
     pub workspace: WorkspaceRef,
     pub path: RelPath,
-    /// From 1.
+    /// The first line, from 1.
     pub line: u32,
     pub end_line: Option<u32>,
     pub text: String,
     /// `old` for lines that were removed.
     pub side: Option<Side>,
-    /// The one in which the lines are counted. By default the files as they are now, or for the
-    /// old side the base.
+    /// The snapshot in which the lines are counted. By default the files as they are now, or for
+    /// the old side the base.
     pub snapshot: Option<SnapshotId>,
 }
 
@@ -22,7 +22,7 @@ pub struct NewComment {
 #[ts(optional_fields)]
 pub struct ListComments {
     pub workspace: WorkspaceRef,
-    /// By default, a snapshot is taken.
+    /// The snapshots on screen. By default, a snapshot is taken.
     pub present: Option<Present>,
     /// The diff to place them in. By default, the base against the files as they are now.
     pub from: Option<SnapshotId>,
@@ -36,7 +36,8 @@ pub struct Comment {
     pub side: Side,
     pub line: u32,
     pub end_line: u32,
-    /// If not, it is closed or that diff has no place for it, and the lines are those it was written on.
+    /// Whether it has a place in the diff. If not, it is closed or that diff has no place for it,
+    /// and the lines are those it was written on.
     pub placed: bool,
     /// Its code has changed or gone. The lines are then those that stand in its place.
     pub outdated: bool,
@@ -70,7 +71,7 @@ pub struct AtComment {
 pub struct WriteComment {
     pub workspace: WorkspaceRef,
     pub id: u32,
-    /// May be empty, to reopen without a word.
+    /// The comment or reply. It may be empty, to reopen without a word.
     pub text: String,
 }
 
@@ -78,9 +79,9 @@ pub struct WriteComment {
 #[ts(optional_fields)]
 pub struct SendReview {
     pub workspace: WorkspaceRef,
-    /// By default, the workspace's latest chat, or a new one.
+    /// The chat to send them to. By default, the workspace's latest, or a new one.
     pub chat: Option<ChatId>,
-    /// Said of the whole change.
+    /// A note on the whole change.
     pub note: Option<String>,
     /// What the person has looked at. By default, the files as they are now.
     pub present: Option<Present>,

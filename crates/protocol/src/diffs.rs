@@ -9,9 +9,9 @@ pub struct DiffFile {
     pub path: RelPath,
     /// Where a renamed file was before.
     pub old_path: Option<RelPath>,
-    /// By default, the workspace's base.
+    /// The old side. By default, the workspace's base.
     pub from: Option<SnapshotId>,
-    /// By default, the files as they are now.
+    /// The new side. By default, the files as they are now.
     pub to: Option<SnapshotId>,
     pub ignore_whitespace: Option<bool>,
     /// Unchanged lines to show, besides those next to a change.
@@ -60,7 +60,7 @@ pub enum DiffNote {
     WhitespaceHidden {
         lines: u32,
     },
-    /// Octal git modes.
+    /// The file's mode changed. The modes are git's, in octal.
     ModeChanged {
         from: String,
         to: String,

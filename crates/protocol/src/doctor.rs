@@ -4,16 +4,16 @@ use crate::ProviderStatus;
 
 #[apply(record!)]
 pub struct Diagnosis {
-    /// A task can run. It can without a sandbox or a keychain.
+    /// Whether a task can run. It can without a sandbox or a keychain.
     pub ok: bool,
     pub git: Finding,
     pub sandbox: Finding,
     pub keychain: Finding,
     /// The default model.
     pub model: Finding,
-    /// Those that are in config.toml or have a key.
+    /// The providers that are in config.toml or have a key.
     pub providers: Vec<ProviderStatus>,
-    /// With config.toml.
+    /// The problems with config.toml.
     pub problems: Vec<Error>,
 }
 

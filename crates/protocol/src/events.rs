@@ -27,8 +27,8 @@ pub enum Topic {
     Scripts {
         workspace: WorkspaceId,
     },
-    /// A project's collisions, checks, landings and requests. Collisions are looked for only while
-    /// someone subscribes.
+    /// A project's collisions, checks, landings and pull requests. Collisions are looked for only
+    /// while someone subscribes.
     Signals {
         project: ProjectId,
     },
@@ -55,7 +55,7 @@ pub struct Subscribe {
 
 #[apply(record!)]
 pub struct Subscribed {
-    /// Notices about the topic up to this number are already in `state`.
+    /// The sequence number up to which notices about the topic are already in `state`.
     pub seq: u64,
     pub state: TopicState,
 }
@@ -80,7 +80,7 @@ pub struct WorkspaceSummary {
     pub workspace: Workspace,
     #[serde(rename = "standing")]
     pub status: WorkspaceStatus,
-    /// Against its base, as of the latest snapshot.
+    /// How many files differ from its base, as of the latest snapshot.
     pub files: u32,
     pub added: u32,
     pub removed: u32,
@@ -150,7 +150,7 @@ pub enum Event {
         name: String,
         why: String,
     },
-    /// A `reply` or `receipt` item also empties the draft.
+    /// A chat has a new item. A `reply` or `receipt` item also empties the draft.
     Item {
         chat: ChatId,
         item: Item,
@@ -182,7 +182,8 @@ pub enum Event {
         workspace: WorkspaceId,
         tabs: Vec<TerminalTab>,
     },
-    /// At most 60 a second, and no other until `terminal.painted` names this one.
+    /// A terminal's next frame: at most 60 a second, and no other until `terminal.painted` names
+    /// this one.
     Frame {
         terminal: TerminalId,
         number: u32,
@@ -198,7 +199,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// None for an event that concerns the whole session.
+    /// The event's topic, or None for one that concerns the whole session.
     pub fn topic(&self) -> Option<Topic> {
         match self {
             Self::Reset => None,

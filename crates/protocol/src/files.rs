@@ -25,7 +25,7 @@ pub struct FolderEntry {
 
 #[apply(tagged!)]
 pub enum FileContent {
-    /// Lines end in `\n`. `version` changes whenever the text does.
+    /// A text file. Lines end in `\n`. `version` changes whenever the text does.
     Text {
         text: String,
         version: String,

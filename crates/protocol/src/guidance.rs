@@ -13,7 +13,7 @@ pub struct Commands {
 
 #[apply(record!)]
 pub struct SlashCommand {
-    /// Without the slash.
+    /// The command's name, without the slash.
     pub name: String,
     pub description: String,
     pub argument_hint: Option<String>,
@@ -31,11 +31,11 @@ pub struct Trust {
 pub struct TrustItem {
     pub kind: TrustKind,
     pub name: String,
-    /// From the repository's root.
+    /// The file's path from the repository's root.
     pub path: String,
     /// What would run, or be given to the model.
     pub text: String,
-    /// Of the kind, name and text: trust is given to this, so an edit asks again.
+    /// The hash of the kind, name and text. Trust is given to this, so an edit asks again.
     pub hash: String,
     pub trusted: bool,
 }

@@ -8,7 +8,8 @@ use crate::{AtEntry, Forked, WorkspaceRef};
 #[ts(optional_fields)]
 pub struct AtSteps {
     pub workspace: WorkspaceRef,
-    /// By default, the latest turn for an undo, and all that the latest undo took for a redo.
+    /// The steps. By default, the latest turn for an undo, and all that the latest undo took for a
+    /// redo.
     pub steps: Option<Vec<u32>>,
     /// Files to leave as they are.
     pub keep: Option<Vec<RelPath>>,
@@ -18,7 +19,7 @@ pub struct AtSteps {
 #[ts(optional_fields)]
 pub struct PlanUndo {
     pub workspace: WorkspaceRef,
-    /// By default, the latest turn.
+    /// The steps to undo. By default, the latest turn.
     pub steps: Option<Vec<u32>>,
     /// In place of `steps`: a chat's turns from one of the person's messages on.
     pub since: Option<AtEntry>,
@@ -47,7 +48,7 @@ pub struct GoBack {
 #[apply(record!)]
 pub struct WentBack {
     pub files: Replayed,
-    /// None if it was not asked for, or the files conflict.
+    /// The copy of the chat. None if it was not asked for, or the files conflict.
     pub forked: Option<Forked>,
 }
 

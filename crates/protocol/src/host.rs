@@ -20,7 +20,8 @@ pub struct HostInfo {
     pub pid: u32,
     pub version: String,
     pub protocol_version: u32,
-    /// A host that has restarted has a new one, and has forgotten each `sender`.
+    /// When the host started. One that has restarted has a new time, and has forgotten each
+    /// `sender`.
     pub started_at: Millis,
     /// The data directory.
     pub home: PathBuf,
@@ -41,7 +42,7 @@ pub struct UnderWay {
 #[apply(record!)]
 #[ts(optional_fields)]
 pub struct LoadView {
-    /// By default, all.
+    /// The keys to load. By default, all.
     pub keys: Option<Vec<String>>,
 }
 

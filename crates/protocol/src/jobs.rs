@@ -4,7 +4,7 @@ use model::{ChatId, Millis, apply, record, tagged};
 #[apply(record!)]
 pub struct Job {
     pub chat: ChatId,
-    /// Counts from 1 in each chat.
+    /// The job's number, from 1 in each chat.
     pub id: u32,
     pub command: String,
     pub state: JobState,
@@ -16,7 +16,7 @@ pub struct Job {
 
 #[apply(tagged!)]
 pub enum JobState {
-    /// The command, or something that it left in the background.
+    /// The command is running, or something that it left in the background is.
     Running,
     Exited {
         code: i32,
@@ -34,6 +34,6 @@ pub struct AtJob {
 pub struct JobInput {
     pub chat: ChatId,
     pub id: u32,
-    /// Sent as a line. Empty text closes the job's input.
+    /// The text to send as a line. Empty text closes the job's input.
     pub text: String,
 }

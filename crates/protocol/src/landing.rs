@@ -9,11 +9,11 @@ use crate::{ScriptSignal, WorkspaceRef};
 #[ts(optional_fields)]
 pub struct Land {
     pub workspace: WorkspaceRef,
-    /// By default, the files as they are now.
+    /// The snapshot to land. By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
     /// What `snapshot` was compared with in the review. By default, the task's start now.
     pub base: Option<SnapshotId>,
-    /// By default, the workspace's title.
+    /// The commit message. By default, the workspace's title.
     pub message: Option<String>,
     /// Land even though skipped files stay behind in the workspace.
     pub leave_skipped: Option<bool>,
@@ -27,7 +27,7 @@ pub struct Land {
 #[ts(optional_fields)]
 pub struct PlanLanding {
     pub workspace: WorkspaceRef,
-    /// By default, the workspace's base.
+    /// The branch to land on. By default, the workspace's base.
     pub onto: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub struct PlanLanding {
 pub struct LandingPlan {
     /// The local branch that would move, or `HEAD`. None if there is no such branch.
     pub target: Option<String>,
-    /// Those made in the workspace, by the agent or the person, or merged into it.
+    /// How many commits were made in the workspace, by the agent or the person, or merged into it.
     pub commits: u32,
     /// How many of them are other people's. With any, commits are kept and never squashed.
     pub others_commits: u32,
@@ -68,9 +68,9 @@ pub struct ResolveConflict {
 
 #[apply(record!)]
 pub struct DraftedMessage {
-    /// The workspace's title, if no model answered.
+    /// The drafted message, or the workspace's title if no model answered.
     pub message: String,
-    /// Why none did.
+    /// Why no model answered.
     pub problem: Option<Error>,
 }
 
@@ -78,14 +78,15 @@ pub struct DraftedMessage {
 #[ts(optional_fields)]
 pub struct Push {
     pub workspace: WorkspaceRef,
-    /// By default, the files as they are now.
+    /// The snapshot to push. By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
     /// What `snapshot` was compared with in the review. By default, the task's start now.
     pub base: Option<SnapshotId>,
-    /// For uncommitted work, and the request's title and text. By default, the workspace's title.
+    /// The commit message for uncommitted work, and the pull request's title and text. By default,
+    /// the workspace's title.
     pub message: Option<String>,
     pub leave_skipped: Option<bool>,
-    /// By default, an open one.
+    /// The kind of pull request to open. By default, an open one.
     pub request: Option<RequestWish>,
 }
 
@@ -103,12 +104,12 @@ pub enum Pushing {
         branch: String,
         commit: CommitId,
         request: Option<PullRequest>,
-        /// Where to open a request by hand, if none could be opened from here.
+        /// Where to open a pull request by hand, if none could be opened from here.
         page: Option<String>,
         /// Why `gh` or `glab` could not open one.
         problem: Option<Error>,
     },
-    /// For a reason that would stop a landing too.
+    /// The push was refused, for a reason that would stop a landing too.
     Refused { why: Landing },
 }
 
@@ -129,7 +130,7 @@ pub enum CollidesWith {
     Merge,
 }
 
-/// What the rail shows beside each workspace of a project.
+/// What the inbox shows beside each workspace of a project.
 #[apply(record!)]
 pub struct Signals {
     pub project: ProjectId,
@@ -140,9 +141,9 @@ pub struct Signals {
 #[apply(record!)]
 pub struct WorkspaceSignals {
     pub workspace: WorkspaceId,
-    /// The project's scripts, and how each stands here.
+    /// The project's scripts, and the status of each here.
     pub scripts: Vec<ScriptSignal>,
-    /// None unless it is landing or pushing now.
+    /// How far its landing or push has got. None unless one is under way.
     pub step: Option<LandingStep>,
     pub last_landing: Option<LastLanding>,
     pub attempt: Option<crate::AttemptPlace>,
@@ -169,7 +170,7 @@ pub struct LastLanding {
 #[ts(optional_fields)]
 pub struct AskToFix {
     pub workspace: WorkspaceRef,
-    /// By default, the workspace's latest.
+    /// The chat to ask. By default, the workspace's latest.
     pub chat: Option<model::ChatId>,
     pub text: String,
     /// The branch that the refused landing was for, if that is not the base.

@@ -77,5 +77,6 @@ pub use transcript::*;
 pub use viewer::*;
 pub use workspaces::*;
 
-/// Rises only when a client written for the last one could no longer work.
+/// The protocol's version. It rises only when a client written for the last one could no longer
+/// work.
 pub const PROTOCOL_VERSION: u32 = 1;

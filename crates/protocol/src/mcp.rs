@@ -6,7 +6,7 @@ use crate::{TrustItem, WorkspaceRef};
 #[derive(Default)]
 #[ts(optional_fields)]
 pub struct McpScope {
-    /// Without one, only the servers of config.toml count.
+    /// The workspace whose servers count too. Without one, only those of config.toml do.
     pub workspace: Option<WorkspaceRef>,
 }
 
@@ -20,14 +20,14 @@ pub struct NamedMcpServer {
 #[apply(record!)]
 pub struct McpServers {
     pub servers: Vec<McpServer>,
-    /// In the repository's files.
+    /// The problems in the repository's files.
     pub problems: Vec<FileProblem>,
     pub config_path: String,
     /// pi's `mcp.json`, while it holds a server that config.toml lacks.
     pub pi_file: Option<String>,
 }
 
-/// It holds no secret.
+/// An MCP server and its state. It holds no secret.
 #[apply(record!)]
 pub struct McpServer {
     pub name: String,
@@ -35,17 +35,17 @@ pub struct McpServer {
     pub target: String,
     /// It has an address, and so may have a sign-in.
     pub remote: bool,
-    /// For a repository's server. The others are in config.toml.
+    /// The trust of a repository's server. The others are in config.toml.
     pub trust: Option<TrustItem>,
     pub state: McpState,
     pub signed_in: bool,
-    /// As last listed.
+    /// Its tools, as last listed.
     pub tools: Vec<McpTool>,
 }
 
 #[apply(tagged!)]
 pub enum McpState {
-    /// Its entry says so.
+    /// Its entry turns it off.
     Off,
     Untrusted,
     /// Its entry cannot be read.
@@ -61,7 +61,7 @@ pub enum McpState {
     SigningIn {
         url: String,
     },
-    /// A sentence, then the end of what it printed.
+    /// It failed. The text is a sentence, then the end of what it printed.
     Failed {
         message: String,
     },
@@ -71,7 +71,7 @@ pub enum McpState {
 pub struct McpTool {
     pub name: String,
     pub description: String,
-    /// It is called without asking.
+    /// Whether the tool only reads, and so is called without asking.
     pub read_only: bool,
 }
 
@@ -99,7 +99,7 @@ pub struct EnableMcpServer {
 
 #[apply(record!)]
 pub struct McpSignIn {
-    /// For the person's browser, on the host's machine.
+    /// The sign-in page, for the person's browser on the host's machine.
     pub url: String,
 }
 

@@ -5,7 +5,7 @@ use model::{Api, Error, KeySource, Millis, ModelInfo, apply, record, tagged};
 #[apply(record!)]
 pub struct Models {
     pub models: Vec<ModelInfo>,
-    /// None when no model can be reached.
+    /// The default model. None when no model can be reached.
     pub default: Option<String>,
     /// Why the list may be short, such as a broken config.toml.
     pub problems: Vec<Error>,
@@ -22,11 +22,11 @@ pub struct NamedModel {
 pub struct SaveProvider {
     pub id: String,
     pub api: Api,
-    /// With the version segment, as in `http://127.0.0.1:8080/v1`.
+    /// The server's address with the version segment, as in `http://127.0.0.1:8080/v1`.
     pub base_url: String,
     /// The variable that holds the key.
     pub api_key_env: Option<String>,
-    /// Goes to the keychain, and never comes back.
+    /// The API key. It goes to the keychain, and never comes back.
     pub key: Option<String>,
     /// A model of this provider to make the default, without the provider part.
     pub default_model: Option<String>,
@@ -43,13 +43,13 @@ pub struct ProbeProvider {
 
 #[apply(record!)]
 pub struct Probed {
-    /// The server's own names for them.
+    /// The models, by the server's own names.
     pub models: Vec<String>,
 }
 
 #[apply(record!)]
 pub struct Providers {
-    /// Those in config.toml, then the rest of the catalogue.
+    /// The providers in config.toml, then the rest of the catalogue.
     pub providers: Vec<ProviderStatus>,
     /// Why keys cannot be stored here; none when they can.
     pub keychain_problem: Option<Error>,
@@ -102,7 +102,7 @@ pub struct LocalServer {
 #[apply(record!)]
 pub struct DetectedServer {
     pub server: LocalServer,
-    /// The server's own names for them.
+    /// The models, by the server's own names.
     pub models: Vec<String>,
     pub warning: Option<Error>,
 }
@@ -122,13 +122,13 @@ pub struct NamedProvider {
 #[apply(record!)]
 pub struct SetKey {
     pub provider: String,
-    /// Goes to the keychain, and never comes back.
+    /// The API key. It goes to the keychain, and never comes back.
     pub key: String,
 }
 
 #[apply(record!)]
 pub struct KeyChanged {
-    /// False when there was no key to remove.
+    /// Whether anything changed. False when there was no key to remove.
     pub changed: bool,
     /// Where the provider's key comes from now. The environment goes before the keychain.
     pub key_source: Option<KeySource>,

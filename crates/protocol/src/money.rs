@@ -6,7 +6,7 @@ use model::{ChatId, ModelInfo, Usage, apply, record, tagged};
 #[derive(Copy, Default)]
 pub struct Spending {
     pub usage: Usage,
-    /// USD, of the requests whose price is known.
+    /// The cost in USD of the requests whose price is known.
     pub cost: f64,
     /// Some requests are missing from `cost`, and no cap counts them.
     pub some_cost_unknown: bool,
@@ -32,7 +32,7 @@ pub struct UsageReport {
     pub total: Spending,
     /// Every day of the span, oldest first.
     pub days: Vec<DaySpending>,
-    /// The dearest first.
+    /// Each project's share, the most expensive first.
     pub projects: Vec<UsageShare>,
     pub models: Vec<UsageShare>,
     pub caps: Caps,
@@ -59,7 +59,7 @@ pub struct UsageShare {
 #[apply(record!)]
 #[derive(Copy, Default)]
 pub struct Caps {
-    /// For each chat that has no cap of its own.
+    /// The cap of each chat that has none of its own.
     pub chat: Option<f64>,
     pub day: Option<f64>,
 }
@@ -67,25 +67,25 @@ pub struct Caps {
 #[apply(record!)]
 pub struct ChatUsage {
     pub chat: Budget,
-    /// Over all chats and projects.
+    /// Today's spending, over all chats and projects.
     pub today: Budget,
-    /// None before the chat has a model, and while its provider cannot be used.
+    /// The chat's model. None before it has one, and while its provider cannot be used.
     pub model: Option<ModelInfo>,
 }
 
 #[apply(record!)]
 pub struct Budget {
     pub spent: Spending,
-    /// USD.
+    /// The cap in USD.
     pub cap: Option<f64>,
-    /// No request goes out until the cap is raised.
+    /// Whether the cap is reached. No request then goes out until it is raised.
     pub reached: bool,
 }
 
 #[apply(record!)]
 pub struct SetCap {
     pub scope: CapScope,
-    /// USD; null removes the cap. It may not be left out, lest a misspelling remove one.
+    /// The cap in USD; null removes it. It may not be left out, lest a misspelling remove one.
     #[serde(deserialize_with = "Option::deserialize")]
     pub amount: Option<f64>,
 }

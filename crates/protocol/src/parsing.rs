@@ -25,8 +25,8 @@ pub(crate) fn params<T: DeserializeOwned + JsonSchema>(method: &str, json: &str)
     Err(wrong_params(method, &problem, &schema()))
 }
 
-/// A later client may send a parameter that this host lacks. But one that is a typo for a known
-/// one, such as `in_place`, must not be passed over.
+/// Finds an unknown parameter that looks like a typo. A later client may send a parameter that this
+/// host lacks. But one that is a typo for a known one, such as `in_place`, must not be passed over.
 fn misspelling(unknown: &[String], json: &str, schema: &Value) -> Option<String> {
     let given: Value = serde_json::from_str(json).ok()?;
     let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();

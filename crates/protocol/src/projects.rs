@@ -29,7 +29,7 @@ pub struct CloneProject {
     pub source: String,
     /// The folder to put the clone in.
     pub parent: PathBuf,
-    /// By default, the end of `source`.
+    /// The new folder's name. By default, the end of `source`.
     pub name: Option<String>,
 }
 
@@ -52,7 +52,7 @@ pub struct Folders {
     /// The folder that was listed, as a full path.
     pub path: PathBuf,
     pub parent: Option<PathBuf>,
-    /// By name, with hidden ones last.
+    /// The folders in it by name, with hidden ones last.
     pub folders: Vec<Subfolder>,
     /// There are more than 2,000, and the rest are left out.
     pub truncated: bool,

@@ -14,7 +14,7 @@ enum Sender {
 struct Comparison<'a> {
     old: &'a Value,
     new: &'a Value,
-    /// Types can hold themselves.
+    /// The pairs that were already compared, since types can hold themselves.
     compared: HashSet<(&'a str, &'a str, Sender)>,
     breaks: Vec<String>,
 }

@@ -9,7 +9,7 @@ use crate::{ChatSummary, Unsent};
 #[apply(record!)]
 pub struct Forked {
     pub chat: ChatSummary,
-    /// A fork at the person's message ends before it, and hands it back to be edited.
+    /// The message to edit. A fork at the person's message ends before it, and hands it back.
     pub unsent: Option<Unsent>,
 }
 
@@ -60,14 +60,14 @@ pub struct SentRequest {
     /// The JSON body, indented.
     pub body: String,
     pub parts: Vec<RequestPart>,
-    /// As the provider counted it, if it answered.
+    /// The tokens as the provider counted them, if it answered.
     pub usage: Option<Usage>,
 }
 
 #[apply(record!)]
 pub struct RequestPart {
     pub name: String,
-    /// None for a piece of the system prompt, which is named after its source.
+    /// The kind of part. None for a piece of the system prompt, which is named after its source.
     pub kind: Option<model::RequestPartKind>,
     /// An estimate, scaled so that the parts add up to the provider's count where there is one.
     pub tokens: u64,

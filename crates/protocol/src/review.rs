@@ -29,7 +29,7 @@ pub enum ReviewScope {
     },
 }
 
-/// Newest first.
+/// The turns and commits that can be reviewed, newest first.
 #[apply(record!)]
 pub struct ReviewScopes {
     pub turns: Vec<TurnScope>,
@@ -64,9 +64,9 @@ pub struct Present {
 #[ts(optional_fields)]
 pub struct ListReview {
     pub workspace: WorkspaceRef,
-    /// By default, everything.
+    /// What to review. By default, everything.
     pub scope: Option<ReviewScope>,
-    /// By default, a snapshot is taken.
+    /// The snapshots on screen. By default, a snapshot is taken.
     pub present: Option<Present>,
 }
 
@@ -90,14 +90,14 @@ pub struct ReviewFile {
 pub enum Viewed {
     No,
     Yes,
-    /// Only another version was.
+    /// Only another version was viewed.
     Stale,
 }
 
 #[apply(record!)]
 pub struct MarkViewed {
     pub workspace: WorkspaceRef,
-    /// The one on show. What changed after it stays unviewed.
+    /// The snapshot on show. What changed after it stays unviewed.
     pub snapshot: SnapshotId,
     pub paths: Vec<RelPath>,
     pub viewed: bool,

@@ -22,7 +22,7 @@ pub enum SandboxStatus {
     },
 }
 
-/// What is left out stays as it is.
+/// A change to the sandbox's settings. What is left out stays as it is.
 #[apply(record!)]
 #[derive(Default)]
 #[ts(optional_fields)]

@@ -27,7 +27,7 @@ pub struct ScriptSignal {
     pub command: String,
     /// What to give `trust.grant`; none once it is trusted.
     pub untrusted: Option<String>,
-    /// Of its latest run in this workspace.
+    /// The state of its latest run in this workspace.
     pub state: Option<JobState>,
     /// The files or the command have changed since this check began.
     pub stale: bool,
@@ -43,11 +43,11 @@ pub struct ScriptRun {
     pub ended_at: Option<Millis>,
     /// The last 32 KiB that it printed, as plain text.
     pub output: String,
-    /// Of a check that has ended.
+    /// The findings of a check that has ended.
     pub findings: CheckFindings,
 }
 
-/// A blank command is none.
+/// A project's settings. A blank command is none.
 #[apply(record!)]
 #[derive(Default)]
 pub struct ProjectSettings {
@@ -74,7 +74,7 @@ pub struct SettingsPage {
 
 #[apply(record!)]
 pub struct Suggestion {
-    /// None for a line of `.worktreeinclude`.
+    /// The script that it is for. None for a line of `.worktreeinclude`.
     pub script: Option<Script>,
     pub value: String,
     /// The file that suggests it.

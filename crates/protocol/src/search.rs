@@ -10,15 +10,15 @@ pub struct SearchFiles {
 
 #[apply(record!)]
 pub struct FoundFiles {
-    /// Best first; at most 50.
+    /// The matching paths, best first; at most 50.
     pub paths: Vec<RelPath>,
 }
 
 #[apply(record!)]
 pub struct FoundSymbols {
-    /// Best first; at most 50.
+    /// The matching symbols, best first; at most 50.
     pub symbols: Vec<FoundSymbol>,
-    /// False if time ran out before every file was read. Asking again reads on.
+    /// Whether every file was read before time ran out. If not, asking again reads on.
     pub complete: bool,
 }
 
@@ -59,7 +59,7 @@ pub struct SearchText {
     /// Plain text, unless `regex` is set.
     pub query: String,
     pub regex: Option<bool>,
-    /// By default, case counts only if the query has a capital.
+    /// Whether case counts. By default, only if the query has a capital.
     pub match_case: Option<bool>,
     pub whole_words: Option<bool>,
     /// Patterns as in .gitignore, with commas between them. One that starts with `!` leaves out.
@@ -69,7 +69,7 @@ pub struct SearchText {
 #[apply(record!)]
 #[ts(optional_fields)]
 pub struct FoundText {
-    /// By path, then by line.
+    /// The matches, by path and then by line.
     pub matches: Vec<TextMatch>,
     /// Present only if there were more matches than the limit.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,9 +79,9 @@ pub struct FoundText {
 #[apply(record!)]
 pub struct TextMatch {
     pub path: RelPath,
-    /// From 1.
+    /// The line's number, from 1.
     pub line: u32,
-    /// Without its line ending. Of a very long line, the part around the match.
+    /// The line without its ending. Of a very long line, the part around the match.
     pub text: String,
 }
 
@@ -92,7 +92,7 @@ pub struct AtSearch {
 
 #[apply(record!)]
 pub struct SearchPage {
-    /// Each file comes once, in no order.
+    /// The files with matches. Each comes once, in no order.
     pub files: Vec<FileHits>,
     pub done: bool,
     /// The search stopped at the limit.

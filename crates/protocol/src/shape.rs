@@ -30,7 +30,7 @@ pub(crate) fn target(schema: &Value) -> Option<&str> {
 }
 
 impl Spelling<'_> {
-    /// Such as `limit?: integer`. A field that may be left out may also be null.
+    /// A field in brief, such as `limit?: integer`. One that may be left out may also be null.
     pub(crate) fn field(&self, Field { name, required, schema }: &Field) -> String {
         format!("{name}{}: {}", if *required { "" } else { "?" }, self.of(schema, *required))
     }

@@ -8,25 +8,26 @@ use crate::WorkspaceRef;
 pub struct SpecTree {
     /// Every file once, each after its parent.
     pub specs: Vec<SpecRow>,
-    /// The first 100, errors first.
+    /// The first 100 problems, errors first.
     pub problems: Vec<SpecProblem>,
     pub errors: u32,
     pub warnings: u32,
 }
 
-/// There may be many thousands, so it holds only what a row shows or is filtered by.
+/// A spec in the tree. There may be many thousands, so it holds only what a row shows or is
+/// filtered by.
 #[apply(record!)]
 #[ts(optional_fields)]
 pub struct SpecRow {
     pub path: RelPath,
-    /// Empty in a broken file that has none.
+    /// The spec's id, which is empty in a broken file that has none.
     pub id: String,
     pub title: String,
     pub depth: u32,
-    /// Left out when it is `active`.
+    /// The spec's status, which is left out when it is `active`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
-    /// Of its worst problem.
+    /// The severity of its worst problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
     /// Its tags and topics, with spaces between.
@@ -44,10 +45,10 @@ pub struct SpecPage {
     pub globs: Vec<String>,
     pub body: Vec<Node>,
     pub links: Vec<SpecLink>,
-    /// The first 200.
+    /// The first 200 links to it.
     pub backlinks: Vec<SpecLink>,
     pub backlink_count: u32,
-    /// The first 200.
+    /// The first 200 files that it governs.
     pub governed: Vec<RelPath>,
     pub governed_count: u32,
     pub problems: Vec<SpecProblem>,
@@ -57,14 +58,14 @@ pub struct SpecPage {
 pub struct SpecLink {
     pub relation: Relation,
     pub id: String,
-    /// None if no spec has that id.
+    /// The linked spec. None if no spec has that id.
     pub spec: Option<SpecRef>,
 }
 
 /// The specs near one, joined by parents and dependencies.
 #[apply(record!)]
 pub struct SpecPicture {
-    /// Nearest first.
+    /// The specs, nearest first.
     pub specs: Vec<SpecRef>,
     pub edges: Vec<SpecEdge>,
     /// How many are joined to it but too far away.
@@ -82,13 +83,14 @@ pub struct SpecEdge {
 #[apply(record!)]
 #[derive(Default)]
 pub struct SpecReview {
-    /// None if the workspace has no specs.
+    /// The snapshot that was reviewed. None if the workspace has no specs.
     pub snapshot: Option<SnapshotId>,
-    /// Within a task's changes; in the project folder, over its history too.
+    /// The specs that have drifted within a task's changes; in the project folder, over its history
+    /// too.
     pub drifted: Vec<Drift>,
-    /// These would have drifted, but the person says that they are still true.
+    /// The specs that would have drifted, but that the person says are still true.
     pub confirmed: Vec<Drift>,
-    /// In the tree's order. A file that no spec governs is in none.
+    /// The changed files by spec, in the tree's order. A file that no spec governs is in none.
     pub groups: Vec<SpecGroup>,
 }
 
@@ -112,7 +114,7 @@ pub struct ConfirmSpec {
 
 #[apply(record!)]
 pub struct FileSpecs {
-    /// The closest fit comes first.
+    /// The specs that govern the file, the closest fit first.
     pub governing: Vec<SpecRef>,
     pub is_spec: bool,
 }

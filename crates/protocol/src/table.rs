@@ -149,7 +149,7 @@ methods! {
     ForgeMethods {
         /// Commits a workspace's files, pushes its branch, and opens a pull or merge request.
         "workspace.push" => workspace_push(Push) -> Pushing;
-        /// Asks the forge how a workspace's pull request and its checks stand.
+        /// Asks the forge for the status of a workspace's pull request and its checks.
         "request.refresh" => request_refresh(InWorkspace) -> Option<PullRequest>;
     }
 
@@ -161,7 +161,7 @@ methods! {
     }
 
     ScriptMethods {
-        /// Says how the project's `setup`, `check` and `run` stand in a workspace.
+        /// Returns the status of the project's `setup`, `check` and `run` in a workspace.
         "script.list" => script_list(InWorkspace) -> Scripts;
         /// Starts a trusted script, unless it is running. Returns at once.
         "script.start" => script_start(AtScript) -> ScriptRun;

@@ -4,10 +4,10 @@ use crate::{ChatSettings, WorkspaceRef};
 
 #[apply(record!)]
 pub struct Roles {
-    /// Those in use first, then a repository's that wait for trust.
+    /// The roles in use, then a repository's that wait for trust.
     pub roles: Vec<ShownRole>,
     pub problems: Vec<FileProblem>,
-    /// Where the person's own go.
+    /// The folder for the person's own roles.
     pub folder: String,
 }
 

@@ -6,11 +6,11 @@ use crate::WorkspaceRef;
 #[apply(record!)]
 pub struct TerminalTab {
     pub id: TerminalId,
-    /// Counts from 1 in each workspace.
+    /// The tab's number, from 1 in each workspace.
     pub number: u32,
     /// What the program calls itself, or else the shell's name.
     pub title: Option<String>,
-    /// Of its present shell. After the host restarts it has none until it is used.
+    /// When its present shell started. After the host restarts it has none until it is used.
     pub started_at: Option<Millis>,
     pub exit_code: Option<u32>,
     /// How often the bell has rung.
@@ -21,9 +21,9 @@ pub struct TerminalTab {
 #[ts(optional_fields)]
 pub struct OpenTerminal {
     pub workspace: WorkspaceRef,
-    /// 80 unless given.
+    /// The width in columns; 80 unless given.
     pub cols: Option<u16>,
-    /// 24 unless given.
+    /// The height in rows; 24 unless given.
     pub rows: Option<u16>,
 }
 
@@ -35,7 +35,7 @@ pub struct AtTerminal {
 #[apply(record!)]
 pub struct WriteTerminal {
     pub terminal: TerminalId,
-    /// Reaches the program unchanged. A line break is Enter.
+    /// The text, which reaches the program unchanged. A line break is Enter.
     pub text: String,
 }
 
@@ -49,7 +49,7 @@ pub struct ReadTerminal {
 
 #[apply(record!)]
 pub struct TerminalLines {
-    /// One a row, without the spaces at its end.
+    /// The text of each row, without the spaces at its end.
     pub lines: Vec<String>,
 }
 

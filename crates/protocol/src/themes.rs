@@ -19,7 +19,7 @@ pub struct Theme {
     pub name: String,
     /// The built-in theme that gives it the colours it does not set.
     pub base: ThemeBase,
-    /// Each is `#` and hexadecimal digits.
+    /// The colours by name. Each is `#` and hexadecimal digits.
     pub colours: BTreeMap<String, String>,
 }
 

@@ -7,7 +7,7 @@ use model::{
 
 #[apply(tagged!)]
 pub enum Item {
-    /// `chat.result` has its images, and what a slash command became.
+    /// A message to the agent. `chat.result` has its images, and what a slash command became.
     User {
         seq: Seq,
         at: Millis,
@@ -73,7 +73,7 @@ pub enum ReplyPart {
     Thinking {
         text: String,
     },
-    /// `summary` is the command or path that the call is about.
+    /// A tool call. `summary` is the command or path that the call is about.
     Call {
         id: String,
         tool: String,
@@ -115,7 +115,7 @@ pub struct Draft {
 pub enum Activity {
     /// The request is out and nothing has come back.
     Asking,
-    /// `tail` is the end of the reasoning so far.
+    /// The model is reasoning. `tail` is the end of the reasoning so far.
     Thinking {
         tail: String,
     },

@@ -4,14 +4,14 @@ use crate::{FileContent, WorkspaceRef};
 
 #[apply(record!)]
 pub struct Opening {
-    /// Its `version` is that of the whole text.
+    /// The file's start. Its `version` is that of the whole text.
     pub content: FileContent,
     pub cut: bool,
 }
 
 #[apply(record!)]
 pub struct FileVersion {
-    /// None unless the file is text.
+    /// The version of the file's text. None unless the file is text.
     pub version: Option<String>,
 }
 
@@ -24,7 +24,7 @@ pub struct Highlight {
     pub near: Option<u32>,
 }
 
-/// A long file has half a million spans, so they come as plain numbers.
+/// A file's colours. A long file has half a million spans, so they come as plain numbers.
 #[apply(record!)]
 pub struct Highlighted {
     /// The text that these colours belong to.
@@ -48,9 +48,9 @@ pub struct Preview {
 #[ts(optional_fields)]
 pub struct OpenEditor {
     pub workspace: WorkspaceRef,
-    /// The empty path opens the workspace's folder.
+    /// The file to open. The empty path opens the workspace's folder.
     pub path: RelPath,
     pub line: Option<u32>,
-    /// By default, that of the first editor found.
+    /// The editor's command. By default, that of the first editor found.
     pub command: Option<String>,
 }

@@ -16,7 +16,7 @@ pub struct CreateWorkspace {
     pub project: Option<ProjectId>,
     /// A name, or a task to make one from. If it is taken, a free one like it is used.
     pub name: String,
-    /// By default, the branch that the project folder is on.
+    /// The branch to start from and land on. By default, the one that the project folder is on.
     pub base: Option<String>,
     /// A local or remote branch to work on, in place of a new one.
     pub branch: Option<String>,
@@ -46,7 +46,7 @@ pub struct RenameWorkspace {
 pub struct CommitFiles {
     pub workspace: WorkspaceRef,
     pub message: String,
-    /// By default, the files as they are now.
+    /// The snapshot to commit. By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
 }
 
