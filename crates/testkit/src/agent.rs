@@ -9,7 +9,7 @@ pub struct ScriptedAgent {
 }
 
 impl ScriptedAgent {
-    /// Its files go beside `script`.
+    /// An agent whose files go beside `script`.
     pub fn at(script: PathBuf) -> Self {
         Self { script }
     }
@@ -20,7 +20,7 @@ impl ScriptedAgent {
         format!("[agents.scripted]\ncommand = \"node\"\nargs = {}\n", json!([program, self.script]))
     }
 
-    /// It holds from the agent's next start.
+    /// Sets the script, which holds from the agent's next start.
     pub fn script(&self, script: Value) {
         std::fs::write(&self.script, script.to_string()).expect("a writable folder");
     }

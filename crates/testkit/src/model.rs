@@ -21,7 +21,7 @@ use tokio::task::JoinHandle;
 
 pub use step::{Step, calls, fails, says, streams};
 
-/// Turns a test that would hang into one that fails.
+/// How long a wait may take, so that a test that would hang fails.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct ScriptedModel {
@@ -34,19 +34,19 @@ pub struct ScriptedModel {
 #[derive(Clone, Debug, Serialize)]
 pub struct Received {
     pub path: String,
-    /// By lower-case name.
+    /// The headers, by lower-case name.
     pub headers: Map<String, Value>,
     pub body: Value,
 }
 
-/// Parsed only when a test asks for it.
-struct Arrival {
+/// A request's raw form, which is parsed only when a test asks for it.
+struct RawRequest {
     uri: Uri,
     headers: HeaderMap,
     body: Bytes,
 }
 
-impl Arrival {
+impl RawRequest {
     fn read(&self) -> Received {
         let headers = self.headers.iter().map(|(name, value)| {
             (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
@@ -56,13 +56,13 @@ impl Arrival {
     }
 }
 
-type Shared = Arc<watch::Sender<Stage>>;
+type Shared = Arc<watch::Sender<ServerState>>;
 
 #[derive(Default)]
-struct Stage {
-    /// Each with the text that a request's first user message must contain.
+struct ServerState {
+    /// The scripts, each with the text that a request's first user message must contain.
     scripts: Vec<(String, VecDeque<Step>)>,
-    received: Vec<Arrival>,
+    received: Vec<RawRequest>,
     rejections: Vec<String>,
     reached: HashSet<String>,
     released: HashSet<String>,
@@ -70,12 +70,13 @@ struct Stage {
     key: Option<String>,
 }
 
-impl Stage {
+impl ServerState {
     fn add(&mut self, prompt: &str, steps: impl IntoIterator<Item = Step>) {
         self.scripts.push((prompt.to_owned(), steps.into_iter().collect()));
     }
 
-    /// A bound script goes before an unbound one, and an older before a newer.
+    /// Takes the step for a request. A bound script goes before an unbound one, and an older before
+    /// a newer.
     fn next_step(&mut self, prompt: &str) -> Option<Step> {
         self.scripts.retain(|(_, steps)| !steps.is_empty());
         let matching = self.scripts.iter_mut().filter(|(text, _)| prompt.contains(text.as_str()));
@@ -90,7 +91,8 @@ impl ScriptedModel {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
         let base_url = format!("http://{}/v1", listener.local_addr().expect("a bound port"));
-        let stage = Stage { models: vec![json!({ "id": Self::MODEL })], ..Stage::default() };
+        let stage =
+            ServerState { models: vec![json!({ "id": Self::MODEL })], ..ServerState::default() };
         let stage = Arc::new(watch::Sender::new(stage));
         let router = routes::router(stage.clone());
         // Otherwise the last piece of each reply waits 40 ms for an acknowledgement.
@@ -99,7 +101,7 @@ impl ScriptedModel {
         Self { base_url, stage, server }
     }
 
-    /// Ends in `/v1`.
+    /// The server's address, which ends in `/v1`.
     pub fn base_url(&self) -> &str {
         &self.base_url
     }
@@ -144,7 +146,7 @@ impl ScriptedModel {
     }
 
     pub fn received(&self) -> Vec<Received> {
-        self.stage.borrow().received.iter().map(Arrival::read).collect()
+        self.stage.borrow().received.iter().map(RawRequest::read).collect()
     }
 
     /// Why each request with a malformed history was refused.
@@ -175,6 +177,6 @@ impl Drop for ScriptedModel {
     }
 }
 
-async fn until(stage: &Shared, holds: impl FnMut(&Stage) -> bool) -> bool {
+async fn until(stage: &Shared, holds: impl FnMut(&ServerState) -> bool) -> bool {
     tokio::time::timeout(TIMEOUT, stage.subscribe().wait_for(holds)).await.is_ok()
 }

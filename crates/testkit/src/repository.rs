@@ -68,7 +68,7 @@ impl TestRepository {
         self.top.join(name)
     }
 
-    /// Set these on whatever runs git here.
+    /// The environment variables to set on whatever runs git here.
     pub fn variables(&self) -> Vec<(&'static str, OsString)> {
         vec![
             ("HOME", self.beside("home").into()),

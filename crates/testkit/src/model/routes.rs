@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::history::History;
-use super::{Arrival, Shared, Step, fails, until, wire};
+use super::{RawRequest, Shared, Step, fails, until, wire};
 
 pub(super) fn router(stage: Shared) -> Router {
     Router::new()
@@ -65,7 +65,7 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
         }
         step = step.take().or_else(|| stage.next_step(&history.first_user_text()));
         stage.reached.extend(step.as_ref().and_then(|step| step.held.clone()));
-        stage.received.push(Arrival { uri: uri.clone(), headers, body: body.clone() });
+        stage.received.push(RawRequest { uri: uri.clone(), headers, body: body.clone() });
         turn = stage.received.len();
     });
     let step = step.unwrap_or_else(|| fails(400, "The script has no step left."));

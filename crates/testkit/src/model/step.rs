@@ -39,7 +39,7 @@ impl Call {
     }
 }
 
-/// `input` leaves `cached` out.
+/// The token counts that a step reports. `input` leaves `cached` out.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
 pub(super) struct Tokens {
@@ -64,7 +64,8 @@ pub fn says(text: &str) -> Step {
     Step { says: text.to_owned(), ..Step::default() }
 }
 
-/// A JSON string as `arguments` is sent as it stands, so it can be broken JSON.
+/// A step that calls a tool. A JSON string as `arguments` is sent as it stands, so it can be broken
+/// JSON.
 pub fn calls(tool: &str, arguments: Value) -> Step {
     Step::default().and_calls(tool, arguments)
 }
@@ -89,7 +90,8 @@ impl Step {
         Self { thinks: text.to_owned(), ..self }
     }
 
-    /// `input` leaves `cached` out. Without this a step reports 100, 10 and 0.
+    /// Sets the usage to report. `input` leaves `cached` out. Without this a step reports 100, 10
+    /// and 0.
     pub fn usage(self, input: u64, output: u64, cached: u64) -> Self {
         Self { usage: Tokens { input, output, cached }, ..self }
     }
