@@ -12,10 +12,12 @@ use crate::commands::{binaries, cargo_linking, command, npm, printed, root, run,
 use crate::notices;
 use crate::setup::{self, Purpose};
 
-/// The benchmark's selection, which decides the dependencies' features: the two share a build.
+/// The packages to build. They are the benchmark's, which decides the dependencies' features: the
+/// two share a build.
 pub(crate) const SHIPPED: &str = "-p signalbox -p signalbox-desktop -p signalbox-testkit \
     --bins --example empty --features signalbox-desktop/baseline";
-/// Only without debug assertions does the server crate carry the UI.
+/// The arguments for a debug installer. Only without debug assertions does the server crate carry
+/// the UI.
 const DEBUG: &str = "--workspace --exclude xtask --bins --examples \
     --config profile.dev.package.signalbox-server.debug-assertions=false \
     --config profile.dev.package.rust-embed.debug-assertions=false";

@@ -11,7 +11,7 @@ pub(crate) fn root() -> &'static Path {
     xtask.ancestors().nth(2).unwrap_or(xtask)
 }
 
-/// `line` is split at its spaces; no shell sees it.
+/// A command from `line`, which is split at its spaces; no shell sees it.
 pub(crate) fn command(line: &str) -> Command {
     let mut words = line.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or_default());
@@ -23,7 +23,8 @@ pub(crate) fn cargo(arguments: &str) -> Command {
     without_own_package(command(&format!("cargo {arguments}")))
 }
 
-/// `mold -run` swaps the linker without changing a flag, so a plain `cargo` shares the build.
+/// A cargo command that links with mold, if that is installed. `mold -run` swaps the linker without
+/// changing a flag, so a plain `cargo` shares the build.
 pub(crate) fn cargo_linking(arguments: &str) -> Command {
     if cfg!(target_os = "linux") && works("mold --version") {
         return without_own_package(command(&format!("mold -run cargo {arguments}")));

@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use crate::commands::{cargo_linking, npm, root, run};
 use crate::setup::{self, Purpose};
 
-/// Each folder of `peers` pins the programs of the ignored tests in the module `NAME::peers`.
+/// Runs the peer tests. Each folder of `peers` pins the programs of the ignored tests in the module
+/// `NAME::peers`.
 pub(crate) fn test(only: Option<&OsString>) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "these tests need a network namespace, and so Linux");
     let peers = root().join("crates/testkit/peers");

@@ -148,7 +148,8 @@ fn apt(wanted: &str) -> Result<()> {
         .with_context(|| format!("packages are missing. As root, run: apt-get install {missing}"))
 }
 
-/// `known` has a line `name=status` for each package that dpkg has heard of.
+/// The wanted packages that are not installed. `known` has a line `name=status` for each package
+/// that dpkg has heard of.
 fn missing<'a>(wanted: &'a str, known: &str) -> Vec<&'a str> {
     let installed =
         |name| known.lines().any(|line| line.split_once('=') == Some((name, "installed")));
