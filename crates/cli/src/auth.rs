@@ -11,8 +11,9 @@ use server::Client;
 use crate::invocation::Invocation;
 use crate::output::{self, inert};
 
-/// More than any key, so that the host still sees that one is too long.
-const LONGEST_LINE: u64 = 16 << 10;
+/// The longest line that is read: more than any key, so that the host still sees that one is too
+/// long.
+const MAX_LINE_BYTES: u64 = 16 << 10;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Auth {
@@ -63,7 +64,7 @@ async fn read_key(client: &Client, provider: &str) -> Result<String> {
         return rpassword::prompt_password(prompt).map_err(unread);
     }
     let mut line = String::new();
-    std::io::stdin().lock().take(LONGEST_LINE).read_line(&mut line).map_err(unread)?;
+    std::io::stdin().lock().take(MAX_LINE_BYTES).read_line(&mut line).map_err(unread)?;
     if line.trim().is_empty() {
         return Err(Error::invalid("No key came on standard input.")
             .hint("Pipe it in, or run this in a terminal to be asked for it."));

@@ -28,7 +28,7 @@ impl Named {
 }
 
 pub(crate) struct Invocation {
-    /// Absolute.
+    /// The folder that the command runs in, as an absolute path.
     pub(crate) directory: PathBuf,
     pub(crate) json: bool,
 }
@@ -43,7 +43,7 @@ impl Invocation {
         Ok(Self { directory, json })
     }
 
-    /// As JSON, or else through `readable`.
+    /// Prints a result as JSON, or else through `readable`.
     pub(crate) fn print<T: Serialize>(&self, result: &T, readable: impl FnOnce(&T)) {
         if self.json { output::json(result) } else { readable(result) }
     }
@@ -53,7 +53,7 @@ impl Invocation {
         Ok(self.session(false).await?.0)
     }
 
-    /// `asks` is whether this command can put the agent's questions to a person.
+    /// Opens a session. `asks` is whether this command can put the agent's questions to a person.
     pub(crate) async fn session(&self, asks: bool) -> Result<(Client, Notices)> {
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))

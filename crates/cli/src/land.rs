@@ -59,7 +59,7 @@ impl Land {
             keep_commits: Some(self.keep_commits),
         };
         let landing = client.call::<call::workspace_land>(request);
-        let landing = script::telling_of_checks(&client, notices, &workspace, landing).await?;
+        let landing = script::reporting_checks(&client, notices, &workspace, landing).await?;
         let (sentence, paths) = explain(&landing, &name);
         let landed = matches!(landing, Landing::Landed { .. });
         if let Landing::Landed { drifted, .. } = &landing {

@@ -52,7 +52,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Give an agent a task, and wait until it rests
+    /// Give an agent a task, and wait until it is idle
     Run(run::Run),
     /// Compare the attempts at one prompt, or keep one
     Attempts(attempts::Attempts),

@@ -13,7 +13,7 @@ use crate::output::{self, GREEN, inert, say};
 pub(crate) struct Push {
     #[command(flatten)]
     named: Named,
-    /// For uncommitted work, and the request's title and text [default: the task's title]
+    /// For uncommitted work, and the pull request's title and text [default: the task's title]
     #[arg(short, long)]
     message: Option<String>,
     /// Push only if the files are still this snapshot, which `changes` prints
@@ -22,13 +22,13 @@ pub(crate) struct Push {
     /// Push even though files that are in no snapshot stay behind
     #[arg(long)]
     leave_skipped: bool,
-    /// Open the request as a draft
+    /// Open the pull request as a draft
     #[arg(long, conflicts_with = "no_request")]
     draft: bool,
     /// Only push
     #[arg(long)]
     no_request: bool,
-    /// Push nothing; say how the request and its checks stand
+    /// Push nothing; show the status of the pull request and its checks
     #[arg(long)]
     status: bool,
 }
@@ -42,7 +42,7 @@ impl Push {
             let request = client.call::<call::request_refresh>(InWorkspace { workspace }).await?;
             invocation.print(&request, |request| match request {
                 Some(request) => describe(request),
-                None => say(format_args!("No request was opened from {name}.")),
+                None => say(format_args!("No pull request was opened from {name}.")),
             });
             return Ok(ExitCode::SUCCESS);
         }
@@ -74,7 +74,7 @@ impl Push {
                         inert(remote)
                     ));
                     request.iter().for_each(describe);
-                    page.iter().for_each(|page| say(format_args!("Open a request at {page}")));
+                    page.iter().for_each(|page| say(format_args!("Open a pull request at {page}")));
                 });
                 Ok(ExitCode::SUCCESS)
             }
@@ -95,5 +95,5 @@ fn describe(PullRequest { number, url, state, checks, .. }: &PullRequest) {
         Some(RequestChecks::Passed) => "; its checks passed",
         Some(RequestChecks::Failed) => "; its checks failed",
     };
-    say(format_args!("Request {number} {state}{checks}: {}", inert(url)));
+    say(format_args!("Pull request {number} {state}{checks}: {}", inert(url)));
 }

@@ -96,7 +96,7 @@ async fn id_of(client: &Client, workspace: &WorkspaceRef) -> Result<WorkspaceId>
 }
 
 /// Does `work`, and says so on standard error whenever it has to wait for the check.
-pub(crate) async fn telling_of_checks<T>(
+pub(crate) async fn reporting_checks<T>(
     client: &Client,
     mut notices: Notices,
     workspace: &WorkspaceRef,
@@ -183,7 +183,8 @@ async fn follow(
     }
 }
 
-/// Both are the end of the same output, `now` at a later moment.
+/// The part of `now` that was not `shown`. Both are the end of the same output, `now` at a later
+/// moment.
 fn unseen<'a>(shown: &str, now: &'a str) -> &'a str {
     if shown.starts_with(now) {
         return "";

@@ -58,7 +58,7 @@ impl Serve {
     }
 }
 
-/// See `server::dial_or_start`, which reads what this prints.
+/// Runs the headless host. `server::dial_or_start` reads what this prints.
 pub(crate) async fn headless() -> ExitCode {
     let hosted = async {
         let quit = server::quit_signal()?;

@@ -1,4 +1,5 @@
-//! But for `confirm`, these read the files themselves, with no host, so that they run in anyone's CI.
+//! `signalbox spec`. Except for `confirm`, these read the files themselves, with no host, so that
+//! they run in anyone's CI.
 
 use std::path::Path;
 use std::process::ExitCode;

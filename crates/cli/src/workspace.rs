@@ -159,7 +159,7 @@ impl Workspaces {
     }
 }
 
-/// Even with `force`, each loss is named before it happens.
+/// Archives a workspace. Even with `force`, each loss is named before it happens.
 async fn archive(client: &Client, name: &str, force: bool) -> Result<Archiving> {
     let mut discard = Vec::new();
     loop {

@@ -12,7 +12,8 @@ use crate::invocation::Invocation;
 use crate::output::{self, DIM, inert, note};
 
 impl Run {
-    /// Returns whether any succeeded. The models and agents that were named take turns.
+    /// Runs the attempts, and returns whether any succeeded. The models and agents that were named
+    /// take turns.
     pub(super) async fn attempt(&self, invocation: &Invocation, count: usize) -> Result<bool> {
         // Several agents cannot share one terminal for their questions.
         let client = invocation.client().await?;

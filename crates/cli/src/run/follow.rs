@@ -18,15 +18,15 @@ pub(super) struct Follower {
     notices: Notices,
     chat: ChatId,
     reporter: Reporter,
-    /// Items before this are history, or were already taken.
+    /// The next item to take. Those before it are history, or were already taken.
     next: Seq,
     unread: VecDeque<Item>,
     /// The message, for as long as it waits behind a turn that someone else started.
     queued: Option<String>,
-    /// The message asks for a compaction, which may wait in the same way.
+    /// Whether the message asks for a compaction, which may wait in the same way.
     compacts: bool,
     model: Option<String>,
-    /// The chat's own, and those of its subagents.
+    /// The open questions: the chat's own, and those of its subagents.
     questions: Vec<(ChatId, Question)>,
 }
 
@@ -47,7 +47,7 @@ impl Follower {
         }
     }
 
-    /// It reports nothing along the way.
+    /// Makes it report nothing along the way.
     pub(super) fn quiet(mut self) -> Self {
         self.reporter.quiet = true;
         self
@@ -114,7 +114,7 @@ impl Follower {
         }
     }
 
-    /// `quit` stops the turn, whose receipt then comes as usual.
+    /// Follows the turn to its receipt. `quit` stops the turn, whose receipt then comes as usual.
     pub(super) async fn until_receipt(mut self, quit: impl Future<Output = ()>) -> Result<Receipt> {
         let mut quit = Box::pin(futures::FutureExt::fuse(quit));
         let mut typed = None;
@@ -190,7 +190,8 @@ impl Follower {
     }
 }
 
-/// A plain thread, because the runtime would wait at exit for a read that cannot be cancelled.
+/// The lines typed on standard input. A plain thread reads them, because the runtime would wait at
+/// exit for a read that cannot be cancelled.
 fn typed_lines() -> mpsc::Receiver<String> {
     let (lines, typed) = mpsc::channel(1);
     std::thread::spawn(move || {

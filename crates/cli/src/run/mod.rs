@@ -1,4 +1,4 @@
-//! `signalbox run`: one message to an agent, followed until it rests.
+//! `signalbox run`: one message to an agent, followed until it is idle.
 
 mod attempts;
 mod follow;

@@ -19,7 +19,7 @@ pub(super) fn start(workspace: &Workspace, chat: &ChatId, json: bool) {
     note(format_args!("Working in {BOLD}{name}{BOLD:#} {DIM}({path}{isolation}){DIM:#}"));
 }
 
-/// What the agent would have been given, and is not.
+/// Reports the skills, templates and instructions that the agent is not given.
 pub(super) fn left_out(Commands { problems, untrusted, .. }: &Commands) {
     problems.iter().for_each(output::problem);
     if *untrusted > 0 {
@@ -92,7 +92,7 @@ impl Reporter {
         }
     }
 
-    /// Only the waits that would otherwise look like a hang.
+    /// Reports an activity, but only a wait that would otherwise look like a hang.
     pub(super) fn activity(&mut self, activity: &Activity) {
         let line = match activity {
             _ if self.quiet || self.announced.as_ref() == Some(activity) => return,
