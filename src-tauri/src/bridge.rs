@@ -15,7 +15,8 @@ use tauri::ipc::Channel;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-/// A channel has no backpressure, so notices cross it at a bounded rate, in bounded batches.
+/// The pause between batches. A channel has no backpressure, so notices cross it at a bounded rate,
+/// in bounded batches.
 const BATCH_PAUSE: Duration = Duration::from_millis(8);
 const BATCH_SIZE: usize = 256;
 
@@ -26,7 +27,7 @@ pub(crate) struct Bridge(Arc<Mutex<Link>>);
 struct Link {
     attachment: Option<Attachment>,
     session: Option<Session>,
-    /// For the first page that connects.
+    /// What the launch opened, for the first page that connects.
     launch: Connected,
 }
 

@@ -5,8 +5,9 @@
 use std::env;
 use std::path::Path;
 
-/// Call it before any thread starts. What the person has set stays.
-pub(crate) fn spare_the_emulator() {
+/// Keeps WebKitGTK off the emulated card. Call it before any thread starts. What the person has set
+/// stays.
+pub(crate) fn avoid_emulated_gpu() {
     if has_card() {
         return;
     }

@@ -12,7 +12,8 @@ use x11rb::protocol::xproto::ConnectionExt;
 use zbus::zvariant::Value;
 use zbus::{Connection, Proxy};
 
-/// Tauri's tray loads one of these on first use, and panics if it cannot.
+/// Whether a tray library is installed. Tauri's tray loads one on first use, and panics if it
+/// cannot.
 pub(crate) fn has_tray_library() -> bool {
     #[allow(unsafe_code, reason = "loading a library runs its initialisers, as the tray would")]
     static LIBRARY: LazyLock<Option<libloading::Library>> = LazyLock::new(|| {
@@ -22,7 +23,8 @@ pub(crate) fn has_tray_library() -> bool {
     LIBRARY.is_some()
 }
 
-/// An icon can be made whether or not anything shows it, and panels come and go.
+/// Whether a panel shows tray icons now. An icon can be made whether or not anything shows it, and
+/// panels come and go.
 pub(crate) async fn has_tray_host() -> bool {
     has_notifier_host().await.unwrap_or(false)
         || tokio::task::spawn_blocking(x11_tray).await.is_ok_and(|owner| owner.is_some())
@@ -47,7 +49,8 @@ fn x11_tray() -> Option<u32> {
     (owner != x11rb::NONE).then_some(owner)
 }
 
-/// Docks listen for this signal. Tauri sends it only through libunity, which few systems have.
+/// Sets the count on the dock's icon. Docks listen for this signal. Tauri sends it only through
+/// libunity, which few systems have.
 pub(crate) async fn badge(desktop_entry: &str, count: usize) -> zbus::Result<()> {
     let Ok(session) = session().await else { return Ok(()) };
     let state = HashMap::from([
@@ -59,14 +62,15 @@ pub(crate) async fn badge(desktop_entry: &str, count: usize) -> zbus::Result<()>
     session.emit_signal(None::<&str>, "/dev/signalbox", interface, "Update", &body).await
 }
 
-/// It stays open, since a dock drops the badge of a sender that has left.
+/// The connection to the session bus. It stays open, since a dock drops the badge of a sender that
+/// has left.
 async fn session() -> zbus::Result<&'static Connection> {
     static SESSION: OnceCell<Connection> = OnceCell::const_new();
     SESSION.get_or_try_init(Connection::session).await
 }
 
-/// GTK offers keys to the menu bar first, which would take Ctrl+W and F10 from the terminal.
-/// WebKit sends on again whatever the page leaves alone.
+/// Gives the page each key before the menu bar, which would otherwise take Ctrl+W and F10 from the
+/// terminal. WebKit sends on again whatever the page leaves alone.
 pub(crate) fn offer_keys_to_page_first(window: &gtk::ApplicationWindow) {
     window.connect_key_press_event(|window, key| {
         let commanding =
@@ -81,8 +85,8 @@ pub(crate) fn offer_keys_to_page_first(window: &gtk::ApplicationWindow) {
     });
 }
 
-/// WebKit's caret never stops blinking, and each blink paints. With blinking switched off it
-/// paints every frame, so a blink is made to last instead.
+/// Holds the caret still. WebKit's caret never stops blinking, and each blink paints. With blinking
+/// switched off it paints every frame, so a blink is made to last instead.
 pub(crate) fn steady_the_caret(window: &gtk::ApplicationWindow) {
     const WEEK_MILLIS: i32 = 7 * 24 * 60 * 60 * 1000;
     if let Some(settings) = window.settings() {

@@ -37,14 +37,14 @@ struct Arguments {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     #[cfg(target_os = "linux")]
-    graphics::spare_the_emulator();
+    graphics::avoid_emulated_gpu();
     let open_path = Arguments::parse().path.map(std::path::absolute).transpose()?;
     let bridge = Bridge::new(open_path);
     // If there is no data directory, the window says why.
     let home = server::Home::locate().ok();
     let mut context = tauri::generate_context!(assets = window::Ui);
     let app = tauri::Builder::default()
-        .plugin(opening::one_app_for(home.as_ref(), context.config_mut()))
+        .plugin(opening::single_instance(home.as_ref(), context.config_mut()))
         .plugin(window::remembered_place(home.as_ref()))
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::init())
@@ -54,7 +54,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .manage(attention::Following::default())
         .manage(menu::Bar::default())
         .manage(page::Page::default())
-        .manage(quitting::Asking::default())
+        .manage(quitting::QuitDialogLock::default())
         .manage(window::Hidden::default())
         .invoke_handler(tauri::generate_handler![
             access::access_invite,
@@ -101,14 +101,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// A signal asks no question, but running turns still get their receipts.
+/// Quits on a signal. That asks no question, but running turns still get their receipts.
 async fn exit_when_asked(app: AppHandle) -> model::Result<()> {
     server::quit_signal()?.await;
     app.exit(0);
     Ok(())
 }
 
-/// For what the system may refuse to show, while the app goes on without it.
+/// Logs a failure of something that the system may refuse to show, while the app goes on without
+/// it.
 fn note_failure<T>(what: &str, done: Result<T, impl std::fmt::Display>) {
     if let Err(cause) = done {
         tracing::warn!(%cause, "could not {what}");

@@ -23,7 +23,7 @@ pub(crate) enum Action {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub(crate) enum Entry {
-    /// Greyed out without an action.
+    /// A menu item, which is greyed out without an action.
     Item {
         label: String,
         keys: Option<String>,
@@ -143,7 +143,7 @@ fn system_item(
     }
 }
 
-/// In a label, `&` marks a mnemonic and a tab begins the keys.
+/// Escapes a label, in which `&` marks a mnemonic and a tab begins the keys.
 fn literal(label: &str) -> String {
     label.replace('&', "&&").replace(char::is_control, " ")
 }

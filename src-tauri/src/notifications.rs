@@ -3,13 +3,13 @@
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::{Notification, NotificationExt};
 
-use crate::overview::News;
+use crate::overview::Alert;
 use crate::{note_failure, page, window};
 
 const REQUEST: &str = "request";
 
-/// A click on it goes to the task.
-pub(crate) fn tell(app: &AppHandle, news: News) -> Result<(), Box<dyn std::error::Error>> {
+/// Shows a notification. A click on it goes to the task.
+pub(crate) fn tell(app: &AppHandle, alert: Alert) -> Result<(), Box<dyn std::error::Error>> {
     if app.try_state::<Notification<tauri::Wry>>().is_none() {
         app.plugin(tauri_plugin_notification::init())?;
         let handle = app.clone();
@@ -23,12 +23,12 @@ pub(crate) fn tell(app: &AppHandle, news: News) -> Result<(), Box<dyn std::error
     }
     // On Linux a body is markup, and a model wrote this one.
     let body = if cfg!(target_os = "linux") {
-        news.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+        alert.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
     } else {
-        news.body
+        alert.body
     };
-    let notification = app.notification().builder().title(news.title).body(body);
-    Ok(notification.extra(REQUEST, news.request).show()?)
+    let notification = app.notification().builder().title(alert.title).body(body);
+    Ok(notification.extra(REQUEST, alert.request).show()?)
 }
 
 #[cfg(target_os = "linux")]
@@ -43,7 +43,7 @@ pub(crate) async fn badge(app: &AppHandle, count: usize) {
     note_failure("set the badge", window.set_badge_count(count));
 }
 
-/// The taskbar takes a picture, not a number.
+/// Marks the taskbar's icon, which takes a picture, not a number.
 #[cfg(windows)]
 pub(crate) async fn badge(app: &AppHandle, count: usize) {
     let Some(window) = window::main(app) else { return };

@@ -11,8 +11,9 @@ use tauri::{AppHandle, Config, Url, Wry};
 use crate::page::{self, Request};
 use crate::{Arguments, window};
 
-/// A second launch on the same data directory hands its arguments to the first, and exits.
-pub(crate) fn one_app_for(home: Option<&Home>, config: &mut Config) -> TauriPlugin<Wry> {
+/// The single-instance plugin. A second launch on the same data directory hands its arguments to
+/// the first, and exits.
+pub(crate) fn single_instance(home: Option<&Home>, config: &mut Config) -> TauriPlugin<Wry> {
     let mut hasher = DefaultHasher::new();
     home.map(Home::path).hash(&mut hasher);
     let name = format!("{}.h{:x}", config.identifier, hasher.finish());

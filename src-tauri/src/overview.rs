@@ -9,8 +9,8 @@ use crate::menu::{Action, Entry};
 use crate::page::{Request, Words};
 
 const MAX_PER_GROUP: usize = 8;
-const LONGEST_TITLE: usize = 48;
-const LONGEST_QUESTION: usize = 200;
+const MAX_TITLE_LENGTH: usize = 48;
+const MAX_QUESTION_LENGTH: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Overview {
@@ -21,22 +21,23 @@ pub(crate) struct Overview {
 
 /// What the tray's icon shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Lamp {
+pub(crate) enum TrayState {
     Idle,
     Working,
     NeedsYou,
 }
 
+/// What the tray and the badge show.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Glance {
-    pub(crate) lamp: Lamp,
+pub(crate) struct TraySummary {
+    pub(crate) tray_state: TrayState,
     /// The tasks that need the person, or are ready to review.
     pub(crate) waiting: usize,
     pub(crate) menu: Vec<Entry>,
 }
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct News {
+pub(crate) struct Alert {
     pub(crate) title: String,
     pub(crate) body: String,
     pub(crate) request: Request,
@@ -54,8 +55,8 @@ impl Overview {
         }
     }
 
-    /// Has news when a task stops working, or begins to ask.
-    pub(crate) fn apply(&mut self, event: Event, words: &Words) -> Option<News> {
+    /// Applies an event. Returns a notification when a task stops working, or begins to ask.
+    pub(crate) fn apply(&mut self, event: Event, words: &Words) -> Option<Alert> {
         match event {
             Event::Project { project } => drop(self.projects.insert(project.id, project.name)),
             Event::ProjectForgotten { project } => drop(self.projects.remove(&project)),
@@ -66,19 +67,19 @@ impl Overview {
             }),
             Event::Workspace { summary } => {
                 let before = self.workspaces.insert(summary.workspace.id.clone(), summary.clone());
-                return self.news(&before?.status, &summary, words);
+                return self.alert(&before?.status, &summary, words);
             }
             _ => {}
         }
         None
     }
 
-    fn news(
+    fn alert(
         &self,
         before: &WorkspaceStatus,
         task: &WorkspaceSummary,
         words: &Words,
-    ) -> Option<News> {
+    ) -> Option<Alert> {
         let body = match &task.status {
             now if now == before => return None,
             WorkspaceStatus::Asking { chat } => self.questions.get(chat).unwrap_or(&words.planned),
@@ -90,11 +91,11 @@ impl Overview {
                 &words.finished
             }
         };
-        let body = shortened(body, LONGEST_QUESTION);
-        Some(News { title: self.title(task, words)?, body, request: request_for(task) })
+        let body = shortened(body, MAX_QUESTION_LENGTH);
+        Some(Alert { title: self.title(task, words)?, body, request: request_for(task) })
     }
 
-    /// None for what the inbox does not list.
+    /// A task's title, or None for what the inbox does not list.
     fn title(&self, summary: &WorkspaceSummary, words: &Words) -> Option<String> {
         let workspace = &summary.workspace;
         let project = self.projects.get(&workspace.project)?;
@@ -104,10 +105,14 @@ impl Overview {
             title if title.is_empty() => &workspace.name,
             title => title,
         };
-        Some(format!("{} · {}", shortened(title, LONGEST_TITLE), shortened(project, LONGEST_TITLE)))
+        Some(format!(
+            "{} · {}",
+            shortened(title, MAX_TITLE_LENGTH),
+            shortened(project, MAX_TITLE_LENGTH)
+        ))
     }
 
-    pub(crate) fn glance(&self, words: &Words) -> Glance {
+    pub(crate) fn tray_summary(&self, words: &Words) -> TraySummary {
         let group = |belongs: fn(&WorkspaceSummary) -> bool| {
             let mut tasks: Vec<_> = self.workspaces.values().filter(|it| belongs(it)).collect();
             tasks.sort_by_key(|it| (-it.workspace.created_at, &it.workspace.name));
@@ -119,10 +124,10 @@ impl Overview {
         });
         let ready = group(|it| it.status == WorkspaceStatus::Ready && is_task(it));
         let working = group(|it| matches!(it.status, WorkspaceStatus::Working { .. }));
-        let lamp = match (needs_you.len(), working.len()) {
-            (0, 0) => Lamp::Idle,
-            (0, _) => Lamp::Working,
-            _ => Lamp::NeedsYou,
+        let tray_state = match (needs_you.len(), working.len()) {
+            (0, 0) => TrayState::Idle,
+            (0, _) => TrayState::Working,
+            _ => TrayState::NeedsYou,
         };
         let waiting = needs_you.len() + ready.len();
 
@@ -140,11 +145,12 @@ impl Overview {
         }
         menu.push(item(&words.new_task, to_page(Request::NewTask)));
         menu.push(item(&words.quit, Some(Action::Quit)));
-        Glance { lamp, waiting, menu }
+        TraySummary { tray_state, waiting, menu }
     }
 }
 
-/// Changes in the project folder are the person's own, and wait for no review.
+/// Whether a workspace counts as a task. Changes in the project folder are the person's own, and
+/// wait for no review.
 fn is_task(summary: &WorkspaceSummary) -> bool {
     summary.workspace.kind != WorkspaceKind::Default
 }

@@ -23,7 +23,7 @@ pub(crate) enum Request {
     NewTask,
 }
 
-/// In the person's language. Every sentence lives in the page's catalogue.
+/// The launcher's labels, in the person's language. Every sentence lives in the page's catalogue.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Words {
@@ -47,18 +47,18 @@ pub(crate) struct Words {
 }
 
 #[derive(Default)]
-pub(crate) struct Page(Mutex<Line>);
+pub(crate) struct Page(Mutex<PageChannel>);
 
 #[derive(Default)]
-struct Line {
-    /// None while the page loads.
+struct PageChannel {
+    /// The channel to the page, or None while it loads.
     listener: Option<Channel<Request>>,
     waiting: Vec<Request>,
     words: Option<Arc<Words>>,
 }
 
 impl Page {
-    /// None until the page has first reached its host.
+    /// The labels, or None until the page has first reached its host.
     pub(crate) fn words(&self) -> Option<Arc<Words>> {
         self.0.lock().words.clone()
     }
@@ -78,31 +78,34 @@ impl Page {
     }
 }
 
-/// Brings the window forward. A page that is still loading gets the request when it listens.
+/// Sends the page a request, and brings the window forward. A page that is still loading gets it
+/// when it listens.
 pub(crate) fn request(app: &AppHandle, request: Request) {
     window::show(app);
     app.state::<Page>().send(request);
 }
 
 #[derive(Serialize)]
-pub(crate) struct Abilities {
+pub(crate) struct Capabilities {
     updates: bool,
 }
 
-/// The page calls this once it has painted, so nothing that starts here holds up a launch.
+/// Registers the page for requests. It calls this once it has painted, so nothing that starts here
+/// holds up a launch.
 #[tauri::command]
 pub(crate) fn listen(
     app: AppHandle,
     page: State<'_, Page>,
     requests: Channel<Request>,
     words: Words,
-) -> Abilities {
+) -> Capabilities {
     let words = Arc::new(words);
-    let line = Line { listener: Some(requests), waiting: Vec::new(), words: Some(words.clone()) };
+    let line =
+        PageChannel { listener: Some(requests), waiting: Vec::new(), words: Some(words.clone()) };
     let before = std::mem::replace(&mut *page.0.lock(), line);
     before.waiting.into_iter().for_each(|request| page.send(request));
     attention::follow(&app, words);
-    Abilities { updates: updates::Source::configured().is_some() }
+    Capabilities { updates: updates::Source::configured().is_some() }
 }
 
 /// Keeps a request for the next page. One that shows a remote host loads again to serve it.

@@ -11,12 +11,13 @@ use tokio::time::timeout;
 use crate::page::Page;
 use crate::{attention, tray, window};
 
-/// A host or a desktop that does not answer must not keep the person from leaving.
+/// How long to wait for a host or a desktop. One that does not answer must not keep the person from
+/// leaving.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Held while the question is up, so that it is not asked twice.
+/// A lock held while the question about quitting is up, so that it is not asked twice.
 #[derive(Default)]
-pub(crate) struct Asking(Mutex<()>);
+pub(crate) struct QuitDialogLock(Mutex<()>);
 
 /// Hides the window where it can be got back. Elsewhere, closing it is quitting.
 pub(crate) fn close(app: &AppHandle) {
@@ -38,12 +39,12 @@ pub(crate) fn quit(app: &AppHandle) {
     });
 }
 
-/// Asks first if quitting would stop something.
+/// Whether to quit. It asks first if quitting would stop something.
 pub(crate) async fn may_quit(app: &AppHandle) -> bool {
-    let asking = app.state::<Asking>();
+    let asking = app.state::<QuitDialogLock>();
     let Ok(_alone) = asking.0.try_lock() else { return false };
     let Some(words) = app.state::<Page>().words() else { return true };
-    let Ok(Some(UnderWay { turns, commands })) = timeout(TIMEOUT, at_stake()).await else {
+    let Ok(Some(UnderWay { turns, commands })) = timeout(TIMEOUT, work_under_way()).await else {
         return true;
     };
     let counts: String = [(&words.agents, turns), (&words.commands, commands)]
@@ -69,8 +70,9 @@ pub(crate) async fn may_quit(app: &AppHandle) -> bool {
     answered.await.unwrap_or(false)
 }
 
-/// None where the host is another process, whose work outlives this one.
-async fn at_stake() -> Option<UnderWay> {
+/// The work that quitting would stop. None where the host is another process, whose work outlives
+/// this one.
+async fn work_under_way() -> Option<UnderWay> {
     let (client, _) = attention::dial_here().await.ok()??;
     let host = client.call::<call::host_info>(Nothing {}).await.ok()?;
     if host.pid != std::process::id() {

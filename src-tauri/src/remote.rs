@@ -14,7 +14,7 @@ use tauri_plugin_dialog::DialogExt;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-/// As for the window's own host: a channel has no backpressure.
+/// The pause between batches, as for the window's own host: a channel has no backpressure.
 const BATCH_PAUSE: Duration = Duration::from_millis(8);
 const BATCH_SIZE: usize = 256;
 const BACKLOG: usize = 256;
@@ -27,7 +27,7 @@ pub(crate) struct Remote {
 }
 
 struct Wire {
-    /// Its channel's, so that nothing meant for an earlier connection gets into this one.
+    /// The id of its channel, so that nothing meant for an earlier connection gets into this one.
     id: u32,
     to_host: mpsc::Sender<String>,
     _carrying: AbortOnDropHandle<()>,
@@ -40,7 +40,7 @@ async fn known<T: Send + 'static>(
 }
 
 impl Remote {
-    /// A connection ends with the page that opened it.
+    /// Closes the connection, which ends with the page that opened it.
     pub(crate) fn hang_up(&self) {
         self.wire.lock().take();
     }

@@ -4,13 +4,13 @@ use tauri::image::Image;
 use tauri::tray::{MouseButton, MouseButtonState, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, include_image};
 
-use crate::overview::{Glance, Lamp};
+use crate::overview::{TrayState, TraySummary};
 use crate::{menu, window};
 
 const ID: &str = "signalbox";
 
-/// Makes the tray's icon the first time.
-pub(crate) fn show(app: &AppHandle, glance: &Glance) -> tauri::Result<()> {
+/// Updates the tray's icon and menu, and makes the icon the first time.
+pub(crate) fn show(app: &AppHandle, tray_summary: &TraySummary) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     if !crate::linux::has_tray_library() {
         return Ok(());
@@ -18,7 +18,7 @@ pub(crate) fn show(app: &AppHandle, glance: &Glance) -> tauri::Result<()> {
     let tray = match app.tray_by_id(ID) {
         Some(tray) => tray,
         None => TrayIconBuilder::with_id(ID)
-            .icon(icon(glance.lamp))
+            .icon(icon(tray_summary.tray_state))
             .tooltip(&app.package_info().name)
             .show_menu_on_left_click(!cfg!(windows))
             .on_tray_icon_event(|tray, event| {
@@ -28,11 +28,11 @@ pub(crate) fn show(app: &AppHandle, glance: &Glance) -> tauri::Result<()> {
             })
             .build(app)?,
     };
-    tray.set_menu(Some(menu::build(app, &glance.menu)?))?;
+    tray.set_menu(Some(menu::build(app, &tray_summary.menu)?))?;
     if cfg!(target_os = "macos") {
-        tray.set_icon_templated(Some(icon(glance.lamp)))
+        tray.set_icon_templated(Some(icon(tray_summary.tray_state)))
     } else {
-        tray.set_icon(Some(icon(glance.lamp)))
+        tray.set_icon(Some(icon(tray_summary.tray_state)))
     }
 }
 
@@ -51,20 +51,20 @@ fn is_left_click(event: &TrayIconEvent) -> bool {
 }
 
 #[cfg(not(target_os = "macos"))]
-fn icon(lamp: Lamp) -> Image<'static> {
-    match lamp {
-        Lamp::Idle => include_image!("../icons/tray/idle.png"),
-        Lamp::Working => include_image!("../icons/tray/working.png"),
-        Lamp::NeedsYou => include_image!("../icons/tray/needs-you.png"),
+fn icon(tray_state: TrayState) -> Image<'static> {
+    match tray_state {
+        TrayState::Idle => include_image!("../icons/tray/idle.png"),
+        TrayState::Working => include_image!("../icons/tray/working.png"),
+        TrayState::NeedsYou => include_image!("../icons/tray/needs-you.png"),
     }
 }
 
-/// The menu bar gives a template its own colour.
+/// The tray's icon for a state. The menu bar gives a template its own colour.
 #[cfg(target_os = "macos")]
-fn icon(lamp: Lamp) -> Image<'static> {
-    match lamp {
-        Lamp::Idle => include_image!("../icons/tray/idle-template.png"),
-        Lamp::Working => include_image!("../icons/tray/working-template.png"),
-        Lamp::NeedsYou => include_image!("../icons/tray/needs-you-template.png"),
+fn icon(tray_state: TrayState) -> Image<'static> {
+    match tray_state {
+        TrayState::Idle => include_image!("../icons/tray/idle-template.png"),
+        TrayState::Working => include_image!("../icons/tray/working-template.png"),
+        TrayState::NeedsYou => include_image!("../icons/tray/needs-you-template.png"),
     }
 }

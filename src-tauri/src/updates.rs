@@ -18,7 +18,7 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// From the environment, or else from that of the build.
+    /// The update source from the environment, or else from that of the build.
     pub(crate) fn configured() -> Option<Self> {
         let setting = |name, built: Option<&str>| {
             let value = std::env::var(name).ok().or(built.map(str::to_owned))?;
@@ -61,7 +61,7 @@ pub(crate) async fn check_for_update(app: AppHandle) -> Result<Option<String>> {
     Ok(newer(&app).await?.map(|update| update.version))
 }
 
-/// Restarts the app, unless the person would rather let its work go on.
+/// Installs the update and restarts the app, unless the person would rather let its work go on.
 #[tauri::command]
 pub(crate) async fn install_update(app: AppHandle) -> Result<()> {
     let Some(mut update) = newer(&app).await? else { return Ok(()) };

@@ -17,7 +17,7 @@ use crate::page::Page;
 use crate::{menu, note_failure, opening, quitting};
 
 const LABEL: &str = "main";
-/// Not whether it was visible: a launch always shows the window.
+/// The window state to remember. Visibility is left out: a launch always shows the window.
 const PLACE: StateFlags = StateFlags::SIZE
     .union(StateFlags::POSITION)
     .union(StateFlags::MAXIMIZED)
@@ -108,13 +108,15 @@ pub(crate) fn is_in_front(app: &AppHandle) -> bool {
     main(app).map(in_front).is_some_and(|answer: tauri::Result<bool>| answer.unwrap_or(false))
 }
 
-/// On the main thread, where no step waits for another thread while it holds a lock.
+/// Changes the window on the main thread, where no step waits for another thread while it holds a
+/// lock.
 fn change(app: &AppHandle, what: &'static str, steps: fn(&WebviewWindow) -> tauri::Result<()>) {
     let Some(window) = main(app) else { return };
     note_failure(what, app.run_on_main_thread(move || note_failure(what, steps(&window))));
 }
 
-/// The window never leaves the app; links open in the system's browser.
+/// Whether a URL is the app's own page. The window never leaves the app; links open in the system's
+/// browser.
 fn is_own_page(url: &Url) -> bool {
     let own = if cfg!(windows) { ("http", "tauri.localhost") } else { ("tauri", "localhost") };
     (url.scheme(), url.host_str(), url.port()) == (own.0, Some(own.1), None)
@@ -132,7 +134,7 @@ impl<R: Runtime> Assets<R> for Ui {
         Box::new(std::iter::empty())
     }
 
-    /// The page has no inline script to allow.
+    /// No hashes: the page has no inline script to allow.
     fn csp_hashes(&self, _page: &AssetKey) -> Box<dyn Iterator<Item = CspHash<'_>> + '_> {
         Box::new(std::iter::empty())
     }
