@@ -3,7 +3,7 @@
 use model::{ChatNotice, RelPath, SetupProblem, UserMessage};
 use protocol::ScriptRun;
 
-/// How much of the end of its output the agent is sent.
+/// How much of the end of a check's output the agent is sent.
 const MAX_OUTPUT_BYTES: usize = 8_000;
 
 pub(crate) fn failure_notice(

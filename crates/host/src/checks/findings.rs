@@ -8,7 +8,7 @@ use model::{RelPath, Result, Workspace};
 use crate::workspace::OpenProject;
 
 const MAX_NAMED: usize = 20;
-/// How many of the latest steps are asked what the agent wrote.
+/// How many of the latest steps are searched for files that the agent wrote.
 const MAX_STEPS: usize = 50;
 /// How compilers and interpreters say that something is absent.
 const ABSENT: &[&str] = &[

@@ -11,11 +11,12 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
 const MAX_CHECKOUTS: usize = 3;
-/// A new checkout starts cold, so a check first waits this long for one that exists.
+/// How long a check waits for an existing checkout before another is made, since a new one starts
+/// cold.
 const GROW_AFTER: Duration = Duration::from_secs(5);
-/// Past this, free checkouts are deleted, the last made first.
+/// The pool's size limit. Past it, free checkouts are deleted, the last made first.
 const MAX_BYTES: u64 = 30 << 30;
-/// Any but the first is deleted when it has not been used for this long.
+/// How long an unused checkout is kept, unless it is the first.
 const MAX_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
 const TRIM_INTERVAL: Duration = Duration::from_secs(60 * 60);
 /// The file in a checkout whose time is its last use.
@@ -25,7 +26,7 @@ pub(super) struct Pool {
     folder: PathBuf,
     slots: [Arc<Mutex<()>>; MAX_CHECKOUTS],
     has_warmed: AtomicBool,
-    /// Cancelled to make the warm-up's check give way.
+    /// The warm-up's token, which is cancelled to make its check give way.
     warming: parking_lot::Mutex<Option<CancellationToken>>,
     trimmed_at: parking_lot::Mutex<Option<Instant>>,
 }

@@ -16,15 +16,15 @@ use crate::exec::{Command, Confined, Ending};
 use crate::settings::suggested_setup;
 use crate::workspace::OpenProject;
 
-/// A check that names this may read the project folder.
+/// The variable that holds the project folder's path. A check that names it may read that folder.
 const PROJECT_FOLDER: &str = "SIGNALBOX_PROJECT_FOLDER";
 
-/// For whom a checkout is used.
+/// The caller that a checkout is used for.
 pub(crate) struct Requester<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) environment: Environment,
     pub(crate) stop: &'a CancellationToken,
-    /// Given the running command's output as it grows.
+    /// A callback that is given the running command's output as it grows.
     pub(crate) show: &'a (dyn Fn(&str) + Sync),
     pub(crate) in_background: bool,
 }
@@ -34,7 +34,8 @@ pub(crate) struct Prepared<'a> {
     checks: &'a Checks,
     requester: Requester<'a>,
     open: Arc<OpenProject>,
-    /// Blocking work holds the slot too, so that it is never free while that runs.
+    /// The checkout and its slot. Blocking work holds the slot too, so that it is never free while
+    /// that runs.
     held: Arc<(Mutex<CleanCheckout>, Slot)>,
     tree: SnapshotId,
     /// Why the checkout may lack the project's dependencies.

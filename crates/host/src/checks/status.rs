@@ -1,4 +1,4 @@
-//! Whether a workspace's latest check speaks for its files as they are now.
+//! Whether a workspace's latest check applies to its files as they are now.
 
 use std::sync::Arc;
 
@@ -90,7 +90,7 @@ impl Checks {
             let stale = script == Script::Check
                 && latest.as_ref().is_some_and(|(run, tree)| {
                     run.command != command
-                        || !tree.as_ref().is_some_and(|tree| self.speaks_for(&workspace.id, tree))
+                        || !tree.as_ref().is_some_and(|tree| self.applies_to(&workspace.id, tree))
                 });
             let (state, untrusted) = (latest.map(|(run, _)| run.state), (!trusted).then_some(hash));
             signals.push(ScriptSignal { script, command, untrusted, state, stale });
@@ -98,8 +98,8 @@ impl Checks {
         Ok(signals)
     }
 
-    /// Whether a check of `tree` speaks for the workspace as it was last seen.
-    fn speaks_for(&self, workspace: &WorkspaceId, tree: &SnapshotId) -> bool {
+    /// Whether a check of `tree` applies to the workspace as it was last seen.
+    fn applies_to(&self, workspace: &WorkspaceId, tree: &SnapshotId) -> bool {
         let Some(now) = self.workspaces.last_seen(workspace).map(|status| status.landable) else {
             return false;
         };

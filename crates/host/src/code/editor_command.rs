@@ -14,11 +14,11 @@ use protocol::OpenEditor;
 use super::editors::installed;
 use crate::core::blocking;
 
-/// An editor that fails this soon did not start.
-const STARTING: Duration = Duration::from_millis(500);
+/// How long to watch an editor. One that fails this soon did not start.
+const START_WAIT: Duration = Duration::from_millis(500);
 const CHOOSE: &str = "Choose an editor, or write its command, in Settings under Editor.";
 
-/// How each editor is told a file and a line.
+/// The arguments that give an editor a file and a line.
 pub(super) fn arguments(editor: &str) -> &'static str {
     match editor {
         "code" | "cursor" | "windsurf" | "codium" => "{folder} --goto {file}:{line}",
@@ -37,7 +37,7 @@ pub(super) async fn open(
     let failed = |why: String| Error::io("start the editor", why).hint(CHOOSE);
     let mut editor =
         tokio::process::Command::from(command).spawn().map_err(|why| failed(why.to_string()))?;
-    match tokio::time::timeout(STARTING, editor.wait()).await {
+    match tokio::time::timeout(START_WAIT, editor.wait()).await {
         Ok(Ok(status)) if !status.success() => Err(failed(format!("it ended with {status}"))),
         _ => Ok(()),
     }

@@ -11,7 +11,7 @@ use super::{Code, editor_command, root};
 use crate::core::blocking;
 use crate::workspace::require_present;
 
-/// Each one's command, and its name, which on macOS is its application's too.
+/// The known editors: each one's command, and its name, which on macOS is its application's too.
 const EDITORS: &[(&str, &str)] = &[
     ("code", "Visual Studio Code"),
     ("cursor", "Cursor"),

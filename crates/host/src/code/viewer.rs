@@ -5,9 +5,9 @@ use protocol::{FileContent, FileVersion, Highlighted, Opening, Outline, Preview}
 
 use super::{Code, Location, files};
 
-/// A preview is drawn whole, so a longer one would stall the window.
+/// The longest text that is previewed. A preview is drawn whole, so more would stall the window.
 const MAX_PREVIEW_BYTES: usize = 256 << 10;
-/// Several screens of code.
+/// How much of a long file is sent first: several screens of code.
 const OPENING_BYTES: usize = 16 << 10;
 
 impl Code {

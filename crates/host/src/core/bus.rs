@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use protocol::{Event, Notice, Topic};
 use tokio::sync::mpsc;
 
-/// A session that falls this many notices behind gets a reset.
+/// How many notices a session may fall behind before it gets a reset.
 const BACKLOG: usize = 2048;
 
 pub type Notices = mpsc::Receiver<Arc<Notice>>;
@@ -37,8 +37,9 @@ impl Bus {
         (listener, notices)
     }
 
-    /// Returns the latest sequence number. Read the topic's state after this, never before: an
-    /// event may then be both in the state and in a notice, but never in neither.
+    /// Subscribes to a topic, and returns the latest sequence number. Read the topic's state after
+    /// this, never before: an event may then be both in the state and in a notice, but never in
+    /// neither.
     pub(crate) fn subscribe(&self, listener: &Listener, topic: Topic) -> u64 {
         let listeners = self.0.lock();
         listener.topics.lock().insert(topic);

@@ -1,4 +1,4 @@
-//! Events between owners. One that comes earlier reaches those after it only in this way.
+//! Events between owners: the only way for an earlier owner to reach a later one.
 
 use std::sync::Arc;
 
@@ -30,8 +30,9 @@ impl<E: Clone> Emitter<E> {
         self.0.write().push(Box::new(move |event| Some(handle(owner.upgrade()?, event).boxed())));
     }
 
-    /// Returns once every subscriber has handled the event, so what is derived from it is current
-    /// by then. The latest subscriber goes first: a turn ends before the jobs that it could start.
+    /// Sends an event, and returns once every subscriber has handled it, so what is derived from it
+    /// is current by then. The latest subscriber goes first: a turn ends before the jobs that it
+    /// could start.
     pub(crate) async fn emit(&self, event: E) {
         let handling: Vec<_> =
             self.0.read().iter().rev().filter_map(|handle| handle(event.clone())).collect();

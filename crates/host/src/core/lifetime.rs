@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-/// Long enough that a script's next command finds the same host.
+/// How long an unneeded host stays: long enough that a script's next command finds the same one.
 const LINGER: Duration = Duration::from_secs(3);
 
 /// How long a host stays.
@@ -30,7 +30,7 @@ pub(crate) struct Lifetime {
     tasks: TaskTracker,
 }
 
-/// Keeps the host alive. Each session and each running turn has one.
+/// A guard that keeps the host alive. Each session and each running turn has one.
 pub(crate) struct Hold(watch::Sender<usize>);
 
 impl Drop for Hold {

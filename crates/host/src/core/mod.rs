@@ -1,4 +1,4 @@
-//! What every owner stands on: the data directory, the database, the bus to clients, events
+//! What every owner depends on: the data directory, the database, the bus to clients, events
 //! between owners, and the host's lifetime.
 
 mod bus;
@@ -28,7 +28,7 @@ pub(crate) type SharedTask = Arc<AbortOnDropHandle<()>>;
 
 pub(crate) struct Core {
     pub(crate) home: Home,
-    /// For code that already blocks. All other code goes through `db`.
+    /// The database, for code that already blocks. All other code goes through `db`.
     pub(crate) database: Arc<Database>,
     pub(crate) bus: Bus,
     pub(crate) lifetime: Lifetime,

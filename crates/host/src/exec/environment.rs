@@ -8,7 +8,8 @@ use process::Environment;
 use crate::core::Core;
 use crate::models::ModelRegistry;
 
-/// The ranges end below 32768, where systems begin to hand out ports of their own.
+/// The start of the workspaces' port ranges. The ranges end below 32768, where systems begin to
+/// hand out ports of their own.
 const FIRST_PORT: u32 = 25_000;
 const PORT_RANGES: u32 = 750;
 const PORTS_EACH: u32 = 10;

@@ -16,7 +16,7 @@ pub(crate) struct JobRegistry {
     pub(super) core: Arc<Core>,
     pub(super) workspaces: Arc<Workspaces>,
     by_chat: Mutex<HashMap<ChatId, (WorkspaceId, Jobs)>>,
-    /// A job has ended by itself, while no tool call was waiting for it.
+    /// Emitted when a job ends by itself, while no tool call is waiting for it.
     pub(crate) ended: Emitter<JobEnded>,
 }
 
@@ -33,7 +33,7 @@ impl JobRegistry {
         Arc::new(Self { core: core.clone(), workspaces: workspaces.clone(), by_chat, ended })
     }
 
-    /// Where a chat's commands run.
+    /// The job runner for a chat's commands.
     pub(crate) fn for_chat(self: &Arc<Self>, chat: &ChatId, workspace: &WorkspaceId) -> Jobs {
         let (registry, id, within) = (Arc::downgrade(self), chat.clone(), workspace.clone());
         let on_change = move |event| {

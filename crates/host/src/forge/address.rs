@@ -35,13 +35,14 @@ impl Address {
         self.0.host_str().unwrap_or_default()
     }
 
-    /// As far as its name tells.
+    /// The kind of forge, as far as its host name tells.
     pub(super) fn forge(&self) -> Option<Forge> {
         let names = [("github", Forge::Github), ("gitlab", Forge::Gitlab)];
         names.into_iter().find(|(name, _)| self.host().contains(name)).map(|(_, forge)| forge)
     }
 
-    /// GitHub's form, which Gitea and Forgejo share, serves for a forge that is not known.
+    /// The page for opening a pull request. GitHub's form, which Gitea and Forgejo share, serves
+    /// for a forge that is not known.
     pub(super) fn new_pull_request_page(&self, branch: &str, base: Option<&str>) -> String {
         let range = base.map_or(branch.to_owned(), |base| format!("{base}...{branch}"));
         let (path, names): (Vec<&str>, &[&str]) = if self.forge() == Some(Forge::Gitlab) {

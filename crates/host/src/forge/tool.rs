@@ -19,7 +19,7 @@ pub(super) struct Tools {
     pub(super) environment: Environment,
 }
 
-/// A pull request in the words of either tool.
+/// A pull request as `gh` or `glab` prints it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Described {
@@ -35,7 +35,8 @@ struct Described {
     head_pipeline: Option<Check>,
 }
 
-/// A check run has a status and then a conclusion; a commit status has a state.
+/// One of a pull request's checks. A check run has a status and then a conclusion; a commit status
+/// has a state.
 #[derive(Deserialize)]
 struct Check {
     conclusion: Option<String>,
@@ -51,7 +52,7 @@ fn program(forge: Forge) -> &'static str {
 }
 
 impl Tools {
-    /// The branch's open request, made now if need be. None if no tool serves this forge.
+    /// The branch's open pull request, made now if need be. None if no tool serves this forge.
     pub(super) async fn open(
         &self,
         address: &Address,
@@ -116,7 +117,8 @@ impl Tools {
         Ok(PullRequest { forge, repository: repository.to_owned(), number, url, state, checks })
     }
 
-    /// A forge with a name of its own is known by which tool is signed in to it.
+    /// The kind of forge at an address. One with a name of its own is known by which tool is signed
+    /// in to it.
     async fn forge_of(&self, address: &Address) -> Option<Forge> {
         if let Some(forge) = address.forge() {
             return Some(forge);

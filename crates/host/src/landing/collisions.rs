@@ -12,7 +12,7 @@ use crate::workspace::record_start;
 
 /// What the last look for a project's collisions found, so that the next repeats none of it.
 #[derive(Default)]
-pub(super) struct Foreseen {
+pub(super) struct CollisionCache {
     refs: Option<RefsState>,
     statuses: HashMap<WorkspaceId, CachedStatus>,
     forecasts: Forecasts,

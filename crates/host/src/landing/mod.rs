@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use process::Environment;
 use protocol::{Land, LandingPlan, LandingStep};
 
-use self::collisions::Foreseen;
+use self::collisions::CollisionCache;
 pub(crate) use self::gate::HostGate;
 pub(crate) use self::message::commit_message;
 use crate::checks::Checks;
@@ -36,8 +36,8 @@ pub(crate) struct Landings {
     checks: Arc<Checks>,
     /// How far each landing or push under way has got.
     steps: Mutex<HashMap<WorkspaceId, LandingStep>>,
-    foreseen: Mutex<HashMap<ProjectId, Arc<tokio::sync::Mutex<Foreseen>>>>,
-    /// A workspace's work is now on its base.
+    foreseen: Mutex<HashMap<ProjectId, Arc<tokio::sync::Mutex<CollisionCache>>>>,
+    /// Emitted when a workspace's work is on its base.
     pub(crate) landed: Emitter<WorkspaceId>,
 }
 

@@ -1,4 +1,4 @@
-//! Takes over a pi set-up. What is already set up here is never overwritten.
+//! Imports a pi set-up. What is already set up here is never overwritten.
 
 use model::{Error, Result};
 use protocol::{Imported, NotImported};

@@ -183,7 +183,7 @@ fn describe(catalogue: &Catalogue) -> CatalogueInfo {
     }
 }
 
-/// A form's empty field is no value.
+/// A form field's value, or None if it is empty.
 fn given(field: Option<String>) -> Option<String> {
     field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }

@@ -13,10 +13,11 @@ use super::Sources;
 use crate::core::blocking;
 use crate::settings::{Config, located, split_model};
 
+/// The providers that one client can use, from config.toml and the catalogue.
 #[derive(Clone)]
 pub(super) struct Roster {
     pub(super) sources: Arc<Sources>,
-    /// Empty if the file is `broken`.
+    /// The parsed config.toml, which is empty if the file is `broken`.
     pub(super) config: Arc<Config>,
     pub(super) catalogue: Arc<Catalogue>,
     broken: Option<Error>,
@@ -24,7 +25,7 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    /// It blocks.
+    /// Reads config.toml and builds the list. It blocks.
     pub(super) fn read(sources: Arc<Sources>, environment: Environment) -> Self {
         let config = sources.config.read();
         let broken = config.as_ref().err().cloned();
@@ -47,7 +48,7 @@ impl Roster {
         self.environment.clone().without(&hidden.filter(|name| !shared(name)).collect::<Vec<_>>())
     }
 
-    /// It blocks.
+    /// The folder of a pi set-up to import, if there is one. It blocks.
     pub(super) fn pi_folder(&self) -> Option<PathBuf> {
         providers::pi_folder(&|name| self.variable(name))
     }
@@ -70,12 +71,12 @@ impl Roster {
         chosen.iter().map(server).collect()
     }
 
-    /// It gets no key from the keychain.
+    /// A provider that is not saved yet. It gets no key from the keychain.
     pub(super) fn unsaved(&self, id: &str, spec: ProviderSpec) -> Result<Provider> {
         Provider::new(id, spec, &self.catalogue, &|name| self.variable(name))
     }
 
-    /// It blocks.
+    /// The provider with this id. It blocks.
     fn find(&self, id: &str) -> Result<Provider> {
         let place = self.config.provider_places.iter().find(|(known, _)| known == id);
         let provider = match (self.config.providers.get(id), place) {
@@ -186,7 +187,7 @@ impl Roster {
 struct ProbedProvider {
     provider: Provider,
     configured: bool,
-    /// config.toml mentions it, so its failing is news.
+    /// Whether config.toml mentions it, so that its failure is worth reporting.
     wanted: bool,
     listed: Arc<[Listed]>,
     names: Result<Vec<String>>,

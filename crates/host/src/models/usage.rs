@@ -12,7 +12,8 @@ use crate::core::blocking;
 use crate::settings::check_amount;
 
 const MAX_DAYS: u32 = 366;
-/// Sums of floats fall a hair short: 0.7 + 0.1 has reached a cap of 0.8.
+/// The tolerance of a comparison with a cap. Sums of floats fall a hair short: 0.7 + 0.1 has
+/// reached a cap of 0.8.
 const ROUNDING: f64 = 1e-9;
 
 impl ModelRegistry {

@@ -6,7 +6,7 @@ use git::{Checkout, SnapshotStore};
 use model::{FileChange, Result, SnapshotId};
 
 const ENDINGS: &[&str] = &[".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py"];
-/// In lower case.
+/// The phrases that mark a generated file, in lower case.
 const BANNERS: &[&str] = &[
     "@generated",
     "do not edit",
@@ -16,7 +16,8 @@ const BANNERS: &[&str] = &[
     "generated from",
 ];
 const BANNER_LINES: usize = 3;
-/// A smaller change is quicker read than unfolded, so its file is not searched for a banner.
+/// The size of change from which a file is searched for a banner. A smaller one is quicker read
+/// than unfolded.
 const LARGE_CHANGE: u32 = 100;
 const MAX_BYTES: u64 = 2 << 20;
 

@@ -1,4 +1,4 @@
-//! Comments in words, for an agent.
+//! Formats review comments as a message for an agent.
 
 use model::{Side, UserMessage};
 use protocol::Comment;

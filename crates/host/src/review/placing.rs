@@ -17,7 +17,8 @@ use crate::workspace::OpenProject;
 
 const MAX_LINES: u32 = 1000;
 
-/// Finds where comments stand. It reads each file once, however many comments it has.
+/// Finds where comments belong in a snapshot. It reads each file once, however many comments it
+/// has.
 pub(super) struct Placer {
     open: Arc<OpenProject>,
     root: PathBuf,

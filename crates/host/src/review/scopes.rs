@@ -13,6 +13,7 @@ use crate::workspace::require_present;
 const MAX_TURNS: u32 = 200;
 const MAX_COMMITS: usize = 200;
 
+/// The two snapshots that a review scope compares, and the files that differ.
 pub(super) struct Scoped {
     pub(super) from: SnapshotId,
     pub(super) to: SnapshotId,

@@ -10,7 +10,7 @@ use super::{Config, ConfigFile};
 
 /// config.toml, open for a change.
 pub(crate) struct ConfigEdit {
-    /// As it was before this edit.
+    /// The config as it was before this edit.
     pub config: Config,
     pub(super) document: DocumentMut,
 }
@@ -80,15 +80,17 @@ impl ConfigEdit {
         self.forget_default_of(id);
     }
 
-    /// Comments above it may be about more than it, such as the whole file, so they stay.
+    /// Removes a table. Comments above it may be about more than it, such as the whole file, so
+    /// they stay.
     pub(crate) fn remove_table(&mut self, parent: &str, name: &str) {
         let parent = self.document.get_mut(parent).and_then(Item::as_table_like_mut);
         if let Some(Item::Table(removed)) = parent.and_then(|parent| parent.remove(name)) {
-            let mut heir = Heir { after: removed.position(), next: None, comments: None };
-            heir.visit_document_mut(&mut self.document);
-            heir.comments = Some(comments(removed.decor()));
-            heir.visit_document_mut(&mut self.document);
-            if let Some(comments) = heir.comments {
+            let mut next_table =
+                NextTable { after: removed.position(), next: None, comments: None };
+            next_table.visit_document_mut(&mut self.document);
+            next_table.comments = Some(comments(removed.decor()));
+            next_table.visit_document_mut(&mut self.document);
+            if let Some(comments) = next_table.comments {
                 let trailing = self.document.trailing().as_str().unwrap_or_default();
                 self.document.set_trailing(format!("{comments}{trailing}"));
             }
@@ -110,14 +112,15 @@ pub(super) fn comments(decor: &Decor) -> String {
     above.filter(|above| above.contains('#')).unwrap_or_default().to_owned()
 }
 
-/// On a first visit finds the table that follows a removed one; on a second hands it `comments`.
-struct Heir {
+/// A visitor that first finds the table that follows a removed one, and on a second visit hands it
+/// `comments`.
+struct NextTable {
     after: Option<isize>,
     next: Option<isize>,
     comments: Option<String>,
 }
 
-impl VisitMut for Heir {
+impl VisitMut for NextTable {
     fn visit_table_mut(&mut self, table: &mut Table) {
         let position = table.position().filter(|_| !table.is_implicit());
         if position > self.after && self.next.is_none_or(|next| position <= Some(next)) {

@@ -34,7 +34,7 @@ pub(crate) struct Config {
     /// Variables that hold a provider's key, and that the agent's commands get all the same.
     pub shared_keys: Vec<String>,
     pub catalogue_url: Option<BaseUrl>,
-    /// Read by `mcp::entries`, so that a broken server spoils nothing else.
+    /// The MCP servers, left for `mcp::entries` to parse so that a broken one spoils nothing else.
     pub mcp: serde_json::Value,
     pub caps: caps::CapsTable,
     /// Each provider in the file's order, with the file and line of its table.
@@ -115,7 +115,7 @@ pub(crate) fn check_provider_id(id: &str) -> Result<()> {
     Ok(())
 }
 
-/// The provider, and its own name for the model.
+/// Splits a model's id into the provider and the provider's own name for the model.
 pub(crate) fn split_model(name: &str) -> Result<(&str, &str)> {
     let parts = name.split_once('/').map(|(provider, model)| (provider.trim(), model.trim()));
     parts.filter(|(provider, model)| !provider.is_empty() && !model.is_empty()).ok_or_else(|| {

@@ -47,7 +47,8 @@ impl Settings {
     }
 }
 
-/// What trust is given to, so that an edit to one thing asks again and leaves the others trusted.
+/// The hash that trust is given to, so that an edit to one thing asks again and leaves the others
+/// trusted.
 pub(crate) fn trust_hash(kind: TrustKind, name: &str, text: &str) -> String {
     format!("{:x}", Sha256::digest(serde_json::json!([kind, name, text]).to_string()))
 }

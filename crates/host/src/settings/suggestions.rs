@@ -8,9 +8,9 @@ use model::RelPath;
 use protocol::Script::{Check, Run, Setup};
 use protocol::{Script, Suggestion};
 
-const LONGEST_MANIFEST: u64 = 1 << 20;
+const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
-/// A file whose presence is enough.
+/// The suggestions for which a file's presence is enough.
 const BY_FILE: &[(&str, Script, &str)] = &[
     ("Cargo.toml", Setup, "cargo fetch"),
     ("Cargo.toml", Check, "cargo test"),
@@ -68,7 +68,7 @@ fn suggest(script: Script, command: &str, source: &str) -> Suggestion {
 fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     let file = std::fs::File::open(path.is_file().then_some(path)?).ok()?;
-    file.take(LONGEST_MANIFEST).read_to_end(&mut bytes).ok()?;
+    file.take(MAX_MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::Settings;
 use crate::core::Listener;
 
-/// Room for a draft with its pasted images.
+/// The largest value, which has room for a draft with its pasted images.
 const MAX_VALUE_BYTES: usize = 32 << 20;
 
 impl Settings {

@@ -16,7 +16,7 @@ use crate::core::blocking;
 
 const DELETED_SPEC_LIMIT: u64 = 1 << 20;
 
-/// A walk of history, which holds until HEAD or a spec changes.
+/// A cached walk of history, which holds until HEAD or a spec changes.
 pub(super) struct History {
     head: CommitId,
     graph: Arc<Graph>,
@@ -198,7 +198,7 @@ fn after_trailers(
     Ok(places(&graph.drift_along(&changed, &commits, &checkout.uncommitted()?)))
 }
 
-/// A file that moved has changed in both places.
+/// The paths that changed. A file that moved has changed in both places.
 pub(super) fn paths(files: &[FileChange]) -> Vec<RelPath> {
     files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.old_path)).cloned().collect()
 }

@@ -17,7 +17,8 @@ pub(crate) use self::reminders::Reminders;
 use crate::core::{Core, blocking};
 use crate::workspace::Workspaces;
 
-/// An index costs memory in proportion to its files, and one walk to make again.
+/// The most indexes that are kept. One costs memory in proportion to its files, and one walk to
+/// make again.
 const MAX_INDEXES: usize = 12;
 
 pub(crate) struct Specs {

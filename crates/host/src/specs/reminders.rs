@@ -26,7 +26,7 @@ impl Reminders {
         Self { workspace, chat, before, named: Mutex::default() }
     }
 
-    /// Adds any that are due to a tool's result, which stands whether or not this works.
+    /// Adds the reminders that are due to a tool's result, which is kept whether or not this works.
     pub(crate) async fn add_to(&self, specs: &Specs, entry: &mut Entry) {
         let Entry::Result { output, .. } = entry else { return };
         let Some(effect) = &output.effect else { return };

@@ -22,9 +22,11 @@ use crate::landing::Landings;
 use crate::settings::Settings;
 use crate::workspace::Workspaces;
 
-/// Changes come in bursts, and one look for collisions serves a whole burst.
-const SETTLING: Duration = Duration::from_millis(150);
+/// How long to wait for more changes. They come in bursts, and one look for collisions serves a
+/// whole burst.
+const DEBOUNCE: Duration = Duration::from_millis(150);
 
+/// Computes and publishes the signals of each followed project.
 pub(crate) struct SignalBoard {
     core: Arc<Core>,
     workspaces: Arc<Workspaces>,
@@ -37,15 +39,15 @@ pub(crate) struct SignalBoard {
 
 struct Following {
     task: Weak<AbortOnDropHandle<()>>,
-    news: Weak<News>,
+    pending: Weak<PendingChanges>,
 }
 
 /// What has happened in a followed project, and has yet to be dealt with.
 #[derive(Default)]
-struct News {
+struct PendingChanges {
     to_publish: Notify,
     to_merge: Notify,
-    /// A branch has moved, so what was last seen of each workspace may be out of date.
+    /// Set when a branch has moved, so what was last seen of each workspace may be out of date.
     refs_moved: AtomicBool,
     collisions: Mutex<Vec<Collision>>,
 }
@@ -86,9 +88,9 @@ impl SignalBoard {
         if let Some(task) = followed.get(project).and_then(|it| it.task.upgrade()) {
             return task;
         }
-        let (news, mut changes) =
-            (Arc::new(News::default()), self.workspaces.watch_project(project));
-        let (board, id, heard) = (self.clone(), project.clone(), news.clone());
+        let (pending, mut changes) =
+            (Arc::new(PendingChanges::default()), self.workspaces.watch_project(project));
+        let (board, id, heard) = (self.clone(), project.clone(), pending.clone());
         let task = Arc::new(AbortOnDropHandle::new(tokio::spawn(async move {
             let listening = async {
                 while changes.changed().await.is_ok() {
@@ -106,7 +108,7 @@ impl SignalBoard {
         })));
         followed.insert(
             project.clone(),
-            Following { task: Arc::downgrade(&task), news: Arc::downgrade(&news) },
+            Following { task: Arc::downgrade(&task), pending: Arc::downgrade(&pending) },
         );
         task
     }
@@ -147,8 +149,8 @@ impl SignalBoard {
             .followed
             .lock()
             .get(project)
-            .and_then(|it| it.news.upgrade())
-            .map(|news| news.collisions.lock().clone());
+            .and_then(|it| it.pending.upgrade())
+            .map(|pending| pending.collisions.lock().clone());
         Ok(Signals {
             project: project.clone(),
             workspaces,
@@ -156,9 +158,9 @@ impl SignalBoard {
         })
     }
 
-    async fn keep_publishing(&self, project: &ProjectId, news: &News) {
+    async fn keep_publishing(&self, project: &ProjectId, pending: &PendingChanges) {
         loop {
-            news.to_publish.notified().await;
+            pending.to_publish.notified().await;
             match self.read(project).await {
                 Ok(signals) => self.core.bus.publish(Event::Signals { signals }),
                 Err(why) => tracing::warn!("could not read a project's signals: {why}"),
@@ -166,38 +168,42 @@ impl SignalBoard {
         }
     }
 
-    async fn keep_merging(&self, project: &ProjectId, news: &Arc<News>) {
-        let _watcher = self.watch_refs(project, news.clone()).await.inspect_err(|why| {
+    async fn keep_merging(&self, project: &ProjectId, pending: &Arc<PendingChanges>) {
+        let _watcher = self.watch_refs(project, pending.clone()).await.inspect_err(|why| {
             tracing::warn!("cannot watch a project's branches: {why}");
         });
-        news.refs_moved.store(true, Ordering::SeqCst);
+        pending.refs_moved.store(true, Ordering::SeqCst);
         loop {
-            let afresh = news.refs_moved.swap(false, Ordering::SeqCst);
+            let afresh = pending.refs_moved.swap(false, Ordering::SeqCst);
             match self.landings.collisions(project, afresh).await {
-                Ok(found) if *news.collisions.lock() == found => {}
+                Ok(found) if *pending.collisions.lock() == found => {}
                 Ok(found) => {
-                    *news.collisions.lock() = found;
-                    news.to_publish.notify_one();
+                    *pending.collisions.lock() = found;
+                    pending.to_publish.notify_one();
                 }
                 Err(why) => tracing::warn!("could not look for collisions: {why}"),
             }
-            news.to_merge.notified().await;
-            tokio::time::sleep(SETTLING).await;
+            pending.to_merge.notified().await;
+            tokio::time::sleep(DEBOUNCE).await;
         }
     }
 
     /// Watches the project's branches, and also the project's own settings.
-    async fn watch_refs(&self, project: &ProjectId, news: Arc<News>) -> Result<RecommendedWatcher> {
+    async fn watch_refs(
+        &self,
+        project: &ProjectId,
+        pending: Arc<PendingChanges>,
+    ) -> Result<RecommendedWatcher> {
         let open = self.workspaces.repository(project).await?;
         blocking(move || {
             let repository = open.snapshots.repository();
             let hear = move |event: notify::Result<notify::Event>| {
                 let Some(event) = event.ok().filter(|it| !it.kind.is_access()) else { return };
                 if event.paths.iter().any(|path| path.ends_with("project.toml")) {
-                    news.to_publish.notify_one();
+                    pending.to_publish.notify_one();
                 } else if event.paths.iter().any(|path| holds_a_branch(path)) {
-                    news.refs_moved.store(true, Ordering::SeqCst);
-                    news.to_merge.notify_one();
+                    pending.refs_moved.store(true, Ordering::SeqCst);
+                    pending.to_merge.notify_one();
                 }
             };
             let mut watcher = notify::recommended_watcher(hear).map_err(Error::internal)?;

@@ -1,4 +1,4 @@
-//! Putting workspaces away, and bringing back those that were archived or went missing.
+//! Archiving workspaces, and restoring those that were archived or went missing.
 
 use git::Archive;
 use model::{Error, RelPath, Result, Workspace, WorkspaceKind, WorkspaceState};

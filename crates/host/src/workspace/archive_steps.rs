@@ -30,7 +30,8 @@ impl ArchiveSteps<'_> {
         Archive::discard(Some(self.open.snapshots.repository()), self.folder.clone())
     }
 
-    /// The inner error is all that would be lost, if that is more than `discard`.
+    /// Archives the workspace. The inner error is all that would be lost, if that is more than
+    /// `discard`.
     pub(super) fn archive(
         &self,
         workspace: &Workspace,
@@ -47,7 +48,8 @@ impl ArchiveSteps<'_> {
         saved.and_then(|saved| settled.map(|()| saved))
     }
 
-    /// Finishes if the folder has been set aside, and otherwise leaves the workspace as it was.
+    /// Settles an interrupted archive: finishes if the folder has been set aside, and otherwise
+    /// leaves the workspace as it was.
     pub(super) fn settle_archive(
         &self,
         workspace: &Workspace,
@@ -83,7 +85,7 @@ impl ArchiveSteps<'_> {
             .record(removed.err().map(|why| Fact::Warning(why.to_string())).as_slice(), None)
     }
 
-    /// Also says whether `setup` should run. `finish_restore` must follow.
+    /// Restores the workspace, and says whether `setup` should run. `finish_restore` must follow.
     pub(super) fn restore(
         &self,
         worktrees: &WorktreeFolder,
@@ -112,7 +114,7 @@ impl ArchiveSteps<'_> {
         self.journal.record(&[], None)
     }
 
-    /// What `setup` wrote over kept files becomes a step that is already undone.
+    /// Ends a restore. What `setup` wrote over kept files becomes a step that is already undone.
     pub(super) fn finish_restore(&self, workspace: &Workspace, sets_up: bool) -> Result<()> {
         let files = self.files();
         let overwritten = if sets_up { files.overwritten(&workspace.path) } else { Vec::new() };
@@ -180,7 +182,7 @@ impl ArchiveSteps<'_> {
         Ok((Workspace { path, git_dir, branch, adopted, warnings, ..present }, sets_up))
     }
 
-    /// For a folder that was deleted from outside.
+    /// Makes a worktree again whose folder was deleted from outside.
     fn rebuild(&self, site: &Site, old: &Workspace) -> Result<NewWorktree> {
         let store = &self.open.snapshots;
         let mut recovered = store.rebuild(site, old.branch.as_deref(), old.base.as_deref())?;

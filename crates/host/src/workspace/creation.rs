@@ -13,7 +13,7 @@ use crate::core::Home;
 /// Where a project's worktrees go.
 pub(super) struct WorktreeFolder {
     parent: PathBuf,
-    /// Archived and missing workspaces keep their places.
+    /// The paths of archived and missing workspaces, which keep their places.
     reserved: Vec<PathBuf>,
 }
 

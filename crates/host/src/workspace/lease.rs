@@ -1,4 +1,4 @@
-//! One writer a workspace at a time.
+//! Leases, which give a workspace one writer at a time.
 
 use std::collections::HashMap;
 use std::sync::Arc;

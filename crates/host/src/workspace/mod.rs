@@ -40,11 +40,13 @@ pub(crate) struct Workspaces {
     watches: watch::Watches,
     last_seen: Mutex<HashMap<WorkspaceId, WorktreeStatus>>,
     project_changes: Mutex<HashMap<ProjectId, signal::Sender<()>>>,
-    /// A workspace's record, its counts or the state of one of its chats has changed.
+    /// Emitted when a workspace's record, its counts or the state of one of its chats has changed.
     pub(crate) changed: Emitter<WorkspaceId>,
-    /// A project's folder is in a new place, so whatever holds the old one must let go.
+    /// Emitted when a project's folder is in a new place, so whatever holds the old one must let
+    /// go.
     pub(crate) moved: Emitter<ProjectMoved>,
-    /// Everything that runs in this workspace must end. Each owner of processes subscribes.
+    /// Emitted when everything that runs in a workspace must end. Each owner of processes
+    /// subscribes.
     pub(crate) stopping: Emitter<WorkspaceId>,
 }
 

@@ -91,7 +91,7 @@ pub(super) fn identify(
     repository.claim_id(project.as_str()).map_or(Ok(()), |id| db.set_repository(project, &id))
 }
 
-/// Returns whether its state changed.
+/// Checks a workspace's folder, and returns whether its state changed.
 fn check(db: &store::Database, workspace: &Workspace) -> Result<bool> {
     let state = match workspace.state {
         WorkspaceState::Archived => return Ok(false),

@@ -5,10 +5,10 @@ use model::{Error, Workspace};
 pub(super) const DEFAULT: &str = "default";
 pub(super) const NAME_LIMIT: usize = 48;
 const TITLE_LIMIT: usize = 72;
-/// A name made from a task stops before the word that would take it past this.
+/// The length limit of a name made from a task, which stops before the word that would pass it.
 const SHORT_NAME: usize = 28;
 const FILLER: &[&str] = &["a", "an", "can", "could", "please", "the", "would", "you"];
-/// A name that was cut short does not end in one of these.
+/// The words that a name which was cut short does not end in.
 const JOINING: &[&str] = &["and", "for", "from", "in", "of", "on", "or", "to", "when", "with"];
 
 pub(super) fn unnamed() -> Error {

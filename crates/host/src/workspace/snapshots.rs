@@ -80,7 +80,7 @@ impl Workspaces {
         self.record_status(workspace, &status).await.map(|()| status)
     }
 
-    /// Takes note of a status. A start can move with no file changing, and the counts with it.
+    /// Records a worktree status. A start can move with no file changing, and the counts with it.
     pub(crate) async fn record_status(
         &self,
         workspace: &Workspace,
@@ -109,12 +109,12 @@ impl Workspaces {
         blocking(move || open.snapshots.conflicts(&open.checkout(&workspace)?, &status)).await
     }
 
-    /// The latest status that anyone took.
+    /// The workspace's latest worktree status, whoever took it.
     pub(crate) fn last_seen(&self, workspace: &WorkspaceId) -> Option<WorktreeStatus> {
         self.last_seen.lock().get(workspace).cloned()
     }
 
-    /// Every status passes here. True if the workspace's start has moved.
+    /// Caches a worktree status; every one passes here. True if the workspace's start has moved.
     fn remember(&self, workspace: &Workspace, status: &WorktreeStatus) -> bool {
         let last = self.last_seen.lock().insert(workspace.id.clone(), status.clone());
         let has_moved = last.as_ref().is_some_and(|it| it.base != status.base);

@@ -21,15 +21,17 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Workspaces;
 use crate::core::{SharedTask, blocking};
 
-/// A burst of changes is reported once it has been quiet this long.
+/// How long a burst of changes must be quiet before it is reported.
 const QUIET: Duration = Duration::from_millis(100);
-/// A burst that never ends is reported this often.
-const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// How often a burst that never ends is reported.
+const MAX_WAIT: Duration = Duration::from_secs(1);
 const MAX_FOLDERS: usize = 50_000;
-/// macOS and Windows watch a whole tree for the price of one folder. Elsewhere each folder costs a
-/// watch from a limited supply, so ignored ones must get none.
+/// Whether one watch covers a tree. macOS and Windows watch a whole tree for the price of one
+/// folder. Elsewhere each folder costs a watch from a limited supply, so ignored ones must get
+/// none.
 const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
+/// The file watches that are running, one for each workspace with a subscriber.
 #[derive(Default)]
 pub(super) struct Watches(Mutex<HashMap<WorkspaceId, Weak<AbortOnDropHandle<()>>>>);
 
@@ -91,12 +93,12 @@ async fn follow(root: PathBuf, changed: impl Fn()) {
         changed();
         tree.changed.notified().await;
         let quiet = async { while timeout(QUIET, tree.changed.notified()).await.is_ok() {} };
-        timeout(LONGEST_WAIT, quiet).await.ok();
+        timeout(MAX_WAIT, quiet).await.ok();
     }
 }
 
 impl Tree {
-    /// A fresh watcher each time, so none is left following a folder that has moved.
+    /// Starts a watcher: a fresh one each time, so none is left following a folder that has moved.
     fn watch(self: &Arc<Self>, root: &Path) -> Result<RecommendedWatcher, notify::Error> {
         let root = dunce::canonicalize(root)?;
         let (tree, git) = (self.clone(), root.join(".git"));
@@ -171,7 +173,8 @@ impl Tree {
     }
 }
 
-/// In one batch, since each call waits for the watcher's thread. A folder that is gone is skipped.
+/// Watches folders in one batch, since each call waits for the watcher's thread. A folder that is
+/// gone is skipped.
 fn watch_each(watcher: &mut RecommendedWatcher, folders: Vec<PathBuf>) -> notify::Result<()> {
     let mut rest: Vec<_> = folders.into_iter().map(PathOp::watch_non_recursive).collect();
     while let Err(stopped) = watcher.update_paths(rest) {

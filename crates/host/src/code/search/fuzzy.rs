@@ -30,7 +30,8 @@ impl Fuzzy {
         }
     }
 
-    /// A match in the label alone counts twice, so it beats one spread over the context.
+    /// Scores a candidate. A match in the label alone counts twice, so it beats one spread over the
+    /// context.
     pub(super) fn score(&mut self, label: &str, context: &str) -> Option<u32> {
         self.joined.clear();
         self.joined.extend([context, "/", label]);
@@ -64,7 +65,7 @@ impl Fuzzy {
     }
 }
 
-/// The highest scores first, and among equals the least `T`.
+/// The best matches: the highest scores first, and among equals the least `T`.
 pub(super) fn best<T: Ord>(mut scored: Vec<(u32, T)>) -> impl Iterator<Item = (u32, T)> {
     scored.sort_unstable_by(|a, b| (Reverse(a.0), &a.1).cmp(&(Reverse(b.0), &b.1)));
     scored.into_iter().take(MAX_RESULTS)

@@ -108,7 +108,7 @@ fn check(query: &str) -> Result<()> {
 struct Found {
     path: RelPath,
     on_disk: PathBuf,
-    /// Not a symlink, a pipe or the like, so it is safe to read.
+    /// Whether it is a regular file and so safe to read: not a symlink, a pipe or the like.
     regular: bool,
 }
 

@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 use super::text::TextSearch;
 
 const MAX_LINES: usize = 10_000;
-/// One more search ends the oldest.
+/// The most searches at once. One more ends the oldest.
 const MAX_SEARCHES: usize = 4;
 
 #[derive(Default)]

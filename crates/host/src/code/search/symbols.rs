@@ -20,12 +20,12 @@ use super::{Found, walk};
 use crate::code::files::shown_text;
 use crate::core::blocking;
 
-/// Larger files are mostly generated.
+/// The largest file that is parsed. Larger ones are mostly generated.
 const MAX_FILE_BYTES: u64 = 1 << 20;
-/// After this long a call parses no further file, and answers with what it has.
+/// How long a call parses files before it answers with what it has.
 const PARSING_TIME: Duration = Duration::from_millis(400);
-/// An idle host holds no index.
-const KEPT_FOR: Duration = Duration::from_secs(120);
+/// How long an unused index is kept, so that an idle host holds none.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
 pub(super) struct Index(Mutex<Option<(Weak<Outlines>, AbortOnDropHandle<()>)>>);
@@ -53,7 +53,7 @@ impl Index {
         let outlines = kept.as_ref().and_then(|(kept, _)| kept.upgrade()).unwrap_or_default();
         let held = outlines.clone();
         let holding = tokio::spawn(async move {
-            tokio::time::sleep(KEPT_FOR).await;
+            tokio::time::sleep(IDLE_TIMEOUT).await;
             drop(held);
         });
         *kept = Some((Arc::downgrade(&outlines), AbortOnDropHandle::new(holding)));
@@ -63,7 +63,7 @@ impl Index {
 
 impl Outlines {
     fn find(&self, root: &Path, query: &str) -> Result<FoundSymbols> {
-        let (call, sieve) = (self.calls.fetch_add(1, Relaxed) + 1, &sieve(query)?);
+        let (call, prefilter) = (self.calls.fetch_add(1, Relaxed) + 1, &prefilter(query)?);
         let (began, complete) = (&std::sync::OnceLock::new(), &AtomicBool::new(true));
         let may_parse = &|| {
             let in_time = began.get_or_init(Instant::now).elapsed() < PARSING_TIME;
@@ -74,7 +74,7 @@ impl Outlines {
         walk(root, || {
             let (mut fuzzy, scored) = (Fuzzy::new(query), &scored);
             move |file: Found| {
-                let Some(outlined) = self.of(&file, sieve, may_parse) else { return true };
+                let Some(outlined) = self.of(&file, prefilter, may_parse) else { return true };
                 for (name, kind, line) in &outlined.symbols {
                     if let Some(score) = fuzzy.score(name, "") {
                         let order = (name.len(), file.path.clone(), *line, name.clone());
@@ -92,7 +92,7 @@ impl Outlines {
     fn of(
         &self,
         Found { path, on_disk, regular }: &Found,
-        sieve: &RegexMatcher,
+        prefilter: &RegexMatcher,
         may_parse: impl Fn() -> bool,
     ) -> Option<Arc<Outlined>> {
         if !regular || !syntax::is_code(path) {
@@ -104,7 +104,7 @@ impl Outlines {
             return Some(known.clone());
         }
         let bytes = fs::read(on_disk).ok()?;
-        if !sieve.is_match(&bytes).ok()? || !may_parse() {
+        if !prefilter.is_match(&bytes).ok()? || !may_parse() {
             return None;
         }
         let outlined = Arc::new(Outlined { stamp, symbols: flat(path, &shown_text(&bytes)) });
@@ -114,7 +114,7 @@ impl Outlines {
 }
 
 /// Matches a word that has the letters of the query's longest word, in their order.
-fn sieve(query: &str) -> Result<RegexMatcher> {
+fn prefilter(query: &str) -> Result<RegexMatcher> {
     let word = query.split_whitespace().max_by_key(|word| word.len()).unwrap_or_default();
     let letters = word.chars().filter(|letter| letter.is_alphanumeric()).take(16);
     let pattern = letters.map(String::from).collect::<Vec<_>>().join(r"(?-u:[^\s(,;])*");

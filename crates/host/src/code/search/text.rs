@@ -14,11 +14,11 @@ use protocol::{FileHits, Hit, SearchText};
 
 use super::{Found, walk};
 
-/// Of a longer line, this much is kept, from a little before the first match.
+/// How much of a long line is kept, from a little before the first match.
 const MAX_LINE_BYTES: usize = 1_000;
 const LEAD_BYTES: usize = 60;
-/// A file is searched up to its first line that is longer than this.
-const LONGEST_LINE: usize = 32 << 20;
+/// The longest line that is searched. A file is searched up to its first longer one.
+const MAX_SEARCHED_LINE_BYTES: usize = 32 << 20;
 
 pub(super) struct TextSearch {
     root: PathBuf,
@@ -66,7 +66,7 @@ impl TextSearch {
             let mut searcher = SearcherBuilder::new()
                 .binary_detection(BinaryDetection::quit(0))
                 .line_terminator(LineTerminator::crlf())
-                .heap_limit(Some(LONGEST_LINE))
+                .heap_limit(Some(MAX_SEARCHED_LINE_BYTES))
                 .build();
             move |found: Found| {
                 let mut hits = Vec::new();
@@ -96,7 +96,7 @@ impl TextSearch {
     }
 }
 
-/// What these would have git ignore is what is searched.
+/// Parses the file filter: what these patterns would have git ignore is what is searched.
 fn patterns(list: &str) -> Result<Gitignore, ignore::Error> {
     let (mut builder, mut braces) = (GitignoreBuilder::new("."), 0);
     let between_patterns = |letter| {

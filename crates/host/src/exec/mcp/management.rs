@@ -35,7 +35,7 @@ impl McpRegistry {
     }
 
     /// The server to show: that of this workspace, or else of another, since from a project's home
-    /// the person wants to know how the tasks' servers fare.
+    /// the person wants to see the state of the tasks' servers.
     fn shown(
         &self,
         workspace: Option<&Workspace>,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::future::join_all;
-use mcp::{Caller, News, Offer, Server, ServerSpec, Setting, Variables, Vault};
+use mcp::{Caller, Offer, Server, ServerEvent, ServerSpec, Setting, Variables, Vault};
 use model::{ChatId, Entry, Result, Workspace, WorkspaceId};
 use parking_lot::Mutex;
 use process::Environment;
@@ -177,8 +177,8 @@ impl McpRegistry {
         let (core, name) = (self.core.clone(), declared.name.clone());
         let tell = move |news| {
             core.bus.publish(match news {
-                News::Changed => Event::McpChanged,
-                News::CouldNotStart(why) => Event::McpFailed { name: name.clone(), why },
+                ServerEvent::Changed => Event::McpChanged,
+                ServerEvent::CouldNotStart(why) => Event::McpFailed { name: name.clone(), why },
             });
         };
         Ok(Setting {

@@ -65,7 +65,8 @@ impl Command {
         Self { jobs: Jobs::new(home.path().join("output").join("scripts"), on_change), statuses }
     }
 
-    /// Runs it to its end. One that `serves` goes on for as long as anything that it started does.
+    /// Runs the command to its end. One that `serves` goes on for as long as anything that it
+    /// started does.
     pub(crate) async fn run(
         &self,
         launch: Launch,
@@ -111,7 +112,7 @@ impl Command {
         Ending::of(JobState::Exited { code }, output)
     }
 
-    /// Ends it, and what it left running.
+    /// Ends the command, and what it left running.
     pub(crate) async fn stop(&self) {
         self.jobs.stop_all().await;
     }

@@ -34,7 +34,7 @@ impl LiveScript {
         self.now()
     }
 
-    /// Ends it, and what a finished setup left running.
+    /// Ends the script, and what a finished setup left running.
     pub(crate) async fn stop(&self) {
         self.stop.cancel();
         self.ended().await;
@@ -140,7 +140,7 @@ fn ended_run(script: Script, result: ScriptResult) -> (ScriptRun, Option<Snapsho
     (ScriptRun { script, command, state, started_at, ended_at, output, findings }, snapshot)
 }
 
-/// What a run's work uses to show its progress, and to hear of a stop.
+/// The handle through which a run shows its progress, and learns of a stop.
 #[derive(Clone)]
 pub(crate) struct RunHandle {
     runner: Arc<ScriptRunner>,

@@ -23,10 +23,11 @@ pub(crate) use self::view::TerminalViews;
 use super::Environments;
 use crate::core::{Core, blocking, release_memory};
 
-/// Output is saved this soon after it begins, and then only every so often.
+/// How soon after it begins output is saved. After that it is saved only every so often.
 const SAVE_AFTER: Duration = Duration::from_millis(200);
 const SAVE_EVERY: Duration = Duration::from_secs(2);
-/// A program can change its title, or ring the bell, as fast as it prints.
+/// The least time between announcements. A program can change its title, or ring the bell, as fast
+/// as it prints.
 const ANNOUNCE_EVERY: Duration = Duration::from_millis(100);
 
 pub(crate) struct Terminals {
@@ -216,7 +217,8 @@ impl Terminals {
         }
     }
 
-    /// Saves its output, so that a crash loses little, and tells of its title, bell and exit.
+    /// Saves a terminal's output, so that a crash loses little, and announces its title, bell and
+    /// exit.
     async fn keep(
         self: Arc<Self>,
         id: TerminalId,

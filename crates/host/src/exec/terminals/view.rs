@@ -17,12 +17,12 @@ use super::{OpenTab, Terminals};
 use crate::core::{Listener, blocking};
 
 const FRAME: Duration = Duration::from_micros(16_667);
-/// More than this between two frames is a flood. Nobody can read one, and painting it at the full
-/// rate takes the cores from its program and from the rest of the window.
+/// The output between two frames that counts as a flood. Nobody can read one, and painting it at
+/// the full rate takes the cores from its program and from the rest of the window.
 const FLOOD_BYTES: u64 = 32 << 10;
 const FLOOD_FRAME: Duration = Duration::from_millis(250);
-/// A flood has ended once nothing is printed for this long.
-const LULL: Duration = Duration::from_millis(10);
+/// The pause in output that ends a flood.
+const FLOOD_END_PAUSE: Duration = Duration::from_millis(10);
 
 /// The terminals that one session has on screen.
 #[derive(Default)]
@@ -99,7 +99,7 @@ async fn until_lull(printed: &watch::Receiver<u64>) {
     let latest = Instant::now() + FLOOD_FRAME;
     while Instant::now() < latest {
         let before = *printed.borrow();
-        sleep(LULL).await;
+        sleep(FLOOD_END_PAUSE).await;
         if *printed.borrow() == before {
             return;
         }
