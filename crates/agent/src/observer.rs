@@ -3,7 +3,7 @@ use model::RelPath;
 /// An observer that is told when the agent's tools may change files, so that each change has its
 /// author.
 #[async_trait::async_trait]
-pub trait Witness: Send + Sync {
+pub trait ChangeObserver: Send + Sync {
     /// Marks a command's start. What changes from now until `command_ended` is the command's.
     async fn command_began(&self);
 
@@ -14,10 +14,13 @@ pub trait Witness: Send + Sync {
 }
 
 /// Runs a command, or a call to another program, and tells the observer if there is one.
-pub async fn witnessed<T>(witness: Option<&dyn Witness>, command: impl Future<Output = T>) -> T {
-    let Some(witness) = witness else { return command.await };
-    witness.command_began().await;
+pub async fn observed<T>(
+    observer: Option<&dyn ChangeObserver>,
+    command: impl Future<Output = T>,
+) -> T {
+    let Some(observer) = observer else { return command.await };
+    observer.command_began().await;
     let outcome = command.await;
-    witness.command_ended().await;
+    observer.command_ended().await;
     outcome
 }

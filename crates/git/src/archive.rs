@@ -13,7 +13,7 @@ use crate::delta::{self, GITLINK};
 use crate::inventory::Inventory;
 use crate::moves::MERGE_FILES;
 use crate::stamp::Stamp;
-use crate::{Checkout, NewWorktree, Repository, Site, WorktreeStatus, disk};
+use crate::{Checkout, NewWorktree, Repository, WorktreeSite, WorktreeStatus, disk};
 
 const PACK: &str = "commits.pack";
 /// The file that holds HEAD's commit, and on a second line its branch.
@@ -185,7 +185,7 @@ impl Archive<'_> {
     }
 
     /// Makes a worktree with all that was saved. The archive stays.
-    pub fn restore(&self, site: &Site) -> Result<NewWorktree> {
+    pub fn restore(&self, site: &WorktreeSite) -> Result<NewWorktree> {
         let damaged = |why: io::Error| {
             Error::io(format!("restore from {}", self.folder.display()), why)
                 .hint("The archive was left as it is. Its uncommitted files are in `files` there.")

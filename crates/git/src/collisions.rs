@@ -20,7 +20,7 @@ pub struct Contender {
 }
 
 /// A foreseen conflict. Workspaces are named by their index in the list of contenders.
-pub enum Clash {
+pub enum PredictedConflict {
     Pair {
         first: usize,
         second: usize,
@@ -73,7 +73,11 @@ impl Repository {
 
 impl SnapshotStore {
     /// Which of these would conflict with their base, and with others that have the same base.
-    pub fn clashes(&self, contenders: &[Contender], last: &mut Forecasts) -> Result<Vec<Clash>> {
+    pub fn clashes(
+        &self,
+        contenders: &[Contender],
+        last: &mut Forecasts,
+    ) -> Result<Vec<PredictedConflict>> {
         let mut known = std::mem::take(last);
         let mut bases: HashMap<Option<&str>, Base> = HashMap::new();
         let mut sides: Vec<(usize, Option<String>, Arc<Side>)> = Vec::new();
@@ -107,7 +111,7 @@ impl SnapshotStore {
             let paths = if begun { unresolved } else { side.base_conflicts.clone() };
             if !paths.is_empty() {
                 let branch = base.branch.clone().unwrap_or("HEAD".into());
-                clashes.push(Clash::Base { contender, branch, paths, begun });
+                clashes.push(PredictedConflict::Base { contender, branch, paths, begun });
             }
             for (first, _, other) in sides.iter().filter(|(_, theirs, _)| *theirs == base.branch) {
                 let shared = overlap(other, &side);
@@ -122,7 +126,11 @@ impl SnapshotStore {
                 };
                 last.pairs.insert(key, paths.clone());
                 if !paths.is_empty() {
-                    clashes.push(Clash::Pair { first: *first, second: contender, paths });
+                    clashes.push(PredictedConflict::Pair {
+                        first: *first,
+                        second: contender,
+                        paths,
+                    });
                 }
             }
             sides.push((contender, base.branch.clone(), side));

@@ -12,7 +12,7 @@ use crate::{CleanCheckout, LandRequest, SnapshotStore};
 const COMMIT_HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
 /// A commit to try.
-pub struct Trial<'a> {
+pub struct TrialCommit<'a> {
     pub tree: &'a SnapshotId,
     /// The tree before the commit. The hooks see what differs from it as staged.
     pub before: &'a SnapshotId,
@@ -22,7 +22,7 @@ pub struct Trial<'a> {
 }
 
 /// The result of running the commit hooks on a trial commit.
-pub struct Hooked {
+pub struct HookResult {
     /// The message as the hooks left it, or what they said in refusing.
     pub outcome: Result<Vec<u8>, String>,
     /// The tree as they left it, if they rewrote files.
@@ -53,8 +53,8 @@ impl SnapshotStore {
         if !self.has_commit_hooks()? {
             return Ok(Ok(CommitMessage { message, needs_commit }));
         }
-        let trial = Trial { tree, before, parent, message: &message };
-        let Hooked { outcome, rewritten, setup } = match request.gate.run_hooks(&trial)? {
+        let trial = TrialCommit { tree, before, parent, message: &message };
+        let HookResult { outcome, rewritten, setup } = match request.gate.run_hooks(&trial)? {
             Ok(hooked) => hooked,
             Err(refusal) => return Ok(Err(refusal)),
         };
@@ -108,7 +108,7 @@ impl SnapshotStore {
 
 impl CleanCheckout {
     /// Makes the trial commit, with hooks. This checkout must hold the trial's tree.
-    pub fn try_commit(&self, store: &SnapshotStore, trial: &Trial) -> Result<Hooked> {
+    pub fn try_commit(&self, store: &SnapshotStore, trial: &TrialCommit) -> Result<HookResult> {
         self.set_head(store, trial.before, trial.parent)?;
         let commit =
             ["commit", "-q", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
@@ -124,6 +124,6 @@ impl CleanCheckout {
             Some(1) => Err(committed.said()),
             _ => return Err(committed.error("commit")),
         };
-        Ok(Hooked { outcome, rewritten: self.rewritten(store, trial.tree)?, setup: None })
+        Ok(HookResult { outcome, rewritten: self.rewritten(store, trial.tree)?, setup: None })
     }
 }

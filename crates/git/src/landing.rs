@@ -9,7 +9,7 @@ use model::{
 };
 
 use crate::commits::CommitMessage;
-use crate::hooks::{Hooked, Trial};
+use crate::hooks::{HookResult, TrialCommit};
 use crate::moves::Moved;
 use crate::target::Target;
 use crate::update::Rebased;
@@ -25,7 +25,7 @@ pub trait LandingGate: Journal {
     fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>>;
 
     /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
-    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>>;
+    fn run_hooks(&self, trial: &TrialCommit) -> Result<Result<HookResult, Landing>>;
 
     /// The files that the hooks rewrote, if that is how the workspace came to be this snapshot.
     fn rewritten_by_hooks(&self, _: &SnapshotId) -> Result<Vec<RelPath>> {

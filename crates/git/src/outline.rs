@@ -8,7 +8,7 @@ use crate::{SnapshotStore, Worktree, WorktreeStatus};
 
 /// What a landing would involve.
 #[derive(Default)]
-pub struct Prospect {
+pub struct LandingOutline {
     /// The branch that it would land on, or None if there is no such branch.
     pub target: Option<String>,
     pub commits: u32,
@@ -24,7 +24,7 @@ impl SnapshotStore {
         worktree: &Worktree,
         status: &WorktreeStatus,
         onto: Option<&str>,
-    ) -> Result<Prospect> {
+    ) -> Result<LandingOutline> {
         let (_, start) = status.place()?;
         let (own, name) =
             (self.repository.base(worktree.base.as_deref())?, onto.or(worktree.base.as_deref()));
@@ -33,9 +33,9 @@ impl SnapshotStore {
             Err(error) if error.code == ErrorCode::NotFound => None,
             // It is being rebased, which the landing will say.
             Err(_) => {
-                return Ok(Prospect {
+                return Ok(LandingOutline {
                     target: Some(name.unwrap_or("HEAD").into()),
-                    ..Prospect::default()
+                    ..LandingOutline::default()
                 });
             }
         };
@@ -45,7 +45,7 @@ impl SnapshotStore {
         let others = commits.iter().filter(|it| email.as_ref().is_ok_and(|own| !it.is_by(own)));
         let (commits, others_commits) = (commits.len() as u32, others.count() as u32);
         let Some(target) = target else {
-            return Ok(Prospect { commits, others_commits, ..Prospect::default() });
+            return Ok(LandingOutline { commits, others_commits, ..LandingOutline::default() });
         };
         let new_base = self.new_base(start, &target.tip, &own)?;
         let local = self.not_upstream(&new_base, &target)?;
@@ -55,7 +55,7 @@ impl SnapshotStore {
             subject: commit.subject(),
             upstream: !local.contains(&commit.id),
         });
-        Ok(Prospect {
+        Ok(LandingOutline {
             target: Some(target.name().to_owned()),
             commits,
             others_commits,

@@ -7,7 +7,7 @@ use model::{CommitId, FileStatus, Result, SnapshotId};
 
 use crate::store::unwritable;
 use crate::worktree::no_commits;
-use crate::{Checkout, NewWorktree, Site, SnapshotStore, Unrecorded, WorktreeStatus, disk};
+use crate::{Checkout, NewWorktree, SnapshotStore, Unrecorded, WorktreeSite, WorktreeStatus, disk};
 
 const LENGTH: usize = 16;
 
@@ -75,7 +75,7 @@ impl SnapshotStore {
     /// uncommitted files of its last snapshot.
     pub fn rebuild(
         &self,
-        site: &Site,
+        site: &WorktreeSite,
         branch: Option<&str>,
         base: Option<&str>,
     ) -> Result<Recovered> {

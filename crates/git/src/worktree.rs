@@ -13,7 +13,7 @@ const RESERVED: &[&str] = &["aux", "con", "head", "nul", "prn"];
 const MAX_NAME_LENGTH: usize = 60;
 
 /// Where a worktree is to be.
-pub struct Site<'a> {
+pub struct WorktreeSite<'a> {
     pub parent: &'a Path,
     /// The name that its folder and a new branch are named after. Each gets a free variant.
     pub name: &'a str,
@@ -39,7 +39,7 @@ pub struct NewWorktree {
 
 impl Repository {
     /// Makes a worktree on a new branch. A failure removes only what this call made.
-    pub fn add_worktree(&self, site: &Site, base: Option<&str>) -> Result<NewWorktree> {
+    pub fn add_worktree(&self, site: &WorktreeSite, base: Option<&str>) -> Result<NewWorktree> {
         let (start, base, kind) = match base {
             Some(base) => self.named_start(base)?,
             None => {
@@ -54,7 +54,12 @@ impl Repository {
     }
 
     /// Makes a worktree on a branch that exists, or on a local one for a remote branch.
-    pub fn adopt_branch(&self, site: &Site, name: &str, base: Option<&str>) -> Result<NewWorktree> {
+    pub fn adopt_branch(
+        &self,
+        site: &WorktreeSite,
+        name: &str,
+        base: Option<&str>,
+    ) -> Result<NewWorktree> {
         let all = self.branches()?;
         let short = |remote: &str| remote.split_once('/').map(|(_, branch)| branch.to_owned());
         let local = |name: &str| all.iter().find(|it| !it.remote && it.name == name);
@@ -95,7 +100,7 @@ impl Repository {
     /// moved on or is in use.
     pub(crate) fn rebuild_worktree(
         &self,
-        site: &Site,
+        site: &WorktreeSite,
         branch: Option<&str>,
         start: &CommitId,
     ) -> Result<NewWorktree> {
@@ -152,7 +157,7 @@ impl Repository {
         Ok(())
     }
 
-    fn check_out(&self, site: &Site, branch: &str) -> Result<NewWorktree> {
+    fn check_out(&self, site: &WorktreeSite, branch: &str) -> Result<NewWorktree> {
         let hooks = self.hooks()?;
         let root = self.claim_folder(site)?;
         let checkout = (site.claimed)(&root).and_then(|()| self.add_at(&root, branch));
@@ -242,8 +247,8 @@ impl Repository {
         })
     }
 
-    fn claim_folder(&self, site: &Site) -> Result<PathBuf> {
-        let &Site { parent, name, reserved, former, .. } = site;
+    fn claim_folder(&self, site: &WorktreeSite) -> Result<PathBuf> {
+        let &WorktreeSite { parent, name, reserved, former, .. } = site;
         let failed = |why| Error::io(format!("make a folder in {}", parent.display()), why);
         let parent = fs::create_dir_all(parent).and_then(|()| dunce::canonicalize(parent));
         let parent = parent.map_err(failed)?;

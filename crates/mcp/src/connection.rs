@@ -90,7 +90,7 @@ impl Connector<'_> {
         let Some(command) = &self.spec.command else { return self.over_http(greeting).await };
         let launch = self.launch(command).await?;
         let mut errors = LogWriter::of_errors(self.log.clone());
-        let started = Peer::start_overheard(&launch, move |bytes| errors.push(bytes)).await;
+        let started = Peer::start_with_stderr(&launch, move |bytes| errors.push(bytes)).await;
         let (peer, input, output) =
             started.map_err(|why| format!("Could not start `{command}`: {why}."))?;
         *process = Some(peer);

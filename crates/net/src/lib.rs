@@ -147,3 +147,31 @@ pub async fn body_up_to(mut response: Response, limit: usize) -> reqwest::Result
     }
     Ok(body)
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_public_page_goes_through_the_proxy_and_a_private_one_does_not() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let variables = |name: &str| (name == "http_proxy").then(|| format!("http://{address}"));
+        let proxy = Proxy::from_variables(&variables);
+        let url = Url::parse(&format!("http://shop.test:{}/cart", address.port())).unwrap();
+
+        // The listener plays both parts: only a proxy is sent the whole URL.
+        for (is_private, target) in [(false, url.as_str()), (true, "/cart")] {
+            let client = pinned_client(&url, &[address], is_private, proxy.as_ref()).await.unwrap();
+            let first_line = async {
+                let connection = BufReader::new(listener.accept().await.unwrap().0);
+                connection.lines().next_line().await.unwrap().unwrap()
+            };
+            let (_, line) = tokio::join!(client.get(url.clone()).send(), first_line);
+            assert_eq!(line, format!("GET {target} HTTP/1.1"));
+        }
+    }
+}

@@ -30,11 +30,11 @@ pub struct Peer {
 
 impl Peer {
     pub async fn start(launch: &Launch) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        Self::start_overheard(launch, |_| {}).await
+        Self::start_with_stderr(launch, |_| {}).await
     }
 
     /// Starts the program, and gives `on_stderr` its error output as it comes.
-    pub async fn start_overheard(
+    pub async fn start_with_stderr(
         launch: &Launch,
         mut on_stderr: impl FnMut(&[u8]) + Send + 'static,
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {

@@ -92,7 +92,7 @@ pub struct Answer {
     /// One of the choices, or free text.
     pub text: Option<String>,
     pub images: Option<Vec<Image>>,
-    /// For an approval, in place of `text`.
+    /// For an approval. Any other words or images then reach the agent as a message that steers.
     pub decision: Option<Decision>,
 }
 

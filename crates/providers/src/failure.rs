@@ -197,15 +197,16 @@ impl Provider {
             .hint("Check its api, and that base_url ends in its version, such as /v1.")
     }
 
-    /// A provider's message as one short line, without the key: some servers repeat the one that
-    /// they refused, and errors are stored.
+    /// A provider's message as one short line, without the key or what filled its headers: some
+    /// servers repeat what they refused, and errors are stored.
     fn quote(&self, words: &str) -> String {
         const MAX_QUOTE_LENGTH: usize = 400;
-        let key = self.key.as_ref().ok().and_then(Option::as_ref).map(|key| key.expose());
+        let key =
+            self.key.as_ref().ok().and_then(Option::as_ref).map(|key| key.expose().to_owned());
+        let filled = self.headers.values().filter_map(|template| self.fill(template).ok());
         // A stand-in such as "x" or "none" is no secret, and hiding it would garble the sentence.
-        let words = key
-            .filter(|key| key.len() > 5)
-            .map_or(words.to_owned(), |key| words.replace(key, "[key]"));
+        let secrets = key.into_iter().chain(filled).filter(|secret| secret.len() > 5);
+        let words = secrets.fold(words.to_owned(), |words, secret| words.replace(&secret, "[key]"));
         let words = words
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|word| !word.is_empty());

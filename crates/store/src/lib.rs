@@ -36,10 +36,10 @@ pub use journal::OpenOperation;
 pub use landings::LandingRecord;
 pub use permissions::Permission;
 pub use queue::{Delivered, Due, Queued};
-pub use review::{Looked, PastTurn};
+pub use review::{LastReviewed, PastTurn};
 pub use search::Hit;
 pub use terminals::SavedScreen;
-pub use workspaces::Tally;
+pub use workspaces::ChangeCounts;
 
 /// The one SQLite file of a data directory.
 pub struct Database {

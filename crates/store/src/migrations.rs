@@ -71,6 +71,31 @@ mod tests {
     }
 
     #[test]
+    fn an_old_approval_gets_its_notice_and_a_failure_that_was_hidden_stays_so() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("signalbox.db");
+        let old = r#"
+            PRAGMA foreign_keys = OFF;
+            INSERT INTO chats (id, workspace, digest, created_at, updated_at) VALUES
+                ('earlier', 'w', '{"lastOutcome":"failed"}', 0, 1),
+                ('latest', 'w', '{"lastOutcome":"failed"}', 0, 2);
+            INSERT INTO entries (chat, seq, at, entry) VALUES
+                ('latest', 0, 0, '{"author":"person","text":"The person approved the plan."}'),
+                ('latest', 1, 0, '{"author":"signalbox","text":"The person approved the plan."}');"#;
+        migrate(&path, 0, &MIGRATIONS[..2]).unwrap().execute_batch(old).unwrap();
+
+        let db = open(&path).unwrap();
+
+        let read = |sql| db.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+        assert_eq!(
+            read("SELECT group_concat(id) FROM chats WHERE digest ->> 'dismissed'"),
+            "earlier"
+        );
+        let notices = "SELECT json_group_array(entry ->> '$.notice.kind') FROM entries";
+        assert_eq!(read(notices), r#"[null,"planApproved"]"#);
+    }
+
+    #[test]
     fn a_file_that_is_no_database_is_named_and_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("signalbox.db");

@@ -9,7 +9,7 @@ use crate::Database;
 use crate::columns::{Json, Text};
 
 /// The files as the person last saw them.
-pub struct Looked {
+pub struct LastReviewed {
     pub snapshot: SnapshotId,
     /// The workspace's base at that time.
     pub base: SnapshotId,
@@ -76,17 +76,20 @@ impl Database {
         })
     }
 
-    pub fn looked(&self, workspace: &WorkspaceId) -> Result<Option<Looked>> {
+    pub fn looked(&self, workspace: &WorkspaceId) -> Result<Option<LastReviewed>> {
         let sql = "SELECT snapshot, base FROM looked WHERE workspace = ?";
         self.with(|db| {
             db.query_row(sql, [workspace.as_str()], |row| {
-                Ok(Looked { snapshot: SnapshotId(row.get(0)?), base: SnapshotId(row.get(1)?) })
+                Ok(LastReviewed {
+                    snapshot: SnapshotId(row.get(0)?),
+                    base: SnapshotId(row.get(1)?),
+                })
             })
             .optional()
         })
     }
 
-    pub fn set_looked(&self, workspace: &WorkspaceId, looked: &Looked) -> Result<()> {
+    pub fn set_looked(&self, workspace: &WorkspaceId, looked: &LastReviewed) -> Result<()> {
         let row = (workspace.as_str(), looked.snapshot.as_str(), looked.base.as_str());
         self.with(|db| db.execute("REPLACE INTO looked VALUES (?, ?, ?)", row)).map(drop)
     }

@@ -8,7 +8,7 @@ use crate::columns::{Json, Text};
 
 /// How a workspace differed from its base at its latest snapshot.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tally {
+pub struct ChangeCounts {
     pub files: u32,
     pub added: u32,
     pub removed: u32,
@@ -18,7 +18,7 @@ pub struct Tally {
 }
 
 impl Database {
-    pub fn workspace(&self, id: &WorkspaceId) -> Result<(Workspace, Tally)> {
+    pub fn workspace(&self, id: &WorkspaceId) -> Result<(Workspace, ChangeCounts)> {
         self.with(|db| {
             let mut row = db.prepare_cached("SELECT * FROM workspaces WHERE id = ?")?;
             row.query_row([id.as_str()], workspace).optional()
@@ -27,7 +27,7 @@ impl Database {
     }
 
     /// The workspaces of every project, oldest first.
-    pub fn all_workspaces(&self) -> Result<Vec<(Workspace, Tally)>> {
+    pub fn all_workspaces(&self) -> Result<Vec<(Workspace, ChangeCounts)>> {
         self.with(|db| {
             let mut rows = db.prepare_cached("SELECT * FROM workspaces ORDER BY rowid")?;
             rows.query_map([], workspace)?.collect()
@@ -158,7 +158,7 @@ pub(crate) fn place(db: &Transaction, placed: &Workspace) -> rusqlite::Result<()
     db.execute(sql, values).map(drop)
 }
 
-fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {
+fn workspace(row: &Row) -> rusqlite::Result<(Workspace, ChangeCounts)> {
     let workspace = Workspace {
         id: WorkspaceId(row.get("id")?),
         project: ProjectId(row.get("project")?),
@@ -174,7 +174,7 @@ fn workspace(row: &Row) -> rusqlite::Result<(Workspace, Tally)> {
         adopted: row.get("adopted")?,
         created_at: row.get("created_at")?,
     };
-    let tally = Tally {
+    let tally = ChangeCounts {
         files: row.get("files")?,
         added: row.get("added")?,
         removed: row.get("removed")?,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use model::{ChangedSymbol, RelPath, Symbol, SymbolKind, SymbolStatus};
 
-use crate::diff::LONGEST_LINE;
+use crate::diff::MAX_LINE_CHARS;
 use crate::outline::{is_code, outline};
 
 #[derive(Default)]
@@ -99,7 +99,7 @@ fn collect<'a>(
 ) {
     // Lines cannot tell apart the symbols of a minified file.
     let is_readable = |symbol: &&Symbol| {
-        lines.get(span(symbol).start).is_some_and(|line| line.len() <= LONGEST_LINE)
+        lines.get(span(symbol).start).is_some_and(|line| line.len() <= MAX_LINE_CHARS)
     };
     for symbol in symbols.iter().filter(is_readable) {
         let identity = hash([(around, &symbol.name, &symbol.detail)]);

@@ -18,7 +18,7 @@ const CONTEXT_LINES: usize = 3;
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The most characters of a line that are shown. Laying out a wrapped line of megabytes would
 /// freeze the window.
-pub const LONGEST_LINE: usize = 5000;
+pub const MAX_LINE_CHARS: usize = 5000;
 const QUICK_BYTES: usize = 200_000;
 /// Bytes of a long line that show before its first difference.
 const LEAD_IN: usize = 200;
@@ -252,11 +252,11 @@ impl<'a> Text<'a> {
     fn paint(&self, line: usize, change: LineChange, opposite: Option<&str>) -> DiffLine {
         let whole = self.line(line);
         let (mut part, mut words, mut cut) = (0..whole.len(), Vec::new(), None);
-        if whole.len() > LONGEST_LINE && whole.chars().nth(LONGEST_LINE).is_some() {
+        if whole.len() > MAX_LINE_CHARS && whole.chars().nth(MAX_LINE_CHARS).is_some() {
             let differing = opposite.map(|opposite| difference(whole, opposite));
             let first = differing.as_ref().map_or(0, |bytes| bytes.start);
             let start = whole.floor_char_boundary(first.saturating_sub(LEAD_IN));
-            let length = whole[start..].char_indices().nth(LONGEST_LINE);
+            let length = whole[start..].char_indices().nth(MAX_LINE_CHARS);
             part = start..length.map_or(whole.len(), |(length, _)| start + length);
             let unit = |byte: usize| utf16_len(&whole[start..byte.min(part.end)]);
             words.extend(differing.map(|bytes| (unit(bytes.start), unit(bytes.end))));

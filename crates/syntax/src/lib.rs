@@ -12,7 +12,7 @@ mod outline;
 mod parse;
 mod words;
 
-pub use diff::{Compared, DiffOptions, LONGEST_LINE, compare, diff, is_slow_to_compare};
+pub use diff::{Compared, DiffOptions, MAX_LINE_CHARS, compare, diff, is_slow_to_compare};
 pub use follow::{Followed, follow, quote};
 pub use highlight::{highlight, highlight_near};
 pub use markdown::{document, markdown, spec_markdown};

@@ -75,8 +75,8 @@ impl<'a> Batch<'a> {
         let mut written = Ok(());
         let mut write = || written = write_all(&self.files, &mut new_folders);
         let paths: Vec<_> = self.files.iter().filter_map(|file| file.target.path.clone()).collect();
-        match &self.scope.witness {
-            Some(witness) => witness.write(&paths, &mut write),
+        match &self.scope.observer {
+            Some(observer) => observer.write(&paths, &mut write),
             None => write(),
         }
         if let Err(why) = written {

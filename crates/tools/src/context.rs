@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent::{Person, Tool, Witness};
+use agent::{ChangeObserver, Person, Tool};
 use model::{PromptPart, ToolCall, ToolOutput, ToolSchema};
 use process::{Environment, Jobs, Policy};
 use serde_json::{Value, json};
@@ -28,7 +28,7 @@ pub struct ToolContext {
     /// The sandbox policy, which binds commands and the file tools alike.
     pub policy: Arc<Policy>,
     /// The observer of file changes, or None where nothing keeps track of who changed what.
-    pub witness: Option<Arc<dyn Witness>>,
+    pub observer: Option<Arc<dyn ChangeObserver>>,
 }
 
 /// The tools that every chat has. The ways to edit that do not suit `style` are not offered.
@@ -61,7 +61,7 @@ impl ToolContext {
             jobs: Jobs::new(root.to_owned(), drop),
             output_dir: root.to_owned(),
             skill_folders: Vec::new(),
-            witness: None,
+            observer: None,
         }
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Scope {
     readable: Vec<PathBuf>,
     home: Option<PathBuf>,
     policy: Arc<Policy>,
-    pub(crate) witness: Option<Arc<dyn agent::Witness>>,
+    pub(crate) observer: Option<Arc<dyn agent::ChangeObserver>>,
 }
 
 /// A place that may be written.
@@ -47,7 +47,7 @@ impl Scope {
         let readable = context.skill_folders.iter().chain([&context.output_dir]);
         Ok(Self {
             root,
-            witness: context.witness.clone(),
+            observer: context.observer.clone(),
             project_folder: real(&context.project_folder)?,
             readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
             home: context.environment.home(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent::{Allowance, Approval, Person, Refusal, Tool, arguments, witnessed};
+use agent::{Allowance, Approval, Person, Refusal, Tool, arguments, observed};
 use model::{CommandRun, Effect, ToolCall, ToolOutput, ToolSchema, UNSANDBOXED};
 use process::{Exit, JobId, Launch, Phase, Report, Run};
 use serde::Deserialize;
@@ -56,7 +56,7 @@ impl Tool for Shell {
             _ => None,
         };
         let launch = self.0.launch(command, workdir, reason, &*self.1, stop).await?;
-        let run = witnessed(self.0.witness.as_deref(), self.0.jobs.run(&launch, stop));
+        let run = observed(self.0.observer.as_deref(), self.0.jobs.run(&launch, stop));
         Ok(match run.await.map_err(|why| why.to_string())? {
             Run::Started(report) => {
                 self.0.explained(launch, result(&report, &initial_status(&report), true)).await

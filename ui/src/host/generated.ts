@@ -113,13 +113,13 @@ export interface Methods {
   "landing.askToFix": { params: AskToFix; result: AskedToFix };
   /** Commits a workspace's files, pushes its branch, and opens a pull or merge request. */
   "workspace.push": { params: Push; result: Pushing };
-  /** Asks the forge how a workspace's pull request and its checks stand. */
+  /** Asks the forge for the status of a workspace's pull request and its checks. */
   "request.refresh": { params: InWorkspace; result: PullRequest | null };
   /** Says what confines commands in a workspace, with its project's settings. */
   "sandbox.status": { params: InWorkspace; result: Sandbox };
   /** Changes a project's sandbox, for the turns and scripts that start from now on. */
   "sandbox.configure": { params: ConfigureSandbox; result: SandboxSettings };
-  /** Says how the project's `setup`, `check` and `run` stand in a workspace. */
+  /** Returns the status of the project's `setup`, `check` and `run` in a workspace. */
   "script.list": { params: InWorkspace; result: Scripts };
   /** Starts a trusted script, unless it is running. Returns at once. */
   "script.start": { params: AtScript; result: ScriptRun };
@@ -382,7 +382,7 @@ id: string, name: string, title: string, command: string, installed: boolean,
  */
 install: string | null, 
 /**
- * What its latest new session began with; none until one has.
+ * The options that its latest new session began with; none until one has.
  */
 options: Array<AgentOption> | null, };
 
@@ -411,7 +411,7 @@ export type Answer = { chat: ChatId, question: number,
  */
 text?: string, images?: Array<Image>, 
 /**
- * For an approval, in place of `text`.
+ * For an approval. Any other words or images then reach the agent as a message that steers.
  */
 decision?: Decision, };
 
@@ -440,7 +440,7 @@ chat?: ChatId, };
 
 export type AskToFix = { workspace: WorkspaceRef, 
 /**
- * By default, the workspace's latest.
+ * The chat to ask. By default, the workspace's latest.
  */
 chat?: ChatId, text: string, 
 /**
@@ -476,7 +476,8 @@ export type AtSearch = { search: number, };
 
 export type AtSteps = { workspace: WorkspaceRef, 
 /**
- * By default, the latest turn for an undo, and all that the latest undo took for a redo.
+ * The steps. By default, the latest turn for an undo, and all that the latest undo took for a
+ * redo.
  */
 steps?: Array<number>, 
 /**
@@ -492,15 +493,15 @@ export type Attempt = { number: number, workspace: Workspace,
  */
 chat: ChatId | null, model: string | null, state: ChatState, 
 /**
- * None if the project has no check.
+ * The state of its check. None if the project has no check.
  */
 check: ScriptSignal | null, files: number, added: number, removed: number, 
 /**
- * None if it has no specs, or is archived.
+ * The specs that have drifted. None if it has no specs, or is archived.
  */
 drifted: Array<SpecRef> | null, 
 /**
- * USD, over all of its chats; none when a price is unknown.
+ * Its cost in USD, over all of its chats; none when a price is unknown.
  */
 cost: number | null, 
 /**
@@ -508,7 +509,7 @@ cost: number | null,
  */
 millis: number, 
 /**
- * The start of the agent's last words.
+ * The start of the agent's last message.
  */
 summary: string, };
 
@@ -517,7 +518,7 @@ summary: string, };
  */
 export type AttemptPlace = { 
 /**
- * From 1.
+ * The attempt's number, from 1.
  */
 number: number, of: number, 
 /**
@@ -559,7 +560,7 @@ revert: CommitId | null, } | { "kind": "empty" } | { "kind": "conflicts", paths:
 
 export type Branch = { 
 /**
- * A remote one starts with its remote's name.
+ * The branch's name. A remote one starts with its remote's name.
  */
 name: string, remote: boolean, 
 /**
@@ -569,11 +570,11 @@ checkedOut: string | null, };
 
 export type Budget = { spent: Spending, 
 /**
- * USD.
+ * The cap in USD.
  */
 cap: number | null, 
 /**
- * No request goes out until the cap is raised.
+ * Whether the cap is reached. No request then goes out until it is raised.
  */
 reached: boolean, };
 
@@ -602,7 +603,7 @@ export type CapScope = { "kind": "chat", chat: ChatId, } | { "kind": "everyChat"
  */
 export type Caps = { 
 /**
- * For each chat that has no cap of its own.
+ * The cap of each chat that has none of its own.
  */
 chat: number | null, day: number | null, };
 
@@ -611,7 +612,7 @@ chat: number | null, day: number | null, };
  */
 export type CarriedCommit = { commit: CommitId, author: string, subject: string, 
 /**
- * The target's upstream has it already.
+ * Whether the target's upstream has it already.
  */
 upstream: boolean, };
 
@@ -665,7 +666,7 @@ export type ChatId = string;
 export type ChatNotice = { "kind": "resume" } | { "kind": "instructionsUpdated", source: string, } | { "kind": "briefing", source: string, } | { "kind": "handover" } | { "kind": "jobEnded", id: number, command: string, exitCode: number | null, } | { "kind": "historyChanged", changes: Array<HistoryChange>, } | { "kind": "subagentReport", role: string, title: string, } | { "kind": "checkFailed", command: string, exitCode: number, round: number, maxRounds: number, } | { "kind": "planApproved" } | { "kind": "reviewRequested" } | { "kind": "changesRequested", round: number, maxRounds: number, };
 
 /**
- * What is left out stays as it is; at first, the default.
+ * A chat's settings. What is left out stays as it is; at first, the default.
  */
 export type ChatSettings = { 
 /**
@@ -689,7 +690,7 @@ export type ChatState = { "kind": "resting", last: Outcome | null, } | { "kind":
 
 export type ChatSummary = { id: ChatId, workspace: WorkspaceId, 
 /**
- * Empty until the first message.
+ * The chat's title, which is empty until the first message.
  */
 title: string, settings: ChatSettings, state: ChatState, 
 /**
@@ -697,11 +698,11 @@ title: string, settings: ChatSettings, state: ChatState,
  */
 stuck: boolean, role: string | null, parent: Parentage | null, autopilot: Autopilot | null, 
 /**
- * With that of its children, as is `cost`.
+ * The tokens used, with those of its children. `cost` includes them too.
  */
 usage: Usage, 
 /**
- * USD; none when a price is unknown.
+ * The cost in USD; none when a price is unknown.
  */
 cost: number | null, 
 /**
@@ -711,17 +712,17 @@ contextTokens: number, createdAt: number, updatedAt: number, };
 
 export type ChatUsage = { chat: Budget, 
 /**
- * Over all chats and projects.
+ * Today's spending, over all chats and projects.
  */
 today: Budget, 
 /**
- * None before the chat has a model, and while its provider cannot be used.
+ * The chat's model. None before it has one, and while its provider cannot be used.
  */
 model: ModelInfo | null, };
 
 export type CheckAgent = { 
 /**
- * Its name.
+ * The agent's name.
  */
 agent: string, 
 /**
@@ -752,7 +753,7 @@ source: string,
  */
 parent: string, 
 /**
- * By default, the end of `source`.
+ * The new folder's name. By default, the end of `source`.
  */
 name?: string, };
 
@@ -775,7 +776,7 @@ workspaces: Array<string>, with: CollidesWith, paths: Array<RelPath>, };
 
 export type CommandRun = { command: string, 
 /**
- * None if it was stopped, or is still running.
+ * The exit code, or None if it was stopped or is still running.
  */
 exitCode: number | null, };
 
@@ -791,7 +792,8 @@ untrusted: number, };
 
 export type Comment = { id: number, path: RelPath, side: Side, line: number, endLine: number, 
 /**
- * If not, it is closed or that diff has no place for it, and the lines are those it was written on.
+ * Whether it has a place in the diff. If not, it is closed or that diff has no place for it,
+ * and the lines are those it was written on.
  */
 placed: boolean, 
 /**
@@ -815,7 +817,7 @@ export type CommentState = "proposed" | "draft" | "reopened" | "sent" | "answere
 
 export type CommitFiles = { workspace: WorkspaceRef, message: string, 
 /**
- * By default, the files as they are now.
+ * The snapshot to commit. By default, the files as they are now.
  */
 snapshot?: SnapshotId, };
 
@@ -830,7 +832,7 @@ export type Committed = { "kind": "committed", commit: CommitId, paths: Array<Re
 
 export type CompareAttempts = { 
 /**
- * Any one of them.
+ * Any one of the attempts.
  */
 workspace: WorkspaceRef, 
 /**
@@ -841,7 +843,7 @@ check?: boolean, };
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
 
 /**
- * What is left out stays as it is.
+ * A change to the sandbox's settings. What is left out stays as it is.
  */
 export type ConfigureSandbox = { project?: ProjectId, enabled?: boolean, network?: boolean, allowUnsandboxed?: boolean, 
 /**
@@ -881,7 +883,7 @@ export type CreateWorkspace = { project?: ProjectId,
  */
 name: string, 
 /**
- * By default, the branch that the project folder is on.
+ * The branch to start from and land on. By default, the one that the project folder is on.
  */
 base?: string, 
 /**
@@ -904,6 +906,9 @@ day: string, spending: Spending, };
  */
 export type Decision = "allow" | "allowInChat" | "allowInProject" | "deny";
 
+/**
+ * What made a step's change.
+ */
 export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, } | { "kind": "revert", path: RelPath, hunk: boolean, } | { "kind": "vanished" } | { "kind": "job", chat: ChatId, command: string, } | { "kind": "rewrite", by: Rewriter, } | { "kind": "resolve", path: RelPath, } | { "kind": "abortMerge" };
 
 /**
@@ -913,13 +918,13 @@ export type Delivery = "steer" | "followUp";
 
 export type DetectedServer = { server: LocalServer, 
 /**
- * The server's own names for them.
+ * The models, by the server's own names.
  */
 models: Array<string>, warning: Error | null, };
 
 export type Diagnosis = { 
 /**
- * A task can run. It can without a sandbox or a keychain.
+ * Whether a task can run. It can without a sandbox or a keychain.
  */
 ok: boolean, git: Finding, sandbox: Finding, keychain: Finding, 
 /**
@@ -927,11 +932,11 @@ ok: boolean, git: Finding, sandbox: Finding, keychain: Finding,
  */
 model: Finding, 
 /**
- * Those that are in config.toml or have a key.
+ * The providers that are in config.toml or have a key.
  */
 providers: Array<ProviderStatus>, 
 /**
- * With config.toml.
+ * The problems with config.toml.
  */
 problems: Array<Error>, };
 
@@ -941,11 +946,11 @@ export type DiffFile = { workspace: WorkspaceRef, path: RelPath,
  */
 oldPath?: RelPath, 
 /**
- * By default, the workspace's base.
+ * The old side. By default, the workspace's base.
  */
 from?: SnapshotId, 
 /**
- * By default, the files as they are now.
+ * The new side. By default, the files as they are now.
  */
 to?: SnapshotId, ignoreWhitespace?: boolean, 
 /**
@@ -959,7 +964,7 @@ quick?: boolean, };
 
 export type DiffLine = { change: LineChange, 
 /**
- * Without its line ending.
+ * The line, without its ending.
  */
 text: string, spans: Array<Span>, 
 /**
@@ -980,11 +985,11 @@ export type Draft = { blocks: Array<Node>, activity: Activity | null, };
 
 export type DraftedMessage = { 
 /**
- * The workspace's title, if no model answered.
+ * The drafted message, or the workspace's title if no model answered.
  */
 message: string, 
 /**
- * Why none did.
+ * Why no model answered.
  */
 problem: Error | null, };
 
@@ -1010,6 +1015,9 @@ export type Effort = "off" | "low" | "medium" | "high" | "max";
 
 export type EnableMcpServer = { name: string, enabled: boolean, };
 
+/**
+ * How an autopilot finished.
+ */
 export type Ending = { "kind": "clean", checked: boolean, } | { "kind": "checkFails" } | { "kind": "findings", count: number, } | { "kind": "noChanges" };
 
 /**
@@ -1018,7 +1026,7 @@ export type Ending = { "kind": "clean", checked: boolean, } | { "kind": "checkFa
 export type Error = { code: ErrorCode, message: string, hint: string | null, };
 
 /**
- * Tells a client which remedy to offer.
+ * The kind of an error, which tells a client which remedy to offer.
  */
 export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "agent" | "agentSignIn" | "capReached" | "internal";
 
@@ -1069,13 +1077,13 @@ export type FileHits = { path: RelPath, hits: Array<Hit>, };
  */
 export type FileProblem = { 
 /**
- * From the repository's root, or else in full.
+ * The file's path from the repository's root, or else in full.
  */
 path: string, line: number, message: string, };
 
 export type FileSpecs = { 
 /**
- * The closest fit comes first.
+ * The specs that govern the file, the closest fit first.
  */
 governing: Array<SpecRef>, isSpec: boolean, };
 
@@ -1089,7 +1097,7 @@ url: string, };
 
 export type FileVersion = { 
 /**
- * None unless the file is text.
+ * The version of the file's text. None unless the file is text.
  */
 version: string | null, };
 
@@ -1119,7 +1127,7 @@ export type Folders = {
  */
 path: string, parent: string | null, 
 /**
- * By name, with hidden ones last.
+ * The folders in it by name, with hidden ones last.
  */
 folders: Array<Subfolder>, 
 /**
@@ -1127,17 +1135,20 @@ folders: Array<Subfolder>,
  */
 truncated: boolean, };
 
+/**
+ * The service that hosts a repository's pull requests.
+ */
 export type Forge = "github" | "gitlab";
 
 export type Forked = { chat: ChatSummary, 
 /**
- * A fork at the person's message ends before it, and hands it back to be edited.
+ * The message to edit. A fork at the person's message ends before it, and hands it back.
  */
 unsent: Unsent | null, };
 
 export type FoundFiles = { 
 /**
- * Best first; at most 50.
+ * The matching paths, best first; at most 50.
  */
 paths: Array<RelPath>, };
 
@@ -1145,17 +1156,17 @@ export type FoundSymbol = { name: string, kind: SymbolKind, path: RelPath, line:
 
 export type FoundSymbols = { 
 /**
- * Best first; at most 50.
+ * The matching symbols, best first; at most 50.
  */
 symbols: Array<FoundSymbol>, 
 /**
- * False if time ran out before every file was read. Asking again reads on.
+ * Whether every file was read before time ran out. If not, asking again reads on.
  */
 complete: boolean, };
 
 export type FoundText = { 
 /**
- * By path, then by line.
+ * The matches, by path and then by line.
  */
 matches: Array<TextMatch>, 
 /**
@@ -1176,11 +1187,11 @@ history: number,
  */
 scrolled: number, 
 /**
- * The program has asked for the mouse.
+ * Whether the program has asked for the mouse.
  */
 mouse: boolean, 
 /**
- * Something is selected, if perhaps out of view.
+ * Whether something is selected, if perhaps out of view.
  */
 selected: boolean, };
 
@@ -1210,6 +1221,9 @@ fork: boolean,
  */
 keep?: Array<RelPath>, };
 
+/**
+ * Why an autopilot is not going on by itself.
+ */
 export type Halt = { "kind": "paused" } | { "kind": "interrupted" } | { "kind": "failed", error: Error | null, };
 
 export type Hello = { protocolVersion: number, 
@@ -1235,7 +1249,7 @@ near?: number, };
 export type HighlightPurpose = "selection" | "match" | "link";
 
 /**
- * A long file has half a million spans, so they come as plain numbers.
+ * A file's colours. A long file has half a million spans, so they come as plain numbers.
  */
 export type Highlighted = { 
 /**
@@ -1264,7 +1278,8 @@ marks: Array<[number, number]>, };
 
 export type HostInfo = { pid: number, version: string, protocolVersion: number, 
 /**
- * A host that has restarted has a new one, and has forgotten each `sender`.
+ * When the host started. One that has restarted has a new time, and has forgotten each
+ * `sender`.
  */
 startedAt: number, 
 /**
@@ -1274,7 +1289,7 @@ home: string, };
 
 export type Hunk = { 
 /**
- * From 1.
+ * Its first line on the old side, counted from 1.
  */
 oldStart: number, newStart: number, lines: Array<DiffLine>, 
 /**
@@ -1340,7 +1355,7 @@ answer: string | null, } | { "kind": "compaction", seq: number, summary: Array<N
  */
 export type Job = { chat: ChatId, 
 /**
- * Counts from 1 in each chat.
+ * The job's number, from 1 in each chat.
  */
 id: number, command: string, state: JobState, startedAt: number, endedAt: number | null, 
 /**
@@ -1350,7 +1365,7 @@ output: string, };
 
 export type JobInput = { chat: ChatId, id: number, 
 /**
- * Sent as a line. Empty text closes the job's input.
+ * The text to send as a line. Empty text closes the job's input.
  */
 text: string, };
 
@@ -1358,13 +1373,13 @@ export type JobState = { "kind": "running" } | { "kind": "exited", code: number,
 
 export type Kept = { archived: Array<Workspace>, 
 /**
- * These stay, as an archive could not hold all that is in them.
+ * The attempts that stay, as an archive could not hold all that is in them.
  */
 spared: Array<SparedAttempt>, };
 
 export type KeyChanged = { 
 /**
- * False when there was no key to remove.
+ * Whether anything changed. False when there was no key to remove.
  */
 changed: boolean, 
 /**
@@ -1379,7 +1394,7 @@ export type KeySource = { "kind": "environment", variable: string, } | { "kind":
 
 export type Land = { workspace: WorkspaceRef, 
 /**
- * By default, the files as they are now.
+ * The snapshot to land. By default, the files as they are now.
  */
 snapshot?: SnapshotId, 
 /**
@@ -1387,7 +1402,7 @@ snapshot?: SnapshotId,
  */
 base?: SnapshotId, 
 /**
- * By default, the workspace's title.
+ * The commit message. By default, the workspace's title.
  */
 message?: string, 
 /**
@@ -1416,11 +1431,11 @@ drifted: Array<SpecRef>, } | { "kind": "empty" } | { "kind": "stale", current: S
  */
 byHook: boolean, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
 /**
- * Set if the clean checkout in which it ran lacked the project's dependencies.
+ * Why the clean checkout in which it ran lacked the project's dependencies, if it did.
  */
 setup: SetupProblem | null, } | { "kind": "checkFailed", command: string, 
 /**
- * None if it was stopped.
+ * The check's exit code, or None if it was stopped.
  */
 exitCode: number | null, output: string, findings: CheckFindings, };
 
@@ -1433,7 +1448,7 @@ export type LandingPlan = {
  */
 target: string | null, 
 /**
- * Those made in the workspace, by the agent or the person, or merged into it.
+ * How many commits were made in the workspace, by the agent or the person, or merged into it.
  */
 commits: number, 
 /**
@@ -1472,7 +1487,7 @@ export type Lines = { side: Side, line: number, endLine: number, };
 
 export type ListComments = { workspace: WorkspaceRef, 
 /**
- * By default, a snapshot is taken.
+ * The snapshots on screen. By default, a snapshot is taken.
  */
 present?: Present, 
 /**
@@ -1482,17 +1497,17 @@ from?: SnapshotId, to?: SnapshotId, };
 
 export type ListReview = { workspace: WorkspaceRef, 
 /**
- * By default, everything.
+ * What to review. By default, everything.
  */
 scope?: ReviewScope, 
 /**
- * By default, a snapshot is taken.
+ * The snapshots on screen. By default, a snapshot is taken.
  */
 present?: Present, };
 
 export type LoadView = { 
 /**
- * By default, all.
+ * The keys to load. By default, all.
  */
 keys?: Array<string>, };
 
@@ -1514,7 +1529,7 @@ export type LossReason = "ignored" | "submodule" | "unreadable" | "unfinished";
 
 export type MarkViewed = { workspace: WorkspaceRef, 
 /**
- * The one on show. What changed after it stays unviewed.
+ * The snapshot on show. What changed after it stays unviewed.
  */
 snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, 
 /**
@@ -1531,12 +1546,12 @@ export type McpNotImported = { name: string, reason: string, };
 
 export type McpScope = { 
 /**
- * Without one, only the servers of config.toml count.
+ * The workspace whose servers count too. Without one, only those of config.toml do.
  */
 workspace?: WorkspaceRef, };
 
 /**
- * It holds no secret.
+ * An MCP server and its state. It holds no secret.
  */
 export type McpServer = { name: string, 
 /**
@@ -1548,17 +1563,17 @@ target: string,
  */
 remote: boolean, 
 /**
- * For a repository's server. The others are in config.toml.
+ * The trust of a repository's server. The others are in config.toml.
  */
 trust: TrustItem | null, state: McpState, signedIn: boolean, 
 /**
- * As last listed.
+ * Its tools, as last listed.
  */
 tools: Array<McpTool>, };
 
 export type McpServers = { servers: Array<McpServer>, 
 /**
- * In the repository's files.
+ * The problems in the repository's files.
  */
 problems: Array<FileProblem>, configPath: string, 
 /**
@@ -1568,7 +1583,7 @@ piFile: string | null, };
 
 export type McpSignIn = { 
 /**
- * For the person's browser, on the host's machine.
+ * The sign-in page, for the person's browser on the host's machine.
  */
 url: string, };
 
@@ -1576,7 +1591,7 @@ export type McpState = { "kind": "off" } | { "kind": "untrusted" } | { "kind": "
 
 export type McpTool = { name: string, description: string, 
 /**
- * It is called without asking.
+ * Whether the tool only reads, and so is called without asking.
  */
 readOnly: boolean, };
 
@@ -1588,17 +1603,17 @@ members: { [key in string]: string | null }, };
 
 export type ModelInfo = { 
 /**
- * `provider/model`; the model part may itself hold slashes.
+ * The id, as `provider/model`. The model part may itself hold slashes.
  */
 id: string, provider: string, name: string, 
 /**
- * In tokens; none when unknown.
+ * The context window in tokens, or None if it is unknown.
  */
 contextWindow: number | null, maxOutput: number | null, price: Price | null, reasons: boolean, seesImages: boolean, };
 
 export type Models = { models: Array<ModelInfo>, 
 /**
- * None when no model can be reached.
+ * The default model. None when no model can be reached.
  */
 default: string | null, 
 /**
@@ -1622,7 +1637,7 @@ export type NamedProvider = { provider: string, };
 
 export type NewComment = { workspace: WorkspaceRef, path: RelPath, 
 /**
- * From 1.
+ * The first line, from 1.
  */
 line: number, endLine?: number, text: string, 
 /**
@@ -1630,8 +1645,8 @@ line: number, endLine?: number, text: string,
  */
 side?: Side, 
 /**
- * The one in which the lines are counted. By default the files as they are now, or for the
- * old side the base.
+ * The snapshot in which the lines are counted. By default the files as they are now, or for
+ * the old side the base.
  */
 snapshot?: SnapshotId, };
 
@@ -1651,21 +1666,21 @@ export type Notice = { seq: number, event: Event, };
 
 export type OpenEditor = { workspace: WorkspaceRef, 
 /**
- * The empty path opens the workspace's folder.
+ * The file to open. The empty path opens the workspace's folder.
  */
 path: RelPath, line?: number, 
 /**
- * By default, that of the first editor found.
+ * The editor's command. By default, that of the first editor found.
  */
 command?: string, };
 
 export type OpenTerminal = { workspace: WorkspaceRef, 
 /**
- * 80 unless given.
+ * The width in columns; 80 unless given.
  */
 cols?: number, 
 /**
- * 24 unless given.
+ * The height in rows; 24 unless given.
  */
 rows?: number, };
 
@@ -1677,7 +1692,7 @@ workspace: Workspace, };
 
 export type Opening = { 
 /**
- * Its `version` is that of the whole text.
+ * The file's start. Its `version` is that of the whole text.
  */
 content: FileContent, cut: boolean, };
 
@@ -1686,6 +1701,9 @@ content: FileContent, cut: boolean, };
  */
 export type Origin = "project" | "user" | "bundled";
 
+/**
+ * How a turn ended.
+ */
 export type Outcome = "succeeded" | "failed" | "aborted" | "interrupted";
 
 export type Outline = { symbols: Array<Symbol>, };
@@ -1721,7 +1739,7 @@ export type Picture = { image: Image, bytes: number, };
 
 export type PlanLanding = { workspace: WorkspaceRef, 
 /**
- * By default, the workspace's base.
+ * The branch to land on. By default, the workspace's base.
  */
 onto?: string, };
 
@@ -1729,7 +1747,7 @@ export type PlanStep = { step: string, status: StepStatus, };
 
 export type PlanUndo = { workspace: WorkspaceRef, 
 /**
- * By default, the latest turn.
+ * The steps to undo. By default, the latest turn.
  */
 steps?: Array<number>, 
 /**
@@ -1740,7 +1758,8 @@ since?: AtEntry, };
 export type PointInTerminal = { terminal: TerminalId, at: Pointer, };
 
 /**
- * In cells from the top left corner, with fractions. It may lie outside the screen.
+ * The pointer's position, in cells from the top left corner, with fractions. It may lie outside
+ * the screen.
  */
 export type Pointer = { x: number, y: number, held: Modifiers, };
 
@@ -1752,7 +1771,7 @@ export type Present = { base: SnapshotId, snapshot: SnapshotId, };
 export type Preview = { passages: Array<Passage>, };
 
 /**
- * USD for a million tokens.
+ * A model's prices, in USD for a million tokens.
  */
 export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
@@ -1760,7 +1779,7 @@ export type ProbeProvider = { api: Api, baseUrl: string, apiKeyEnv?: string, key
 
 export type Probed = { 
 /**
- * The server's own names for them.
+ * The models, by the server's own names.
  */
 models: Array<string>, };
 
@@ -1778,7 +1797,7 @@ export type ProjectId = string;
 export type ProjectPath = { path: string, };
 
 /**
- * A blank command is none.
+ * A project's settings. A blank command is none.
  */
 export type ProjectSettings = { setup: string, check: string, run: string, requireFreshSpecs: boolean, 
 /**
@@ -1808,7 +1827,7 @@ caches: number,
  */
 checkouts: number, 
 /**
- * Largest first. The person's own folders are left out.
+ * Its workspaces, largest first. The person's own folders are left out.
  */
 workspaces: Array<WorkspaceStorage>, };
 
@@ -1830,7 +1849,7 @@ warning: Error | null, };
 
 export type Providers = { 
 /**
- * Those in config.toml, then the rest of the catalogue.
+ * The providers in config.toml, then the rest of the catalogue.
  */
 providers: Array<ProviderStatus>, 
 /**
@@ -1855,13 +1874,13 @@ export type PullRequest = { forge: Forge,
  */
 repository: string, number: number, url: string, state: RequestState, 
 /**
- * None if the forge runs none.
+ * The state of its checks, or None if the forge runs none.
  */
 checks: RequestChecks | null, };
 
 export type Push = { workspace: WorkspaceRef, 
 /**
- * By default, the files as they are now.
+ * The snapshot to push. By default, the files as they are now.
  */
 snapshot?: SnapshotId, 
 /**
@@ -1869,17 +1888,18 @@ snapshot?: SnapshotId,
  */
 base?: SnapshotId, 
 /**
- * For uncommitted work, and the request's title and text. By default, the workspace's title.
+ * The commit message for uncommitted work, and the pull request's title and text. By default,
+ * the workspace's title.
  */
 message?: string, leaveSkipped?: boolean, 
 /**
- * By default, an open one.
+ * The kind of pull request to open. By default, an open one.
  */
 request?: RequestWish, };
 
 export type Pushing = { "kind": "pushed", remote: string, branch: string, commit: CommitId, request: PullRequest | null, 
 /**
- * Where to open a request by hand, if none could be opened from here.
+ * Where to open a pull request by hand, if none could be opened from here.
  */
 page: string | null, 
 /**
@@ -1945,11 +1965,11 @@ ignored: Array<RelPath>,
  */
 notKept: Array<RelPath>, commands: Array<CommandRun>, specs: TurnSpecs, usage: Usage, 
 /**
- * USD; none when a price is unknown.
+ * The cost in USD, or None if a price is unknown.
  */
 cost: number | null, 
 /**
- * The size of its last request with the reply; 0 if the provider did not say.
+ * The tokens of its last model request and the reply, or 0 if the provider did not say.
  */
 contextTokens: number, startedAt: number, endedAt: number, error: Error | null, };
 
@@ -1984,11 +2004,14 @@ laterSteps: Array<number>, } | { "kind": "empty" };
 
 export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } | { "kind": "thinking", text: string, } | { "kind": "call", id: string, tool: string, summary: string, };
 
+/**
+ * The combined state of a pull request's checks.
+ */
 export type RequestChecks = "pending" | "passed" | "failed";
 
 export type RequestPart = { name: string, 
 /**
- * None for a piece of the system prompt, which is named after its source.
+ * The kind of part. None for a piece of the system prompt, which is named after its source.
  */
 kind: RequestPartKind | null, 
 /**
@@ -1997,10 +2020,13 @@ kind: RequestPartKind | null,
 tokens: number, };
 
 /**
- * A part of a request, other than a piece of its system prompt.
+ * A part of a model request, other than a piece of its system prompt.
  */
 export type RequestPartKind = "toolSchemas" | "summary" | "messages" | "replies" | "toolResults";
 
+/**
+ * The state of a pull request.
+ */
 export type RequestState = "draft" | "open" | "merged" | "closed";
 
 export type RequestWish = "none" | "draft" | "open";
@@ -2060,19 +2086,22 @@ oldPath: RelPath | null, binary: boolean, };
 export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" } | { "kind": "against", workspace: WorkspaceRef, };
 
 /**
- * Newest first.
+ * The turns and commits that can be reviewed, newest first.
  */
 export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope>, };
 
+/**
+ * The program of the project's that rewrote files.
+ */
 export type Rewriter = "hook" | "check" | "setup";
 
 export type Roles = { 
 /**
- * Those in use first, then a repository's that wait for trust.
+ * The roles in use, then a repository's that wait for trust.
  */
 roles: Array<ShownRole>, problems: Array<FileProblem>, 
 /**
- * Where the person's own go.
+ * The folder for the person's own roles.
  */
 folder: string, };
 
@@ -2084,11 +2113,11 @@ export type Sandbox = { standing: SandboxStanding, settings: SandboxSettings, };
  */
 export type SandboxSettings = { enabled: boolean, network: boolean, 
 /**
- * Writable besides the workspace.
+ * The folders that are writable besides the workspace.
  */
 folders: Array<string>, 
 /**
- * Where there is no sandbox, commands run without a question.
+ * Whether commands run without a question where there is no sandbox.
  */
 allowUnsandboxed: boolean, };
 
@@ -2099,7 +2128,7 @@ export type SandboxStanding = { "kind": "sandboxed", mechanism: string, } | { "k
 
 export type SaveProvider = { id: string, api: Api, 
 /**
- * With the version segment, as in `http://127.0.0.1:8080/v1`.
+ * The server's address with the version segment, as in `http://127.0.0.1:8080/v1`.
  */
 baseUrl: string, 
 /**
@@ -2107,7 +2136,7 @@ baseUrl: string,
  */
 apiKeyEnv?: string, 
 /**
- * Goes to the keychain, and never comes back.
+ * The API key. It goes to the keychain, and never comes back.
  */
 key?: string, 
 /**
@@ -2126,13 +2155,13 @@ export type SaveView = { key: string, value: string | null, };
 
 export type ScreenCursor = { 
 /**
- * Past the last row when the view is scrolled away from it.
+ * The cursor's row, which is past the last when the view is scrolled away from it.
  */
 row: number, col: number, cells: number, shape: CursorShape, blinks: boolean, };
 
 export type ScreenRow = { row: number, 
 /**
- * Without the blank cells at its end.
+ * The row's text, without the blank cells at its end.
  */
 runs: Array<StyledRun>, };
 
@@ -2150,7 +2179,7 @@ export type ScriptRun = { script: Script, command: string, state: JobState, star
  */
 output: string, 
 /**
- * Of a check that has ended.
+ * The findings of a check that has ended.
  */
 findings: CheckFindings, };
 
@@ -2160,7 +2189,7 @@ export type ScriptSignal = { script: Script, command: string,
  */
 untrusted: string | null, 
 /**
- * Of its latest run in this workspace.
+ * The state of its latest run in this workspace.
  */
 state: JobState | null, 
 /**
@@ -2188,7 +2217,7 @@ export type SearchFiles = { workspace: WorkspaceRef, query: string, };
 
 export type SearchPage = { 
 /**
- * Each file comes once, in no order.
+ * The files with matches. Each comes once, in no order.
  */
 files: Array<FileHits>, done: boolean, 
 /**
@@ -2202,7 +2231,7 @@ export type SearchText = { workspace: WorkspaceRef,
  */
 query: string, regex?: boolean, 
 /**
- * By default, case counts only if the query has a capital.
+ * Whether case counts. By default, only if the query has a capital.
  */
 matchCase?: boolean, wholeWords?: boolean, 
 /**
@@ -2218,11 +2247,11 @@ delivery?: Delivery, };
 
 export type SendReview = { workspace: WorkspaceRef, 
 /**
- * By default, the workspace's latest chat, or a new one.
+ * The chat to send them to. By default, the workspace's latest, or a new one.
  */
 chat?: ChatId, 
 /**
- * Said of the whole change.
+ * A note on the whole change.
  */
 note?: string, 
 /**
@@ -2242,7 +2271,7 @@ export type SentRequest = { model: string,
  */
 body: string, parts: Array<RequestPart>, 
 /**
- * As the provider counted it, if it answered.
+ * The tokens as the provider counted them, if it answered.
  */
 usage: Usage | null, };
 
@@ -2250,13 +2279,13 @@ export type SentReview = { chat: ChatId, comments: number, };
 
 export type SetCap = { scope: CapScope, 
 /**
- * USD; null removes the cap. It may not be left out, lest a misspelling remove one.
+ * The cap in USD; null removes it. It may not be left out, lest a misspelling remove one.
  */
 amount: number | null, };
 
 export type SetKey = { provider: string, 
 /**
- * Goes to the keychain, and never comes back.
+ * The API key. It goes to the keychain, and never comes back.
  */
 key: string, };
 
@@ -2298,12 +2327,13 @@ export type Side = "old" | "new";
  */
 export type SignIn = { id: string, name: string, description: string | null, 
 /**
- * To be run in a terminal. Without one, the agent does the signing in itself.
+ * The sign-in command, to be run in a terminal. Without one, the agent does the signing in
+ * itself.
  */
 command: string | null, };
 
 /**
- * What the rail shows beside each workspace of a project.
+ * What the inbox shows beside each workspace of a project.
  */
 export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, };
 
@@ -2316,7 +2346,7 @@ export type Skipped = { path: RelPath, reason: SkipReason, };
 
 export type SlashCommand = { 
 /**
- * Without the slash.
+ * The command's name, without the slash.
  */
 name: string, description: string, argumentHint: string | null, origin: Origin, };
 
@@ -2326,7 +2356,7 @@ name: string, description: string, argumentHint: string | null, origin: Origin, 
 export type SnapshotId = string;
 
 /**
- * `[from, to, class]`.
+ * A run of one colour, as `[from, to, class]`.
  */
 export type Span = [number, number, TokenClass];
 
@@ -2342,17 +2372,17 @@ files: Array<RelPath>, };
 
 export type SpecLink = { relation: Relation, id: string, 
 /**
- * None if no spec has that id.
+ * The linked spec. None if no spec has that id.
  */
 spec: SpecRef | null, };
 
 export type SpecPage = { spec: SpecRef, type: string, status: string | null, labels: Array<string>, globs: Array<string>, body: Array<Node>, links: Array<SpecLink>, 
 /**
- * The first 200.
+ * The first 200 links to it.
  */
 backlinks: Array<SpecLink>, backlinkCount: number, 
 /**
- * The first 200.
+ * The first 200 files that it governs.
  */
 governed: Array<RelPath>, governedCount: number, problems: Array<SpecProblem>, };
 
@@ -2361,7 +2391,7 @@ governed: Array<RelPath>, governedCount: number, problems: Array<SpecProblem>, }
  */
 export type SpecPicture = { 
 /**
- * Nearest first.
+ * The specs, nearest first.
  */
 specs: Array<SpecRef>, edges: Array<SpecEdge>, 
 /**
@@ -2371,7 +2401,7 @@ leftOut: number, };
 
 export type SpecProblem = { severity: Severity, path: RelPath, 
 /**
- * From 1.
+ * The line, counted from 1.
  */
 line: number, 
 /**
@@ -2386,36 +2416,38 @@ export type SpecRef = { id: string, title: string, path: RelPath, };
  */
 export type SpecReview = { 
 /**
- * None if the workspace has no specs.
+ * The snapshot that was reviewed. None if the workspace has no specs.
  */
 snapshot: SnapshotId | null, 
 /**
- * Within a task's changes; in the project folder, over its history too.
+ * The specs that have drifted within a task's changes; in the project folder, over its history
+ * too.
  */
 drifted: Array<Drift>, 
 /**
- * These would have drifted, but the person says that they are still true.
+ * The specs that would have drifted, but that the person says are still true.
  */
 confirmed: Array<Drift>, 
 /**
- * In the tree's order. A file that no spec governs is in none.
+ * The changed files by spec, in the tree's order. A file that no spec governs is in none.
  */
 groups: Array<SpecGroup>, };
 
 /**
- * There may be many thousands, so it holds only what a row shows or is filtered by.
+ * A spec in the tree. There may be many thousands, so it holds only what a row shows or is
+ * filtered by.
  */
 export type SpecRow = { path: RelPath, 
 /**
- * Empty in a broken file that has none.
+ * The spec's id, which is empty in a broken file that has none.
  */
 id: string, title: string, depth: number, 
 /**
- * Left out when it is `active`.
+ * The spec's status, which is left out when it is `active`.
  */
 status?: string, 
 /**
- * Of its worst problem.
+ * The severity of its worst problem.
  */
 severity?: Severity, 
 /**
@@ -2429,13 +2461,13 @@ export type SpecTree = {
  */
 specs: Array<SpecRow>, 
 /**
- * The first 100, errors first.
+ * The first 100 problems, errors first.
  */
 problems: Array<SpecProblem>, errors: number, warnings: number, };
 
 export type Spending = { usage: Usage, 
 /**
- * USD, of the requests whose price is known.
+ * The cost in USD of the requests whose price is known.
  */
 cost: number, 
 /**
@@ -2443,13 +2475,16 @@ cost: number,
  */
 someCostUnknown: boolean, };
 
+/**
+ * The stage that an autopilot has reached.
+ */
 export type Stage = { "kind": "planning" } | { "kind": "approval" } | { "kind": "building" } | { "kind": "checking" } | { "kind": "reviewing", checked: boolean, reviewer: ChatId | null, } | { "kind": "fixing" } | { "kind": "ended", ending: Ending, };
 
 export type Standing = { "kind": "asking", chat: ChatId, } | { "kind": "stuck", chat: ChatId, } | { "kind": "working", since: number, } | { "kind": "ready" } | { "kind": "landed" } | { "kind": "idle" };
 
 export type StartAttempts = { project?: ProjectId, text: string, images?: Array<Image>, 
 /**
- * One for each attempt: 2 to 8.
+ * The settings of each attempt: 2 to 8.
  */
 attempts: Array<ChatSettings>, 
 /**
@@ -2492,8 +2527,8 @@ before: SnapshotId, after: SnapshotId, files: number,
  */
 spared: Array<RelPath>, at: number, 
 /**
- * Set while the change is out of the files. Steps that were undone together share a number,
- * and a later undo has a higher one.
+ * The number of the undo that took the change out of the files, or None while it is in them.
+ * Steps that were undone together share a number, and a later undo has a higher one.
  */
 undone: number | null, };
 
@@ -2504,7 +2539,8 @@ export type StepStatus = "pending" | "doing" | "done";
  */
 export type StyledRun = { text: string, cells: number, 
 /**
- * `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`, `background` and so on.
+ * The text's colour: `#rrggbb`, or one of the theme's: `red`, `bright-red`, `foreground`,
+ * `background` and so on.
  */
 ink?: string, paper?: string, underlineInk?: string, styles?: Array<CellStyle>, };
 
@@ -2514,13 +2550,13 @@ export type Subscribe = { topic: Topic, };
 
 export type Subscribed = { 
 /**
- * Notices about the topic up to this number are already in `state`.
+ * The sequence number up to which notices about the topic are already in `state`.
  */
 seq: number, state: TopicState, };
 
 export type Suggestion = { 
 /**
- * None for a line of `.worktreeinclude`.
+ * The script that it is for. None for a line of `.worktreeinclude`.
  */
 script: Script | null, value: string, 
 /**
@@ -2537,7 +2573,7 @@ export type Symbol = { name: string,
  */
 detail: string | null, kind: SymbolKind, 
 /**
- * From 1. The lines take in its decorators.
+ * Its first line, counted from 1, decorators included.
  */
 line: number, 
 /**
@@ -2554,7 +2590,8 @@ export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs:
 export type TerminalId = string;
 
 /**
- * The terminal's modes decide what the program gets of it.
+ * Something that a person does to a terminal. The terminal's modes decide what the program gets of
+ * it.
  */
 export type TerminalInput = { "kind": "key", key: string, held: Modifiers, } | { "kind": "text", text: string, } | { "kind": "paste", text: string, } | { "kind": "press", at: Pointer, button: MouseButton, clicks: number, } | { "kind": "move", at: Pointer, } | { "kind": "release", at: Pointer, } | { "kind": "wheel", at: Pointer, lines: number, } | { "kind": "focus", focused: boolean, } | { "kind": "resize", cols: number, rows: number, } | { "kind": "scrollTo", scrolled: number, } | { "kind": "selectAll" } | { "kind": "clear" } | { "kind": "theme", colours: Array<string>, };
 
@@ -2562,7 +2599,7 @@ export type TerminalInputs = { terminal: TerminalId, inputs: Array<TerminalInput
 
 export type TerminalLines = { 
 /**
- * One a row, without the spaces at its end.
+ * The text of each row, without the spaces at its end.
  */
 lines: Array<string>, };
 
@@ -2578,7 +2615,7 @@ export type TerminalSelection = { text: string, };
 
 export type TerminalTab = { id: TerminalId, 
 /**
- * Counts from 1 in each workspace.
+ * The tab's number, from 1 in each workspace.
  */
 number: number, 
 /**
@@ -2586,7 +2623,7 @@ number: number,
  */
 title: string | null, 
 /**
- * Of its present shell. After the host restarts it has none until it is used.
+ * When its present shell started. After the host restarts it has none until it is used.
  */
 startedAt: number | null, exitCode: number | null, 
 /**
@@ -2604,11 +2641,11 @@ model: string, millis: number, };
 
 export type TextMatch = { path: RelPath, 
 /**
- * From 1.
+ * The line's number, from 1.
  */
 line: number, 
 /**
- * Without its line ending. Of a very long line, the part around the match.
+ * The line without its ending. Of a very long line, the part around the match.
  */
 text: string, };
 
@@ -2622,7 +2659,7 @@ name: string,
  */
 base: ThemeBase, 
 /**
- * Each is `#` and hexadecimal digits.
+ * The colours by name. Each is `#` and hexadecimal digits.
  */
 colours: { [key in string]: string }, };
 
@@ -2638,6 +2675,9 @@ problems: Array<Error>,
  */
 colours: Array<string>, };
 
+/**
+ * How a subagent runs beside its parent.
+ */
 export type Tie = "foreground" | "background" | "apart" | "review";
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
@@ -2656,7 +2696,7 @@ items: Array<TrustItem>, problems: Array<FileProblem>, };
 
 export type TrustItem = { kind: TrustKind, name: string, 
 /**
- * From the repository's root.
+ * The file's path from the repository's root.
  */
 path: string, 
 /**
@@ -2664,7 +2704,7 @@ path: string,
  */
 text: string, 
 /**
- * Of the kind, name and text: trust is given to this, so an edit asks again.
+ * The hash of the kind, name and text. Trust is given to this, so an edit asks again.
  */
 hash: string, trusted: boolean, };
 
@@ -2682,11 +2722,11 @@ export type TurnScope = { chat: ChatId, seq: number, prompt: string, at: number,
 
 export type TurnSpecs = { 
 /**
- * Made, edited or deleted by the turn.
+ * The specs that the turn made, edited or deleted.
  */
 touched: Array<SpecRef>, 
 /**
- * Left behind by files that the turn changed.
+ * The specs that were left behind by files that the turn changed.
  */
 drifted: Array<SpecRef>, };
 
@@ -2707,9 +2747,12 @@ byCommands: Array<RelPath>, };
  */
 export type Unsent = { text: string, images: Array<Image>, };
 
+/**
+ * Token counts, by kind.
+ */
 export type Usage = { 
 /**
- * Leaves cached tokens out.
+ * Input tokens, not counting cached ones.
  */
 input: number, output: number, cacheRead: number, cacheWrite: number, };
 
@@ -2719,7 +2762,7 @@ export type UsageReport = { total: Spending,
  */
 days: Array<DaySpending>, 
 /**
- * The dearest first.
+ * Each project's share, the most expensive first.
  */
 projects: Array<UsageShare>, models: Array<UsageShare>, caps: Caps, };
 
@@ -2750,7 +2793,7 @@ export type Viewed = "no" | "yes" | "stale";
 
 export type WentBack = { files: Replayed, 
 /**
- * None if it was not asked for, or the files conflict.
+ * The copy of the chat. None if it was not asked for, or the files conflict.
  */
 forked: Forked | null, };
 
@@ -2761,7 +2804,7 @@ export type Withdraw = { chat: ChatId, queued: number, };
  */
 export type Workspace = { id: WorkspaceId, project: ProjectId, 
 /**
- * Unique in its project; `default` for the project folder.
+ * Its name, unique in its project; `default` for the project folder.
  */
 name: string, 
 /**
@@ -2769,11 +2812,12 @@ name: string,
  */
 title: string, path: string, 
 /**
- * As recorded when it was made: the `.git` file in `path` is the agent's to rewrite.
+ * Its git directory, as recorded when it was made: the `.git` file in `path` is the agent's to
+ * rewrite.
  */
 gitDir: string, 
 /**
- * None on a detached HEAD.
+ * Its branch, or None on a detached HEAD.
  */
 branch: string | null, 
 /**
@@ -2781,7 +2825,7 @@ branch: string | null,
  */
 base: string | null, kind: WorkspaceKind, state: WorkspaceState, 
 /**
- * It was made on a branch that the person already had.
+ * Whether it was made on a branch that the person already had.
  */
 adopted: boolean, createdAt: number, 
 /**
@@ -2800,11 +2844,11 @@ export type WorkspaceRef = string;
 
 export type WorkspaceSignals = { workspace: WorkspaceId, 
 /**
- * The project's scripts, and how each stands here.
+ * The project's scripts, and the status of each here.
  */
 scripts: Array<ScriptSignal>, 
 /**
- * None unless it is landing or pushing now.
+ * How far its landing or push has got. None unless one is under way.
  */
 step: LandingStep | null, lastLanding: LastLanding | null, attempt: AttemptPlace | null, request: PullRequest | null, };
 
@@ -2812,7 +2856,7 @@ export type WorkspaceState = "present" | "missing" | "archived";
 
 export type WorkspaceStorage = { workspace: Workspace, 
 /**
- * Of its folder, or of its archive.
+ * The size of its folder, or of its archive.
  */
 bytes: number, };
 
@@ -2821,19 +2865,19 @@ bytes: number, };
  */
 export type WorkspaceSummary = { workspace: Workspace, standing: Standing, 
 /**
- * Against its base, as of the latest snapshot.
+ * How many files differ from its base, as of the latest snapshot.
  */
 files: number, added: number, removed: number, updatedAt: number, };
 
 export type WriteComment = { workspace: WorkspaceRef, id: number, 
 /**
- * May be empty, to reopen without a word.
+ * The comment or reply. It may be empty, to reopen without a word.
  */
 text: string, };
 
 export type WriteTerminal = { terminal: TerminalId, 
 /**
- * Reaches the program unchanged. A line break is Enter.
+ * The text, which reaches the program unchanged. A line break is Enter.
  */
 text: string, };
 

@@ -251,3 +251,73 @@ async fn a_compaction_keeps_a_pause_and_resume_goes_on_with_the_build() {
     assert_eq!(app.ending().await, (Ending::Clean { checked: false }, 0));
     assert_eq!(app.model.requests().len(), 7);
 }
+
+#[tokio::test]
+async fn files_that_change_after_the_check_are_checked_again() {
+    let app = project(Some(CHECK)).await;
+    app.model.script(builds("good\n").into_iter().chain([says("It cannot be helped.")]));
+    app.model.script_for(REVIEW, [says("Sound.").held("review")]);
+    let workspace = app.approved(task(2, None)).await.workspace;
+    app.model.reached("review").await;
+
+    app.files(&workspace).write("a.txt", "bad\n");
+    app.changed(&workspace).await;
+    app.model.release("review");
+
+    assert_eq!(app.ending().await, (Ending::CheckFails, 2));
+}
+
+#[tokio::test]
+async fn a_failed_review_is_settled_by_dismissing_its_chat_or_by_going_on() {
+    for goes_on in [false, true] {
+        let app = project(None).await;
+        app.model.script(builds("new\n").into_iter().chain([says("Noted.")]));
+        app.model.script_for(REVIEW, [testkit::fails(400, "No.")]);
+        let StartedTask { workspace, chat } = app.approved(task(3, None)).await;
+        app.autopilot(|it| it.halt.is_some()).await;
+
+        if goes_on {
+            app.call::<call::autopilot_end>(of(&chat)).await;
+            app.turn(&chat, "Never mind").await;
+            app.chat_where(|it| it.parent.is_some() && !it.stuck).await;
+        } else {
+            app.call::<call::chat_dismiss>(of(&chat)).await;
+        }
+
+        assert_eq!(crate::stuck::status(&app, &workspace).await, WorkspaceStatus::Ready);
+    }
+}
+
+#[tokio::test]
+async fn a_resume_or_a_message_right_behind_a_pause_goes_on() {
+    for resumes in [true, false] {
+        let app = project(None).await;
+        app.model.script([says("Starting").held("build")].into_iter().chain(builds("new\n")));
+        app.model.script_for(REVIEW, [says("Sound.")]);
+        let chat = app.approved(task(3, None)).await.chat;
+        app.model.reached("build").await;
+
+        if resumes {
+            app.call::<call::chat_stop>(of(&chat)).await;
+            app.call::<call::autopilot_resume>(of(&chat)).await;
+        } else {
+            tokio::join!(app.call::<call::chat_stop>(of(&chat)), app.send(&chat, "Gently"));
+        }
+
+        let ended = app.autopilot(Autopilot::is_over).await.stage;
+        assert_eq!(ended, Stage::Ended { ending: Ending::Clean { checked: false } });
+    }
+}
+
+#[tokio::test]
+async fn an_approval_right_behind_a_reply_to_the_plan_is_refused() {
+    let app = project(None).await;
+    app.model.script([says("1. Edit b.txt").held("plan")]);
+    let chat = app.call::<call::autopilot_start>(task(3, None)).await.chat;
+    app.autopilot(|it| it.stage == Stage::Approval).await;
+
+    let approves = app.try_call::<call::autopilot_approve>(of(&chat));
+    let (_, approved) = tokio::join!(app.send(&chat, "Not that file"), approves);
+
+    assert_eq!(approved.unwrap_err().code, ErrorCode::Busy);
+}

@@ -189,3 +189,21 @@ async fn going_back_from_a_build_to_before_its_approval_makes_a_planner_again() 
     let waits = |it: &model::Autopilot| it.stage == Stage::Approval && it.halt.is_none();
     app.chat_where(|chat| chat.id == fork.id && chat.autopilot.as_ref().is_some_and(waits)).await;
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn going_back_ends_the_jobs_of_the_turns_that_go_and_no_others() {
+    let app = TestApp::with_files([]).await;
+    let (workspace, chat) = app.task().await;
+    let job = |command| calls("shell", json!({"command": command, "background": true}));
+    app.model.script([job("read one"), says("Started."), job("read two"), says("Started.")]);
+    app.turn(&chat, "First").await;
+    app.turn(&chat, "Second").await;
+
+    go_back(&app, &chat, "Second").await;
+
+    let jobs = app.watch(protocol::Topic::Jobs { workspace: workspace.id }).await.state;
+    let protocol::TopicState::Jobs { jobs, .. } = jobs else { unreachable!() };
+    let states: Vec<_> = jobs.into_iter().map(|job| job.state).collect();
+    assert_eq!(states, [protocol::JobState::Running, protocol::JobState::Stopped]);
+}

@@ -314,3 +314,60 @@ async fn the_log_names_the_call_and_the_chat_of_each_turn() {
     );
     assert!(!log.contains("secret"));
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn words_that_answer_an_approval_deny_it_and_reach_the_agent() {
+    let app = TestApp::with_files([]).await;
+    let (_, chat) = app.task().await;
+    let fetch = calls("web_fetch", json!({"url": format!("{}/models", app.model.base_url())}));
+    app.model.script([fetch, says("I will.")]);
+    let mut watch = app.watch_chat(&chat).await;
+    app.send(&chat, "Fetch").await;
+
+    let asked = question(&app).await;
+    let text = Some("No, read the README".to_owned());
+    app.call::<call::chat_answer>(Answer { text, ..answer(&chat, &asked) }).await;
+    watch.receipt().await;
+
+    assert_eq!(heard(&app), ["Fetch", "No, read the README"]);
+    assert!(app.model.requests()[1].to_string().contains("The person denied it."));
+}
+
+#[tokio::test]
+async fn a_turn_with_nothing_to_do_is_refused_and_costs_nothing() {
+    let app = TestApp::with_files([]).await;
+    let (_, chat) = app.task().await;
+    let compact = json!({"chat": chat, "text": "/compact"});
+    let early = app.try_call::<call::chat_send>(serde_json::from_value(compact).unwrap()).await;
+    assert_eq!(early.unwrap_err().message, "This chat has not begun.");
+
+    app.model.script([says("Done.")]);
+    app.turn(&chat, "Go").await;
+    let late = app.try_call::<call::chat_resume>(of(&chat)).await;
+
+    assert_eq!((late.unwrap_err().code, app.model.requests().len()), (ErrorCode::Invalid, 1));
+}
+
+#[tokio::test]
+async fn steers_keep_their_order_around_a_waiting_compaction() {
+    let (app, chat) = working().await;
+    app.model
+        .script([says("On it.").held("next")].into_iter().chain([(); 4].map(|()| says("Fine."))));
+    app.send(&chat, "Later").await;
+    app.send(&chat, "/compact").await;
+    app.call::<call::chat_stop>(of(&chat)).await;
+    app.idle(&chat).await;
+
+    crate::steering::steer(&app, &chat, "Use MySQL").await;
+    app.model.reached("next").await;
+    crate::steering::steer(&app, &chat, "No, SQLite").await;
+    app.model.release("next");
+    app.idle(&chat).await;
+
+    let said = app.items(&chat).await.into_iter().filter_map(|item| match item {
+        Item::User { text, .. } => Some(text),
+        _ => None,
+    });
+    assert_eq!(said.skip(1).collect::<Vec<_>>(), ["Later", "Use MySQL", "No, SQLite"]);
+}

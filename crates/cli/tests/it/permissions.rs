@@ -33,7 +33,8 @@ async fn fetches(app: &TestApp, chat: &ChatId, answer: Option<&str>) -> bool {
     }
     watch.receipt().await;
     let sent = app.model.requests().pop().unwrap();
-    !conversation(&sent).last().unwrap().1.contains("The person denied it.")
+    let result = conversation(&sent).into_iter().rfind(|(role, _)| *role == "tool");
+    !result.unwrap().1.contains("The person denied it.")
 }
 
 #[tokio::test]

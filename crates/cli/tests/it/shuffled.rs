@@ -135,7 +135,9 @@ impl World {
                 self.story.push("compact".into());
                 let compact =
                     self.client(is_second).call::<call::chat_send>(message(&chat, "/compact"));
-                patiently(compact).await.unwrap();
+                if let Err(refusal) = patiently(compact).await {
+                    assert_eq!(refusal.message, "This chat has not begun.");
+                }
             }
             9 => {
                 self.story.push("continue".into());

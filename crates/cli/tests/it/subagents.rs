@@ -285,3 +285,22 @@ async fn a_parent_hears_once_of_a_child_that_a_crash_cut_short() {
     let request = app.requests_of("Look").pop().unwrap();
     assert_eq!(request.to_string().matches("It was interrupted before it was done.").count(), 1);
 }
+
+#[tokio::test]
+async fn a_report_has_every_turn_of_the_child_and_comes_though_it_is_deleted() {
+    let (app, _, chat) = task().await;
+    app.model.script([sends_off("scout", "Find x"), says("Waiting."), says("Thanks.")]);
+    app.model.script_for("Find x", [says("x is here.").held("x"), says("Looking").held("y")]);
+    app.turn(&chat, "Look").await;
+    let scout = app.chat_where(|it| it.parent.is_some()).await.id;
+    app.model.reached("x").await;
+    app.send(&scout, "And y").await;
+    app.model.release("x");
+    app.model.reached("y").await;
+
+    app.call::<call::chat_delete>(InChat { chat: scout }).await;
+    app.turn(&chat, "Well?").await;
+
+    let told = app.requests_of("Look").pop().unwrap().to_string();
+    assert!(told.contains("The person stopped it") && told.contains("x is here."), "{told}");
+}

@@ -2,7 +2,7 @@ use std::fs;
 use std::time::Duration;
 
 use model::LossReason;
-use signalbox_git::{Archive, NewWorktree, Retention, Site};
+use signalbox_git::{Archive, NewWorktree, Retention, WorktreeSite};
 use testkit::TestRepository;
 
 use crate::worktrees::with_submodule;
@@ -28,9 +28,9 @@ impl Task {
         assert!(!self.path().exists());
     }
 
-    fn at_its_site<T>(&self, build: impl FnOnce(&Site) -> model::Result<T>) -> T {
+    fn at_its_site<T>(&self, build: impl FnOnce(&WorktreeSite) -> model::Result<T>) -> T {
         let parent = self.beside("worktrees");
-        build(&Site {
+        build(&WorktreeSite {
             parent: &parent,
             name: "task",
             reserved: &[],

@@ -20,8 +20,8 @@ use model::{
 };
 use process::Environment;
 use signalbox_git::{
-    Checkout, CleanCheckout, Contents, Git, Hooked, Journal, LandRequest, LandingGate, Repository,
-    Site, SnapshotStore, Trial, Worktree, WorktreeStatus,
+    Checkout, CleanCheckout, Contents, Git, HookResult, Journal, LandRequest, LandingGate,
+    Repository, SnapshotStore, TrialCommit, Worktree, WorktreeSite, WorktreeStatus,
 };
 use testkit::TestRepository;
 
@@ -77,7 +77,7 @@ impl LandingGate for Task {
         Ok(Ok(Vec::new()))
     }
 
-    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>> {
+    fn run_hooks(&self, trial: &TrialCommit) -> Result<Result<HookResult, Landing>> {
         self.clean(trial.tree, trial.parent).try_commit(&self.store, trial).map(Ok)
     }
 
@@ -106,7 +106,7 @@ impl Task {
     fn try_new(project: &TestRepository, name: &str, base: Option<&str>) -> model::Result<Self> {
         let store = Self::in_place(project).store;
         let parent = &project.beside("worktrees");
-        let site = Site { parent, name, reserved: &[], former: None, claimed: &|_| Ok(()) };
+        let site = WorktreeSite { parent, name, reserved: &[], former: None, claimed: &|_| Ok(()) };
         let made = store.repository().add_worktree(&site, base)?;
         let (commit, kind) = made.start.unwrap();
         let start = Start::new(commit.clone(), store.tree_of(Some(&commit))?, kind);

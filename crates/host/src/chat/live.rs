@@ -111,6 +111,14 @@ impl Chats {
         }
     }
 
+    /// Resolves once a turn that was stopped has wound up.
+    pub(crate) async fn stopped(&self, chat: &ChatId) {
+        let Some(live) = self.find_live(chat) else { return };
+        let is_over =
+            |turn: &Option<RunningTurn>| turn.as_ref().is_none_or(|it| !it.stop.is_cancelled());
+        live.running.subscribe().wait_for(is_over).await.ok();
+    }
+
     /// A guard that stops the chat's running turn when it is dropped.
     pub(crate) fn stop_on_drop(&self, chat: &ChatId) -> Option<DropGuard> {
         self.find_live(chat)?.read(|turn| turn.stop.clone().drop_guard())

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use model::{
-    Author, ChatId, Delivery, Entry, Error, ErrorCode, Outcome, Result, TurnKind, TurnOrigin,
-    UserMessage,
+    Author, ChatId, Delivery, Entry, Error, ErrorCode, Logged, Outcome, Result, TurnKind,
+    TurnOrigin, UserMessage,
 };
 use protocol::{Sent, Unsent};
-use store::{Chat, Delivered, Due};
+use store::{Chat, Database, Delivered, Due};
 use tokio::sync::OwnedMutexGuard;
 
 use super::live::LiveChat;
@@ -89,15 +89,14 @@ impl Chats {
                 require_present(&workspace)?;
                 self.expand_command(&workspace, message).await?
             }
-            TurnKind::Compact { .. } => message,
+            TurnKind::Compact { .. } => self.require_begun(chat).await.map(|()| message)?,
         };
         let is_stopping = mailbox.live.read(|turn| turn.stop.is_cancelled());
         if is_stopping != Some(false) {
             mailbox.require_may_start(&initiator)?;
             self.pin_model(&mailbox.chat, &initiator).await?;
         }
-        let can_steer = is_stopping == Some(false) && kind == TurnKind::Answer;
-        let delivery = if can_steer { delivery } else { Delivery::FollowUp };
+        let delivery = if kind == TurnKind::Answer { delivery } else { Delivery::FollowUp };
         let is_first = mailbox.chat.title.is_empty() && kind == TurnKind::Answer;
         let (id, title) = (chat.clone(), is_first.then(|| title_of(&message.text)));
         let queued = self.core.db(move |db| {
@@ -144,6 +143,12 @@ impl Chats {
             let plan = TurnPlan { kind: digest.last_turn.clone(), initiator };
             self.launch(&mut mailbox, plan).await;
             return Ok(());
+        }
+        if digest.answer_outcome == Some(Outcome::Succeeded) && self.ends_in_receipt(chat).await? {
+            return Err(Error::invalid(
+                "The last turn finished, so there is nothing to go on with.",
+            )
+            .hint("Send a message."));
         }
         self.start(&mut mailbox, Due::Steering, initiator).await.map(drop)
     }
@@ -282,8 +287,30 @@ impl Chats {
         Ok(())
     }
 
+    /// Delivers what steers a running turn. Once that is stopped, they are left for the next.
+    pub(super) async fn deliver_steering(&self, live: &LiveChat) -> Result<Vec<Logged>> {
+        let _mailbox = live.mailbox.lock().await;
+        if live.read(|turn| turn.stop.is_cancelled()) == Some(true) {
+            return Ok(Vec::new());
+        }
+        Ok(self.deliver(&live.id, Due::Steering).await?.entries)
+    }
+
+    /// Changes a chat in the database, unless it has gone on since it was `seen`. False if it has.
+    pub(crate) async fn change_if_idle(
+        &self,
+        seen: &Chat,
+        change: impl FnOnce(&Database) -> Result<()> + Send + 'static,
+    ) -> Result<bool> {
+        let mailbox = self.mailbox(&seen.id).await?;
+        if mailbox.live.is_running() || mailbox.chat.updated_at != seen.updated_at {
+            return Ok(false);
+        }
+        self.core.db(change).await.map(|()| true)
+    }
+
     /// Moves what is due from the mailbox to the log.
-    pub(super) async fn deliver(&self, chat: &ChatId, due: Due) -> Result<Delivered> {
+    async fn deliver(&self, chat: &ChatId, due: Due) -> Result<Delivered> {
         let id = chat.clone();
         let delivered = self.core.db(move |db| db.deliver(&id, due)).await?;
         for logged in &delivered.entries {
@@ -315,6 +342,11 @@ impl Chats {
         mailbox.state.latest = Some(plan.initiator.clone());
         TurnRunner::spawn(self, mailbox, plan);
         self.announce_state(&mailbox.chat.id).await;
+    }
+
+    /// False for a fork that was cut in the middle of a turn.
+    async fn ends_in_receipt(&self, chat: &ChatId) -> Result<bool> {
+        Ok(self.log(chat).await?.last().is_some_and(|logged| logged.receipt().is_some()))
     }
 
     async fn require_begun(&self, chat: &ChatId) -> Result<()> {

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use agent::{Allowance, Approval, Refusal};
-use model::{Error, ProjectId, Result, UserMessage, Workspace};
+use model::{Delivery, Error, ProjectId, Result, UserMessage, Workspace};
 use protocol::{Answer, Decision, Permission, Question};
 use tokio::sync::{MutexGuard, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::live::LiveChat;
-use super::{Chats, checked_message};
+use super::{Chats, Initiator, checked_message};
 
 /// A question that is on show, and the way back to the call that asked it.
 pub(super) struct OpenQuestion {
@@ -125,7 +125,12 @@ impl agent::Person for Asker {
 }
 
 impl Chats {
-    pub(crate) fn answer(&self, answer: Answer) -> Result<()> {
+    /// Answers the open question. Words that come with a decision steer the turn.
+    pub(crate) async fn answer(
+        self: &Arc<Self>,
+        answer: Answer,
+        initiator: Initiator,
+    ) -> Result<()> {
         let closed = || {
             Error::not_found("That question is no longer open.")
                 .hint("Send your answer as a message.")
@@ -135,9 +140,13 @@ impl Chats {
             live.read(|turn| turn.question.as_ref().map(|open| open.question.clone())).flatten();
         let question =
             question.filter(|question| question.id == answer.question).ok_or_else(closed)?;
-        let (reply, mut taken) = (reply_to(&question, answer)?, None);
+        let ((reply, remark), mut taken) = (reply_to(&question, answer)?, None);
         live.update(|turn| taken = turn.question.take_if(|open| open.question.id == question.id));
-        taken.and_then(|open| open.reply.send(reply).ok()).ok_or_else(closed)
+        let open = taken.ok_or_else(closed)?;
+        if let Some(remark) = remark {
+            self.send(&live.id, remark, Delivery::Steer, initiator).await?;
+        }
+        open.reply.send(reply).map_err(|_| closed())
     }
 
     /// The approvals that were given for a chat, or for the whole project.
@@ -157,23 +166,28 @@ impl Chats {
     }
 }
 
-/// What an answer means. To an approval, text counts as the choice that it spells, or as a denial.
-fn reply_to(question: &Question, Answer { text, images, decision, .. }: Answer) -> Result<Reply> {
-    if let Some(decision) = decision {
-        return match question.decisions.contains(&decision) {
-            true => Ok(Reply::Decision(decision)),
-            false => Err(Error::invalid("The question does not offer that decision.")
-                .hint("Give one of its `decisions`, or else `text`.")),
-        };
-    }
-    let message = checked_message(text.unwrap_or_default(), images)?;
-    if !question.approval {
-        return Ok(Reply::Message(message));
-    }
+/// What an answer means, and what else the person said with a decision. To an approval, text alone
+/// counts as the choice that it spells, or else as a denial.
+fn reply_to(question: &Question, answer: Answer) -> Result<(Reply, Option<UserMessage>)> {
+    let Answer { text, images, decision, .. } = answer;
+    let (text, images) = (text.unwrap_or_default(), images.unwrap_or_default());
     let mut offered = question.choices.iter().zip(&question.decisions);
-    Ok(Reply::Decision(
-        offered.find(|(choice, _)| **choice == message.text).map_or(Decision::Deny, |(_, it)| *it),
-    ))
+    let spelled = offered.find(|(choice, _)| **choice == text).map(|(_, decision)| *decision);
+    let words = if spelled.is_some() { String::new() } else { text };
+    let Some(decision) = decision.or(spelled) else {
+        let message = checked_message(words, Some(images))?;
+        return Ok(match question.approval {
+            true => (Reply::Decision(Decision::Deny), Some(message)),
+            false => (Reply::Message(message), None),
+        });
+    };
+    if !question.decisions.contains(&decision) {
+        return Err(Error::invalid("The question does not offer that decision.")
+            .hint("Give one of its `decisions`, or else `text`."));
+    }
+    let has_remark = !words.trim().is_empty() || !images.is_empty();
+    let remark = has_remark.then(|| checked_message(words, Some(images))).transpose()?;
+    Ok((Reply::Decision(decision), remark))
 }
 
 /// A decision in English, for clients that show `choices` as they come.

@@ -96,8 +96,23 @@ impl Chats {
         self.announce(&chat).await.map(drop)
     }
 
-    /// Lets a chat ask for no attention, until it goes on.
+    /// Lets a chat and its reviewers ask for no attention, until they go on.
     pub(crate) async fn dismiss(&self, chat: &ChatId) -> Result<()> {
+        self.dismiss_one(chat).await?;
+        self.dismiss_failed_reviews(chat).await
+    }
+
+    /// Dismisses the reviewers of a chat's work that have failed.
+    pub(crate) async fn dismiss_failed_reviews(&self, author: &ChatId) -> Result<()> {
+        for child in self.children(author).await? {
+            if child.is_nested() && self.summarize(child.clone()).stuck {
+                self.dismiss_one(&child.id).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn dismiss_one(&self, chat: &ChatId) -> Result<()> {
         let id = chat.clone();
         self.core.db(move |db| db.chat(&id).and_then(|_| db.dismiss_chat(&id))).await?;
         self.announce_state(chat).await;

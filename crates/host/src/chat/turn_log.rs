@@ -4,7 +4,6 @@ use model::{AgentSession, Entry, Logged, Result, Workspace};
 use process::Environment;
 use protocol::Activity;
 use providers::Progress;
-use store::Due;
 use tokio::sync::OnceCell;
 
 use super::Chats;
@@ -79,7 +78,7 @@ impl agent::TurnLog for ChatTurnLog<'_> {
     }
 
     async fn steering(&self) -> Result<Vec<Logged>> {
-        let entries = self.chats.deliver(&self.live.id, Due::Steering).await?.entries;
+        let entries = self.chats.deliver_steering(self.live).await?;
         if let Some(message) = entries.iter().rfind(|logged| logged.is_from_person())
             && let Err(cause) = self.mark_steering(message).await
         {

@@ -12,8 +12,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use model::{
-    CommitId, Error, ProjectId, Replayed, Result, Rewriter, Script, SnapshotId, StepKind,
-    Workspace, WorkspaceId,
+    CommitId, Error, ProjectId, Replayed, Result, Rewriter, Script, ScriptResult, SnapshotId,
+    StepKind, Workspace, WorkspaceId,
 };
 use parking_lot::Mutex;
 use process::Environment;
@@ -110,6 +110,28 @@ impl Checks {
         self.ensure(workspace, check, self.candidate(workspace).await?, environment).await
     }
 
+    /// Whether the workspace's files, as they are now, have passed the check.
+    pub(crate) async fn has_passed(
+        &self,
+        workspace: &Workspace,
+        check: &DeclaredScript,
+    ) -> Result<bool> {
+        let tree = self.candidate(workspace).await?.tree;
+        Ok(self.pass(workspace, check, tree).await?.is_some())
+    }
+
+    /// The stored verdict on a tree, if it is a pass.
+    async fn pass(
+        &self,
+        workspace: &Workspace,
+        check: &DeclaredScript,
+        tree: SnapshotId,
+    ) -> Result<Option<ScriptResult>> {
+        let (project, command) = (workspace.project.clone(), check.command.clone());
+        let verdict = self.core.db(move |db| db.verdict(&project, &tree, &command)).await?;
+        Ok(verdict.filter(|verdict| verdict.exit_code == 0))
+    }
+
     /// Checks a tree, unless it has already passed. The run shows as the workspace's.
     async fn ensure(
         self: &Arc<Self>,
@@ -118,10 +140,7 @@ impl Checks {
         candidate: Candidate,
         environment: Environment,
     ) -> Result<Arc<LiveScript>> {
-        let (project, tree, command) =
-            (workspace.project.clone(), candidate.tree.clone(), check.command.clone());
-        let verdict = self.core.db(move |db| db.verdict(&project, &tree, &command)).await?;
-        match verdict.filter(|verdict| verdict.exit_code == 0) {
+        match self.pass(workspace, check, candidate.tree.clone()).await? {
             Some(passed) => self.exec.scripts.show_result(workspace, Script::Check, passed).await,
             None => Ok(self.run(workspace, check, candidate, environment)),
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use git::{CleanCheckout, Contents, Hooked, Preparation, Trial};
+use git::{CleanCheckout, Contents, HookResult, Preparation, TrialCommit};
 use model::{CheckFindings, Result, SetupProblem, SnapshotId, Workspace, WorkspaceKind};
 use parking_lot::Mutex;
 use process::{Environment, Launch};
@@ -128,12 +128,12 @@ impl<'a> Prepared<'a> {
     }
 
     /// Runs the commit hooks. The checkout must hold the trial's tree. It blocks.
-    pub(crate) fn try_commit(&self, trial: &Trial) -> Result<Hooked> {
+    pub(crate) fn try_commit(&self, trial: &TrialCommit) -> Result<HookResult> {
         let hooked = self.held.0.lock().try_commit(&self.open.snapshots, trial)?;
         // A hook mostly refuses for reasons of its own, such as the message.
         let lacks_something =
             hooked.outcome.as_ref().is_err_and(|said| said.lines().any(findings::tells_of_absence));
-        Ok(Hooked { setup: self.setup.clone().filter(|_| lacks_something), ..hooked })
+        Ok(HookResult { setup: self.setup.clone().filter(|_| lacks_something), ..hooked })
     }
 
     async fn left_behind(&self, output: &str) -> Result<Vec<model::RelPath>> {

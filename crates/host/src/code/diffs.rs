@@ -92,7 +92,7 @@ fn compare_lines(diff: &mut FileDiff, params: &DiffFile, old: &[u8], new: &[u8])
         [old, new].iter().any(|text| str::from_utf8(text).is_err()).then_some(DiffNote::NotUtf8),
         lines
             .any(|line| line.cut.is_some())
-            .then_some(DiffNote::LongLines { limit: syntax::LONGEST_LINE as u32 }),
+            .then_some(DiffNote::LongLines { limit: syntax::MAX_LINE_CHARS as u32 }),
         (left_out > 0).then_some(DiffNote::CutShort { lines: left_out }),
         (respaced > 0).then_some(DiffNote::WhitespaceHidden { lines: respaced }),
     ];

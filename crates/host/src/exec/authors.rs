@@ -48,7 +48,7 @@ fn warn(looked: Result<()>) {
 }
 
 #[async_trait::async_trait]
-impl agent::Witness for AuthorRecord {
+impl agent::ChangeObserver for AuthorRecord {
     async fn command_began(&self) {
         warn(self.with(|authors| authors.begin_command()).await);
     }

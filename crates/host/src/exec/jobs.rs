@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use git::RunningJob;
-use model::{ChatId, ChatNotice, Error, Result, UserMessage, WorkspaceId};
+use model::{ChatId, ChatNotice, Error, Millis, Result, UserMessage, WorkspaceId};
 use parking_lot::Mutex;
 use process::{Exit, JobEvent, JobStatus, Jobs, Phase};
 use protocol::{Event, Job, JobState};
@@ -107,6 +107,13 @@ impl JobRegistry {
         self.by_chat.lock().get(chat).map(|(_, jobs)| jobs.clone()).ok_or_else(|| {
             Error::not_found("That chat has no jobs.").hint("Jobs end when Signalbox quits.")
         })
+    }
+
+    /// Ends the jobs that a chat started at or after a time.
+    pub(crate) async fn stop_started_since(&self, chat: &ChatId, since: Millis) {
+        let Ok(jobs) = self.started_by(chat) else { return };
+        let started = jobs.list().into_iter().filter(|job| job.started_at >= since);
+        futures::future::join_all(started.map(|job| jobs.stop(job.id))).await;
     }
 
     /// Ends a deleted chat's jobs, and removes their saved output.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use git::{Change, Replay};
-use model::{Error, Fact, RelPath, Replayed, Result, SnapshotId, Step, Workspace};
+use model::{Error, Fact, Millis, RelPath, Replayed, Result, SnapshotId, Step, Workspace};
 use protocol::{AtEntry, UndoPlan};
 
 use self::selection::{choose, steps_since};
@@ -92,9 +92,9 @@ impl History {
         }
     }
 
-    /// Fails unless the entry is a message of the person's.
-    pub(crate) async fn require_message(&self, AtEntry { chat, seq }: &AtEntry) -> Result<()> {
-        selection::message_at(&self.chats.log(chat).await?, *seq).map(drop)
+    /// When a message of the person's was logged. Fails for any other entry.
+    pub(crate) async fn message_time(&self, AtEntry { chat, seq }: &AtEntry) -> Result<Millis> {
+        selection::message_at(&self.chats.log(chat).await?, *seq).map(|logged| logged.at)
     }
 
     /// All of a workspace's steps, and the selected ones that have that way to go.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use git::{CachedStatus, Clash, Contender, Forecasts, RefsState};
+use git::{CachedStatus, Contender, Forecasts, PredictedConflict, RefsState};
 use model::{ProjectId, Result, WorkspaceId, WorkspaceKind};
 use protocol::{CollidesWith, Collision, Event};
 
@@ -80,10 +80,10 @@ impl Landings {
             // Only one of a prompt's attempts is meant to land.
             let group = |index: &usize| firsts.get(&names[*index]);
             clashes.retain(|clash| match clash {
-                Clash::Pair { first, second, .. } => {
+                PredictedConflict::Pair { first, second, .. } => {
                     group(first).is_none() || group(first) != group(second)
                 }
-                Clash::Base { .. } => true,
+                PredictedConflict::Base { .. } => true,
             });
             Ok((clashes.into_iter().map(|clash| named(clash, &names)).collect(), fresh))
         };
@@ -107,12 +107,12 @@ fn first_attempts(
     Ok(firsts)
 }
 
-fn named(clash: Clash, names: &[String]) -> Collision {
+fn named(clash: PredictedConflict, names: &[String]) -> Collision {
     let (workspaces, with, paths) = match clash {
-        Clash::Pair { first, second, paths } => {
+        PredictedConflict::Pair { first, second, paths } => {
             (vec![names[first].clone(), names[second].clone()], CollidesWith::Workspace, paths)
         }
-        Clash::Base { contender, branch, paths, begun } => {
+        PredictedConflict::Base { contender, branch, paths, begun } => {
             let with = if begun { CollidesWith::Merge } else { CollidesWith::Base };
             (vec![names[contender].clone(), branch], with, paths)
         }

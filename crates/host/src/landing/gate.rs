@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use config::{PROJECT_FILE, ProjectFile};
-use git::{Hooked, Journal, Trial, WorktreeStatus};
+use git::{HookResult, Journal, TrialCommit, WorktreeStatus};
 use model::{
     CONFIRMED_TRAILER, CommitId, Error, Fact, Landing, Operation, RelPath, Result, Rewriter,
     SnapshotId, SpecRef, StepKind, Workspace,
@@ -178,7 +178,7 @@ impl git::LandingGate for HostGate {
         Handle::current().block_on(self.admit_specs(status))
     }
 
-    fn run_hooks(&self, trial: &Trial) -> Result<Result<Hooked, Landing>> {
+    fn run_hooks(&self, trial: &TrialCommit) -> Result<Result<HookResult, Landing>> {
         self.enter(LandingStep::Committing);
         let requester = Requester {
             workspace: &self.workspace,

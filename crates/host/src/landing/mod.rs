@@ -148,8 +148,14 @@ impl Landings {
         self.core
             .db(move |db| {
                 let worktree = open.worktree(db, &task)?;
-                let git::Prospect { target, commits, others_commits, behind, carried, dropped } =
-                    open.snapshots.prospect(&worktree, &status, onto.as_deref())?;
+                let git::LandingOutline {
+                    target,
+                    commits,
+                    others_commits,
+                    behind,
+                    carried,
+                    dropped,
+                } = open.snapshots.prospect(&worktree, &status, onto.as_deref())?;
                 let problems =
                     files.read().map_or_else(|problem| vec![problem], |file| file.unknown);
                 let can_push = worktree.checkout.has_remote()?;

@@ -5,7 +5,7 @@ use model::{
     Workspace, WorkspaceId, now,
 };
 use protocol::{Comment, ListComments, NewComment, SendReview, SentReview, WriteComment};
-use store::Looked;
+use store::LastReviewed;
 
 use super::{Reviews, message};
 use crate::chat::Initiator;
@@ -79,7 +79,8 @@ impl Reviews {
             return Err(Error::invalid("There are no comments to send.")
                 .hint("Write one in the review, or with `review.comment`."));
         }
-        let looked = Looked { snapshot: present.snapshot.clone(), base: present.base.clone() };
+        let looked =
+            LastReviewed { snapshot: present.snapshot.clone(), base: present.base.clone() };
         let unsent = threads.clone();
         let message = self
             .with_placer(&workspace, present, move |placer| {

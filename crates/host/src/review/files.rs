@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use model::{RelPath, Result, Workspace};
 use protocol::{ListReview, MarkViewed, Review, ReviewFile, ReviewScope, Viewed};
-use store::Looked;
+use store::LastReviewed;
 
 use super::Reviews;
 use super::generated::generated;
@@ -69,22 +69,22 @@ impl Reviews {
         Ok(())
     }
 
-    async fn looked_or_base(&self, workspace: &Workspace) -> Result<Looked> {
+    async fn looked_or_base(&self, workspace: &Workspace) -> Result<LastReviewed> {
         if let Some(looked) = self.last_looked(workspace).await? {
             return Ok(looked);
         }
         let base = self.present(workspace, None).await?.base;
-        Ok(Looked { snapshot: base.clone(), base })
+        Ok(LastReviewed { snapshot: base.clone(), base })
     }
 }
 
 /// What counts as looked at after a mark. Taking one off makes all of the file's change new again.
 fn after_mark(
     store: &git::SnapshotStore,
-    Looked { snapshot, base }: Looked,
+    LastReviewed { snapshot, base }: LastReviewed,
     mark: &MarkViewed,
     paths: &HashSet<&RelPath>,
-) -> Result<Looked> {
+) -> Result<LastReviewed> {
     // A renamed file takes its old name with it, be that from before the last look or after.
     let mut changes = store.files_between(&base, &mark.snapshot)?;
     if mark.viewed {
@@ -104,5 +104,5 @@ fn after_mark(
             }
         }
     }
-    Ok(Looked { snapshot: looked, base })
+    Ok(LastReviewed { snapshot: looked, base })
 }

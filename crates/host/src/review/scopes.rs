@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use model::{Entry, Error, FileChange, Receipt, RelPath, Result, SnapshotId, Workspace};
 use protocol::{CommitScope, Present, ReviewScope, ReviewScopes, TurnScope};
-use store::{Looked, PastTurn};
+use store::{LastReviewed, PastTurn};
 
 use super::Reviews;
 use crate::core::blocking;
@@ -100,7 +100,7 @@ impl Reviews {
     }
 
     /// What the person last looked at. If that is no longer kept, everything counts as new again.
-    pub(super) async fn last_looked(&self, workspace: &Workspace) -> Result<Option<Looked>> {
+    pub(super) async fn last_looked(&self, workspace: &Workspace) -> Result<Option<LastReviewed>> {
         let (open, id) =
             (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
         let looked = self.core.db(move |db| db.looked(&id)).await?;
@@ -110,7 +110,7 @@ impl Reviews {
     async fn since_looked(&self, workspace: &Workspace, present: Present) -> Result<Scoped> {
         let Present { base, snapshot: to } = present;
         let looked = self.last_looked(workspace).await?;
-        let looked = looked.unwrap_or(Looked { snapshot: base.clone(), base: base.clone() });
+        let looked = looked.unwrap_or(LastReviewed { snapshot: base.clone(), base: base.clone() });
         let mut files = self.workspaces.files_between(workspace, &looked.snapshot, &to).await?;
         if looked.base != base {
             // What only came in from the base is not this workspace's work.

@@ -50,7 +50,7 @@ impl ChatMethods for Session {
     }
 
     async fn chat_answer(&self, params: Answer) -> Result<Nothing> {
-        self.host.chats.answer(params).map(|()| Nothing {})
+        self.host.chats.answer(params, self.initiator()).await.map(|()| Nothing {})
     }
 
     async fn chat_dismiss(&self, params: InChat) -> Result<Nothing> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::{Outcome, Result, Stage, WorkspaceId};
 use protocol::{ChatState, ChatSummary, Event, TopicState, WorkspaceStatus, WorkspaceSummary};
-use store::Tally;
+use store::ChangeCounts;
 
 use crate::chat::Chats;
 use crate::core::Core;
@@ -66,7 +66,7 @@ impl Overview {
             .into_iter()
             .filter(|chat| !chat.digest.dismissed || self.chats.is_working(&chat.id));
         let chats: Vec<_> = heeded.map(|chat| self.chats.summarize(chat)).collect();
-        let Tally { files, added, removed, .. } = tally;
+        let ChangeCounts { files, added, removed, .. } = tally;
         WorkspaceSummary {
             workspace,
             status: status(tally, &chats),
@@ -78,7 +78,7 @@ impl Overview {
     }
 }
 
-fn status(tally: Tally, chats: &[ChatSummary]) -> WorkspaceStatus {
+fn status(tally: ChangeCounts, chats: &[ChatSummary]) -> WorkspaceStatus {
     let asks = |chat: &&ChatSummary| match chat.state {
         ChatState::Asking { .. } => true,
         ChatState::Idle { last: Some(Outcome::Succeeded) } => {

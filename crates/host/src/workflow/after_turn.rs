@@ -39,10 +39,13 @@ impl AfterTurn {
         if chat.owes_report {
             self.subagents.report_back(&chat).await?;
         }
+        let has_succeeded = chat.digest.answer_outcome == Some(Outcome::Succeeded);
+        if ended.answered && has_succeeded {
+            self.services.chats.dismiss_failed_reviews(&chat.id).await?;
+        }
         self.autopilots.on_turn_ended(&chat, &ended).await?;
         // Autopilot runs the check itself.
         let is_on_autopilot = chat.autopilot.as_ref().is_some_and(|it| !it.is_over());
-        let has_succeeded = chat.digest.answer_outcome == Some(Outcome::Succeeded);
         if ended.changed_files && has_succeeded && !chat.is_nested() && !is_on_autopilot {
             self.check(&chat, &ended).await?;
         }

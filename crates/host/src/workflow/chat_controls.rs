@@ -41,8 +41,15 @@ impl ChatControls {
     }
 
     pub(crate) async fn delete(&self, chat: ChatId) -> Result<()> {
+        let chats = &self.services.chats;
         self.autopilots.end(&chat).await?;
-        self.services.chats.delete(chat).await
+        // Its parent is waiting to hear.
+        if chats.get(&chat).await?.owes_report {
+            chats.stop(&chat).await?;
+            chats.idle(&chat).await;
+            self.subagents.report_back(&chats.get(&chat).await?).await?;
+        }
+        chats.delete(chat).await
     }
 
     /// Copies a chat up to an entry. A copy of one on autopilot has the stage that it had there.
@@ -60,16 +67,18 @@ impl ChatControls {
         &self,
         GoBack { chat, seq, files, fork, keep }: GoBack,
     ) -> Result<WentBack> {
-        let Services { workspaces, chats, history, .. } = &*self.services;
+        let Services { workspaces, exec, chats, history, .. } = &*self.services;
         let (original, message) = (chats.get(&chat).await?, AtEntry { chat: chat.clone(), seq });
-        history.require_message(&message).await?;
+        let since = history.message_time(&message).await?;
         let mut replayed = Replayed::Empty;
         if files {
-            let (workspace, since) =
-                (workspaces.get(&original.workspace).await?, Selection::Since(message.clone()));
-            replayed = history
-                .replay(&workspace, since, Direction::Undo, keep.unwrap_or_default())
-                .await?;
+            let workspace = workspaces.get(&original.workspace).await?;
+            // They would go on writing for turns that are gone.
+            if !chats.is_working(&chat) {
+                exec.jobs.stop_started_since(&chat, since).await;
+            }
+            let (steps, keep) = (Selection::Since(message.clone()), keep.unwrap_or_default());
+            replayed = history.replay(&workspace, steps, Direction::Undo, keep).await?;
         }
         if !fork || matches!(replayed, Replayed::Conflicts { .. }) {
             return Ok(WentBack { files: replayed, forked: None });

@@ -63,13 +63,7 @@ impl Subagents {
             .clone();
         let brief = self.review_brief(author, &workspace).await?;
         // The new review takes the place of any that failed.
-        for earlier in chats.children(&author.id).await? {
-            if earlier.mode() == Some(SubagentMode::Review)
-                && chats.summarize(earlier.clone()).stuck
-            {
-                chats.dismiss(&earlier.id).await?;
-            }
-        }
+        chats.dismiss_failed_reviews(&author.id).await?;
         let parentage =
             Parentage { chat: author.id.clone(), mode: SubagentMode::Review, call: None };
         self.start(

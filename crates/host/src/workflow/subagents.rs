@@ -1,5 +1,6 @@
 //! A child chat's life: its start, its report and its end.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use model::{ChatId, ChatNotice, Logged, Outcome, Parentage, Result, TurnOrigin, UserMessage};
@@ -108,7 +109,9 @@ pub(super) fn report(log: &[Logged]) -> String {
         }
         _ => parts.push("It was interrupted before it was done.".to_owned()),
     }
-    match last_words(log) {
+    // The person may have sent it follow-ups, each of which made a turn.
+    let turns = log.split_inclusive(|logged| logged.receipt().is_some());
+    match turns.filter_map(last_words).reduce(|all, next| format!("{all}\n\n{next}")) {
         Some(words) if words.len() > MAX_REPORT_BYTES => {
             let start = &words[..words.floor_char_boundary(MAX_REPORT_BYTES)];
             parts.push(format!("{start}\n[The report is cut at {MAX_REPORT_BYTES} bytes.]"));
@@ -116,9 +119,10 @@ pub(super) fn report(log: &[Logged]) -> String {
         Some(words) => parts.push(words),
         None => parts.push("It left no report.".to_owned()),
     }
-    if let Some(files) = receipt.map(|it| &it.files).filter(|files| !files.is_empty()) {
-        let named: Vec<_> =
-            files.iter().take(MAX_NAMED_FILES).map(|it| it.path.to_string()).collect();
+    let files = log.iter().filter_map(Logged::receipt).flat_map(|it| &it.files);
+    let files: BTreeSet<_> = files.map(|it| &it.path).collect();
+    if !files.is_empty() {
+        let named: Vec<_> = files.iter().take(MAX_NAMED_FILES).map(ToString::to_string).collect();
         let more = if files.len() > named.len() { ", and more" } else { "" };
         parts.push(format!("It changed: {}{more}.", named.join(", ")));
     }

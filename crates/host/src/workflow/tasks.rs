@@ -6,7 +6,7 @@ use model::{
     Delivery, Error, Millis, Project, Result, TurnKind, UserMessage, Workspace, WorkspaceId,
 };
 use protocol::{ChatSettings, StartTask, StartedTask};
-use store::{Chat, Database, NewChat, Tally};
+use store::{ChangeCounts, Chat, Database, NewChat};
 
 use super::Services;
 use crate::chat::{Initiator, checked_message};
@@ -16,7 +16,7 @@ use crate::workspace::{NewWorkspace, require_present};
 pub(crate) struct Task {
     pub(crate) workspace: Workspace,
     /// How it differs from its base, as of the latest snapshot.
-    pub(crate) tally: Tally,
+    pub(crate) tally: ChangeCounts,
     /// Oldest first, with subagents and reviewers.
     pub(crate) chats: Vec<Chat>,
 }
@@ -29,7 +29,7 @@ impl Task {
 
     /// The tasks of every project that is on the list.
     pub(crate) fn load_all(db: &Database, chats: &[Chat]) -> Result<Vec<Self>> {
-        let task = |(workspace, tally): (Workspace, Tally)| {
+        let task = |(workspace, tally): (Workspace, ChangeCounts)| {
             let chats =
                 chats.iter().filter(|chat| chat.workspace == workspace.id).cloned().collect();
             Self { workspace, tally, chats }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use git::{Archive, Authors, Checkout, Journal, NewWorktree, Site};
+use git::{Archive, Authors, Checkout, Journal, NewWorktree, WorktreeSite};
 use model::{
     Authored, ChatId, Fact, Loss, Operation, RelPath, Result, Rewriter, StepKind, Workspace,
     WorkspaceKind, WorkspaceState,
@@ -96,7 +96,7 @@ impl ArchiveSteps<'_> {
             folder.replace(Some(root.to_owned()));
             self.journal.record(&[], Some(&Operation::Restore { folder: Some(root.into()) }))
         };
-        let site = Site { claimed: &claimed, ..worktrees.site(&old.name, Some(&old.path)) };
+        let site = WorktreeSite { claimed: &claimed, ..worktrees.site(&old.name, Some(&old.path)) };
         self.journal.record(&[], Some(&Operation::Restore { folder: None }))?;
         let (restored, sets_up) = self.bring_back(&site, &old).or_else(|error| {
             self.reverse_restore(folder.take().as_deref())?;
@@ -151,7 +151,7 @@ impl ArchiveSteps<'_> {
         self.discard().and_then(|()| self.journal.record(&[], None))
     }
 
-    fn bring_back(&self, site: &Site, old: &Workspace) -> Result<(Workspace, bool)> {
+    fn bring_back(&self, site: &WorktreeSite, old: &Workspace) -> Result<(Workspace, bool)> {
         let present =
             Workspace { state: WorkspaceState::Present, warnings: Vec::new(), ..old.clone() };
         let (made, sets_up) = if old.state == WorkspaceState::Archived
@@ -183,7 +183,7 @@ impl ArchiveSteps<'_> {
     }
 
     /// Makes a worktree again whose folder was deleted from outside.
-    fn rebuild(&self, site: &Site, old: &Workspace) -> Result<NewWorktree> {
+    fn rebuild(&self, site: &WorktreeSite, old: &Workspace) -> Result<NewWorktree> {
         let store = &self.open.snapshots;
         let mut recovered = store.rebuild(site, old.branch.as_deref(), old.base.as_deref())?;
         if let Some(change) = recovered.last_deletions {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use git::{Checkout, Site};
+use git::{Checkout, WorktreeSite};
 use model::{Error, Project, Result, Start, Workspace, WorkspaceId, WorkspaceKind, WorkspaceState};
 
 use super::Workspaces;
@@ -25,8 +25,14 @@ impl WorktreeFolder {
         })
     }
 
-    pub(super) fn site<'a>(&'a self, name: &'a str, former: Option<&'a Path>) -> Site<'a> {
-        Site { parent: &self.parent, name, reserved: &self.reserved, former, claimed: &|_| Ok(()) }
+    pub(super) fn site<'a>(&'a self, name: &'a str, former: Option<&'a Path>) -> WorktreeSite<'a> {
+        WorktreeSite {
+            parent: &self.parent,
+            name,
+            reserved: &self.reserved,
+            former,
+            claimed: &|_| Ok(()),
+        }
     }
 }
 

@@ -34,9 +34,9 @@ impl ToolRouter {
         if !tool.read_only {
             self.ask(member, &tool, &arguments, stop).await?;
         }
-        let witness = self.caller.witness.as_deref().filter(|_| !tool.read_only);
+        let observer = self.caller.observer.as_deref().filter(|_| !tool.read_only);
         let answer = stop.run_until_cancelled(server.call(&tool.name, arguments));
-        let answer = agent::witnessed(witness, answer).await;
+        let answer = agent::observed(observer, answer).await;
         result::output(answer.ok_or(STOPPED)??, &server.log, &self.caller.output_dir).await
     }
 

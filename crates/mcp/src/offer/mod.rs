@@ -42,7 +42,7 @@ pub struct Caller {
     /// Where a long result is saved.
     pub output_dir: PathBuf,
     /// The observer of file changes. A call that may change something counts as a command.
-    pub witness: Option<Arc<dyn agent::Witness>>,
+    pub observer: Option<Arc<dyn agent::ChangeObserver>>,
 }
 
 /// The MCP tools and prompt text that one turn gets.

@@ -82,7 +82,7 @@ impl Fixture {
             output_dir,
             skill_folders,
             policy,
-            witness: None,
+            observer: None,
         };
         Self { context, events, stop: CancellationToken::new(), home }
     }

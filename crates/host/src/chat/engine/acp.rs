@@ -63,7 +63,7 @@ impl Engine for AcpEngine {
         // It writes with tools of its own, so all of its turn counts as one command.
         let authors = chats.exec.jobs.authors(workspace).await?;
         turn.live.update(|running| running.shared_tools = shared_tools);
-        let ended = agent::witnessed(Some(&authors), agent.run(command)).await;
+        let ended = agent::observed(Some(&authors), agent.run(command)).await;
         turn.live.update(|running| running.shared_tools.clear());
 
         let Memory { session, choices, offered } = memory;

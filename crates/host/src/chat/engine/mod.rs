@@ -87,7 +87,7 @@ impl TurnContext<'_> {
             skill_folders: Vec::new(),
             output_dir,
             policy: policy.into(),
-            witness: None,
+            observer: None,
         })
     }
 

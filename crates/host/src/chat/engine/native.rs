@@ -22,7 +22,7 @@ impl Engine for NativeEngine {
         let mut context = turn.tool_context().await?;
         context.skill_folders.extend(guidance.usable().filter_map(|it| Some(it.folder()?.into())));
         if !role.read_only {
-            context.witness = Some(Arc::new(chats.exec.jobs.authors(workspace).await?));
+            context.observer = Some(Arc::new(chats.exec.jobs.authors(workspace).await?));
         }
         let style = EditStyle::for_model(&model.info().id, model.takes_free_form_tools());
         let mut tools =
@@ -63,7 +63,7 @@ async fn mcp_servers(turn: &TurnContext<'_>, context: &ToolContext) -> Result<mc
         read_only: turn.role.read_only,
         allows,
         output_dir: context.output_dir.clone(),
-        witness: context.witness.clone(),
+        observer: context.observer.clone(),
     };
     turn.chats
         .exec

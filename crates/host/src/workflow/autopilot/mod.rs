@@ -101,21 +101,32 @@ impl Autopilots {
         let _approving = core.lifetime.defer_quit();
         let mut run = self.require_run(id).await?;
         let is_planned = run.chat.digest.answer_outcome == Some(Outcome::Succeeded);
-        if run.state.stage != Stage::Approval || !is_planned || chats.is_working(id) {
-            return Err(Error::new(ErrorCode::Busy, "No plan is waiting for approval.")
-                .hint("Wait until the planner has finished one."));
+        let no_plan = || {
+            Error::new(ErrorCode::Busy, "No plan is waiting for approval.")
+                .hint("Wait until the planner has finished one.")
+        };
+        if run.state.stage != Stage::Approval || !is_planned {
+            return Err(no_plan());
         }
         let role = settings.role(&workspaces.stored(&run.chat.workspace).await?, DEVELOPER).await?;
         let model = model_for(&role, false, run.state.model.as_deref());
         let model = models.engine_id(model.as_deref(), &initiator.environment(core).await).await?;
         run.enter(Stage::Building);
-        let (id, state) = (id.clone(), run.state.clone());
-        core.db(move |db| {
-            db.configure_chat(&id, Some(&model), None, None)?;
-            db.set_role(&id, Some(DEVELOPER))?;
-            db.save_autopilot(&id, Some(&state), Some(&approval_notice()))
-        })
-        .await?;
+        let (chat, state) = (id.clone(), run.state.clone());
+        let approved = chats.change_if_idle(&run.chat, move |db| {
+            db.configure_chat(&chat, Some(&model), None, None)?;
+            db.set_role(&chat, Some(DEVELOPER))?;
+            db.save_autopilot(&chat, Some(&state), Some(&approval_notice()))
+        });
+        if !approved.await? {
+            return Err(no_plan());
+        }
+        // Only one plan is built here, so its forks stop asking.
+        for rival in chats.in_workspace(&run.chat.workspace).await? {
+            if rival.id != *id && rival.autopilot.is_some_and(|it| it.stage == Stage::Approval) {
+                chats.dismiss(&rival.id).await?;
+            }
+        }
         run.handle(AutopilotEvent::Resume, &initiator.through(TurnOrigin::Autopilot)).await
     }
 
@@ -126,7 +137,11 @@ impl Autopilots {
         initiator: Initiator,
     ) -> Result<()> {
         let _resuming = self.services.core.lifetime.defer_quit();
-        let initiator = initiator.through(TurnOrigin::Autopilot);
+        let (chats, initiator) = (&self.services.chats, initiator.through(TurnOrigin::Autopilot));
+        chats.stopped(chat).await;
+        for child in chats.children(chat).await? {
+            chats.stopped(&child.id).await;
+        }
         self.require_run(chat).await?.handle(AutopilotEvent::Resume, &initiator).await
     }
 
@@ -139,7 +154,8 @@ impl Autopilots {
         run.state.halt = Some(Halt::Paused);
         run.save(None).await?;
         // A step that was under way may have started a turn.
-        if chats.running_origin(chat).is_some_and(|origin| origin != TurnOrigin::Person) {
+        let is_own = chats.running_origin(chat).is_some_and(|origin| origin != TurnOrigin::Person);
+        if is_own && !chats.is_stopped(chat) {
             chats.stop(chat).await?;
         }
         if run.state.stage == Stage::Checking {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use model::{
     Autopilot, ChatId, ChatNotice, Ending, Error, Halt, Logged, Millis, Outcome, Result, Script,
-    Stage, UserMessage, Workspace, now,
+    Stage, TurnOrigin, UserMessage, Workspace, now,
 };
 use protocol::{JobState, ScriptRun};
 use store::Chat;
@@ -84,6 +84,12 @@ impl<'a> AutopilotRun<'a> {
         let chats = &self.services().chats;
         match event {
             AutopilotEvent::Resume => self.state.halt = None,
+            // A resume came first, and its turn's end will be heard.
+            AutopilotEvent::Answered(id)
+                if chats.running_origin(&id) == Some(TurnOrigin::Autopilot) =>
+            {
+                return Ok(false);
+            }
             AutopilotEvent::Answered(id) if id == self.chat.id => {
                 // A turn that ended just as Stop was pressed leaves the pause standing.
                 let pause = chats.is_stopped(&id).then_some(Halt::Paused);
@@ -178,6 +184,14 @@ impl<'a> AutopilotRun<'a> {
             Stage::Building | Stage::Fixing | Stage::Checking => {
                 self.check(&workspace, initiator).await?
             }
+            // An undo or an editor may have changed the files since they were checked.
+            Stage::Reviewing { checked: true, .. }
+                if self.state.round < self.state.max_rounds
+                    && !self.has_passed(&workspace).await? =>
+            {
+                self.state.round += 1;
+                self.check(&workspace, initiator).await?
+            }
             Stage::Reviewing { checked, .. } => {
                 match children.iter().find(|child| self.reviewer() == Some(&child.id)) {
                     None => self.review(checked, initiator).await?,
@@ -208,6 +222,14 @@ impl<'a> AutopilotRun<'a> {
         Ok(())
     }
 
+    async fn has_passed(&self, workspace: &Workspace) -> Result<bool> {
+        let Services { settings, checks, .. } = self.services();
+        match settings.script(&workspace.project, Script::Check).await? {
+            Some(check) => checks.has_passed(workspace, &check).await,
+            None => Ok(false),
+        }
+    }
+
     /// Not `async`, so that a step can wait for a check whose end brings the next step.
     fn handle_when_checked(&self, check: Arc<LiveScript>, initiator: Initiator) {
         let (autopilots, chat, since) =
@@ -236,6 +258,7 @@ impl<'a> AutopilotRun<'a> {
         let Services { chats, reviews, .. } = self.services();
         let count = reviews.findings(&workspace.id, reviewer).await?.len() as u32;
         if count == 0 {
+            let checked = checked && self.has_passed(workspace).await?;
             self.end(Ending::Clean { checked });
         } else if self.next_round() {
             let findings = reviews.send_findings(workspace, reviewer).await?;
