@@ -26,15 +26,20 @@ async function goBackTo(app: Page, message: string) {
   await expect.poll(() => typedIn(composer(app))).toBe(message);
 }
 
+/** Sends a second message once the first turn has ended, and goes back to before it. */
+async function discardSecondTurn(app: Page) {
+  await receipts(app, 1);
+  await composer(app).type("Discarded", Key.ENTER);
+  await receipts(app, 2);
+  await goBackTo(app, "Discarded");
+}
+
 test("Retry after going back goes on in the chat on screen", async ({ app, machine, model }) => {
   await model.script([FAILS, FAILS, says("The first one, at last.")]);
   await app.start({ path: machine.repository("shop", files).path });
   await startTask(app, "First");
-  await receipts(app, 1);
-  await composer(app).type("Discarded", Key.ENTER);
-  await receipts(app, 2);
 
-  await goBackTo(app, "Discarded");
+  await discardSecondTurn(app);
   await transcript(app).role("button", "Retry").click();
 
   await shows(transcript(app), "The first one, at last.");
@@ -47,11 +52,8 @@ test("Continue after going back goes on in the chat on screen", async ({ app, ma
   await startTask(app, "First");
   await shows(transcript(app), "Looking");
   await app.role("button", "Stop").click();
-  await receipts(app, 1);
-  await composer(app).type("Discarded", Key.ENTER);
-  await receipts(app, 2);
 
-  await goBackTo(app, "Discarded");
+  await discardSecondTurn(app);
   await app.role("button", "Continue").click();
 
   await shows(transcript(app), "Going on.");
@@ -68,11 +70,8 @@ test("Raise the cap after going back goes on in the chat on screen", async ({
   await model.script([costly, says("Under the new cap.")]);
   await app.start({ path: machine.repository("shop", files).path });
   await startTask(app, "First");
-  await receipts(app, 1);
-  await composer(app).type("Discarded", Key.ENTER);
-  await receipts(app, 2);
 
-  await goBackTo(app, "Discarded");
+  await discardSecondTurn(app);
   await transcript(app).role("button", "Raise the cap").click();
   await app.role("button", "Raise and go on").click();
 
