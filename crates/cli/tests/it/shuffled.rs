@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use futures::future::join_all;
+use futures::future::try_join_all;
 use model::{Author, ChatId, Delivery, Outcome, Workspace};
 use protocol::{
     GoBack, InWorkspace, Item, JobInput, JobState, SendMessage, UsageSpan, Withdraw, call,
@@ -119,13 +119,13 @@ impl World {
                 }
                 let sends =
                     burst.into_iter().map(|it| self.client(is_second).call::<call::chat_send>(it));
-                patiently(join_all(sends)).await.into_iter().for_each(|sent| drop(sent.unwrap()));
+                patiently(try_join_all(sends)).await.unwrap();
             }
             5 => {
                 let both = [false, true].map(|client| (client, self.write(Fate::Acknowledged)));
                 let sends =
                     both.map(|(client, it)| self.client(client).call::<call::chat_send>(it));
-                patiently(join_all(sends)).await.into_iter().for_each(|sent| drop(sent.unwrap()));
+                patiently(try_join_all(sends)).await.unwrap();
             }
             6 | 7 => {
                 self.story.push("stop".into());
