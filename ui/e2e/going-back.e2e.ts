@@ -18,12 +18,12 @@ const FAILS = { fails: { status: 400, message: "Not today." } };
 const PRICED = "\n[providers.local.models.scripted]\nprice = { input = 10, output = 50 }\n";
 const files = { "cart.js": "\n" };
 
-async function goBackTo(app: Page, message: string) {
+async function goBackTo(app: Page, message: string, draft = message) {
   await transcript(app).label("You").text(message).click();
   await transcript(app).css("div:has(> article):hover").role("button", "Go back to here").click();
   await app.role("dialog").role("button", "Go back").click();
   await app.role("dialog").disappears();
-  await expect.poll(() => typedIn(composer(app))).toBe(message);
+  await expect.poll(() => typedIn(composer(app))).toBe(draft);
 }
 
 /** Sends a second message once the first turn has ended, and goes back to before it. */
@@ -122,6 +122,9 @@ test("going back while autopilot plans gives the earlier plan, with Approve", as
 
   await shows(transcript(app), /Plan A\.[\s\S]*The plan is approved[\s\S]*Building A/);
   expect(await lastRequest(model)).not.toContain("Plan B");
+
+  await app.role("region", "Autopilot").role("button", "Pause").click();
+  await shows(inbox(app), "Autopilot is paused");
 });
 
 test("a failure stays in the inbox until it is dismissed, though another chat finishes", async ({
@@ -225,4 +228,25 @@ test("the model hears of an undo on Continue, and the notice is translated", asy
   );
   await app.restart();
   await shows(app.role("log"), "你撤销了 1 项更改。");
+});
+
+test("a draft comes along when going back, and the notice leaves Send free", async ({
+  app,
+  machine,
+  model,
+}) => {
+  await model.script([says("One."), says("Two."), says("Three.")]);
+  await app.start({ path: machine.repository("shop", files).path, size: [1200, 800] });
+  await startTask(app, "First");
+  await receipts(app, 1);
+  await composer(app).type("Second", Key.ENTER);
+  await receipts(app, 2);
+  await composer(app).type("Half a thought");
+
+  await goBackTo(app, "Second", "Second\n\nHalf a thought");
+  await app.screenshot("went-back");
+  await app.role("button", /^Send/).click();
+
+  await shows(transcript(app), "Three.");
+  await app.role("button", "Redo").appears();
 });

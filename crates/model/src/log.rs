@@ -111,6 +111,16 @@ pub struct UserMessage {
     /// What it is about, if Signalbox wrote it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<ChatNotice>,
+    /// What it was made of, if it sends a review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<ReviewRound>,
+}
+
+/// The comments that one message sends, by id, and the person's note on them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReviewRound {
+    pub comments: Vec<u32>,
+    pub note: String,
 }
 
 impl UserMessage {

@@ -203,9 +203,9 @@ impl Provider {
         const MAX_QUOTE_LENGTH: usize = 400;
         let key =
             self.key.as_ref().ok().and_then(Option::as_ref).map(|key| key.expose().to_owned());
-        let filled = self.headers.values().filter_map(|template| self.fill(template).ok());
         // A stand-in such as "x" or "none" is no secret, and hiding it would garble the sentence.
-        let secrets = key.into_iter().chain(filled).filter(|secret| secret.len() > 5);
+        let secrets =
+            key.into_iter().chain(self.header_secrets()).filter(|secret| secret.len() > 5);
         let words = secrets.fold(words.to_owned(), |words, secret| words.replace(&secret, "[key]"));
         let words = words
             .split(|c: char| c.is_whitespace() || c.is_control())

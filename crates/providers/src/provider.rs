@@ -143,6 +143,13 @@ impl Provider {
         Ok(PLACEHOLDER.replace_all(template, value).into_owned())
     }
 
+    /// What may be secret in the person's own headers: each value, then each variable within one.
+    pub(crate) fn header_secrets(&self) -> impl Iterator<Item = String> {
+        let templates = self.own.headers.values().map(String::as_str);
+        let variables = templates.clone().flat_map(|it| PLACEHOLDER.find_iter(it));
+        templates.chain(variables.map(|it| it.as_str())).filter_map(|it| self.fill(it).ok())
+    }
+
     /// What the catalogue, config.toml and `listed` (the server's own list) name, the best first.
     pub fn model_names(&self, listed: &[Listed]) -> Vec<String> {
         let known = self.known.models.keys().filter(|_| self.hosted);

@@ -198,3 +198,20 @@ async fn what_cannot_be_done_is_refused_and_no_draft_is_lost() {
     assert!(app.try_call::<call::review_send>(sending(&task)).await.is_err());
     assert_eq!(comments(&app, &task).await[0].state, CommentState::Draft);
 }
+
+#[tokio::test]
+async fn the_comments_of_a_review_that_is_taken_back_are_drafts_again() {
+    let app = TestApp::with_files([("cart.js", CART)]).await;
+    let (task, chat) = app.task().await;
+    app.model.script([says("Working").held("gate")]);
+    app.send(&chat, "Go").await;
+    app.call::<call::review_comment>(on(&task, "cart.js", 2, "Why?")).await;
+    app.call::<call::review_send>(SendReview { note: Some("Gently".into()), ..sending(&task) })
+        .await;
+
+    let queued = crate::steering::queued(&app, &chat).await[0].id;
+    let unsent = app.call::<call::chat_withdraw>(protocol::Withdraw { chat, queued }).await;
+
+    assert_eq!(unsent.text, "Gently");
+    assert_eq!(comments(&app, &task).await[0].state, model::CommentState::Draft);
+}

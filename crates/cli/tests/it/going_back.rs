@@ -207,3 +207,34 @@ async fn going_back_ends_the_jobs_of_the_turns_that_go_and_no_others() {
     let states: Vec<_> = jobs.into_iter().map(|job| job.state).collect();
     assert_eq!(states, [protocol::JobState::Running, protocol::JobState::Stopped]);
 }
+
+#[tokio::test]
+async fn a_fork_of_a_plan_stops_asking_once_the_original_is_approved() {
+    let (app, StartedTask { workspace, chat }) = planned_twice().await;
+    let seq = app.items(&chat).await.last().unwrap().seq();
+    app.call::<call::chat_fork>(protocol::AtEntry { chat: chat.clone(), seq }).await;
+    app.model.script([writes("built", "1\n"), says("Built."), says("Sound.")]);
+
+    app.call::<call::autopilot_approve>(of(&chat)).await;
+
+    app.chat_where(|chat| chat.autopilot.as_ref().is_some_and(|it| it.is_over())).await;
+    assert_eq!(status(&app, &workspace).await, WorkspaceStatus::Ready);
+}
+
+#[tokio::test]
+async fn a_fork_from_the_build_of_an_autopilot_that_has_ended_can_be_resumed() {
+    let (app, StartedTask { chat, .. }) = planned_twice().await;
+    app.model.script([writes("built", "1\n"), says("Built."), says("Sound."), says("Noted.")]);
+    app.call::<call::autopilot_approve>(of(&chat)).await;
+    app.chat_where(|chat| chat.autopilot.as_ref().is_some_and(|it| it.is_over())).await;
+    let seq = app.items(&chat).await.last().unwrap().seq();
+    app.turn(&chat, "Thanks").await;
+
+    let during = app.call::<call::chat_fork>(protocol::AtEntry { chat: chat.clone(), seq }).await;
+    let seq = app.items(&chat).await.last().unwrap().seq();
+    let after = app.call::<call::chat_fork>(protocol::AtEntry { chat, seq }).await;
+
+    let autopilot = during.chat.autopilot.unwrap();
+    assert_eq!((autopilot.stage, autopilot.halt), (Stage::Building, Some(Halt::Paused)));
+    assert_eq!(after.chat.autopilot, None);
+}

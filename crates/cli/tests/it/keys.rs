@@ -225,3 +225,18 @@ async fn a_pi_set_up_is_imported_ready_to_chat_and_only_once() {
     assert_eq!((receipt.outcome, receipt.cost), (Outcome::Succeeded, Some(0.0002)));
     assert_no_key_in(&app.home);
 }
+
+#[tokio::test]
+async fn a_secret_in_a_header_is_masked_when_the_server_repeats_it() {
+    let setup = setup().await.variable("TEAM_TOKEN", EXPORTED);
+    let headers = "headers = { x-team = 'Bearer {TEAM_TOKEN}' }";
+    let config = setup.model.config().replace("base_url", &format!("{headers}\nbase_url"));
+    setup.write_config(&config);
+    let app = setup.start().await;
+    let (_, chat) = app.task().await;
+    app.model.script([fails(400, &format!("Unknown team {EXPORTED}"))]);
+
+    let error = app.turn(&chat, "Go").await.error.unwrap();
+
+    assert!(error.message.contains("Unknown team [key]"), "{error}");
+}

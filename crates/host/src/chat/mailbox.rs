@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use model::{
-    Author, ChatId, Delivery, Entry, Error, ErrorCode, Logged, Outcome, Result, TurnKind,
-    TurnOrigin, UserMessage,
+    Author, ChatId, Delivery, Entry, Error, ErrorCode, Logged, Outcome, Result, ReviewRound,
+    TurnKind, TurnOrigin, UserMessage,
 };
 use protocol::{Sent, Unsent};
 use store::{Chat, Database, Delivered, Due};
@@ -20,7 +20,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::live::LiveChat;
 use super::message::title_of;
 use super::runner::{TurnPlan, TurnRunner};
-use super::{Chats, Initiator};
+use super::{Chats, Initiator, ReviewWithdrawn};
 use crate::workspace::require_present;
 
 /// The part of a mailbox that is never stored.
@@ -237,15 +237,23 @@ impl Chats {
         }
     }
 
-    /// Takes a waiting message back.
+    /// Takes a waiting message back. Of a review only the note returns, and its comments are drafts again.
     pub(crate) async fn withdraw(&self, chat: &ChatId, queued: i64) -> Result<Unsent> {
         let (mut mailbox, id) = (self.mailbox(chat).await?, chat.clone());
         let message = self.core.db(move |db| db.withdraw(&id, queued)).await?.ok_or_else(|| {
-            Error::not_found("The agent already has that message.").hint("Send a correction.")
+            Error::not_found("That message is no longer waiting.")
+                .hint("If the agent has it, send a correction.")
         })?;
         mailbox.state.senders.remove(&queued);
         self.announce_queue(chat).await?;
-        Ok(Unsent { text: message.text, images: message.images })
+        let Some(ReviewRound { comments, note }) = message.review else {
+            return Ok(Unsent { text: message.text, images: message.images });
+        };
+        // A review that is being sent holds its own lock while it waits for this one.
+        let workspace = mailbox.chat.workspace.clone();
+        drop(mailbox);
+        self.review_withdrawn.emit(ReviewWithdrawn { workspace, comments }).await;
+        Ok(Unsent { text: note, images: message.images })
     }
 
     /// Whether anything waits in a chat's mailbox.

@@ -59,6 +59,14 @@ pub(crate) struct Chats {
     pub(crate) writing_began: Emitter<WritingBegan>,
     /// A chat is idle again, after one turn or several in a row.
     pub(crate) turn_ended: Emitter<TurnEnded>,
+    /// A review was taken back before the agent got it.
+    pub(crate) review_withdrawn: Emitter<ReviewWithdrawn>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ReviewWithdrawn {
+    pub(crate) workspace: WorkspaceId,
+    pub(crate) comments: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -86,7 +94,7 @@ impl Chats {
         specs: &Arc<Specs>,
         exec: &Arc<Exec>,
     ) -> Arc<Self> {
-        let (live, announcing, writing_began, turn_ended) = Default::default();
+        let (live, announcing, writing_began, turn_ended, review_withdrawn) = Default::default();
         let chats = Arc::new(Self {
             core: core.clone(),
             workspaces: workspaces.clone(),
@@ -99,6 +107,7 @@ impl Chats {
             announcing,
             writing_began,
             turn_ended,
+            review_withdrawn,
         });
         workspaces
             .stopping

@@ -132,8 +132,9 @@ impl Chats {
         initiator: Initiator,
     ) -> Result<()> {
         let closed = || {
-            Error::not_found("That question is no longer open.")
-                .hint("Send your answer as a message.")
+            Error::not_found("That question is no longer open.").hint(
+                "It was answered elsewhere, or its turn has ended. Send a message to say more.",
+            )
         };
         let live = self.find_live(&answer.chat).ok_or_else(closed)?;
         let question =

@@ -109,11 +109,13 @@ impl JobRegistry {
         })
     }
 
-    /// Ends the jobs that a chat started at or after a time.
-    pub(crate) async fn stop_started_since(&self, chat: &ChatId, since: Millis) {
-        let Ok(jobs) = self.started_by(chat) else { return };
-        let started = jobs.list().into_iter().filter(|job| job.started_at >= since);
-        futures::future::join_all(started.map(|job| jobs.stop(job.id))).await;
+    /// Ends the jobs that a chat started at or after a time. False if none was running.
+    pub(crate) async fn stop_started_since(&self, chat: &ChatId, since: Millis) -> bool {
+        let Ok(jobs) = self.started_by(chat) else { return false };
+        let mut running = jobs.list();
+        running.retain(|job| job.started_at >= since && !job.phase.has_ended());
+        futures::future::join_all(running.iter().map(|job| jobs.stop(job.id))).await;
+        !running.is_empty()
     }
 
     /// Ends a deleted chat's jobs, and removes their saved output.

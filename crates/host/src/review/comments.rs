@@ -98,6 +98,18 @@ impl Reviews {
         Ok(SentReview { chat, comments })
     }
 
+    /// Marks comments as not sent after all, unless they have changed since.
+    pub(super) async fn unsend(&self, workspace: &WorkspaceId, ids: &[u32]) -> Result<()> {
+        let _alone = self.editing.lock().await;
+        let mut threads = self.threads(workspace).await?;
+        threads.retain(|thread| ids.contains(&thread.id) && thread.state == CommentState::Sent);
+        for thread in &mut threads {
+            let is_new = thread.replies.is_empty();
+            thread.state = if is_new { CommentState::Draft } else { CommentState::Reopened };
+        }
+        self.save_threads(workspace, threads).await
+    }
+
     /// Drafts a comment: the person's, or one that a `reviewer` proposes.
     pub(crate) async fn draft_comment(
         &self,

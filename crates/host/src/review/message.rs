@@ -1,6 +1,6 @@
 //! Formats review comments as a message for an agent.
 
-use model::{Side, UserMessage};
+use model::{ReviewRound, Side, UserMessage};
 use protocol::Comment;
 
 const QUOTED_LINES: usize = 40;
@@ -22,6 +22,10 @@ pub(super) fn round(note: &str, mut comments: Vec<Comment>) -> UserMessage {
     UserMessage {
         text: paragraphs(&[&title, note], |it| format!("{}\n{}", location(it), latest(it))),
         expanded: Some(paragraphs(&[&title, BRIEF, note], in_full)),
+        review: Some(ReviewRound {
+            comments: comments.iter().map(|it| it.id).collect(),
+            note: note.to_owned(),
+        }),
         ..UserMessage::default()
     }
 }

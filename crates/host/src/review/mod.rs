@@ -38,6 +38,11 @@ impl Reviews {
         let reviews = Arc::new(Self { core, workspaces, chats: chats.clone(), editing });
         chats.tools.register(Audience::AnyEngine, &reviews, AnswerComment::new);
         chats.tools.register(Audience::AnyEngine, &reviews, Propose::new);
+        chats.review_withdrawn.subscribe(&reviews, async |reviews, withdrawn| {
+            if let Err(cause) = reviews.unsend(&withdrawn.workspace, &withdrawn.comments).await {
+                tracing::warn!(%cause, "could not make a withdrawn review's comments drafts");
+            }
+        });
         reviews
     }
 

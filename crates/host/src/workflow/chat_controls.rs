@@ -1,8 +1,9 @@
 //! What the person does to a chat that also concerns its autopilot, its children or its files.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use model::{BaseChange, ChatId, Delivery, Replayed, Result, Workspace, WorkspaceId};
+use model::{BaseChange, ChatId, Delivery, RelPath, Replayed, Result, Workspace, WorkspaceId};
 use protocol::{AskToFix, AskedToFix, AtEntry, Forked, GoBack, WentBack};
 
 use super::Services;
@@ -54,10 +55,11 @@ impl ChatControls {
 
     /// Copies a chat up to an entry. A copy of one on autopilot has the stage that it had there.
     pub(crate) async fn fork(&self, at: AtEntry) -> Result<Forked> {
-        let chats = &self.services.chats;
-        let original = chats.get(&at.chat).await?;
+        let Services { core, chats, .. } = &*self.services;
+        let (original, AtEntry { chat, seq }) = (chats.get(&at.chat).await?, at.clone());
+        let forked_at = core.db(move |db| db.entry(&chat, seq)).await?.at;
         let Forked { chat, unsent } = chats.fork(at).await?;
-        self.autopilots.copy_to_fork(&original, &chat.id).await?;
+        self.autopilots.copy_to_fork(&original, &chat.id, forked_at).await?;
         self.services.workspaces.notify_changed(&chat.workspace).await;
         Ok(Forked { chat: chats.announce(&chat.id).await?, unsent })
     }
@@ -72,13 +74,18 @@ impl ChatControls {
         let since = history.message_time(&message).await?;
         let mut replayed = Replayed::Empty;
         if files {
-            let workspace = workspaces.get(&original.workspace).await?;
-            // They would go on writing for turns that are gone.
-            if !chats.is_working(&chat) {
-                exec.jobs.stop_started_since(&chat, since).await;
+            let (workspace, keep) =
+                (workspaces.get(&original.workspace).await?, keep.unwrap_or_default());
+            let undo = || {
+                let steps = Selection::Since(message.clone());
+                history.replay(&workspace, steps, Direction::Undo, keep.clone())
+            };
+            replayed = undo().await?;
+            // The jobs of the turns that go would write on, and may have since that undo.
+            let is_refused = matches!(replayed, Replayed::Conflicts { .. });
+            if !is_refused && exec.jobs.stop_started_since(&chat, since).await {
+                replayed = combined(replayed, undo().await?);
             }
-            let (steps, keep) = (Selection::Since(message.clone()), keep.unwrap_or_default());
-            replayed = history.replay(&workspace, steps, Direction::Undo, keep).await?;
         }
         if !fork || matches!(replayed, Replayed::Conflicts { .. }) {
             return Ok(WentBack { files: replayed, forked: None });
@@ -121,5 +128,26 @@ impl ChatControls {
             }
         }
         Ok(())
+    }
+}
+
+/// Two undos in a row, as one. If the second changed nothing, the first stands.
+fn combined(first: Replayed, second: Replayed) -> Replayed {
+    match (first, second) {
+        (
+            Replayed::Applied { paths, left, steps },
+            Replayed::Applied { paths: more_paths, left: more_left, steps: more_steps },
+        ) => {
+            let union =
+                |a: Vec<RelPath>, b| BTreeSet::from_iter([a, b].concat()).into_iter().collect();
+            let steps = [steps, more_steps].concat();
+            Replayed::Applied {
+                paths: union(paths, more_paths),
+                left: union(left, more_left),
+                steps,
+            }
+        }
+        (Replayed::Empty, second) => second,
+        (first, _) => first,
     }
 }

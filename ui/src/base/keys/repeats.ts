@@ -33,6 +33,10 @@ function isAccident(first: Press, second: Press): boolean {
   return first.onControl || second.onControl;
 }
 
+/** Whether an Enter typed a line break, and so did not send or press anything. */
+const brokeLine = (enter?: KeyboardEvent) =>
+  enter?.target instanceof HTMLTextAreaElement && !enter.defaultPrevented;
+
 function swallow(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -42,6 +46,7 @@ function swallow(event: Event): void {
 export function ignoreRepeats(): void {
   let last: Press | undefined;
   let isDropping = false;
+  let firstEnter: KeyboardEvent | undefined;
 
   function onPointerDown(event: PointerEvent) {
     isDropping = false;
@@ -55,7 +60,6 @@ export function ignoreRepeats(): void {
     };
     if (last && isNear(last, event) && isAccident(last, press)) {
       isDropping = true;
-      last.at = press.at;
       // Cancelling this event would hide its mousedown, which must be cancelled to keep the focus.
       event.stopImmediatePropagation();
     } else {
@@ -70,8 +74,9 @@ export function ignoreRepeats(): void {
   function onKeyDown(event: KeyboardEvent) {
     last = undefined;
     isDropping = false;
-    const isHeldEnter = event.key === "Enter" && event.repeat && !event.shiftKey;
-    if (isHeldEnter && !isIn(event, REPEATABLE)) swallow(event);
+    if (event.key !== "Enter" || event.shiftKey) return;
+    if (!event.repeat) firstEnter = event;
+    else if (!isIn(event, REPEATABLE) && !brokeLine(firstEnter)) swallow(event);
   }
 
   addEventListener("pointerdown", onPointerDown, true);

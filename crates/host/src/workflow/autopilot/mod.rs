@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use model::{
-    Autopilot, ChatId, ChatNotice, Entry, Error, ErrorCode, Halt, Outcome, Project, Result, Script,
-    Stage, TurnOrigin, UserMessage, now,
+    Autopilot, ChatId, ChatNotice, Entry, Error, ErrorCode, Halt, Millis, Outcome, Project, Result,
+    Script, Stage, TurnOrigin, UserMessage, now,
 };
 use parking_lot::Mutex;
 use protocol::{StartAutopilot, StartedTask};
@@ -196,13 +196,18 @@ impl Autopilots {
         self.handle(chat.parent_or_self(), event, &initiator).await
     }
 
-    /// Gives a fork the autopilot that its original had at the fork's last entry. It waits for the
+    /// Gives a fork the autopilot that its original had at the time `forked_at`. It waits for the
     /// person: to approve its plan, or else to go on.
-    pub(super) async fn copy_to_fork(&self, original: &Chat, fork: &ChatId) -> Result<()> {
+    pub(super) async fn copy_to_fork(
+        &self,
+        original: &Chat,
+        fork: &ChatId,
+        forked_at: Millis,
+    ) -> Result<()> {
         let Some(mut state) = original.autopilot.clone() else { return Ok(()) };
         let (log, id) = (self.services.chats.log(fork).await?, fork.clone());
         let is_approved = log.iter().any(|it| it.notice() == Some(&ChatNotice::PlanApproved));
-        if is_approved && state.is_over() {
+        if state.is_over() && forked_at > state.since {
             return Ok(());
         }
         let model = log.into_iter().rev().find_map(|logged| match logged.entry {

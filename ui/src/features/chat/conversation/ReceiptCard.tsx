@@ -1,7 +1,6 @@
 import { Braces, CircleCheck, CirclePause, CircleX, Play } from "lucide-react";
 import { Button, IconButton } from "../../../base/components/Button";
 import { Tooltip } from "../../../base/components/Tooltip";
-import { reportFailure } from "../../../base/feedback/toasts";
 import { duration } from "../../../base/i18n/format";
 import { features } from "../../../extension/api";
 import { FailureNotice } from "../../../extension/FailureNotice";
@@ -9,9 +8,8 @@ import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import { SkippedFiles } from "../../../extension/views/changes/SkippedFiles";
-import { call } from "../../../host/client/calls";
 import type { ChatSummary, Receipt } from "../../../host/generated";
-import { dismissFailure } from "./actions";
+import { dismissFailure, resumeChat } from "./actions";
 import { viewRequest } from "./dialogs";
 import { text } from "./messages";
 import styles from "./receipt.module.css";
@@ -48,7 +46,7 @@ export function ReceiptCard(props: {
   const scope = resumable
     ? undefined
     : ({ kind: "turn", chat: receipt.chat, seq: props.seq } as const);
-  const resume = () => call("chat.resume", { chat: chat.id }).catch(reportFailure);
+  const resume = () => resumeChat(chat.id);
   return (
     <div className={styles.ending}>
       {error &&

@@ -1,5 +1,6 @@
 // What the person does to a chat, where a failure has no place but a toast.
 
+import { failureOf } from "../../../base/feedback/failure";
 import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { saveFile } from "../../../base/platform/desktop";
 import { call } from "../../../host/client/calls";
@@ -47,3 +48,9 @@ export async function exportChat({ id, title }: ChatSummary): Promise<void> {
 
 /** Stops a chat's failure from holding its task back. */
 export const dismissFailure = (chat: ChatId) => call("chat.dismiss", { chat }).catch(reportFailure);
+
+/** Goes on with a turn that did not finish. If another window was first, that is no failure. */
+export const resumeChat = (chat: ChatId) =>
+  call("chat.resume", { chat }).catch((thrown: unknown) => {
+    if (failureOf(thrown).code !== "busy") reportFailure(thrown);
+  });

@@ -2,16 +2,16 @@ import { History } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "../../../base/components/Button";
 import { FormDialog } from "../../../base/components/FormDialog";
-import { toast } from "../../../base/feedback/toasts";
+import { perform, toast } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
 import type { ChatId, Forked, Replayed, WorkspaceId } from "../../../host/generated";
 import { addChat, showChat } from "../../../model/chats";
-import { restoreDraft } from "../../../model/drafts";
+import { draftOf, restoreDraft } from "../../../model/drafts";
 import { useOverview } from "../../../model/overview";
 import styles from "./history.module.css";
 import { text } from "./messages";
-import { reportReplay, undoOrRedo } from "./steps";
+import { reportReplay } from "./steps";
 import { startUndo, type Undo } from "./undo";
 
 const SCOPES = ["both", "files", "chat"] as const;
@@ -39,18 +39,23 @@ function goBack({ chat, seq }: Message, scope: Scope): Promise<void> {
 
 /** Goes on in the copy of a chat, and offers the way back to the original. */
 function showFork(workspace: WorkspaceId, chat: ChatId, forked: Forked, files: Replayed): void {
+  restoreDraft(forked.chat.id, draftOf(chat));
   if (forked.unsent) restoreDraft(forked.chat.id, forked.unsent);
   showChat(workspace, addChat(forked.chat));
   refresh(filesOf(workspace));
-  function redo() {
+  async function redo() {
+    if (files.kind === "applied") {
+      const outcome = await call("history.redo", { workspace, steps: files.steps });
+      reportReplay("redo", workspace, outcome);
+      if (outcome.kind === "conflicts") return;
+    }
     showChat(workspace, chat);
-    if (files.kind === "applied") void undoOrRedo("redo", workspace, files.steps);
   }
   toast({
     about: "history",
     message: text.wentBack,
     detail: files.kind === "applied" && files.left.length > 0 ? text.left(files.left) : null,
-    action: { label: text.redo, run: redo },
+    action: { label: text.redo, run: () => perform(redo) },
   });
 }
 

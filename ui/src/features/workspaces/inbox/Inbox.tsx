@@ -155,7 +155,15 @@ function WaitingDetail({ chat }: { chat: ChatId }) {
 }
 
 function Detail({ workspace, standing: status, files, added, removed }: WorkspaceSummary) {
+  const isPaused = useOverview(({ chats }) => {
+    if (status.kind !== "ready" && status.kind !== "idle") return false;
+    const latest = Object.values(chats).findLast(
+      (it) => it.workspace === workspace.id && !it.parent,
+    );
+    return latest?.autopilot?.halt?.kind === "paused";
+  });
   if (workspace.state === "missing") return text.missing;
+  if (isPaused) return text.paused;
   switch (status.kind) {
     case "asking":
       return <WaitingDetail chat={status.chat} />;

@@ -8,6 +8,7 @@ const english = {
   asking: "Asks a question",
   planned: "Has a plan to approve",
   stuck: "Did not finish",
+  paused: "Autopilot is paused",
   working: "Working",
   missing: "Its folder is gone",
   archived: (count: number) => `Archived (${count})`,

@@ -7,6 +7,7 @@ export default {
   noTasks: "没有进行中的任务。你开始的任务会显示在这里，需要你处理的排在最前。",
   asking: "有问题要问",
   stuck: "未完成",
+  paused: "自动驾驶已暂停",
   working: "工作中",
   missing: "文件夹已不存在",
   archived: (count) => `已归档（${count}）`,
