@@ -1,6 +1,6 @@
-import { chmodSync } from "node:fs";
 import { calls, expect, Key, says, test } from "./harness";
 import { askToLand, goTo, inbox, shows, startTask } from "./steps";
+import { addOrigin } from "./tasks";
 
 const cart = (line: string) => `exports.total = (items) =>
   items.reduce((sum, item) => sum + ${line}, 0);
@@ -93,21 +93,12 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
     ".gitignore": ".env\nready\n",
     ".env": "SHOP=open\n",
   });
-  // git takes the forge's address to mean a bare repository here, and a script stands in for gh.
-  const bare = machine.folder("shop.git");
-  bare.git("init", "--bare");
-  shop.git("remote", "add", "origin", "https://github.invalid/acme/shop");
-  shop.git("config", `url.${bare.path}.insteadOf`, "https://github.invalid/acme/shop");
-  const request = `{"number":7,"url":"https://github.invalid/7","state":"OPEN","statusCheckRollup":[{"state":"SUCCESS"}]}`;
-  const tools = machine.folder("bin", {
-    gh: `#!/bin/sh\nif [ "$2" = list ]; then echo '[${request}]'; else echo '${request}'; fi\n`,
-  });
-  chmodSync(`${tools.path}/gh`, 0o755);
+  const bare = addOrigin(shop, machine.folder("shop.git"));
   await model.script([
     ...writes("cart.js", cart("item.cost")),
     ...writes("cart.js", cart("item.price * item.quantity")),
   ]);
-  await app.start({ path: shop.path, env: { PATH: `${tools.path}:${machine.env.PATH}` } });
+  await app.start({ path: shop.path });
   const dialog = app.role("dialog");
   const output = app.role("log", "Output");
   const row = inbox(app).title("Honour quantity");
@@ -147,6 +138,5 @@ test("suggested settings make a workspace that sets up, runs, is checked and is 
   await askToLand(app);
   await dialog.role("button", "Push for review").click();
   await shows(dialog, "Pushed honour-quantity to origin");
-  await shows(row, "#7 open · checks passed");
   expect(bare.git("show", "honour-quantity:cart.js")).toContain("item.quantity");
 });

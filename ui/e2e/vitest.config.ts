@@ -17,7 +17,10 @@ const files: Record<string, string[]> = {
     "attempts.e2e.ts",
     "inbox.e2e.ts",
     "waiting.e2e.ts",
+    "forge.e2e.ts",
+    "colleagues.e2e.ts",
   ],
+  forge: ["forge.e2e.ts"],
   installed: ["installed.ts", "journey.e2e.ts"],
   bench: ["bench/*.bench.ts"],
 };

@@ -62,6 +62,11 @@ impl Prompts {
     pub fn commit(overrides: &Path) -> Result<String> {
         Ok(prompt(overrides, "commit.md", include_str!("../prompts/commit.md"))?.text)
     }
+
+    /// The system prompt for a pull request's title and description.
+    pub fn describe(overrides: &Path) -> Result<String> {
+        Ok(prompt(overrides, "describe.md", include_str!("../prompts/describe.md"))?.text)
+    }
 }
 
 fn prompt(overrides: &Path, name: &str, bundled: &str) -> Result<PromptPart> {

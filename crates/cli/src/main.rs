@@ -18,6 +18,7 @@ mod models;
 mod output;
 mod pdf_text;
 mod plugin;
+mod pr;
 mod project;
 mod push;
 mod run;
@@ -25,7 +26,9 @@ mod sandbox;
 mod script;
 mod serve;
 mod spec;
+mod sync;
 mod trust;
+mod tryout;
 mod workspace;
 
 use std::path::PathBuf;
@@ -82,6 +85,13 @@ enum Command {
     Land(land::Land),
     /// Push a workspace's branch, and open a pull or merge request
     Push(push::Push),
+    /// Fetch, and fast-forward the project folder's branch
+    Sync(sync::Sync),
+    /// Follow, review and merge pull requests
+    #[command(subcommand)]
+    Pr(pr::PullRequests),
+    /// Put a task's files in the project folder, or take them out again
+    Try(tryout::Try),
     /// Run the project's setup, check or run command in a workspace
     Script(script::Start),
     /// Show or change the project's sandbox
@@ -157,6 +167,9 @@ async fn perform(Arguments { directory, json, path, command }: Arguments) -> Res
         Command::Storage(storage) => storage.perform(&invocation).await,
         Command::Land(land) => land.perform(&invocation).await,
         Command::Push(push) => push.perform(&invocation).await,
+        Command::Sync(sync) => sync.perform(&invocation).await,
+        Command::Pr(command) => command.perform(&invocation).await,
+        Command::Try(tryout) => tryout.perform(&invocation).await,
         Command::Script(start) => start.perform(&invocation).await,
         Command::Sandbox(sandbox) => sandbox.perform(&invocation).await,
         Command::Spec(command) => command.perform(&invocation).await,

@@ -58,6 +58,7 @@ impl Push {
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
             request: Some(wish),
+            description: None,
         };
         let pushing = client.call::<call::workspace_push>(push).await?;
         match &pushing {
@@ -65,16 +66,22 @@ impl Push {
                 let (sentence, paths) = land::explain(why, &name);
                 land::report(invocation, why, false, &format!("Not pushed. {sentence}"), paths)
             }
-            Pushing::Pushed { remote, branch, request, page, problem, .. } => {
+            Pushing::Pushed { remote, branch, request, page, problem, brought_in, .. } => {
                 problem.iter().for_each(output::warn);
                 invocation.print(&pushing, |_| {
+                    if !brought_in.is_empty() {
+                        say("First it took in what others had changed:");
+                        brought_in.iter().for_each(|path| say(format_args!("  {}", inert(path))));
+                    }
                     say(format_args!(
                         "{GREEN}Pushed{GREEN:#} {} to {}.",
                         inert(branch),
                         inert(remote)
                     ));
                     request.iter().for_each(describe);
-                    page.iter().for_each(|page| say(format_args!("Open a pull request at {page}")));
+                    page.iter().for_each(|page| {
+                        say(format_args!("Open a pull request at {}", inert(page)))
+                    });
                 });
                 Ok(ExitCode::SUCCESS)
             }
@@ -83,12 +90,7 @@ impl Push {
 }
 
 fn describe(PullRequest { number, url, state, checks, .. }: &PullRequest) {
-    let state = match state {
-        RequestState::Draft => "is a draft",
-        RequestState::Open => "is open",
-        RequestState::Merged => "was merged",
-        RequestState::Closed => "was closed",
-    };
+    let state = state_in_words(*state);
     let checks = match checks {
         None => "",
         Some(RequestChecks::Pending) => "; its checks are running",
@@ -96,4 +98,13 @@ fn describe(PullRequest { number, url, state, checks, .. }: &PullRequest) {
         Some(RequestChecks::Failed) => "; its checks failed",
     };
     say(format_args!("Pull request {number} {state}{checks}: {}", inert(url)));
+}
+
+pub(crate) fn state_in_words(state: RequestState) -> &'static str {
+    match state {
+        RequestState::Draft => "is a draft",
+        RequestState::Open => "is open",
+        RequestState::Merged => "was merged",
+        RequestState::Closed => "was closed",
+    }
 }

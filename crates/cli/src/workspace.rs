@@ -27,6 +27,9 @@ pub(crate) enum Workspaces {
         /// Work on this branch, local or remote, in place of a new one
         #[arg(long)]
         branch: Option<String>,
+        /// Stack it on this task's files, uncommitted ones too, and follow them
+        #[arg(long, value_name = "TASK", conflicts_with_all = ["base", "branch"])]
+        on: Option<String>,
     },
     /// List the project's workspaces
     List {
@@ -36,7 +39,7 @@ pub(crate) enum Workspaces {
     },
     /// List the conflicts that landing would meet, uncommitted work included
     Conflicts,
-    /// Merge the base into a workspace
+    /// Merge into a workspace its base or its parent, and what others pushed to its branch
     Update {
         #[command(flatten)]
         named: Named,
@@ -46,7 +49,7 @@ pub(crate) enum Workspaces {
     },
     /// Take one side of a conflict whole
     Resolve(land::Resolve),
-    /// Change the branch that a workspace lands on
+    /// Change the branch that a workspace lands on, and take it off its stack
     Retarget {
         #[command(flatten)]
         named: Named,
@@ -91,8 +94,9 @@ impl Workspaces {
         };
         let mut sets_up = matches!(self, Self::New { .. });
         let workspace = match self {
-            Self::New { name, base, branch } => {
-                let create = CreateWorkspace { name, base, branch, project: None };
+            Self::New { name, base, branch, on } => {
+                let create =
+                    CreateWorkspace { name, base, branch, on: on.map(WorkspaceRef), project: None };
                 client.call::<call::workspace_create>(create).await?
             }
             Self::List { all } => {
@@ -219,7 +223,7 @@ fn collisions(all: &[Collision]) {
     }
 }
 
-fn table(workspaces: &[Workspace]) {
+pub(crate) fn table(workspaces: &[Workspace]) {
     let branch = |workspace: &Workspace| inert(workspace.branch.as_deref().unwrap_or("(detached)"));
     let names = workspaces.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
     let branches = workspaces.iter().map(|it| branch(it).chars().count()).max().unwrap_or(0);
@@ -231,6 +235,8 @@ fn table(workspaces: &[Workspace]) {
             WorkspaceState::Archived => "archived".to_owned(),
         };
         let branch = branch(workspace);
-        say(format_args!("{BOLD}{name:names$}{BOLD:#}  {branch:branches$}  {place}"));
+        let parent = workspaces.iter().find(|it| Some(&it.id) == workspace.stacked_on.as_ref());
+        let stack = parent.map(|it| format!("  on {}", inert(&it.name))).unwrap_or_default();
+        say(format_args!("{BOLD}{name:names$}{BOLD:#}  {branch:branches$}  {place}{stack}"));
     }
 }

@@ -41,6 +41,8 @@ pub struct Contents<'a> {
     pub parent: Option<&'a CommitId>,
     /// The name of the checkout's branch. Hooks read ticket numbers from it.
     pub branch: Option<&'a str>,
+    /// Whether the tree is someone else's code. Such a checkout serves no other.
+    pub is_foreign: bool,
 }
 
 impl CleanCheckout {
@@ -64,6 +66,9 @@ impl CleanCheckout {
         let (tracked, unsteady, warnings) = Default::default();
         let mut clean = Self { checkout, folder: folder.into(), tracked, unsteady, warnings };
         clean.lay_out(store, contents.branch.unwrap_or(BRANCH))?;
+        if contents.is_foreign {
+            clean.checkout.mark_foreign()?;
+        }
         match contents.parent {
             Some(parent) => clean.set_head(store, contents.tree, parent)?,
             None => clean.lend(store, contents.tree, &objects::empty_tree())?,

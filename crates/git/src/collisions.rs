@@ -63,11 +63,7 @@ impl Repository {
     /// The folders, and whether those below them too, in which a file changes when a branch moves.
     pub fn ref_folders(&self) -> [(PathBuf, bool); 3] {
         let common = &self.common_dir;
-        [
-            (common.clone(), false),
-            (common.join("refs/heads"), true),
-            (common.join("reftable"), false),
-        ]
+        [(common.clone(), false), (common.join("refs"), true), (common.join("reftable"), false)]
     }
 }
 

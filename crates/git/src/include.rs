@@ -14,6 +14,9 @@ impl Repository {
     /// Copies the files that `.worktreeinclude` names into `checkout`. Returns a sentence for what
     /// could not be copied. Nothing is overwritten.
     pub fn copy_included(&self, checkout: &Checkout) -> Vec<String> {
+        if checkout.is_foreign() {
+            return Vec::new();
+        }
         let (from, to) = (&self.folder.root, &checkout.root);
         let wanted = match self.included(checkout) {
             Ok(wanted) => wanted,

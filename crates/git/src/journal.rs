@@ -42,13 +42,7 @@ impl SnapshotStore {
             BasePurpose::Land(_) => "land",
             BasePurpose::Undo { .. } => "undo a landing",
         };
-        let moved = match self.move_base(&intent.change, reason) {
-            Ok(moved) => moved,
-            Err(error) => match self.settle_base(&intent.change)? {
-                Ok(()) => Moved::Done,
-                Err(_) => return journal.record(&[], None).and(Err(error)),
-            },
-        };
+        let moved = self.move_or_settle_base(&intent.change, reason, journal)?;
         if !matches!(moved, Moved::Done) {
             return journal.record(&[], None).map(|()| moved);
         }
@@ -57,6 +51,34 @@ impl SnapshotStore {
             tracing::warn!("the base has moved, but the workspace is still to follow: {error}");
         }
         self.run_post_merge(&intent.change).map(|()| moved)
+    }
+
+    /// Moves a base. After an error its files are put back, and the journal is closed.
+    pub(crate) fn move_or_settle_base(
+        &self,
+        change: &BranchMove,
+        reason: &str,
+        journal: &dyn Journal,
+    ) -> Result<Moved> {
+        self.move_base(change, reason).or_else(|error| match self.settle_base(change)? {
+            Ok(()) => Ok(Moved::Done),
+            Err(_) => journal.record(&[], None).and(Err(error)),
+        })
+    }
+
+    /// As `settle_base`, for a move whose host has died.
+    fn recover_base(
+        &self,
+        change: &BranchMove,
+        since: SystemTime,
+    ) -> Result<Result<(), Vec<RelPath>>> {
+        let holder = self.repository.holder(change.branch.as_deref())?;
+        // It may have been checked out elsewhere when the host died.
+        for checkout in holder.iter().chain([&self.repository.folder]) {
+            IndexLock::clear(checkout);
+            self.repository.clear_ref_locks(checkout, change, since);
+        }
+        self.settle_base(change)
     }
 
     fn after_base_move(
@@ -114,18 +136,16 @@ impl SnapshotStore {
         match operation {
             Operation::BuildLanding => journal.record(&[Fact::LandingInterrupted], None),
             Operation::MoveBase(intent) => {
-                let holder = repository.holder(intent.change.branch.as_deref())?;
-                // It may have been checked out elsewhere when the host died.
-                for checkout in holder.iter().chain([&repository.folder]) {
-                    IndexLock::clear(checkout);
-                    repository.clear_ref_locks(checkout, &intent.change, since);
-                }
-                let Err(edited) = self.settle_base(&intent.change)? else {
+                let Err(edited) = self.recover_base(&intent.change, since)? else {
                     return self.after_base_move(worktree, intent, journal);
                 };
                 let is_landing = matches!(intent.purpose, BasePurpose::Land(_));
                 let facts = is_landing.then_some(Fact::LandingInterrupted).into_iter();
                 journal.record(&facts.chain(warning(&edited)).collect::<Vec<_>>(), None)
+            }
+            Operation::Sync(change) => {
+                let edited = self.recover_base(change, since)?.err().unwrap_or_default();
+                journal.record(warning(&edited).as_slice(), None)
             }
             Operation::FollowBase { after_landing } => {
                 self.follow_base(worktree, *after_landing, journal)

@@ -1,297 +1,192 @@
-//! Pushing a workspace's branch. It replaces no commit but its own, and writes no setting.
+//! A repository's remotes: which one serves a branch, and fetching from it without a prompt.
 
-use model::{
-    CommitId, Error, ErrorCode, Landing, MarkKind, Result, Start, replace_url_credentials,
-};
+use std::collections::BTreeSet;
 
-use crate::hook_sandbox::{ConfinedHooks, Hooks};
-use crate::landing::Admitted;
-use crate::moves::Moved;
-use crate::runner::{Call, Finished};
-use crate::target::Target;
-use crate::update::{Rebased, overtaken};
-use crate::{Checkout, LandRequest, Repository, SnapshotStore};
+use model::{CommitId, Error, ErrorCode, Result, replace_url_credentials};
 
-/// How many of a task's pushes are remembered.
-const MAX_PUSHES: usize = 16;
+use crate::runner::Call;
+use crate::settings::Settings;
+use crate::{Checkout, Repository};
 
-/// The result of a successful push.
-pub struct Pushed {
-    pub remote: String,
-    /// The remote's URL as it is configured, so it may hold a password.
-    pub url: String,
-    pub branch: String,
-    pub base: Option<String>,
-    pub commit: CommitId,
+/// Says whether a fetch is no longer wanted.
+type GiveUp<'a> = &'a dyn Fn() -> bool;
+
+pub struct Remote {
+    pub name: String,
+    /// Its address as git uses it, and as it is configured. Either may hold a password.
+    pub urls: [String; 2],
+    /// Whether `gh repo set-default` chose it for pull requests.
+    pub is_default: bool,
 }
 
-impl SnapshotStore {
-    /// Commits the worktree's files as a landing would, but on its own branch, and pushes that.
-    pub fn push(&self, request: &LandRequest) -> Result<Result<Pushed, Landing>> {
-        let (worktree, checkout) = (request.worktree, &request.worktree.checkout);
-        let target = Target::for_work(&self.repository, checkout, worktree.base.as_deref())?;
-        let branch = checkout.branch()?.ok_or_else(|| {
-            Error::invalid("This workspace is on no branch, so there is nothing to push.")
-                .hint("Run `git switch -c NAME` in it, then push again.")
-        })?;
-        let remote = remote_for(checkout, &branch, target.name())?;
-        let admitted = match self.admit(request)? {
-            Ok(admitted) => admitted,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        let rebased = self.rebased(worktree, &admitted.status, target)?;
-        let tracked = checkout.commit(&format!("refs/remotes/{remote}/{branch}"))?;
-        let published = tracked.or(rebased.new_base.start.pushed.last().cloned());
-        let replays = self.must_replay(&rebased, published.as_ref())?;
-        let commit = match self.commit_for_push(request, &admitted, &rebased, published, replays)? {
-            Ok(commit) => commit,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
+/// The remote branch that a local one is compared with.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Upstream {
+    pub remote: String,
+    pub branch: String,
+}
 
-        request.gate.pushing();
-        let repository = &self.repository;
-        let hooks = repository.hooks_in(checkout, &["pre-push"])?;
-        if let Hooks::Confined(hooks) = &hooks {
-            repository.before_push(hooks, checkout, [&remote, &branch], &commit)?;
-        }
-        let push = |lease: Option<String>| {
-            let push = repository
-                .remote_call(checkout, &["push", "--porcelain", "--no-follow-tags"])
-                .args(lease);
-            // By its hash, since the branch may gain a commit that nobody has reviewed.
-            let push = push.args(["--", &remote, &format!("{commit}:refs/heads/{branch}")]);
-            // A connection that has stalled for a minute is given up.
-            let push = push.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "60");
-            hooks.unless_confined(push).attempt()
-        };
-        let mut pushed = push(None)?;
-        if is_rejected(&pushed)
-            && let Some(there) = repository.remote_tip(checkout, &remote, &branch)?
-            && self.may_replace(&rebased, &there, &commit, replays)?
-        {
-            pushed = push(Some(format!("--force-with-lease=refs/heads/{branch}:{there}")))?;
-        }
-        if !pushed.succeeded() {
-            return Err(refused(&pushed, &remote, &branch));
-        }
-        let url = checkout.setting(&format!("remote.{remote}.url"))?.unwrap_or_default();
-        Ok(Ok(Pushed { remote, url, branch, base: rebased.target.base.branch, commit }))
+impl Upstream {
+    pub(crate) fn tracking_ref(&self) -> String {
+        format!("refs/remotes/{self}")
     }
+}
 
-    /// Whether the task's commits must be made again on the base before they leave.
-    fn must_replay(&self, rebased: &Rebased, published: Option<&CommitId>) -> Result<bool> {
-        let Rebased { worktree, status, target, new_base, .. } = rebased;
-        let is_own = status.is_on_own_branch(worktree);
-        if new_base.dropped.is_empty() {
-            return Ok(is_own && self.has_unlandable_history(rebased)
-                || self.has_unfit_commit(rebased, published)?);
-        }
-        // A branch that others work on is not rewritten for commits that it already has.
-        let Some(published) = published else { return Ok(true) };
-        let is_out = self.between(&new_base.dropped, [published])?.is_empty();
-        let known = new_base.start.marked().chain([&target.tip]);
-        Ok(!is_out || is_own && !self.has_others_commits(rebased, published, known)?)
+impl std::fmt::Display for Upstream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.remote, self.branch)
     }
+}
 
-    /// Makes the commit to push, moves the worktree's branch to it, and returns it.
-    fn commit_for_push(
-        &self,
-        request: &LandRequest,
-        admitted: &Admitted,
-        rebased: &Rebased,
-        published: Option<CommitId>,
-        replays: bool,
-    ) -> Result<Result<CommitId, Landing>> {
-        let Rebased { worktree, status, target, new_base, merged } = rebased;
-        let (head, mut start) = status.place().map(|(head, start)| (head, start.clone()))?;
-        let published = published.filter(|it| self.holds([head], it) == Ok(true));
-        let (parent, before, tree) = if replays {
-            if let Some(refusal) = self.refuse_merge(request, rebased)? {
-                return Ok(Err(refusal));
-            }
-            (&target.tip, new_base.tree.clone(), &merged.tree)
-        } else if let Some(published) = &published {
-            (published, self.tree_of(Some(published))?, &status.landable)
-        } else {
-            (head, status.base.clone(), &status.landable)
-        };
-        let mut commit = head.clone();
-        if replays
-            || published.as_ref() != Some(head)
-            || before != *tree
-            || !status.merging.is_empty()
-        {
-            let commit_message =
-                match self.pass_hooks(request, admitted, [&before, tree], parent)? {
-                    Ok(commit_message) => commit_message,
-                    Err(refusal) => return Ok(Err(refusal)),
-                };
-            request.gate.committing();
-            if replays {
-                let under = self.commit_new_base(rebased)?;
-                commit = self.replay_commits(rebased, under.clone(), &commit_message)?;
-                start = self.replayed_start(rebased, under)?;
-            } else {
-                commit = self.adopt_commits(rebased, &commit_message, published.as_ref())?;
-            }
-        }
-        start.before_merge = None;
-        start.pushed.retain(|pushed| *pushed != commit);
-        start.pushed.push(commit.clone());
-        start.pushed.drain(..start.pushed.len().saturating_sub(MAX_PUSHES));
-        let intent = self.worktree_move(rebased, (commit.clone(), tree), start, None)?;
-        match self.run_worktree_move(&worktree.checkout, &intent, "commit: push", request.gate)? {
-            Moved::Done => Ok(Ok(commit)),
-            Moved::InTheWay(paths) => Ok(Err(Landing::LocalEdits { paths })),
-            Moved::Overtaken => Err(overtaken(status)),
-        }
-    }
-
-    fn replayed_start(
-        &self,
-        Rebased { target, new_base, .. }: &Rebased,
-        under: CommitId,
-    ) -> Result<Start> {
-        let (tip, tree) = (target.tip.clone(), new_base.tree.clone());
-        self.keep(&new_base.start.tree, &tree)?;
-        let start = new_base.start.afresh(tip.clone(), tree.clone(), target.mark_kind());
-        Ok(if under == tip { start } else { start.moved(under, tree, MarkKind::Other) })
-    }
-
-    /// Whether `there`, on the remote, is an earlier push of this task that `commit` supersedes.
-    fn may_replace(
-        &self,
-        rebased: &Rebased,
-        there: &CommitId,
-        commit: &CommitId,
-        replayed: bool,
-    ) -> Result<bool> {
-        let Rebased { worktree, status, target, new_base, .. } = rebased;
-        if !self.is_own(worktree, &new_base.start, there)? {
-            return Ok(false);
-        }
-        // A replay has made other people's commits again, with their authors.
-        let made_again = status.head.as_ref().filter(|_| replayed);
-        let known = new_base.start.marked().chain([commit, &target.tip]).chain(made_again);
-        Ok((replayed || status.is_on_own_branch(worktree))
-            && !self.has_others_commits(rebased, there, known)?)
-    }
-
-    fn has_others_commits<'a>(
-        &self,
-        rebased: &Rebased,
-        tip: &'a CommitId,
-        known: impl IntoIterator<Item = &'a CommitId>,
-    ) -> Result<bool> {
-        let (_, email) = rebased.worktree.checkout.identity()?;
-        let commits = self.read_commits(&self.between([tip], known)?)?;
-        Ok(commits.iter().any(|commit| !commit.is_by(&email)))
-    }
+/// Whether a branch could have this name. One that could not must get into no refspec.
+pub fn is_branch_name(name: &str) -> bool {
+    git2::Branch::name_is_valid(name) == Ok(true)
 }
 
 impl Repository {
-    /// A call that reaches a remote. It runs in the project folder, where a relative path to an ssh
-    /// command or a credential helper names no file of a task's.
-    fn remote_call(&self, checkout: &Checkout, args: &[&str]) -> Call {
-        let call = self.folder.git.call(&self.folder.root, args);
-        call.env("GIT_DIR", &checkout.git_dir).env("GIT_WORK_TREE", &self.folder.root)
-    }
-
-    fn remote_tip(
-        &self,
-        checkout: &Checkout,
-        remote: &str,
-        branch: &str,
-    ) -> Result<Option<CommitId>> {
-        let name = format!("refs/heads/{branch}");
-        let listed = self.remote_call(checkout, &["ls-remote", "--", remote, &name]).attempt()?;
-        let listed = listed.text();
-        let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
-        Ok(refs.find(|(_, listed)| *listed == name).map(|(tip, _)| CommitId(tip.into())))
-    }
-
-    /// Does what `git push` does through `pre-push`: runs that hook, confined, and then uploads the
-    /// files of Git LFS, which takes the person's credentials.
-    fn before_push(
-        &self,
-        hooks: &ConfinedHooks,
-        checkout: &Checkout,
-        [remote, branch]: [&str; 2],
-        commit: &CommitId,
-    ) -> Result<()> {
-        let url = checkout.call(&["remote", "get-url", "--push", "--", remote]);
-        let url = url.run("look up the remote")?.text();
-        let there = self.remote_tip(checkout, remote, branch)?;
-        let there = there.map_or(format!("{:040}", 0), |it| it.0);
-        let update = format!("{commit} {commit} refs/heads/{branch} {there}\n");
-        let mut ran =
-            hooks.run("pre-push", &[remote, &replace_url_credentials(&url, "")], &update)?;
-        let settings = self.settings()?;
-        let files = self.lfs_storage(&settings).join("objects").read_dir();
-        if ran.succeeded()
-            && settings.get("filter.lfs.clean").is_some()
-            && files.is_ok_and(|mut it| it.next().is_some())
-        {
-            let upload = self.remote_call(checkout, &["lfs", "pre-push", remote, &url]);
-            ran = upload.input(update).attempt()?;
-        }
-        if ran.succeeded() { Ok(()) } else { Err(refused(&ran, remote, branch)) }
-    }
-}
-
-fn is_rejected(pushed: &Finished) -> bool {
-    pushed.text().lines().any(|line| line.starts_with('!') && line.contains("[rejected]"))
-}
-
-impl Checkout {
     /// Whether there is anywhere to push to.
     pub fn has_remote(&self) -> Result<bool> {
-        Ok(!remotes(self)?.is_empty())
+        Ok(!self.settings()?.remotes().is_empty())
+    }
+
+    pub fn remotes(&self) -> Result<Vec<Remote>> {
+        let settings = self.settings()?;
+        let listed = self.folder.call(&["remote", "-v"]).run("list the remotes")?.text();
+        let remote = |line: &str| {
+            let (name, used) = line.split_once('\t')?;
+            let used = used.rsplit_once(" (fetch)")?.0;
+            let setting = |key: &str| settings.text(&format!("remote.{name}.{key}"));
+            let is_default = setting("gh-resolved").is_some_and(|it| it == "base");
+            Some(Remote {
+                name: name.into(),
+                urls: [used.into(), setting("url")?.into()],
+                is_default,
+            })
+        };
+        Ok(listed.lines().filter_map(remote).collect())
+    }
+
+    /// The command that git uses for SSH, as a line of shell.
+    pub fn ssh_command(&self) -> Result<String> {
+        let set = self.git().environment().get("GIT_SSH_COMMAND").and_then(|it| it.to_str());
+        Ok(set.or(self.settings()?.text("core.sshcommand")).unwrap_or("ssh").to_owned())
+    }
+
+    /// The remote that `git push` would choose for a branch, or else its base's.
+    pub fn push_remote(&self, branch: &str, base: &str) -> Result<String> {
+        self.settings()?.first_remote(&[
+            format!("branch.{branch}.pushremote"),
+            "remote.pushdefault".to_owned(),
+            format!("branch.{branch}.remote"),
+            format!("branch.{base}.remote"),
+        ])
+    }
+
+    /// The branch that a local one tracks, or else its namesake on the usual remote.
+    pub fn upstream(&self, branch: &str) -> Result<Upstream> {
+        let key = format!("branch.{branch}.remote");
+        let settings = self.settings()?;
+        let remote = settings.first_remote(std::slice::from_ref(&key))?;
+        let tracked = settings.text(&format!("branch.{branch}.merge"));
+        let tracked = tracked.filter(|_| settings.text(&key) == Some(remote.as_str()));
+        let tracked = tracked.and_then(|it| it.strip_prefix("refs/heads/"));
+        Ok(Upstream { remote, branch: tracked.unwrap_or(branch).to_owned() })
+    }
+
+    /// A remote branch's latest commit, as of the last fetch.
+    pub fn fetched_tip(&self, upstream: &Upstream) -> Result<Option<CommitId>> {
+        self.folder.commit(&upstream.tracking_ref())
+    }
+
+    /// Fetches these branches of a remote, and with `all` whatever `git fetch` would. It writes only
+    /// below `refs/remotes`, however the remote is set up.
+    pub fn fetch(
+        &self,
+        remote: &str,
+        branches: &[String],
+        all: bool,
+        give_up: GiveUp,
+    ) -> Result<()> {
+        // As a pattern, a branch that the remote lacks is no error.
+        let wanted =
+            branches.iter().map(|it| format!("+refs/heads/{it}*:refs/remotes/{remote}/{it}*"));
+        let mut refspecs: Vec<String> = wanted.collect();
+        if all {
+            let own = self.folder.call(&["config", "--get-all", &format!("remote.{remote}.fetch")]);
+            let own = own.ask("read git's settings")?.unwrap_or_default();
+            let is_safe = |it: &&str| it.starts_with('^') || it.contains(":refs/remotes/");
+            refspecs.extend(own.lines().filter(is_safe).map(str::to_owned));
+        }
+        self.fetch_refspecs(remote, &refspecs, give_up)
+    }
+
+    /// Fetches one ref or commit of a remote, or of the repository at an address, and returns its commit. No
+    /// ref here holds that afterwards.
+    pub fn fetch_commit(&self, source: &str, reference: &str, give_up: GiveUp) -> Result<CommitId> {
+        let held = format!("refs/signalbox/fetched/{}", model::WorkspaceId::fresh());
+        if !git2::Reference::is_valid_name(reference) && git2::Oid::from_str(reference).is_err() {
+            return Err(Error::invalid(format!("{reference:?} is no name of a branch.")));
+        }
+        self.fetch_refspecs(source, &[format!("+{reference}:{held}")], give_up)?;
+        let commit = self.folder.commit(&held)?;
+        self.folder.call(&["update-ref", "-d", &held]).attempt()?;
+        commit.ok_or_else(|| Error::new(ErrorCode::Git, format!("{reference} is no commit.")))
+    }
+
+    fn fetch_refspecs(&self, source: &str, refspecs: &[String], give_up: GiveUp) -> Result<()> {
+        let options = [
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--no-auto-maintenance",
+            "--refmap=",
+        ];
+        let fetch = self.remote_call(&self.folder, &options).config("fetch.pruneTags", "false");
+        // The person's programs for asking would open a window that nobody expects.
+        let fetch = fetch.env("GIT_ASKPASS", "").env("SSH_ASKPASS", "false");
+        let fetch =
+            fetch.config("credential.interactive", "false").args(["--", source]).args(refspecs);
+        let cause = match fetch.attempt_until(give_up)? {
+            Some(fetched) if fetched.succeeded() => return Ok(()),
+            Some(fetched) => fetched.cause(),
+            None => "it took too long".to_owned(),
+        };
+        let message =
+            replace_url_credentials(&format!("Could not fetch from {source}: {cause}."), "");
+        Err(Error::new(ErrorCode::Unreachable, message).hint(
+            "Check the network, and that git can sign in there without asking for a password.",
+        ))
+    }
+
+    /// A call that reaches a remote. It runs in the project folder, where a relative path to an ssh
+    /// command or a credential helper names no file of a task's.
+    pub(crate) fn remote_call(&self, checkout: &Checkout, args: &[&str]) -> Call {
+        let call = self.folder.git.call(&self.folder.root, args);
+        // A connection that has stalled for a minute is given up.
+        let call = call.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "60");
+        call.env("GIT_DIR", &checkout.git_dir).env("GIT_WORK_TREE", &self.folder.root)
     }
 }
 
-fn remotes(checkout: &Checkout) -> Result<Vec<String>> {
-    let listed = checkout.call(&["remote"]).run("list the remotes")?.text();
-    Ok(listed.lines().map(str::to_owned).collect())
-}
+impl Settings {
+    fn remotes(&self) -> BTreeSet<&str> {
+        let urls = self.0.iter().filter(|it| it.section() == "remote" && it.name() == "url");
+        urls.filter_map(|it| it.subsection()).collect()
+    }
 
-/// The remote that `git push` would choose, or else the base's.
-fn remote_for(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
-    let remotes = remotes(checkout)?;
-    let keys = [
-        format!("branch.{branch}.pushRemote"),
-        "remote.pushDefault".to_owned(),
-        format!("branch.{branch}.remote"),
-        format!("branch.{base}.remote"),
-    ];
-    for key in keys {
-        if let Some(remote) = checkout.setting(&key)?.filter(|it| remotes.contains(it)) {
-            return Ok(remote);
+    /// The remote that the first of these settings names, or else the only one, or `origin`.
+    fn first_remote(&self, keys: &[String]) -> Result<String> {
+        let remotes = self.remotes();
+        let named = keys.iter().filter_map(|key| self.text(key));
+        let only = remotes.first().copied().filter(|_| remotes.len() == 1);
+        match named.chain(only).chain(["origin"]).find(|name| remotes.contains(name)) {
+            Some(remote) => Ok(remote.to_owned()),
+            None if remotes.is_empty() => Err(Error::not_found("This repository has no remote.")
+                .hint("Add one with `git remote add origin URL`.")),
+            None => Err(Error::invalid("This repository has several remotes, and none is origin.")
+                .hint("Choose one with `git config remote.pushDefault NAME`.")),
         }
     }
-    match remotes.as_slice() {
-        [] => Err(Error::not_found("This repository has no remote to push to.")
-            .hint("Add one with `git remote add origin URL`.")),
-        [only] => Ok(only.clone()),
-        several if several.iter().any(|it| it == "origin") => Ok("origin".into()),
-        _ => Err(Error::invalid("This repository has several remotes, and none is origin.")
-            .hint("Choose one with `git config remote.pushDefault NAME`.")),
-    }
-}
-
-fn refused(pushed: &Finished, remote: &str, branch: &str) -> Error {
-    let report = pushed.text();
-    if is_rejected(pushed) {
-        let message = format!("{branch} on {remote} has commits that this workspace lacks.");
-        return Error::new(ErrorCode::Git, message).hint(format!(
-            "Nothing was overwritten. Run `git pull --no-rebase {remote} {branch}` in the \
-             workspace, then push again."
-        ));
-    }
-    // A pre-push hook, or the server, says why in its own words.
-    let said = format!("{report}\n{}", pushed.said());
-    Error::new(ErrorCode::Git, format!("Could not push to {remote}.\n{}", said.trim())).hint(
-        "The work is committed in the workspace. Fix what git reports, then push again. It must be \
-         able to sign in without asking for a password.",
-    )
 }

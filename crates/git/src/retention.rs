@@ -65,7 +65,8 @@ impl SnapshotStore {
     fn sweep(&self, retention: Retention) -> Result<()> {
         fs::write(self.folder.join("pruned"), "\n").map_err(unwritable)?;
         let mut tickets = children(&self.folder.join("kept"))?;
-        let pinned: HashSet<_> = self.trail_ends().iter().map(|it| self.ticket(it)).collect();
+        let pinned = [self.trail_ends(), self.pinned_tryouts()].concat();
+        let pinned: HashSet<_> = pinned.iter().map(|it| self.ticket(it)).collect();
         tickets.sort_by_cached_key(|it| {
             Reverse((pinned.contains(it), it.metadata().and_then(|it| it.modified()).ok()))
         });

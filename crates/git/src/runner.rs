@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bstr::ByteSlice;
 use model::{Error, ErrorCode, Result};
@@ -285,6 +286,31 @@ impl Call {
         }
     }
 
+    /// Runs git until it ends or `is_given_up` says so. None if it had to be ended.
+    pub(crate) fn attempt_until(
+        mut self,
+        is_given_up: &dyn Fn() -> bool,
+    ) -> Result<Option<Finished>> {
+        let mut run = || -> io::Result<Option<Finished>> {
+            let mut messages = tempfile::tempfile()?;
+            let command = self.complete().stdout(Stdio::null()).stderr(messages.try_clone()?);
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::process_group(command, 0);
+            let (mut git, mut pause) = (command.spawn()?, Duration::from_millis(1));
+            while !is_given_up() {
+                if let Some(status) = git.try_wait()? {
+                    let stderr = last_said(&mut messages)?;
+                    return Ok(Some(Finished { code: status.code(), stdout: Vec::new(), stderr }));
+                }
+                std::thread::sleep(pause);
+                pause = (pause + pause / 8).min(Duration::from_millis(50));
+            }
+            end(&mut git);
+            git.wait().map(|_| None)
+        };
+        run().map_err(|why| Error::io("run git", why))
+    }
+
     /// The command with all of its arguments.
     fn complete(&mut self) -> &mut Command {
         for name in self.silenced.iter().flat_map(|it| &it.hooks) {
@@ -310,6 +336,20 @@ impl Call {
         tracing::debug!(args = ?self.args, status = %output.status, "git");
         Ok(Finished { code: output.status.code(), stdout: output.stdout, stderr: said })
     }
+}
+
+/// Ends a git with its ssh or its helper, in a way that lets it remove its lock files.
+fn end(git: &mut Child) {
+    #[cfg(unix)]
+    {
+        use nix::sys::signal::{Signal, killpg};
+        let group = nix::unistd::Pid::from_raw(git.id().cast_signed());
+        // One that tried to read the terminal has been stopped, and hears nothing until it goes on.
+        if [Signal::SIGTERM, Signal::SIGCONT].iter().all(|it| killpg(group, *it).is_ok()) {
+            crate::orphans::poll(Duration::from_secs(1), || !matches!(git.try_wait(), Ok(None)));
+        }
+    }
+    git.kill().ok();
 }
 
 pub(crate) fn last_said(messages: &mut File) -> io::Result<Vec<u8>> {

@@ -122,6 +122,10 @@ impl Setting {
 }
 
 impl Settings {
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.get(key).map(Setting::text)
+    }
+
     /// Runs `call`, which was made with [`LIST`].
     pub(crate) fn read(call: Call) -> Result<Self> {
         let listed = call.run("read git's settings")?;

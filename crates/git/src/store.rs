@@ -168,7 +168,7 @@ impl SnapshotStore {
     }
 
     /// Whether the commit exists: false once `git gc` has pruned it.
-    pub(crate) fn has_commit(&self, commit: &CommitId) -> bool {
+    pub fn has_commit(&self, commit: &CommitId) -> bool {
         self.tree_of(Some(commit)).is_ok()
     }
 

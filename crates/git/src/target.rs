@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use model::{BranchMove, CommitId, Error, ErrorCode, MarkKind, RelPath, Result, SnapshotId};
+use model::{
+    BranchMove, CommitId, Error, ErrorCode, Mark, MarkKind, RelPath, Result, SnapshotId, Start,
+};
 
 use crate::base::Base;
 use crate::status::{State, Status};
@@ -18,6 +20,8 @@ pub(crate) struct Target {
     pub(crate) tip: CommitId,
     /// Where it is checked out, if anywhere.
     pub(crate) checkout: Option<Checkout>,
+    /// What `tip` is to a task that starts there, last; before it, the marks of what it stands on.
+    pub(crate) marks: Vec<Mark>,
 }
 
 impl Target {
@@ -36,7 +40,9 @@ impl Target {
             }
             Some(_) => {}
         }
-        Ok(Self { checkout: repository.holder(base.branch.as_deref())?, base, tip })
+        let kind = if base.tip.is_some() { MarkKind::Base } else { MarkKind::Upstream };
+        let marks = vec![Mark { commit: tip.clone(), kind }];
+        Ok(Self { checkout: repository.holder(base.branch.as_deref())?, base, tip, marks })
     }
 
     /// The base of the work in `checkout`, which must be free to take commits.
@@ -59,9 +65,25 @@ impl Target {
         self.base.branch.as_deref().unwrap_or("HEAD")
     }
 
+    /// The same base, at another commit: its upstream's, or that of the task below in a stack.
+    pub(crate) fn at(self, tip: CommitId, kind: MarkKind, beneath: &[Mark]) -> Self {
+        let mut marks = beneath.to_vec();
+        if marks.iter().all(|mark| mark.commit != tip) {
+            marks.push(Mark { commit: tip.clone(), kind });
+        }
+        Self { tip, marks, ..self }
+    }
+
     /// What its tip is to a task that starts there.
     pub(crate) fn mark_kind(&self) -> MarkKind {
-        if self.base.tip.is_some() { MarkKind::Base } else { MarkKind::Upstream }
+        let own = self.marks.iter().rfind(|mark| mark.commit == self.tip);
+        own.map_or(MarkKind::Other, |mark| mark.kind)
+    }
+
+    /// The start of a task whose branch was built again on the tip, and has no other past.
+    pub(crate) fn fresh_start(&self, old: &Start, tree: SnapshotId) -> Start {
+        let marks = self.marks.clone();
+        Start { commit: self.tip.clone(), tree, marks, before_merge: None, ..old.clone() }
     }
 
     pub(crate) fn move_to(&self, to: CommitId) -> BranchMove {
@@ -126,7 +148,7 @@ fn uncommitted(checkout: &Checkout, incoming: &[RelPath]) -> Result<BTreeSet<Rel
 
 const REBASES: [&str; 2] = ["rebase-merge", "rebase-apply"];
 
-fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()> {
+pub(crate) fn require_no_rebase(checkout: &Checkout, subject: &str) -> Result<()> {
     if REBASES.iter().any(|state| checkout.git_dir.join(state).exists()) {
         return Err(rebasing(subject));
     }

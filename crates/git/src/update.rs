@@ -22,7 +22,7 @@ pub(crate) struct Rebased<'a> {
 
 impl Rebased<'_> {
     /// Whether the workspace holds all of the target, and nothing that it dropped.
-    fn is_current(&self, store: &SnapshotStore) -> Result<bool> {
+    pub(crate) fn is_current(&self, store: &SnapshotStore) -> Result<bool> {
         Ok(self.status.base == self.new_base.tree
             && store.holds(self.status.heads(), &self.target.tip)?)
     }
@@ -39,13 +39,21 @@ impl SnapshotStore {
         let target =
             Target::for_work(&self.repository, &worktree.checkout, worktree.base.as_deref())?;
         let status = self.status(worktree)?;
-        let unresolved = self.conflicts(&worktree.checkout, &status)?;
-        if !unresolved.is_empty() {
-            return Ok(BaseChange::Conflicts {
-                paths: unresolved.into_iter().map(|it| it.path).collect(),
-            });
+        if let Some(unresolved) = self.unresolved(worktree, &status)? {
+            return Ok(unresolved);
         }
         self.merge_in(&self.rebased(worktree, &status, target)?, Some(title), journal)
+    }
+
+    /// The conflicts that an earlier merge has left, which stand in the way of another.
+    pub(crate) fn unresolved(
+        &self,
+        worktree: &Worktree,
+        status: &WorktreeStatus,
+    ) -> Result<Option<BaseChange>> {
+        let conflicts = self.conflicts(&worktree.checkout, status)?;
+        let paths: Vec<_> = conflicts.into_iter().map(|it| it.path).collect();
+        Ok((!paths.is_empty()).then_some(BaseChange::Conflicts { paths }))
     }
 
     /// Takes back an unfinished merge. Edits to files that it did not touch stay.
@@ -91,24 +99,30 @@ impl SnapshotStore {
         journal: &dyn Journal,
     ) -> Result<()> {
         let (checkout, base) = (&worktree.checkout, worktree.base.as_deref());
+        let title = (!after_landing).then_some(TAKEN_OFF);
         if let Ok(target) = Target::for_work(&self.repository, checkout, base) {
-            let status = self.status(worktree)?;
-            let rebased = self.rebased(worktree, &status, target)?;
-            // The person has switched the task's folder to a branch of theirs.
-            let is_elsewhere = status
-                .branch
-                .as_ref()
-                .zip(worktree.own_branch.as_ref())
-                .is_some_and(|(now, own)| now != own);
-            if !is_elsewhere
-                && rebased.merged.stages.is_empty()
-                && self.conflicts(checkout, &status)?.is_empty()
-            {
-                let title = (!after_landing).then_some(TAKEN_OFF);
-                self.merge_in(&rebased, title, journal)?;
-            }
+            self.follow_target(worktree, target, title, journal)?;
         }
         journal.record(&[], None)
+    }
+
+    /// Merges a target into a worktree, unless that would conflict.
+    pub(crate) fn follow_target(
+        &self,
+        worktree: &Worktree,
+        target: Target,
+        title: Option<&str>,
+        journal: &dyn Journal,
+    ) -> Result<()> {
+        let status = self.status(worktree)?;
+        let rebased = self.rebased(worktree, &status, target)?;
+        if !status.is_elsewhere(worktree)
+            && rebased.merged.stages.is_empty()
+            && self.conflicts(&worktree.checkout, &status)?.is_empty()
+        {
+            self.merge_in(&rebased, title, journal)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn rebased<'a>(
@@ -148,10 +162,24 @@ impl SnapshotStore {
             true => self.clean_merge(rebased, title)?,
             false => self.unfinished_merge(rebased, title)?,
         };
-        let intent = self.worktree_move(rebased, (to, &merged.tree), start, merge)?;
+        let base = target.base.branch.clone();
+        let intent = self.worktree_move(status, base, (to, &merged.tree), start, merge)?;
+        self.run_merge(worktree, status, &intent, target.name(), merged, journal)
+    }
+
+    /// Carries out the move that merges `name` into a worktree.
+    pub(crate) fn run_merge(
+        &self,
+        worktree: &Worktree,
+        status: &WorktreeStatus,
+        intent: &WorktreeMove,
+        name: &str,
+        merged: &Merged,
+        journal: &dyn Journal,
+    ) -> Result<BaseChange> {
         let [before, after] = &intent.files;
-        let reason = format!("merge {}", target.name());
-        Ok(match self.run_worktree_move(&worktree.checkout, &intent, &reason, journal)? {
+        let reason = format!("merge {name}");
+        Ok(match self.run_worktree_move(&worktree.checkout, intent, &reason, journal)? {
             Moved::Done if intent.merge.is_some() => {
                 BaseChange::Conflicts { paths: merged.conflicts() }
             }
@@ -166,7 +194,8 @@ impl SnapshotStore {
     /// The move that puts the branch at `to`, and gives the files all of `tree` but its notes.
     pub(crate) fn worktree_move(
         &self,
-        Rebased { status, target, .. }: &Rebased,
+        status: &WorktreeStatus,
+        base: Option<String>,
         (to, tree): (CommitId, &SnapshotId),
         start: Start,
         merge: Option<UnfinishedMerge>,
@@ -178,7 +207,7 @@ impl SnapshotStore {
             files: [now.clone(), self.with_paths_from(tree, now, &notes)?],
             merge,
             start,
-            base: target.base.branch.clone(),
+            base,
         })
     }
 
@@ -205,11 +234,7 @@ impl SnapshotStore {
                 Some(title) => self.provisional(&merged.tree, &[tip], title)?,
                 None => tip.clone(),
             };
-            return Ok((
-                to,
-                None,
-                start.afresh(tip.clone(), new_base.tree.clone(), target.mark_kind()),
-            ));
+            return Ok((to, None, target.fresh_start(&start, new_base.tree.clone())));
         }
         let (work, tree) = match title {
             None if own.is_empty() => (status.place()?.0.clone(), &new_base.tree),
@@ -281,7 +306,7 @@ impl SnapshotStore {
 }
 
 const TAKEN_OFF: &str = "Work that was taken off the base";
-const UNNAMED: &str = "Work in progress";
+pub(crate) const UNNAMED: &str = "Work in progress";
 
 pub(crate) fn overtaken(status: &WorktreeStatus) -> Error {
     let branch = status.branch.as_deref().unwrap_or("The workspace's HEAD");

@@ -55,6 +55,17 @@ impl Checkout {
 }
 
 impl SnapshotStore {
+    /// The `files` that stood on one base, as they would be on another. A file for which that cannot
+    /// be told stays as it is.
+    pub fn carried_over(
+        &self,
+        files: &SnapshotId,
+        [from, to]: [&SnapshotId; 2],
+    ) -> Result<SnapshotId> {
+        let carried = self.settled_from(&self.merge(from, files, to)?, files)?;
+        self.keep(&carried, to).map(|()| carried)
+    }
+
     /// The files before and after a commit. A merge is compared with its first parent.
     pub fn around_commit(&self, checkout: &Checkout, revision: &str) -> Result<[SnapshotId; 2]> {
         let commit = checkout.commit(revision)?.ok_or_else(|| {

@@ -1,5 +1,6 @@
 //! Making and removing worktrees.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -23,6 +24,8 @@ pub struct WorktreeSite<'a> {
     pub reserved: &'a [PathBuf],
     /// Where it was before, which it gets again if that is free.
     pub former: Option<&'a Path>,
+    /// Whether it is to hold someone else's code.
+    pub is_foreign: bool,
     /// Called with the folder once it is claimed, before anything is put in it.
     pub claimed: &'a dyn Fn(&Path) -> Result<()>,
 }
@@ -40,15 +43,22 @@ pub struct NewWorktree {
 }
 
 impl Repository {
-    /// Makes a worktree on a new branch. A failure removes only what this call made.
+    /// Makes a worktree on a new branch, at the upstream's tip if the base is only behind that. A
+    /// failure removes only what this call made.
     pub fn add_worktree(&self, site: &WorktreeSite, base: Option<&str>) -> Result<NewWorktree> {
-        let (start, base, kind) = match base {
+        let is_local = |name: &str| base.is_none_or(|base| base == name);
+        let (mut start, base, mut kind) = match base {
             Some(base) => self.named_start(base)?,
             None => {
                 let head = self.folder.commit("HEAD")?.ok_or_else(no_commits)?;
                 (head, self.folder.branch()?, MarkKind::Base)
             }
         };
+        if let Some(name) = base.as_deref().filter(|name| is_local(name))
+            && let Some(ahead) = self.upstream_if_ahead(name, &start)?
+        {
+            (start, kind) = (ahead, MarkKind::Upstream);
+        }
         let branch = self.claim_branch(site.name, &start)?;
         let made = self.check_out(site, &branch);
         let made = made.inspect_err(|_| self.drop_branch(&branch, &start))?;
@@ -164,6 +174,9 @@ impl Repository {
         let checkout = (site.claimed)(&root).and_then(|()| self.add_at(&root, branch));
         let checkout = checkout.inspect_err(|_| self.roll_back(&root))?;
 
+        if site.is_foreign {
+            checkout.mark_foreign().inspect_err(|_| self.roll_back(&root))?;
+        }
         // First, since a confined hook cannot fill them.
         let mut warnings = submodules::populate(&checkout, &self.folder.root);
         let said = match self.run_post_checkout(&checkout) {
@@ -177,6 +190,9 @@ impl Repository {
     }
 
     fn run_post_checkout(&self, checkout: &Checkout) -> Result<Option<Finished>> {
+        if checkout.is_foreign() {
+            return Ok(None);
+        }
         let hooks = self.hooks_in(checkout, &["post-checkout"])?;
         if matches!(hooks, Hooks::Absent) {
             return Ok(None);
@@ -267,12 +283,26 @@ impl Repository {
         Err(no_free_name(name))
     }
 
-    pub(crate) fn claim_branch(&self, name: &str, start: &CommitId) -> Result<String> {
-        let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags"];
+    /// The names like `name` that no branch or tag has, here or on a remote.
+    pub(crate) fn free_branch_names(
+        &self,
+        name: &str,
+    ) -> Result<impl Iterator<Item = String> + use<>> {
+        let list =
+            ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes"];
         let refs = self.folder.call(&list).run("list the branches")?.text().to_lowercase();
         // `release/1` rules out `release`, as a folder does a file.
-        let taken = |name: &String| refs.lines().any(|it| it.split('/').next() == Some(name));
-        for branch in variants(name).filter(|name| !taken(name)) {
+        let first_part = |full: &str| {
+            full.split('/')
+                .nth(if full.starts_with("refs/remotes/") { 3 } else { 2 })
+                .map(str::to_owned)
+        };
+        let taken: HashSet<String> = refs.lines().filter_map(first_part).collect();
+        Ok(variants(name).filter(move |name| !taken.contains(name)))
+    }
+
+    pub(crate) fn claim_branch(&self, name: &str, start: &CommitId) -> Result<String> {
+        for branch in self.free_branch_names(name)? {
             let made =
                 self.folder.call(&["branch", "--no-track", &branch, start.as_str()]).attempt()?;
             if made.succeeded() {
@@ -307,7 +337,7 @@ impl Repository {
 }
 
 /// `name`, `name-2`, `name-3` and so on, in letters that suit any file system and any branch.
-fn variants(name: &str) -> impl Iterator<Item = String> {
+fn variants(name: &str) -> impl Iterator<Item = String> + use<> {
     let mut stem = slug::slugify(name);
     stem.truncate(MAX_NAME_LENGTH);
     let stem = if stem.is_empty() { "task".to_owned() } else { stem.trim_end_matches('-').into() };
@@ -315,7 +345,7 @@ fn variants(name: &str) -> impl Iterator<Item = String> {
     plain.into_iter().chain((2..10_000).map(move |number| format!("{stem}-{number}")))
 }
 
-fn no_free_name(name: &str) -> Error {
+pub(crate) fn no_free_name(name: &str) -> Error {
     Error::invalid(format!("Every name like {name:?} is taken.")).hint("Choose another name.")
 }
 

@@ -58,6 +58,11 @@ impl WorktreeStatus {
         self.head.iter().chain(&self.merging)
     }
 
+    /// Whether the person has switched the task's folder to a branch of theirs.
+    pub(crate) fn is_elsewhere(&self, worktree: &Worktree) -> bool {
+        self.branch.as_ref().zip(worktree.own_branch.as_ref()).is_some_and(|(now, own)| now != own)
+    }
+
     pub(crate) fn is_on_own_branch(&self, worktree: &Worktree) -> bool {
         self.branch.is_some() && self.branch == worktree.own_branch
     }

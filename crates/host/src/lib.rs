@@ -97,7 +97,7 @@ impl Host {
         let reviews = Reviews::new(&core, &workspaces, &chats);
         let history = History::new(&core, &workspaces, &exec, &chats);
         let landings = Landings::new(&core, &workspaces, &settings, &models, &specs, &checks);
-        let forges = Forges::new(&core, &workspaces, &landings);
+        let forges = Forges::new(&core, &workspaces, &settings, &exec, &chats, &reviews, &landings);
         let workflow = Workflow::new(workflow::Services {
             core: core.clone(),
             workspaces: workspaces.clone(),
@@ -110,6 +110,7 @@ impl Host {
             reviews: reviews.clone(),
             history: history.clone(),
             landings: landings.clone(),
+            forges: forges.clone(),
         });
         Self {
             overview: Overview::new(&core, &workspaces, &chats, &workflow.states),

@@ -51,6 +51,12 @@ pub enum ErrorCode {
     CapReached,
     /// The agent was stopped, since it was getting nowhere.
     NoProgress,
+    /// The forge is not known, wants a token, or refused the one it got.
+    ForgeSignIn,
+    /// The forge refused, or answered with something else than was asked for.
+    Forge,
+    /// The workspace holds someone else's code, which the person has not allowed to run.
+    NotAllowedToRun,
     /// A fault in Signalbox itself.
     #[serde(other)]
     Internal,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Authored, ChatId, CommitId, RelPath, SnapshotId, Start, StepKind, UserMessage, Workspace,
+    WorkspaceId,
 };
 
 /// What a workspace is in the middle of. It has one at most.
@@ -22,6 +23,8 @@ pub enum Operation {
         after_landing: bool,
     },
     MoveWorktree(WorktreeMove),
+    /// The project folder's branch is moving to what its upstream has.
+    Sync(BranchMove),
     /// An undo, a redo, a revert or a patch is being written.
     WriteFiles {
         change: FileMove,
@@ -125,6 +128,16 @@ pub struct FileMove {
     pub ignored: [SnapshotId; 2],
 }
 
+/// A task's files, put in the project folder to be tried there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tryout {
+    pub task: WorkspaceId,
+    /// The task's files at that time.
+    pub tried: SnapshotId,
+    /// The folder's snapshots, without them and with them.
+    pub files: [SnapshotId; 2],
+}
+
 /// What becomes true in the database at the moment that the journal moves on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -153,6 +166,11 @@ pub enum Fact {
         start: Start,
     },
     Placed(Box<Workspace>),
+    StackedOn(Option<WorkspaceId>),
+    /// The task's pull request was merged, and its start now holds that work.
+    MergedOnForge,
+    /// What the project folder holds of a task from now on.
+    Tryout(Option<Tryout>),
     /// A sentence for the workspace's warnings.
     Warning(String),
 }

@@ -162,6 +162,25 @@ pub enum BaseChange {
     },
 }
 
+impl BaseChange {
+    /// Whether nothing stood in its way.
+    pub fn went_through(&self) -> bool {
+        matches!(self, Self::Applied { .. } | Self::Empty)
+    }
+
+    /// This change, which went through, and the `next` as one.
+    pub fn and(self, next: Self) -> Self {
+        match (self, next) {
+            (first, Self::Empty) => first,
+            (Self::Applied { paths: first, .. }, Self::Applied { paths, revert }) => {
+                let paths = std::collections::BTreeSet::from_iter([first, paths].concat());
+                Self::Applied { paths: paths.into_iter().collect(), revert }
+            }
+            (_, next) => next,
+        }
+    }
+}
+
 /// The end of one run of the project's setup or check.
 #[apply(record!)]
 pub struct ScriptResult {
@@ -187,43 +206,6 @@ pub struct AfterTurn {
     /// How many times in a row a failed check goes to the agent by itself.
     #[serde(rename = "mendRounds")]
     pub fix_rounds: u32,
-}
-
-/// The service that hosts a repository's pull requests.
-#[apply(word!)]
-pub enum Forge {
-    Github,
-    Gitlab,
-}
-
-/// A pull or merge request, as its forge last described it.
-#[apply(record!)]
-pub struct PullRequest {
-    pub forge: Forge,
-    /// The repository's web address.
-    pub repository: String,
-    pub number: u32,
-    pub url: String,
-    pub state: RequestState,
-    /// The state of its checks, or None if the forge runs none.
-    pub checks: Option<RequestChecks>,
-}
-
-/// The state of a pull request.
-#[apply(word!)]
-pub enum RequestState {
-    Draft,
-    Open,
-    Merged,
-    Closed,
-}
-
-/// The combined state of a pull request's checks.
-#[apply(word!)]
-pub enum RequestChecks {
-    Pending,
-    Passed,
-    Failed,
 }
 
 /// A step of a plan, as it was built.

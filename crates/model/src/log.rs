@@ -151,10 +151,18 @@ impl UserMessage {
         if self.documents.is_empty() {
             return Self { expanded: words, ..self };
         }
-        let documents = self.documents.iter().map(|Document { name, text }| {
-            format!("The attached file {name:?}:\n{}\n\n", crate::fenced("", text.trim_end()))
+        let documents = self.documents.iter().map(|Document { name, text, issue }| match issue {
+            Some(issue) => crate::others_words(&format!("Issue #{}", issue.number), text) + "\n\n",
+            None => {
+                format!("The attached file {name:?}:\n{}\n\n", crate::fenced("", text.trim_end()))
+            }
         });
-        let whole = documents.collect::<String>() + words.as_ref().unwrap_or(&self.text);
+        let has_issue = self.documents.iter().any(|document| document.issue.is_some());
+        let asked = match words.as_ref().unwrap_or(&self.text) {
+            blank if has_issue && blank.trim().is_empty() => "Resolve this issue.",
+            asked => asked,
+        };
+        let whole = documents.collect::<String>() + asked;
         Self { expanded: Some(whole), ..self }
     }
 

@@ -38,11 +38,15 @@ impl Image {
     }
 }
 
-/// A text file, or the text of a PDF, that goes with a message.
+/// A text file, the text of a PDF or an issue, that goes with a message.
 #[apply(record!)]
 pub struct Document {
     pub name: String,
     pub text: String,
+    /// The issue that it is the text of. The task's pull request links it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub issue: Option<crate::IssueLink>,
 }
 
 impl Document {

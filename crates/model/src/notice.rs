@@ -58,6 +58,10 @@ pub enum ChatNotice {
         round: u32,
         max_rounds: u32,
     },
+    /// Checks of the task's pull request have failed.
+    ForgeChecksFailed {
+        names: Vec<String>,
+    },
     /// The agent is told that it is getting nowhere.
     NoProgress {
         stall: Stall,

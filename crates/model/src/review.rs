@@ -1,6 +1,6 @@
 //! What a review is made of: changed symbols, comments and a verdict.
 
-use crate::{ChatId, Millis, RelPath, SnapshotId, apply, record, word};
+use crate::{ChatId, ForgeRemark, Millis, RelPath, SnapshotId, apply, record, word};
 
 #[apply(word!)]
 #[derive(Default)]
@@ -48,9 +48,25 @@ pub struct Thread {
     /// The agent's chat that wrote it, if the person did not.
     #[serde(default)]
     pub reviewer: Option<ChatId>,
+    /// The pull request's thread that it mirrors. The id is the thread's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forge: Option<ForgeRemark>,
+    /// Whether the forge last had that thread as resolved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_resolved_on_forge: bool,
 }
 
 impl Thread {
+    pub fn new(id: u32, anchor: Anchor, text: String, state: CommentState) -> Self {
+        let (replies, reviewer, forge, is_resolved_on_forge) = Default::default();
+        Self { id, anchor, text, replies, state, reviewer, forge, is_resolved_on_forge }
+    }
+
+    /// Who said the last thing in it on the pull request.
+    pub fn last_on_forge(&self) -> Option<&ForgeRemark> {
+        self.replies.iter().rev().find_map(|reply| reply.forge.as_ref()).or(self.forge.as_ref())
+    }
+
     /// Whether it is a reviewer's finding that is neither dealt with nor dropped.
     pub fn is_open_finding(&self) -> bool {
         use CommentState::{Closed, Discarded, Resolved};
@@ -108,6 +124,9 @@ pub struct CommentReply {
     pub by_agent: bool,
     pub text: String,
     pub at: Millis,
+    /// Its place on the pull request, if it was written there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forge: Option<ForgeRemark>,
 }
 
 #[apply(word!)]
@@ -118,6 +137,8 @@ pub enum CommentState {
     Draft,
     /// Its last reply is the person's, and is not sent yet.
     Reopened,
+    /// It is on the pull request, and the agent has not been sent its latest remark.
+    Posted,
     Sent,
     /// The agent replied, and left it open.
     Answered,
@@ -130,7 +151,7 @@ pub enum CommentState {
 }
 
 impl CommentState {
-    /// Whether it was ever sent, so that the agent knows of it.
+    /// Whether it was ever sent, so that the agent or the forge knows of it.
     pub fn was_sent(self) -> bool {
         !matches!(self, Self::Proposed | Self::Draft | Self::Discarded)
     }

@@ -15,7 +15,7 @@ pub struct Start {
     pub tree: SnapshotId,
     /// The commits behind the start. No commit that one of these holds is the task's to land.
     pub marks: Vec<Mark>,
-    /// What the task has pushed, latest last.
+    /// What the task has pushed, or has taken in from its branch on the remote; latest last.
     pub pushed: Vec<CommitId>,
     /// Landings that were taken off the base. They are the task's again, though the base held them.
     pub returned: Vec<CommitId>,
@@ -62,6 +62,14 @@ impl Start {
     /// The same task, on a branch that was built again on `commit` and has no other past.
     pub fn afresh(&self, commit: CommitId, tree: SnapshotId, kind: MarkKind) -> Self {
         Self { marks: Vec::new(), ..self.clone() }.moved(commit, tree, kind)
+    }
+
+    /// Notes that the task's branch on the remote is at `commit`, and that the files hold its work.
+    pub fn note_pushed(&mut self, commit: &CommitId) {
+        const MAX_PUSHES: usize = 16;
+        self.pushed.retain(|pushed| pushed != commit);
+        self.pushed.push(commit.clone());
+        self.pushed.drain(..self.pushed.len().saturating_sub(MAX_PUSHES));
     }
 
     pub fn marked(&self) -> impl Iterator<Item = &CommitId> {

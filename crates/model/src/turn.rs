@@ -39,6 +39,8 @@ pub enum TurnOrigin {
     /// A check that failed after the last turn.
     Check,
     Autopilot,
+    /// A failed check or a comment on the task's pull request.
+    PullRequest,
     /// A host that started, and found an autopilot cut short.
     Recovery,
 }

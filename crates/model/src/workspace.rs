@@ -1,6 +1,9 @@
 use std::path::PathBuf;
 
-use crate::{CommitId, Millis, ProjectId, RelPath, WorkspaceId, apply, record, tagged, word};
+use crate::{
+    CommitId, Error, ErrorCode, Millis, ProjectId, RelPath, Result, WorkspaceId, apply, record,
+    tagged, word,
+};
 
 /// An opened git repository.
 #[apply(record!)]
@@ -36,9 +39,36 @@ pub struct Workspace {
     pub created_at: Millis,
     /// What went wrong while it was made without making it unusable, such as a missing submodule.
     pub warnings: Vec<String>,
+    /// The task whose files it starts from, and follows until that has landed.
+    pub stacked_on: Option<WorkspaceId>,
+    /// Set if it holds someone else's pull request.
+    pub foreign: Option<Foreign>,
+}
+
+/// What may be done with someone else's code.
+#[apply(word!)]
+pub enum Foreign {
+    /// Nothing runs it.
+    ReadOnly,
+    /// The person has allowed it to run, in the sandbox.
+    MayRun,
 }
 
 impl Workspace {
+    /// Whether its files may be run: by a script, a hook, a server or an agent's command.
+    pub fn may_run(&self) -> bool {
+        self.foreign != Some(Foreign::ReadOnly)
+    }
+
+    pub fn require_may_run(&self) -> Result<()> {
+        if self.may_run() {
+            return Ok(());
+        }
+        let message = format!("{} is someone else's code, and is not allowed to run.", self.name);
+        Err(Error::new(ErrorCode::NotAllowedToRun, message)
+            .hint(format!("Read it, then allow that with `signalbox pr allow -w {}`.", self.name)))
+    }
+
     pub fn is_present(&self) -> bool {
         self.state == WorkspaceState::Present
     }

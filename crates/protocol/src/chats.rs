@@ -151,6 +151,8 @@ pub struct StartTask {
     pub in_place: Option<bool>,
     /// Work in this workspace, in a new chat.
     pub workspace: Option<WorkspaceRef>,
+    /// Work in a new workspace that is stacked on this task.
+    pub on: Option<WorkspaceRef>,
     pub settings: Option<ChatSettings>,
 }
 

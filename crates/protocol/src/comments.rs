@@ -51,7 +51,9 @@ pub struct Comment {
     pub state: CommentState,
     /// The agent's chat that wrote it, if the person did not.
     pub reviewer: Option<ChatId>,
-    /// A reviewer's text as Markdown.
+    /// Who wrote it on the pull request, if it comes from there.
+    pub forge: Option<model::ForgeRemark>,
+    /// The text as Markdown, if it is a reviewer's or the forge's.
     pub blocks: Vec<Node>,
 }
 
@@ -59,7 +61,8 @@ pub struct Comment {
 pub struct ShownReply {
     pub by_agent: bool,
     pub text: String,
-    /// An agent's text as Markdown.
+    pub forge: Option<model::ForgeRemark>,
+    /// The text as Markdown, if it is an agent's or the forge's.
     pub blocks: Vec<Node>,
     pub at: Millis,
 }

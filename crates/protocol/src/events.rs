@@ -94,6 +94,8 @@ pub struct WorkspaceSummary {
     pub added: u32,
     pub removed: u32,
     pub updated_at: Millis,
+    /// When it leaves the inbox's list, if it is settled.
+    pub ages_out_at: Option<Millis>,
 }
 
 /// The state of a task's whole tree: its chats, their subagents and the jobs that they wait for.

@@ -98,6 +98,9 @@ pub struct Push {
     pub leave_skipped: Option<bool>,
     /// The kind of pull request to open. By default, an open one.
     pub request: Option<RequestWish>,
+    /// A new pull request's title and text, if they are not the message's. With neither, they are
+    /// drafted where the repository has a template.
+    pub description: Option<crate::Description>,
 }
 
 #[apply(word!)]
@@ -116,8 +119,10 @@ pub enum Pushing {
         request: Option<PullRequest>,
         /// Where to open a pull request by hand, if none could be opened from here.
         page: Option<String>,
-        /// Why `gh` or `glab` could not open one.
+        /// Why the forge did not open one.
         problem: Option<Error>,
+        /// The files that others' commits on that branch changed in the workspace first.
+        brought_in: Vec<RelPath>,
     },
     /// The push was refused, for a reason that would stop a landing too.
     Refused { why: Landing },
@@ -146,6 +151,11 @@ pub struct Signals {
     pub project: ProjectId,
     pub workspaces: Vec<WorkspaceSignals>,
     pub collisions: Vec<Collision>,
+    /// None without a remote, or a branch in the project folder.
+    pub remote: Option<crate::RemoteStatus>,
+    pub tryout: Option<crate::TryoutSignal>,
+    /// The pull requests that wait for the person's review, and are in no workspace.
+    pub review_requests: Vec<model::ForgeItem>,
 }
 
 #[apply(record!)]
@@ -158,6 +168,10 @@ pub struct WorkspaceSignals {
     pub last_landing: Option<LastLanding>,
     pub attempt: Option<crate::AttemptPlace>,
     pub request: Option<PullRequest>,
+    /// Why `request` may be out of date.
+    pub request_problem: Option<Error>,
+    /// What waits for `workspace.update`, because it conflicts.
+    pub incoming: Option<crate::Incoming>,
 }
 
 #[apply(word!)]

@@ -124,7 +124,8 @@ methods! {
     LandingMethods {
         /// Lands exactly the snapshot that the person reviewed.
         "workspace.land" => workspace_land(Land) -> Landing;
-        /// Merges the base into a workspace. Conflicts stay there, for the agent.
+        /// Merges into a workspace what others pushed to its branch, and its base or its parent.
+        /// Conflicts stay there, for the agent.
         "workspace.update" => workspace_update(InWorkspace) -> BaseChange;
         /// Merges snapshots in memory, and lists the conflicts that landing would meet.
         "workspace.conflicts" => workspace_conflicts(InProject) -> Vec<Collision>;
@@ -151,6 +152,54 @@ methods! {
         "workspace.push" => workspace_push(Push) -> Pushing;
         /// Asks the forge for the status of a workspace's pull request and its checks.
         "request.refresh" => request_refresh(InWorkspace) -> Option<PullRequest>;
+        /// Returns a workspace's pull request with its checks and threads.
+        "request.read" => request_read(ReadPullRequest) -> Option<PullRequestPage>;
+        /// Asks the model of the workspace's latest chat for a title and a description.
+        "request.draft" => request_draft(InWorkspace) -> DraftedDescription;
+        /// Returns the end of a check's log.
+        "request.log" => request_log(AtForgeCheck) -> CheckLog;
+        /// Sends failed checks and comments to the agent. Returns at once.
+        "request.fix" => request_fix(AskForFixes) -> AskedForFixes;
+        /// Has failed checks and members' comments sent to the agent by themselves, some times over.
+        "request.autoFix" => request_auto_fix(SetAutoFix) -> Nothing;
+        /// Posts the draft comments on the pull request, as one review.
+        "request.review" => request_review(SubmitReview) -> SubmittedReview;
+        /// Marks a draft as ready for review.
+        "request.ready" => request_ready(InWorkspace) -> Nothing;
+        /// Merges exactly the commit that the person reviewed.
+        "request.merge" => request_merge(MergePullRequest) -> Merging;
+        /// Lists the latest open pull requests, those that wait for the person's review first.
+        "request.list" => request_list(InProject) -> Vec<model::ForgeItem>;
+        /// Opens someone else's pull request as a workspace, in which nothing runs.
+        "request.checkout" => request_checkout(AtForgeItem) -> Workspace;
+        /// Lets that workspace's code run, until its author pushes again, and starts its `setup`.
+        "request.allow" => request_allow(InWorkspace) -> Workspace;
+        /// Lists the latest open issues.
+        "issue.list" => issue_list(SearchIssues) -> Vec<model::ForgeItem>;
+        /// Makes an issue and its comments into a document for a message.
+        "issue.document" => issue_document(AtForgeItem) -> model::Document;
+        /// Says which forge hosts a project, and as whom Signalbox is signed in there.
+        "forge.status" => forge_status(InProject) -> Option<ForgeStatus>;
+        /// Writes a forge to config.toml, and its token to the keychain.
+        "forge.configure" => forge_configure(ConfigureForge) -> Nothing;
+        /// Removes a forge's token from the keychain.
+        "forge.removeToken" => forge_remove_token(AtForge) -> Nothing;
+    }
+
+    RemoteMethods {
+        /// Fetches, and fast-forwards the project folder's branch.
+        "remote.sync" => remote_sync(SyncBranch) -> Synced;
+        /// Makes a task that holds the conflicts between that branch and its upstream.
+        "remote.mergeInTask" => remote_merge_in_task(InProject) -> Workspace;
+        /// Has the followed projects' remotes and forges asked now, unless they just were.
+        "remote.wake" => remote_wake(Nothing) -> Nothing;
+    }
+
+    TryoutMethods {
+        /// Puts a task's files in the project folder, in place of any other task's.
+        "tryout.start" => tryout_start(InWorkspace) -> Replayed;
+        /// Takes them out again, and keeps the person's own edits.
+        "tryout.end" => tryout_end(EndTryout) -> Replayed;
     }
 
     SandboxMethods {

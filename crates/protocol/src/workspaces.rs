@@ -20,6 +20,8 @@ pub struct CreateWorkspace {
     pub base: Option<String>,
     /// A local or remote branch to work on, in place of a new one.
     pub branch: Option<String>,
+    /// A task to stack it on: it starts from that one's files, and follows them.
+    pub on: Option<WorkspaceRef>,
 }
 
 #[apply(record!)]

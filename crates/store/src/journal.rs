@@ -109,6 +109,20 @@ fn apply(db: &Transaction, workspace: &WorkspaceId, fact: &Fact) -> rusqlite::Re
         }
         Fact::Merged { writer, report, start } => team::merged(db, writer, report, start),
         Fact::Placed(placed) => workspaces::place(db, placed),
+        Fact::StackedOn(parent) => {
+            update("stacked_on = ?1", &parent.as_ref().map(|it| it.as_str()))
+        }
+        Fact::MergedOnForge => {
+            update("landed = 1, updated_at = ?1", &now())?;
+            db.execute("DELETE FROM built_steps WHERE workspace = ?", [id])?;
+            let sql = "UPDATE pull_requests SET progress = json_set(progress, '$.isSettled', json('true'))
+                WHERE workspace = ?";
+            db.execute(sql, [id]).map(drop)
+        }
+        Fact::Tryout(Some(tryout)) => {
+            db.execute("REPLACE INTO tryouts VALUES (?, ?)", (id, Json(tryout))).map(drop)
+        }
+        Fact::Tryout(None) => db.execute("DELETE FROM tryouts WHERE folder = ?", [id]).map(drop),
         Fact::Warning(sentence) => update("warnings = json_insert(warnings, '$[#]', ?1)", sentence),
     }
 }

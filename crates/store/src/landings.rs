@@ -1,4 +1,4 @@
-use model::{LandedRange, LandingState, PullRequest, Result, WorkspaceId};
+use model::{LandedRange, LandingState, Result, Tryout, WorkspaceId};
 use rusqlite::{OptionalExtension, Row, Transaction};
 
 use crate::Database;
@@ -30,13 +30,9 @@ impl Database {
         })
     }
 
-    pub fn pull_request(&self, workspace: &WorkspaceId) -> Result<Option<PullRequest>> {
-        self.json_of("SELECT request FROM pull_requests WHERE workspace = ?", [workspace.as_str()])
-    }
-
-    pub fn set_pull_request(&self, workspace: &WorkspaceId, request: &PullRequest) -> Result<()> {
-        let sql = "REPLACE INTO pull_requests VALUES (?, ?)";
-        self.with(|db| db.execute(sql, (workspace.as_str(), Json(request)))).map(drop)
+    /// What a project folder holds of a task.
+    pub fn tryout(&self, folder: &WorkspaceId) -> Result<Option<Tryout>> {
+        self.json_of("SELECT tryout FROM tryouts WHERE folder = ?", [folder.as_str()])
     }
 
     /// The one JSON value that `sql` selects, if there is one.

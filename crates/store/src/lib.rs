@@ -14,6 +14,7 @@ mod migrations;
 mod permissions;
 mod plans;
 mod projects;
+mod pull_requests;
 mod queue;
 mod review;
 mod sandbox;

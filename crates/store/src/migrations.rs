@@ -12,6 +12,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/3-mailbox.sql"),
     include_str!("../migrations/4-sandbox.sql"),
     include_str!("../migrations/5-task-trees.sql"),
+    include_str!("../migrations/6-teams.sql"),
 ];
 
 /// The first version that overwrites what it deletes.

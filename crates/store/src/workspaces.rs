@@ -1,6 +1,8 @@
 use std::path::Path;
 
-use model::{Error, Millis, ProjectId, Result, Start, Workspace, WorkspaceId, WorkspaceState};
+use model::{
+    Error, Foreign, Millis, ProjectId, Result, Start, Workspace, WorkspaceId, WorkspaceState,
+};
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use crate::Database;
@@ -43,6 +45,15 @@ impl Database {
         })
     }
 
+    /// The tasks that are stacked right on this one, and are not put away.
+    pub fn stacked_on(&self, parent: &WorkspaceId) -> Result<Vec<WorkspaceId>> {
+        self.with(|db| {
+            let sql = "SELECT id FROM workspaces WHERE stacked_on = ? AND state = ?";
+            let values = (parent.as_str(), Text(WorkspaceState::Present));
+            db.prepare_cached(sql)?.query_map(values, |row| row.get(0).map(WorkspaceId))?.collect()
+        })
+    }
+
     /// The latest workspace whose root is exactly `path`, in a project that is not forgotten.
     pub fn workspace_at(&self, path: &Path) -> Result<Option<Workspace>> {
         self.with(|db| {
@@ -58,9 +69,8 @@ impl Database {
         self.with(|db| {
             let mut insert = db.prepare_cached(
                 "INSERT INTO workspaces (id, project, name, title, path, git_dir, branch, base,
-                                         kind, warnings, created_at, updated_at, state, adopted,
-                                         start)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13, ?14)",
+                                         kind, warnings, created_at, updated_at, state, adopted, start, stacked_on, foreign_code)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13, ?14, ?15, ?16)",
             )?;
             insert.execute(params![
                 new.id.as_str(),
@@ -77,6 +87,8 @@ impl Database {
                 Text(new.state),
                 new.adopted,
                 start.map(Json),
+                new.stacked_on.as_ref().map(WorkspaceId::as_str),
+                new.foreign.map(Text),
             ])?;
             Ok(())
         })
@@ -126,6 +138,13 @@ impl Database {
     pub fn retitle_workspace(&self, seen: &Workspace, title: &str) -> Result<()> {
         let sql = "UPDATE workspaces SET title = ? WHERE id = ? AND title = ?";
         self.with(|db| db.execute(sql, (title, seen.id.as_str(), &seen.title))).map(drop)
+    }
+
+    /// Says whether someone else's code may run. Any other workspace stays as it is.
+    pub fn set_foreign(&self, id: &WorkspaceId, foreign: Foreign) -> Result<()> {
+        let sql =
+            "UPDATE workspaces SET foreign_code = ? WHERE id = ? AND foreign_code IS NOT NULL";
+        self.with(|db| db.execute(sql, (Text(foreign), id.as_str()))).map(drop)
     }
 
     /// Deletes a workspace. Its chats must be deleted first.
@@ -180,6 +199,8 @@ fn workspace(row: &Row) -> rusqlite::Result<(Workspace, ChangeCounts)> {
         state: row.get::<_, Text<_>>("state")?.0,
         adopted: row.get("adopted")?,
         created_at: row.get("created_at")?,
+        stacked_on: row.get::<_, Option<_>>("stacked_on")?.map(WorkspaceId),
+        foreign: row.get::<_, Option<Text<_>>>("foreign_code")?.map(|it| it.0),
     };
     let tally = ChangeCounts {
         files: row.get("files")?,

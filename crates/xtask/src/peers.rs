@@ -1,10 +1,11 @@
 //! Tests against other people's programs, which are too large for every run.
 
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::commands::{cargo_linking, command, npm, root, run};
+use crate::commands::{binaries, cargo_linking, command, npm, root, run, works};
 use crate::setup::{self, Purpose};
 
 /// Runs the peer tests. Each folder of `peers` pins the programs of the ignored tests in the module
@@ -27,12 +28,32 @@ pub(crate) fn test(only: Option<&OsString>) -> Result<()> {
             let pip = "python3 -m pip install -q -U -t node_modules/.python -r requirements.txt";
             run(command(pip).current_dir(peers.join(name)))?;
         }
+        if name == "forge" {
+            install_gitea(&peers.join(name))?;
+        }
         // Some of them listen on every interface, or call home. In here there is only loopback.
         let runner = "['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent']";
         let mut tests = cargo_linking("test --workspace --test it --config");
         tests.arg(format!("target.'cfg(unix)'.runner = {runner}"));
         tests.args(["--", "--ignored", "--nocapture"]).arg(format!("{}::peers::", name.display()));
         run(&mut tests)?;
+        if name == "forge" {
+            crate::build(Purpose::Test)?;
+            run(npm("run e2e -- --mode forge").env("SIGNALBOX_BIN_DIR", binaries()?))?;
+        }
     }
     Ok(())
+}
+
+/// Puts conda-forge's Gitea where `gitea.mjs` looks first, unless there is one on the PATH.
+fn install_gitea(folder: &Path) -> Result<()> {
+    let prefix = folder.join("node_modules/.gitea");
+    if prefix.join("bin/gitea").exists() || works("gitea --version") {
+        return Ok(());
+    }
+    ensure!(
+        works("micromamba --version"),
+        "put gitea on the PATH, or micromamba to install it with"
+    );
+    run(command("micromamba create -y -q -c conda-forge gitea=1.25 -p").arg(prefix))
 }

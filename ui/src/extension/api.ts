@@ -3,6 +3,7 @@
 import type { ComponentType, ReactNode } from "react";
 import type {
   AtPath,
+  Comment,
   Drift,
   RelPath,
   Replayed,
@@ -39,6 +40,8 @@ export interface FeatureApi {
   FileSource: ComponentType<{ at: AtPath; tab: string }>;
   /** Lets the Markdown inside it link to a workspace's files, and show its images. */
   FileLinks: ComponentType<{ workspace: WorkspaceId; children: ReactNode }>;
+  /** Comments of the review, each with its place and its buttons. */
+  Threads: ComponentType<{ workspace: WorkspaceId; comments: Comment[] }>;
   /** A long text to read and search. */
   TextView: ComponentType<{ label: string; code: string }>;
 }

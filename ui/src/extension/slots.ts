@@ -168,6 +168,14 @@ export interface Slots {
   paletteSources: PaletteSource;
   /** At the right of the top bar. */
   topBar: SlotView<InWorkspace>;
+  /** Under the top bar: what holds for the whole project or workspace just now. */
+  banners: SlotView<{ project: Project; workspace?: Workspace }>;
+  /** In a workspace's menu. */
+  workspaceActions: SlotView<InWorkspace>;
+  /** In the inbox, after the tasks. */
+  inboxSections: SlotView<{ projects: Project[]; matches(words: string): boolean }>;
+  /** In the inbox, under the project folder's row. */
+  folderRows: SlotView<{ project: Project }>;
   /** Always mounted: dialogs, and whatever watches in the background. */
   overlays: SlotView<Place>;
   failureViews: FailureView;
@@ -176,6 +184,8 @@ export interface Slots {
   taskStarters: SlotView<{ project: Project; settings: ChatSettings }>;
   /** Right under the prompt box of a project's home. They write into its draft. */
   promptPresets: SlotView<{ project: Project; onChosen(): void }>;
+  /** In the row of other ways in, on a project's home. */
+  homeLinks: SlotView<{ project: Project }>;
   /** At the end of a project's home. */
   home: SlotView<{ project: Project }>;
 

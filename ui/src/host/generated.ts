@@ -91,7 +91,7 @@ export interface Methods {
   "storage.clearCheckouts": { params: InProject; result: Nothing };
   /** Lands exactly the snapshot that the person reviewed. */
   "workspace.land": { params: Land; result: Landing };
-  /** Merges the base into a workspace. Conflicts stay there, for the agent. */
+  /** Merges into a workspace what others pushed to its branch, and its base or its parent. Conflicts stay there, for the agent. */
   "workspace.update": { params: InWorkspace; result: BaseChange };
   /** Merges snapshots in memory, and lists the conflicts that landing would meet. */
   "workspace.conflicts": { params: InProject; result: Array<Collision> };
@@ -115,6 +115,48 @@ export interface Methods {
   "workspace.push": { params: Push; result: Pushing };
   /** Asks the forge for the status of a workspace's pull request and its checks. */
   "request.refresh": { params: InWorkspace; result: PullRequest | null };
+  /** Returns a workspace's pull request with its checks and threads. */
+  "request.read": { params: ReadPullRequest; result: PullRequestPage | null };
+  /** Asks the model of the workspace's latest chat for a title and a description. */
+  "request.draft": { params: InWorkspace; result: DraftedDescription };
+  /** Returns the end of a check's log. */
+  "request.log": { params: AtForgeCheck; result: CheckLog };
+  /** Sends failed checks and comments to the agent. Returns at once. */
+  "request.fix": { params: AskForFixes; result: AskedForFixes };
+  /** Has failed checks and members' comments sent to the agent by themselves, some times over. */
+  "request.autoFix": { params: SetAutoFix; result: Nothing };
+  /** Posts the draft comments on the pull request, as one review. */
+  "request.review": { params: SubmitReview; result: SubmittedReview };
+  /** Marks a draft as ready for review. */
+  "request.ready": { params: InWorkspace; result: Nothing };
+  /** Merges exactly the commit that the person reviewed. */
+  "request.merge": { params: MergePullRequest; result: Merging };
+  /** Lists the latest open pull requests, those that wait for the person's review first. */
+  "request.list": { params: InProject; result: Array<ForgeItem> };
+  /** Opens someone else's pull request as a workspace, in which nothing runs. */
+  "request.checkout": { params: AtForgeItem; result: Workspace };
+  /** Lets that workspace's code run, until its author pushes again, and starts its `setup`. */
+  "request.allow": { params: InWorkspace; result: Workspace };
+  /** Lists the latest open issues. */
+  "issue.list": { params: SearchIssues; result: Array<ForgeItem> };
+  /** Makes an issue and its comments into a document for a message. */
+  "issue.document": { params: AtForgeItem; result: Document };
+  /** Says which forge hosts a project, and as whom Signalbox is signed in there. */
+  "forge.status": { params: InProject; result: ForgeStatus | null };
+  /** Writes a forge to config.toml, and its token to the keychain. */
+  "forge.configure": { params: ConfigureForge; result: Nothing };
+  /** Removes a forge's token from the keychain. */
+  "forge.removeToken": { params: AtForge; result: Nothing };
+  /** Fetches, and fast-forwards the project folder's branch. */
+  "remote.sync": { params: SyncBranch; result: Synced };
+  /** Makes a task that holds the conflicts between that branch and its upstream. */
+  "remote.mergeInTask": { params: InProject; result: Workspace };
+  /** Has the followed projects' remotes and forges asked now, unless they just were. */
+  "remote.wake": { params: Nothing; result: Nothing };
+  /** Puts a task's files in the project folder, in place of any other task's. */
+  "tryout.start": { params: InWorkspace; result: Replayed };
+  /** Takes them out again, and keeps the person's own edits. */
+  "tryout.end": { params: EndTryout; result: Replayed };
   /** Says what confines commands in a workspace, with its project's settings. */
   "sandbox.status": { params: InWorkspace; result: Sandbox };
   /** Changes a project's sandbox, for the turns and scripts that start from now on. Hosts count from the next connection. */
@@ -496,6 +538,20 @@ spareTerminals?: boolean, };
 
 export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, } | { "kind": "busy", programs: Array<string>, };
 
+export type AskForFixes = { workspace: WorkspaceRef, 
+/**
+ * The chat to ask. By default, the workspace's latest.
+ */
+chat?: ChatId, 
+/**
+ * The ids of failed checks. With neither these nor `comments`, all that the agent has not had.
+ */
+checks?: Array<string>, 
+/**
+ * The numbers of comments.
+ */
+comments?: Array<number>, };
+
 export type AskForReview = { workspace: WorkspaceRef, 
 /**
  * The chat whose work it is, and whose cap pays. By default, the workspace's latest.
@@ -512,6 +568,8 @@ chat?: ChatId, text: string,
  */
 onto?: string, };
 
+export type AskedForFixes = { chat: ChatId, checks: number, comments: number, };
+
 export type AskedToFix = { 
 /**
  * How the update from the base went.
@@ -525,6 +583,20 @@ chat: ChatId | null, };
 export type AtComment = { workspace: WorkspaceRef, id: number, };
 
 export type AtEntry = { chat: ChatId, seq: number, };
+
+export type AtForge = { host: string, };
+
+export type AtForgeCheck = { workspace: WorkspaceRef, 
+/**
+ * Its id, or its name.
+ */
+check: string, };
+
+export type AtForgeItem = { project?: ProjectId, 
+/**
+ * Its number, or the address of its page.
+ */
+item: string, };
 
 export type AtJob = { chat: ChatId, id: number, };
 
@@ -615,6 +687,15 @@ place: number, reason: string,
 outdated: boolean, };
 
 export type Author = "person" | "signalbox" | "parent";
+
+/**
+ * How often failed checks and new comments go to the agent by themselves.
+ */
+export type AutoFix = { 
+/**
+ * 0 if they do not.
+ */
+maxRounds: number, roundsUsed: number, };
 
 /**
  * One task, taken from a plan to a reviewed change.
@@ -780,7 +861,7 @@ export type ChatId = string;
  * What a message of Signalbox's is about, for clients to put in their own words. The first line
  * of the message says the same in English, and any further lines are its details.
  */
-export type ChatNotice = { "kind": "resume" } | { "kind": "instructionsUpdated", source: string, } | { "kind": "instructionsAdded", source: string, } | { "kind": "startedIn", folder: RelPath, } | { "kind": "hook", event: HookEvent, source: string, outcome: HookOutcome, } | { "kind": "messageBlocked", seq: number, source: string, } | { "kind": "briefing", source: string, } | { "kind": "handover" } | { "kind": "jobEnded", id: number, command: string, exitCode: number | null, } | { "kind": "historyChanged", changes: Array<HistoryChange>, } | { "kind": "subagentReport", role: string, title: string, outcome: Reported, } | { "kind": "checkFailed", command: string, exitCode: number, round: number, maxRounds: number, } | { "kind": "noProgress", stall: Stall, times: number, } | { "kind": "emptyReply" } | { "kind": "callAsText" } | { "kind": "planApproved" } | { "kind": "stepBegan", number: number, of: number, } | { "kind": "conflictsLeft", round: number, maxRounds: number, } | { "kind": "waitInterrupted" } | { "kind": "verdictDue" } | { "kind": "reviewRequested" } | { "kind": "changesRequested", round: number, maxRounds: number, };
+export type ChatNotice = { "kind": "resume" } | { "kind": "instructionsUpdated", source: string, } | { "kind": "instructionsAdded", source: string, } | { "kind": "startedIn", folder: RelPath, } | { "kind": "hook", event: HookEvent, source: string, outcome: HookOutcome, } | { "kind": "messageBlocked", seq: number, source: string, } | { "kind": "briefing", source: string, } | { "kind": "handover" } | { "kind": "jobEnded", id: number, command: string, exitCode: number | null, } | { "kind": "historyChanged", changes: Array<HistoryChange>, } | { "kind": "subagentReport", role: string, title: string, outcome: Reported, } | { "kind": "checkFailed", command: string, exitCode: number, round: number, maxRounds: number, } | { "kind": "forgeChecksFailed", names: Array<string>, } | { "kind": "noProgress", stall: Stall, times: number, } | { "kind": "emptyReply" } | { "kind": "callAsText" } | { "kind": "planApproved" } | { "kind": "stepBegan", number: number, of: number, } | { "kind": "conflictsLeft", round: number, maxRounds: number, } | { "kind": "waitInterrupted" } | { "kind": "verdictDue" } | { "kind": "reviewRequested" } | { "kind": "changesRequested", round: number, maxRounds: number, };
 
 /**
  * A chat's settings. What is left out stays as it is; at first, the default.
@@ -880,6 +961,12 @@ rewrote: Array<RelPath>,
  */
 leftBehind: Array<RelPath>, setup: SetupProblem | null, };
 
+export type CheckLog = { 
+/**
+ * The end of its log, or None if the forge has none.
+ */
+text: string | null, };
+
 export type ChooseSearch = { 
 /**
  * Leave it out for no search.
@@ -968,11 +1055,15 @@ quote: Array<string>, text: string, replies: Array<ShownReply>, state: CommentSt
  */
 reviewer: ChatId | null, 
 /**
- * A reviewer's text as Markdown.
+ * Who wrote it on the pull request, if it comes from there.
+ */
+forge: ForgeRemark | null, 
+/**
+ * The text as Markdown, if it is a reviewer's or the forge's.
  */
 blocks: Array<Node>, };
 
-export type CommentState = "proposed" | "draft" | "reopened" | "sent" | "answered" | "resolved" | "closed" | "discarded";
+export type CommentState = "proposed" | "draft" | "reopened" | "posted" | "sent" | "answered" | "resolved" | "closed" | "discarded";
 
 export type CommitFiles = { workspace: WorkspaceRef, message: string, 
 /**
@@ -1000,6 +1091,16 @@ workspace: WorkspaceRef,
 check?: boolean, };
 
 export type ConfigureChat = { chat: ChatId, settings: ChatSettings, };
+
+export type ConfigureForge = { host: string, kind: Forge, 
+/**
+ * By default, where that kind of forge usually has it.
+ */
+apiUrl?: string, 
+/**
+ * It goes to the keychain. Left out, the present one stays.
+ */
+token?: string, };
 
 /**
  * A change to the sandbox's settings. What is left out stays as it is.
@@ -1056,7 +1157,11 @@ base?: string,
 /**
  * A local or remote branch to work on, in place of a new one.
  */
-branch?: string, };
+branch?: string, 
+/**
+ * A task to stack it on: it starts from that one's files, and follows them.
+ */
+on?: WorkspaceRef, };
 
 export type CreatedTheme = { name: string, path: string, };
 
@@ -1082,6 +1187,11 @@ export type Deed = { "kind": "turn", chat: ChatId, seq: number, prompt: string, 
  * When a message sent to a working agent reaches it.
  */
 export type Delivery = "steer" | "followUp";
+
+/**
+ * A pull request's title and text.
+ */
+export type Description = { title: string, body: string, };
 
 export type DetectedServer = { server: LocalServer, 
 /**
@@ -1146,14 +1256,24 @@ cut?: [number, number], };
 export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "cutShort", lines: number, } | { "kind": "longLines", limit: number, } | { "kind": "whitespaceHidden", lines: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
 
 /**
- * A text file, or the text of a PDF, that goes with a message.
+ * A text file, the text of a PDF or an issue, that goes with a message.
  */
-export type Document = { name: string, text: string, };
+export type Document = { name: string, text: string, 
+/**
+ * The issue that it is the text of. The task's pull request links it.
+ */
+issue?: IssueLink, };
 
 /**
  * The reply that is streaming in. It is not in the log until it ends.
  */
 export type Draft = { blocks: Array<Node>, activity: Activity | null, };
+
+export type DraftedDescription = { 
+/**
+ * Why no model answered. It is then the task's title, and the template as it is.
+ */
+problem: Error | null, title: string, body: string, };
 
 export type DraftedMessage = { 
 /**
@@ -1200,6 +1320,12 @@ export type Effort = "off" | "low" | "medium" | "high" | "max";
 
 export type EnableMcpServer = { name: string, enabled: boolean, };
 
+export type EndTryout = { project?: ProjectId, 
+/**
+ * Files to leave as they are, such as those that conflict.
+ */
+keep?: Array<RelPath>, };
+
 /**
  * Where an autopilot has left the work. It is true of the present files, and changes with them.
  */
@@ -1213,7 +1339,7 @@ export type Error = { code: ErrorCode, message: string, hint: string | null, };
 /**
  * The kind of an error, which tells a client which remedy to offer.
  */
-export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "agent" | "agentSignIn" | "capReached" | "noProgress" | "internal";
+export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "storage" | "host" | "config" | "notARepository" | "noCommits" | "gitUnusable" | "git" | "noModel" | "keychain" | "auth" | "credit" | "overflow" | "rateLimited" | "unreachable" | "provider" | "agent" | "agentSignIn" | "capReached" | "noProgress" | "forgeSignIn" | "forge" | "notAllowedToRun" | "internal";
 
 export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "mcpChanged" } | { "kind": "sandboxChanged" } | { "kind": "mcpFailed", name: string, why: string, } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, } | { "kind": "viewChanged", key: string, };
 
@@ -1364,9 +1490,62 @@ folders: Array<Subfolder>,
 truncated: boolean, };
 
 /**
- * The service that hosts a repository's pull requests.
+ * What may be done with someone else's code.
  */
-export type Forge = "github" | "gitlab";
+export type Foreign = "readOnly" | "mayRun";
+
+/**
+ * The kind of service that hosts a repository's pull requests.
+ */
+export type Forge = "github" | "gitlab" | "gitea";
+
+/**
+ * A check that the forge runs on a pull request's latest commit, or is told of.
+ */
+export type ForgeCheck = { 
+/**
+ * Tells it from the others, and from another run of itself.
+ */
+id: string, name: string, state: RequestChecks, 
+/**
+ * What it says of itself, in a line.
+ */
+summary: string, url: string | null, };
+
+/**
+ * An issue or a pull request in a list.
+ */
+export type ForgeItem = { number: number, title: string, author: string, url: string, };
+
+/**
+ * Where on a forge a comment was written, and by whom.
+ */
+export type ForgeRemark = { id: string, author: string, 
+/**
+ * Whether that is the person's own account.
+ */
+isOwn: boolean, };
+
+/**
+ * A project's forge, and how Signalbox signs in there.
+ */
+export type ForgeStatus = { 
+/**
+ * Its name under `[forges]` in config.toml.
+ */
+host: string, 
+/**
+ * None if neither its name nor config.toml says.
+ */
+kind: Forge | null, apiUrl: string | null, 
+/**
+ * The repository that pull requests are opened in, as a web address.
+ */
+repository: string, tokenSource: TokenSource | null, 
+/**
+ * The token's account, if the forge has accepted it.
+ */
+account: string | null, problem: Error | null, };
 
 export type Forked = { chat: ChatSummary, 
 /**
@@ -1575,6 +1754,11 @@ project?: ProjectId, };
 
 export type InWorkspace = { workspace: WorkspaceRef, };
 
+/**
+ * Where a task has commits waiting that could not be merged in by themselves.
+ */
+export type Incoming = "remote" | "parent";
+
 export type InstallPlugin = { 
 /**
  * A git URL, or a folder.
@@ -1588,6 +1772,15 @@ reference?: string,
  * Which plugin, where the source has several: its name in the marketplace, or its folder.
  */
 plugin?: string, };
+
+/**
+ * An issue on a forge.
+ */
+export type IssueLink = { 
+/**
+ * The repository's web address.
+ */
+repository: string, number: number, url: string, };
 
 export type Item = { "kind": "user", seq: number, at: number, text: string, author: Author, 
 /**
@@ -1950,6 +2143,22 @@ export type McpTool = { name: string, description: string,
  */
 readOnly: boolean, };
 
+export type MergeMethod = "merge" | "squash" | "rebase" | "fastForward";
+
+export type MergePullRequest = { workspace: WorkspaceRef, 
+/**
+ * By default, the repository's.
+ */
+method?: MergeMethod, 
+/**
+ * The snapshot that was reviewed. By default, the commit that was last pushed or checked out.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Merge though checks have failed or are running, if the forge lets you.
+ */
+ignoreChecks?: boolean, };
+
 /**
  * Whether a writer's changes are in its parent's files.
  */
@@ -1960,6 +2169,11 @@ export type MergeView = { key: string,
  * The JSON text of each member to set, or null for one to remove.
  */
 members: { [key in string]: string | null }, };
+
+/**
+ * How an attempt to merge a pull request ended. Unless it is `merged`, nothing was.
+ */
+export type Merging = { "kind": "merged", base: string, commit: CommitId, method: MergeMethod, } | { "kind": "stale" } | { "kind": "notPushed" } | { "kind": "unreviewed", base: string, } | { "kind": "stacked", parent: string, } | { "kind": "draft" } | { "kind": "closed" } | { "kind": "checksFailed", names: Array<string>, } | { "kind": "checksPending", names: Array<string>, };
 
 export type ModelInfo = { 
 /**
@@ -2324,7 +2538,7 @@ problems: Array<Error>, configPath: string, presets: Array<LocalServer>,
 piFolder: string | null, catalogue: CatalogueInfo, };
 
 /**
- * A pull or merge request, as its forge last described it.
+ * A pull or merge request in brief, as its forge last described it.
  */
 export type PullRequest = { forge: Forge, 
 /**
@@ -2334,7 +2548,32 @@ repository: string, number: number, url: string, state: RequestState,
 /**
  * The state of its checks, or None if the forge runs none.
  */
-checks: RequestChecks | null, };
+checks: RequestChecks | null, 
+/**
+ * What its reviewers have decided, if they have.
+ */
+decision: ReviewDecision | null, };
+
+/**
+ * All that is known of a workspace's pull request.
+ */
+export type PullRequestPage = { number: number, url: string, state: RequestState, title: string, author: string, description: Array<Node>, 
+/**
+ * The branch that it would be merged into.
+ */
+base: string, head: CommitId | null, 
+/**
+ * Whether that commit is what the workspace holds.
+ */
+isCurrent: boolean, decision: ReviewDecision | null, checks: Array<ForgeCheck>, 
+/**
+ * Its threads, as comments of the review.
+ */
+threads: Array<Comment>, 
+/**
+ * The methods that the repository allows, its default first.
+ */
+methods: Array<MergeMethod>, autoFix: AutoFix, };
 
 export type Push = { workspace: WorkspaceRef, 
 /**
@@ -2353,7 +2592,12 @@ message?: string, leaveSkipped?: boolean,
 /**
  * The kind of pull request to open. By default, an open one.
  */
-request?: RequestWish, };
+request?: RequestWish, 
+/**
+ * A new pull request's title and text, if they are not the message's. With neither, they are
+ * drafted where the repository has a template.
+ */
+description?: Description, };
 
 export type Pushing = { "kind": "pushed", remote: string, branch: string, commit: CommitId, request: PullRequest | null, 
 /**
@@ -2361,9 +2605,13 @@ export type Pushing = { "kind": "pushed", remote: string, branch: string, commit
  */
 page: string | null, 
 /**
- * Why `gh` or `glab` could not open one.
+ * Why the forge did not open one.
  */
-problem: Error | null, } | { "kind": "refused", why: Landing, };
+problem: Error | null, 
+/**
+ * The files that others' commits on that branch changed in the workspace first.
+ */
+broughtIn: Array<RelPath>, } | { "kind": "refused", why: Landing, };
 
 export type Question = { id: number, text: string, 
 /**
@@ -2399,6 +2647,12 @@ index: number, score: number,
  * `[from, to]` of the label's matching parts, in UTF-16 units.
  */
 marks: Array<[number, number]>, };
+
+export type ReadPullRequest = { workspace: WorkspaceRef, 
+/**
+ * Ask the forge first.
+ */
+refresh?: boolean, };
 
 export type ReadTerminal = { terminal: TerminalId, 
 /**
@@ -2462,6 +2716,23 @@ export type RelPath = string;
  */
 export type Relation = "parent" | "dependsOn" | "references" | "implements" | "mentions";
 
+/**
+ * The project folder's branch beside its upstream, as of the last fetch.
+ */
+export type RemoteStatus = { branch: string, 
+/**
+ * Such as `origin/main`.
+ */
+upstream: string, 
+/**
+ * Whether the remote has that branch.
+ */
+isPublished: boolean, ahead: number, behind: number, fetchedAt: number | null, 
+/**
+ * Why the last fetch failed.
+ */
+problem: Error | null, };
+
 export type RenameChat = { chat: ChatId, title: string, };
 
 export type RenameProject = { project?: ProjectId, name: string, };
@@ -2489,7 +2760,7 @@ export type ReplyPart = { "kind": "prose", text: string, blocks: Array<Node>, } 
 export type Reported = "finished" | "unfinished" | "merged" | "dropped";
 
 /**
- * The combined state of a pull request's checks.
+ * The state of one check of a pull request, or of all together.
  */
 export type RequestChecks = "pending" | "passed" | "failed";
 
@@ -2556,6 +2827,8 @@ hunk?: HunkRange,
 line?: number, };
 
 export type Review = { from: SnapshotId, to: SnapshotId, files: Array<ReviewFile>, };
+
+export type ReviewDecision = "approved" | "changesRequested";
 
 export type ReviewFile = { viewed: Viewed, 
 /**
@@ -2761,6 +3034,8 @@ service: SearchService | null, url: string | null, keySource: KeySource | null, 
 
 export type SearchFiles = { workspace: WorkspaceRef, query: string, };
 
+export type SearchIssues = { project?: ProjectId, search?: string, };
+
 export type SearchPage = { 
 /**
  * The files with matches. Each comes once, in no order.
@@ -2831,6 +3106,12 @@ usage: Usage | null, };
 
 export type SentReview = { chat: ChatId, comments: number, };
 
+export type SetAutoFix = { workspace: WorkspaceRef, 
+/**
+ * How many more times the agent may be sent work by itself: 0 to 10.
+ */
+rounds: number, };
+
 export type SetCap = { scope: CapScope, 
 /**
  * The cap in USD; null removes it. It may not be left out, lest a misspelling remove one.
@@ -2856,9 +3137,9 @@ export type SetupProblem = { "kind": "missing", suggested: string | null, } | { 
 
 export type Severity = "warning" | "error";
 
-export type ShownReply = { byAgent: boolean, text: string, 
+export type ShownReply = { byAgent: boolean, text: string, forge: ForgeRemark | null, 
 /**
- * An agent's text as Markdown.
+ * The text as Markdown, if it is an agent's or the forge's.
  */
 blocks: Array<Node>, at: number, };
 
@@ -2883,7 +3164,15 @@ command: string | null, };
 /**
  * What the inbox shows beside each workspace of a project.
  */
-export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, };
+export type Signals = { project: ProjectId, workspaces: Array<WorkspaceSignals>, collisions: Array<Collision>, 
+/**
+ * None without a remote, or a branch in the project folder.
+ */
+remote: RemoteStatus | null, tryout: TryoutSignal | null, 
+/**
+ * The pull requests that wait for the person's review, and are in no workspace.
+ */
+reviewRequests: Array<ForgeItem>, };
 
 export type SkipReason = "tooLarge" | "nestedRepository" | "unreadable";
 
@@ -3089,7 +3378,11 @@ inPlace?: boolean,
 /**
  * Work in this workspace, in a new chat.
  */
-workspace?: WorkspaceRef, settings?: ChatSettings, };
+workspace?: WorkspaceRef, 
+/**
+ * Work in a new workspace that is stacked on this task.
+ */
+on?: WorkspaceRef, settings?: ChatSettings, };
 
 export type StartedTask = { workspace: Workspace, chat: ChatId, };
 
@@ -3137,6 +3430,30 @@ ink?: string, paper?: string, underlineInk?: string, styles?: Array<CellStyle>, 
 
 export type Subfolder = { name: string, path: string, repository: boolean, };
 
+export type SubmitReview = { workspace: WorkspaceRef, 
+/**
+ * By default, only comments are left.
+ */
+decision?: ReviewDecision, 
+/**
+ * A note on the whole change.
+ */
+note?: string, 
+/**
+ * The numbers of the comments to post. By default, all drafts and replies that wait.
+ */
+comments?: Array<number>, 
+/**
+ * The snapshot that was reviewed. By default, the commit that was last checked out or reviewed.
+ */
+snapshot?: SnapshotId, };
+
+export type SubmittedReview = { 
+/**
+ * How many comments and replies were posted.
+ */
+submitted: number, };
+
 export type Subscribe = { topic: Topic, };
 
 export type Subscribed = { 
@@ -3175,6 +3492,36 @@ endLine: number, children: Array<Symbol>, };
 export type SymbolKind = "function" | "method" | "type" | "implementation" | "module" | "constant" | "key" | "rule" | "heading";
 
 export type SymbolStatus = "added" | "changed" | "removed";
+
+export type SyncBranch = { project?: ProjectId, 
+/**
+ * Publish the branch afterwards.
+ */
+push?: boolean, 
+/**
+ * If each has commits that the other lacks, make a merge commit. It must pass the check.
+ */
+merge?: boolean, };
+
+export type SyncObstacle = { "kind": "diverged" } | { "kind": "conflicts", paths: Array<RelPath>, } | { "kind": "refused", why: Landing, };
+
+export type Synced = { 
+/**
+ * Why the branch is still behind. Nothing was pushed then.
+ */
+obstacle: SyncObstacle | null, branch: string, 
+/**
+ * Such as `origin/main`.
+ */
+upstream: string, 
+/**
+ * Whether the remote has that branch.
+ */
+isPublished: boolean, ahead: number, behind: number, fetchedAt: number | null, 
+/**
+ * Why the last fetch failed.
+ */
+problem: Error | null, };
 
 export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs: Array<string>, };
 
@@ -3278,6 +3625,8 @@ export type Tie = "foreground" | "background" | "writer" | "apart" | "review";
 
 export type TokenClass = "attribute" | "comment" | "constant" | "function" | "keyword" | "number" | "operator" | "property" | "punctuation" | "string" | "tag" | "type";
 
+export type TokenSource = { "kind": "environment", variable: string, } | { "kind": "keychain" } | { "kind": "program", name: string, };
+
 export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } | { "kind": "review", workspace: WorkspaceId, } | { "kind": "jobs", workspace: WorkspaceId, } | { "kind": "scripts", workspace: WorkspaceId, } | { "kind": "signals", project: ProjectId, } | { "kind": "terminals", workspace: WorkspaceId, } | { "kind": "screen", terminal: TerminalId, } | { "kind": "files", workspace: WorkspaceId, } | { "kind": "view" };
 
 export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", tabs: Array<TerminalTab>, } | { "kind": "screen" } | { "kind": "files" } | { "kind": "view" };
@@ -3306,6 +3655,15 @@ hash: string, trusted: boolean, };
  * What stays off in a project until the person trusts it.
  */
 export type TrustKind = "mcpServer" | "agentSettings" | "skill" | "template" | "role" | "script" | "hook" | "plugin";
+
+/**
+ * The task whose files are in the project folder.
+ */
+export type TryoutSignal = { task: WorkspaceId, 
+/**
+ * Whether the task's files have changed since.
+ */
+isOutdated: boolean, };
 
 /**
  * What a turn does.
@@ -3475,7 +3833,15 @@ adopted: boolean, createdAt: number,
 /**
  * What went wrong while it was made without making it unusable, such as a missing submodule.
  */
-warnings: Array<string>, };
+warnings: Array<string>, 
+/**
+ * The task whose files it starts from, and follows until that has landed.
+ */
+stackedOn: WorkspaceId | null, 
+/**
+ * Set if it holds someone else's pull request.
+ */
+foreign: Foreign | null, };
 
 export type WorkspaceId = string;
 
@@ -3494,7 +3860,15 @@ scripts: Array<ScriptSignal>,
 /**
  * How far its landing or push has got. None unless one is under way.
  */
-step: LandingStep | null, lastLanding: LastLanding | null, attempt: AttemptPlace | null, request: PullRequest | null, };
+step: LandingStep | null, lastLanding: LastLanding | null, attempt: AttemptPlace | null, request: PullRequest | null, 
+/**
+ * Why `request` may be out of date.
+ */
+requestProblem: Error | null, 
+/**
+ * What waits for `workspace.update`, because it conflicts.
+ */
+incoming: Incoming | null, };
 
 export type WorkspaceState = "present" | "missing" | "archived";
 
@@ -3527,7 +3901,11 @@ verdict: Verdict | null,
 /**
  * How many files differ from its base, as of the latest snapshot.
  */
-files: number, added: number, removed: number, updatedAt: number, };
+files: number, added: number, removed: number, updatedAt: number, 
+/**
+ * When it leaves the inbox's list, if it is settled.
+ */
+agesOutAt: number | null, };
 
 export type WriteComment = { workspace: WorkspaceRef, id: number, 
 /**

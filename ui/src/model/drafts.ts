@@ -46,7 +46,10 @@ const savedDraft = z.object({
 });
 type SavedDraft = z.infer<typeof savedDraft>;
 const imageList = z.array(z.object({ mediaType: z.string(), base64: z.string() }));
-const documentList = z.array(z.object({ name: z.string(), text: z.string() }));
+const issueLink = z.object({ repository: z.string(), number: z.number(), url: z.string() });
+const documentList = z.array(
+  z.object({ name: z.string(), text: z.string(), issue: z.optional(issueLink) }),
+);
 
 // All are by window. They are apart, so that a keystroke does not save the attachments again.
 const drafts = shared("drafts", savedDraft, { holds: true });

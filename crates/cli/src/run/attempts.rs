@@ -27,7 +27,7 @@ impl Run {
             project: None,
             text: self.prompt.clone(),
             images: None,
-            documents: None,
+            documents: self.documents(&client).await?,
             attempts: (0..count).map(settings).collect(),
             name: self.workspace.clone(),
         };

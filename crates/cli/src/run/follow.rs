@@ -59,13 +59,16 @@ impl Follower {
     }
 
     /// Sends the message, unless it is already the chat's first.
-    pub(super) async fn begin(&mut self, unsent: Option<String>) -> Result<()> {
+    pub(super) async fn begin(
+        &mut self,
+        unsent: Option<(String, Option<Vec<model::Document>>)>,
+    ) -> Result<()> {
         self.subscribe().await?;
-        let Some(text) = unsent else { return Ok(()) };
+        let Some((text, documents)) = unsent else { return Ok(()) };
         self.unread.clear();
         let chat = self.chat.clone();
         let send =
-            SendMessage { chat, text: text.clone(), images: None, documents: None, delivery: None };
+            SendMessage { chat, text: text.clone(), images: None, documents, delivery: None };
         match self.client.call::<call::chat_send>(send).await?.seq {
             Some(seq) => self.next = seq,
             None if TurnKind::of(&text) != TurnKind::Answer => self.compacts = true,

@@ -6,10 +6,12 @@ mod report;
 
 use std::process::ExitCode;
 
-use model::{ChatId, Effort, Error, ErrorCode, Outcome, Receipt, Result, Usage, Workspace};
+use model::{
+    ChatId, Document, Effort, Error, ErrorCode, Outcome, Receipt, Result, Usage, Workspace,
+};
 use protocol::{
-    ChatSettings, ConfigureChat, CreateWorkspace, InProject, InWorkspace, StartTask, WorkspaceRef,
-    call,
+    AtForgeItem, ChatSettings, ConfigureChat, CreateWorkspace, InProject, InWorkspace, StartTask,
+    WorkspaceRef, call,
 };
 use serde_json::json;
 use server::Client;
@@ -50,7 +52,14 @@ pub(crate) struct Run {
     /// Stop between requests once the chat and its subagents have cost this much
     #[arg(long, value_name = "USD", value_parser = dollars)]
     max_cost: Option<f64>,
-    /// The task
+    /// Stack the new task on this one: it starts from its files, and follows them
+    #[arg(long, value_name = "WORKSPACE", conflicts_with_all = ["workspace", "attempts", "in_place"])]
+    on: Option<String>,
+    /// Start from this issue of the project's forge
+    #[arg(long, value_name = "NUMBER|URL")]
+    issue: Option<String>,
+    /// The task; with --issue, anything to add to it
+    #[arg(required_unless_present = "issue", default_value = "", hide_default_value = true)]
     prompt: String,
 }
 
@@ -73,7 +82,7 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 
 impl Run {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
-        if self.prompt.trim().is_empty() {
+        if self.prompt.trim().is_empty() && self.issue.is_none() {
             output::wrong_usage("the prompt is empty; say what the agent should do");
         }
         if self.goes_on && self.workspace.is_none() && !self.in_place {
@@ -129,19 +138,27 @@ impl Run {
         }
     }
 
+    /// The issue, as a document for the first message.
+    async fn documents(&self, client: &Client) -> Result<Option<Vec<Document>>> {
+        let Some(item) = self.issue.clone() else { return Ok(None) };
+        let issue =
+            client.call::<call::issue_document>(AtForgeItem { project: None, item }).await?;
+        Ok(Some(vec![issue]))
+    }
+
     async fn turn(&self, invocation: &Invocation) -> Result<Receipt> {
         let (client, notices) = invocation.session(!invocation.json).await?;
         let quit = server::quit_signal()?;
         let settings = self.settings();
         let named = self.workspace.as_deref().or(self.in_place.then_some("default"));
-        let began = model::now();
+        let (began, documents) = (model::now(), self.documents(&client).await?);
         let (workspace, chat, unsent) = match named {
             Some(name) => {
                 let workspace = self.find_or_make(&client, name).await?;
                 let chat = self.chat_in(&client, &workspace).await?;
                 let configure = ConfigureChat { chat: chat.clone(), settings };
                 client.call::<call::chat_configure>(configure).await?;
-                (workspace, chat, Some(self.prompt.clone()))
+                (workspace, chat, Some((self.prompt.clone(), documents)))
             }
             None => {
                 let (text, settings) = (self.prompt.clone(), Some(settings));
@@ -149,9 +166,10 @@ impl Run {
                     project: None,
                     text,
                     images: None,
-                    documents: None,
+                    documents,
                     in_place: None,
                     workspace: None,
+                    on: self.on.clone().map(WorkspaceRef),
                     settings,
                 };
                 let started = client.call::<call::task_start>(task).await?;

@@ -263,7 +263,8 @@ async fn a_blocked_first_message_names_nothing_and_one_that_passes_gives_the_tit
 async fn a_hook_is_shown_the_files_attached_to_a_message() {
     let screens = "! grep -q hunter2 || exit 2";
     let (app, _, chat) = trusted(&[(SETTINGS, &hooks([("UserPromptSubmit", "", screens)]))]).await;
-    let documents = Some(vec![model::Document { name: "a.txt".into(), text: "hunter2".into() }]);
+    let documents =
+        Some(vec![model::Document { name: "a.txt".into(), text: "hunter2".into(), issue: None }]);
     let mut watch = app.watch_chat(&chat).await;
 
     app.call::<call::chat_send>(SendMessage { documents, ..message(&chat, "Look") }).await;

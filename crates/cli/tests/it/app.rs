@@ -99,6 +99,16 @@ impl Setup {
         finish(self.command(args)).await
     }
 
+    /// The last line of a command's JSON. Its words are split at spaces.
+    pub(crate) async fn sb(&self, line: &str) -> Value {
+        self.cli(&[&["--json"], &line.split(' ').collect::<Vec<_>>()[..]].concat()).await.json()
+    }
+
+    /// What a method answers, or its error, as JSON.
+    pub(crate) async fn rpc(&self, method: &str, params: Value) -> Value {
+        self.cli(&["--json", "call", method, &params.to_string()]).await.json()
+    }
+
     /// Starts `signalbox serve`, and returns it with its first line.
     pub(crate) async fn serve(&self) -> (Child, Value) {
         let mut command = self.command(&["serve", "--port", "0", "--json"]);

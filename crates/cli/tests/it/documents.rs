@@ -59,7 +59,7 @@ async fn a_document_reaches_the_model_with_a_command_too_and_returns_with_its_me
     let app = TestApp::with_files([]).await;
     app.repository.write(app.home.join("prompts/explain.md"), "Explain it for $ARGUMENTS.");
     let (_, chat) = app.task().await;
-    let log = Document { name: "build.log".into(), text: "```\nerror 7".into() };
+    let log = Document { name: "build.log".into(), text: "```\nerror 7".into(), issue: None };
     app.model.script([says("It failed.")]);
     let mut watch = app.watch_chat(&chat).await;
 
@@ -74,7 +74,8 @@ async fn a_document_reaches_the_model_with_a_command_too_and_returns_with_its_me
 }
 
 fn with_long_log(chat: &model::ChatId) -> SendMessage {
-    let log = Document { name: "long.log".into(), text: "some log line\n".repeat(3_500) };
+    let log =
+        Document { name: "long.log".into(), text: "some log line\n".repeat(3_500), issue: None };
     SendMessage { documents: Some(vec![log]), ..message(chat, "Why?") }
 }
 

@@ -25,6 +25,8 @@ mod diffs;
 mod disks;
 mod documents;
 mod files;
+#[cfg(target_os = "linux")]
+mod forge;
 mod going_back;
 mod guidance;
 mod history;
@@ -63,6 +65,8 @@ mod races;
 mod records;
 #[cfg(target_os = "linux")]
 mod released;
+#[cfg(unix)]
+mod remotes;
 mod review;
 mod roles;
 mod run;
@@ -82,6 +86,8 @@ mod soak;
 mod spec_commands;
 mod spec_tools;
 mod specs;
+#[cfg(unix)]
+mod stacks;
 mod steering;
 mod steps;
 mod streams;
@@ -93,6 +99,8 @@ mod tls;
 mod tools;
 #[cfg(unix)]
 mod trees;
+#[cfg(unix)]
+mod tryouts;
 mod turns;
 #[cfg(unix)]
 mod verdicts;

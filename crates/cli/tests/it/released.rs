@@ -67,7 +67,7 @@ async fn write_this_versions_data() {
 
 #[tokio::test]
 async fn each_versions_data_opens_whole() {
-    for version in ["1", "2", "3", "4", "5"] {
+    for version in ["1", "2", "3", "4", "5", "6"] {
         opens_whole(version).await;
     }
 }

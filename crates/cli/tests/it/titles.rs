@@ -15,7 +15,8 @@ async fn started() -> (TestApp, StartedTask) {
     app.model.script_for(TITLE_MARK, [says(&format!("\"{TITLE}.\"")).held("title")]);
     let (text, project, workspace) = (REQUEST.to_owned(), None, None);
     let (images, documents, in_place, settings) = Default::default();
-    let task = StartTask { project, text, images, documents, in_place, workspace, settings };
+    let task =
+        StartTask { project, text, images, documents, in_place, workspace, on: None, settings };
     let started = app.call::<call::task_start>(task).await;
     app.model.reached("title").await;
     (app, started)

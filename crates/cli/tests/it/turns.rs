@@ -24,6 +24,7 @@ async fn a_task_works_in_its_own_worktree_and_ends_in_a_receipt() {
         documents: None,
         workspace: None,
         in_place: None,
+        on: None,
         settings: None,
     };
 

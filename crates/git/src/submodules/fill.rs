@@ -15,10 +15,16 @@ const ORIGIN: &str = "remote.origin.url";
 /// Checks out each submodule's recorded commit, and returns a sentence for each that failed.
 /// Copies under `source` are preferred: they need no network, and hold unpushed commits.
 pub(crate) fn populate(checkout: &Checkout, source: &Path) -> Vec<String> {
-    populate_with(checkout, source, &SignIns::default())
+    populate_with(checkout, source, &SignIns::default(), checkout.is_foreign())
 }
 
-fn populate_with(checkout: &Checkout, source: &Path, sign_ins: &SignIns) -> Vec<String> {
+/// With `only_copies`, a submodule that `source` lacks stays empty.
+fn populate_with(
+    checkout: &Checkout,
+    source: &Path,
+    sign_ins: &SignIns,
+    only_copies: bool,
+) -> Vec<String> {
     let declared = match declared(checkout) {
         Ok(declared) if declared.is_empty() => return Vec::new(),
         Ok(declared) => declared,
@@ -30,7 +36,7 @@ fn populate_with(checkout: &Checkout, source: &Path, sign_ins: &SignIns) -> Vec<
     };
     let mut warnings = Vec::new();
     for (name, path) in declared {
-        match fill(checkout, &name, &path, &path.under(source), sign_ins.clone()) {
+        match fill(checkout, &name, &path, &path.under(source), sign_ins.clone(), only_copies) {
             Ok(nested) => warnings.extend(nested),
             Err(error) => warnings.push(format!(
                 "{} Run `git submodule update --init` in {} to try again.",
@@ -48,6 +54,7 @@ fn fill(
     path: &RelPath,
     copy: &Path,
     mut sign_ins: SignIns,
+    only_copies: bool,
 ) -> Result<Vec<String>> {
     let (root, action) = (path.under(&checkout.root), format!("fetch the submodule {path}"));
     let recorded = checkout.call(&["rev-parse", "-q", "--verify"]).arg(format!(":0:{path}"));
@@ -56,6 +63,10 @@ fn fill(
     if has_copy {
         let settings = Settings::read(checkout.git.call(copy, &settings::LIST))?;
         (sign_ins, origin) = (sign_ins.after(&settings), settings.get(ORIGIN).cloned());
+    } else if only_copies {
+        return Ok(vec![format!(
+            "The submodule {path} is empty, since the project folder lacks it."
+        )]);
     }
 
     let (is_new, mut cloned) = (matches!(checkout.held_in(&root), Held::Nothing), Ok(()));
@@ -87,7 +98,7 @@ fn fill(
         let switch = inner.call(&["checkout", "-q", "--detach"]).args(is_new.then_some("--force"));
         sign_ins.given_to(switch.arg(&commit)).run(&action)?;
     }
-    Ok(populate_with(&inner, copy, &sign_ins))
+    Ok(populate_with(&inner, copy, &sign_ins, only_copies))
 }
 
 /// Gives a submodule the `wanted` address, or leaves it its own. Commands can read its settings, so

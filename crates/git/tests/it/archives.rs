@@ -31,6 +31,7 @@ impl Task {
     fn at_its_site<T>(&self, build: impl FnOnce(&WorktreeSite) -> model::Result<T>) -> T {
         let parent = self.beside("worktrees");
         build(&WorktreeSite {
+            is_foreign: false,
             parent: &parent,
             name: "task",
             reserved: &[],

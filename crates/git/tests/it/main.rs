@@ -110,7 +110,14 @@ impl Task {
     fn try_new(project: &TestRepository, name: &str, base: Option<&str>) -> model::Result<Self> {
         let store = Self::in_place(project).store;
         let parent = &project.beside("worktrees");
-        let site = WorktreeSite { parent, name, reserved: &[], former: None, claimed: &|_| Ok(()) };
+        let site = WorktreeSite {
+            parent,
+            name,
+            reserved: &[],
+            former: None,
+            is_foreign: false,
+            claimed: &|_| Ok(()),
+        };
         let made = store.repository().add_worktree(&site, base)?;
         let (commit, kind) = made.start.unwrap();
         let start = Start::new(commit.clone(), store.tree_of(Some(&commit))?, kind);
@@ -142,7 +149,12 @@ impl Task {
     }
 
     fn clean(&self, tree: &SnapshotId, parent: &CommitId) -> CleanCheckout {
-        let contents = Contents { tree, parent: Some(parent), branch: self.branch.as_deref() };
+        let contents = Contents {
+            tree,
+            parent: Some(parent),
+            branch: self.branch.as_deref(),
+            is_foreign: false,
+        };
         CleanCheckout::fill(&self.store, &self.beside("clean"), &contents).unwrap()
     }
 

@@ -1,7 +1,6 @@
 //! A task's change is from its start to its files, whatever is done to the base or the branch.
 
 use model::{BaseChange, Landing};
-use signalbox_git::SnapshotStore;
 use testkit::TestRepository;
 
 use crate::{Task, paths, scrub, shop};
@@ -51,7 +50,7 @@ fn push_from(other: &TestRepository, file: &str, content: &str) -> String {
 impl Task {
     #[track_caller]
     fn pushes(&self) {
-        assert!(self.try_with(SnapshotStore::push, |_| {}).unwrap().is_ok());
+        assert!(self.try_with(|store, request| store.push(request, None), |_| {}).unwrap().is_ok());
     }
 }
 
@@ -373,7 +372,7 @@ fn someone_elses_push_is_never_replaced() {
     amend_it_away(&project);
 
     for _fetched in 0..2 {
-        assert!(task.try_with(SnapshotStore::push, |_| {}).is_err());
+        assert!(task.try_with(|store, request| store.push(request, None), |_| {}).is_err());
         assert_eq!(origin.git(&["rev-parse", "task"]), theirs);
         project.git(&["fetch", "-q"]);
     }

@@ -42,7 +42,7 @@ impl Chats {
 
     /// Whether news would start a turn in this chat, were it idle. It would not after a stop, a
     /// pause or a failure.
-    pub(super) fn is_listening(&self, chat: &Chat) -> bool {
+    pub(crate) fn is_listening(&self, chat: &Chat) -> bool {
         let digest = &chat.digest;
         [digest.last_outcome, digest.answer_outcome] == [Some(Outcome::Succeeded); 2]
             && !chat.is_guest()

@@ -10,7 +10,10 @@ const MAX_COMMENTS: usize = 100;
 
 /// The sections that follow the command's own text.
 pub(super) fn material(db: &Database, workspace: &Workspace) -> Result<String> {
-    Ok(format!("\n\n{}{}", messages(db, workspace)?, comments(&db.threads(&workspace.id)?)))
+    let mut threads = db.threads(&workspace.id)?;
+    // Other people's words are not to become the person's instructions.
+    threads.retain(|thread| thread.forge.is_none());
+    Ok(format!("\n\n{}{}", messages(db, workspace)?, comments(&threads)))
 }
 
 /// What the person said in a workspace's chats. A new workspace takes its project's latest.

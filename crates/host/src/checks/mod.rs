@@ -10,6 +10,7 @@ mod status;
 mod warming;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use model::{
@@ -37,7 +38,8 @@ pub(crate) struct Checks {
     workspaces: Arc<Workspaces>,
     settings: Arc<Settings>,
     exec: Arc<Exec>,
-    pools: Mutex<HashMap<ProjectId, Arc<Pool>>>,
+    /// By their folders.
+    pools: Mutex<HashMap<PathBuf, Arc<Pool>>>,
     /// The check of each workspace's latest landing, while it runs or once it has refused.
     landing_checks: Mutex<HashMap<WorkspaceId, LandingCheck>>,
 }
@@ -71,14 +73,22 @@ impl Checks {
         checks
     }
 
-    fn pool(&self, project: &ProjectId) -> Arc<Pool> {
-        let fresh = || Arc::new(Pool::within(self.core.home.checkouts_folder(project)));
-        self.pools.lock().entry(project.clone()).or_insert_with(fresh).clone()
+    /// The clean checkouts that serve a workspace. What someone else's code leaves must reach no other.
+    fn pool(&self, workspace: &Workspace) -> Arc<Pool> {
+        self.pool_in(match workspace.foreign {
+            Some(_) => self.core.home.foreign_folder(workspace).join("checkouts"),
+            None => self.core.home.checkouts_folder(&workspace.project),
+        })
+    }
+
+    fn pool_in(&self, folder: PathBuf) -> Arc<Pool> {
+        let mut pools = self.pools.lock();
+        pools.entry(folder).or_insert_with_key(|it| Arc::new(Pool::within(it.clone()))).clone()
     }
 
     /// Deletes a project's clean checkouts.
     pub(crate) async fn clear_checkouts(&self, project: &ProjectId) -> Result<()> {
-        let pool = self.pool(project);
+        let pool = self.pool_in(self.core.home.checkouts_folder(project));
         blocking(move || pool.clear()).await
     }
 
@@ -88,6 +98,7 @@ impl Checks {
         workspace: &Workspace,
         environment: Environment,
     ) -> Result<ScriptRun> {
+        workspace.require_may_run()?;
         let check = self.settings.trusted_script(&workspace.project, Script::Check).await?;
         // A landing's check is of another tree, and must not be replaced.
         if let Some(LandingCheck::Running(live)) = self.landing_checks.lock().get(&workspace.id) {

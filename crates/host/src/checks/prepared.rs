@@ -49,7 +49,7 @@ impl<'a> Prepared<'a> {
     ) -> Result<Result<Self, Ending>> {
         let project = &requester.workspace.project;
         let open = checks.workspaces.repository(project).await?;
-        let pool = checks.pool(project);
+        let pool = checks.pool(requester.workspace);
         let Some(slot) =
             requester.stop.run_until_cancelled(pool.take(requester.in_background)).await
         else {
@@ -61,9 +61,14 @@ impl<'a> Prepared<'a> {
 
         let (store, Candidate { tree, parent }) = (open.clone(), candidate.clone());
         let (branch, wanted) = (requester.workspace.branch.clone(), (setup.clone(), caches));
+        let is_foreign = requester.workspace.foreign.is_some();
         let (held, sets_up, wanted, suggested) = blocking(move || {
-            let contents =
-                Contents { tree: &tree, parent: parent.as_ref(), branch: branch.as_deref() };
+            let contents = Contents {
+                tree: &tree,
+                parent: parent.as_ref(),
+                branch: branch.as_deref(),
+                is_foreign,
+            };
             let mut clean = CleanCheckout::fill(&store.snapshots, &slot.folder, &contents)?;
             let sets_up = clean.prepare(&store.snapshots, &preparation(&wanted))?;
             let suggested = suggested_setup(&store.snapshots.repository().folder)
@@ -187,7 +192,7 @@ impl<'a> Prepared<'a> {
 
 impl Drop for Prepared<'_> {
     fn drop(&mut self) {
-        let pool = self.checks.pool(&self.requester.workspace.project);
+        let pool = self.checks.pool(self.requester.workspace);
         std::thread::spawn(move || pool.trim());
     }
 }

@@ -10,7 +10,7 @@ use crate::core::blocking;
 
 impl Checks {
     pub(super) fn warm(self: Arc<Self>, workspace: Workspace, environment: Environment) {
-        if workspace.kind == WorkspaceKind::Default {
+        if workspace.kind == WorkspaceKind::Default || workspace.foreign.is_some() {
             return;
         }
         self.core.clone().lifetime.spawn(async move {
@@ -21,7 +21,7 @@ impl Checks {
     }
 
     async fn check_base(&self, workspace: &Workspace, environment: Environment) -> Result<()> {
-        let pool = self.pool(&workspace.project);
+        let pool = self.pool(workspace);
         let open = self.workspaces.repository(&workspace.project).await?;
         let check =
             self.settings.script(&workspace.project, Script::Check).await?.filter(|it| it.trusted);

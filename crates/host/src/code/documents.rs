@@ -88,7 +88,7 @@ async fn document(name: String, bytes: Vec<u8>, environment: &Environment) -> Re
     if text.len() > Document::MAX_BYTES {
         return Err(too_large(format!("{name} has over 512 KiB of text.")));
     }
-    Ok(Document { name, text })
+    Ok(Document { name, text, issue: None })
 }
 
 /// A PDF is parsed in a process of its own, since a bad one can use up a stack, or take for ever.

@@ -62,6 +62,11 @@ impl Home {
         self.0.join("caches").join(project.as_str())
     }
 
+    /// The caches and clean checkouts of someone else's code, which serve no other workspace.
+    pub(crate) fn foreign_folder(&self, workspace: &Workspace) -> PathBuf {
+        self.0.join("foreign").join(workspace.id.as_str())
+    }
+
     pub(crate) fn archive_folder(&self, workspace: &Workspace) -> PathBuf {
         self.0.join("archives").join(workspace.id.as_str())
     }

@@ -81,6 +81,10 @@ impl Environments {
 pub(super) struct SecretFilter(KeyVariables);
 
 impl SecretFilter {
+    pub(super) fn sharing_nothing(self) -> Self {
+        Self(KeyVariables { shared: Vec::new(), ..self.0 })
+    }
+
     /// Whether a variable is a secret that commands do not get. What is secret in it is masked from
     /// now on, shared or not.
     pub(super) fn withholds(&self, name: &str, value: &str) -> bool {

@@ -79,7 +79,12 @@ impl Exec {
     }
 
     async fn stop_in(&self, workspace: &WorkspaceId) {
-        tokio::join!(self.jobs.stop_in(workspace), self.terminals.close_in(workspace));
+        tokio::join!(self.stop_commands_in(workspace), self.terminals.close_in(workspace));
+    }
+
+    /// Ends what Signalbox and its agents run in a workspace. The person's terminals stay.
+    pub(crate) async fn stop_commands_in(&self, workspace: &WorkspaceId) {
+        self.jobs.stop_in(workspace).await;
         self.mcp.stop_in(workspace).await;
         self.scripts.stop_in(workspace).await;
     }

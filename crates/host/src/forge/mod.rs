@@ -1,132 +1,88 @@
-//! Pushing, and pull requests through the person's own `gh` or `glab`.
+//! Life with a team: a project's remotes, and its forge's issues and pull requests.
 
-mod address;
+mod description;
+mod fixes;
+mod foreign;
+mod issues;
+mod merging;
+mod page;
 mod polling;
-mod tool;
+mod push;
+mod remotes;
+mod reviewing;
+mod settling;
+mod sites;
+mod sync;
+mod tokens;
+mod tracking;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use git::{LandRequest, Pushed};
-use model::{PullRequest, Result, Workspace, WorkspaceId};
+use model::{Error, WorkspaceId};
 use parking_lot::Mutex;
-use process::Environment;
-use protocol::{LandingStep, Push, Pushing, RequestWish};
 
-use self::address::Address;
-use self::tool::Tools;
-use crate::core::Core;
-use crate::landing::{HostGate, Landings, commit_message};
+use self::polling::Pollers;
+pub(crate) use self::remotes::Remotes;
+pub(crate) use self::sites::Sites;
+use crate::chat::Chats;
+use crate::core::{Core, Emitter};
+use crate::exec::Exec;
+use crate::landing::Landings;
+use crate::review::Reviews;
+use crate::settings::Settings;
 use crate::workspace::Workspaces;
 
 pub(crate) struct Forges {
     core: Arc<Core>,
     workspaces: Arc<Workspaces>,
+    exec: Arc<Exec>,
+    chats: Arc<Chats>,
+    reviews: Arc<Reviews>,
     landings: Arc<Landings>,
-    /// The workspaces that were pushed since the last poll. A forge lists their checks only later.
-    just_pushed: Mutex<HashSet<WorkspaceId>>,
+    pub(crate) remotes: Arc<Remotes>,
+    pub(crate) sites: Sites,
+    pollers: Pollers,
+    /// Held while a workspace's pull request is read and acted on, so that an old answer never wins.
+    tracking: Mutex<HashMap<WorkspaceId, Arc<tokio::sync::Mutex<()>>>>,
+    /// Why each pull request could not be read, the last time that it was tried.
+    problems: Mutex<HashMap<WorkspaceId, Error>>,
+    /// Held from looking for a pull request's workspace until it has one.
+    checking_out: tokio::sync::Mutex<()>,
+    /// Emitted when a task has taken in that its pull request was merged.
+    pub(crate) merged: Emitter<WorkspaceId>,
 }
 
 impl Forges {
     pub(crate) fn new(
         core: &Arc<Core>,
         workspaces: &Arc<Workspaces>,
+        settings: &Arc<Settings>,
+        exec: &Arc<Exec>,
+        chats: &Arc<Chats>,
+        reviews: &Arc<Reviews>,
         landings: &Arc<Landings>,
     ) -> Arc<Self> {
-        let (core, workspaces, landings) = (core.clone(), workspaces.clone(), landings.clone());
-        Arc::new(Self { core, workspaces, landings, just_pushed: Mutex::default() })
+        Arc::new(Self {
+            core: core.clone(),
+            workspaces: workspaces.clone(),
+            exec: exec.clone(),
+            chats: chats.clone(),
+            reviews: reviews.clone(),
+            landings: landings.clone(),
+            remotes: Remotes::new(core, workspaces, settings, landings),
+            sites: Sites::new(core, workspaces, settings),
+            pollers: Pollers::default(),
+            tracking: Mutex::default(),
+            problems: Mutex::default(),
+            checking_out: Default::default(),
+            merged: Emitter::default(),
+        })
     }
 
-    /// Commits a workspace's files, pushes its branch, and opens a pull request.
-    pub(crate) async fn push(
-        &self,
-        workspace: &Workspace,
-        params: Push,
-        environment: Environment,
-    ) -> Result<Pushing> {
-        let message = commit_message(params.message, workspace)?;
-        self.landings
-            .as_writer(workspace, async {
-                self.landings.set_step(workspace, Some(LandingStep::Committing));
-                let open = self.workspaces.repository(&workspace.project).await?;
-                let gate = HostGate::for_push(&self.landings, workspace, environment.clone());
-                let (task, text) = (workspace.clone(), message.clone());
-                let pushed = self.core.db(move |db| {
-                    open.snapshots.push(&LandRequest {
-                        worktree: &open.worktree(db, &task)?,
-                        onto: None,
-                        reviewed: params.snapshot.as_ref(),
-                        reviewed_base: params.base.as_ref(),
-                        message: &text,
-                        leave_skipped: params.leave_skipped.unwrap_or(false),
-                        keep_commits: true,
-                        steps: &[],
-                        gate: &gate,
-                    })
-                });
-                let wish = params.request.unwrap_or(RequestWish::Open);
-                match pushed.await? {
-                    Ok(pushed) => {
-                        self.propose(workspace, pushed, &message, wish, environment).await
-                    }
-                    Err(why) => Ok(Pushing::Refused { why }),
-                }
-            })
-            .await
-    }
-
-    /// Asks the forge for the state of a workspace's pull request and its checks.
-    pub(crate) async fn refresh(
-        &self,
-        workspace: &Workspace,
-        environment: Environment,
-    ) -> Result<Option<PullRequest>> {
-        let id = workspace.id.clone();
-        let Some(old) = self.core.db(move |db| db.pull_request(&id)).await? else {
-            return Ok(None);
-        };
-        let now = self
-            .tools(workspace, environment)
-            .await?
-            .view(old.forge, &old.repository, old.number)
-            .await?;
-        if now == old { Ok(Some(now)) } else { self.store(workspace, now).await.map(Some) }
-    }
-
-    /// Opens a pull request for what was pushed. The push stands even if none comes of it.
-    async fn propose(
-        &self,
-        workspace: &Workspace,
-        pushed: Pushed,
-        message: &str,
-        wish: RequestWish,
-        environment: Environment,
-    ) -> Result<Pushing> {
-        let (mut request, mut page, mut problem) = (None, None, None);
-        if let Some(address) = Address::parse(&pushed.url).filter(|_| wish != RequestWish::None) {
-            self.just_pushed.lock().insert(workspace.id.clone());
-            let tools = self.tools(workspace, environment).await?;
-            match tools.open(&address, &pushed, message, wish == RequestWish::Draft).await {
-                Ok(Some(opened)) => request = Some(self.store(workspace, opened).await?),
-                none => {
-                    page =
-                        Some(address.new_pull_request_page(&pushed.branch, pushed.base.as_deref()));
-                    problem = none.err();
-                }
-            }
-        }
-        let Pushed { remote, branch, commit, .. } = pushed;
-        Ok(Pushing::Pushed { remote, branch, commit, request, page, problem })
-    }
-
-    async fn tools(&self, workspace: &Workspace, environment: Environment) -> Result<Tools> {
-        Ok(Tools { folder: self.workspaces.project(&workspace.project).await?.path, environment })
-    }
-
-    async fn store(&self, workspace: &Workspace, request: PullRequest) -> Result<PullRequest> {
-        let (id, kept) = (workspace.id.clone(), request.clone());
-        self.core.db(move |db| db.set_pull_request(&id, &kept)).await?;
-        self.workspaces.notify_project(&workspace.project);
-        Ok(request)
+    /// Has the remotes and the forges of the followed projects asked now, unless they just were.
+    pub(crate) fn wake(&self) {
+        self.remotes.wake();
+        self.pollers.wake();
     }
 }

@@ -95,10 +95,11 @@ impl Landings {
     }
 }
 
-/// A project's workspaces, less the writers', whose changes are their parents' to land.
+/// The workspaces that could land on their bases now: no writer's, none that is stacked, and no one
+/// else's pull request.
 fn own_tasks(db: &store::Database, project: &ProjectId) -> Result<Vec<Workspace>> {
     let (mut all, writers) = (db.workspaces(project)?, db.writers_workspaces()?);
-    all.retain(|workspace| !writers.contains(&workspace.id));
+    all.retain(|it| !writers.contains(&it.id) && it.stacked_on.is_none() && it.foreign.is_none());
     Ok(all)
 }
 

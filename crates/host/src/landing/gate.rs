@@ -33,7 +33,7 @@ pub(crate) struct HostGate {
 }
 
 impl HostGate {
-    pub(super) async fn for_landing(
+    pub(crate) async fn for_landing(
         landings: &Arc<Landings>,
         workspace: &Workspace,
         message: &str,

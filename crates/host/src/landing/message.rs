@@ -1,5 +1,7 @@
 //! A landing's commit message, which the model that did the work can draft.
 
+use std::path::Path;
+
 use agent::Prompts;
 use model::{Error, ErrorCode, Result, Workspace};
 use process::Environment;
@@ -18,16 +20,20 @@ impl Landings {
         workspace: Workspace,
         environment: &Environment,
     ) -> DraftedMessage {
-        match self.ask_for_message(&workspace, environment).await {
+        let order = "Write the commit message now.".to_owned();
+        match self.ask_about_change(&workspace, Prompts::commit, order, environment).await {
             Ok(Some(message)) => DraftedMessage { message, problem: None },
             none => DraftedMessage { message: workspace.title, problem: none.err() },
         }
     }
 
-    /// The model's message. None if no model has worked there, or it said nothing.
-    async fn ask_for_message(
+    /// What the model of the workspace's latest chat writes of its change, under the prompt that
+    /// `system` reads. None if no model has worked there, or it said nothing.
+    pub(crate) async fn ask_about_change(
         &self,
         workspace: &Workspace,
+        system: fn(&Path) -> Result<String>,
+        order: String,
         environment: &Environment,
     ) -> Result<Option<String>> {
         let id = workspace.id.clone();
@@ -46,9 +52,9 @@ impl Landings {
             let patch = open.snapshots.patch(&status, PATCH_BYTES)?;
             let text = format!(
                 "<task>\n{title}\n</task>\n<recent-subjects>\n{subjects}\n</recent-subjects>\n\
-                 <diff>\n{patch}\n</diff>\nWrite the commit message now."
+                 <diff>\n{patch}\n</diff>\n{order}"
             );
-            Ok((Prompts::commit(&overrides)?, text))
+            Ok((system(&overrides)?, text))
         })
         .await?;
         self.models.ask_aside(&chat, [&system, &text], None, environment).await

@@ -3,9 +3,12 @@
 mod base;
 mod collisions;
 mod gate;
+mod incoming;
 mod message;
+mod stack;
+mod tryout;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use git::LandRequest;
@@ -15,7 +18,7 @@ use model::{
 };
 use parking_lot::Mutex;
 use process::Environment;
-use protocol::{Land, LandingPlan, LandingStep};
+use protocol::{Incoming, Land, LandingPlan, LandingStep};
 
 use self::collisions::CollisionCache;
 pub(crate) use self::gate::HostGate;
@@ -25,7 +28,7 @@ use crate::core::Core;
 use crate::models::ModelRegistry;
 use crate::settings::Settings;
 use crate::specs::Specs;
-use crate::workspace::Workspaces;
+use crate::workspace::{Workspaces, WriteLease};
 
 pub(crate) struct Landings {
     core: Arc<Core>,
@@ -37,6 +40,10 @@ pub(crate) struct Landings {
     /// How far each landing or push under way has got.
     steps: Mutex<HashMap<WorkspaceId, LandingStep>>,
     foreseen: Mutex<HashMap<ProjectId, Arc<tokio::sync::Mutex<CollisionCache>>>>,
+    /// What each task could not take in by itself, because it conflicts.
+    held_back: Mutex<HashMap<WorkspaceId, Incoming>>,
+    /// The tasks that are to catch up as soon as they are idle.
+    due: Mutex<HashSet<WorkspaceId>>,
 }
 
 impl Landings {
@@ -48,7 +55,7 @@ impl Landings {
         specs: &Arc<Specs>,
         checks: &Arc<Checks>,
     ) -> Arc<Self> {
-        let (steps, foreseen) = Default::default();
+        let (steps, foreseen, held_back, due) = Default::default();
         let landings = Arc::new(Self {
             core: core.clone(),
             workspaces: workspaces.clone(),
@@ -58,10 +65,18 @@ impl Landings {
             checks: checks.clone(),
             steps,
             foreseen,
+            held_back,
+            due,
         });
         workspaces.moved.subscribe(&landings, async |landings, moved| {
             landings.foreseen.lock().remove(&moved.project);
         });
+        workspaces
+            .changed
+            .subscribe(&landings, async |landings, id| landings.stir_stack(id, false).await);
+        workspaces
+            .touched
+            .subscribe(&landings, async |landings, id| landings.stir_stack(id, true).await);
         landings
     }
 
@@ -73,7 +88,10 @@ impl Landings {
         environment: Environment,
     ) -> Result<Landing> {
         let message = commit_message(params.message.take(), workspace)?;
-        self.as_writer(workspace, async {
+        require_own_code(workspace)?;
+        let landing = self.as_writer(workspace, async {
+            self.leave_stack(workspace).await?;
+            self.end_tryout_of(workspace).await?;
             let project = self.workspaces.repository(&workspace.project).await?;
             self.set_step(workspace, Some(LandingStep::Queued));
             let _alone = project.landing.lock().await;
@@ -104,8 +122,10 @@ impl Landings {
                 landing
             });
             landing.await
-        })
-        .await
+        });
+        let landing = landing.await?;
+        self.follow_children(workspace).await;
+        Ok(landing)
     }
 
     /// Takes a workspace's latest landing off its base, and gives it the work back.
@@ -157,7 +177,7 @@ impl Landings {
                 } = open.snapshots.prospect(&worktree, &status, onto.as_deref())?;
                 let problems =
                     files.read().map_or_else(|problem| vec![problem], |file| file.unknown);
-                let can_push = worktree.checkout.has_remote()?;
+                let can_push = open.snapshots.repository().has_remote()?;
                 let steps = db.built_steps(&task.id)?;
                 Ok(LandingPlan {
                     unfinished: None,
@@ -200,20 +220,46 @@ impl Landings {
         self.core.db(move |db| require_own_work(db, &task)).await?;
         // Another workspace's unfinished landing may hold the base's locks.
         self.workspaces.settle_all().await?;
-        let _writing =
+        let (lease, _writing) =
             (self.workspaces.settled_lease(workspace).await?, self.core.lifetime.defer_quit());
+        let outcome = self.with_lease(&lease, workspace, work).await;
+        self.after_write(workspace).await;
+        self.set_step(workspace, None);
+        outcome
+    }
+
+    async fn with_lease<T>(
+        &self,
+        _: &WriteLease,
+        workspace: &Workspace,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let (open, id) =
             (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
         crate::core::blocking(move || open.snapshots.require_no_private_rebase(&id)).await?;
         self.workspaces.follow_renames(&workspace.project).await?;
-        let outcome = work.await;
-        // Its base may have changed. The outcome stands, whatever becomes of the bookkeeping.
+        work.await
+    }
+
+    /// Tells subscribers of a write. Its outcome stands, whatever becomes of this.
+    async fn after_write(&self, workspace: &Workspace) {
+        // Its base may have changed.
         let now = self.workspaces.stored(&workspace.id).await;
         self.workspaces.files_written(now.as_ref().unwrap_or(workspace)).await;
         self.workspaces.notify_changed(&workspace.id).await;
-        self.set_step(workspace, None);
-        outcome
     }
+}
+
+/// Fails for someone else's pull request, which leaves by its forge alone.
+pub(crate) fn require_own_code(workspace: &Workspace) -> Result<()> {
+    if workspace.foreign.is_some() {
+        return Err(Error::invalid(format!(
+            "{} holds someone else's pull request.",
+            workspace.name
+        ))
+        .hint("Submit a review of it, or merge it on its forge."));
+    }
+    Ok(())
 }
 
 fn require_base(workspace: &Workspace) -> Result<()> {

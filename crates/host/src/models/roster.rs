@@ -43,6 +43,7 @@ impl Roster {
 
     pub(super) fn key_variables(&self) -> KeyVariables {
         let own = self.config.providers.values().filter_map(|spec| spec.api_key_env.as_deref());
+        let own = own.chain(self.config.forges.values().filter_map(|it| it.token_env.as_deref()));
         let keys = own.chain(self.catalogue.key_variables()).map(str::to_owned).collect();
         KeyVariables { keys, shared: self.config.shared_keys.clone() }
     }

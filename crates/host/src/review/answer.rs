@@ -57,7 +57,7 @@ impl Tool for AnswerComment {
         let Arguments { id, answer, resolved } = arguments(call)?;
         let change = |thread: &mut Thread| {
             let text = require_words(checked(&answer)?)?;
-            let reply = CommentReply { by_agent: true, text, at: now() };
+            let reply = CommentReply { by_agent: true, text, at: now(), forge: None };
             match thread.state {
                 CommentState::Proposed | CommentState::Draft | CommentState::Discarded => {
                     return Err(Error::invalid(format!("Comment {id} was not sent to you.")));
@@ -66,7 +66,7 @@ impl Tool for AnswerComment {
                 CommentState::Reopened => {
                     thread.replies.insert(thread.replies.len().saturating_sub(1), reply);
                 }
-                CommentState::Closed => thread.replies.push(reply),
+                CommentState::Closed | CommentState::Posted => thread.replies.push(reply),
                 CommentState::Sent | CommentState::Answered | CommentState::Resolved => {
                     thread.replies.push(reply);
                     thread.state = match resolved {

@@ -1,10 +1,10 @@
 //! Writing comments, and sending them.
 
 use model::{
-    Anchor, ChatId, CommentReply, CommentState, Delivery, Error, ErrorCode, Lines, Result, Side,
-    Thread, Workspace, WorkspaceId, now,
+    Anchor, Author, ChatId, CommentReply, CommentState, Delivery, Error, ErrorCode, Lines, Result,
+    Side, Thread, TurnOrigin, Workspace, WorkspaceId, now,
 };
-use protocol::{Comment, ListComments, NewComment, SendReview, SentReview, WriteComment};
+use protocol::{Comment, ListComments, NewComment, Present, SendReview, SentReview, WriteComment};
 use store::LastReviewed;
 
 use super::{Reviews, message};
@@ -42,7 +42,7 @@ impl Reviews {
                 return Ok(());
             }
             thread.replies.pop_if(|_| thread.state == CommentState::Reopened);
-            thread.replies.push(CommentReply { by_agent: false, text, at: now() });
+            thread.replies.push(CommentReply { by_agent: false, text, at: now(), forge: None });
             thread.state = CommentState::Reopened;
             Ok(())
         };
@@ -81,19 +81,56 @@ impl Reviews {
         }
         let looked =
             LastReviewed { snapshot: present.snapshot.clone(), base: present.base.clone() };
+        let sent = self.deliver(&workspace, (threads, present), note, send.chat, initiator).await?;
+        self.core.db(move |db| db.set_looked(&workspace.id, &looked)).await?;
+        Ok(sent)
+    }
+
+    /// Sends some comments to the agent, whatever was done with them before. It counts as no look at
+    /// the files.
+    pub(crate) async fn send_some(
+        &self,
+        workspace: &Workspace,
+        ids: &[u32],
+        chat: ChatId,
+        initiator: Initiator,
+    ) -> Result<SentReview> {
+        let present = self.present(workspace, None).await?;
+        let _alone = self.editing.lock().await;
+        let mut threads = self.threads(&workspace.id).await?;
+        // One that was just sent is a second click.
+        let is_due =
+            |it: &Thread| !matches!(it.state, CommentState::Sent | CommentState::Discarded);
+        threads.retain(|thread| ids.contains(&thread.id) && is_due(thread));
+        if threads.is_empty() {
+            return Ok(SentReview { chat, comments: 0 });
+        }
+        self.deliver(workspace, (threads, present), String::new(), Some(chat), initiator).await
+    }
+
+    /// Makes one message of the threads, and marks them as sent. The caller holds `editing`.
+    async fn deliver(
+        &self,
+        workspace: &Workspace,
+        (mut threads, present): (Vec<Thread>, Present),
+        note: String,
+        chat: Option<ChatId>,
+        initiator: Initiator,
+    ) -> Result<SentReview> {
         let unsent = threads.clone();
-        let message = self
-            .with_placer(&workspace, present, move |placer| {
+        let mut message = self
+            .with_placer(workspace, present, move |placer| {
                 let comments = unsent.into_iter().map(|thread| placer.place_now(thread));
                 Ok(message::round(&note, comments.collect()))
             })
             .await?;
-        let chat = self.chats.addressee(&workspace, send.chat).await?;
+        if initiator.origin == TurnOrigin::PullRequest {
+            message.author = Author::Signalbox;
+        }
+        let chat = self.chats.addressee(workspace, chat).await?;
         self.chats.send(&chat, message, Delivery::FollowUp, initiator).await?;
-
-        let (comments, own) = (threads.len() as u32, workspace.id.clone());
+        let comments = threads.len() as u32;
         threads.iter_mut().for_each(|thread| thread.state = CommentState::Sent);
-        self.core.db(move |db| db.set_looked(&own, &looked)).await?;
         self.save_threads(&workspace.id, threads).await?;
         Ok(SentReview { chat, comments })
     }
@@ -104,8 +141,13 @@ impl Reviews {
         let mut threads = self.threads(workspace).await?;
         threads.retain(|thread| ids.contains(&thread.id) && thread.state == CommentState::Sent);
         for thread in &mut threads {
-            let is_new = thread.replies.is_empty();
-            thread.state = if is_new { CommentState::Draft } else { CommentState::Reopened };
+            let ends_in_reply =
+                thread.replies.last().is_some_and(|last| !last.by_agent && last.forge.is_none());
+            thread.state = match thread.forge {
+                Some(_) if !ends_in_reply => CommentState::Posted,
+                _ if thread.replies.is_empty() => CommentState::Draft,
+                _ => CommentState::Reopened,
+            };
         }
         self.save_threads(workspace, threads).await
     }
@@ -143,7 +185,7 @@ impl Reviews {
                     Some(lines) => placer.anchor(snapshot, path, lines)?,
                     None => Anchor { snapshot, path, lines: Lines::default(), quote: Vec::new() },
                 };
-                let thread = Thread { id, anchor, text, replies: Vec::new(), state, reviewer };
+                let thread = Thread { reviewer, ..Thread::new(id, anchor, text, state) };
                 Ok((thread.clone(), placer.place_now(thread)))
             })
             .await?;

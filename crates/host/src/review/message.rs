@@ -1,6 +1,6 @@
 //! Formats review comments as a message for an agent.
 
-use model::{ReviewRound, Side, UserMessage};
+use model::{ForgeRemark, ReviewRound, Side, UserMessage};
 use protocol::Comment;
 
 const QUOTED_LINES: usize = 40;
@@ -34,8 +34,24 @@ fn location(Comment { path, line, end_line, .. }: &Comment) -> String {
     model::place_name(path, *line, *end_line)
 }
 
-fn latest(comment: &Comment) -> &str {
-    comment.replies.last().map_or(&comment.text, |reply| or_unsettled(&reply.text))
+/// What the transcript shows of a comment. Other people's words stand under their name.
+fn latest(comment: &Comment) -> String {
+    let last = comment.replies.last().map(|reply| (or_unsettled(&reply.text), &reply.forge));
+    match last.unwrap_or((&comment.text, &comment.forge)) {
+        (text, Some(remark)) => format!("@{}:\n> {}", remark.author, text.replace('\n', "\n> ")),
+        (text, None) => text.to_owned(),
+    }
+}
+
+/// A remark as the model gets it.
+fn remark(text: &str, forge: Option<&ForgeRemark>) -> String {
+    match forge {
+        Some(ForgeRemark { is_own: true, .. }) => format!("I wrote on the pull request: {text}"),
+        Some(ForgeRemark { author, .. }) => {
+            model::others_words(&format!("{author:?} wrote on the pull request"), text)
+        }
+        None => text.to_owned(),
+    }
 }
 
 fn or_unsettled(text: &str) -> &str {
@@ -50,12 +66,17 @@ fn in_full(comment: &Comment) -> String {
         Comment { outdated: true, .. } => " (the code has changed since this quote)",
         _ => "",
     };
-    let Comment { id, quote, text, .. } = comment;
+    let (Comment { id, quote, .. }, text) =
+        (comment, remark(&comment.text, comment.forge.as_ref()));
     let code = if comment.line == 0 { String::new() } else { fenced(quote) + "\n" };
     let mut words = format!("## Comment {id}: {}{caveat}\n{code}{text}", location(comment));
     for reply in &comment.replies {
-        let who = if reply.by_agent { "You answered" } else { "I reopened it" };
-        words += &format!("\n\n{who}: {}", or_unsettled(&reply.text));
+        let who = match &reply.forge {
+            Some(_) => "",
+            None if reply.by_agent => "You answered: ",
+            None => "I reopened it: ",
+        };
+        words += &format!("\n\n{who}{}", remark(or_unsettled(&reply.text), reply.forge.as_ref()));
     }
     words
 }

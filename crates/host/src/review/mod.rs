@@ -3,6 +3,7 @@
 mod answer;
 mod comments;
 mod files;
+mod forge_threads;
 mod generated;
 mod message;
 mod placing;
@@ -16,6 +17,7 @@ use model::{Result, Workspace, WorkspaceId};
 use protocol::{Event, Present};
 
 use self::answer::AnswerComment;
+pub(crate) use self::forge_threads::Outgoing;
 use self::propose::Propose;
 use self::verdict::GiveVerdict;
 use crate::chat::{Audience, Chats};
@@ -58,7 +60,7 @@ impl Reviews {
         Ok(Present { base: changes.base, snapshot: changes.snapshot })
     }
 
-    fn announce(&self, workspace: &WorkspaceId) {
+    pub(crate) fn announce(&self, workspace: &WorkspaceId) {
         self.core.bus.publish(Event::ReviewChanged { workspace: workspace.clone() });
     }
 }

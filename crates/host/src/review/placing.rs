@@ -20,7 +20,7 @@ const MAX_LINES: u32 = 1000;
 /// Finds where comments belong in a snapshot. It reads each file once, however many comments it
 /// has.
 pub(super) struct Placer {
-    open: Arc<OpenProject>,
+    pub(super) open: Arc<OpenProject>,
     root: PathBuf,
     present: Present,
     texts: HashMap<(SnapshotId, RelPath), Option<Arc<str>>>,
@@ -82,7 +82,7 @@ impl Placer {
     }
 
     pub(super) fn place(&mut self, thread: Thread, from: &SnapshotId, to: &SnapshotId) -> Comment {
-        let Thread { id, anchor, text, replies, state, reviewer } = thread;
+        let Thread { id, anchor, text, replies, state, reviewer, forge, .. } = thread;
         let closed = state == CommentState::Closed;
         if !closed {
             self.open.snapshots.renew(&anchor.snapshot);
@@ -106,12 +106,17 @@ impl Placer {
                 (place.map(renamed), false)
             }
         };
-        let reply = |model::CommentReply { by_agent, text, at }| {
-            let blocks = if by_agent { syntax::markdown(&text) } else { Vec::new() };
-            ShownReply { by_agent, text, blocks, at }
+        let reply = |model::CommentReply { by_agent, text, at, forge }| {
+            let blocks =
+                if by_agent || forge.is_some() { syntax::markdown(&text) } else { Vec::new() };
+            ShownReply { by_agent, text, forge, blocks, at }
         };
         let placed = place.is_some();
-        let blocks = if reviewer.is_some() { syntax::markdown(&text) } else { Vec::new() };
+        let blocks = if reviewer.is_some() || forge.is_some() {
+            syntax::markdown(&text)
+        } else {
+            Vec::new()
+        };
         let (path, Lines { side, line, end_line }) =
             place.map_or((anchor.path, anchor.lines), |place| (place.path, place.lines));
         let (quote, replies) = (anchor.quote, replies.into_iter().map(reply).collect());
@@ -128,6 +133,7 @@ impl Placer {
             replies,
             state,
             reviewer,
+            forge,
             blocks,
         }
     }

@@ -155,12 +155,20 @@ impl Reviews {
     async fn since_looked(&self, workspace: &Workspace, present: Present) -> Result<Scoped> {
         let Present { base, snapshot: to } = present;
         let looked = self.last_looked(workspace).await?;
-        let looked = looked.unwrap_or(LastReviewed { snapshot: base.clone(), base: base.clone() });
+        let mut looked =
+            looked.unwrap_or(LastReviewed { snapshot: base.clone(), base: base.clone() });
+        let then = looked.snapshot.clone();
+        if looked.base != base {
+            // After a rebase, what the base did to the same files is not new work either.
+            let open = self.workspaces.repository(&workspace.project).await?;
+            let (files, bases) = (then.clone(), [looked.base.clone(), base.clone()]);
+            let carried = blocking(move || open.snapshots.carried_over(&files, bases.each_ref()));
+            looked.snapshot = carried.await.unwrap_or(looked.snapshot);
+        }
         let mut files = self.workspaces.files_between(workspace, &looked.snapshot, &to).await?;
         if looked.base != base {
             // What only came in from the base is not this workspace's work.
-            let then =
-                self.workspaces.files_between(workspace, &looked.base, &looked.snapshot).await?;
+            let then = self.workspaces.files_between(workspace, &looked.base, &then).await?;
             let now = self.workspaces.files_between(workspace, &base, &to).await?;
             let own: HashSet<&RelPath> = then.iter().chain(&now).map(|file| &file.path).collect();
             files.retain(|file| own.contains(&file.path));

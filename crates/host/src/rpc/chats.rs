@@ -213,6 +213,9 @@ impl Session {
         if let Some(workspace) = &task.workspace {
             return self.workspace(workspace).await.map(Place::Existing);
         }
+        if let Some(parent) = &task.on {
+            return self.workspace(parent).await.map(Place::Stacked);
+        }
         let project = self.project(task.project.clone()).await?;
         match task.in_place {
             Some(true) => {

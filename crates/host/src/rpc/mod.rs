@@ -4,6 +4,7 @@
 mod chats;
 mod code;
 mod exec;
+mod forge;
 mod host;
 mod models;
 #[cfg(test)]

@@ -1,7 +1,7 @@
-//! The handlers for reviewing, undoing, landing and pushing.
+//! The handlers for reviewing, undoing and landing.
 
 use async_trait::async_trait;
-use model::{BaseChange, Conflict, Landing, PullRequest, Replayed, Result, Step, Workspace};
+use model::{BaseChange, Conflict, Landing, Replayed, Result, Step, Workspace};
 use protocol::*;
 
 use super::Session;
@@ -93,7 +93,7 @@ impl LandingMethods for Session {
 
     async fn workspace_update(&self, params: InWorkspace) -> Result<BaseChange> {
         let workspace = self.workspace(&params.workspace).await?;
-        self.host.landings.update(&workspace).await
+        self.host.forges.update(&workspace, self.initiator()).await
     }
 
     async fn workspace_conflicts(&self, params: InProject) -> Result<Vec<Collision>> {
@@ -103,7 +103,7 @@ impl LandingMethods for Session {
 
     async fn workspace_retarget(&self, params: Retarget) -> Result<Workspace> {
         let workspace = self.workspace(&params.workspace).await?;
-        self.host.landings.retarget(&workspace, params.base).await
+        self.host.forges.retarget(&workspace, params.base, &self.initiator()).await
     }
 
     async fn conflict_list(&self, params: InWorkspace) -> Result<Vec<Conflict>> {
@@ -144,15 +144,15 @@ impl LandingMethods for Session {
 }
 
 #[async_trait]
-impl ForgeMethods for Session {
-    async fn workspace_push(&self, params: Push) -> Result<Pushing> {
+impl TryoutMethods for Session {
+    async fn tryout_start(&self, params: InWorkspace) -> Result<Replayed> {
         let workspace = self.workspace(&params.workspace).await?;
-        self.host.forges.push(&workspace, params, self.environment().await).await
+        self.host.landings.start_tryout(&workspace).await
     }
 
-    async fn request_refresh(&self, params: InWorkspace) -> Result<Option<PullRequest>> {
-        let workspace = self.workspace(&params.workspace).await?;
-        self.host.forges.refresh(&workspace, self.environment().await).await
+    async fn tryout_end(&self, params: EndTryout) -> Result<Replayed> {
+        let project = self.project(params.project).await?;
+        self.host.landings.end_tryout(&project.id, params.keep.unwrap_or_default()).await
     }
 }
 

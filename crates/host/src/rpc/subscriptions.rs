@@ -39,7 +39,7 @@ impl Session {
             },
             Topic::Signals { project } => {
                 host.workspaces.project(project).await?;
-                let watch = host.signals.follow(project, self.environment().await);
+                let watch = host.signals.follow(project, self.initiator());
                 self.watches.lock().insert(topic.clone(), watch);
                 TopicState::Signals { signals: host.signals.read(project).await? }
             }

@@ -60,8 +60,14 @@ impl ProjectMethods for Session {
 impl WorkspaceMethods for Session {
     async fn workspace_create(&self, params: CreateWorkspace) -> Result<Workspace> {
         let project = self.project(params.project).await?;
-        let new = NewWorkspace { name: params.name, base: params.base, branch: params.branch };
-        self.host.workflow.tasks.create_workspace(&project, new, self.environment().await).await
+        let parent = match &params.on {
+            Some(parent) => Some(self.workspace(parent).await?),
+            None => None,
+        };
+        let new =
+            NewWorkspace { name: params.name, base: params.base, branch: params.branch, at: None };
+        let environment = self.environment().await;
+        self.host.workflow.tasks.create_workspace(&project, new, parent, environment).await
     }
 
     async fn workspace_list(&self, params: InProject) -> Result<Vec<Workspace>> {

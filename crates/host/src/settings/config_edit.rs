@@ -6,7 +6,7 @@ use providers::ProviderSpec;
 use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{Decor, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Config, ConfigFile, SearchTable};
+use super::{Config, ConfigFile, ForgeTable, SearchTable};
 
 /// config.toml, open for a change.
 pub(crate) struct ConfigEdit {
@@ -103,6 +103,19 @@ impl ConfigEdit {
         }
         for (name, value) in fields.iter().filter_map(|(name, it)| Some((name, it.as_value()?))) {
             set(search, name, value.clone());
+        }
+        Ok(())
+    }
+
+    /// Makes a forge's table say exactly this.
+    pub(crate) fn set_forge(&mut self, host: &str, forge: &ForgeTable) -> Result<()> {
+        let fields = toml_edit::ser::to_document(forge).map_err(Error::internal)?;
+        let own = table(table(self.document.as_table_mut(), "forges")?, host)?;
+        for name in ["kind", "api_url", "token_env"] {
+            match fields.get(name).and_then(Item::as_value) {
+                Some(value) => set(own, name, value.clone()),
+                None => drop(own.remove(name)),
+            }
         }
         Ok(())
     }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use config::{Source, TextFile, unusable};
-use model::{Error, ErrorCode, FileProblem, Result, SearchService, agent_name};
+use model::{Error, ErrorCode, FileProblem, ForgeKind, Result, SearchService, agent_name};
 use providers::{BaseUrl, ProviderSpec};
 use serde::{Deserialize, Serialize};
 
 use super::caps;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "default_model",
     "providers",
     "agents",
@@ -22,6 +22,8 @@ const KEYS: [&str; 10] = [
     "caps",
     "search",
     "write_titles",
+    "forges",
+    "auto_fetch",
 ];
 
 /// What config.toml says. An unknown key is reported, and stops nothing: a newer version may have written it.
@@ -42,6 +44,10 @@ pub(crate) struct Config {
     pub search: Option<SearchTable>,
     /// Whether a model writes each task's title. It does unless this is false.
     pub write_titles: Option<bool>,
+    /// By the host of the remote, with its port if it has one.
+    pub forges: BTreeMap<String, ForgeTable>,
+    /// Whether remotes are fetched without being asked to. They are unless this is false.
+    pub auto_fetch: Option<bool>,
     /// Each provider in the file's order, with the file and line of its table.
     #[serde(skip)]
     pub provider_places: Vec<(String, String)>,
@@ -56,6 +62,15 @@ pub(crate) struct Config {
 pub(crate) struct SearchTable {
     pub service: SearchService,
     pub url: Option<BaseUrl>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ForgeTable {
+    /// It may be left out where the host's name tells.
+    pub kind: Option<ForgeKind>,
+    pub api_url: Option<BaseUrl>,
+    pub token_env: Option<String>,
 }
 
 /// The data directory's config.toml. Its methods block.
@@ -111,6 +126,12 @@ pub(crate) fn located(place: &str, why: Error) -> Error {
 }
 
 fn explain(problem: FileProblem) -> Error {
+    if problem.message.starts_with("unknown field `token`") {
+        let message = "a token does not belong in this file.".to_owned();
+        return unusable(FileProblem { message, ..problem }).hint(
+            "Remove that line. Name a variable in token_env, or give it in Settings > Forges.",
+        );
+    }
     if !problem.message.starts_with("unknown field `api_key`") {
         return unusable(problem);
     }

@@ -17,7 +17,10 @@ impl Settings {
                 Ok((db.project(&id)?, db.projects()?, db.sandbox(&id)?, db.trusted(&id)?))
             })
             .await?;
-        let (workspace, data) = (workspace.path.clone(), self.core.home.path().to_owned());
+        // Someone else's code says nothing about how to review it.
+        let root = if workspace.foreign.is_some() { &project.path } else { &workspace.path };
+        let (may_run, workspace, data) =
+            (workspace.may_run(), root.clone(), self.core.home.path().to_owned());
         blocking(move || {
             let mut hidden = process::Places::of(&Environment::inherited()).secrets;
             hidden.extend(others.into_iter().map(|it| it.path).filter(|it| *it != project.path));
@@ -30,7 +33,9 @@ impl Settings {
                 readable: [sandbox.readable, sandbox.folders].concat(),
                 hidden: hidden.into_iter().flat_map(dunce::canonicalize).collect(),
             };
-            Ok(Guidance::find(&places, &trusted))
+            let mut guidance = Guidance::find(&places, &trusted);
+            guidance.hooks.retain(|_| may_run);
+            Ok(guidance)
         })
         .await
     }

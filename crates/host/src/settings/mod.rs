@@ -20,7 +20,7 @@ use model::{ProjectId, Result};
 pub(crate) use self::caps::check_amount;
 pub(crate) use self::config_edit::ConfigEdit;
 pub(crate) use self::config_file::{
-    Config, ConfigFile, SearchTable, check_provider_id, located, split_model,
+    Config, ConfigFile, ForgeTable, SearchTable, check_provider_id, located, split_model,
 };
 pub(crate) use self::scripts::DeclaredScript;
 pub(crate) use self::suggestions::suggested_setup;

@@ -10,12 +10,12 @@ use std::time::Duration;
 use model::{Error, ProjectId, Result, Workspace, WorkspaceId, WorkspaceState};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
-use process::Environment;
 use protocol::{AttemptPlace, Collision, Event, LastLanding, Signals, WorkspaceSignals};
 use store::Database;
 use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::chat::Initiator;
 use crate::checks::Checks;
 use crate::core::{Core, SharedTask, blocking};
 use crate::forge::Forges;
@@ -80,12 +80,12 @@ impl SignalBoard {
         board
     }
 
-    /// Keeps a project's signals current, for as long as the result is held. Its forge is asked in
-    /// the first subscriber's `environment`.
+    /// Keeps a project's signals current, for as long as the result is held. Its forge is asked
+    /// for the first subscriber, the `initiator`.
     pub(crate) fn follow(
         self: &Arc<Self>,
         project: &ProjectId,
-        environment: Environment,
+        initiator: Initiator,
     ) -> SharedTask {
         let mut followed = self.followed.lock();
         if let Some(task) = followed.get(project).and_then(|it| it.task.upgrade()) {
@@ -101,12 +101,12 @@ impl SignalBoard {
                     heard.to_merge.notify_one();
                 }
             };
-            let polling = board.forges.poll(&id, &environment);
             tokio::join!(
                 listening,
                 board.keep_publishing(&id, &heard),
                 board.keep_merging(&id, &heard),
-                polling
+                board.forges.remotes.keep_fetching(&id),
+                board.forges.follow(&id, initiator),
             );
         })));
         followed.insert(
@@ -124,7 +124,12 @@ impl SignalBoard {
             let with_records = |workspace: Workspace| {
                 let latest = db.landings(&workspace.id)?.into_iter().next();
                 let attempt = attempt_place(db, &workspace.id)?;
-                Ok((db.pull_request(&workspace.id)?, latest, attempt, workspace))
+                Ok((
+                    db.pull_request(&workspace.id)?.map(|it| it.request),
+                    latest,
+                    attempt,
+                    workspace,
+                ))
             };
             db.workspaces(&id)?
                 .into_iter()
@@ -140,6 +145,8 @@ impl SignalBoard {
                 .map(|it| LastLanding { state: it.state, commit: it.landed.map(|it| it.commit) });
             let workspace = workspace.id;
             workspaces.push(WorkspaceSignals {
+                request_problem: self.forges.problem(&workspace),
+                incoming: self.landings.held_back(&workspace),
                 workspace,
                 scripts,
                 step,
@@ -154,8 +161,12 @@ impl SignalBoard {
             .get(project)
             .and_then(|it| it.pending.upgrade())
             .map(|pending| pending.collisions.lock().clone());
+        let opened = workspaces.iter().filter_map(|it| Some(it.request.as_ref()?.url.as_str()));
         Ok(Signals {
             project: project.clone(),
+            remote: self.forges.remotes.status(project),
+            tryout: self.landings.tryout(project).await?,
+            review_requests: self.forges.review_requests(project, &opened.collect()),
             workspaces,
             collisions: collisions.unwrap_or_default(),
         })
@@ -164,8 +175,8 @@ impl SignalBoard {
     async fn keep_publishing(&self, project: &ProjectId, pending: &PendingChanges) {
         let mut watches = HashMap::new();
         loop {
-            if let Err(why) = self.watch_endings(project, pending, &mut watches).await {
-                tracing::warn!("could not watch what autopilot has left: {why}");
+            if let Err(why) = self.watch_saves(project, pending, &mut watches).await {
+                tracing::warn!("could not watch a task's files: {why}");
             }
             pending.to_publish.notified().await;
             match self.read(project).await {
@@ -175,15 +186,20 @@ impl SignalBoard {
         }
     }
 
-    /// Watches the files that an autopilot has left, since an editor's save ends an all-clear.
-    async fn watch_endings(
+    /// Watches the files in which an editor's save has consequences: it ends the all-clear of what an
+    /// autopilot has left, and the tasks that are stacked on it follow.
+    async fn watch_saves(
         &self,
         project: &ProjectId,
         pending: &PendingChanges,
         watches: &mut HashMap<WorkspaceId, SharedTask>,
     ) -> Result<()> {
         let id = project.clone();
-        let left = self.core.db(move |db| db.left_by_autopilot(&id)).await?;
+        let mut left = self.core.db(move |db| db.left_by_autopilot(&id)).await?;
+        let all = self.workspaces.in_project(project).await?;
+        let is_present = |id: &&WorkspaceId| all.iter().any(|it| it.id == **id && it.is_present());
+        let parents = all.iter().filter(|it| it.is_present()).flat_map(|it| &it.stacked_on);
+        left.extend(parents.filter(is_present).cloned());
         let scripts_changed = pending.scripts_changed.swap(false, Ordering::SeqCst);
         watches.retain(|workspace, _| left.contains(workspace));
         for id in left {
@@ -205,6 +221,9 @@ impl SignalBoard {
         pending.refs_moved.store(true, Ordering::SeqCst);
         loop {
             let afresh = pending.refs_moved.swap(false, Ordering::SeqCst);
+            if afresh && let Err(why) = self.forges.remotes.look(project).await {
+                tracing::warn!("could not compare a branch with its upstream: {why}");
+            }
             match self.landings.collisions(project, afresh).await {
                 Ok(found) if *pending.collisions.lock() == found => {}
                 Ok(found) => {
@@ -252,7 +271,9 @@ impl SignalBoard {
 }
 
 fn holds_a_branch(path: &Path) -> bool {
-    let is_loose = path.ancestors().any(|folder| folder.ends_with("refs/heads"));
+    let is_loose = path
+        .ancestors()
+        .any(|folder| folder.ends_with("refs/heads") || folder.ends_with("refs/remotes"));
     (is_loose && path.extension().is_none_or(|ending| ending != "lock"))
         || ["HEAD", "packed-refs", "tables.list"].iter().any(|name| path.ends_with(name))
 }

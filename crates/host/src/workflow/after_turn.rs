@@ -93,7 +93,7 @@ impl AfterTurn {
                 Ok((workspace, counts.files, choice))
             })
             .await?;
-        if !choice.check || !ended.changed_files && files == 0 {
+        if !choice.check || !workspace.may_run() || !ended.changed_files && files == 0 {
             return Ok(());
         }
         let check = settings.script(&workspace.project, Script::Check).await?;

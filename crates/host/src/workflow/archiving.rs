@@ -128,7 +128,7 @@ impl Archiver {
 
     async fn purge_one(&self, workspace: &Workspace, initiator: &Initiator) -> Result<()> {
         let Services { workspaces, chats, .. } = &*self.services;
-        let lease = workspaces.idle_lease(workspace)?;
+        let lease = workspaces.idle_lease(workspace).await?;
         let workspace = workspaces.get(&workspace.id).await?;
         if workspace.state != WorkspaceState::Archived {
             return Err(Error::invalid(format!("{} is not archived.", workspace.name))

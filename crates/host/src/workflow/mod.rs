@@ -36,6 +36,7 @@ use crate::chat::{Audience, Chats, Initiator};
 use crate::checks::Checks;
 use crate::core::{Core, Stay};
 use crate::exec::Exec;
+use crate::forge::Forges;
 use crate::history::History;
 use crate::landing::Landings;
 use crate::models::ModelRegistry;
@@ -57,6 +58,7 @@ pub(crate) struct Services {
     pub(crate) reviews: Arc<Reviews>,
     pub(crate) history: Arc<History>,
     pub(crate) landings: Arc<Landings>,
+    pub(crate) forges: Arc<Forges>,
 }
 
 impl Services {
@@ -93,6 +95,11 @@ impl Workflow {
         let archiving = Archiver::new(&services, &controls);
         let attempts = Attempts::new(&services, &states, &tasks, &archiving);
         let _after_turn = AfterTurn::new(&services, &states, &subagents);
+        services.forges.merged.subscribe(&controls, async |controls, workspace| {
+            if let Err(cause) = controls.settle_landed(&workspace).await {
+                tracing::warn!(%cause, "could not settle a merged task");
+            }
+        });
         services.chats.tools.register(Audience::Models, &subagents, SubagentTool::new);
         services.chats.tools.register(Audience::AnyEngine, &services.exec, LogsTool::new);
         Self {

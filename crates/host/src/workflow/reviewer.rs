@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use guidance::Role;
 use model::{
     Author, ChatId, ChatNotice, CommentState, Effect, Entry, Error, ErrorCode, Logged, Outcome,
-    Parentage, Result, SubagentMode, TurnOrigin, UserMessage, Workspace,
+    Parentage, Result, SubagentMode, TrackedPullRequest, TurnOrigin, UserMessage, Workspace,
 };
 use process::Environment;
 use protocol::ChatSummary;
@@ -22,6 +22,7 @@ const PATCH_BYTES: usize = 48_000;
 /// Past this, the middle of a request is left out.
 const REQUEST_BYTES: usize = 200_000;
 const MAX_EARLIER: usize = 50;
+const MAX_DESCRIPTION_CHARS: usize = 20_000;
 const MAX_IMAGES: usize = 10;
 
 impl Subagents {
@@ -49,7 +50,7 @@ impl Subagents {
                 .hint("Wait for its comments."));
         }
         // It is shown the diff as it is now, so that must have stopped changing.
-        drop(workspaces.idle_lease(&workspace)?);
+        drop(workspaces.idle_lease(&workspace).await?);
         models.check_caps(&author).await?;
         Ok(chats.summarize(self.start_reviewer(&chats.get(&author).await?, initiator).await?))
     }
@@ -129,7 +130,15 @@ impl Subagents {
                 asked.push(request(&its));
             }
         }
-        let plan = core.db(move |db| db.approved_plan(&id)).await?;
+        let place = workspace.id.clone();
+        let (plan, pull) =
+            core.db(move |db| Ok((db.approved_plan(&id)?, db.pull_request(&place)?))).await?;
+        if let Some(TrackedPullRequest { details, .. }) =
+            pull.filter(|_| workspace.foreign.is_some())
+        {
+            let text = format!("{}\n\n{:.MAX_DESCRIPTION_CHARS$}", details.title, details.body);
+            asked.insert(0, model::others_words("What the pull request says of itself", &text));
+        }
         let groups = specs.review(workspace).await?;
         let governing = groups.groups.iter().map(|group| {
             let drifted = groups.drifted.iter().any(|it| it.id == group.spec.id);
@@ -137,7 +146,8 @@ impl Subagents {
             let files: Vec<_> = group.files.iter().take(20).map(ToString::to_string).collect();
             format!("- {} ({}{mark}): {}\n", group.spec.id, group.spec.path, files.join(", "))
         });
-        let threads = reviews.threads(&workspace.id).await?;
+        let mut threads = reviews.threads(&workspace.id).await?;
+        threads.retain(|thread| thread.forge.is_none());
         let earlier = threads[threads.len().saturating_sub(MAX_EARLIER)..].iter().map(|thread| {
             let fate = match thread.replies.last() {
                 _ if thread.state == CommentState::Discarded => "dropped by the person".to_owned(),

@@ -21,6 +21,8 @@ pub(crate) enum Place {
     New { project: Project, base: Option<String> },
     /// In a new workspace that starts with this one's files.
     Copy(Workspace),
+    /// In a new workspace that starts from this task's files, and follows them.
+    Stacked(Workspace),
     /// In a workspace that was made for it, and has not been set up.
     Prepared(Workspace),
     /// In a workspace that is in use.
@@ -92,8 +94,8 @@ impl Tasks {
         let environment = initiator.environment(core).await;
         chats.check_settings(&settings, &environment).await?;
         chats.require_room(settings.model.as_deref(), &message, &environment).await?;
-        let wants_title =
-            matches!(place, Place::New { .. }) && message.author == model::Author::Person;
+        let wants_title = matches!(place, Place::New { .. } | Place::Stacked(_))
+            && message.author == model::Author::Person;
         let (workspace, is_new) = match place {
             Place::Copy(parent) => (
                 workspaces.create_copy(&parent, chat.title.clone().unwrap_or_default()).await?,
@@ -103,10 +105,12 @@ impl Tasks {
                 let name =
                     self.title(&workspaces.default_workspace(&project).await?, &message).await?;
                 let name = chat.title.clone().unwrap_or(name);
-                (
-                    workspaces.create(&project, NewWorkspace { name, base, branch: None }).await?,
-                    true,
-                )
+                let new = NewWorkspace { name, base, ..Default::default() };
+                (self.create_on_latest(&project, new).await?, true)
+            }
+            Place::Stacked(parent) => {
+                let name = self.title(&parent, &message).await?;
+                (workspaces.create_stacked(&parent, name).await?, true)
             }
             Place::Prepared(workspace) => (workspace, true),
             Place::Existing(workspace) => {
@@ -135,16 +139,33 @@ impl Tasks {
         Ok(StartedTask { workspace, chat })
     }
 
-    /// Makes a workspace with no task yet, and starts its `setup`.
+    /// Makes a workspace with no task yet, and starts its `setup`. It may be stacked on a `parent`.
     pub(crate) async fn create_workspace(
         &self,
         project: &Project,
         new: NewWorkspace,
+        parent: Option<Workspace>,
         environment: process::Environment,
     ) -> Result<Workspace> {
-        let workspace = self.services.workspaces.create(project, new).await?;
+        let workspace = match parent {
+            None => self.create_on_latest(project, new).await?,
+            Some(_) if new.base.is_some() || new.branch.is_some() => {
+                return Err(Error::invalid(
+                    "A stacked task has its parent's base, and a branch of its own.",
+                )
+                .hint("Give only the task to stack it on."));
+            }
+            Some(parent) => self.services.workspaces.create_stacked(&parent, new.name).await?,
+        };
         self.services.exec.scripts.set_up(&workspace, environment).await;
         Ok(workspace)
+    }
+
+    /// Makes a workspace, once what it starts from has been fetched, or is slow to be.
+    async fn create_on_latest(&self, project: &Project, new: NewWorkspace) -> Result<Workspace> {
+        let from = new.branch.clone().or(new.base.clone());
+        self.services.forges.remotes.before_task(&project.id, from).await;
+        self.services.workspaces.create(project, new).await
     }
 
     /// The title of the task that a message would begin, or why it cannot begin one.

@@ -55,7 +55,11 @@ impl Workspaces {
             {
                 return Ok(Archiving::WouldLose { losses });
             }
-            for temp in [home.private_temp(&workspace), home.scripts_temp(&workspace)] {
+            for temp in [
+                home.private_temp(&workspace),
+                home.scripts_temp(&workspace),
+                home.foreign_folder(&workspace),
+            ] {
                 git::remove_folder(&temp).ok();
             }
             Ok(Archiving::Archived { workspace: db.workspace(&workspace.id)?.0.into() })

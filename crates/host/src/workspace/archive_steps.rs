@@ -96,7 +96,11 @@ impl ArchiveSteps<'_> {
             folder.replace(Some(root.to_owned()));
             self.journal.record(&[], Some(&Operation::Restore { folder: Some(root.into()) }))
         };
-        let site = WorktreeSite { claimed: &claimed, ..worktrees.site(&old.name, Some(&old.path)) };
+        let site = WorktreeSite {
+            claimed: &claimed,
+            is_foreign: old.foreign.is_some(),
+            ..worktrees.site(&old.name, Some(&old.path))
+        };
         self.journal.record(&[], Some(&Operation::Restore { folder: None }))?;
         let (restored, sets_up) = self.bring_back(&site, &old).or_else(|error| {
             self.reverse_restore(folder.take().as_deref())?;

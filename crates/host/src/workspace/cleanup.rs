@@ -39,6 +39,7 @@ impl Workspaces {
     }
 
     async fn all_idle_leases(&self, project: &ProjectId) -> Result<Vec<WriteLease>> {
-        self.in_project(project).await?.iter().map(|it| self.idle_lease(it)).collect()
+        let all = self.in_project(project).await?;
+        futures::future::try_join_all(all.iter().map(|it| self.idle_lease(it))).await
     }
 }

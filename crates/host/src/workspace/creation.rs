@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use git::{Checkout, WorktreeSite};
+use git::{Checkout, WorktreeSite, WorktreeStatus};
 use model::{
-    Error, Fact, MarkKind, Project, Result, Start, Workspace, WorkspaceId, WorkspaceKind,
-    WorkspaceState,
+    CommitId, Error, Foreign, MarkKind, Project, Result, Start, Workspace, WorkspaceId,
+    WorkspaceKind, WorkspaceState,
 };
 
 use super::Workspaces;
@@ -34,6 +34,7 @@ impl WorktreeFolder {
             name,
             reserved: &self.reserved,
             former,
+            is_foreign: false,
             claimed: &|_| Ok(()),
         }
     }
@@ -47,6 +48,18 @@ pub(crate) struct NewWorkspace {
     pub(crate) base: Option<String>,
     /// An existing branch to work on, in place of a new one.
     pub(crate) branch: Option<String>,
+    /// A commit to begin at, in place of the base's.
+    pub(crate) at: Option<Beginning>,
+}
+
+/// The commit that a workspace begins at, and what it is to be from the first moment.
+pub(crate) struct Beginning {
+    pub(crate) commit: CommitId,
+    pub(crate) start: Start,
+    /// Its name, if that is not made from its title.
+    pub(crate) name: Option<String>,
+    pub(crate) stacked_on: Option<WorkspaceId>,
+    pub(crate) foreign: Option<Foreign>,
 }
 
 impl Workspaces {
@@ -75,35 +88,65 @@ impl Workspaces {
         Ok(made)
     }
 
-    /// Makes a workspace whose files, and whose start, are `parent`'s files as they are now.
+    /// Makes a writer's workspace, with `parent`'s files and working notes as they are now.
     pub(crate) async fn create_copy(&self, parent: &Workspace, name: String) -> Result<Workspace> {
-        let (open, status) = (self.repository(&parent.project).await?, self.status(parent).await?);
-        let (project, files) = (open.clone(), status.clone());
-        let commit = blocking(move || project.snapshots.writers_start(&files)).await?;
-        let new = NewWorkspace { name, base: Some(commit.to_string()), branch: None };
-        let made = self.create(&self.project(&parent.project).await?, new).await?;
+        let (made, status) = self.create_from(parent, name, None).await?;
+        let (open, journal) = (self.repository(&parent.project).await?, self.journal(&made.id));
+        blocking(move || {
+            open.snapshots.copy_notes(&status, &open.checkout(&made)?, &journal).map(|()| made)
+        })
+        .await
+    }
 
-        let (journal, base) =
-            (self.journal(&made.id), parent.base.clone().or(status.branch.clone()));
-        self.core
-            .db(move |db| {
-                // The parent's work is the parent's to land.
-                let start = status.start.as_ref();
-                let start =
-                    start.map(|it| it.moved(commit, status.landable.clone(), MarkKind::Landed));
-                for fact in start.map(Fact::Start).into_iter().chain(base.map(Fact::Base)) {
-                    db.note(&made.id, &fact)?;
-                }
-                open.snapshots.copy_notes(&status, &open.checkout(&made)?, &journal)?;
-                Ok(db.workspace(&made.id)?.0)
-            })
-            .await
+    /// Makes a task that starts from `parent`'s files, and follows them.
+    pub(crate) async fn create_stacked(
+        &self,
+        parent: &Workspace,
+        name: String,
+    ) -> Result<Workspace> {
+        if parent.kind == WorkspaceKind::Default || parent.foreign.is_some() {
+            return Err(Error::invalid(format!(
+                "{} is no task of yours to stack on.",
+                parent.name
+            ))
+            .hint("Start from its branch instead."));
+        }
+        if !self.conflicts(parent).await?.is_empty() {
+            return Err(Error::invalid(format!("{} has unresolved conflicts.", parent.name))
+                .hint("Resolve them first."));
+        }
+        Ok(self.create_from(parent, name, Some(parent.id.clone())).await?.0)
+    }
+
+    /// Makes a workspace whose files, and whose start, are `parent`'s files. Returns those too.
+    async fn create_from(
+        &self,
+        parent: &Workspace,
+        name: String,
+        stacked_on: Option<WorkspaceId>,
+    ) -> Result<(Workspace, WorktreeStatus)> {
+        let (open, status) = (self.repository(&parent.project).await?, self.status(parent).await?);
+        let files = status.clone();
+        let commit = blocking(move || open.snapshots.writers_start(&files)).await?;
+        let start =
+            status.start.as_ref().ok_or_else(|| Error::internal("a commit has no start"))?;
+        // The parent's work is the parent's to land, and its pushes are not this task's.
+        let start = start.moved(commit.clone(), status.landable.clone(), MarkKind::Landed);
+        let start = Start { pushed: Vec::new(), ..start };
+        let at = Some(Beginning { commit, start, name: None, stacked_on, foreign: parent.foreign });
+        let new = NewWorkspace {
+            name,
+            base: parent.base.clone().or(status.branch.clone()),
+            branch: None,
+            at,
+        };
+        Ok((self.create(&self.project(&parent.project).await?, new).await?, status))
     }
 
     pub(crate) async fn create(
         &self,
         project: &Project,
-        NewWorkspace { name, base, branch }: NewWorkspace,
+        NewWorkspace { name, base, branch, at }: NewWorkspace,
     ) -> Result<Workspace> {
         let title = title(&name).ok_or_else(unnamed)?;
         let open = self.repository(&project.id).await?;
@@ -113,27 +156,38 @@ impl Workspaces {
         // One step, so that a caller who leaves cannot leave a worktree unrecorded.
         let make = move |db: &store::Database| {
             let _held = held;
-            let name = free_name(&short_name(&title), &db.workspaces(&project.id)?);
+            let wanted = at.as_ref().and_then(|at| at.name.clone());
+            let wanted = wanted.unwrap_or_else(|| short_name(&title));
+            let name = free_name(&wanted, &db.workspaces(&project.id)?);
             let (plot, repository) =
                 (WorktreeFolder::of(db, &home, &project)?, open.snapshots.repository());
-            let made = match &branch {
-                Some(branch) => {
-                    repository.adopt_branch(&plot.site(&name, None), branch, base.as_deref())
-                }
-                None => repository.add_worktree(&plot.site(&name, None), base.as_deref()),
+            let (stacked_on, foreign) =
+                at.as_ref().map_or((None, None), |at| (at.stacked_on.clone(), at.foreign));
+            let site = WorktreeSite { is_foreign: foreign.is_some(), ..plot.site(&name, None) };
+            let made = match (&at, &branch) {
+                (Some(at), _) => repository.add_worktree(&site, Some(at.commit.as_str())),
+                (_, Some(branch)) => repository.adopt_branch(&site, branch, base.as_deref()),
+                _ => repository.add_worktree(&site, base.as_deref()),
             }?;
-            let start = made.start.map(|(commit, kind)| {
-                open.snapshots.tree_of(Some(&commit)).map(|tree| Start::new(commit, tree, kind))
-            });
+            let (start, base) = match (at, made.start) {
+                (Some(at), _) => (Some(at.start), base),
+                (_, Some((commit, kind))) => {
+                    let tree = open.snapshots.tree_of(Some(&commit))?;
+                    (Some(Start::new(commit, tree, kind)), made.base)
+                }
+                _ => (None, made.base),
+            };
             let workspace = Workspace {
                 adopted: branch.is_some(),
                 title,
                 branch: Some(made.branch),
-                base: made.base,
+                base,
                 warnings: made.warnings,
+                stacked_on,
+                foreign,
                 ..new_workspace(&project, name, WorkspaceKind::Managed, made.checkout)
             };
-            db.add_workspace(&workspace, start.transpose()?.as_ref())?;
+            db.add_workspace(&workspace, start.as_ref())?;
             // One on a branch that was there gets its start now, before the base can change.
             open.worktree(db, &workspace).map(|_| workspace)
         };
@@ -187,5 +241,7 @@ pub(super) fn new_workspace(
         adopted: false,
         created_at: model::now(),
         warnings: Vec::new(),
+        stacked_on: None,
+        foreign: None,
     }
 }

@@ -78,7 +78,7 @@ impl Workspaces {
         let (open, journal) = (self.repository(&workspace.project).await?, self.journal(id));
         let (project, folder) = (open.clone(), self.core.home.archive_folder(&workspace));
         let _no_landing = match operation {
-            Operation::MoveBase(_) => Some(open.landing.lock().await),
+            Operation::MoveBase(_) | Operation::Sync(_) => Some(open.landing.lock().await),
             _ => None,
         };
         let settled = self.core.db(move |db| {

@@ -26,7 +26,7 @@ use model::{
 use parking_lot::Mutex;
 use tokio::sync::watch as signal;
 
-pub(crate) use self::creation::NewWorkspace;
+pub(crate) use self::creation::{Beginning, NewWorkspace};
 pub(crate) use self::lease::WriteLease;
 pub(crate) use self::names::title as title_from;
 pub(crate) use self::repository::OpenProject;
@@ -109,6 +109,11 @@ impl Workspaces {
     /// The workspace that is the project folder.
     pub(crate) async fn default_workspace(&self, project: &Project) -> Result<Workspace> {
         self.named(project, names::DEFAULT).await
+    }
+
+    /// As `default_workspace`, by the project's id.
+    pub(crate) async fn folder_of(&self, project: &ProjectId) -> Result<Workspace> {
+        self.default_workspace(&self.project(project).await?).await
     }
 
     pub(crate) async fn named(&self, project: &Project, name: &str) -> Result<Workspace> {

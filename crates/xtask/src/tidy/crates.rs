@@ -15,6 +15,7 @@ const EDGES: &[(&str, &str)] = &[
     ("specs", "model"),
     ("guidance", "model"),
     ("providers", "model keychain net"),
+    ("forge", "model keychain net"),
     ("registries", "model net process"),
     ("git", "model process"),
     ("terminal", "model process"),
@@ -24,7 +25,7 @@ const EDGES: &[(&str, &str)] = &[
     ("acp", "model agent process providers tools"),
     (
         "host",
-        "model protocol acp agent config git guidance keychain mcp net process providers registries \
+        "model protocol acp agent config forge git guidance keychain mcp net process providers registries \
          specs store syntax terminal tools",
     ),
     ("server", "model protocol host keychain net"),

@@ -36,6 +36,15 @@ export function Input(input: ComponentProps<"input">) {
   );
 }
 
+export function Checkbox({ label, ...input }: ComponentProps<"input"> & { label: string }) {
+  return (
+    <label className={styles.tick}>
+      <input type="checkbox" className="checkbox" {...input} />
+      {label}
+    </label>
+  );
+}
+
 export function TextArea(area: ComponentProps<"textarea">) {
   return <textarea {...area} className={clsx(styles.input, styles.area, area.className)} />;
 }

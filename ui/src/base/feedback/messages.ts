@@ -27,6 +27,9 @@ const english = {
     agentSignIn: "The agent is not signed in.",
     noProgress: "The agent was stopped, since it was making no progress.",
     capReached: "A spending cap was reached.",
+    forgeSignIn: "The forge wants a token, or refused the one it got.",
+    forge: "The forge reported a problem.",
+    notAllowedToRun: "This is someone else's code, and it may not run yet.",
     internal: "Signalbox hit a fault of its own.",
   },
 };

@@ -26,6 +26,9 @@ export default {
     agentSignIn: "智能体尚未登录。",
     noProgress: "智能体没有取得进展，已被停止。",
     capReached: "已达到支出上限。",
+    forgeSignIn: "代码托管平台需要令牌，或拒绝了现有令牌。",
+    forge: "代码托管平台报告了问题。",
+    notAllowedToRun: "这是他人的代码，尚未允许运行。",
     internal: "Signalbox 发生内部错误。",
   },
 } satisfies Messages;

@@ -15,6 +15,7 @@ export type Subject =
   | "permissions"
   | "preferences"
   | "branches"
+  | "forge"
   | `files:${string}`
   | `review:${string}`;
 

@@ -68,6 +68,7 @@ function Window() {
       ) : project ? (
         <>
           <TopBar project={project} workspace={workspace} />
+          <Slot views={contributed("banners")} props={{ project, workspace }} />
           <Split region="inbox" aside={<Inbox project={project} shown={workspace} />}>
             <main className={styles.main}>
               {workspace && workspace.state !== "present" ? (

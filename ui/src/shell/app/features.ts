@@ -13,6 +13,7 @@ import { showScript } from "../../features/landing/scripts/scripts";
 import { chooseHostFolder } from "../../features/remote/chooseFolder";
 import { showReview } from "../../features/review/diff/jump";
 import { reportReplay } from "../../features/review/history/steps";
+import { Threads } from "../../features/review/Threads";
 import { askToUpdateSpecs } from "../../features/specs/DriftActions";
 import { showTerminal } from "../../features/terminal/tabs";
 
@@ -36,5 +37,6 @@ export function installFeatures(): void {
     FileSource: FileBody,
     FileLinks: FilesOf,
     TextView: CodeView,
+    Threads,
   });
 }

@@ -2,6 +2,8 @@
 import { ChevronLeft, Search } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import { IconButton } from "../../base/components/Button";
+import { contributed } from "../../extension/registry";
+import { Slot } from "../../extension/Slot";
 import { Home } from "../../features/chat/home/Home";
 import { Inbox } from "../../features/workspaces/inbox/Inbox";
 import { Absent } from "../../features/workspaces/lifecycle/Absent";
@@ -41,6 +43,7 @@ export function Phone({ project, workspace }: Place) {
       <Header project={project} workspace={workspace}>
         {present && <TaskButtons key={workspace.id} workspace={workspace} />}
       </Header>
+      <Slot views={contributed("banners")} props={{ project, workspace }} />
       {present ? (
         <Task key={workspace.id} workspace={workspace} />
       ) : (

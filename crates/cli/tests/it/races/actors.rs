@@ -68,10 +68,7 @@ impl World {
                 "the person collects garbage"
             }
             9 | 10 => {
-                let name = self.fresh("theirs");
-                self.other.write(&name, format!("{name}\n"));
-                self.other.commit(&name);
-                self.other.git(&["push", "-q", "origin", "main"]);
+                self.push_from_second_clone();
                 git(&["fetch", "-q", "origin", "main"]);
                 "the second clone pushes"
             }

@@ -4,6 +4,7 @@
 mod actors;
 mod operations;
 mod shim;
+mod team;
 mod world;
 
 use fastrand::Rng;
@@ -27,32 +28,40 @@ const OPERATIONS: [Operation; 12] = [
     Operation::Archive,
 ];
 
-/// Returns how often the host was stopped in the middle.
-async fn play(seed: u64, steps: usize) -> usize {
+/// Returns how often the host was stopped in the middle. In a `team`, tasks are also stacked, the
+/// base is synced, and the remote squashes what was pushed.
+async fn play(seed: u64, steps: usize, in_team: bool) -> usize {
     let (mut random, mut stops) = (Rng::with_seed(seed), 0);
     let mut world = World::new(if seed % 4 == 3 { "reftable" } else { "files" }).await;
     world.story.push(format!("seed {seed}"));
     for step in 0..steps {
         let mut task = random.usize(..world.tasks.len().max(1));
         if step % 20 < 2 && world.tasks.len() < 4 {
-            task =
-                world.add_task(if random.usize(..3) == 0 { "origin/main" } else { "main" }).await;
+            task = match in_team && step % 2 == 1 && world.can_be_stacked_on(task) {
+                true => world.stack_on(task).await,
+                false => {
+                    world
+                        .add_task(if random.usize(..3) == 0 { "origin/main" } else { "main" })
+                        .await
+                }
+            };
         }
         let is_present = world.tasks[task].workspace.is_present();
-        match random.usize(..20) {
+        match random.usize(..if in_team { 25 } else { 20 }) {
             0..5 => world.act_on_project(&mut random, task),
             5..8 if is_present => world.turn(task, random.usize(..3) == 0).await,
             8 if is_present => world.edit_task(task, "mine", true),
             9 if is_present => world.edit_shared(task),
-            10 if is_present => {
+            10 if is_present && !in_team => {
                 world.merge_by_hand(task, if random.bool() { "merge" } else { "rebase" })
             }
-            11 if is_present => world.land_what_fails(&mut random, task).await,
-            _ => {
-                let operation = if is_present {
-                    random.choice(OPERATIONS).unwrap()
-                } else {
-                    Operation::Restore
+            20 | 21 if is_present => world.squash_on_remote(&mut random, task).await,
+            11 if is_present && !in_team => world.land_what_fails(&mut random, task).await,
+            choice => {
+                let operation = match choice {
+                    22.. => Operation::Sync,
+                    _ if is_present => random.choice(OPERATIONS).unwrap(),
+                    _ => Operation::Restore,
                 };
                 let only_writes = random.bool();
                 let call = random.usize(1..if only_writes { 12 } else { 70 });
@@ -73,7 +82,14 @@ async fn play(seed: u64, steps: usize) -> usize {
 #[tokio::test]
 async fn a_short_run_of_everybody_at_once() {
     for seed in 0..4 {
-        assert!(play(seed, 40).await > 0);
+        assert!(play(seed, 40, false).await > 0);
+    }
+}
+
+#[tokio::test]
+async fn a_short_run_of_a_team() {
+    for seed in 0..4 {
+        assert!(play(seed, 50, true).await > 0);
     }
 }
 
@@ -83,7 +99,12 @@ async fn a_long_run_of_everybody_at_once() {
     let seeds = std::env::var("SIGNALBOX_SEEDS").unwrap_or("100..160".into());
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
-        println!("seed {seed}: 100 steps, stopped in the middle {} times", play(seed, 100).await);
+        for in_team in [false, true] {
+            let stops = play(seed, 100, in_team).await;
+            println!(
+                "seed {seed}, in a team: {in_team}: 100 steps, stopped in the middle {stops} times"
+            );
+        }
     }
 }
 
@@ -112,16 +133,30 @@ async fn at_each_step(operation: Operation, events: &[(bool, Event)]) {
                 Operation::Redo => {
                     world.perform(&mut random, task, Operation::Undo, None).await;
                 }
+                Operation::EndTry => {
+                    world.perform(&mut random, task, Operation::Try, None).await;
+                }
                 Operation::Restore => {
                     world.perform(&mut random, task, Operation::Archive, None).await;
                 }
                 _ => {}
             }
-            world.commit_on_base(task);
+            match operation {
+                Operation::Sync => world.push_from_second_clone(),
+                Operation::Try | Operation::EndTry => {}
+                _ => world.commit_on_base(task),
+            }
             // An undo that only takes files away writes without git.
-            let stop = Stop { call, only_writes: operation != Operation::Undo, is_after };
+            let stop = Stop {
+                call,
+                only_writes: !matches!(operation, Operation::Undo | Operation::EndTry),
+                is_after,
+            };
             let has_stopped =
                 world.perform(&mut random, task, operation, Some((stop, event))).await;
+            if matches!(operation, Operation::Try | Operation::EndTry) {
+                world.judge_tryout(task).await;
+            }
             world.judge(task).await;
             if !has_stopped {
                 assert!(call > 1, "it was never stopped");
@@ -144,6 +179,17 @@ async fn the_undo_of_a_landing_is_finished_or_reversed_wherever_the_host_dies() 
 #[tokio::test]
 async fn an_update_is_finished_or_reversed_wherever_the_host_dies() {
     die_at_each_step(Operation::Update).await;
+}
+
+#[tokio::test]
+async fn a_sync_is_finished_or_reversed_wherever_the_host_dies() {
+    die_at_each_step(Operation::Sync).await;
+}
+
+#[tokio::test]
+async fn a_tasks_files_are_all_in_the_project_folder_or_all_out_wherever_the_host_dies() {
+    die_at_each_step(Operation::Try).await;
+    die_at_each_step(Operation::EndTry).await;
 }
 
 #[tokio::test]

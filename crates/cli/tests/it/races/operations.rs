@@ -21,6 +21,9 @@ pub(super) enum Operation {
     Redo,
     Archive,
     Restore,
+    Sync,
+    Try,
+    EndTry,
 }
 
 /// What happens where the host stops.
@@ -155,7 +158,11 @@ impl World {
             let said: String =
                 format!("{}{}", answer.stdout, answer.stderr).split_whitespace().collect();
             self.story.push(format!("  -> {said:.200}"));
-            self.expect(answer.code == 0 || has_stopped, "it failed, with nobody in its way");
+            let must_wait = self.tasks[task].parent.is_some() && said.contains("isstackedon");
+            self.expect(
+                answer.code == 0 || has_stopped || must_wait,
+                "it failed, with nobody in its way",
+            );
         }
         self.absorb(task, operation).await;
         if operation == Operation::Push
@@ -205,12 +212,19 @@ impl World {
                 ("workspace.archive", plain)
             }
             Operation::Restore => ("workspace.restore", plain),
+            Operation::Sync => {
+                self.is_syncing = true;
+                ("remote.sync", json!({}))
+            }
+            Operation::Try => ("tryout.start", plain),
+            Operation::EndTry => ("tryout.end", json!({})),
         })
     }
 
     /// Learns which way an operation went. Whether it went all the way is for `judge` to say.
     async fn absorb(&mut self, index: usize, operation: Operation) {
         self.judge_refs(index);
+        self.is_syncing = false;
         let listed = self.app.call::<call::workspace_list>(InProject::default()).await;
         let now = listed.into_iter().find(|it| it.id == self.tasks[index].workspace.id).unwrap();
         self.expect(now.state != WorkspaceState::Missing, "it is missing");
@@ -257,14 +271,18 @@ impl World {
     }
 
     /// `in_base` is every file of the base's history.
-    fn judge_push(&self, task: usize, in_base: &str) {
-        let (task, origin) = (&self.tasks[task], self.app.repository.at("../origin.git"));
+    fn judge_push(&self, index: usize, in_base: &str) {
+        let (task, origin) = (&self.tasks[index], self.app.repository.at("../origin.git"));
         let branch = task.workspace.branch.as_deref().unwrap();
         let mut pushed =
             names(&origin.git(&["log", "-m", "--name-only", "--no-renames", "--format=", branch]));
         self.expect(task.unlanded.is_subset(&pushed), "not all was pushed");
         pushed.retain(|it| {
-            !names(in_base).contains(it) && !task.written.contains(it) && !it.starts_with("theirs")
+            !names(in_base).contains(it)
+                && !task.written.contains(it)
+                && !it.starts_with("theirs")
+                && !self.below(index).any(|parent| parent.written.contains(it))
+                && !self.squashed.contains(it)
         });
         self.expect(pushed.is_empty(), format!("{pushed:?} were dropped, and then pushed"));
     }

@@ -42,6 +42,8 @@ pub(super) struct Task {
     pub turn: Option<(u32, Names, [String; 2])>,
     /// The file that its waiting job will write.
     pub job: Option<String>,
+    /// The task that it was stacked on.
+    pub parent: Option<usize>,
 }
 
 pub(super) struct World {
@@ -52,6 +54,10 @@ pub(super) struct World {
     pub other: TestRepository,
     /// The person's files in the project folder that are never committed.
     pub local: Names,
+    /// The files that the remote has squashed into its main.
+    pub squashed: Names,
+    /// Whether the base may move to what the remote has.
+    pub is_syncing: bool,
     pub story: Vec<String>,
     /// As they were when last looked at.
     refs: BTreeMap<String, String>,
@@ -85,8 +91,9 @@ impl World {
         let path = setup.path([shim.programs()]);
         let app = setup.variable("PATH", path).start().await;
         assert_eq!(app.cli(&["trust"]).await.code, 0);
-        let (tasks, local, story, refs, count) = Default::default();
-        let mut world = Self { app, shim, tasks, other, local, story, refs, count };
+        let (tasks, local, squashed, is_syncing, story, refs, count) = Default::default();
+        let mut world =
+            Self { app, shim, tasks, other, local, squashed, is_syncing, story, refs, count };
         world.refs = world.read_refs();
         world
     }
@@ -97,8 +104,11 @@ impl World {
     }
 
     pub(super) async fn add_task(&mut self, base: &str) -> usize {
-        let name = self.fresh("task");
-        let create = CreateWorkspace { name, base: Some(base.into()), ..Default::default() };
+        self.create(CreateWorkspace { base: Some(base.into()), ..Default::default() }).await
+    }
+
+    pub(super) async fn create(&mut self, create: CreateWorkspace) -> usize {
+        let create = CreateWorkspace { name: self.fresh("task"), ..create };
         let workspace = self.app.call::<call::workspace_create>(create).await;
         self.app.files(&workspace).write(".env", "secret");
         for end in ["go", "done"] {
@@ -119,6 +129,7 @@ impl World {
             taken_back,
             turn,
             job,
+            parent: None,
         });
         self.refs = self.read_refs();
         self.tasks.len() - 1
@@ -154,6 +165,14 @@ impl World {
         for reference in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
             match (before.get(reference), now.get(reference)) {
                 (old, new) if old == new => {}
+                _ if reference.starts_with("refs/remotes/") && self.is_fetched(reference) => {}
+                _ if self
+                    .tasks
+                    .iter()
+                    .any(|it| it.parent.is_some() && reference.ends_with(&it.workspace.name)) => {}
+                (Some(old), Some(new)) if reference == "refs/heads/main" && self.is_syncing => {
+                    self.judge_sync(old, new)
+                }
                 (Some(old), Some(new)) if reference == "refs/heads/main" => {
                     self.judge_base(task, old, new)
                 }
@@ -257,6 +276,8 @@ impl World {
             task.unlanded.extend(&(&shown & &task.landed) - &in_base);
             // A landing whose revert they have taken off is in the base, and may show or not.
             let (task, optional) = (&self.tasks[index], &self.tasks[index].undone & &in_base);
+            // So may its own work that the remote has squashed, depending on what it has heard.
+            let optional = &optional | &(&self.squashed & &task.written);
             let expected = &task.unlanded - &optional;
             self.expect(
                 &shown - &optional == expected,

@@ -22,6 +22,13 @@ impl Engine for AcpEngine {
             return Err(Error::new(ErrorCode::Agent, message)
                 .hint("Choose a model, or take `tools` out of the role."));
         }
+        if workspace.foreign.is_some() {
+            let message = format!(
+                "{} would take its instructions from this pull request's files.",
+                program.agent.title
+            );
+            return Err(Error::new(ErrorCode::Agent, message).hint("Choose a model."));
+        }
         let guidance = chats.settings.guidance(workspace).await?;
         let (context, gateway) = turn.tool_context(&guidance).await?;
         let scope = turn.tool_scope(&context, &gateway, &guidance, EditStyle::for_model("", false));

@@ -35,7 +35,12 @@ impl TurnContext<'_> {
     /// What the chat's role has noted in earlier tasks, and how to add to it. The notes are a file
     /// of the workspace, so they are reviewed and landed with the rest.
     pub(super) async fn role_notes(&self, context: &ToolContext) -> Option<PromptPart> {
-        let name = self.chat.role.as_deref()?.replace([':', '/', '\\'], "-");
+        let name = self
+            .chat
+            .role
+            .as_deref()
+            .filter(|_| self.workspace.foreign.is_none())?
+            .replace([':', '/', '\\'], "-");
         let path = format!("{NOTES_FOLDER}/{name}.md");
         let notes =
             context.text_of(path.clone(), MAX_NOTES_BYTES).await.filter(|it| !it.trim().is_empty());

@@ -41,7 +41,9 @@ impl Engine for NativeEngine {
         prompts.add_to_workspace_context(commands);
         prompts.opening.extend(notes);
         prompts.system.extend(role.prompt.clone());
-        prompts.opening.extend(chats.specs.outline(workspace).await?);
+        if workspace.foreign.is_none() {
+            prompts.opening.extend(chats.specs.outline(workspace).await?);
+        }
         prompts.opening.extend(servers.prompt);
 
         let (mut turn_log, before) = turn.begin(model.info().id.clone(), chat.effort).await?;

@@ -81,6 +81,9 @@ impl McpRegistry {
             self.core.db(move |db| Ok((db.project(&id)?, db.trusted(&id)?))).await?;
         let mut checkouts = vec![project.path.clone(), workspace.path.clone()];
         checkouts.dedup();
+        if workspace.foreign.is_some() {
+            checkouts.truncate(1);
+        }
         let store = PluginStore::within(self.core.home.path());
         blocking(move || {
             let mut problems = read_checkouts(&checkouts, &trusted, &mut declared);

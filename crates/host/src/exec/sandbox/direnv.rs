@@ -22,7 +22,8 @@ const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 /// Adds direnv's variables to `policy`, if the person has allowed the project's `.envrc`.
 pub(super) async fn load(inputs: &Arc<Inputs>, policy: &mut Policy, environment: &Environment) {
     let project = inputs.repository().folder.root.clone();
-    let may_run = policy.mechanism().is_ok() || inputs.settings.allow_unsandboxed;
+    let may_run = (policy.mechanism().is_ok() || inputs.settings.allow_unsandboxed)
+        && inputs.workspace.foreign.is_none();
     if !may_run || ![&policy.root, &project].iter().any(|folder| folder.join(FILE).exists()) {
         return;
     }

@@ -100,6 +100,10 @@ impl Sandboxes {
         purpose: Purpose,
         environment: Environment,
     ) -> Result<Sandboxed> {
+        // A chat there still reads files, and has no tool that runs a command.
+        if !matches!(purpose, Purpose::Chat { .. }) {
+            workspace.require_may_run()?;
+        }
         let mut inputs = self.inputs(workspace, environment).await?;
         inputs.persons = self.environments.with_port(workspace, inputs.persons).await?;
         let inputs = Arc::new(inputs);

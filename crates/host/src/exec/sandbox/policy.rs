@@ -44,8 +44,14 @@ impl Sandboxes {
         environment: Environment,
     ) -> Result<Inputs> {
         let id = workspace.project.clone();
-        let (settings, projects) =
+        let (mut settings, projects) =
             self.core.db(move |db| Ok((db.sandbox(&id)?, db.projects()?))).await?;
+        let mut secrets = self.environments.secret_filter(&settings.variables).await?;
+        // What the person has shared with their own code is not for someone else's.
+        if workspace.foreign.is_some() {
+            (settings.credentials, settings.folders, settings.readable) = Default::default();
+            secrets = secrets.sharing_nothing();
+        }
         Ok(Inputs {
             core: self.core.clone(),
             workspace: workspace.clone(),
@@ -56,7 +62,7 @@ impl Sandboxes {
                 Err(SWITCHED_OFF.to_owned())
             },
             persons: self.environments.without_port(workspace, environment).await?,
-            secrets: self.environments.secret_filter(&settings.variables).await?,
+            secrets,
             projects: projects.into_iter().map(|project| project.path).collect(),
             settings,
         })
@@ -92,8 +98,11 @@ impl Inputs {
         };
         let root = dunce::canonicalize(&checkout.root)
             .map_err(|why| Error::io(format_args!("open {}", checkout.root.display()), why))?;
-        let mut built =
-            self.with_tools([root, temp, core.home.private_caches(&workspace.project)], shared);
+        let caches = match workspace.foreign {
+            Some(_) => core.home.foreign_folder(workspace).join("caches"),
+            None => core.home.private_caches(&workspace.project),
+        };
+        let mut built = self.with_tools([root, temp, caches], shared);
         let policy = &mut built.policy;
 
         let (read_only, reads_project) = match *purpose {
@@ -192,10 +201,11 @@ impl Inputs {
         }
     }
 
-    /// Lets commands read the project folder, unless that would be the whole of home.
+    /// Lets commands read the project folder, unless that would be the whole of home, or they are
+    /// someone else's.
     pub(super) fn read_project(&self, policy: &mut Policy) {
         let project = &self.repository().folder.root;
-        if !self.holds_home(project) {
+        if !self.holds_home(project) && self.workspace.foreign.is_none() {
             policy.hidden.retain(|hidden| hidden != project);
             policy.readable.push(project.clone());
         }

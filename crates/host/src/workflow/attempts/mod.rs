@@ -76,6 +76,7 @@ impl Attempts {
         let title =
             self.tasks.title(&workspaces.default_workspace(project).await?, &message).await?;
         let name = start.name.as_deref().unwrap_or(&title);
+        self.services.forges.remotes.before_task(&project.id, None).await;
         // All are made before any begins, so that they have the same base.
         let mut made = Vec::new();
         for number in 1..=count {

@@ -58,6 +58,7 @@ impl Autopilots {
     ) -> Result<StartedTask> {
         let Services { core, workspaces, chats, .. } = &*self.services;
         require_present(&workspace)?;
+        workspace.require_may_run()?;
         let (images, documents) =
             (task.images.take().unwrap_or_default(), task.documents.take().unwrap_or_default());
         let is_blank = task.text.trim().is_empty() && images.is_empty() && documents.is_empty();

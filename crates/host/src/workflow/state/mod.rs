@@ -8,7 +8,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::future::join_all;
-use model::{ChatId, ConflictKind, Ending, Millis, Result, SubagentMode, Workspace, WorkspaceId};
+use model::{
+    ChatId, ConflictKind, Ending, Millis, Result, SubagentMode, Workspace, WorkspaceId,
+    WorkspaceKind,
+};
 use protocol::{StatusReason, WorkspaceStatus, WorkspaceSummary};
 use store::{ChangeCounts, Chat};
 
@@ -21,6 +24,8 @@ use crate::workspace::require_present;
 
 /// How often chats are read again because a turn started or ended meanwhile.
 const MAX_READS: usize = 5;
+/// How long a settled task stays in the inbox's list: three days, so over a weekend too.
+const AGES_OUT_AFTER: Millis = 3 * 24 * 60 * 60 * 1000;
 
 pub(crate) struct TaskStates {
     services: Arc<Services>,
@@ -254,7 +259,10 @@ fn tree_summary(forest: &Forest, workspace: Workspace, counts: ChangeCounts) -> 
     };
     let here = || forest.0.iter().map(|member| &member.chat).filter(|chat| chat.workspace == *id);
     let writer = here().find(|chat| chat.mode() == Some(SubagentMode::Writer));
+    let updated_at = here().map(|chat| chat.updated_at).fold(updated_at, Millis::max);
+    let is_settled = status == WorkspaceStatus::Landed && workspace.kind != WorkspaceKind::Default;
     WorkspaceSummary {
+        ages_out_at: is_settled.then_some(updated_at + AGES_OUT_AFTER),
         status,
         reason,
         can_resume: workspace.is_present() && resumable(forest, id).next().is_some(),
@@ -264,7 +272,7 @@ fn tree_summary(forest: &Forest, workspace: Workspace, counts: ChangeCounts) -> 
         files,
         added,
         removed,
-        updated_at: here().map(|chat| chat.updated_at).fold(updated_at, Millis::max),
+        updated_at,
         workspace,
     }
 }

@@ -14,6 +14,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { Mark } from "../../../base/components/Mark";
+import type { Failure } from "../../../base/feedback/failure";
 import type { Collision, PullRequest, ScriptSignal, Workspace } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
 import { text } from "./messages";
@@ -40,13 +41,23 @@ const CHECK_TONES = { pending: undefined, passed: "good", failed: "bad" } as con
 
 export const isSettled = ({ state }: PullRequest) => state === "merged" || state === "closed";
 
-export function pullRequestMark(pullRequest: PullRequest): Mark {
-  const checks = isSettled(pullRequest) ? null : pullRequest.checks;
-  const words = [text.pullRequest(pullRequest), checks && text.pullRequestChecks[checks]];
+/** With a `problem`, it is what the forge last said, and may no longer be true. */
+export function pullRequestMark(pullRequest: PullRequest, problem?: Failure | null): Mark {
+  const { checks, decision } =
+    isSettled(pullRequest) || problem ? { checks: null, decision: null } : pullRequest;
+  const words = [
+    text.pullRequest(pullRequest),
+    checks && text.pullRequestChecks[checks],
+    decision && text.decisions[decision],
+    problem && text.notUpdated,
+  ];
+  const tone =
+    problem || decision === "changesRequested" ? "warning" : CHECK_TONES[checks ?? "pending"];
   return {
     icon: PULL_REQUEST_ICONS[pullRequest.state],
-    tone: checks ? CHECK_TONES[checks] : undefined,
+    tone: checks === "failed" ? "bad" : tone,
     word: words.filter(Boolean).join(" · "),
+    tip: problem?.message,
   };
 }
 

@@ -48,6 +48,11 @@ const english = {
   more: (count: number) => counted(count, "more conflict"),
   pullRequest: ({ forge, number, state }: PullRequest) =>
     `${forge === "gitlab" ? "!" : "#"}${number} ${state}`,
+  decisions: { approved: "approved", changesRequested: "changes requested" },
+  notUpdated: "may be out of date",
+  incoming: { remote: "Pushed commits conflict", parent: "The task below conflicts" },
+  stacked: (place: number, of: number, parent?: string) =>
+    `${place} of ${of} in a stack${parent ? `, on ${parent}` : ""}`,
   pullRequestChecks: {
     pending: "checks running",
     passed: "checks passed",

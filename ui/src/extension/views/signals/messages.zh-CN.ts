@@ -46,5 +46,10 @@ export default {
   more: (count) => `另有 ${count} 处冲突`,
   pullRequest: ({ forge, number, state }) =>
     `${forge === "gitlab" ? "!" : "#"}${number} ${{ draft: "草稿", open: "开启中", merged: "已合并", closed: "已关闭" }[state]}`,
+  decisions: { approved: "已批准", changesRequested: "要求修改" },
+  notUpdated: "可能已过时",
+  incoming: { remote: "他人推送的提交有冲突", parent: "与下层任务冲突" },
+  stacked: (place, of, parent) =>
+    `叠加的第 ${place} 个，共 ${of} 个${parent ? `，基于${parent}` : ""}`,
   pullRequestChecks: { pending: "检查进行中", passed: "检查通过", failed: "检查未通过" },
 } satisfies Messages;

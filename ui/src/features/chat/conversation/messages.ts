@@ -157,6 +157,8 @@ const english = {
     conflictsLeft: (round: number, rounds: number) =>
       `Conflicts are left (round ${round} of ${rounds}).`,
     waitInterrupted: "Signalbox quit while the agent was waiting for a job.",
+    forgeChecksFailed: (names: string[]) =>
+      `Checks of the pull request failed: ${names.join(", ")}.`,
     verdictDue: "The review has no verdict yet.",
     reviewRequested: "Review the changes.",
     instructionsUpdated: (source: string) => `The instructions in ${source} have changed.`,

@@ -153,6 +153,7 @@ export default {
     stepBegan: (number, of) => `第 ${number} 步，共 ${of} 步。`,
     conflictsLeft: (round, rounds) => `仍有冲突（第 ${round} 轮，共 ${rounds} 轮）。`,
     waitInterrupted: "智能体等待作业期间，Signalbox 退出了。",
+    forgeChecksFailed: (names) => `拉取请求的检查未通过：${names.join("、")}。`,
     verdictDue: "此次审阅还没有结论。",
     reviewRequested: "请审阅这些更改。",
     instructionsUpdated: (source) => `${source} 中的指令已更改。`,

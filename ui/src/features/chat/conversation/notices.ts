@@ -32,6 +32,8 @@ function describeNotice(notice: ChatNotice): string {
     }
     case "subagentReport":
       return say.subagentReport[notice.outcome](notice.role, notice.title);
+    case "forgeChecksFailed":
+      return say.forgeChecksFailed(notice.names);
     case "stepBegan":
       return say.stepBegan(notice.number, notice.of);
     case "conflictsLeft":

@@ -1,6 +1,6 @@
-import { ArrowRight } from "lucide-react";
+import { ArrowRight, Layers2, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef } from "react";
-import { Button } from "../../../base/components/Button";
+import { Button, IconButton } from "../../../base/components/Button";
 import { Tooltip } from "../../../base/components/Tooltip";
 import { useAction } from "../../../base/components/useAction";
 import { FailureNotice } from "../../../extension/FailureNotice";
@@ -14,6 +14,8 @@ import { clearSent, configureDraft, isBlank, useDraft } from "../../../model/dra
 import { useModels } from "../../../model/models";
 import { projectFolder, useOverview } from "../../../model/overview";
 import { goToWorkspace } from "../../../model/place";
+import { stackOnNothing, useNextParent } from "../../../model/stacks";
+import { titleOf } from "../../../model/status";
 import { PromptBox } from "../prompt/PromptBox";
 import { StartAutopilot } from "../team/StartAutopilot";
 import { TrustPrompt } from "../trust/TrustPrompt";
@@ -24,6 +26,7 @@ export function Home({ project }: { project: Project }) {
   const task = useDraft(project.id);
   const folder = useOverview((overview) => projectFolder(overview, project.id));
   const { settings } = task;
+  const parent = useNextParent(project.id);
   const input = useRef<HTMLTextAreaElement>(null);
   const start = useAction(async (inPlace: boolean) => {
     const { workspace, chat } = await call("task.start", {
@@ -32,9 +35,11 @@ export function Home({ project }: { project: Project }) {
       images: task.images,
       documents: task.documents,
       inPlace,
+      on: parent?.id,
       settings,
     });
     clearSent(project.id, task);
+    stackOnNothing(project.id);
     showChat(workspace.id, chat);
     goToWorkspace(workspace);
   });
@@ -49,6 +54,17 @@ export function Home({ project }: { project: Project }) {
     <div className={styles.home}>
       <div>
         <h1>{text.heading(project.name)}</h1>
+        {parent && (
+          <p className={styles.parent}>
+            <Layers2 aria-hidden />
+            <span className="truncate">{text.onTopOf(titleOf(parent))}</span>
+            <IconButton
+              icon={X}
+              label={text.unstacked}
+              onClick={() => stackOnNothing(project.id)}
+            />
+          </p>
+        )}
         <PromptBox
           label={text.task}
           placeholder={text.placeholder}
@@ -56,7 +72,7 @@ export function Home({ project }: { project: Project }) {
           beginsChat
           inputRef={input}
           scope={project.id}
-          workspace={folder?.id}
+          workspace={(parent ?? folder)?.id}
           onSubmit={() => ready && start.mutate(false)}
           settings={
             <ChatControls
@@ -65,16 +81,20 @@ export function Home({ project }: { project: Project }) {
             />
           }
         >
-          <Tooltip label={text.inPlaceHint}>
-            <Button
-              disabled={!ready}
-              busy={start.isPending && start.variables}
-              onClick={() => start.mutate(true)}
-            >
-              {text.inPlace}
-            </Button>
-          </Tooltip>
-          <Slot views={contributed("taskStarters")} props={{ project, settings }} />
+          {!parent && (
+            <>
+              <Tooltip label={text.inPlaceHint}>
+                <Button
+                  disabled={!ready}
+                  busy={start.isPending && start.variables}
+                  onClick={() => start.mutate(true)}
+                >
+                  {text.inPlace}
+                </Button>
+              </Tooltip>
+              <Slot views={contributed("taskStarters")} props={{ project, settings }} />
+            </>
+          )}
           <Button
             variant="primary"
             icon={ArrowRight}
@@ -89,12 +109,15 @@ export function Home({ project }: { project: Project }) {
           views={contributed("promptPresets")}
           props={{ project, onChosen: () => input.current?.focus() }}
         />
-        <StartAutopilot project={project.id} settings={settings} />
+        {!parent && <StartAutopilot project={project.id} settings={settings} />}
         {start.error && (
           <FailureNotice failure={start.error} project={project.id} onRetry={again} />
         )}
         {folder && <TrustPrompt workspace={folder} />}
         <p className={styles.hint}>{text.hint}</p>
+        <div className={styles.links}>
+          <Slot views={contributed("homeLinks")} props={{ project }} />
+        </div>
         <Slot views={contributed("home")} props={{ project }} />
       </div>
     </div>

@@ -4,6 +4,8 @@ const english = {
   heading: (project: string) => `What should we do in ${project}?`,
   task: "Task",
   placeholder: "Describe a change, a bug or a question…  @ for files, / for commands",
+  onTopOf: (title: string) => `Stacked on “${title}”: it starts from that task's files.`,
+  unstacked: "Start from the base instead",
   start: "Start a task",
   newTask: "New task",
   inPlace: "Work in the project folder",

@@ -72,7 +72,7 @@ const byId = ({ commit }: CarriedCommit) => commit;
 
 /** The review's list of commits that would land unread, being in neither its diff nor the remote. */
 export function CarriedNote({ workspace }: InWorkspace) {
-  const wanted = useSettled(workspace.id) && workspace.kind !== "default";
+  const wanted = useSettled(workspace.id) && workspace.kind !== "default" && !workspace.foreign;
   const { data: plan, isPlaceholderData } = usePlan(workspace.id, undefined, wanted);
   const commits = plan?.carried.filter(({ upstream }) => !upstream) ?? [];
   if (commits.length === 0 || isPlaceholderData) return null;

@@ -1,4 +1,4 @@
-import { GitMerge, Undo2 } from "lucide-react";
+import { GitMerge, GitPullRequest, Undo2 } from "lucide-react";
 import { useEffect } from "react";
 import { Button } from "../../../base/components/Button";
 import { Spinner } from "../../../base/components/Spinner";
@@ -9,7 +9,7 @@ import { useKeys } from "../../../extension/keyBindings";
 import type { InWorkspace } from "../../../extension/slots";
 import { useChanges } from "../../../model/changes";
 import { useOverview } from "../../../model/overview";
-import { useSignals } from "../../../model/signals";
+import { useOpenRequest, useSignals } from "../../../model/signals";
 import { askToLand, closeDialog, useAttempts, useLandDialog } from "./attempts";
 import { LandDialog } from "./LandDialog";
 import { text } from "./messages";
@@ -25,8 +25,9 @@ export function LandButton({ workspace }: InWorkspace) {
   const canUndo = useSignals(id)?.lastLanding?.state === "landed" && status === "landed";
   const undo = useAction(() => undoLanding(workspace).catch(reportFailure));
   const keys = useKeys();
+  const pushes = Boolean(useOpenRequest(id));
   useEffect(() => () => closeDialog(id), [id]);
-  if (workspace.kind === "default") return null;
+  if (workspace.kind === "default" || workspace.foreign) return null;
   const hasWork = Boolean(changes?.files.length);
   const onClose = () => closeDialog(id);
   return (
@@ -38,13 +39,13 @@ export function LandButton({ workspace }: InWorkspace) {
       ) : (
         <Tooltip label={text.command} keys={keys("workspace.land")}>
           <Button
-            variant={hasWork && status === "ready" ? "primary" : "plain"}
-            icon={attempt?.pending ? undefined : GitMerge}
+            variant={hasWork && status === "ready" && !pushes ? "primary" : "plain"}
+            icon={attempt?.pending ? undefined : pushes ? GitPullRequest : GitMerge}
             disabled={!hasWork && !attempt}
             onClick={() => askToLand(id)}
           >
             {attempt?.pending && <Spinner />}
-            {text.land}
+            {pushes ? text.pushButton : text.land}
           </Button>
         </Tooltip>
       )}

@@ -2,19 +2,21 @@ import { GitMerge, GitPullRequest } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../../../base/components/Button";
 import { Dialog, DialogActions } from "../../../base/components/Dialog";
-import { ErrorNotice } from "../../../base/components/ErrorNotice";
 import { Field, TextArea } from "../../../base/components/Field";
 import { ShortList } from "../../../base/components/ShortList";
+import { useAction } from "../../../base/components/useAction";
 import { byTouch } from "../../../base/platform/where";
+import { FailureNotice } from "../../../extension/FailureNotice";
 import type { InWorkspace } from "../../../extension/slots";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
-import { isSettled } from "../../../extension/views/signals/marks";
 import type { Changes } from "../../../host/generated";
-import { useSignals } from "../../../model/signals";
-import { type Attempt, attempt } from "./attempts";
+import { useOpenRequest } from "../../../model/signals";
+import { type Attempt, attempt, type Proposal } from "./attempts";
 import { Carried, CommitChoice, useCommitStyle } from "./Commits";
+import { Describe, isSignedIn } from "./Describe";
 import { text } from "./messages";
 import { LandingForecast, Progress } from "./Progress";
+import { taskFiles } from "./plan";
 import { SettingsProblems } from "./SettingsProblems";
 import { TargetField } from "./TargetField";
 import { Unfinished } from "./Unfinished";
@@ -35,11 +37,16 @@ export function LandDialog(props: Props) {
   const { options, failure } = props.attempt ?? {};
   // What was shown when the person asked, however the files change afterwards.
   const [{ snapshot, base, files: reviewed }] = useState(props.shown);
-  // Task specs are reviewed, but never land.
-  const files = reviewed.filter(({ path }) => !path.startsWith(".signalbox/context/"));
+  const files = taskFiles(reviewed);
   const { message, drafting, undrafted } = useMessage(workspace, snapshot, !props.attempt);
   const target = useTarget(workspace.id, options?.onto);
-  const pullRequest = useSignals(workspace.id)?.request;
+  const hasRequest = Boolean(useOpenRequest(workspace.id));
+  const [isDescribing, setDescribing] = useState(false);
+  // Without a token, the description is written on the forge's own page.
+  const push = useAction(async () => {
+    if (!hasRequest && (await isSignedIn(workspace.project))) setDescribing(true);
+    else submit(true);
+  });
   const style = useCommitStyle(workspace, target.query.data);
   if (props.attempt?.pending) {
     const title = options?.pushes ? text.pushing : text.landing(props.attempt.target);
@@ -53,15 +60,38 @@ export function LandDialog(props: Props) {
   const plan = target.query.data;
   const ready = message.trim() !== "" && target.isConfirmed;
   const commits = { keepCommits: style === "keep", commitSteps: style === "steps" };
-  function submit(pushes: boolean) {
+  function submit(pushes: boolean, proposal?: Proposal) {
     if (!ready || !branch) return;
-    void attempt(workspace, branch, { snapshot, base, message, onto, ...commits, pushes });
+    void attempt(workspace, branch, {
+      snapshot,
+      base,
+      message,
+      onto,
+      ...commits,
+      pushes,
+      ...proposal,
+    });
+  }
+  if (isDescribing) {
+    return (
+      <Describe
+        workspace={workspace}
+        snapshot={snapshot}
+        message={message}
+        onBack={() => setDescribing(false)}
+        onClose={onClose}
+        onPush={(proposal) => {
+          setDescribing(false);
+          submit(true, proposal);
+        }}
+      />
+    );
   }
   const styleHint = style === "steps" ? text.afterSteps : text.messageHint(style === "keep");
   const hint = drafting ? text.drafting : undrafted ? text.undrafted : styleHint;
   return (
-    <Dialog title={text.title} onClose={onClose}>
-      {failure && <ErrorNotice failure={failure} />}
+    <Dialog title={hasRequest ? text.pushTitle : text.title} onClose={onClose}>
+      {failure && <FailureNotice failure={failure} />}
       <Unfinished workspace={workspace} plan={plan} />
       <SettingsProblems workspace={workspace} problems={plan?.problems ?? []} />
       <Field label={text.message} hint={hint}>
@@ -74,7 +104,7 @@ export function LandDialog(props: Props) {
             ref={caretToEnd}
             onChange={(event) => unsentMessage.set(event.target.value, workspace.id)}
             onKeyDown={(event) =>
-              event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit(false)
+              event.key === "Enter" && (event.metaKey || event.ctrlKey) && submit(hasRequest)
             }
           />
         )}
@@ -99,11 +129,22 @@ export function LandDialog(props: Props) {
       <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>
         {plan?.canPush && (
-          <Button icon={GitPullRequest} disabled={!ready} onClick={() => submit(true)}>
-            {pullRequest && !isSettled(pullRequest) ? text.pushAgain : text.push}
+          <Button
+            variant={hasRequest ? "primary" : "plain"}
+            icon={GitPullRequest}
+            busy={push.isPending}
+            disabled={!ready}
+            onClick={() => push.mutate()}
+          >
+            {hasRequest ? text.pushAgain : text.push}
           </Button>
         )}
-        <Button variant="primary" icon={GitMerge} disabled={!ready} onClick={() => submit(false)}>
+        <Button
+          variant={hasRequest ? "plain" : "primary"}
+          icon={GitMerge}
+          disabled={!ready}
+          onClick={() => submit(false)}
+        >
           <span className="truncate">{branch ? text.landOn(branch) : text.land}</span>
         </Button>
         {/* Under the buttons, because its lines come late and must not move them. */}

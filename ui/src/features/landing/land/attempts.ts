@@ -5,12 +5,15 @@ import { reportFailure, toast } from "../../../base/feedback/toasts";
 import { openInBrowser } from "../../../base/platform/desktop";
 import { call } from "../../../host/client/calls";
 import { filesOf, refresh } from "../../../host/client/queries";
-import type { Land, Landing, Pushing, Workspace, WorkspaceId } from "../../../host/generated";
+import type { Land, Landing, Push, Pushing, Workspace, WorkspaceId } from "../../../host/generated";
 import { goToWorkspace } from "../../../model/place";
 import { text } from "./messages";
-import { unsentMessage } from "./useMessage";
+import { unsentDescription, unsentMessage } from "./useMessage";
 
-export type LandOptions = Omit<Land, "workspace"> & { pushes: boolean };
+/** The pull request that a push is to open. */
+export type Proposal = Pick<Push, "request" | "description">;
+
+export type LandOptions = Omit<Land, "workspace"> & Proposal & { pushes: boolean };
 export type AttemptResult = Landing | Extract<Pushing, { kind: "pushed" }>;
 
 export interface Attempt {
@@ -37,7 +40,7 @@ export function closeDialog(workspace: WorkspaceId): void {
 
 async function perform(
   workspace: WorkspaceId,
-  { pushes, ...options }: LandOptions,
+  { pushes, request, description, ...options }: LandOptions,
 ): Promise<AttemptResult> {
   if (!pushes) return call("workspace.land", { workspace, ...options });
   const { snapshot, base, message, leaveSkipped, onto } = options;
@@ -49,8 +52,11 @@ async function perform(
     base,
     message,
     leaveSkipped,
+    request,
+    description,
   });
   if (pushing.kind === "refused") return pushing.why;
+  if (pushing.request) unsentDescription.set(null, workspace);
   if (pushing.page && !pushing.problem) openInBrowser(pushing.page).catch(reportFailure);
   return pushing;
 }

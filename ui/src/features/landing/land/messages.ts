@@ -130,8 +130,28 @@ const english = {
     `Its pull request is number ${number}. The inbox follows it and its checks.`,
   noPullRequest: (hasPage: boolean): string =>
     hasPage
-      ? "Open the pull request on the forge's own page. With gh or glab signed in, Signalbox opens and follows it for you."
+      ? "Open the pull request on the forge's own page. With a token in Settings > Forges, Signalbox opens and follows it for you."
       : "That remote is a folder, so there is no pull request to open.",
+  pushButton: "Push",
+  pushTitle: "Push this task",
+  describe: "Open a pull request",
+  requestTitle: "Title",
+  description: "Description",
+  descriptionHint: "Markdown. It is posted in your name.",
+  undescribed: "The model could not draft one.",
+  asDraft: "Open it as a draft",
+  back: "Back",
+  pushAndOpen: "Push and open",
+  showRequest: "Show the pull request",
+  broughtIn: (files: number) =>
+    `Commits that others had pushed were brought in first, and changed ${counted(files, "file")}.`,
+  stack: "Start a task on top of this one",
+  unstack: "Take it off its stack",
+  incoming: {
+    remote: "Others have pushed to this task's branch, and their commits conflict with its files.",
+    parent: "The task below this one has changed, and conflicts with its files.",
+  },
+  bringIn: "Merge and resolve",
   openPullRequest: "Open in the browser",
 
   collisions: "Conflicts",

@@ -115,8 +115,27 @@ export default {
   pullRequestOpened: (number) => `合并请求的编号是 ${number}。收件箱会跟踪它及其检查。`,
   noPullRequest: (hasPage) =>
     hasPage
-      ? "请在代码托管平台的页面上创建合并请求。登录 gh 或 glab 后，Signalbox 会替你创建并跟踪。"
+      ? "请在代码托管平台的页面上创建合并请求。在“设置 > 代码托管”中提供令牌后，Signalbox 会替你创建并跟踪。"
       : "该远程仓库是一个文件夹，因此无需创建合并请求。",
+  pushButton: "推送",
+  pushTitle: "推送此任务",
+  describe: "创建拉取请求",
+  requestTitle: "标题",
+  description: "描述",
+  descriptionHint: "Markdown。将以你的名义发布。",
+  undescribed: "模型未能起草。",
+  asDraft: "创建为草稿",
+  back: "返回",
+  pushAndOpen: "推送并创建",
+  showRequest: "显示拉取请求",
+  broughtIn: (files) => `已先合入他人推送的提交，更改了 ${files} 个文件。`,
+  stack: "在此任务之上开始新任务",
+  unstack: "取消叠加",
+  incoming: {
+    remote: "他人向此任务的分支推送了提交，与任务的文件冲突。",
+    parent: "下层任务已有变化，与此任务的文件冲突。",
+  },
+  bringIn: "合并并解决冲突",
   openPullRequest: "在浏览器中打开",
   collisions: "冲突",
   conflictCount: (files) => `${files} 处冲突`,

@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { openInBrowser } from "../../../base/platform/desktop";
 import { features } from "../../../extension/api";
+import { FailureNotice } from "../../../extension/FailureNotice";
 import type { InWorkspace } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import type { CheckFindings, Conflict } from "../../../host/generated";
@@ -14,6 +15,7 @@ import { trustShown, untrustedSetup } from "../scripts/scripts";
 import { type AttemptResult, attempt, type LandOptions, useAttempts } from "./attempts";
 import { ConflictList, withMarkers } from "./ConflictList";
 import { text } from "./messages";
+import { showRequest } from "./showRequest";
 import { undoLanding } from "./undoLanding";
 import { abortMerge, askToFix } from "./update";
 
@@ -78,14 +80,23 @@ export function screenFor({ workspace, target, ending: landing, options, onClose
       };
     case "pushed": {
       const { request: pullRequest, page, problem } = landing;
-      const link = pullRequest?.url ?? page;
+      const inTask = leaving(text.showRequest, () => showRequest(workspace.id));
       return {
         title: text.pushed(landing.branch, landing.remote),
-        explanation: pullRequest
-          ? text.pullRequestOpened(pullRequest.number)
-          : text.noPullRequest(Boolean(page)),
-        evidence: problem ? `${problem.message}\n${problem.hint ?? ""}` : undefined,
-        next: link ? leaving(text.openPullRequest, () => openInBrowser(link)) : undefined,
+        explanation: [
+          pullRequest
+            ? text.pullRequestOpened(pullRequest.number)
+            : text.noPullRequest(Boolean(page)),
+          landing.broughtIn.length > 0 && text.broughtIn(landing.broughtIn.length),
+        ]
+          .filter(Boolean)
+          .join(" "),
+        details: problem && <FailureNotice failure={problem} />,
+        next: pullRequest
+          ? inTask
+          : page
+            ? leaving(text.openPullRequest, () => openInBrowser(page))
+            : undefined,
       };
     }
     case "untrusted": {

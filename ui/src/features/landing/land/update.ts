@@ -72,3 +72,10 @@ export async function abortMerge(workspace: WorkspaceId): Promise<void> {
     toast({ about, message: text.aborted });
   }
 }
+
+/** Puts a stacked task on its base, with its own change alone. */
+export async function unstack(workspace: Workspace): Promise<void> {
+  const { id, base } = workspace;
+  if (base === null) return useRetargeting.setState(workspace, true);
+  await updateFromBase(await call("workspace.retarget", { workspace: id, base }));
+}

@@ -6,6 +6,12 @@ import { remembered } from "../../../model/remembered";
 
 export const unsentMessage = remembered("draft.commit", z.nullable(z.string()), null);
 
+export const unsentDescription = remembered(
+  "draft.description",
+  z.nullable(z.object({ title: z.string(), body: z.string() })),
+  null,
+);
+
 /** What the person typed, or else the model's draft, or else the task's title. */
 export function useMessage({ id, title }: Workspace, snapshot: SnapshotId, wanted: boolean) {
   const typed = unsentMessage.useValue(id);

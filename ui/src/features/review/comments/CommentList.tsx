@@ -5,25 +5,18 @@ import { create } from "zustand";
 import { Button } from "../../../base/components/Button";
 import { Dialog } from "../../../base/components/Dialog";
 import { EmptyState } from "../../../base/components/EmptyState";
-import { ErrorNotice } from "../../../base/components/ErrorNotice";
-import { TextArea } from "../../../base/components/Field";
 import { Tooltip } from "../../../base/components/Tooltip";
-import { useAction } from "../../../base/components/useAction";
-import { toast } from "../../../base/feedback/toasts";
-import { byTouch } from "../../../base/platform/where";
 import { features } from "../../../extension/api";
 import { useKeys } from "../../../extension/keyBindings";
 import type { InWorkspace } from "../../../extension/slots";
-import { call } from "../../../host/client/calls";
 import type { Comment, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
-import { currentChat, showChat } from "../../../model/chats";
-import { useOverview } from "../../../model/overview";
-import { rowsFor, submits } from "./CommentBox";
+import { useOpenRequest } from "../../../model/signals";
 import styles from "./comments.module.css";
-import { typed } from "./editor";
+import type { Surface } from "./editor";
 import { text } from "./messages";
-import { isAnswered, isOnShow, isProposed, isUnsent, useComments, usePresent } from "./queries";
+import { isAnswered, isOnShow, isProposed, isUnsent, useComments } from "./queries";
+import { Sending } from "./Sending";
 import { keep, Thread } from "./Thread";
 
 const MAX_CLOSED = 30;
@@ -39,12 +32,13 @@ interface Props {
 }
 
 export function CommentsButton({
-  workspace: { id: workspace },
+  workspace: { id: workspace, foreign },
   onShowInReview,
 }: InWorkspace & Props) {
   const comments = useComments(workspace);
   const listed = useListed((state) => state.workspace === workspace);
   const keys = useKeys();
+  const reviews = Boolean(useOpenRequest(workspace) && foreign);
   const unsent = comments.filter(isUnsent).length;
   const answers = comments.filter(isAnswered).length;
   const open = comments.filter(({ state }) => state !== "closed").length;
@@ -57,15 +51,15 @@ export function CommentsButton({
         : text.count(open);
   return (
     <>
-      {open > 0 && (
+      {(open > 0 || reviews) && (
         <Tooltip label={text.show} keys={keys("comments.show")}>
           <Button
-            variant={unsent > 0 ? "plain" : "quiet"}
+            variant={reviews ? "primary" : unsent > 0 ? "plain" : "quiet"}
             icon={unsent > 0 ? SendHorizontal : MessageSquare}
             aria-haspopup="dialog"
             onClick={() => listComments(workspace)}
           >
-            {unsent > 0 ? text.send(unsent) : waiting}
+            {reviews ? text.finishReview(unsent) : unsent > 0 ? text.send(unsent) : waiting}
           </Button>
         </Tooltip>
       )}
@@ -81,11 +75,11 @@ function CommentList({
   comments,
   onShowInReview,
 }: Props & { workspace: WorkspaceId; comments: Comment[] }) {
-  const changed = useChanges(workspace).data?.files;
   const unsent = comments.filter(isUnsent);
   const groups = [
     { title: text.groups.proposed, own: comments.filter(isProposed) },
     { title: text.groups.unsent, own: unsent },
+    { title: text.groups.posted, own: comments.filter(({ state }) => state === "posted") },
     { title: text.groups.answered, own: comments.filter(isAnswered) },
     { title: text.groups.sent, own: comments.filter(({ state }) => state === "sent") },
     {
@@ -93,13 +87,6 @@ function CommentList({
       own: comments.filter(({ state }) => state === "closed").slice(-MAX_CLOSED),
     },
   ].filter(({ own }) => own.length > 0);
-  function goTo(comment: Comment) {
-    closeList();
-    const isChanged = isOnShow(comment) && changed?.some(({ path }) => path === comment.path);
-    if (!isChanged) features.showFile(workspace, comment.path, comment.line || undefined);
-    else if (comment.line > 0) onShowInReview(comment);
-    else features.showReview(workspace, comment.path);
-  }
   return (
     <Dialog title={text.comments} wide onClose={closeList}>
       {groups.length === 0 && (
@@ -110,19 +97,13 @@ function CommentList({
           <section key={title} aria-label={title}>
             <h3>{title}</h3>
             {own.map((comment) => (
-              <Thread
+              <PlacedThread
                 key={comment.id}
                 workspace={workspace}
                 comment={comment}
                 surface="list"
-                location={
-                  comment.path ? (
-                    <button type="button" className={styles.where} onClick={() => goTo(comment)}>
-                      <bdi>{comment.path}</bdi>
-                      {comment.line > 0 && `:${comment.line}`}
-                    </button>
-                  ) : undefined
-                }
+                onGo={closeList}
+                onShowInReview={onShowInReview}
               />
             ))}
             {own.length > 1 && own.every(isProposed) && (
@@ -133,50 +114,36 @@ function CommentList({
           </section>
         ))}
       </div>
-      {unsent.length > 0 && <Sending workspace={workspace} count={unsent.length} />}
+      <Sending workspace={workspace} count={unsent.length} onDone={closeList} />
     </Dialog>
   );
 }
 
-function Sending({ workspace, count }: { workspace: WorkspaceId; count: number }) {
-  const scope = `${workspace}:note`;
-  const note = typed.useValue(scope) ?? "";
-  const present = usePresent(workspace);
-  const send = useAction(async () => {
-    const shown = currentChat(useOverview.getState(), workspace)?.id;
-    const { chat, comments } = await call("review.send", { workspace, chat: shown, note, present });
-    typed.set(null, scope);
-    closeList();
-    const action = { label: text.showChat, run: () => showChat(workspace, chat) };
-    toast({ message: text.sent(comments), action });
-  });
+/** A thread that says where it is. `onGo` is told before the person is taken there. */
+export function PlacedThread(
+  props: Props & { workspace: WorkspaceId; comment: Comment; surface: Surface; onGo?(): void },
+) {
+  const { workspace, comment, surface } = props;
+  const changed = useChanges(workspace).data?.files;
+  function go() {
+    props.onGo?.();
+    const isChanged = isOnShow(comment) && changed?.some(({ path }) => path === comment.path);
+    if (!isChanged) features.showFile(workspace, comment.path, comment.line || undefined);
+    else if (comment.line > 0) props.onShowInReview(comment);
+    else features.showReview(workspace, comment.path);
+  }
+  const location = (
+    <button type="button" className={styles.where} onClick={go}>
+      <bdi>{comment.path}</bdi>
+      {comment.line > 0 && `:${comment.line}`}
+    </button>
+  );
   return (
-    <>
-      {send.error && <ErrorNotice failure={send.error} />}
-      <div className={styles.sending}>
-        <TextArea
-          autoFocus={!byTouch}
-          aria-label={text.note}
-          placeholder={text.notePlaceholder}
-          rows={rowsFor(note)}
-          value={note}
-          onChange={(event) => typed.set(event.target.value || null, scope)}
-          onKeyDown={(event) => {
-            if (!submits(event)) return;
-            event.preventDefault();
-            if (!send.isPending) send.mutate();
-          }}
-        />
-        <Button
-          variant="primary"
-          large
-          icon={SendHorizontal}
-          busy={send.isPending}
-          onClick={() => send.mutate()}
-        >
-          {text.send(count)}
-        </Button>
-      </div>
-    </>
+    <Thread
+      workspace={workspace}
+      comment={comment}
+      surface={surface}
+      location={comment.path ? location : undefined}
+    />
   );
 }

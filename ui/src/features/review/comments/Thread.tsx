@@ -2,6 +2,7 @@ import {
   Check,
   CircleCheck,
   Clock,
+  GitPullRequest,
   MessageSquare,
   Pencil,
   Reply,
@@ -19,6 +20,7 @@ import { useOverview } from "../../../model/overview";
 import { CommentBox, describeLines, keepFocusNear } from "./CommentBox";
 import styles from "./comments.module.css";
 import { openCommentEditor, type Surface, useCommentEditors } from "./editor";
+import { ForgeActions } from "./ForgeActions";
 import { text } from "./messages";
 import { isProposed, isUnsent } from "./queries";
 
@@ -26,6 +28,7 @@ const icons = {
   proposed: ScanEye,
   draft: Pencil,
   reopened: Pencil,
+  posted: GitPullRequest,
   sent: Clock,
   answered: MessageSquare,
   resolved: CircleCheck,
@@ -71,8 +74,8 @@ export function Thread(props: {
   const editor = useCommentEditors(({ [workspace]: open }) =>
     open?.kind === "reply" && open.id === id && open.surface === surface ? open : undefined,
   );
-  const { reviewer, blocks } = comment;
-  const opening = { byAgent: reviewer !== null, text: comment.text, blocks, at: 0 };
+  const { reviewer, blocks, forge } = comment;
+  const opening = { byAgent: reviewer !== null, text: comment.text, blocks, forge, at: 0 };
   const said = [opening, ...comment.replies];
   const proposed = isProposed(comment);
   const isDraft = proposed || state === "draft";
@@ -92,12 +95,13 @@ export function Thread(props: {
       className={styles.thread}
       data-state={state}
       data-reviewed={reviewer !== null}
+      data-posted={forge !== null}
       aria-label={text.thread(id)}
     >
       <header>
         <strong>
           <Icon aria-hidden />
-          {text.states[state]}
+          {forge && state === "reopened" ? text.unpostedReply : text.states[state]}
         </strong>
         {comment.outdated && (
           <span className={styles.outdated} title={text.outdatedHint}>
@@ -111,6 +115,7 @@ export function Thread(props: {
         )}
         {!editor && (
           <span className={styles.actions}>
+            <ForgeActions workspace={workspace} comment={comment} />
             {proposed && (
               <Button
                 variant="quiet"
@@ -149,13 +154,15 @@ export function Thread(props: {
           <b>
             {remark === opening && reviewer ? (
               <Reviewer chat={reviewer} />
+            ) : remark.forge && !remark.forge.isOwn ? (
+              <bdi>{remark.forge.author}</bdi>
             ) : remark.byAgent ? (
               text.agent
             ) : (
               text.you
             )}
           </b>
-          {remark.byAgent ? (
+          {remark.byAgent || remark.forge ? (
             <Markdown blocks={remark.blocks} />
           ) : (
             <p>{remark.text || <em>{text.reopenedSilently}</em>}</p>
@@ -167,7 +174,9 @@ export function Thread(props: {
           workspace={workspace}
           editor={editor}
           initial={edited?.text}
-          placeholder={isDraft ? text.placeholder : text.replyPlaceholder}
+          placeholder={
+            isDraft ? text.placeholder : forge ? text.forgePlaceholder : text.replyPlaceholder
+          }
           verb={unsent ? text.save : verb}
           mayBeEmpty={!isDraft}
           save={(words) => call("review.write", { workspace, id, text: words })}

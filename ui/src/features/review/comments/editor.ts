@@ -4,8 +4,8 @@ import { create } from "zustand";
 import type { Lines, Present, RelPath, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { remembered } from "../../../model/remembered";
 
-/** A place that shows comments. One comment can be in all three at once. */
-export type Surface = "review" | "file" | "list";
+/** A place that shows comments. One comment can be in all of them at once. */
+export type Surface = "review" | "file" | "list" | "request";
 
 export interface NewCommentEditor {
   kind: "new";

@@ -3,6 +3,7 @@ import type { Contribution } from "../../../extension/slots";
 import { reviewCommands } from "./commands";
 import { resumeReview } from "./jump";
 import { text } from "./messages";
+import { NewSince } from "./NewSince";
 import { ReviewPane } from "./ReviewPane";
 import { ChangeCount } from "./WithChanges";
 
@@ -18,6 +19,7 @@ export default {
       View: ReviewPane,
     },
   ],
+  reviewNotes: [{ id: "newSince", order: 5, View: NewSince }],
   commands: [
     {
       id: "review.show",

@@ -3,16 +3,26 @@ import { Fragment, useMemo, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { Keys } from "../../../base/components/Keys";
 import { useKeys } from "../../../extension/keyBindings";
+import { contributed } from "../../../extension/registry";
+import { Slot } from "../../../extension/Slot";
 import type { Project, Workspace } from "../../../host/generated";
-import { archivedIn, chatsIn, useOverview, workspacesIn } from "../../../model/overview";
+import {
+  archivedIn,
+  chatsIn,
+  recentProjects,
+  useOverview,
+  workspacesIn,
+} from "../../../model/overview";
 import { goHome } from "../../../model/place";
 import { openSettings } from "../../../model/settingsDialog";
 import { useAllSignals } from "../../../model/signals";
 import { headingFor } from "../../../model/status";
-import { type Entry, entriesOf, tasksOf } from "./entries";
+import { type Entry, tasksOf } from "./entries";
+import { Filter } from "./Filter";
 import styles from "./inbox.module.css";
+import { listed, matcher, oneProject, tasksIn, useFilter, useRoughTime } from "./listing";
 import { text } from "./messages";
-import { GroupRow, Row } from "./Row";
+import { GroupRow, NamesProjects, Row } from "./Row";
 import { Selectable, type Selection, SelectionBar, useSelection } from "./Selection";
 
 interface Props {
@@ -21,19 +31,26 @@ interface Props {
 }
 
 export function Inbox({ project, shown }: Props) {
-  const all = useOverview(useShallow((overview) => workspacesIn(overview, project.id)));
+  const only = oneProject.useValue() ? project.id : undefined;
+  const all = useOverview(useShallow((overview) => tasksIn(overview, only)));
+  const projects = useOverview(useShallow(recentProjects));
   const signals = useAllSignals();
-  const entries = useMemo(
-    () =>
-      entriesOf(
-        all.filter(({ workspace }) => workspace.kind !== "default"),
-        signals,
-      ),
-    [all, signals],
+  const filter = useFilter();
+  const now = useRoughTime();
+  const { current: entries, settled } = useMemo(
+    () => listed(all, signals, filter.trim(), now),
+    [all, signals, filter, now],
   );
-  const selection = useSelection(entries);
+  const [showsSettled, setShowsSettled] = useState(false);
+  const selection = useSelection(showsSettled ? [...entries, ...settled] : entries);
   const headings = entries.map(({ lead }) => headingFor(lead));
-  const folder = all.find(({ workspace }) => workspace.kind === "default");
+  const folder = useOverview((overview) =>
+    workspacesIn(overview, project.id).find(({ workspace }) => workspace.kind === "default"),
+  );
+  const isMixed = all.some(({ workspace }) => workspace.project !== project.id);
+  const rowsOf = (entry: Entry) => (
+    <EntryRows key={entry.key} entry={entry} shown={shown} selection={selection} />
+  );
   const keys = useKeys();
   return (
     <nav
@@ -52,20 +69,42 @@ export function Inbox({ project, shown }: Props) {
           <span className={styles.title}>{text.newTask}</span>
           <Keys keys={keys("task.new") ?? ""} />
         </button>
+        {(all.length > 1 || projects.length > 1 || filter) && (
+          <Filter project={project} others={projects.length > 1} />
+        )}
       </div>
       <div className={styles.tasks} data-selecting={selection.chosen.length > 0}>
-        {entries.length === 0 && <p className={styles.none}>{text.noTasks}</p>}
-        {entries.map((entry, index) => (
-          <Fragment key={entry.key}>
-            {headings[index - 1] !== headings[index] && <h2>{headings[index]}</h2>}
-            <EntryRows entry={entry} shown={shown} selection={selection} />
-          </Fragment>
-        ))}
+        {entries.length === 0 && (
+          <p className={styles.none}>{filter ? text.noMatch : text.noTasks}</p>
+        )}
+        <NamesProjects value={isMixed}>
+          {entries.map((entry, index) => (
+            <Fragment key={entry.key}>
+              {headings[index - 1] !== headings[index] && <h2>{headings[index]}</h2>}
+              {rowsOf(entry)}
+            </Fragment>
+          ))}
+          <Slot
+            views={contributed("inboxSections")}
+            props={{ projects: only ? [project] : projects, matches: matcher(filter) }}
+          />
+          {settled.length > 0 && (
+            <h2>
+              <Fold
+                label={text.settled(settled.length)}
+                open={showsSettled}
+                onToggle={() => setShowsSettled(!showsSettled)}
+              />
+            </h2>
+          )}
+          {showsSettled && settled.map(rowsOf)}
+        </NamesProjects>
         <Archived project={project} shown={shown} />
       </div>
       <SelectionBar tasks={selection.chosen.flatMap(tasksOf)} onDone={selection.clear} />
       <div className={styles.foot}>
         {folder && <Row summary={folder} shown={shown} />}
+        <Slot views={contributed("folderRows")} props={{ project }} />
         <button type="button" className={styles.row} onClick={() => openSettings()}>
           <Settings aria-hidden />
           <span className={styles.title}>{text.settings}</span>

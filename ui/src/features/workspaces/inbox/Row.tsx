@@ -9,7 +9,7 @@ import {
   MessageCircleQuestionMark,
   OctagonAlert,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { createContext, type ReactNode, use } from "react";
 import { Elapsed } from "../../../base/components/Clock";
 import { Spinner } from "../../../base/components/Spinner";
 import { money } from "../../../base/i18n/format";
@@ -26,6 +26,9 @@ import { showAttempts } from "../attempts/show";
 import styles from "./inbox.module.css";
 import { text } from "./messages";
 import { RowSignals } from "./RowSignals";
+
+/** Whether each row says its project, since those of several are listed. */
+export const NamesProjects = createContext(false);
 
 /** A workspace's row. One that is `folded` under its task leaves the task's title out. */
 export function Row(props: { summary: WorkspaceSummary; shown?: Workspace; folded?: boolean }) {
@@ -183,7 +186,7 @@ function Detail({
   }
 }
 
-/** The round, the open findings and the cost, of those that there are. */
+/** The project, the round, the open findings and the cost, of those that there are. */
 function Figures({
   tasks,
   autopilot,
@@ -196,8 +199,10 @@ function Figures({
       .flatMap(({ workspace }) => chatsIn(overview, workspace.id))
       .reduce((sum, chat) => sum + (chat.cost ?? 0), 0),
   );
+  const project = useOverview(({ projects }) => projects[tasks[0]?.workspace.project ?? ""]?.name);
   const findings = tasks.reduce((sum, task) => sum + task.openFindings, 0);
   const figures = [
+    use(NamesProjects) && project,
     autopilot?.round && text.round(autopilot.round, autopilot.mostRounds),
     findings && text.findings(findings),
     cost && money(cost),

@@ -1,10 +1,13 @@
-import { OctagonAlert, Play } from "lucide-react";
+import { ArrowDownToLine, Layers2, OctagonAlert, Play } from "lucide-react";
 import { type Mark, MarkView } from "../../../base/components/Mark";
 import type { InWorkspace } from "../../../extension/slots";
 import { collisionMark, pullRequestMark, scriptMark } from "../../../extension/views/signals/marks";
 import { text } from "../../../extension/views/signals/messages";
-import type { ScriptSignal } from "../../../host/generated";
+import type { ScriptSignal, Workspace } from "../../../host/generated";
+import { type Overview, useOverview } from "../../../model/overview";
 import { useCollisions, useSignals } from "../../../model/signals";
+import { heightAbove, tasksUnder } from "../../../model/stacks";
+import { titleOf } from "../../../model/status";
 import styles from "./signals.module.css";
 
 const MAX_COLLISIONS = 2;
@@ -18,18 +21,27 @@ function inboxMark(signal: ScriptSignal): Mark[] {
   return shown ? [mark] : [];
 }
 
+function placeInStack(overview: Overview, workspace: Workspace): string | undefined {
+  const under = tasksUnder(overview, workspace);
+  const height = under.length + 1 + heightAbove(overview, workspace);
+  return height > 1 ? text.stacked(under.length + 1, height, under.map(titleOf)[0]) : undefined;
+}
+
 /** The lines under a workspace's row in the inbox. */
 export function RowSignals({ workspace, landed }: InWorkspace & { landed: boolean }) {
   const signals = useSignals(workspace.id);
   const collisions = useCollisions(workspace);
-  const marks: Mark[] = [];
+  const stack = useOverview((overview) => placeInStack(overview, workspace));
+  const marks: Mark[] = stack ? [{ icon: Layers2, word: stack }] : [];
+  if (signals?.incoming)
+    marks.push({ icon: ArrowDownToLine, tone: "warning", word: text.incoming[signals.incoming] });
   if (signals?.step) marks.push({ word: text.steps[signals.step] });
   else if (signals?.lastLanding?.state === "interrupted") {
     const { interrupted: word, interruptedHint: tip } = text;
     marks.push({ icon: OctagonAlert, tone: "warning", word, tip });
   }
   if (signals && !signals.step && !landed) marks.push(...signals.scripts.flatMap(inboxMark));
-  if (signals?.request) marks.push(pullRequestMark(signals.request));
+  if (signals?.request) marks.push(pullRequestMark(signals.request, signals.requestProblem));
   if (marks.length + collisions.length === 0) return null;
   return (
     <span className={styles.row}>

@@ -3,7 +3,7 @@ import type { Contribution } from "../../../extension/slots";
 import { useOverview, workspacesIn } from "../../../model/overview";
 import { goToWorkspace, type Place } from "../../../model/place";
 import { useAllSignals } from "../../../model/signals";
-import { entriesOf } from "./entries";
+import { listed, oneProject, tasksIn, useFilter } from "./listing";
 import { text } from "./messages";
 
 const step =
@@ -11,13 +11,18 @@ const step =
   ({ project, workspace }: Place) =>
     project &&
     (() => {
-      const entries = entriesOf(
-        workspacesIn(useOverview.getState(), project.id),
+      const overview = useOverview.getState();
+      const tasks = tasksIn(overview, oneProject.get() ? project.id : undefined);
+      const { current } = listed(
+        tasks,
         useAllSignals.getState(),
+        useFilter.getState().trim(),
+        Date.now(),
       );
-      const all = entries.flatMap(({ lead, below, isGroup }) =>
-        isGroup ? below : [lead, ...below],
-      );
+      const all = [
+        ...current.flatMap(({ lead, below, isGroup }) => (isGroup ? below : [lead, ...below])),
+        ...workspacesIn(overview, project.id).filter((each) => each.workspace.kind === "default"),
+      ];
       const here = all.findIndex((each) => each.workspace.id === workspace?.id);
       const next = all.at(here < 0 && by < 0 ? -1 : (here + by) % all.length);
       if (next) goToWorkspace(next.workspace);

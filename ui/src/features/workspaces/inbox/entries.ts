@@ -1,6 +1,6 @@
 // The inbox's tasks, each with what folds under it.
-import type { Signals, WorkspaceSummary } from "../../../host/generated";
-import { signalsOf } from "../../../model/signals";
+import type { WorkspaceSummary } from "../../../host/generated";
+import { type AllSignals, signalsOf } from "../../../model/signals";
 import { inInboxOrder } from "../../../model/status";
 
 export interface Entry {
@@ -20,7 +20,7 @@ function leadOf(attempts: WorkspaceSummary[]): WorkspaceSummary | undefined {
 }
 
 /** The entries for tasks that are given newest first, in the inbox's order. */
-export function entriesOf(tasks: WorkspaceSummary[], signals: Signals): Entry[] {
+export function entriesOf(tasks: WorkspaceSummary[], signals: AllSignals): Entry[] {
   const ids = new Set(tasks.map(({ workspace }) => workspace.id));
   const placeOf = ({ workspace }: WorkspaceSummary) => signalsOf(workspace.id, signals)?.attempt;
   const isPart = ({ parent }: WorkspaceSummary) => parent !== null && ids.has(parent);

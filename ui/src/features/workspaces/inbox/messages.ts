@@ -5,6 +5,13 @@ const english = {
   newTask: "New task",
   settings: "Settings",
   noTasks: "No open tasks. Those that you start appear here, with the ones that need you on top.",
+  filter: "Filter tasks",
+  filterIn: (projects: string) => `Filter: ${projects}`,
+  projects: "Projects in the inbox",
+  allProjects: "All projects",
+  onlyProject: (name: string) => `Only ${name}`,
+  noMatch: "No task matches.",
+  settled: (count: number) => `Settled (${count})`,
   stages: {
     planning: "Planning",
     approval: "Planning",

@@ -5,6 +5,13 @@ export default {
   newTask: "新任务",
   settings: "设置",
   noTasks: "没有进行中的任务。你开始的任务会显示在这里，需要你处理的排在最前。",
+  filter: "筛选任务",
+  filterIn: (projects) => `筛选：${projects}`,
+  projects: "收件箱中的项目",
+  allProjects: "所有项目",
+  onlyProject: (name) => `仅 ${name}`,
+  noMatch: "没有匹配的任务。",
+  settled: (count) => `已了结（${count}）`,
   stages: {
     planning: "规划中",
     approval: "规划中",

@@ -19,15 +19,13 @@ const MAX_SHOWN = 100;
 
 export function NewWorkspaceButton() {
   return (
-    <div>
-      <Button
-        variant="quiet"
-        icon={GitBranchPlus}
-        onClick={() => openWorkspaceDialog({ kind: "create" })}
-      >
-        {text.create}
-      </Button>
-    </div>
+    <Button
+      variant="quiet"
+      icon={GitBranchPlus}
+      onClick={() => openWorkspaceDialog({ kind: "create" })}
+    >
+      {text.create}
+    </Button>
   );
 }
 

@@ -3,6 +3,8 @@ import { Button } from "../../../base/components/Button";
 import { copy } from "../../../base/components/CopyButton";
 import { Menu, MenuItem, MenuSeparator } from "../../../base/components/Menu";
 import { hostIsHere } from "../../../base/platform/where";
+import { contributed } from "../../../extension/registry";
+import { Slot } from "../../../extension/Slot";
 import type { InWorkspace } from "../../../extension/slots";
 import { useHostQuery } from "../../../host/client/queries";
 import { askToArchive, detach, openWorkspaceDialog, reveal } from "./actions";
@@ -30,6 +32,7 @@ export function WorkspaceMenu({ workspace }: InWorkspace) {
       ) : (
         <MenuItem icon={Copy} label={text.copyFolder} onSelect={() => copy(workspace.path)} />
       )}
+      <Slot views={contributed("workspaceActions")} props={{ workspace }} />
       {workspace.kind !== "default" && <MenuSeparator />}
       {workspace.kind === "managed" && (
         <>

@@ -31,7 +31,7 @@ export default {
     { id: "commit", order: 91, View: CommitButton },
     { id: "workspaceMenu", order: 95, View: WorkspaceMenu },
   ],
-  home: [{ id: "newWorkspace", order: 5, View: NewWorkspaceButton }],
+  homeLinks: [{ id: "newWorkspace", order: 30, View: NewWorkspaceButton }],
   overlays: [{ id: "workspaceDialogs", order: 70, View: Dialogs }],
   commands: [
     {

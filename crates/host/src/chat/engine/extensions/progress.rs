@@ -72,7 +72,7 @@ impl Progress {
                 }
                 _ if message.author == Author::Person => {
                     let mut prompt = message.text.clone();
-                    for Document { name, text } in &message.documents {
+                    for Document { name, text, .. } in &message.documents {
                         prompt += &format!("\n\n{name}:\n{text}");
                     }
                     let subject = subject_of(message).to_owned();
