@@ -8,7 +8,7 @@ export default defineConfig({
     // Small fonts would become data: addresses, which the content security policy refuses.
     assetsInlineLimit: 0,
     // The window reads the bundle from disk, and a browser keeps it.
-    chunkSizeWarningLimit: 1100,
+    chunkSizeWarningLimit: 1150,
     // One character past Latin-1 makes the engine keep, and read, two bytes for each.
     rolldownOptions: { output: { charset: "ascii" } },
   },

@@ -23,7 +23,7 @@ test("the project folder is synced, merged and pushed, and a conflict goes to a 
   await shows(dialog, "each have commits");
   await pictures(app, "diverged");
   await dialog.role("button", "Merge and push").click();
-  await shows(remote, "Level with origin/main");
+  await shows(remote, "In sync");
   expect(subjects(origin)).toEqual(expect.arrayContaining(["Mine", "Theirs"]));
 
   theirs.git("pull");
@@ -107,6 +107,7 @@ test("a task is tried in the project folder, and the person's edits outlive that
   await app.role("button", "Take them out").click();
   await shows(dialog, "b.txt");
   await dialog.role("button", "Keep these, take out the rest").click();
+  await dialog.disappears();
   await app.role("button", "Take them out").disappears();
   expect([shop.read("a.txt"), shop.read("b.txt")]).toEqual([
     "one\ntwo\nthree\nfour\n5\n",

@@ -99,7 +99,7 @@ test("an issue becomes a merged pull request", async ({ app, machine, model }) =
 
   await shows(inbox(app), "1 behind");
   await app.role("button", "Sync with origin/main").click();
-  await shows(inbox(app), "Level with origin/main");
+  await shows(inbox(app), "In sync");
   expect(shop.read("cart.js")).toBe(theirs.read("cart.js"));
 });
 

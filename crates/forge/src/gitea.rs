@@ -377,7 +377,12 @@ impl Forge for Gitea {
             None => "COMMENT",
         };
         let comments: Vec<_> = comments.collect();
-        let body = json!({ "commit_id": review.commit, "event": event, "body": review.body, "comments": comments });
+        // Gitea takes no request for changes without a note.
+        let note = match (review.decision, review.body.as_str()) {
+            (Some(ReviewDecision::ChangesRequested), "") => "See the comments.",
+            (_, note) => note,
+        };
+        let body = json!({ "commit_id": review.commit, "event": event, "body": note, "comments": comments });
         self.0.change(Method::POST, &format!("{}/reviews", path_of(pull)), body).await
     }
 

@@ -5,7 +5,7 @@ export default {
   task: "任务",
   placeholder: "描述一项更改、一个缺陷或一个问题…  @ 引用文件，/ 使用命令",
   onTopOf: (title) => `叠加在“${title}”之上：从该任务的文件开始。`,
-  unstacked: "改为从基础分支开始",
+  unstacked: "改为从基线分支开始",
   start: "开始任务",
   newTask: "新任务",
   inPlace: "在项目文件夹中工作",

@@ -58,6 +58,13 @@ function Page({
   const look = useAction(() => call("request.refresh", { workspace: id }));
   const ready = useAction(() => call("request.ready", { workspace: id }));
   const problem = requestProblem ?? ready.error ?? look.error;
+  // The person knows their own, and comes for its checks and comments.
+  const description = page.description.length > 0 && (
+    <section aria-label={text.description}>
+      <h3>{text.description}</h3>
+      <Markdown blocks={page.description} />
+    </section>
+  );
   function lookAgain() {
     ready.reset();
     look.mutate();
@@ -81,7 +88,7 @@ function Page({
             )}
             {page.state === "open" && (
               <Button
-                variant={foreign ? "plain" : "primary"}
+                variant={foreign || request?.checks === "failed" ? "plain" : "primary"}
                 icon={GitMerge}
                 disabled={!page.isCurrent}
                 onClick={() => setMerging(true)}
@@ -109,7 +116,7 @@ function Page({
             {!foreign && <Button onClick={() => askToLand(id)}>{text.push}</Button>}
           </Notice>
         )}
-        {page.description.length > 0 && <Markdown blocks={page.description} />}
+        {foreign && description}
         <section aria-label={text.checks}>
           <h3>{text.checks}</h3>
           <Checks workspace={id} checks={page.checks} isFixable={isFixable} />
@@ -122,6 +129,7 @@ function Page({
             <features.Threads workspace={id} comments={page.threads} />
           </div>
         </section>
+        {!foreign && description}
       </div>
       {isMerging && changes && (
         <MergeDialog

@@ -24,7 +24,7 @@ export function SyncRow({ project: { id: project } }: { project: Project }) {
   return (
     <section className={styles.row} aria-label={text.remote}>
       <div title={[upstream, when, problem?.message].filter(Boolean).join("\n")}>
-        <p>{isPublished ? text.standing(upstream, ahead, behind) : text.unpublished(upstream)}</p>
+        <p>{isPublished ? text.standing(ahead, behind) : text.unpublished(upstream)}</p>
         {problem && <MarkView icon={CloudOff} tone="warning" word={text.cannotFetch} />}
       </div>
       {(ahead > 0 || !isPublished) && (

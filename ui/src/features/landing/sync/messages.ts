@@ -2,9 +2,9 @@ import { counted, translated } from "../../../base/i18n/catalogue";
 
 const english = {
   remote: "Remote",
-  standing: (upstream: string, ahead: number, behind: number) =>
+  standing: (ahead: number, behind: number) =>
     [ahead > 0 && `${ahead} ahead`, behind > 0 && `${behind} behind`].filter(Boolean).join(", ") ||
-    `Level with ${upstream}`,
+    "In sync",
   unpublished: (upstream: string) => `No ${upstream} yet`,
   fetched: (when: string) => `Last fetched: ${when}`,
   neverFetched: "Not fetched yet",
@@ -16,7 +16,7 @@ const english = {
   synced: (branch: string, upstream: string, ahead: number) =>
     ahead > 0
       ? `${branch} has all of ${upstream}, and ${counted(ahead, "commit")} to push.`
-      : `${branch} is level with ${upstream}.`,
+      : `${branch} is in sync with ${upstream}.`,
   notSynced: (branch: string) => `${branch} is still behind`,
   diverged: (branch: string, upstream: string) =>
     `${branch} and ${upstream} each have commits that the other lacks. A merge commit joins them, if it passes the project's check.`,

@@ -2,9 +2,9 @@ import type { Messages } from "./messages";
 
 export default {
   remote: "远程仓库",
-  standing: (upstream, ahead, behind) =>
+  standing: (ahead, behind) =>
     [ahead > 0 && `领先 ${ahead}`, behind > 0 && `落后 ${behind}`].filter(Boolean).join("，") ||
-    `与 ${upstream} 一致`,
+    "已同步",
   unpublished: (upstream) => `还没有 ${upstream}`,
   fetched: (when) => `上次获取：${when}`,
   neverFetched: "尚未获取",

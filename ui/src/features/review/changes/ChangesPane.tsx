@@ -4,6 +4,7 @@ import { contributed } from "../../../extension/registry";
 import type { InWorkspace } from "../../../extension/slots";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import type { FileChange, ReviewFile } from "../../../host/generated";
+import { useTask } from "../../../model/overview";
 import { isOnShow, useComments } from "../comments/queries";
 import { CommentCount, ViewedMark } from "../diff/FileMarks";
 import { resumeReview, useReading } from "../diff/jump";
@@ -20,8 +21,9 @@ export function ChangesPane({ workspace }: InWorkspace) {
   const query = useReview(workspace.id);
   const scopeName = useScopeName(workspace.id);
   const marked = query.data?.files ?? [];
+  const parent = useTask(workspace.stackedOn ?? "")?.workspace;
   if (scope.useValue(workspace.id).kind === "everything") {
-    const base = workspace.kind === "default" ? null : workspace.base;
+    const base = workspace.kind === "default" ? null : (parent?.branch ?? workspace.base);
     // These need not wait for their marks.
     return (
       <WithChanges workspace={workspace}>
