@@ -47,7 +47,9 @@ test("a spec drifts, is confirmed, lands with its trailer, and drifts again", as
   await shows(app.role("dialog"), "recorded as still true: Cart");
   await land.click();
   await shows(app.role("dialog"), "Landed on main");
-  expect(shop.git("log", "-1", "--format=%(trailers:only)")).toBe("Spec-Confirmed: cart");
+  expect(shop.git("log", "-1", "--format=%(trailers:key=Spec-Confirmed)")).toBe(
+    "Spec-Confirmed: cart",
+  );
   await app.role("dialog").role("button", "Done").click();
 
   const update = { path: "cart/SPEC.md", old_text: "whole cents", new_text: "euros" };

@@ -19,6 +19,7 @@ const files: Record<string, string[]> = {
     "waiting.e2e.ts",
     "forge.e2e.ts",
     "colleagues.e2e.ts",
+    "claims.e2e.ts",
   ],
   forge: ["forge.e2e.ts"],
   installed: ["installed.ts", "journey.e2e.ts"],

@@ -63,6 +63,12 @@ impl Prompts {
         Ok(prompt(overrides, "commit.md", include_str!("../prompts/commit.md"))?.text)
     }
 
+    /// The system prompt for advice on whether a diff contradicts a spec.
+    pub fn contradictions(overrides: &Path) -> Result<String> {
+        Ok(prompt(overrides, "contradictions.md", include_str!("../prompts/contradictions.md"))?
+            .text)
+    }
+
     /// The system prompt for a pull request's title and description.
     pub fn describe(overrides: &Path) -> Result<String> {
         Ok(prompt(overrides, "describe.md", include_str!("../prompts/describe.md"))?.text)

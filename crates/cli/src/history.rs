@@ -126,6 +126,9 @@ pub(crate) async fn list(invocation: &Invocation, named: Named) -> Result<ExitCo
                 StepKind::Rewrite { by: Rewriter::Setup } => {
                     "What the setup wrote over restored files".to_owned()
                 }
+                StepKind::Rewrite { by: Rewriter::Link } => {
+                    "A spec's link, led to its code".to_owned()
+                }
                 StepKind::Merge { title, .. } => format!("A subagent's changes: {title}"),
                 StepKind::AbortMerge => "Taking back a merge".to_owned(),
                 StepKind::Resolve { path } => format!("The side taken for {path}"),

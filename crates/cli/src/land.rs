@@ -66,7 +66,8 @@ impl Land {
         let landing = script::reporting_checks(&client, notices, &workspace, landing).await?;
         let (sentence, paths) = explain(&landing, &name);
         let landed = matches!(landing, Landing::Landed { .. });
-        if let Landing::Landed { drifted, findings, archived, .. } = &landing {
+        if let Landing::Landed { drifted, problems, findings, archived, .. } = &landing {
+            problems.iter().for_each(output::warn);
             drifted.iter().for_each(output::drifted);
             for OpenFinding { path, line, text, .. } in findings {
                 let (place, text) = (model::place_name(path, *line, *line), text.lines().next());
@@ -310,6 +311,18 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
         ),
         Landing::Conflicts { details, .. } => (conflicts(name, details), &[]),
         Landing::LocalEdits { paths } => (IN_THE_WAY.into(), paths),
+        Landing::Unpublished { base, commits } => {
+            let list = commits
+                .iter()
+                .map(|it| format!("\n  {:.7} {}", it.commit.as_str(), it.subject))
+                .collect::<String>();
+            (
+                format!(
+                    "It would also publish these commits of your {base}, which no remote has:{list}\nIf they may be seen, push with --with-base."
+                ),
+                &[],
+            )
+        }
         Landing::Untrusted { command, paths } => (
             format!(
                 "The project's check is not trusted. Read it, then run `signalbox trust`:\n  {command}"
@@ -331,14 +344,20 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             "These are in no snapshot. Remove or ignore them, or pass --leave-skipped:".into(),
             paths,
         ),
-        Landing::SpecsDrifted { paths, drifted } => (
-            format!(
-                "The project requires fresh specs. Have these updated, or if they are still true, \
-                 run `signalbox spec confirm -w {name} {}`:",
-                drifted.iter().map(|drift| drift.id.as_str()).collect::<Vec<_>>().join(" ")
-            ),
-            paths,
-        ),
+        Landing::SpecsDrifted { drifted, problems, .. } => {
+            let ids = drifted.iter().map(|drift| drift.id.as_str()).collect::<Vec<_>>().join(" ");
+            let confirm = format!(
+                "\nHave them updated, or if they are still true, run `signalbox spec confirm -w {name} {ids}`."
+            );
+            let reasons = spec_reasons(drifted, problems).join("\n  ");
+            (
+                format!(
+                    "The project requires fresh specs.\n  {reasons}{}",
+                    if ids.is_empty() { "" } else { &confirm }
+                ),
+                &[],
+            )
+        }
         Landing::HookFailed { output, setup } => {
             let advice = setup_advice(setup.as_ref());
             (
@@ -347,4 +366,20 @@ pub(crate) fn explain<'a>(landing: &'a Landing, name: &str) -> (String, &'a [Rel
             )
         }
     }
+}
+
+/// What a landing holds against the specs, in a line each.
+pub(crate) fn spec_reasons(
+    drifted: &[model::Drift],
+    problems: &[model::SpecProblem],
+) -> Vec<String> {
+    let of_spec = |it: &model::Drift| {
+        format!(
+            "The spec `{}` ({}) has drifted. {}",
+            it.id,
+            it.path,
+            it.reasons().iter().take(5).cloned().collect::<Vec<_>>().join(" ")
+        )
+    };
+    drifted.iter().map(of_spec).chain(problems.iter().map(ToString::to_string)).collect()
 }

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use model::{Error, ErrorCode, Result};
-use specs::Index;
 
 use crate::invocation::Invocation;
 
@@ -29,9 +28,16 @@ impl Mcp {
                 Error::new(ErrorCode::Host, "That turn has ended.").hint("Leave out --turn.")
             });
         }
-        let root = specs::root_above(&invocation.directory);
-        let mut tools =
-            tools::spec_tools(&tools::ToolContext::bare(root), &Arc::new(Index::new(root)));
+        let context = tools::ToolContext::bare(specs::root_above(&invocation.directory));
+        let local = crate::spec::Local::above(&invocation.directory)?;
+        let index = local.index.clone();
+        // Outside git nothing can drift.
+        let drift = move || {
+            local.drift(None).or_else(|why| {
+                if why.code == ErrorCode::NotARepository { Ok(Vec::new()) } else { Err(why) }
+            })
+        };
+        let mut tools = tools::spec_tools(&context, &index, Arc::new(drift));
         tools.retain(|tool| tool.only_reads() || !self.read_only);
         mcp::serve(tools, (tokio::io::stdin(), tokio::io::stdout())).await?;
         Ok(ExitCode::SUCCESS)

@@ -79,7 +79,7 @@ pub(crate) fn size(bytes: u64) -> String {
 }
 
 pub(crate) fn drifted(SpecRef { id, path, .. }: &SpecRef) {
-    warn(format_args!("The spec `{id}` ({path}) has drifted: its files changed without it."));
+    warn(format_args!("The spec `{id}` ({path}) has drifted: its code changed without it."));
 }
 
 pub(crate) fn complain(error: &Error) {

@@ -25,7 +25,13 @@ pub(crate) enum PullRequests {
         item: String,
     },
     /// Let that workspace's code run in the sandbox, until its author pushes again
-    Allow(Named),
+    Allow {
+        #[command(flatten)]
+        named: Named,
+        /// The snapshot that you read, which `changes` prints
+        #[arg(long, value_name = "ID")]
+        snapshot: Option<String>,
+    },
     /// Ask the forge for a pull request's state, checks and threads
     Status(Named),
     /// Print the end of a check's log
@@ -91,8 +97,12 @@ impl PullRequests {
                 made.warnings.iter().for_each(output::warn);
                 invocation.print(&made, |made| workspace::table(std::slice::from_ref(made)));
             }
-            Self::Allow(named) => {
-                let allowed = client.call::<call::request_allow>(at(named).await?).await?;
+            Self::Allow { named, snapshot } => {
+                let allow = protocol::AllowToRun {
+                    workspace: at(named).await?.workspace,
+                    snapshot: snapshot.map(model::SnapshotId),
+                };
+                let allowed = client.call::<call::request_allow>(allow).await?;
                 invocation.print(&allowed, |it| say(format_args!("{} may run.", inert(&it.name))));
                 script::wait_for_setup(invocation, &allowed).await?;
             }
@@ -235,8 +245,8 @@ fn explain(merging: &Merging) -> String {
         }
         Merging::NotPushed => "The workspace has work that the pull request lacks. Push it first.".to_owned(),
         Merging::Unreviewed { base } => format!(
-            "It holds more than the task's own change, since {base} differs on the forge. Run \
-             `signalbox sync --push`, then update the task and push it."
+            "Merging it would bring {base} more than the review showed. Update the task from {base} and \
+             push it. If your {base} has commits that the forge lacks, push those first."
         ),
         Merging::Stacked { parent } => format!("It is stacked on {parent}. Merge that first."),
         Merging::Draft => "It is a draft. Run `signalbox pr ready` first.".to_owned(),

@@ -22,6 +22,9 @@ pub(crate) struct Push {
     /// Push even though files that are in no snapshot stay behind
     #[arg(long)]
     leave_skipped: bool,
+    /// Push even though that publishes commits of your local base too
+    #[arg(long)]
+    with_base: bool,
     /// Open the pull request as a draft
     #[arg(long, conflicts_with = "no_request")]
     draft: bool,
@@ -57,6 +60,7 @@ impl Push {
             base: None,
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
+            with_base: Some(self.with_base),
             request: Some(wish),
             description: None,
         };
@@ -66,7 +70,18 @@ impl Push {
                 let (sentence, paths) = land::explain(why, &name);
                 land::report(invocation, why, false, &format!("Not pushed. {sentence}"), paths)
             }
-            Pushing::Pushed { remote, branch, request, page, problem, brought_in, .. } => {
+            Pushing::Pushed {
+                remote,
+                branch,
+                request,
+                page,
+                problem,
+                brought_in,
+                drifted,
+                problems,
+                ..
+            } => {
+                crate::land::spec_reasons(drifted, problems).iter().for_each(output::warn);
                 problem.iter().for_each(output::warn);
                 invocation.print(&pushing, |_| {
                     if !brought_in.is_empty() {

@@ -12,7 +12,7 @@ use crate::{Source, TextFile, set};
 pub const PROJECT_FILE: &str = ".signalbox/project.toml";
 const FRESH_SPECS: &str = "require_fresh_specs";
 const CACHE: &str = "cache";
-const KEYS: [&str; 5] = ["setup", "check", "run", CACHE, FRESH_SPECS];
+const KEYS: [&str; 6] = ["setup", "check", "run", CACHE, FRESH_SPECS, "spec_files"];
 /// The keys without which a landing would let more through.
 const GATES: [&str; 2] = ["check", FRESH_SPECS];
 const MAX_COMMAND_BYTES: usize = 16 << 10;
@@ -25,6 +25,8 @@ pub struct ProjectFile {
     check: String,
     run: String,
     pub require_fresh_specs: bool,
+    /// Globs of Markdown files that are specs without frontmatter.
+    pub spec_files: Vec<String>,
     /// gitignore patterns for what stays in a clean checkout between checks.
     pub cache: Vec<String>,
     /// Keys that mean nothing here. A newer version may know them, so most stop nothing.

@@ -153,6 +153,18 @@ struct Job {
 }
 
 impl Gitea {
+    /// Gitea adds whatever is posted to the person's pending review, and publishes that with it.
+    async fn require_no_pending_review(&self, pull: Pull<'_>) -> Result<()> {
+        let mut reviews = self.0.all::<Comment>(&format!("{}/reviews", path_of(pull))).await?;
+        reviews.retain(|it| it.state == "PENDING");
+        // An administrator is shown other people's too.
+        let own = if reviews.is_empty() { return Ok(()) } else { self.account().await? };
+        match reviews.iter().flat_map(|it| &it.user).any(|it| it.login == own) {
+            true => Err(crate::types::pending_review()),
+            false => Ok(()),
+        }
+    }
+
     /// The latest status of each context.
     async fn checks(&self, repository: &str, head: Option<&CommitId>) -> Result<Vec<ForgeCheck>> {
         let Some(head) = head else { return Ok(Vec::new()) };
@@ -367,6 +379,7 @@ impl Forge for Gitea {
     }
 
     async fn submit(&self, pull: Pull<'_>, review: &Review) -> Result<()> {
+        self.require_no_pending_review(pull).await?;
         let comments = review.comments.iter().map(|it| match it.new_line {
             Some(line) => json!({ "path": it.path, "body": it.text, "new_position": line }),
             None => json!({ "path": it.path, "body": it.text, "old_position": it.old_line }),
@@ -389,6 +402,7 @@ impl Forge for Gitea {
     async fn reply(&self, pull: Pull<'_>, thread: &str, text: &str) -> Result<()> {
         let (path, body) = match line_of(thread) {
             Some((old, new, file)) => {
+                self.require_no_pending_review(pull).await?;
                 let comment =
                     json!({ "path": file, "body": text, "old_position": old, "new_position": new });
                 (

@@ -373,6 +373,9 @@ impl Forge for GitLab {
 
     async fn submit(&self, pull: Pull<'_>, review: &Review) -> Result<()> {
         let (path, mut drafts) = (path_of(pull), Vec::new());
+        if !self.0.all::<serde_json::Value>(&format!("{path}/draft_notes")).await?.is_empty() {
+            return Err(crate::types::pending_review());
+        }
         let published = self.publish(&path, review, &mut drafts).await;
         // Left there, they would be published twice with the next try.
         for id in drafts.iter().filter(|_| published.is_err()) {

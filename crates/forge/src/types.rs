@@ -194,3 +194,10 @@ mod tests {
         }
     }
 }
+
+pub(crate) fn pending_review() -> model::Error {
+    model::Error::invalid(
+        "You have an unfinished review on the forge, which this would publish too.",
+    )
+    .hint("Nothing was posted. Submit or discard it on the pull request's page first.")
+}

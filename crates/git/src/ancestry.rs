@@ -25,6 +25,15 @@ impl Commit {
         self.author.email.eq_ignore_ascii_case(email.as_bytes())
     }
 
+    pub(crate) fn carried(&self, upstream: bool) -> model::CarriedCommit {
+        model::CarriedCommit {
+            commit: self.id.clone(),
+            author: self.author.name.to_str_lossy().into_owned(),
+            subject: self.subject(),
+            upstream,
+        }
+    }
+
     pub(crate) fn subject(&self) -> String {
         self.message.to_str_lossy().lines().next().unwrap_or_default().to_owned()
     }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
-use model::{CommitId, Result, SnapshotId, Start};
+use model::{CommitId, Result, SnapshotId, Start, Trailers};
 
 use crate::ancestry::{self, Author, Commit};
 use crate::runner::Call;
@@ -17,9 +17,10 @@ pub(crate) const PROVISIONAL: &str = "provisional@signalbox.invalid";
 /// The message for work that has no commit of its own.
 pub(crate) struct CommitMessage {
     pub(crate) message: Vec<u8>,
-    /// Whether the message has trailers, so that a commit must bear it even if no work is left for
-    /// one.
-    pub(crate) needs_commit: bool,
+    /// Its lines that confirm specs. A commit must bear them, even if no work is left for one.
+    pub(crate) trailers: Vec<String>,
+    /// The task's commits that lose such lines.
+    pub(crate) disowned: Vec<CommitId>,
     /// The message of each step of the plan that is to have a commit.
     pub(crate) steps: Vec<Vec<u8>>,
 }
@@ -123,7 +124,7 @@ impl SnapshotStore {
         let (_, email) = worktree.checkout.identity()?;
 
         let mut remade: HashMap<CommitId, CommitId> = HashMap::new();
-        let mut needs_commit = commit_message.needs_commit;
+        let mut needs_commit = !commit_message.trailers.is_empty();
         for old in self.read_commits(&ancestry::ids(&list.text()))? {
             let is_unsigned = signs && !old.is_signed && old.is_by(&email) && own.contains(&old.id);
             if old.is_provisional
@@ -133,7 +134,8 @@ impl SnapshotStore {
                 let parents: Vec<_> =
                     old.parents.iter().map(|it| remade.get(it).unwrap_or(it)).collect();
                 let new = if old.is_provisional && parents.len() == 1 {
-                    needs_commit = false;
+                    // A trailer confirms the tree of its own commit.
+                    needs_commit &= old.id != work;
                     self.commit_as_person(&old.tree, &parents, &commit_message.message, None)?
                 } else {
                     self.commit_as_person(&old.tree, &parents, &old.message, Some(&old.author))?
@@ -174,8 +176,11 @@ impl SnapshotStore {
             let marked = self.with_markers(self.deltas(&tree, &picked)?, |_| false)?;
             let picked = self.with_paths_from(&picked, &merged.tree, &marked)?;
             if picked != tree {
-                parent =
-                    self.commit_as_person(&picked, &[&parent], &old.message, Some(&old.author))?;
+                let message = match commit_message.disowned.contains(&old.id) {
+                    true => format!("{}\n", Trailers::strip(&old.message.to_str_lossy())).into(),
+                    false => old.message,
+                };
+                parent = self.commit_as_person(&picked, &[&parent], &message, Some(&old.author))?;
                 tree = picked;
             }
         }
@@ -189,7 +194,7 @@ impl SnapshotStore {
         (last, tree): (CommitId, SnapshotId),
         commit_message: &CommitMessage,
     ) -> Result<CommitId> {
-        match tree != *whole || commit_message.needs_commit {
+        match tree != *whole || !commit_message.trailers.is_empty() {
             true => self.commit_as_person(whole, &[&last], &commit_message.message, None),
             false => Ok(last),
         }

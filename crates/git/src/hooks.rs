@@ -3,7 +3,10 @@
 
 use std::path::Path;
 
-use model::{CommitId, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId, StepKind};
+use bstr::ByteSlice;
+use model::{
+    CommitId, Landing, Replayed, Result, Rewriter, SetupProblem, SnapshotId, StepKind, Trailers,
+};
 
 use crate::commits::CommitMessage;
 use crate::hook_sandbox::Hooks;
@@ -43,23 +46,27 @@ impl SnapshotStore {
     pub(crate) fn pass_hooks(
         &self,
         request: &LandRequest,
-        admitted: &Admitted,
+        (admitted, trailers): (&Admitted, Vec<String>),
         [before, tree]: [&SnapshotId; 2],
         parent: &CommitId,
     ) -> Result<Result<CommitMessage, Landing>> {
         let (folder, checkout) = (&self.repository.folder, &request.worktree.checkout);
         let action = "write the commit message";
         let mut message = folder.call(&["stripspace"]).input(request.message).run(action)?.stdout;
-        let needs_commit = !admitted.trailers.is_empty();
-        if needs_commit {
-            let trailers = admitted.trailers.iter().map(|line| format!("--trailer={line}"));
+        if !trailers.is_empty() {
+            let trailers = trailers.iter().map(|line| format!("--trailer={line}"));
             let call = folder.call(&["interpret-trailers", "--no-divider"]).args(trailers);
             message = call.input(message).run(action)?.stdout;
         }
-        let steps = request.steps.iter().map(|step| format!("{}\n", step.title).into_bytes());
+        let (trailers, disowned) =
+            (Trailers::lines_of(&message.to_str_lossy()), admitted.disowned.clone());
+        let steps = request
+            .steps
+            .iter()
+            .map(|step| format!("{}\n", Trailers::strip(&step.title)).into_bytes());
         let mut steps: Vec<_> = steps.collect();
         if !self.has_commit_hooks()? {
-            return Ok(Ok(CommitMessage { message, needs_commit, steps }));
+            return Ok(Ok(CommitMessage { message, trailers, disowned, steps }));
         }
         let trial = TrialCommit { tree, before, parent, message: &message };
         let HookResult { outcome, rewritten, setup } = match request.gate.run_hooks(&trial)? {
@@ -90,7 +97,7 @@ impl SnapshotStore {
                     Err(refusal) => return Ok(Err(refusal)),
                 }
             }
-            return Ok(Ok(CommitMessage { message, needs_commit, steps }));
+            return Ok(Ok(CommitMessage { message, trailers, disowned, steps }));
         };
         let (change, kind) =
             ([tree.clone(), rewritten.clone()], StepKind::Rewrite { by: Rewriter::Hook });

@@ -52,6 +52,9 @@ impl SnapshotStore {
 
     /// Whether `theirs`, the tip of the task's branch on the remote, has commits that it lacks.
     pub fn is_incoming(&self, worktree: &Worktree, theirs: &CommitId) -> Result<bool> {
+        if self.is_rewound(worktree, theirs)? {
+            return Ok(true);
+        }
         let pushed = worktree.start.iter().flat_map(|start| &start.pushed);
         let heads: Vec<_> = worktree
             .checkout
@@ -65,6 +68,17 @@ impl SnapshotStore {
                 .start
                 .as_ref()
                 .map_or(Ok(false), |it| self.is_own(worktree, it, theirs))?)
+    }
+
+    /// Whether others have taken their own commits off the branch again, which leaves it at `theirs`.
+    fn is_rewound(&self, worktree: &Worktree, theirs: &CommitId) -> Result<bool> {
+        let last = worktree.start.as_ref().and_then(|start| start.pushed.last());
+        let Some(last) = last.filter(|it| *it != theirs && self.holds([*it], theirs) == Ok(true))
+        else {
+            return Ok(false);
+        };
+        let (_, email) = worktree.checkout.identity()?;
+        Ok(self.read_commits(&self.between([last], [theirs])?)?.iter().all(|it| !it.is_by(&email)))
     }
 
     /// Merges `theirs`, which is called `name`, into a worktree. Uncommitted work stays so if it can.

@@ -21,9 +21,16 @@ const RETRY_FOR: Duration = Duration::from_secs(8);
 
 /// The caller's part in a landing or a push.
 pub trait LandingGate: Journal {
-    /// Refuses the work, or gives trailers for the commit message. Called before anything else.
-    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>>;
-
+    /// Refuses the work, or names the commits whose trailers must not leave. Called before anything else.
+    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<CommitId>, Landing>>;
+    /// Refuses the change between two trees, or gives trailers for its commit message.
+    fn judge(
+        &self,
+        _: &WorktreeStatus,
+        _: [&SnapshotId; 2],
+    ) -> Result<Result<Vec<String>, Landing>> {
+        Ok(Ok(Vec::new()))
+    }
     /// Has a clean checkout try the commit. Asked only if the project has commit hooks.
     fn run_hooks(&self, trial: &TrialCommit) -> Result<Result<HookResult, Landing>>;
 
@@ -35,6 +42,10 @@ pub trait LandingGate: Journal {
     /// Checks exactly the tree that would land on `parent`, and returns the refusal, if any.
     fn check(&self, tree: &SnapshotId, parent: &CommitId) -> Result<Option<Landing>>;
 
+    /// Whether a push may publish commits of the local base with the task's.
+    fn may_publish_base(&self) -> bool {
+        true
+    }
     /// Called when the commits are about to be made.
     fn committing(&self) {}
 
@@ -63,7 +74,8 @@ pub struct LandRequest<'a> {
 /// Work that has passed the first checks of a landing.
 pub(crate) struct Admitted {
     pub(crate) status: WorktreeStatus,
-    pub(crate) trailers: Vec<String>,
+    /// The commits whose trailers must not leave.
+    pub(crate) disowned: Vec<CommitId>,
 }
 
 impl SnapshotStore {
@@ -133,7 +145,7 @@ impl SnapshotStore {
             project,
             &self.deltas(&status.base, &status.landable)?,
         )?;
-        Ok(request.gate.admit(&status)?.map(|trailers| Admitted { status, trailers }))
+        Ok(request.gate.admit(&status)?.map(|disowned| Admitted { status, disowned }))
     }
 
     /// Tries once to land. None if the base moved meanwhile.
@@ -173,6 +185,7 @@ impl SnapshotStore {
                     branch: target.name().into(),
                     paths,
                     drifted: Vec::new(),
+                    problems: Vec::new(),
                     findings: Vec::new(),
                     archived: Vec::new(),
                 })
@@ -248,9 +261,13 @@ impl SnapshotStore {
         rebased: &Rebased,
     ) -> Result<Result<Option<LandedRange>, Landing>> {
         let Rebased { target, new_base, merged, .. } = rebased;
+        let trailers = match request.gate.judge(&admitted.status, [&new_base.tree, &merged.tree])? {
+            Ok(trailers) => trailers,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         let commit_message = match self.pass_hooks(
             request,
-            admitted,
+            (admitted, trailers),
             [&new_base.tree, &merged.tree],
             &target.tip,
         )? {
@@ -304,12 +321,16 @@ impl SnapshotStore {
         let is_straight = new_base.joins.iter().all(|(_, merge)| merge.is_none());
         if keeps
             && is_straight
+            && commit_message.disowned.is_empty()
             && !self.has_unlandable_history(rebased)
             && !self.has_unfit_commit(rebased, None)?
         {
             let mut last = self.adopt_commits(rebased, commit_message, None)?;
             if !self.holds([&last], &target.tip)? || status.landable != merged.tree {
-                let message = format!("Merge {}\n", target.name());
+                // A trailer confirms the tree of its own commit.
+                let message =
+                    format!("Merge {}\n\n{}", target.name(), commit_message.trailers.join("\n"));
+                let message = format!("{}\n", message.trim_end());
                 last = self.commit_as_person(
                     &merged.tree,
                     &[&last, &target.tip],

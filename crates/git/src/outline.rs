@@ -49,12 +49,7 @@ impl SnapshotStore {
         };
         let new_base = self.new_base(start, &target.tip, &own)?;
         let local = self.not_upstream(&new_base, &target)?;
-        let carried = new_base.carried.iter().map(|commit| CarriedCommit {
-            commit: commit.id.clone(),
-            author: commit.author.name.to_str_lossy().into_owned(),
-            subject: commit.subject(),
-            upstream: !local.contains(&commit.id),
-        });
+        let carried = new_base.carried.iter().map(|it| it.carried(!local.contains(&it.id)));
         Ok(LandingOutline {
             target: Some(target.name().to_owned()),
             commits,

@@ -124,14 +124,27 @@ impl SnapshotStore {
         }
         journal.record(&[Fact::Start(start.clone())], None)?;
 
-        let worktree = Worktree { start: Some(start), ..worktree.clone() };
+        self.follow_remote_base(
+            &Worktree { start: Some(start), ..worktree.clone() },
+            tip,
+            journal,
+        )?;
+        journal.record(&[Fact::MergedOnForge], None)
+    }
+
+    /// Merges into a worktree its base as the remote has it, at `tip`, unless that would conflict.
+    pub fn follow_remote_base(
+        &self,
+        worktree: &Worktree,
+        tip: &CommitId,
+        journal: &dyn Journal,
+    ) -> Result<()> {
         let target =
             Target::for_work(&self.repository, &worktree.checkout, worktree.base.as_deref())?;
         let target = match self.kind_in(&target.base, tip)? {
             MarkKind::Base => target,
             kind => target.at(tip.clone(), kind, &[]),
         };
-        self.follow_target(&worktree, target, None, journal)?;
-        journal.record(&[Fact::MergedOnForge], None)
+        self.follow_target(worktree, target, None, journal)
     }
 }

@@ -1,7 +1,8 @@
 //! Pushing a workspace's branch. It replaces no commit but its own, and writes no setting.
 
 use model::{
-    CommitId, Error, ErrorCode, Landing, MarkKind, Result, Start, replace_url_credentials,
+    CarriedCommit, CommitId, Error, ErrorCode, Landing, MarkKind, Result, Start,
+    replace_url_credentials,
 };
 
 use crate::hook_sandbox::{ConfinedHooks, Hooks};
@@ -45,7 +46,20 @@ impl SnapshotStore {
         };
         let tracked = checkout.commit(&format!("refs/remotes/{remote}/{branch}"))?;
         let published = tracked.or(rebased.new_base.start.pushed.last().cloned());
-        let replays = self.must_replay(&rebased, published.as_ref())?;
+        let replays = self.must_replay(&rebased, published.as_ref())?
+            || self
+                .between(&admitted.disowned, &published)?
+                .iter()
+                .any(|it| admitted.disowned.contains(it));
+        if !request.gate.may_publish_base() && parent.is_none() {
+            let commits = self.unpublished_base(&rebased, replays)?;
+            if !commits.is_empty() {
+                return Ok(Err(Landing::Unpublished {
+                    base: rebased.target.name().to_owned(),
+                    commits,
+                }));
+            }
+        }
         let commit = match self.commit_for_push(request, &admitted, &rebased, published, replays)? {
             Ok(commit) => commit,
             Err(refusal) => return Ok(Err(refusal)),
@@ -55,6 +69,35 @@ impl SnapshotStore {
         let may_replace = |there: &CommitId| self.may_replace(&rebased, there, &commit, replays);
         self.repository.publish(checkout, [&remote, &branch], &commit, &may_replace)?;
         Ok(Ok(Pushed { remote, branch, base: rebased.target.base.branch.clone(), commit }))
+    }
+
+    /// The local base's commits that a push would bring along, and that no remote has.
+    fn unpublished_base(
+        &self,
+        Rebased { status, target, .. }: &Rebased,
+        replays: bool,
+    ) -> Result<Vec<CarriedCommit>> {
+        let heads: Vec<_> = status.heads().cloned().collect();
+        let under = if replays {
+            Some(target.tip.clone())
+        } else {
+            self.common_ancestor(&target.tip, &heads)?
+        };
+        // A base that was never pushed has nothing to be ahead of.
+        let Some(under) = under.filter(|_| target.base.upstream_tips().next().is_some()) else {
+            return Ok(Vec::new());
+        };
+        let list = self.repository.folder.call(&[
+            "rev-list",
+            "--reverse",
+            under.as_str(),
+            "--not",
+            "--remotes",
+            "--",
+        ]);
+        let commits =
+            self.read_commits(&crate::ancestry::ids(&list.run("list commits")?.text()))?;
+        Ok(commits.iter().map(|commit| commit.carried(false)).collect())
     }
 
     /// Whether the task's commits must be made again on the base before they leave.
@@ -94,14 +137,19 @@ impl SnapshotStore {
         } else {
             (head, status.base.clone(), &status.landable)
         };
+        let trailers = match request.gate.judge(status, rebased.judged())? {
+            Ok(trailers) => trailers,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         let mut commit = head.clone();
         if replays
+            || !trailers.is_empty()
             || published.as_ref() != Some(head)
             || before != *tree
             || !status.merging.is_empty()
         {
             let commit_message =
-                match self.pass_hooks(request, admitted, [&before, tree], parent)? {
+                match self.pass_hooks(request, (admitted, trailers), [&before, tree], parent)? {
                     Ok(commit_message) => commit_message,
                     Err(refusal) => return Ok(Err(refusal)),
                 };

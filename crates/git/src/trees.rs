@@ -27,14 +27,7 @@ impl SnapshotStore {
         to: &SnapshotId,
         folder: &RelPath,
     ) -> Result<Vec<Delta>> {
-        let mut found = Vec::new();
-        if from != to {
-            let all = self.objects()?;
-            let side = |tree| Ok(entry(&all, objects::oid(tree)?, folder)?.filter(is_folder));
-            compare(&all, folder.as_bytes(), [side(from)?, side(to)?], &mut found)?;
-            found.sort_by(|a, b| a.path.cmp(&b.path));
-        }
-        Ok(found)
+        if from == to { Ok(Vec::new()) } else { deltas_in(&self.objects()?, [from, to], folder) }
     }
 
     /// What `snapshot` has at each path. A folder counts as no file.
@@ -110,7 +103,19 @@ impl SnapshotStore {
     }
 }
 
-fn is_folder(version: &Version) -> bool {
+pub(crate) fn deltas_in(
+    all: &git2::Repository,
+    [from, to]: [&SnapshotId; 2],
+    folder: &RelPath,
+) -> Result<Vec<Delta>> {
+    let side = |tree| Ok(entry(all, objects::oid(tree)?, folder)?.filter(is_folder));
+    let mut found = Vec::new();
+    compare(all, folder.as_bytes(), [side(from)?, side(to)?], &mut found)?;
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
+}
+
+pub(crate) fn is_folder(version: &Version) -> bool {
     version.mode == FOLDER
 }
 
@@ -118,7 +123,7 @@ fn version_of(entry: &git2::TreeEntry) -> Version {
     Version { mode: entry.filemode().unsigned_abs(), object: entry.id() }
 }
 
-fn entry(all: &git2::Repository, root: Oid, path: &RelPath) -> Result<Option<Version>> {
+pub(crate) fn entry(all: &git2::Repository, root: Oid, path: &RelPath) -> Result<Option<Version>> {
     let mut found = Version { mode: FOLDER, object: root };
     for name in path.as_bytes().split_str("/").filter(|name| !name.is_empty()) {
         if !is_folder(&found) {

@@ -21,6 +21,14 @@ pub(crate) struct Rebased<'a> {
 }
 
 impl Rebased<'_> {
+    /// The trees between which lies what the task itself does to the target.
+    pub(crate) fn judged(&self) -> [&SnapshotId; 2] {
+        match self.merged.stages.is_empty() && self.new_base.start.tree == self.status.base {
+            true => [&self.new_base.tree, &self.merged.tree],
+            false => [&self.status.base, &self.status.landable],
+        }
+    }
+
     /// Whether the workspace holds all of the target, and nothing that it dropped.
     pub(crate) fn is_current(&self, store: &SnapshotStore) -> Result<bool> {
         Ok(self.status.base == self.new_base.tree

@@ -38,9 +38,19 @@ pub const NOTES_FOLDER: &str = ".signalbox/notes";
 
 /// The bundled skills: slash commands that cost no room in the prompt. Any other skill of the same
 /// name wins.
-const BUNDLED: [(&str, &str); 5] = [
-    ("write-specs", include_str!("../skills/write-specs.md")),
-    ("new-project", include_str!("../skills/new-project.md")),
+const BUNDLED: [(&str, &str); 6] = [
+    (
+        "write-specs",
+        concat!(include_str!("../skills/write-specs.md"), include_str!("../skills/claims.md")),
+    ),
+    (
+        "add-claims",
+        concat!(include_str!("../skills/add-claims.md"), include_str!("../skills/claims.md")),
+    ),
+    (
+        "new-project",
+        concat!(include_str!("../skills/new-project.md"), include_str!("../skills/claims.md")),
+    ),
     ("spec-first", include_str!("../skills/spec-first.md")),
     ("audit-specs", include_str!("../skills/audit-specs.md")),
     ("remember", include_str!("../skills/remember.md")),
@@ -97,7 +107,7 @@ impl Guidance {
         for folder in folders::all(places, &plugins) {
             found.gather(places, &folder, &mut seen);
         }
-        for (kind, files) in [(TrustKind::Skill, BUNDLED), (TrustKind::Role, BUNDLED_ROLES)] {
+        for (kind, files) in [(TrustKind::Skill, &BUNDLED[..]), (TrustKind::Role, &BUNDLED_ROLES)] {
             let bundled = files.iter().filter_map(|(name, text)| Skill::bundled(kind, name, text));
             found.skills.extend(bundled);
         }

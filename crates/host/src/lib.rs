@@ -90,7 +90,7 @@ impl Host {
         let settings = Settings::new(&core, &workspaces);
         let models = ModelRegistry::new(&core, &settings);
         let code = Code::new(&workspaces);
-        let specs = Specs::new(&core, &workspaces);
+        let specs = Specs::new(&core, &workspaces, &settings);
         let exec = Exec::new(&core, &workspaces, &settings, &models);
         let chats = Chats::new(&core, &workspaces, &settings, &models, &specs, &exec);
         let checks = Checks::new(&core, &workspaces, &settings, &exec, &chats);

@@ -90,7 +90,7 @@ pub enum StepKind {
     AbortMerge,
 }
 
-/// The program of the project's that rewrote files.
+/// What rewrote files.
 #[apply(word!)]
 pub enum Rewriter {
     /// A commit hook, such as a formatter.
@@ -98,6 +98,8 @@ pub enum Rewriter {
     Check,
     /// `setup`, over files that a restore had brought back.
     Setup,
+    /// The patch that leads a spec's link to where its code has moved.
+    Link,
 }
 
 /// How an undo, a redo or a revert ended. Unless it is `applied`, no file has changed.

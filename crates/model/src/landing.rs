@@ -11,6 +11,8 @@ pub enum Landing {
         paths: Vec<RelPath>,
         /// The specs that it left behind.
         drifted: Vec<SpecRef>,
+        /// The rules that it broke, and the errors that it gave specs.
+        problems: Vec<crate::SpecProblem>,
         /// The reviewers' findings that were open.
         findings: Vec<crate::OpenFinding>,
         /// The rival attempts that were archived, by name.
@@ -31,10 +33,17 @@ pub enum Landing {
     LocalEdits { paths: Vec<RelPath> },
     /// These are in no snapshot, so they would be left behind.
     SkippedFiles { paths: Vec<RelPath> },
+    /// A push would also publish these commits of the local base, which no remote has.
+    Unpublished { base: String, commits: Vec<CarriedCommit> },
     /// The project's check has not been trusted, so it cannot run.
     Untrusted { command: String, paths: Vec<RelPath> },
     /// The project requires fresh specs, and the specs in these files have drifted.
-    SpecsDrifted { paths: Vec<RelPath>, drifted: Vec<Drift> },
+    SpecsDrifted {
+        paths: Vec<RelPath>,
+        drifted: Vec<Drift>,
+        /// The rules that it would break, and the errors that it would give specs. Only an edit clears them.
+        problems: Vec<crate::SpecProblem>,
+    },
     HookFailed {
         output: String,
         /// Why the clean checkout in which it ran lacked the project's dependencies, if it did.

@@ -211,3 +211,11 @@ pub enum Merging {
         names: Vec<String>,
     },
 }
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct AllowToRun {
+    pub workspace: WorkspaceRef,
+    /// The snapshot that was read. By default, the commit that was last checked out or reviewed.
+    pub snapshot: Option<SnapshotId>,
+}

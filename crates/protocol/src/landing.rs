@@ -88,6 +88,8 @@ pub struct DraftedMessage {
 #[ts(optional_fields)]
 pub struct Push {
     pub workspace: WorkspaceRef,
+    /// Push though that also publishes commits of the local base.
+    pub with_base: Option<bool>,
     /// The snapshot to push. By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,
     /// What `snapshot` was compared with in the review. By default, the task's start now.
@@ -123,6 +125,10 @@ pub enum Pushing {
         problem: Option<Error>,
         /// The files that others' commits on that branch changed in the workspace first.
         brought_in: Vec<RelPath>,
+        /// The drift that a landing would meet.
+        drifted: Vec<model::Drift>,
+        /// The broken rules and spec errors that a landing would meet.
+        problems: Vec<model::SpecProblem>,
     },
     /// The push was refused, for a reason that would stop a landing too.
     Refused { why: Landing },

@@ -1,5 +1,6 @@
 use model::{
-    Drift, Node, RelPath, Relation, Severity, SnapshotId, SpecProblem, SpecRef, apply, record,
+    ChatId, Drift, Hunk, Node, RelPath, Relation, Severity, SnapshotId, SpecProblem, SpecRef,
+    apply, record, word,
 };
 
 use crate::WorkspaceRef;
@@ -51,7 +52,51 @@ pub struct SpecPage {
     /// The first 200 files that it governs.
     pub governed: Vec<RelPath>,
     pub governed_count: u32,
+    pub claims: Vec<ShownClaim>,
+    pub rules: Vec<SpecRule>,
+    /// Its own, and the code that breaks its rules.
     pub problems: Vec<SpecProblem>,
+}
+
+/// A sentence of a spec, with one of its links to a symbol or a test.
+#[apply(record!)]
+pub struct ShownClaim {
+    pub spec: SpecRef,
+    /// Its line in the spec.
+    pub line: u32,
+    pub text: String,
+    pub file: RelPath,
+    pub name: String,
+    /// The first and last line of what it names. None if that is not there.
+    pub lines: Option<[u32; 2]>,
+    pub state: ClaimState,
+}
+
+#[apply(word!)]
+pub enum ClaimState {
+    /// What it names has not changed without it.
+    Fresh,
+    Drifted,
+    Confirmed,
+    /// It names nothing, so it is no claim.
+    Unresolved,
+}
+
+/// What a spec forbids.
+#[apply(record!)]
+pub struct SpecRule {
+    pub pattern: String,
+    pub because: String,
+}
+
+/// What no spec holds.
+#[apply(record!)]
+pub struct SpecCoverage {
+    /// The number of source files.
+    pub sources: u32,
+    /// Those that no spec governs or names.
+    pub ungoverned: Vec<RelPath>,
+    pub without_claims: Vec<SpecRef>,
 }
 
 #[apply(record!)]
@@ -90,6 +135,8 @@ pub struct SpecReview {
     pub drifted: Vec<Drift>,
     /// The specs that would have drifted, but that the person says are still true.
     pub confirmed: Vec<Drift>,
+    /// The rules that the changes break, and the errors that they give specs.
+    pub problems: Vec<SpecProblem>,
     /// The changed files by spec, in the tree's order. A file that no spec governs is in none.
     pub groups: Vec<SpecGroup>,
 }
@@ -108,6 +155,8 @@ pub struct ConfirmSpec {
     pub id: String,
     /// The files as the person saw them. By default, as they are now.
     pub snapshot: Option<SnapshotId>,
+    /// The `mark` of the drift, or of the one claim, that the person saw. By default, all of its drift.
+    pub mark: Option<String>,
     /// Takes a confirmation back.
     pub withdraw: Option<bool>,
 }
@@ -117,4 +166,60 @@ pub struct FileSpecs {
     /// The specs that govern the file, the closest fit first.
     pub governing: Vec<SpecRef>,
     pub is_spec: bool,
+    /// The claims that name code in it.
+    pub claims: Vec<ShownClaim>,
+}
+
+#[apply(record!)]
+pub struct AtSpec {
+    pub workspace: WorkspaceRef,
+    pub id: String,
+}
+
+#[apply(record!)]
+pub struct AtClaim {
+    pub workspace: WorkspaceRef,
+    /// The `mark` of a drifted claim.
+    pub mark: String,
+}
+
+/// A model's opinion of a spec and the changes to its files. It confirms nothing.
+#[apply(record!)]
+pub struct SpecAdvice {
+    pub contradictions: Vec<Contradiction>,
+    /// Whether the diff or the spec was too long, so that the model saw only its start.
+    pub is_partial: bool,
+}
+
+#[apply(record!)]
+pub struct Contradiction {
+    /// Quoted from the spec.
+    pub sentence: String,
+    /// Quoted from the diff.
+    pub hunk: String,
+    pub why: String,
+}
+
+/// Where `/spec-first` stands in a workspace.
+#[apply(record!)]
+pub struct TaskSpec {
+    pub chat: ChatId,
+    /// None until the agent has drafted one, or if it was deleted.
+    pub spec: Option<SpecRef>,
+    /// Until it is, the agent can write nothing else.
+    pub is_approved: bool,
+    /// Stands for its present words. `spec.approve` takes it.
+    pub mark: String,
+    /// Its acceptance points, as they were approved.
+    pub points: Vec<String>,
+    /// How its words have changed since then.
+    pub changes: Vec<Hunk>,
+}
+
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct ApproveSpec {
+    pub workspace: WorkspaceRef,
+    /// The `mark` of the text that the person read. By default, it is taken as it is now.
+    pub mark: Option<String>,
 }

@@ -173,7 +173,7 @@ methods! {
         /// Opens someone else's pull request as a workspace, in which nothing runs.
         "request.checkout" => request_checkout(AtForgeItem) -> Workspace;
         /// Lets that workspace's code run, until its author pushes again, and starts its `setup`.
-        "request.allow" => request_allow(InWorkspace) -> Workspace;
+        "request.allow" => request_allow(AllowToRun) -> Workspace;
         /// Lists the latest open issues.
         "issue.list" => issue_list(SearchIssues) -> Vec<model::ForgeItem>;
         /// Makes an issue and its comments into a document for a message.
@@ -313,8 +313,20 @@ methods! {
         "spec.ofFile" => spec_of_file(AtPath) -> FileSpecs;
         /// Groups a workspace's changes by spec, and says which specs have drifted.
         "spec.review" => spec_review(InWorkspace) -> SpecReview;
-        /// Says that a drifted spec is still true for its files as they stand.
+        /// Says that a drifted spec, or one of its claims, is still true of the code as it stands.
         "spec.confirm" => spec_confirm(ConfirmSpec) -> Nothing;
+        /// Leads a claim's link to where its code has moved, as a step that can be undone.
+        "spec.relink" => spec_relink(AtClaim) -> Replayed;
+        /// Lists the source files that no spec holds, and the specs without claims.
+        "spec.coverage" => spec_coverage(InWorkspace) -> SpecCoverage;
+        /// Asks a model whether the changes contradict a spec.
+        "spec.advise" => spec_advise(AtSpec) -> SpecAdvice;
+        /// Says where `/spec-first` stands, if it was used here.
+        "spec.task" => spec_task(InWorkspace) -> Option<TaskSpec>;
+        /// Approves the task spec or the autopilot's plan that waits, or a later change to the task spec.
+        "spec.approve" => spec_approve(ApproveSpec) -> Option<model::SpecRef>;
+        /// Ends `/spec-first` without an approval, so that the agent can write again.
+        "spec.leave" => spec_leave(InWorkspace) -> Nothing;
     }
 
     CommandMethods {

@@ -32,7 +32,9 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn note(&mut self, severity: Severity, spec: &Spec, line: u32, message: String) {
-        self.problems.push(SpecProblem { severity, path: spec.path.clone(), line, message });
+        if !spec.is_imported {
+            self.problems.push(SpecProblem { severity, path: spec.path.clone(), line, message });
+        }
     }
 
     fn duplicates(&mut self) {
@@ -92,6 +94,13 @@ impl Check<'_> {
 
     fn globs(&mut self) {
         for spec in self.graph.specs() {
+            for rule in &spec.rules {
+                for glob in
+                    rule.within.iter().flatten().filter(|it| !it.matches_any(&self.graph.files))
+                {
+                    self.note(Warning, spec, rule.line, format!("`{glob}` in this rule's `in` matches no file. Write it from the repository's root."));
+                }
+            }
             for (glob, line) in spec.paths.iter().flatten() {
                 let fault = match Pattern::new(glob) {
                     Ok(it) if glob.starts_with('!') || it.matches_any(&self.graph.files) => {

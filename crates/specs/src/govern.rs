@@ -10,10 +10,10 @@ use model::RelPath;
 use crate::index::is_in_context;
 use crate::{Graph, Spec};
 
-/// The rules for which specs govern which files. They are filed by folder, so that a file is tried
+/// Which specs govern which files. It is filed by folder, so that a file is tried
 /// only against the specs above it.
 #[derive(Default)]
-pub(crate) struct Rules {
+pub(crate) struct Governance {
     /// The SPEC.md of each folder.
     folders: HashMap<Vec<u8>, usize>,
     /// The specs' patterns, by [`Pattern::stem`].
@@ -23,9 +23,12 @@ pub(crate) struct Rules {
 }
 
 /// A glob, a file or a folder. Whatever matches a folder matches all that is in it.
+#[derive(Debug)]
 pub(crate) struct Pattern {
+    /// Whether it was written after a `!`.
+    pub(crate) is_exception: bool,
     /// The pattern as a plain path, which is tried too, since a real name may hold brackets.
-    literal: Vec<u8>,
+    pub(crate) literal: Vec<u8>,
     /// The folders before the first wildcard.
     stem: Vec<u8>,
     glob: Option<GlobMatcher>,
@@ -42,13 +45,14 @@ impl Pattern {
             .then(|| GlobBuilder::new(&literal).literal_separator(true).build())
             .transpose()?;
         Ok(Self {
+            is_exception: written.starts_with('!'),
             stem: parts[..plain].join("/").into(),
             literal: literal.into(),
             glob: glob.map(|glob| glob.compile_matcher()),
         })
     }
 
-    fn matches(&self, path: &RelPath) -> bool {
+    pub(crate) fn matches(&self, path: &RelPath) -> bool {
         let by_glob =
             |part: &[u8]| self.glob.as_ref().is_some_and(|it| it.is_match(part.to_path_lossy()));
         // `src/*` stops at the files in `src`, as in a shell.
@@ -64,16 +68,24 @@ impl Pattern {
     }
 }
 
-impl Rules {
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.literal.as_bstr().fmt(f)
+    }
+}
+
+impl Governance {
     pub(crate) fn of(specs: &[Arc<Spec>]) -> Self {
         let mut rules = Self::default();
-        for (at, spec) in specs.iter().enumerate().filter(|(_, spec)| !spec.id.is_empty()) {
+        for (at, spec) in
+            specs.iter().enumerate().filter(|(_, spec)| !spec.id.is_empty() && !spec.is_imported)
+        {
             if spec.is_named_for_its_folder() {
                 rules.folders.extend(upwards(&spec.path).nth(1).map(|folder| (folder.into(), at)));
             }
             for (written, _) in spec.paths.iter().flatten() {
                 let Ok(pattern) = Pattern::new(written) else { continue };
-                if written.starts_with('!') {
+                if pattern.is_exception {
                     rules.exceptions.entry(at).or_default().push(pattern);
                 } else {
                     rules.patterns.entry(pattern.stem.clone()).or_default().push((at, pattern));
@@ -101,7 +113,7 @@ impl Graph {
         if self.place_of(path).is_some() || is_never_governed(path) {
             return found;
         }
-        let (rules, mut in_a_folder) = (self.rules(), false);
+        let (rules, mut in_a_folder) = (self.governance(), false);
         for above in upwards(path) {
             for (at, pattern) in rules.patterns.get(above).into_iter().flatten() {
                 let mut exceptions = rules.exceptions.get(at).into_iter().flatten();

@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use model::{Error, RelPath, Relation, Result, Severity, SpecProblem};
+use rayon::prelude::*;
 
-use crate::govern::Rules;
-use crate::{Spec, check};
+use crate::govern::Governance;
+use crate::{Claim, Places, Read, Spec, Text, check};
 
 /// A working tree's specs and their links. Inside the crate, a spec is known by its index in
 /// `specs`.
+#[derive(Default)]
 pub struct Graph {
     /// The specs, in path order.
     pub(crate) specs: Vec<Arc<Spec>>,
@@ -17,9 +19,13 @@ pub struct Graph {
     pub(crate) files: Vec<RelPath>,
     /// Each id's spec: the first, if several have that id.
     pub(crate) by_id: HashMap<String, usize>,
-    rules: OnceLock<Rules>,
+    governance: OnceLock<Governance>,
     problems: OnceLock<Vec<SpecProblem>>,
+    claimed: OnceLock<Claimed>,
 }
+
+/// By file, the places of the specs and of their claims that link to it.
+type Claimed = HashMap<RelPath, Vec<(usize, usize)>>;
 
 /// A spec, so many steps from where a query began.
 #[derive(Clone, Copy)]
@@ -32,7 +38,56 @@ impl Graph {
     pub(crate) fn new(specs: Vec<Arc<Spec>>, files: Vec<RelPath>) -> Self {
         let named = specs.iter().enumerate().rev().filter(|(_, spec)| !spec.id.is_empty());
         let by_id = named.map(|(at, spec)| (spec.id.clone(), at)).collect();
-        Self { specs, files, by_id, rules: OnceLock::new(), problems: OnceLock::new() }
+        Self {
+            specs,
+            files,
+            by_id,
+            governance: OnceLock::new(),
+            problems: OnceLock::new(),
+            claimed: OnceLock::new(),
+        }
+    }
+
+    /// The graph of a version in which only the paths that `changed` differ. It knows no other files.
+    pub fn after(
+        self: &Arc<Self>,
+        places: &Places,
+        changed: &[RelPath],
+        read: Read,
+    ) -> Result<Arc<Self>> {
+        let mut changes = Vec::new();
+        for path in changed.iter().filter(|path| Places::may_hold(path)) {
+            let spec = read(path)?.and_then(|bytes| places.read(path, &Text::of(&bytes)));
+            changes.extend((spec.is_some() || self.at(path).is_some()).then_some((path, spec)));
+        }
+        if changes.is_empty() {
+            return Ok(self.clone());
+        }
+        let changed: HashSet<_> = changes.iter().map(|(path, _)| *path).collect();
+        let mut specs: Vec<_> =
+            self.specs.iter().filter(|it| !changed.contains(&it.path)).cloned().collect();
+        specs.extend(changes.into_iter().filter_map(|(_, spec)| spec.map(Arc::new)));
+        specs.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Arc::new(Self::new(specs, Vec::new())))
+    }
+
+    /// The links to a file, each with its spec.
+    pub fn claiming(&self, path: &RelPath) -> impl Iterator<Item = (&Spec, &Claim)> + use<'_> {
+        let places = self.claimed().get(path).into_iter().flatten();
+        places.map(|&(at, claim)| (&*self.specs[at], &self.specs[at].claims()[claim]))
+    }
+
+    pub(crate) fn claimed(&self) -> &Claimed {
+        self.claimed.get_or_init(|| {
+            self.specs.par_iter().for_each(|spec| _ = spec.claims());
+            let mut claimed = Claimed::new();
+            for (at, spec) in self.specs().enumerate().filter(|(_, spec)| spec.holds()) {
+                for (nth, claim) in spec.claims().iter().enumerate() {
+                    claimed.entry(claim.target.file.clone()).or_default().push((at, nth));
+                }
+            }
+            claimed
+        })
     }
 
     pub(crate) fn is_of(&self, specs: &[Arc<Spec>], files: &[RelPath]) -> bool {
@@ -169,8 +224,8 @@ impl Graph {
         self.specs[from].linked(relation).filter_map(|id| self.by_id.get(id).copied())
     }
 
-    pub(crate) fn rules(&self) -> &Rules {
-        self.rules.get_or_init(|| Rules::of(&self.specs))
+    pub(crate) fn governance(&self) -> &Governance {
+        self.governance.get_or_init(|| Governance::of(&self.specs))
     }
 
     fn parent(&self, at: usize) -> Option<usize> {

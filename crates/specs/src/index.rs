@@ -10,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use model::{CONTEXT_FOLDER, RelPath};
 use parking_lot::Mutex;
 
-use crate::{Graph, Spec, Text};
+use crate::{Graph, Places, Spec, Text};
 
 /// The folders that are read even where git ignores them.
 const CONTEXTS: [&str; 2] = [CONTEXT_FOLDER, ".thinkrail/context"];
@@ -19,12 +19,15 @@ const TICK: Duration = Duration::from_secs(2);
 
 /// A cache of one working tree's specs, which reads again only those that changed.
 pub struct Index {
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     known: Mutex<Known>,
 }
 
 #[derive(Default)]
 struct Known {
+    places: Places,
+    /// Files that are read though git would ignore them.
+    tracked: Vec<RelPath>,
     markdown: HashMap<RelPath, Seen>,
     /// The last graph, with the moment at which the walk for it began.
     graph: Option<(Instant, Arc<Graph>)>,
@@ -47,6 +50,27 @@ impl Index {
         Self { root: root.into(), known: Mutex::default() }
     }
 
+    pub fn set_places(&self, places: Places) {
+        let mut known = self.known.lock();
+        if known.places != places {
+            *known = Known { places, tracked: known.tracked.clone(), ..Known::default() };
+        }
+    }
+
+    /// Has it read these files too, which git tracks though an ignore file names them.
+    pub fn set_tracked(&self, tracked: Vec<RelPath>) {
+        self.known.lock().tracked = tracked;
+    }
+
+    /// Every file that discovery passes, in order.
+    pub(crate) fn files(&self) -> Vec<RelPath> {
+        let mut files: Vec<_> =
+            self.walk(&self.known.lock()).into_iter().map(|(path, _)| path).collect();
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
     /// The graph as the files are now. It is the same `Arc` for as long as nothing has changed.
     pub fn graph(&self) -> Arc<Graph> {
         let asked = Instant::now();
@@ -56,7 +80,7 @@ impl Index {
             return graph.clone();
         }
         let began = Instant::now();
-        let mut found = self.walk(&known.markdown);
+        let mut found = self.walk(&known);
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         found.dedup_by(|a, b| a.0 == b.0);
         let specs: Vec<_> = found.iter().filter_map(|it| it.1.as_ref()?.spec.clone()).collect();
@@ -98,13 +122,13 @@ impl Index {
         }
     }
 
-    fn walk(&self, before: &HashMap<RelPath, Seen>) -> Vec<(RelPath, Option<Seen>)> {
+    fn walk(&self, known: &Known) -> Vec<(RelPath, Option<Seen>)> {
         let (found, began) = (Mutex::new(Vec::new()), SystemTime::now());
         let visit = |entry: DirEntry| {
             let kind = entry.file_type().filter(|kind| !kind.is_dir())?;
             let path = RelPath::below(&self.root, entry.path())?;
             let wanted = kind.is_file() && is_markdown(&path);
-            let seen = wanted.then(|| look(&entry, &path, before.get(&path), began));
+            let seen = wanted.then(|| look(&entry, &path, known, began));
             found.lock().push((path, seen));
             Some(())
         };
@@ -114,8 +138,17 @@ impl Index {
                 WalkState::Continue
             })
         });
-        for context in CONTEXTS {
-            let mut walk = WalkBuilder::new(self.root.join(context));
+        let tracked = known
+            .tracked
+            .iter()
+            .filter(|path| Places::may_hold(path))
+            .map(|path| path.under(&self.root));
+        for top in CONTEXTS
+            .map(|it| self.root.join(it))
+            .into_iter()
+            .chain(tracked.filter(|it| !it.is_symlink()))
+        {
+            let mut walk = WalkBuilder::new(top);
             for entry in walk.standard_filters(false).filter_entry(is_open).build().flatten() {
                 visit(entry);
             }
@@ -124,13 +157,14 @@ impl Index {
     }
 }
 
-fn look(entry: &DirEntry, path: &RelPath, before: Option<&Seen>, now: SystemTime) -> Seen {
+fn look(entry: &DirEntry, path: &RelPath, known: &Known, now: SystemTime) -> Seen {
+    let before = known.markdown.get(path);
     let stamp = entry.metadata().ok().and_then(|it| Some((it.len(), it.modified().ok()?)));
     if let Some(before) = before.filter(|before| stamp.is_some() && before.stamp == stamp) {
         return before.clone();
     }
     let (spec, stamp) = match Text::read(entry.path()) {
-        Ok(text) => (Spec::read(path, &text), stamp),
+        Ok(text) => (known.places.read(path, &text), stamp),
         Err(why) => (Spec::unreadable(path, &why), None),
     };
     let settled = |(_, at): &(u64, SystemTime)| now.duration_since(*at).is_ok_and(|it| it > TICK);

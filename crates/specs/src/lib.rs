@@ -2,18 +2,34 @@
 //!
 //! Everything here blocks. It writes no file, and knows no git, no protocol and no agent.
 
+mod audit;
+mod baseline;
 mod check;
-mod drift;
+mod claims;
+mod code;
 mod edit;
+mod findings;
+mod forbid;
 mod govern;
 mod graph;
+mod imported;
 mod index;
+mod loosening;
 mod outline;
+mod past;
 mod spec;
+mod step;
 mod yaml;
 
-pub use drift::{Past, Walk};
+pub use audit::Coverage;
+pub use baseline::Baseline;
+pub use claims::{Claim, Target, acceptance_points};
+pub use code::{Named, Read, Source, read_file};
 pub use edit::{Change, Edit, new_spec};
+pub use findings::{Finding, Findings};
 pub use graph::{Graph, Placed};
+pub use imported::Places;
 pub use index::{Index, is_markdown, root_above};
+pub use past::{Blobs, Past, Walk};
 pub use spec::{Link, Spec, Text, field_of};
+pub use step::{Step, Version};

@@ -28,11 +28,12 @@ impl Placed<'_> {
 
 impl Graph {
     /// A summary, such as "12 specs, 1 error, 0 warnings."
-    pub fn verdict(&self) -> String {
+    pub fn verdict(&self, problems: &[model::SpecProblem]) -> String {
+        let count = |severity| problems.iter().filter(|it| it.severity == severity).count();
         let counts = [
             (self.specs().filter(|spec| spec.is_whole()).count(), "spec"),
-            (self.count(Severity::Error), "error"),
-            (self.count(Severity::Warning), "warning"),
+            (count(Severity::Error), "error"),
+            (count(Severity::Warning), "warning"),
         ];
         let counted =
             |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });

@@ -3,11 +3,15 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use model::{Frontmatter, RelPath, Relation, Severity, SpecProblem, SpecRef};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
+use crate::claims::{self, Claim};
+use crate::forbid::Rule;
+use crate::index::is_in_context;
 use crate::yaml::{self, Field, Shape, YamlError};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -41,6 +45,12 @@ pub struct Spec {
     pub tags: Vec<String>,
     /// Each glob with its line.
     pub paths: Option<Vec<(String, u32)>>,
+    pub(crate) rules: Vec<Rule>,
+    /// Whether it is another tool's, and has no frontmatter of ours.
+    pub(crate) is_imported: bool,
+    /// What of its body may hold claims, with the body's first line. They are read when first needed.
+    pub(crate) linking: Option<(Box<str>, u32)>,
+    pub(crate) claims: OnceLock<Vec<Claim>>,
     pub(crate) id_line: u32,
     pub(crate) problems: Vec<SpecProblem>,
 }
@@ -132,7 +142,45 @@ impl Spec {
             spec.note(Severity::Error, 1, message.into());
         }
         spec.links.extend(mentions(text));
+        spec.keep_links(text);
         Some(spec)
+    }
+
+    pub(crate) fn keep_links(&mut self, text: &Text) {
+        let body = text.body();
+        let line = || model::line_at(&text.whole, text.whole.len() - body.len());
+        self.linking = claims::linking_part(body).map(|part| (part, line()));
+    }
+
+    /// Its links to symbols and tests, whether or not they resolve.
+    pub fn claims(&self) -> &[Claim] {
+        let read = || {
+            self.linking
+                .iter()
+                .flat_map(|(body, line)| claims::read(&self.path, body, *line))
+                .collect()
+        };
+        self.claims.get_or_init(read)
+    }
+
+    /// Each rule's pattern and reason.
+    pub fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.rules.iter().map(|rule| (rule.pattern.as_str(), rule.because.as_str()))
+    }
+
+    /// Whether code is held to it. A task spec and a retired one hold none.
+    pub fn holds(&self) -> bool {
+        !self.id.is_empty()
+            && !matches!(self.status.as_deref(), Some("done" | "deprecated"))
+            && !is_in_context(&self.path)
+    }
+
+    pub(crate) fn governs(&self) -> bool {
+        !self.is_imported && (self.paths.is_some() || self.is_named_for_its_folder())
+    }
+
+    pub(crate) fn has_error(&self) -> bool {
+        self.problems.iter().any(|it| it.severity == Severity::Error)
     }
 
     pub(crate) fn unreadable(path: &RelPath, why: &io::Error) -> Option<Self> {
@@ -181,6 +229,14 @@ impl Spec {
             "implements" => self.take_links(field, Relation::Implements),
             "covers" => self.covers = labels(field.value.texts()),
             "tags" => self.tags = labels(field.value.texts()),
+            "forbid" => {
+                for rule in Rule::read_all(&field.value) {
+                    match rule {
+                        Ok(rule) => self.rules.push(rule),
+                        Err((line, message)) => self.note(Severity::Error, line, message),
+                    }
+                }
+            }
             "paths" if matches!(field.value.meaning(), Shape::Null) => {}
             "paths" => {
                 let globs = field.value.texts().into_iter();
@@ -299,8 +355,9 @@ pub(crate) fn meant_by(key: &str) -> Option<&'static str> {
     match key.as_str() {
         "links" | "link" | "depends" | "dependencies" | "deps" | "requires" => Some("depends-on"),
         "refs" | "related" | "seealso" => Some("references"),
+        "forbids" | "forbidden" => Some("forbid"),
         "parentid" | "childof" => Some("parent"),
-        _ => ["parent", "depends-on", "references", "implements", "paths"]
+        _ => ["parent", "depends-on", "references", "implements", "paths", "forbid"]
             .into_iter()
             .find(|it| key.get(..1) == it.get(..1) && strsim::osa_distance(&key, &bare(it)) <= 1),
     }

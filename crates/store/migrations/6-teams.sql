@@ -13,3 +13,11 @@ CREATE TABLE tryouts (
     folder TEXT PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
     tryout TEXT NOT NULL
 ) STRICT;
+
+-- Who wrote each commit message of a task that confirms a spec. It goes by the words, which a rebase keeps.
+CREATE TABLE confirming_messages (
+    workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    message   TEXT NOT NULL,
+    by_model  INTEGER NOT NULL,
+    PRIMARY KEY (workspace, message)
+) STRICT;

@@ -8,10 +8,11 @@ use std::ops::Range;
 use model::{ChangedSymbol, RelPath, Symbol, SymbolKind, SymbolStatus};
 
 use crate::diff::MAX_LINE_CHARS;
-use crate::outline::{is_code, outline};
+use crate::fingerprint::{Fingerprint, Normal};
+use crate::outline::is_code;
 
 #[derive(Default)]
-pub(crate) struct Symbols(Vec<Symbol>);
+pub(crate) struct Symbols(Normal);
 
 /// A function or type, apart from those inside it.
 struct Part<'a> {
@@ -19,20 +20,19 @@ struct Part<'a> {
     parent: Option<&'a str>,
     /// A hash of its name and the names around it.
     identity: u64,
-    /// A hash of its own lines.
-    content: u64,
+    content: Fingerprint,
 }
 
 type Version<'a> = (&'a Symbols, &'a [Cow<'a, [u8]>]);
 
 impl Symbols {
     pub(crate) fn of(path: &RelPath, text: &str) -> Self {
-        Self(if is_code(path) { outline(path, text) } else { Vec::new() })
+        Self(is_code(path).then(|| Normal::of(path, text)).flatten().unwrap_or_default())
     }
 
     /// The innermost symbol that began above `line`, which counts from 0, and holds it.
     pub(crate) fn around(&self, line: usize) -> Option<String> {
-        let (mut level, mut found) = (&self.0, None);
+        let (mut level, mut found) = (&self.0.symbols, None);
         while let Some(symbol) = level[..level.partition_point(|it| span(it).start < line)].last()
             && span(symbol).contains(&line)
         {
@@ -86,7 +86,7 @@ fn without<'p, 'a>(parts: &'p [Part<'a>], others: &[Part]) -> Vec<&'p Part<'a>> 
 
 fn parts<'a>((symbols, lines): Version<'a>) -> Vec<Part<'a>> {
     let mut found = Vec::new();
-    collect(&symbols.0, None, 0, lines, &mut found);
+    collect(&symbols.0.symbols, None, 0, (symbols, lines), &mut found);
     found
 }
 
@@ -94,7 +94,7 @@ fn collect<'a>(
     symbols: &'a [Symbol],
     parent: Option<&'a str>,
     around: u64,
-    lines: &[Cow<[u8]>],
+    version @ (Symbols(normal), lines): Version,
     found: &mut Vec<Part<'a>>,
 ) {
     // Lines cannot tell apart the symbols of a minified file.
@@ -104,16 +104,11 @@ fn collect<'a>(
     for symbol in symbols.iter().filter(is_readable) {
         let identity = hash([(around, &symbol.name, &symbol.detail)]);
         if is_listed(symbol) {
-            let (mut own, mut next) = (Vec::new(), span(symbol).start);
-            for child in symbol.children.iter().filter(|child| is_listed(child)).map(span) {
-                own.extend(next..child.start);
-                next = next.max(child.end);
-            }
-            let own = own.into_iter().chain(next..span(symbol).end).filter_map(|at| lines.get(at));
-            let content = hash(own.filter(|line| !line.trim_ascii().is_empty()));
+            let content =
+                normal.fingerprint(symbol, symbol.children.iter().filter(|it| is_listed(it)));
             found.push(Part { symbol, parent, identity, content });
         }
-        collect(&symbol.children, Some(&symbol.name), identity, lines, found);
+        collect(&symbol.children, Some(&symbol.name), identity, version, found);
     }
 }
 

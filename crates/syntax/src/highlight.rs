@@ -6,7 +6,7 @@ use std::ops::Range;
 use model::{RelPath, Span, TokenClass};
 
 use crate::language::{Language, Paint};
-use crate::parse::for_matches;
+use crate::parse::{for_matches, parse};
 use crate::utf16_len;
 
 /// The size of an excerpt: it starts up to twice this many lines before the one asked for, and ends
@@ -56,8 +56,11 @@ pub(crate) fn highlight_as(language: &Language, text: &str) -> Vec<Span> {
 /// Parses the whole text, but colours only what touches `wanted`.
 pub(crate) fn tokens(language: &Language, text: &str, wanted: Range<usize>) -> Vec<Token> {
     let Some(highlights) = language.highlights() else { return Vec::new() };
+    let Some(tree) = (!wanted.is_empty()).then(|| parse(language, text)).flatten() else {
+        return Vec::new();
+    };
     let mut captures = Vec::new();
-    for_matches(language, &highlights.query, text, wanted, |matched| {
+    for_matches(&tree, &highlights.query, text, wanted, |matched| {
         captures.extend(matched.captures().iter().filter_map(|capture| {
             Some((capture.node.byte_range(), highlights.paints[capture.index as usize]?))
         }));

@@ -4,7 +4,9 @@
 
 mod changed;
 mod diff;
+mod fingerprint;
 mod follow;
+mod generated;
 mod highlight;
 mod language;
 mod markdown;
@@ -15,9 +17,11 @@ mod steps;
 mod words;
 
 pub use diff::{Compared, DiffOptions, MAX_LINE_CHARS, compare, diff, is_slow_to_compare};
+pub use fingerprint::{Fingerprint, Part, Parts, parts};
 pub use follow::{Followed, follow, quote};
+pub use generated::{has_generated_banner, has_generated_name};
 pub use highlight::{highlight, highlight_near};
-pub use markdown::{document, markdown, spec_markdown};
+pub use markdown::{document, file_link, markdown, spec_markdown};
 pub use outline::{is_code, outline};
 pub use overlap::regions;
 pub use steps::{StepList, step_list};

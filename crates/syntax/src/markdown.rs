@@ -45,6 +45,31 @@ pub fn spec_markdown(path: &RelPath, body: &str) -> Vec<Node> {
     Reader::with(Options::ENABLE_WIKILINKS, body, Some(path)).children()
 }
 
+/// The file of the workspace that a relative address in `file` names, and the anchor in it.
+pub fn file_link(file: &RelPath, url: &str) -> Option<(RelPath, Option<String>)> {
+    let (address, anchor) = url.split_once('#').map_or((url, None), |(a, b)| (a, Some(b)));
+    let anchor = anchor.map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
+    let address = address.split('?').next()?;
+    if address.starts_with("//") || address.split('/').next()?.contains(':') {
+        return None;
+    }
+    if address.is_empty() {
+        return Some((file.clone(), Some(anchor?)));
+    }
+    let slash = |byte: &u8| *byte == b'/';
+    let mut parts: Vec<&[u8]> = file.as_bytes().split(slash).collect();
+    parts.truncate(if address.starts_with('/') { 0 } else { parts.len() - 1 });
+    let address: Vec<u8> = percent_decode_str(address).collect();
+    for part in address.split(slash) {
+        match part {
+            b"" | b"." => {}
+            b".." => parts.truncate(parts.len().checked_sub(1)?),
+            name => parts.push(name),
+        }
+    }
+    Some((RelPath::from_bytes(&parts.join(&b'/')).ok()?, anchor))
+}
+
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
     let path = path.as_bytes().to_ascii_lowercase();
     path.ends_with(b".md") || path.ends_with(b".markdown")
@@ -187,7 +212,9 @@ impl<'a> Reader<'a> {
                 let id = model::mentioned_id(&dest_url).unwrap_or_default().to_owned();
                 Node::SpecLink { id, children: vec![plain(&self.text())] }
             }
-            Tag::Image { dest_url, .. } if let Some((path, _)) = self.file_at(&dest_url) => {
+            Tag::Image { dest_url, .. }
+                if let Some((path, _)) = self.file.and_then(|file| file_link(file, &dest_url)) =>
+            {
                 Node::Picture { path, alt: self.text() }
             }
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
@@ -204,38 +231,12 @@ impl<'a> Reader<'a> {
         if children.is_empty() {
             children.push(plain(url));
         }
-        match self.file_at(url) {
+        match self.file.and_then(|file| file_link(file, url)) {
             _ if nested => children,
             Some((path, anchor)) => vec![Node::FileLink { path, anchor, children }],
             None if is_safe(url) => vec![Node::Link { url: url.to_owned(), children }],
             None => children,
         }
-    }
-
-    /// The file of the workspace that a relative address names, and the anchor in it.
-    fn file_at(&self, url: &str) -> Option<(RelPath, Option<String>)> {
-        let file = self.file?;
-        let (address, anchor) = url.split_once('#').map_or((url, None), |(a, b)| (a, Some(b)));
-        let anchor = anchor.map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
-        let address = address.split('?').next()?;
-        if address.starts_with("//") || address.split('/').next()?.contains(':') {
-            return None;
-        }
-        if address.is_empty() {
-            return Some((file.clone(), Some(anchor?)));
-        }
-        let slash = |byte: &u8| *byte == b'/';
-        let mut parts: Vec<&[u8]> = file.as_bytes().split(slash).collect();
-        parts.truncate(if address.starts_with('/') { 0 } else { parts.len() - 1 });
-        let address: Vec<u8> = percent_decode_str(address).collect();
-        for part in address.split(slash) {
-            match part {
-                b"" | b"." => {}
-                b".." => parts.truncate(parts.len().checked_sub(1)?),
-                name => parts.push(name),
-            }
-        }
-        Some((RelPath::from_bytes(&parts.join(&b'/')).ok()?, anchor))
     }
 
     /// Reads each item, row or cell of the element that is open.

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use model::{RelPath, Symbol, SymbolKind};
-use tree_sitter::{Node, Query, QueryMatch};
+use tree_sitter::{Node, Query, QueryMatch, Tree};
 
 use crate::language::Language;
 use crate::markdown::{headings, is_markdown};
-use crate::parse::for_matches;
+use crate::parse::{for_matches, parse};
 
 /// The depth past which symbols are left out, so that any JSON reader can take the tree.
 const MAX_DEPTH: usize = 16;
@@ -25,13 +25,22 @@ pub fn outline(path: &RelPath, text: &str) -> Vec<Symbol> {
     if is_markdown(path) {
         return nest(headings(text));
     }
+    let parsed = Language::of(path).and_then(|language| Some((language, parse(language, text)?)));
+    let found = parsed.iter().flat_map(|(language, tree)| definitions(language, tree, text));
+    nest(found.map(|(found, _)| found).collect())
+}
+
+/// Each symbol, with the ids of its node and of its name's.
+pub(crate) fn definitions(
+    language: &Language,
+    tree: &Tree,
+    text: &str,
+) -> Vec<(Found, [usize; 2])> {
     let mut all = Vec::new();
-    if let Some(language) = Language::of(path)
-        && let Some(query) = language.outline()
-    {
-        for_matches(language, query, text, 0..text.len(), |one| all.extend(read(query, one, text)));
+    if let Some(query) = language.outline() {
+        for_matches(tree, query, text, 0..text.len(), |one| all.extend(read(query, one, text)));
     }
-    nest(all)
+    all
 }
 
 /// Whether the file's language has functions or types, going by its name.
@@ -39,7 +48,7 @@ pub fn is_code(path: &RelPath) -> bool {
     Language::of(path).is_some_and(Language::has_functions)
 }
 
-fn read(query: &Query, matched: &QueryMatch, text: &str) -> Option<Found> {
+fn read(query: &Query, matched: &QueryMatch, text: &str) -> Option<(Found, [usize; 2])> {
     let (mut name, mut detail, mut whole) = (None, None, None);
     for capture in matched.captures() {
         let node = capture.node;
@@ -68,7 +77,7 @@ fn read(query: &Query, matched: &QueryMatch, text: &str) -> Option<Found> {
         end_line: (node.end_position().row - spare) as u32 + 1,
         children: Vec::new(),
     };
-    Some(Found { bytes: node.byte_range(), symbol })
+    Some((Found { bytes: node.byte_range(), symbol }, [node.id(), name?.id()]))
 }
 
 fn kind_named(capture: &str) -> Option<SymbolKind> {
@@ -97,13 +106,15 @@ fn declared(mut node: Node) -> Node {
 }
 
 fn first_decorator(mut node: Node) -> Node {
-    let decorates = |before: &Node| {
-        matches!(before.kind(), "decorator" | "attribute_item" | "template_parameter_list")
-    };
     while let Some(before) = node.prev_named_sibling().filter(decorates) {
         node = before;
     }
     node
+}
+
+/// Whether a node belongs to the definition that follows it.
+pub(crate) fn decorates(node: &Node) -> bool {
+    matches!(node.kind(), "decorator" | "attribute_item" | "template_parameter_list")
 }
 
 /// A name as one short line, without the quotes of a string.
@@ -114,7 +125,7 @@ pub(crate) fn tidy(name: &str) -> String {
     words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(MAX_NAME_CHARS).collect()
 }
 
-fn nest(mut all: Vec<Found>) -> Vec<Symbol> {
+pub(crate) fn nest(mut all: Vec<Found>) -> Vec<Symbol> {
     // `const f = () => {}` is found twice, and is a function.
     all.sort_by_key(|Found { bytes, symbol }| {
         (bytes.start, Reverse(bytes.end), symbol.kind == SymbolKind::Constant)

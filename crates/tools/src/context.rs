@@ -28,6 +28,8 @@ pub struct ToolContext {
     pub policy: Arc<Policy>,
     /// The observer of file changes, or None where nothing keeps track of who changed what.
     pub observer: Option<Arc<dyn ChangeObserver>>,
+    /// Whether the file tools may write task specs, though the policy is read-only.
+    pub drafts_spec: bool,
 }
 
 /// The tools that every chat has. The ways to edit that do not suit `style` are not offered.
@@ -61,6 +63,7 @@ impl ToolContext {
             output_dir: root.to_owned(),
             skill_folders: Vec::new(),
             observer: None,
+            drafts_spec: false,
         }
     }
 

@@ -19,6 +19,7 @@ pub(crate) struct Scope {
     readable: Vec<PathBuf>,
     home: Option<PathBuf>,
     policy: Arc<Policy>,
+    drafts_spec: bool,
     pub(crate) observer: Option<Arc<dyn agent::ChangeObserver>>,
 }
 
@@ -52,6 +53,7 @@ impl Scope {
             readable: readable.map(|folder| real(folder)).collect::<Result<_, _>>()?,
             home: context.environment.home(),
             policy: context.policy.clone(),
+            drafts_spec: context.drafts_spec,
         })
     }
 
@@ -96,7 +98,14 @@ impl Scope {
         if judged.iter().any(|name| is_git_metadata(&name.to_string_lossy())) {
             return Err(format!("{named} is part of git's own data, which you may not write."));
         }
-        if let Some(why) = self.policy.refusal(&real) {
+        if self.drafts_spec {
+            if !path.as_ref().is_some_and(RelPath::is_context) {
+                return Err(format!(
+                    "Until the person approves the task spec, you can write only in {}/.",
+                    model::CONTEXT_FOLDER
+                ));
+            }
+        } else if let Some(why) = self.policy.refusal(&real) {
             return Err(why);
         }
         Ok(Target { real, path })

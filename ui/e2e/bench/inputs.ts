@@ -58,14 +58,25 @@ export function scatterChanges(folder: Folder) {
   folder.write({ "scattered.ts": source(20_000 * scale, 1, (n) => (n % 2 ? "old" : "new")) });
 }
 
-/** 10,000 specs in a tree ten wide, each with two dependencies and 2 KB of prose. */
+/** 10,000 specs in a tree ten wide, each with two dependencies, five claims and 2 KB of prose. */
 export function manySpecs(machine: Machine) {
+  const claims = upTo(5)
+    .map((n) => `- Part ${n} holds, in [f${n}](/code.py#f${n}).\n`)
+    .join("");
   const prose = "It has one job, and shows the other modules as little as it can.\n".repeat(30);
   const spec = (n: number): [string, string] => {
     const [parent, half, third] = [(n - 1) / 10, n / 2, n / 3].map(Math.floor);
     const links = n > 0 ? `parent: s${parent}\ndepends-on: [s${half}, s${third}]\n` : "";
     const fields = `id: s${n}\ntype: module-design\nstatus: active\ntitle: Spec ${n}\n${links}`;
-    return [`m${Math.floor(n / 100)}/s${n}/SPEC.md`, `---\n${fields}---\n\n${prose}`];
+    return [`m${Math.floor(n / 100)}/s${n}/SPEC.md`, `---\n${fields}---\n\n${prose}\n\n${claims}`];
   };
-  return packed(machine, "specs", upTo(10_000 * scale).map(spec));
+  return packed(machine, "specs", [
+    ...upTo(10_000 * scale).map(spec),
+    [
+      "code.py",
+      upTo(5)
+        .map((n) => `def f${n}(): return ${n}\n`)
+        .join(""),
+    ],
+  ]);
 }

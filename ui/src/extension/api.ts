@@ -9,6 +9,7 @@ import type {
   Replayed,
   ReviewScope,
   Script,
+  SpecProblem,
   TerminalId,
   WorkspaceId,
 } from "../host/generated";
@@ -31,7 +32,11 @@ export interface FeatureApi {
   reportPatch(workspace: WorkspaceId, outcome: Replayed): void;
   showScript(workspace: WorkspaceId, script: Script): void;
   showTerminal(workspace: WorkspaceId, terminal: TerminalId): void;
-  askToUpdateSpecs(workspace: WorkspaceId, drifted: Drift[]): Promise<void>;
+  askToUpdateSpecs(
+    workspace: WorkspaceId,
+    drifted: Drift[],
+    problems: SpecProblem[],
+  ): Promise<void>;
   /** Shows what waits for trust in a workspace's project. */
   reviewTrust(workspace: WorkspaceId): void;
   /** Asks for a folder on the host's machine. Null if the person cancels. */

@@ -147,6 +147,19 @@ export interface LineMarkSource {
   Summary: ComponentType<{ at: AtPath; onClick(): void }>;
 }
 
+/** What goes beside the change to some lines of a file. Without lines, it goes above its diff. */
+export interface DiffNote {
+  key: string;
+  lines: [first: number, last: number] | null;
+  content: ReactNode;
+}
+
+/** What a feature has to say of a file's lines. Both are hooks. */
+export interface LineNoteSource {
+  useInFile(at: AtPath): LineMark[];
+  useInDiff(at: AtPath): DiffNote[];
+}
+
 /** A row in a list of changed files: a file, or what stands above a group of them. */
 export type FileRow<File> = { key: string } & ({ file: File } | { heading: ReactNode });
 
@@ -214,6 +227,8 @@ export interface Slots {
   fileHeader: SlotView<{ at: AtPath }>;
   /** The first one marks the lines of an open file. */
   lineMarks: LineMarkSource;
+  /** The first one adds notes to the lines of an open file, and of a diff. */
+  lineNotes: LineNoteSource;
   /** A link to a spec in Markdown. */
   specLinks: SlotView<{ id: string; children: ReactNode }>;
   /** After an unticked item of a list in Markdown. */

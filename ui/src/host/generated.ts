@@ -136,7 +136,7 @@ export interface Methods {
   /** Opens someone else's pull request as a workspace, in which nothing runs. */
   "request.checkout": { params: AtForgeItem; result: Workspace };
   /** Lets that workspace's code run, until its author pushes again, and starts its `setup`. */
-  "request.allow": { params: InWorkspace; result: Workspace };
+  "request.allow": { params: AllowToRun; result: Workspace };
   /** Lists the latest open issues. */
   "issue.list": { params: SearchIssues; result: Array<ForgeItem> };
   /** Makes an issue and its comments into a document for a message. */
@@ -239,8 +239,20 @@ export interface Methods {
   "spec.ofFile": { params: AtPath; result: FileSpecs };
   /** Groups a workspace's changes by spec, and says which specs have drifted. */
   "spec.review": { params: InWorkspace; result: SpecReview };
-  /** Says that a drifted spec is still true for its files as they stand. */
+  /** Says that a drifted spec, or one of its claims, is still true of the code as it stands. */
   "spec.confirm": { params: ConfirmSpec; result: Nothing };
+  /** Leads a claim's link to where its code has moved, as a step that can be undone. */
+  "spec.relink": { params: AtClaim; result: Replayed };
+  /** Lists the source files that no spec holds, and the specs without claims. */
+  "spec.coverage": { params: InWorkspace; result: SpecCoverage };
+  /** Asks a model whether the changes contradict a spec. */
+  "spec.advise": { params: AtSpec; result: SpecAdvice };
+  /** Says where `/spec-first` stands, if it was used here. */
+  "spec.task": { params: InWorkspace; result: TaskSpec | null };
+  /** Approves the task spec or the autopilot's plan that waits, or a later change to the task spec. */
+  "spec.approve": { params: ApproveSpec; result: SpecRef | null };
+  /** Ends `/spec-first` without an approval, so that the agent can write again. */
+  "spec.leave": { params: InWorkspace; result: Nothing };
   /** Lists the slash commands that `chat.send` and `task.start` expand in a workspace. */
   "command.list": { params: InWorkspace; result: Commands };
   /** Says which service the agent searches the web with. */
@@ -498,6 +510,12 @@ export type AgentValue = { id: string, name: string, description: string | null,
 
 export type Align = "left" | "center" | "right";
 
+export type AllowToRun = { workspace: WorkspaceRef, 
+/**
+ * The snapshot that was read. By default, the commit that was last checked out or reviewed.
+ */
+snapshot?: SnapshotId, };
+
 export type Allowed = { grant: Grant, reason: AllowedBy, };
 
 /**
@@ -525,6 +543,12 @@ export type ApprovePlan = { chat: ChatId,
  * The steps, as the person has edited them. By default, the planner's.
  */
 steps?: Array<string>, };
+
+export type ApproveSpec = { workspace: WorkspaceRef, 
+/**
+ * The `mark` of the text that the person read. By default, it is taken as it is now.
+ */
+mark?: string, };
 
 export type ArchiveWorkspace = { workspace: WorkspaceRef, 
 /**
@@ -580,6 +604,12 @@ change: BaseChange,
  */
 chat: ChatId | null, };
 
+export type AtClaim = { workspace: WorkspaceRef, 
+/**
+ * The `mark` of a drifted claim.
+ */
+mark: string, };
+
 export type AtComment = { workspace: WorkspaceRef, id: number, };
 
 export type AtEntry = { chat: ChatId, seq: number, };
@@ -611,6 +641,8 @@ export type AtRole = { workspace: WorkspaceRef, role: string, };
 export type AtScript = { workspace: WorkspaceRef, script: Script, };
 
 export type AtSearch = { search: number, };
+
+export type AtSpec = { workspace: WorkspaceRef, id: string, };
 
 export type AtSteps = { workspace: WorkspaceRef, 
 /**
@@ -981,6 +1013,8 @@ url?: string,
  */
 key?: string, };
 
+export type ClaimState = "fresh" | "drifted" | "confirmed" | "unresolved";
+
 export type CloneProject = { 
 /**
  * Whatever `git clone` takes.
@@ -1125,6 +1159,10 @@ export type ConfirmSpec = { workspace: WorkspaceRef, id: string,
  */
 snapshot?: SnapshotId, 
 /**
+ * The `mark` of the drift, or of the one claim, that the person saw. By default, all of its drift.
+ */
+mark?: string, 
+/**
  * Takes a confirmation back.
  */
 withdraw?: boolean, };
@@ -1140,6 +1178,16 @@ export type ConflictKind = "markers" | "deletedByBase" | "deletedByTask" | "bina
  * Whose version of a file resolves its conflict.
  */
 export type ConflictSide = "task" | "base";
+
+export type Contradiction = { 
+/**
+ * Quoted from the spec.
+ */
+sentence: string, 
+/**
+ * Quoted from the diff.
+ */
+hunk: string, why: string, };
 
 export type CreateProject = { parent: string, name: string, };
 
@@ -1286,9 +1334,46 @@ message: string,
 problem: Error | null, };
 
 /**
- * A spec whose files changed without it.
+ * A spec that a change has left behind, or made to hold less.
  */
-export type Drift = { id: string, title: string, path: RelPath, files: Array<RelPath>, };
+export type Drift = { id: string, title: string, path: RelPath, 
+/**
+ * The files that changed without it, or that hold what its drifted claims name.
+ */
+files: Array<RelPath>, claims: Array<DriftedClaim>, 
+/**
+ * How the change leaves code held by less than before, in a sentence each.
+ */
+loosened: Array<string>, 
+/**
+ * Stands for all of this, as it is now. `spec.confirm` takes it.
+ */
+mark: string, };
+
+/**
+ * A sentence whose symbol or test has changed.
+ */
+export type DriftedClaim = { 
+/**
+ * Its line in the spec.
+ */
+line: number, text: string, 
+/**
+ * What it names, as `PATH#NAME` from the repository's root.
+ */
+target: string, file: RelPath, 
+/**
+ * The first and last line of that now. None if it is gone.
+ */
+lines: [number, number] | null, 
+/**
+ * Where the same code is now, after a rename or a move.
+ */
+movedTo: string | null, 
+/**
+ * Stands for these words and that code. `spec.confirm` takes it.
+ */
+mark: string, };
 
 export type EditCount = { path: RelPath, added: number, removed: number, };
 
@@ -1439,7 +1524,11 @@ export type FileSpecs = {
 /**
  * The specs that govern the file, the closest fit first.
  */
-governing: Array<SpecRef>, isSpec: boolean, };
+governing: Array<SpecRef>, isSpec: boolean, 
+/**
+ * The claims that name code in it.
+ */
+claims: Array<ShownClaim>, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
@@ -1900,6 +1989,10 @@ export type Landing = { "kind": "landed", commit: CommitId, branch: string, path
  */
 drifted: Array<SpecRef>, 
 /**
+ * The rules that it broke, and the errors that it gave specs.
+ */
+problems: Array<SpecProblem>, 
+/**
  * The reviewers' findings that were open.
  */
 findings: Array<OpenFinding>, 
@@ -1910,7 +2003,11 @@ archived: Array<string>, } | { "kind": "empty" } | { "kind": "stale", current: S
 /**
  * A commit hook rewrote them, and its changes are now in the workspace.
  */
-byHook: boolean, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, } | { "kind": "hookFailed", output: string, 
+byHook: boolean, } | { "kind": "conflicts", paths: Array<RelPath>, details: Array<Conflict>, } | { "kind": "localEdits", paths: Array<RelPath>, } | { "kind": "skippedFiles", paths: Array<RelPath>, } | { "kind": "unpublished", base: string, commits: Array<CarriedCommit>, } | { "kind": "untrusted", command: string, paths: Array<RelPath>, } | { "kind": "specsDrifted", paths: Array<RelPath>, drifted: Array<Drift>, 
+/**
+ * The rules that it would break, and the errors that it would give specs. Only an edit clears them.
+ */
+problems: Array<SpecProblem>, } | { "kind": "hookFailed", output: string, 
 /**
  * Why the clean checkout in which it ran lacked the project's dependencies, if it did.
  */
@@ -2577,6 +2674,10 @@ methods: Array<MergeMethod>, autoFix: AutoFix, };
 
 export type Push = { workspace: WorkspaceRef, 
 /**
+ * Push though that also publishes commits of the local base.
+ */
+withBase?: boolean, 
+/**
  * The snapshot to push. By default, the files as they are now.
  */
 snapshot?: SnapshotId, 
@@ -2611,7 +2712,15 @@ problem: Error | null,
 /**
  * The files that others' commits on that branch changed in the workspace first.
  */
-broughtIn: Array<RelPath>, } | { "kind": "refused", why: Landing, };
+broughtIn: Array<RelPath>, 
+/**
+ * The drift that a landing would meet.
+ */
+drifted: Array<Drift>, 
+/**
+ * The broken rules and spec errors that a landing would meet.
+ */
+problems: Array<SpecProblem>, } | { "kind": "refused", why: Landing, };
 
 export type Question = { id: number, text: string, 
 /**
@@ -2852,9 +2961,9 @@ export type ReviewScopes = { turns: Array<TurnScope>, commits: Array<CommitScope
 steps: Array<StepScope>, };
 
 /**
- * The program of the project's that rewrote files.
+ * What rewrote files.
  */
-export type Rewriter = "hook" | "check" | "setup";
+export type Rewriter = "hook" | "check" | "setup" | "link";
 
 export type Roles = { 
 /**
@@ -3137,6 +3246,19 @@ export type SetupProblem = { "kind": "missing", suggested: string | null, } | { 
 
 export type Severity = "warning" | "error";
 
+/**
+ * A sentence of a spec, with one of its links to a symbol or a test.
+ */
+export type ShownClaim = { spec: SpecRef, 
+/**
+ * Its line in the spec.
+ */
+line: number, text: string, file: RelPath, name: string, 
+/**
+ * The first and last line of what it names. None if that is not there.
+ */
+lines: [number, number] | null, state: ClaimState, };
+
 export type ShownReply = { byAgent: boolean, text: string, forge: ForgeRemark | null, 
 /**
  * The text as Markdown, if it is an agent's or the forge's.
@@ -3199,6 +3321,28 @@ export type Span = [number, number, TokenClass];
 
 export type SparedAttempt = { workspace: Workspace, losses: Array<Loss>, };
 
+/**
+ * A model's opinion of a spec and the changes to its files. It confirms nothing.
+ */
+export type SpecAdvice = { contradictions: Array<Contradiction>, 
+/**
+ * Whether the diff or the spec was too long, so that the model saw only its start.
+ */
+isPartial: boolean, };
+
+/**
+ * What no spec holds.
+ */
+export type SpecCoverage = { 
+/**
+ * The number of source files.
+ */
+sources: number, 
+/**
+ * Those that no spec governs or names.
+ */
+ungoverned: Array<RelPath>, withoutClaims: Array<SpecRef>, };
+
 export type SpecEdge = { from: RelPath, to: RelPath, relation: Relation, };
 
 export type SpecGroup = { spec: SpecRef, 
@@ -3221,7 +3365,11 @@ backlinks: Array<SpecLink>, backlinkCount: number,
 /**
  * The first 200 files that it governs.
  */
-governed: Array<RelPath>, governedCount: number, problems: Array<SpecProblem>, };
+governed: Array<RelPath>, governedCount: number, claims: Array<ShownClaim>, rules: Array<SpecRule>, 
+/**
+ * Its own, and the code that breaks its rules.
+ */
+problems: Array<SpecProblem>, };
 
 /**
  * The specs near one, joined by parents and dependencies.
@@ -3266,6 +3414,10 @@ drifted: Array<Drift>,
  */
 confirmed: Array<Drift>, 
 /**
+ * The rules that the changes break, and the errors that they give specs.
+ */
+problems: Array<SpecProblem>, 
+/**
  * The changed files by spec, in the tree's order. A file that no spec governs is in none.
  */
 groups: Array<SpecGroup>, };
@@ -3291,6 +3443,11 @@ severity?: Severity,
  * Its tags and topics, with spaces between.
  */
 labels?: string, };
+
+/**
+ * What a spec forbids.
+ */
+export type SpecRule = { pattern: string, because: string, };
 
 export type SpecTree = { 
 /**
@@ -3522,6 +3679,31 @@ isPublished: boolean, ahead: number, behind: number, fetchedAt: number | null,
  * Why the last fetch failed.
  */
 problem: Error | null, };
+
+/**
+ * Where `/spec-first` stands in a workspace.
+ */
+export type TaskSpec = { chat: ChatId, 
+/**
+ * None until the agent has drafted one, or if it was deleted.
+ */
+spec: SpecRef | null, 
+/**
+ * Until it is, the agent can write nothing else.
+ */
+isApproved: boolean, 
+/**
+ * Stands for its present words. `spec.approve` takes it.
+ */
+mark: string, 
+/**
+ * Its acceptance points, as they were approved.
+ */
+points: Array<string>, 
+/**
+ * How its words have changed since then.
+ */
+changes: Array<Hunk>, };
 
 export type TerminalClosing = { "kind": "closed" } | { "kind": "busy", programs: Array<string>, };
 

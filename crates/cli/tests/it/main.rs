@@ -12,6 +12,8 @@ mod authors;
 mod autopilot;
 #[cfg(unix)]
 mod checks;
+#[cfg(unix)]
+mod claims;
 #[cfg(target_os = "linux")]
 mod clean_checks;
 mod collisions;
@@ -84,6 +86,7 @@ mod shuffled_trees;
 #[cfg(target_os = "linux")]
 mod soak;
 mod spec_commands;
+mod spec_first;
 mod spec_tools;
 mod specs;
 #[cfg(unix)]

@@ -222,3 +222,35 @@ async fn someone_elses_branch_of_the_same_name_is_neither_merged_nor_pushed_to()
     assert_eq!(app.changed(&task).await, ["b.txt"]);
     assert_eq!(app.sb("workspace list").await[1]["branch"], "task-2");
 }
+
+#[tokio::test]
+async fn a_push_names_the_local_commits_that_it_would_publish() {
+    let (app, _) = shared().await;
+    app.repository.write("private.txt", "mine\n");
+    app.repository.commit("Private");
+    app.edited("task", &[("b.txt", "b\n")]).await;
+    let refusal = app.sb("push -w task").await;
+    assert_eq!(
+        (&refusal["kind"], &refusal["commits"][0]["subject"]),
+        (&json!("unpublished"), &json!("Private"))
+    );
+    assert_eq!(app.repository.git(&["ls-remote", "origin", "task"]), "");
+    assert_eq!(app.sb("push -w task --with-base").await["kind"], "pushed");
+}
+
+#[tokio::test]
+async fn a_commit_that_its_author_took_off_the_branch_is_not_pushed_back() {
+    let (app, theirs) = shared().await;
+    let task = app.edited("task", &[("b.txt", "b\n")]).await;
+    app.sb("push -w task").await;
+    let secret = push(&theirs, "task", "secret.txt", "oops\n");
+    app.sb("workspace update -w task").await;
+    assert!(app.files(&task).has("secret.txt"));
+    theirs.git(&["push", "-q", "--force", "origin", "HEAD~:task"]);
+    app.files(&task).write("b.txt", "more\n");
+    let pushed = app.sb("push -w task").await;
+    assert!(!app.files(&task).has("secret.txt"), "{pushed}");
+    assert!(
+        !app.repository.git(&["rev-list", pushed["commit"].as_str().unwrap()]).contains(&secret)
+    );
+}

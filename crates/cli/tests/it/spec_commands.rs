@@ -55,7 +55,9 @@ async fn drift_over_history_ends_with_an_edit_or_a_trailer() {
     assert_eq!(drift(&setup, &[]).await, both);
 
     project.git(&["commit", "--allow-empty", "-m", "Look again\n\nSpec-Confirmed: cart"]);
-    project.write("pay/SPEC.md", spec("pay", "parent: shop\nstatus: active\n"));
+    project.write("pay/SPEC.md", spec("pay", "parent: shop\nstatus: active\n") + "\n");
+    assert_eq!(drift(&setup, &[]).await, json!([both[1]]));
+    project.write("pay/SPEC.md", spec("pay", "parent: shop\n") + "No cards.\n");
     assert_eq!(drift(&setup, &[]).await, json!([]));
     project.commit("Update a spec");
     project.write("cart/total.js", "2\n");

@@ -29,7 +29,13 @@ fn file(workspace: &Workspace, path: &str) -> AtPath {
 }
 
 fn confirming(workspace: &Workspace, id: &str) -> ConfirmSpec {
-    ConfirmSpec { workspace: at(workspace), id: id.into(), snapshot: None, withdraw: None }
+    ConfirmSpec {
+        workspace: at(workspace),
+        id: id.into(),
+        snapshot: None,
+        mark: None,
+        withdraw: None,
+    }
 }
 
 /// The drifted, then the confirmed.
@@ -61,7 +67,7 @@ async fn still_true_holds_for_the_content_that_was_seen() {
     assert!(refusal.message.contains("changed again"), "{refusal}");
     assert!(app.try_call::<call::spec_confirm>(confirming(&workspace, "pay")).await.is_err());
 
-    app.files(&workspace).write("cart/SPEC.md", spec("cart", ""));
+    app.files(&workspace).write("cart/SPEC.md", spec("cart", "") + "More.\n");
     let review = app.call::<call::spec_review>(within(&workspace)).await;
     assert_eq!((review.drifted.len(), review.groups.len()), (0, 1));
     assert_eq!(json!(review.groups[0].files), json!(["cart/SPEC.md", "cart/total.js"]));
@@ -126,6 +132,7 @@ async fn bundled_skills_are_commands_that_the_person_can_replace() {
     let names: Vec<_> = listed.iter().map(|command| command.name.as_str()).collect();
     assert!(names.ends_with(&[
         "write-specs",
+        "add-claims",
         "new-project",
         "spec-first",
         "audit-specs",
@@ -155,7 +162,7 @@ async fn drift_is_a_warning_at_landing_unless_the_project_requires_fresh_specs()
     let files = app.files(&app.workspace("task").await);
     let land =
         async |more: &[&str]| app.cli(&[&["land", "-w", "task", "--json"], more].concat()).await;
-    let trailers = || app.repository.git(&["log", "-1", "--format=%(trailers:only)"]);
+    let trailers = || app.repository.git(&["log", "-1", "--format=%(trailers:key=Spec-Confirmed)"]);
     files.write("cart/total.js", "2\n");
     let warned = land(&[]).await;
     assert_eq!((warned.code, &warned.json()["drifted"][0]["id"]), (0, &json!("cart")));

@@ -77,7 +77,7 @@ impl Journal for Task {
 }
 
 impl LandingGate for Task {
-    fn admit(&self, _: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
+    fn admit(&self, _: &WorktreeStatus) -> Result<Result<Vec<model::CommitId>, Landing>> {
         Ok(Ok(Vec::new()))
     }
 

@@ -107,11 +107,16 @@ impl Chats {
             mailbox.require_may_start(&initiator)?;
             self.pin_model(&mailbox.chat, &initiator).await?;
         }
-        let delivery = if kind == TurnKind::Answer { delivery } else { Delivery::FollowUp };
+        let drafts = super::message::asks_for_spec_first(&message, &mailbox.chat)?;
+        let delivery =
+            if kind == TurnKind::Answer && !drafts { delivery } else { Delivery::FollowUp };
         let is_first = mailbox.chat.title.is_empty() && kind == TurnKind::Answer;
         let (id, title) = (chat.clone(), is_first.then(|| title_of(subject_of(&message))));
         let queued = self.core.db(move |db| {
             title.map_or(Ok(()), |title| db.rename_chat(&id, &title))?;
+            if drafts {
+                db.set_role(&id, Some(super::SPEC_WRITER))?;
+            }
             db.enqueue(&id, delivery, &kind, &message)
         });
         let queued = queued.await?;

@@ -69,6 +69,21 @@ impl Chats {
     }
 }
 
+/// Whether a message puts its chat under `/spec-first`. Fails if that chat has another part to play.
+pub(super) fn asks_for_spec_first(message: &UserMessage, chat: &store::Chat) -> Result<bool> {
+    let command =
+        message.text.split_whitespace().next().filter(|_| message.author == Author::Person);
+    let asks = matches!(command, Some("/spec-first" | "/skill:spec-first"));
+    if asks
+        && (chat.autopilot.is_some()
+            || chat.role.as_ref().is_some_and(|it| it != super::SPEC_WRITER))
+    {
+        return Err(Error::invalid("This chat has a role, or is on autopilot.")
+            .hint("Use /spec-first in a new chat."));
+    }
+    Ok(asks)
+}
+
 /// The person's message, if it is within the limits.
 pub(crate) fn checked_message(
     text: String,

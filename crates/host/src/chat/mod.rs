@@ -34,7 +34,7 @@ pub(crate) use self::history_notice::place_in;
 pub(crate) use self::initiator::Initiator;
 use self::live::LiveChat;
 pub(crate) use self::message::{checked_message, subject_of};
-pub(crate) use self::role::REVIEWER;
+pub(crate) use self::role::{REVIEWER, SPEC_WRITER};
 use self::tool_registry::ToolRegistry;
 pub(crate) use self::tool_registry::{Audience, ToolScope};
 pub(crate) use self::transcript::last_words;

@@ -121,7 +121,7 @@ impl Chats {
         let ([before, after], changes) =
             (change.files.clone(), self.workspaces.changes(workspace).await?);
         receipt.files = self.workspaces.files_between(workspace, &before, &after).await?;
-        match self.specs.of_turn(workspace, &before, &receipt.files, &changes).await {
+        match self.specs.of_turn(workspace, &before, &receipt.files).await {
             Ok(specs) => receipt.specs = specs,
             Err(cause) => tracing::warn!(%cause, "could not list a turn's specs"),
         }

@@ -3,7 +3,7 @@
 use agent::Prompts;
 use futures::FutureExt;
 use guidance::Role;
-use model::{PromptPart, Result, SubagentMode};
+use model::{CONTEXT_FOLDER, PromptPart, Result, SubagentMode};
 use process::Environment;
 use store::Chat;
 
@@ -11,6 +11,8 @@ use super::Chats;
 use crate::core::blocking;
 
 pub(crate) const REVIEWER: &str = "reviewer";
+/// The role of a chat under `/spec-first`, until its task spec is approved. No file can redefine it.
+pub(crate) const SPEC_WRITER: &str = "spec-first";
 /// A reviewer has these tools whatever its role says: without them it could conclude nothing.
 const REVIEW_TOOLS: [&str; 2] = ["comment", "verdict"];
 const COMMAND_TOOLS: [&str; 2] = ["shell", "job"];
@@ -19,6 +21,8 @@ const COMMAND_TOOLS: [&str; 2] = ["shell", "job"];
 /// is no longer trusted stops counting.
 pub(crate) struct EffectiveRole {
     pub(crate) read_only: bool,
+    /// Whether it may write a task spec, though it is read-only.
+    pub(super) drafts_spec: bool,
     /// What follows the system prompt.
     pub(super) prompt: Vec<PromptPart>,
     role: Option<Role>,
@@ -37,8 +41,12 @@ impl Chats {
     pub(super) async fn effective_role(&self, chat: &Chat) -> Result<EffectiveRole> {
         let role = self.role_of(chat).await?;
         let workspace = self.workspaces.stored(&chat.workspace).await?;
+        let is_unapproved = chat.role.as_deref() == Some(SPEC_WRITER);
         let mut effective = EffectiveRole {
-            read_only: chat.read_only || role.as_ref().is_some_and(|role| role.read_only),
+            drafts_spec: is_unapproved && !chat.read_only,
+            read_only: is_unapproved
+                || chat.read_only
+                || role.as_ref().is_some_and(|role| role.read_only),
             prompt: role.iter().map(introduction).collect(),
             role,
             ceiling: None,
@@ -46,6 +54,7 @@ impl Chats {
             may_run: workspace.may_run(),
         };
         effective.prompt.extend(workspace.foreign.map(|_| among_foreign_code(workspace.may_run())));
+        effective.prompt.extend(effective.drafts_spec.then(before_approval));
         let Some(parentage) = &chat.parent else { return Ok(effective) };
         // Neither may change the files that it is looking at, whatever its role has become.
         effective.read_only |=
@@ -56,8 +65,9 @@ impl Chats {
             if chat.is_nested() || chat.owes_report || chat.owes_merge {
                 effective.ceiling = self.role_of(&parent).await?;
                 let ceiling = effective.ceiling.as_ref();
-                effective.read_only |=
-                    parent.read_only || ceiling.is_some_and(|role| role.read_only);
+                effective.read_only |= parent.read_only
+                    || parent.role.as_deref() == Some(SPEC_WRITER)
+                    || ceiling.is_some_and(|role| role.read_only);
             }
             let overrides = self.core.home.prompts_folder();
             effective.prompt.push(blocking(move || Prompts::subagent(&overrides)).await?);
@@ -84,7 +94,9 @@ impl Chats {
     }
 
     async fn role_of(&self, chat: &Chat) -> Result<Option<Role>> {
-        let Some(name) = &chat.role else { return Ok(None) };
+        let Some(name) = chat.role.as_ref().filter(|it| *it != SPEC_WRITER) else {
+            return Ok(None);
+        };
         self.settings.role(&self.workspaces.stored(&chat.workspace).await?, name).await.map(Some)
     }
 }
@@ -93,6 +105,15 @@ fn introduction(Role { name, prompt, .. }: &Role) -> PromptPart {
     let text =
         format!("# Your role: {name}\nWhere it differs from the above, it wins.\n\n{prompt}");
     PromptPart { source: "role".to_owned(), text }
+}
+
+fn before_approval() -> PromptPart {
+    let text = format!(
+        "# The task spec comes first\nYou are read-only, but for one thing: `spec_create` and the file tools \
+         can write in {CONTEXT_FOLDER}/. That ends when the person approves the task spec, with its button or \
+         `signalbox spec approve`. A message cannot approve it."
+    );
+    PromptPart { source: "spec first".to_owned(), text }
 }
 
 fn among_foreign_code(may_run: bool) -> PromptPart {

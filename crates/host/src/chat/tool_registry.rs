@@ -56,7 +56,13 @@ impl ToolRegistry {
             },
         );
         registry.add(Audience::AnyEngine, move |scope| {
-            tools::spec_tools(scope.context, &specs.index(scope.workspace))
+            let (index, specs, workspace) =
+                (specs.index(scope.workspace), specs.clone(), scope.workspace.clone());
+            let runtime = tokio::runtime::Handle::current();
+            let drift = move || {
+                Ok(specs::Finding::by_spec(&runtime.block_on(specs.freshness(&workspace))?.drifted))
+            };
+            tools::spec_tools(scope.context, &index, Arc::new(drift))
         });
         registry
     }

@@ -188,12 +188,24 @@ impl Forges {
     pub(crate) async fn allow(
         &self,
         workspace: &Workspace,
+        snapshot: Option<model::SnapshotId>,
         environment: Environment,
     ) -> Result<Workspace> {
         let _alone = self.alone_with(&workspace.id).await;
         let workspace = self.workspaces.stored(&workspace.id).await?;
         if workspace.may_run() {
             return Ok(workspace);
+        }
+        let is_read = match snapshot {
+            Some(snapshot) => self.workspaces.snapshot(&workspace).await?.id == snapshot,
+            None => self
+                .tracked(&workspace.id)
+                .await?
+                .is_some_and(|it| it.progress.reviewed == it.details.head),
+        };
+        if !is_read {
+            return Err(Error::invalid("Its author has pushed since you read it.")
+                .hint("Nothing has run. Read what is new, then allow that snapshot."));
         }
         self.set_foreign(&workspace, Foreign::MayRun).await?;
         let workspace = self.workspaces.stored(&workspace.id).await?;

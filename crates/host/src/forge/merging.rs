@@ -19,8 +19,13 @@ impl Forges {
         initiator: &Initiator,
     ) -> Result<()> {
         let mut held = self.hold_fresh(workspace, initiator, Urgency::Asked).await?;
-        if held.tracked.request.state != RequestState::Draft {
-            return Ok(());
+        match held.tracked.request.state {
+            RequestState::Draft => {}
+            RequestState::Open => return Ok(()),
+            RequestState::Merged | RequestState::Closed => {
+                return Err(Error::invalid("The pull request is no longer open.")
+                    .hint("Push the task to open another."));
+            }
         }
         held.site.forge.mark_ready(held.pull()).await?;
         self.renew(workspace, &mut held, initiator).await
@@ -116,7 +121,28 @@ impl Forges {
             return Ok(held.tracked.progress.reviewed == held.tracked.details.head);
         };
         let status = self.workspaces.status(workspace).await?;
-        Ok(status.snapshot.id == *snapshot && status.landable == proposal.files[1])
+        // Running someone else's code may leave files beside it, which hide none of it.
+        let has_head = status
+            .start
+            .as_ref()
+            .is_some_and(|it| it.pushed.last() == held.tracked.details.head.as_ref());
+        let beside =
+            self.workspaces.files_between(workspace, &proposal.files[1], &status.landable).await?;
+        let is_extra = |file: &model::FileChange| {
+            workspace.foreign.is_some() && has_head && file.status == model::FileStatus::Added
+        };
+        if status.snapshot.id == *snapshot
+            && workspace.foreign.is_some()
+            && has_head
+            && let Some(file) = beside.iter().find(|it| !is_extra(it))
+        {
+            return Err(Error::invalid(format!(
+                "{} was edited here, so the review does not show the pull request as it is.",
+                file.path
+            ))
+            .hint("Undo that edit in History."));
+        }
+        Ok(status.snapshot.id == *snapshot && beside.iter().all(is_extra))
     }
 }
 

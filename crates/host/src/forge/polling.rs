@@ -79,7 +79,7 @@ impl Forges {
         project: &ProjectId,
         initiator: Initiator,
     ) -> Infallible {
-        let mut held: Option<(String, Arc<Poller>, Arc<(ProjectId, Initiator)>)> = None;
+        let mut held: Option<(String, Arc<Poller>, Arc<_>)> = None;
         loop {
             let woken = self.pollers.woken.notified();
             // Its remotes may have changed.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use ::forge::{Head, NewPullRequest, Urgency};
 use git::{LandRequest, OnConflict, Pushed};
 use model::{BaseChange, Error, Landing, PullRequest, RelPath, Result, Workspace, masked};
-use process::Environment;
 use protocol::{LandingStep, Push, Pushing, RequestWish};
 
 use super::Forges;
@@ -29,7 +28,11 @@ impl Forges {
         let (environment, _pushing) =
             (initiator.environment(&self.core).await, self.core.lifetime.defer_quit());
         self.fetch_own_branch(workspace).await?;
-        let push = self.push_branch(workspace, &params, message, environment.clone());
+        let mut gate = HostGate::for_push(&self.landings, workspace, &message, environment);
+        gate.with_base = params.with_base == Some(true);
+        let gate = Arc::new(gate);
+        self.workspaces.changes(workspace).await?;
+        let push = self.push_branch(workspace, &params, message, gate.clone());
         let (pushed, brought_in) = match self.landings.as_writer(workspace, push).await? {
             Ok(pushed) => pushed,
             Err(why) => return Ok(Pushing::Refused { why }),
@@ -55,7 +58,18 @@ impl Forges {
         let (id, reviewed) = (workspace.id.clone(), Some(commit.clone()));
         self.core.db(move |db| db.change_progress(&id, |it| it.reviewed = reviewed)).await?;
         let page = page.filter(|_| request.is_none() && !is_open);
-        Ok(Pushing::Pushed { remote, branch, commit, request, page, problem, brought_in })
+        let (drifted, problems) = gate.take_warnings();
+        Ok(Pushing::Pushed {
+            remote,
+            branch,
+            commit,
+            request,
+            page,
+            problem,
+            brought_in,
+            drifted,
+            problems,
+        })
     }
 
     /// Merges into a workspace all that it follows, as the remote has it now.
@@ -91,7 +105,7 @@ impl Forges {
         workspace: &Workspace,
         params: &Push,
         message: String,
-        environment: Environment,
+        gate: Arc<HostGate>,
     ) -> Result<Result<(Pushed, Vec<RelPath>), Landing>> {
         let landings = &self.landings;
         landings.set_step(workspace, Some(LandingStep::Committing));
@@ -112,7 +126,7 @@ impl Forges {
             })?),
             None => None,
         };
-        let (gate, params) = (HostGate::for_push(landings, workspace, environment), params.clone());
+        let params = params.clone();
         let pushed = landings.in_repository(workspace, move |db, open, task, _| {
             let request = LandRequest {
                 worktree: &open.worktree(db, task)?,
@@ -123,7 +137,7 @@ impl Forges {
                 leave_skipped: params.leave_skipped.unwrap_or(false),
                 keep_commits: true,
                 steps: &[],
-                gate: &gate,
+                gate: &*gate,
             };
             open.snapshots.push(&request, parent.as_ref())
         });

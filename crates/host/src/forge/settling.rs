@@ -61,6 +61,30 @@ impl Forges {
         self.retarget_children(workspace, site).await
     }
 
+    /// Takes a task off its stack if its parent was archived, and then merged on the forge.
+    pub(super) async fn leave_archived_parent(&self, child: &Workspace, site: &Site) -> Result<()> {
+        let Some(id) = self.workspaces.stored(&child.id).await?.stacked_on else { return Ok(()) };
+        let is_archived = !self.workspaces.get(&id).await?.is_present();
+        let Some(TrackedPullRequest { request, .. }) =
+            self.tracked(&id).await?.filter(|_| is_archived)
+        else {
+            return Ok(());
+        };
+        let Viewed { state, details, .. } = site.forge.view(site.path(), request.number).await?;
+        if state != model::RequestState::Merged {
+            return Ok(());
+        }
+        let merged =
+            ::forge::Pull { repository: site.path(), number: request.number, details: &details };
+        let [_, tip] = self.fetch_sides(&child.project, site, merged).await?;
+        let leave = self.landings.in_repository(child, move |db, open, task, journal| {
+            journal.record(&[Fact::StackedOn(None)], None)?;
+            open.snapshots.follow_remote_base(&open.worktree(db, task)?, &tip, journal)?;
+            Ok(BaseChange::Applied { paths: Vec::new(), revert: None })
+        });
+        self.landings.as_upkeep(child, leave).await.map(drop)
+    }
+
     /// Has the pull requests that are based on a merged task's branch follow it to its base.
     async fn retarget_children(&self, parent: &Workspace, site: &Site) -> Result<()> {
         for child in self.workspaces.in_project(&parent.project).await? {

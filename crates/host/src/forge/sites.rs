@@ -233,8 +233,7 @@ impl Sites {
         }
         let name = (root.to_string(), Sha256::digest(key.expose()).into());
         let known = self.known.lock().entry(name).or_default().clone();
-        let proxy =
-            net::Proxy::from_variables(&|name| Some(environment.get(name)?.to_str()?.to_owned()));
+        let proxy = proxy_in(environment);
         let api = Api { root, token: key, proxy, limit: known.limit.clone(), urgency };
         Ok(Some(Site { repo, kind, forge: ::forge::connect(kind, api), source, known }))
     }
@@ -368,6 +367,7 @@ impl Sites {
     pub(crate) async fn configure(
         &self,
         ConfigureForge { host, kind, api_url, token }: ConfigureForge,
+        environment: &Environment,
     ) -> Result<()> {
         let (host, token) =
             (host.trim().to_lowercase(), token.as_deref().map(Key::parse).transpose()?);
@@ -382,6 +382,28 @@ impl Sites {
             .as_deref()
             .map(BaseUrl::parse)
             .transpose()?;
+        let table = ForgeTable { kind: Some(kind), api_url: api_url.clone(), token_env: None };
+        let address = format!("https://{host}/owner/name");
+        let repo = Address::parse(&address)
+            .and_then(|it| place(&it, &BTreeMap::from([(host.clone(), table)]), address));
+        if let Some((token, repo)) = token.clone().zip(repo) {
+            let root = Url::parse(&repo.api_root(kind)).map_err(Error::internal)?;
+            let api = Api {
+                root,
+                token,
+                proxy: proxy_in(environment),
+                limit: Arc::default(),
+                urgency: Urgency::Asked,
+            };
+            // One that is refused must not take the place of one that works. Offline, it is kept untried.
+            if let Err(refusal) = ::forge::connect(kind, api).account().await
+                && refusal.code == ErrorCode::ForgeSignIn
+            {
+                return Err(
+                    refusal.hint("Nothing was changed. Copy the token again from the forge.")
+                );
+            }
+        }
         let (file, keychain) = (self.settings.config.clone(), self.tokens.keychain.clone());
         blocking(move || {
             file.edit(|edit| {
@@ -405,6 +427,10 @@ impl Sites {
             (self.tokens.keychain.clone(), tokens::account(&host.trim().to_lowercase()));
         blocking(move || keychain.remove(&account)).await.map(drop)
     }
+}
+
+fn proxy_in(environment: &Environment) -> Option<net::Proxy> {
+    net::Proxy::from_variables(&|name| Some(environment.get(name)?.to_str()?.to_owned()))
 }
 
 /// The repository at an address, by what config.toml says of its host.

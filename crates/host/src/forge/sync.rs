@@ -51,7 +51,7 @@ impl Remotes {
         let _no_landing = open.landing.lock().await;
         let gate = match may_merge {
             true => HostGate::for_landing(&self.landings, &folder, "", environment).await?,
-            false => HostGate::for_push(&self.landings, &folder, environment),
+            false => HostGate::for_push(&self.landings, &folder, "", environment),
         };
         let repository = open.clone();
         let synced =
@@ -62,6 +62,14 @@ impl Remotes {
             git::Synced::Done => None,
             git::Synced::Diverged => Some(SyncObstacle::Diverged),
             git::Synced::Conflicts(paths) => Some(SyncObstacle::Conflicts { paths }),
+            git::Synced::Refused(model::Landing::LocalEdits { .. })
+                if self.landings.tryout(project).await?.is_some() =>
+            {
+                return Err(Error::invalid(
+                    "The project folder holds a task's files, and some files there are in the way.",
+                )
+                .hint("Take the task's files out, then sync again."));
+            }
             git::Synced::Refused(why) => Some(SyncObstacle::Refused { why }),
         })
     }

@@ -138,6 +138,7 @@ impl Forges {
         number: u32,
         initiator: &Initiator,
     ) -> Result<TrackedPullRequest> {
+        self.leave_archived_parent(workspace, site).await?;
         let mut viewed = site.forge.view(site.path(), number).await?;
         if let Some(base) = self.base_after_parent(workspace, &viewed).await? {
             let pull = Pull { repository: site.path(), number, details: &viewed.details };

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use config::{PROJECT_FILE, ProjectFile};
 use git::{HookResult, Journal, TrialCommit, WorktreeStatus};
 use model::{
-    CONFIRMED_TRAILER, CommitId, Error, Fact, Landing, Operation, RelPath, Result, Rewriter,
-    SnapshotId, SpecRef, StepKind, Workspace,
+    CommitId, Drift, Error, Fact, Landing, Operation, RelPath, Result, Rewriter, SnapshotId,
+    SpecProblem, StepKind, Trailers, Workspace,
 };
 use parking_lot::Mutex;
 use process::Environment;
 use protocol::{JobState, LandingStep, Script};
+use specs::Finding;
 use tokio::runtime::Handle;
 
 use super::Landings;
 use crate::checks::{Candidate, Prepared, Requester};
 use crate::settings::DeclaredScript;
+use crate::specs::Freshness;
 use crate::workspace::OpenProject;
 
 pub(crate) struct HostGate {
@@ -25,9 +27,13 @@ pub(crate) struct HostGate {
     /// The project's check, if it was not trusted when the landing began.
     untrusted_check: Option<DeclaredScript>,
     require_fresh_specs: bool,
-    /// The commit message, in which a trailer confirms a spec too.
-    message: String,
-    drifted: Mutex<Vec<SpecRef>>,
+    /// The trailers of the commit message, which confirm specs too.
+    said: Trailers,
+    /// Whether the task's commits stay as they are, with their trailers.
+    is_push: bool,
+    /// Whether the person has agreed to publish the local base's commits too.
+    pub(crate) with_base: bool,
+    warnings: Mutex<(Vec<Drift>, Vec<SpecProblem>)>,
     /// The workspace's files that are landing.
     admitted: Mutex<Option<SnapshotId>>,
 }
@@ -43,8 +49,8 @@ impl HostGate {
         Ok(Self {
             untrusted_check: check.filter(|check| !check.trusted),
             require_fresh_specs: file.require_fresh_specs,
-            message: message.to_owned(),
-            ..Self::for_push(landings, workspace, environment)
+            is_push: false,
+            ..Self::for_push(landings, workspace, message, environment)
         })
     }
 
@@ -52,6 +58,7 @@ impl HostGate {
     pub(crate) fn for_push(
         landings: &Arc<Landings>,
         workspace: &Workspace,
+        message: &str,
         environment: Environment,
     ) -> Self {
         Self {
@@ -60,32 +67,41 @@ impl HostGate {
             environment,
             untrusted_check: None,
             require_fresh_specs: false,
-            message: String::new(),
-            drifted: Mutex::default(),
+            said: Trailers::read(message),
+            is_push: true,
+            with_base: false,
+            warnings: Mutex::default(),
             admitted: Mutex::default(),
         }
     }
 
-    /// The specs that the work was admitted in spite of.
-    pub(super) fn take_drifted(&self) -> Vec<SpecRef> {
-        std::mem::take(&mut self.drifted.lock())
+    /// The drift and the problems that the work went through in spite of.
+    pub(crate) fn take_warnings(&self) -> (Vec<Drift>, Vec<SpecProblem>) {
+        std::mem::take(&mut self.warnings.lock())
     }
 
-    async fn admit_specs(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
-        let (Self { landings, workspace, .. }, now) = (self, &status.snapshot.id);
-        landings.workspaces.record_status(workspace, status).await?;
-        let files = landings.workspaces.files_between(workspace, &status.base, now).await?;
-        let mut specs = landings.specs.freshness(workspace, now, &files).await?;
-        let trailers = self.message.lines().filter_map(|line| line.split_once(':'));
-        let named = trailers.filter(|(key, _)| key.eq_ignore_ascii_case(CONFIRMED_TRAILER));
-        let named: Vec<_> = named.flat_map(|(_, ids)| ids.split(',')).map(str::trim).collect();
-        specs.drifted.retain(|drift| !named.contains(&drift.id.as_str()));
-        if self.require_fresh_specs && !specs.drifted.is_empty() {
-            let paths = specs.drifted.iter().map(|drift| drift.path.clone()).collect();
-            return Ok(Err(Landing::SpecsDrifted { paths, drifted: specs.drifted }));
+    async fn judge_specs(
+        &self,
+        status: &WorktreeStatus,
+        trees: [SnapshotId; 2],
+    ) -> Result<Result<Vec<String>, Landing>> {
+        let Freshness { drifted, confirmed, committed, problems } =
+            self.landings.specs.judge(&self.workspace, status, trees).await?;
+        let is_unsaid = |it: &&Finding| !it.is_confirmed_by(&self.said);
+        let drifted = Finding::by_spec(drifted.iter().filter(is_unsaid));
+        if self.require_fresh_specs && drifted.len() + problems.len() > 0 {
+            let mut paths: Vec<_> = drifted
+                .iter()
+                .map(|it| &it.path)
+                .chain(problems.iter().map(|it| &it.path))
+                .cloned()
+                .collect();
+            paths.dedup();
+            return Ok(Err(Landing::SpecsDrifted { paths, drifted, problems }));
         }
-        *self.drifted.lock() = specs.drifted.into_iter().map(SpecRef::from).collect();
-        Ok(Ok(specs.confirmed.iter().map(|it| format!("{CONFIRMED_TRAILER}: {}", it.id)).collect()))
+        *self.warnings.lock() = (drifted, problems);
+        let is_news = |it: &&Finding| !self.is_push || !committed.contains(&it.mark);
+        Ok(Ok(Finding::trailers(confirmed.iter().filter(is_unsaid).filter(is_news))))
     }
 
     fn project(&self) -> Result<Arc<OpenProject>> {
@@ -170,12 +186,23 @@ impl Journal for HostGate {
 }
 
 impl git::LandingGate for HostGate {
-    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<String>, Landing>> {
+    fn admit(&self, status: &WorktreeStatus) -> Result<Result<Vec<CommitId>, Landing>> {
         if let Some(check) = &self.untrusted_check {
             return untrusted(check).map(Err);
         }
         *self.admitted.lock() = Some(status.landable.clone());
-        Handle::current().block_on(self.admit_specs(status))
+        Handle::current().block_on(async {
+            self.landings.workspaces.record_status(&self.workspace, status).await?;
+            self.landings.specs.disowned(&self.workspace).await.map(Ok)
+        })
+    }
+
+    fn judge(
+        &self,
+        status: &WorktreeStatus,
+        trees: [&SnapshotId; 2],
+    ) -> Result<Result<Vec<String>, Landing>> {
+        Handle::current().block_on(self.judge_specs(status, trees.map(Clone::clone)))
     }
 
     fn run_hooks(&self, trial: &TrialCommit) -> Result<Result<HookResult, Landing>> {
@@ -232,6 +259,10 @@ impl git::LandingGate for HostGate {
                 refusal => return Ok(refusal),
             }
         }
+    }
+
+    fn may_publish_base(&self) -> bool {
+        self.with_base
     }
 
     fn committing(&self) {

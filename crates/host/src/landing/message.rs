@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use agent::Prompts;
-use model::{Error, ErrorCode, Result, Workspace};
+use model::{Error, ErrorCode, Result, Trailers, Workspace};
 use process::Environment;
 use protocol::DraftedMessage;
 
@@ -57,14 +57,18 @@ impl Landings {
             Ok((system(&overrides)?, text))
         })
         .await?;
-        self.models.ask_aside(&chat, [&system, &text], None, environment).await
+        // Only the person confirms a spec.
+        let said = self.models.ask_aside(&chat, [&system, &text], None, environment).await?;
+        Ok(said.map(|it| Trailers::strip(&it)).filter(|it| !it.is_empty()))
     }
 }
 
 /// The person's message if it is usable, or without one the workspace's title.
 pub(crate) fn commit_message(message: Option<String>, workspace: &Workspace) -> Result<String> {
     match message {
-        None => Ok(workspace.title.clone()),
+        None => Ok(Some(Trailers::strip(&workspace.title))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| workspace.name.clone())),
         Some(message) if message.trim().is_empty() => {
             Err(Error::invalid("The commit message is empty.")
                 .hint("Write one, or leave it out to use the workspace's title."))

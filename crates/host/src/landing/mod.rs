@@ -116,8 +116,10 @@ impl Landings {
                     steps: &steps,
                     gate: &gate,
                 });
-                if let Ok(Landing::Landed { drifted, findings, .. }) = &mut landing {
-                    (*drifted, *findings) = (gate.take_drifted(), open_findings);
+                if let Ok(Landing::Landed { drifted, problems, findings, .. }) = &mut landing {
+                    let warnings = gate.take_warnings();
+                    *drifted = warnings.0.into_iter().map(Into::into).collect();
+                    (*problems, *findings) = (warnings.1, open_findings);
                 }
                 landing
             });

@@ -18,6 +18,7 @@ impl Landings {
             return Err(Error::invalid(format!("{} has unresolved conflicts.", task.name))
                 .hint("Resolve them first."));
         }
+        self.workspaces.changes(task).await?;
         let status = self.workspaces.status(task).await?;
         self.try_out(&task.project, Some((task.id.clone(), status)), Vec::new()).await
     }

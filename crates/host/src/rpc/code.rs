@@ -161,6 +161,36 @@ impl SpecMethods for Session {
         let workspace = self.workspace(&params.workspace).await?;
         self.host.specs.confirm(&workspace, params).await.map(|()| Nothing {})
     }
+
+    async fn spec_relink(&self, params: AtClaim) -> Result<model::Replayed> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.relink(&workspace, params.mark).await
+    }
+
+    async fn spec_coverage(&self, params: InWorkspace) -> Result<SpecCoverage> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.specs.coverage(&workspace).await
+    }
+
+    async fn spec_advise(&self, params: AtSpec) -> Result<SpecAdvice> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.workflow.advise(&workspace, params.id, &self.environment().await).await
+    }
+
+    async fn spec_task(&self, params: InWorkspace) -> Result<Option<TaskSpec>> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.workflow.task_spec(&workspace).await
+    }
+
+    async fn spec_approve(&self, params: ApproveSpec) -> Result<Option<model::SpecRef>> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.workflow.approve(&workspace, params.mark, self.initiator()).await
+    }
+
+    async fn spec_leave(&self, params: InWorkspace) -> Result<Nothing> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.workflow.leave_spec_first(&workspace).await.map(|()| Nothing {})
+    }
 }
 
 impl Session {

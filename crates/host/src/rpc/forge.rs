@@ -75,9 +75,9 @@ impl ForgeMethods for Session {
         self.host.forges.check_out(&project, &params.item, &self.initiator()).await
     }
 
-    async fn request_allow(&self, params: InWorkspace) -> Result<Workspace> {
+    async fn request_allow(&self, params: protocol::AllowToRun) -> Result<Workspace> {
         let workspace = self.workspace(&params.workspace).await?;
-        self.host.forges.allow(&workspace, self.environment().await).await
+        self.host.forges.allow(&workspace, params.snapshot, self.environment().await).await
     }
 
     async fn issue_list(&self, params: SearchIssues) -> Result<Vec<ForgeItem>> {
@@ -97,7 +97,7 @@ impl ForgeMethods for Session {
     }
 
     async fn forge_configure(&self, params: ConfigureForge) -> Result<Nothing> {
-        self.host.forges.sites.configure(params).await?;
+        self.host.forges.sites.configure(params, &self.environment().await).await?;
         self.host.forges.wake();
         Ok(Nothing {})
     }

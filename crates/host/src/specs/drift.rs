@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use git::Checkout;
+use git::WorktreeStatus;
 use model::{
-    CommitId, Drift, Error, FileChange, FileStatus, RelPath, Result, SnapshotId, SpecRef,
+    CommitId, FileChange, FileStatus, RelPath, Result, SnapshotId, SpecProblem, SpecRef, Trees,
     TurnSpecs, Workspace, WorkspaceKind,
 };
-use protocol::{Changes, ConfirmSpec, Event, SpecReview};
-use specs::{Graph, Past, Spec, Text};
+use protocol::SpecReview;
+use specs::{Finding, Findings, Graph, Past, Source, Spec, Text, Version};
 
 use super::{Specs, views};
 use crate::core::blocking;
@@ -25,61 +25,137 @@ pub(super) struct History {
 
 #[derive(Default)]
 pub(crate) struct Freshness {
-    pub drifted: Vec<Drift>,
-    pub confirmed: Vec<Drift>,
+    pub drifted: Vec<Finding>,
+    pub confirmed: Vec<Finding>,
+    /// The marks that one of the task's commits confirms.
+    pub committed: HashSet<String>,
+    pub problems: Vec<SpecProblem>,
 }
 
 impl Specs {
     pub(crate) async fn review(&self, workspace: &Workspace) -> Result<SpecReview> {
-        let graph = self.graph(workspace).await?;
-        if graph.specs().len() == 0 {
+        let (status, graph) =
+            (self.workspaces.status(workspace).await?, self.graph(workspace).await?);
+        let Freshness { drifted, confirmed, problems, .. } =
+            self.freshness_at(workspace, &status).await?;
+        if graph.specs().len() + drifted.len() + confirmed.len() + problems.len() == 0 {
             return Ok(SpecReview::default());
         }
-        let changes = self.workspaces.changes(workspace).await?;
-        let left_behind = self.left_behind(workspace, &graph, &changes.files).await?;
-        let Freshness { drifted, confirmed } =
-            self.sift(workspace, &graph, &changes.snapshot, left_behind).await?;
-        let groups = blocking(move || Ok(views::groups(&graph, &changes.files))).await?;
-        Ok(SpecReview { snapshot: Some(changes.snapshot), drifted, confirmed, groups })
+        let snapshot = status.snapshot.id;
+        let files = self.workspaces.files_between(workspace, &status.base, &snapshot).await?;
+        let open = self.workspaces.repository(&workspace.project).await?;
+        blocking(move || {
+            let [mut drifted, mut confirmed] = [drifted, confirmed].map(|it| Finding::by_spec(&it));
+            // The base may have moved the lines, and the review shows the task's own files.
+            let reader = open.snapshots.reader()?;
+            for claim in drifted.iter_mut().chain(&mut confirmed).flat_map(|it| &mut it.claims) {
+                let name =
+                    claim.target.strip_prefix(&format!("{}#", claim.file)).unwrap_or_default();
+                let source = Source::read(&|path| reader.file(&snapshot, path), &claim.file)?;
+                claim.lines =
+                    claim.lines.and(source.and_then(|it| it.named(name))).map(|it| it.lines);
+            }
+            Ok(SpecReview {
+                groups: views::groups(&graph, &files),
+                snapshot: Some(snapshot),
+                drifted,
+                confirmed,
+                problems,
+            })
+        })
+        .await
     }
 
-    /// Which specs have drifted from `files`, which are all of a workspace's changes.
-    pub(crate) async fn freshness(
+    pub(crate) async fn freshness(&self, workspace: &Workspace) -> Result<Freshness> {
+        self.freshness_at(workspace, &self.workspaces.status(workspace).await?).await
+    }
+
+    /// In a task, what a landing would meet. The project folder has no base, so there history counts.
+    pub(super) async fn freshness_at(
         &self,
         workspace: &Workspace,
-        snapshot: &SnapshotId,
-        files: &[FileChange],
+        status: &WorktreeStatus,
     ) -> Result<Freshness> {
-        let graph = self.graph(workspace).await?;
-        self.sift(workspace, &graph, snapshot, graph.drift_in(&paths(files))).await
+        if workspace.kind == WorkspaceKind::Default {
+            let own =
+                self.findings(workspace, [status.base.clone(), status.landable.clone()]).await?;
+            let findings = Findings { all: self.over_history(workspace, status).await?, ..own };
+            return self.sift(workspace, status, findings).await;
+        }
+        let (open, task, seen) = (
+            self.workspaces.repository(&workspace.project).await?,
+            workspace.clone(),
+            status.clone(),
+        );
+        let trees = self.core.db(move |db| {
+            Ok(match task.stacked_on {
+                Some(_) => [seen.base, seen.landable],
+                None => open.snapshots.landing_trees(&open.worktree(db, &task)?, &seen),
+            })
+        });
+        self.judge(workspace, status, trees.await?).await
     }
 
-    pub(crate) async fn confirm(&self, workspace: &Workspace, ask: ConfirmSpec) -> Result<()> {
-        let mut fingerprint = None;
-        if ask.withdraw != Some(true) {
-            let (changes, graph) =
-                (self.workspaces.changes(workspace).await?, self.graph(workspace).await?);
-            let path = &graph.require(&ask.id)?.path;
-            let left_behind = self.left_behind(workspace, &graph, &changes.files).await?;
-            let Some(drift) = left_behind.into_iter().find(|drift| drift.path == *path) else {
-                return Err(Error::invalid(format!("`{}` has not drifted.", ask.id))
-                    .hint("There is nothing to confirm."));
-            };
-            let open = self.workspaces.repository(&workspace.project).await?;
-            let seen = ask.snapshot.unwrap_or(changes.snapshot.clone());
-            let print = move |snapshot| open.snapshots.fingerprint(&snapshot, &drift.files);
-            let (seen, now) =
-                blocking(move || Ok((print(seen)?, print(changes.snapshot)?))).await?;
-            if seen != now {
-                return Err(Error::invalid(format!("The files of `{}` changed again.", ask.id))
-                    .hint("Look at them, then confirm once more."));
-            }
-            fingerprint = Some(now);
+    /// What the change between two trees does to the specs, in a task with this status.
+    pub(crate) async fn judge(
+        &self,
+        workspace: &Workspace,
+        status: &WorktreeStatus,
+        trees: [SnapshotId; 2],
+    ) -> Result<Freshness> {
+        self.sift(workspace, status, self.findings(workspace, trees).await?).await
+    }
+
+    pub(super) async fn findings(
+        &self,
+        workspace: &Workspace,
+        [before, after]: [SnapshotId; 2],
+    ) -> Result<Findings> {
+        if before == after {
+            return Ok(Findings::default());
         }
-        let id = workspace.id.clone();
-        self.core.db(move |db| db.confirm(&id, &ask.id, fingerprint.as_deref())).await?;
-        self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
-        Ok(())
+        self.with_baseline(workspace, before, move |baseline, _| baseline.findings(&after)).await
+    }
+
+    pub(super) async fn with_baseline<T: Send + 'static>(
+        &self,
+        workspace: &Workspace,
+        tree: SnapshotId,
+        work: impl FnOnce(specs::Baseline, &git::Reader) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (open, places) =
+            (self.workspaces.repository(&workspace.project).await?, self.places(workspace).await);
+        let (graphs, project) = (self.graphs.clone(), workspace.project.clone());
+        blocking(move || {
+            let reader = open.snapshots.reader()?;
+            work(graphs.baseline(&project, &reader, &places, &tree)?, &reader)
+        })
+        .await
+    }
+
+    async fn over_history(
+        &self,
+        folder: &Workspace,
+        status: &WorktreeStatus,
+    ) -> Result<Vec<Finding>> {
+        let Some(head) = status.start.as_ref().map(|it| it.commit.clone()) else {
+            return Ok(Vec::new());
+        };
+        let checkout = self.workspaces.repository(&folder.project).await?.checkout(folder)?;
+        let (indexed, committed) = (self.indexes.of(folder), status.base.clone());
+        self.with_baseline(folder, status.landable.clone(), move |now, reader| {
+            let (blobs, mut kept) = (|id: &str| reader.blob(id), indexed.history.lock());
+            let past =
+                match kept.take().filter(|it| it.head == head && now.graph.holds_like(&it.graph)) {
+                    Some(history) => history.past,
+                    None => now.graph.past(&blobs, |visit| checkout.walk(&head, None, visit))?,
+                };
+            let History { graph, past, .. } = kept.insert(History { head, graph: now.graph, past });
+            let uncommitted = reader.changed(Some(&committed), now.tree)?;
+            let version = Version { graph, read: &|path| reader.file(now.tree, path) };
+            version.drift_since(past, &blobs, &|path| reader.file(&committed, path), &uncommitted)
+        })
+        .await
     }
 
     /// The specs touched or left behind by a turn that began at `before` and changed `files`.
@@ -88,19 +164,26 @@ impl Specs {
         workspace: &Workspace,
         before: &SnapshotId,
         files: &[FileChange],
-        changes: &Changes,
     ) -> Result<TurnSpecs> {
+        self.note_writers(workspace, Some(true)).await?;
         let mut specs = TurnSpecs::default();
-        if files.is_empty() {
+        let Some(status) = self.workspaces.last_seen(&workspace.id).filter(|_| !files.is_empty())
+        else {
             return Ok(specs);
+        };
+        let graph = self.graph(workspace).await?;
+        if graph.specs().len() > 0 {
+            let mut drifted = self
+                .judge(workspace, &status, [status.base.clone(), status.landable.clone()])
+                .await?
+                .drifted;
+            let in_turn: HashSet<&RelPath> = files
+                .iter()
+                .flat_map(|file| [&file.path].into_iter().chain(&file.old_path))
+                .collect();
+            drifted.retain(|it| in_turn.contains(it.path().unwrap_or(&it.spec.path)));
+            specs.drifted = Finding::by_spec(&drifted).into_iter().map(SpecRef::from).collect();
         }
-        let drifted = self.freshness(workspace, &changes.snapshot, &changes.files).await?.drifted;
-        let in_turn: HashSet<_> = paths(files).into_iter().collect();
-        let by_turn =
-            drifted.into_iter().filter(|it| it.files.iter().any(|it| in_turn.contains(it)));
-        specs.drifted = by_turn.map(SpecRef::from).collect();
-
-        let graph = self.index(workspace).last_graph();
         for FileChange { path, status, .. } in
             files.iter().filter(|it| specs::is_markdown(&it.path))
         {
@@ -114,91 +197,4 @@ impl Specs {
         }
         Ok(specs)
     }
-
-    /// The specs whose files changed without them. The project folder has no base, so there all of
-    /// history counts.
-    async fn left_behind(
-        &self,
-        workspace: &Workspace,
-        graph: &Arc<Graph>,
-        files: &[FileChange],
-    ) -> Result<Vec<Drift>> {
-        let (open, indexed) =
-            (self.workspaces.repository(&workspace.project).await?, self.indexes.of(workspace));
-        let (workspace, graph, changed) = (workspace.clone(), graph.clone(), paths(files));
-        blocking(move || {
-            if workspace.kind != WorkspaceKind::Default {
-                return Ok(graph.drift_in(&changed));
-            }
-            let checkout = open.checkout(&workspace)?;
-            let Some(head) = checkout.commit("HEAD")? else { return Ok(Vec::new()) };
-            let mut kept = indexed.history.lock();
-            let past =
-                match kept.take().filter(|it| it.head == head && graph.governs_like(&it.graph)) {
-                    Some(history) => history.past,
-                    None => graph.past(|visit| checkout.walk(&head, None, visit))?,
-                };
-            let History { graph, past, .. } = kept.insert(History { head, graph, past });
-            Ok(graph.drift_since(past, &changed))
-        })
-        .await
-    }
-
-    async fn sift(
-        &self,
-        workspace: &Workspace,
-        graph: &Arc<Graph>,
-        snapshot: &SnapshotId,
-        left_behind: Vec<Drift>,
-    ) -> Result<Freshness> {
-        if left_behind.is_empty() {
-            return Ok(Freshness::default());
-        }
-        let (id, snapshot) = (workspace.id.clone(), snapshot.clone());
-        let confirmations = self.core.db(move |db| db.confirmations(&id)).await?;
-        let open = self.workspaces.repository(&workspace.project).await?;
-        let (workspace, graph) = (workspace.clone(), graph.clone());
-        let start = self.workspaces.last_seen(&workspace.id).and_then(|status| status.start);
-        blocking(move || {
-            let checkout = open.checkout(&workspace)?;
-            let start = start.map(|start| start.commit);
-            let unconfirmed = after_trailers(&graph, &checkout, start, &left_behind)?;
-            let mut sifted = Freshness::default();
-            for drift in left_behind {
-                match confirmations.get(&drift.id) {
-                    Some(then)
-                        if *then == open.snapshots.fingerprint(&snapshot, &drift.files)? =>
-                    {
-                        sifted.confirmed.push(drift);
-                    }
-                    _ if !unconfirmed.contains(&drift.path) => sifted.confirmed.push(drift),
-                    _ => sifted.drifted.push(drift),
-                }
-            }
-            Ok(sifted)
-        })
-        .await
-    }
-}
-
-/// The specs that no trailer in a task's own commits vouches for.
-fn after_trailers(
-    graph: &Graph,
-    checkout: &Checkout,
-    start: Option<CommitId>,
-    drifted: &[Drift],
-) -> Result<HashSet<RelPath>> {
-    let places = |drifted: &[Drift]| drifted.iter().map(|drift| drift.path.clone()).collect();
-    let start = start.map(|start| checkout.commit(start.as_str())).transpose()?.flatten();
-    let Some((start, head)) = start.zip(checkout.commit("HEAD")?).filter(|it| it.0 != it.1) else {
-        return Ok(places(drifted));
-    };
-    let commits = graph.past(|visit| checkout.walk(&head, Some(&start), visit))?;
-    let changed: Vec<_> = drifted.iter().flat_map(|drift| drift.files.clone()).collect();
-    Ok(places(&graph.drift_along(&changed, &commits, &checkout.uncommitted()?)))
-}
-
-/// The paths that changed. A file that moved has changed in both places.
-pub(super) fn paths(files: &[FileChange]) -> Vec<RelPath> {
-    files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.old_path)).cloned().collect()
 }

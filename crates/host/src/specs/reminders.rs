@@ -1,22 +1,22 @@
-//! Tells an agent which spec governs a file that it has just changed, once a chat.
+//! Tells an agent what its edit means for the specs: a claim or a spec left behind, or a rule broken.
 
 use std::collections::HashSet;
 
-use model::{ChatId, Drift, Effect, Entry, Logged, RelPath, Result, SnapshotId, Workspace};
+use model::{ChatId, Drift, Effect, Entry, Logged, Result, SnapshotId, Workspace};
 use tokio::sync::Mutex;
 
 use super::Specs;
-use super::drift::paths;
 use crate::core::blocking;
+use specs::{Finding, Findings};
 
-const MAX_AT_ONCE: usize = 5;
+const MAX_AT_ONCE: usize = 8;
 
 /// One turn's reminders.
 pub(crate) struct Reminders {
     workspace: Workspace,
     chat: ChatId,
     before: SnapshotId,
-    /// The ids named so far, read from the log when first needed.
+    /// What it was told of so far, read from the log when first needed.
     named: Mutex<Option<HashSet<String>>>,
 }
 
@@ -30,14 +30,13 @@ impl Reminders {
     pub(crate) async fn add_to(&self, specs: &Specs, entry: &mut Entry) {
         let Entry::Result { output, .. } = entry else { return };
         let Some(effect) = &output.effect else { return };
-        match self.drifted(specs, effect).await {
-            Ok(drifted) if drifted.is_empty() => {}
-            Ok(drifted) => {
+        match self.due(specs, effect).await {
+            Ok(due) if due.is_empty() => {}
+            Ok(due) => {
                 output.text += "\n\n";
-                for Drift { id, path, files, .. } in drifted {
-                    let file = files.first().map(RelPath::to_string).unwrap_or_default();
-                    output.text += &format!("Governed by the spec `{id}` ({path}): {file}\n");
-                    output.reminds_of.push(id);
+                for (key, line) in due {
+                    output.text += &format!("{line}\n");
+                    output.reminds_of.push(key);
                 }
                 output.text += "If your change makes a spec untrue, edit the spec too.";
             }
@@ -45,26 +44,44 @@ impl Reminders {
         }
     }
 
-    /// The specs that a tool has left behind, and that the agent has not been reminded of.
-    async fn drifted(&self, specs: &Specs, effect: &Effect) -> Result<Vec<Drift>> {
+    /// What the turn has done to the specs that the agent has not been told, each with a key.
+    async fn due(&self, specs: &Specs, effect: &Effect) -> Result<Vec<(String, String)>> {
         let index = specs.index(&self.workspace);
-        let last = index.clone();
-        let mut graph = blocking(move || Ok(last.last_graph())).await?;
-        let changed: Vec<RelPath> = match effect {
-            Effect::Edited { files } => files.iter().map(|file| file.path.clone()).collect(),
-            // Only a snapshot knows what a command wrote.
-            Effect::Ran(_) if graph.specs().len() > 0 => {
-                let now = specs.workspaces.snapshot(&self.workspace).await?.id;
-                paths(&specs.workspaces.files_between(&self.workspace, &self.before, &now).await?)
-            }
-            _ => return Ok(Vec::new()),
-        };
-        if changed.iter().any(specs::is_markdown) {
-            graph = blocking(move || Ok(index.graph())).await?;
-        }
-        let left_behind = graph.drift_in(&changed);
-        if left_behind.is_empty() {
+        if !matches!(effect, Effect::Edited { .. } | Effect::Ran(_))
+            || blocking(move || Ok(index.last_graph().specs().len() == 0)).await?
+        {
             return Ok(Vec::new());
+        }
+        // Only a snapshot knows what a command wrote.
+        let now = specs.workspaces.snapshot(&self.workspace).await?.id;
+        let Findings { all, problems } =
+            specs.findings(&self.workspace, [self.before.clone(), now]).await?;
+        let mut due: Vec<_> = problems
+            .iter()
+            .map(|it| (format!("{} {}", it.path, it.message), it.to_string()))
+            .collect();
+        for Drift { id, path, files, claims, loosened, .. } in Finding::by_spec(&all) {
+            if let Some(file) = files.first().filter(|_| claims.is_empty()) {
+                due.push((id.clone(), format!("Governed by the spec `{id}` ({path}): {file}")));
+            }
+            due.extend(claims.iter().map(|it| {
+                (
+                    format!("{id} {} {}", it.target, it.text),
+                    format!("The spec `{id}` ({path}): {it}"),
+                )
+            }));
+            let needs_person = |it| {
+                (
+                    format!("{id} {it}"),
+                    format!(
+                        "The spec `{id}` ({path}) now holds less, which the person must confirm. {it}"
+                    ),
+                )
+            };
+            due.extend(loosened.iter().map(needs_person));
+        }
+        if due.is_empty() {
+            return Ok(due);
         }
         let mut named = self.named.lock().await;
         if named.is_none() {
@@ -72,15 +89,11 @@ impl Reminders {
             *named = Some(named_in(&specs.core.db(move |db| db.log(&chat)).await?));
         }
         let named = named.get_or_insert_default();
-        Ok(left_behind
-            .into_iter()
-            .filter(|it| named.insert(it.id.clone()))
-            .take(MAX_AT_ONCE)
-            .collect())
+        Ok(due.into_iter().filter(|(key, _)| named.insert(key.clone())).take(MAX_AT_ONCE).collect())
     }
 }
 
-/// The ids named since the last compaction, which may have dropped the earlier ones.
+/// The keys of what was said since the last compaction, which may have dropped the earlier ones.
 fn named_in(log: &[Logged]) -> HashSet<String> {
     let recent = log.iter().rev().take_while(|it| !matches!(it.entry, Entry::Compaction(_)));
     let results = recent.filter_map(|logged| match &logged.entry {

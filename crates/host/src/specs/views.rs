@@ -4,11 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use model::{FileChange, Node, RelPath, Relation, Severity};
-use protocol::{SpecEdge, SpecGroup, SpecLink, SpecPage, SpecPicture, SpecRow, SpecTree};
-use specs::{Graph, Index, Placed, Spec};
+use protocol::{
+    ClaimState, ShownClaim, SpecEdge, SpecGroup, SpecLink, SpecPage, SpecPicture, SpecRow,
+    SpecRule, SpecTree,
+};
+use specs::{Claim, Graph, Index, Placed, Spec};
 
 const MAX_PROBLEMS: usize = 100;
 const MAX_LISTED: usize = 200;
+const MAX_CLAIMS: usize = 1_000;
 const MAX_PICTURED: usize = 30;
 const PICTURED: [Relation; 2] = [Relation::Parent, Relation::DependsOn];
 
@@ -64,8 +68,34 @@ pub(super) fn page(index: &Index, graph: &Graph, spec: &Spec) -> SpecPage {
         backlink_count: backlinks.len() as u32,
         governed_count: governed.len() as u32,
         governed: governed.into_iter().take(MAX_LISTED).cloned().collect(),
-        problems: graph.problems_of(spec).iter().take(MAX_PROBLEMS).cloned().collect(),
+        claims: claims(index, spec.claims().iter().map(|claim| (spec, claim))),
+        rules: spec
+            .rules()
+            .map(|(pattern, because)| SpecRule { pattern: pattern.into(), because: because.into() })
+            .collect(),
+        problems: index.audit_of(graph, spec).into_iter().take(MAX_PROBLEMS).collect(),
     }
+}
+
+/// Claims with the lines that they name on disk, as if none had drifted.
+pub(super) fn claims<'a>(
+    index: &Index,
+    claims: impl Iterator<Item = (&'a Spec, &'a Claim)>,
+) -> Vec<ShownClaim> {
+    let show = |(spec, Claim { line, text, target, .. }): (&Spec, &Claim)| {
+        let lines =
+            index.source(&target.file).and_then(|it| it.named(&target.name)).map(|it| it.lines);
+        ShownClaim {
+            spec: spec.reference(),
+            line: *line,
+            text: text.clone(),
+            file: target.file.clone(),
+            name: target.name.clone(),
+            lines,
+            state: lines.map_or(ClaimState::Unresolved, |_| ClaimState::Fresh),
+        }
+    };
+    claims.take(MAX_CLAIMS).map(show).collect()
 }
 
 fn repeats_title(first: Option<&Node>, spec: &Spec) -> bool {
@@ -102,7 +132,8 @@ pub(super) fn groups(graph: &Graph, files: &[FileChange]) -> Vec<SpecGroup> {
     for FileChange { path, old_path, .. } in files {
         let governing =
             || [path].into_iter().chain(old_path).find_map(|it| graph.governing(it).next());
-        if let Some(spec) = graph.at(path).or_else(governing) {
+        let claiming = || graph.claiming(path).next().map(|(spec, _)| spec);
+        if let Some(spec) = graph.at(path).or_else(governing).or_else(claiming) {
             let group = by_spec.entry(&spec.path).or_default();
             group.insert(if spec.path == *path { 0 } else { group.len() }, path.clone());
         }

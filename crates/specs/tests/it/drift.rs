@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use model::{CommitId, Drift, PastCommit};
-use signalbox_specs::{Graph, Past};
+use model::{CommitId, PastCommit, PastFile, Trailers};
+use signalbox_specs::{Finding, Graph, Past, Version};
 
 use crate::{graph, path, spec};
 
@@ -13,22 +13,44 @@ fn shop() -> Arc<Graph> {
     ])
 }
 
-fn brief(drifted: Vec<Drift>) -> Vec<String> {
-    drifted.iter().map(|drift| format!("{} {:?}", drift.id, drift.files)).collect()
+/// Each spec with its drifted files. Every version of every file differs from the others.
+fn drifted(graph: &Graph, past: &Past, uncommitted: &[&str]) -> Vec<String> {
+    let version =
+        |words: &'static str| move |_: &_| Ok(Some((spec("any", "") + words).into_bytes()));
+    let uncommitted: Vec<_> = uncommitted.iter().map(|it| path(it)).collect();
+    let found = Version { graph, read: &version("now") }.drift_since(
+        past,
+        &blob,
+        &version("head"),
+        &uncommitted,
+    );
+    Finding::by_spec(&found.unwrap())
+        .iter()
+        .map(|drift| format!("{} {:?}", drift.id, drift.files))
+        .collect()
+}
+
+fn blob(id: &str) -> model::Result<Option<Vec<u8>>> {
+    Ok(Some((spec("any", "") + id).into_bytes()))
 }
 
 /// Each commit is its id and parents, its files, and what it confirms. Also counts those read.
 fn walk(graph: &Graph, commits: &[(&str, &str, &str)]) -> (Past, usize) {
     let mut read = 0;
-    let past = graph.past(|visit| {
+    let past = graph.past(&blob, |visit| {
         let _ = commits.iter().try_for_each(|(ids, files, confirms)| {
             read += 1;
             let mut ids = ids.split(' ').map(|id| CommitId(id.into()));
+            let file = |name| PastFile {
+                path: path(name),
+                old: Some("old".into()),
+                new: Some("new".into()),
+            };
             visit(PastCommit {
                 id: ids.next().unwrap(),
                 parents: ids.collect(),
-                confirms: vec![(*confirms).into()],
-                files: files.split_whitespace().map(path).collect(),
+                confirms: Trailers::read(&format!("Spec-Confirmed: {confirms}")),
+                files: files.split_whitespace().map(file).collect(),
             })
         });
         Ok(())
@@ -84,8 +106,8 @@ fn history_is_read_once_and_only_as_far_as_the_oldest_spec() {
 
     assert_eq!(read, 4);
     let both = [r#"app ["src/a.ts", "src/b.ts"]"#, r#"pay ["src/pay/c.ts"]"#];
-    assert_eq!(brief(graph.drift_since(&past, &[])), both);
-    assert_eq!(brief(graph.drift_since(&past, &[path("src/SPEC.md")])), both[1..]);
+    assert_eq!(drifted(&graph, &past, &[]), both);
+    assert_eq!(drifted(&graph, &past, &["src/SPEC.md"]), both[1..]);
 }
 
 #[test]
@@ -102,5 +124,5 @@ fn an_edit_on_one_branch_does_not_vouch_for_another() {
         ],
     );
 
-    assert_eq!(brief(graph.drift_since(&past, &[])), [r#"app ["src/right.ts"]"#]);
+    assert_eq!(drifted(&graph, &past, &[]), [r#"app ["src/right.ts"]"#]);
 }

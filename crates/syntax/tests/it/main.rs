@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod diff;
+mod fingerprint;
 mod follow;
 mod highlight;
 mod markdown;

@@ -87,6 +87,7 @@ export function gitlab(world) {
       const states = [...reviews.map(({ user, state }) => [user, REVIEWER_STATES[state]]), ...reviewers.map((user) => [user, "unreviewed"])];
       return [...new Map(states)].map(([username, state]) => ({ user: { username }, state }));
     },
+    [`GET ${request}/draft_notes`]: () => drafts,
     [`POST ${request}/draft_notes`]: ({ body: { note, position } }) => {
       const place = position && { path: position.new_path, oldLine: position.old_line ?? undefined, newLine: position.new_line ?? undefined };
       drafts.push({ body: note, ...place });

@@ -6,7 +6,7 @@ mod write;
 use std::sync::Arc;
 
 use agent::{Tool, arguments};
-use model::{SpecProblem, ToolCall, ToolOutput, ToolSchema};
+use model::{Drift, SpecProblem, ToolCall, ToolOutput, ToolSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use specs::Index;
@@ -17,10 +17,22 @@ use crate::context::schema;
 
 const MAX_LINES: usize = 100;
 
-pub fn spec_tools(context: &ToolContext, index: &Arc<Index>) -> Vec<Arc<dyn Tool>> {
+/// Says which specs have drifted. It blocks.
+type DriftSource = Arc<dyn Fn() -> model::Result<Vec<Drift>> + Send + Sync>;
+
+pub fn spec_tools(
+    context: &ToolContext,
+    index: &Arc<Index>,
+    drift: DriftSource,
+) -> Vec<Arc<dyn Tool>> {
     use Verb::*;
     let tool = |verb| {
-        Arc::new(SpecTool { verb, context: context.clone(), index: index.clone() }) as Arc<_>
+        Arc::new(SpecTool {
+            verb,
+            context: context.clone(),
+            index: index.clone(),
+            drift: drift.clone(),
+        }) as Arc<_>
     };
     [Grep, Get, Graph, Create, Update, Delete, Validate].map(tool).into()
 }
@@ -40,6 +52,7 @@ struct SpecTool {
     verb: Verb,
     context: ToolContext,
     index: Arc<Index>,
+    drift: DriftSource,
 }
 
 #[derive(Deserialize)]
@@ -105,7 +118,9 @@ impl Tool for SpecTool {
                 &["id"],
             ),
             Verb::Delete => schema("spec_delete", "Delete a spec.", json!({ "id": text }), &["id"]),
-            Verb::Validate => schema("spec_validate", "List the specs' problems.", json!({}), &[]),
+            Verb::Validate => {
+                schema("spec_validate", "List the specs' problems and drift.", json!({}), &[])
+            }
         }
     }
 
@@ -120,11 +135,12 @@ impl Tool for SpecTool {
     async fn call(&self, call: &ToolCall, _: &CancellationToken) -> Result<ToolOutput, String> {
         let (verb, index, call) = (self.verb, self.index.clone(), call.clone());
         let id = |call: &ToolCall| arguments(call).map(|ById { id }| id);
+        let drift = self.drift.clone();
         let work = move |scope: &_| match verb {
             Verb::Grep => read::grep(&index, arguments(&call)?).map(ToolOutput::ok),
-            Verb::Get => read::get(&index, &id(&call)?).map(ToolOutput::ok),
+            Verb::Get => read::get(&index, &id(&call)?, drift()).map(ToolOutput::ok),
             Verb::Graph => read::slice(&index.graph(), arguments(&call)?).map(ToolOutput::ok),
-            Verb::Validate => Ok(ToolOutput::ok(read::validate(&index.graph()))),
+            Verb::Validate => Ok(ToolOutput::ok(read::validate(&index, drift()))),
             Verb::Create => write::create(&index, scope, arguments(&call)?),
             Verb::Update => write::update(&index, scope, arguments(&call)?),
             Verb::Delete => write::delete(&index, scope, &id(&call)?),

@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 
-use model::Relation;
+use model::{Drift, Relation};
 use regex::RegexBuilder;
 use serde::Deserialize;
 use specs::{Graph, Index, Placed, Spec, field_of};
@@ -67,7 +67,11 @@ pub(super) fn grep(index: &Index, grep: Grep) -> Result<String, String> {
     })
 }
 
-pub(super) fn get(index: &Index, id: &str) -> Result<String, String> {
+pub(super) fn get(
+    index: &Index,
+    id: &str,
+    drift: model::Result<Vec<Drift>>,
+) -> Result<String, String> {
     let graph = index.graph();
     let spec = graph.require(id).map_err(said)?;
     let whole = index.text(spec).map_err(said)?.whole.replace("\r\n", "\n");
@@ -84,7 +88,8 @@ pub(super) fn get(index: &Index, id: &str) -> Result<String, String> {
     let sections = [
         ("Links", bounded(links)),
         ("Linked from", bounded(backlinks)),
-        ("Problems", listed(graph.problems_of(spec))),
+        ("Problems", listed(&index.audit_of(&graph, spec))),
+        ("Drift", drifted(drift, |it| it.path == spec.path)),
         ("Text", text),
     ];
     let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
@@ -136,8 +141,23 @@ pub(super) fn slice(graph: &Graph, slice: Slice) -> Result<String, String> {
     Ok(bounded(placed.iter().map(line)))
 }
 
-pub(super) fn validate(graph: &Graph) -> String {
-    let mut problems: Vec<_> = graph.problems().iter().collect();
+pub(super) fn validate(index: &Index, drift: model::Result<Vec<Drift>>) -> String {
+    let graph = index.graph();
+    let mut problems = index.audit(&graph);
     problems.sort_by_key(|problem| Reverse(problem.severity));
-    format!("{}\n{}", graph.verdict(), listed(problems)).trim_end().to_owned()
+    let drift = Some(drifted(drift, |_| true))
+        .filter(|it| !it.is_empty())
+        .map(|it| format!("Drift:\n{it}"));
+    let parts = [graph.verdict(&problems), listed(&problems)].into_iter().chain(drift);
+    parts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn drifted(drift: model::Result<Vec<Drift>>, wanted: impl Fn(&Drift) -> bool) -> String {
+    let lines = |it: &Drift| {
+        it.reasons().into_iter().map(|reason| format!("{}: {reason}", it.path)).collect::<Vec<_>>()
+    };
+    match drift {
+        Ok(all) => bounded(all.iter().filter(|it| wanted(it)).flat_map(lines)),
+        Err(why) => format!("It is not known: {}", why.message),
+    }
 }

@@ -77,6 +77,7 @@ impl Fixture {
         policy.readable.push(output_dir.clone());
         let skill_folders = Vec::new();
         let context = ToolContext {
+            drafts_spec: false,
             root,
             project_folder,
             environment,

@@ -54,12 +54,15 @@ export function SpecsOfTurn({ receipt: { specs } }: { receipt: Receipt }) {
 }
 
 export function SpecsAtLanding({ workspace }: { workspace: WorkspaceId }) {
-  const { drifted = [], confirmed = [] } = useSpecReview(workspace).data ?? {};
+  const { drifted = [], confirmed = [], problems = [] } = useSpecReview(workspace).data ?? {};
   const titles = (specs: SpecRef[]) => specs.map((spec) => spec.title);
   return (
     <>
       {drifted.length > 0 && (
         <MarkView icon={TriangleAlert} tone="warning" word={text.landsDrifted(titles(drifted))} />
+      )}
+      {problems.length > 0 && (
+        <MarkView icon={TriangleAlert} tone="bad" word={text.landsProblems(problems.length)} />
       )}
       {confirmed.length > 0 && (
         <MarkView icon={BookCheck} word={text.landsConfirmed(titles(confirmed))} />

@@ -28,11 +28,11 @@ export function GroupToggle({ workspace }: { workspace: WorkspaceId }) {
 /** What stands above a group of changed files. */
 function GroupRow(props: { workspace: WorkspaceId; row: Exclude<GroupedRow, { kind: "file" }> }) {
   const { workspace, row } = props;
-  const snapshot = useSpecReview(workspace).data?.snapshot ?? null;
+
   if (row.kind === "drift") {
     return (
       <div className={styles.actions}>
-        <DriftActions workspace={workspace} drift={row.drift} snapshot={snapshot} />
+        <DriftActions workspace={workspace} drift={row.drift} />
       </div>
     );
   }

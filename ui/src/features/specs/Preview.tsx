@@ -1,23 +1,31 @@
-import { Sparkles } from "lucide-react";
+import { Ban, Check, CircleCheck, Sparkles, TriangleAlert, Unlink } from "lucide-react";
 import { Button } from "../../base/components/Button";
 import { Notice } from "../../base/components/ErrorNotice";
+import { type Mark, MarkView } from "../../base/components/Mark";
 import { QueryView } from "../../base/components/QueryView";
 import { reportFailure } from "../../base/feedback/toasts";
 import { features } from "../../extension/api";
 import type { InWorkspace } from "../../extension/slots";
 import { Markdown } from "../../extension/views/markdown/Markdown";
 import { filesOf, useHostQuery } from "../../host/client/queries";
-import type { Relation, RelPath, SpecLink, SpecPage, WorkspaceId } from "../../host/generated";
+import type {
+  Drift,
+  Relation,
+  RelPath,
+  ShownClaim,
+  SpecLink,
+  SpecPage,
+  WorkspaceId,
+} from "../../host/generated";
 import { sendToAgent } from "../../model/chats";
-import { DriftActions } from "./DriftActions";
 import { LinksOfPage, LinkToSpec } from "./InProse";
-import { DriftMark, Status } from "./Marks";
+import { Status } from "./Marks";
 import { text } from "./messages";
+import { DriftNote } from "./Notes";
 import styles from "./page.module.css";
 import { useSpecReview } from "./queries";
 
 const FIELDS: Relation[] = ["parent", "dependsOn", "references", "implements"];
-const MAX_NAMED_FILES = 5;
 
 export function Preview({ workspace, path }: InWorkspace & { path: RelPath }) {
   const query = useHostQuery(filesOf(workspace.id), "spec.page", { workspace: workspace.id, path });
@@ -51,6 +59,7 @@ export function Preview({ workspace, path }: InWorkspace & { path: RelPath }) {
           </LinksOfPage>
           {page.body.length === 0 && <p className={styles.aside}>{text.noBody}</p>}
           <footer>
+            <Claims workspace={workspace.id} page={page} />
             <dl className={styles.facts}>
               <Links
                 relations={[...FIELDS, "mentions"]}
@@ -96,9 +105,9 @@ function Links(props: {
 function Problems({ workspace, page }: { workspace: WorkspaceId; page: SpecPage }) {
   return page.problems.map((problem) => (
     <Notice
-      key={`${problem.line}${problem.message}`}
+      key={`${problem.path}${problem.line}${problem.message}`}
       tone={problem.severity}
-      message={`${text.line(problem.line)}: ${problem.message}`}
+      message={`${problem.path === page.spec.path ? text.line(problem.line) : `${problem.path}:${problem.line}`}: ${problem.message}`}
     >
       <Button
         icon={Sparkles}
@@ -111,42 +120,83 @@ function Problems({ workspace, page }: { workspace: WorkspaceId; page: SpecPage 
 }
 
 function Freshness({ workspace, path }: InWorkspace & { path: RelPath }) {
-  const review = useSpecReview(workspace.id).data;
-  const drifted = review?.drifted.find((drift) => drift.path === path);
-  const drift = drifted ?? review?.confirmed.find((each) => each.path === path);
-  if (!review || !drift) return null;
-  const { id, files } = drift;
-  const more = files.length > MAX_NAMED_FILES ? [text.more(files.length - MAX_NAMED_FILES)] : [];
-  const confirmed =
-    workspace.kind === "default" ? text.confirmedInFolder(id) : text.confirmedMessage;
-  const actions = (
-    <DriftActions
-      workspace={workspace.id}
-      drift={drift}
-      snapshot={review.snapshot}
-      confirmed={!drifted}
-    />
+  const { drifted = [], confirmed = [] } = useSpecReview(workspace.id).data ?? {};
+  const notes = (drifts: Drift[], isConfirmed: boolean) =>
+    drifts
+      .filter((drift) => drift.path === path)
+      .flatMap((drift) =>
+        (drift.claims.length > 0 && drift.loosened.length === 0 ? drift.claims : [undefined]).map(
+          (claim) => (
+            <DriftNote
+              key={(claim ?? drift).mark}
+              workspace={workspace.id}
+              drift={drift}
+              claim={claim}
+              confirmed={isConfirmed}
+            />
+          ),
+        ),
+      );
+  const own = confirmed.find((drift) => drift.path === path);
+  return (
+    <>
+      {notes(drifted, false)}
+      {notes(confirmed, true)}
+      {own && (
+        <p className={styles.aside}>
+          {workspace.kind === "default" ? text.confirmedInFolder(own.id) : text.confirmedMessage}
+        </p>
+      )}
+    </>
   );
-  return drifted ? (
-    <Notice
-      tone="warning"
-      message={text.driftedMessage(files.length)}
-      hint={[...files.slice(0, MAX_NAMED_FILES), ...more].join(", ")}
-    >
-      {actions}
-    </Notice>
-  ) : (
-    <div className={styles.confirmed}>
-      <DriftMark confirmed />
-      <p>{confirmed}</p>
-      {actions}
-    </div>
+}
+
+const CLAIM_MARKS: Record<ShownClaim["state"], Omit<Mark, "word">> = {
+  fresh: { icon: CircleCheck, tone: "good" },
+  drifted: { icon: TriangleAlert, tone: "warning" },
+  confirmed: { icon: Check },
+  unresolved: { icon: Unlink, tone: "warning" },
+};
+
+function Claims({
+  workspace,
+  page: { claims, rules },
+}: {
+  workspace: WorkspaceId;
+  page: SpecPage;
+}) {
+  if (claims.length + rules.length === 0) return null;
+  return (
+    <ul className={styles.claims} aria-label={text.claimsAndRules}>
+      {claims.map(({ line, text: words, file, name, lines, state }) => (
+        <li key={`${line} ${file}#${name}`}>
+          <MarkView {...CLAIM_MARKS[state]} word={text.claimStates[state]} />
+          <span>{words}</span>
+          <button
+            type="button"
+            className={styles.target}
+            title={file}
+            onClick={() => features.showFile(workspace, file, lines?.[0])}
+          >
+            <bdi>{name}</bdi>
+          </button>
+        </li>
+      ))}
+      {rules.map(({ pattern, because }) => (
+        <li key={pattern + because}>
+          <MarkView icon={Ban} word={text.rule} />
+          <span>{because}</span>
+          <code>{pattern}</code>
+        </li>
+      ))}
+    </ul>
   );
 }
 
 function Governed({ workspace, page }: { workspace: WorkspaceId; page: SpecPage }) {
   const { governed, governedCount, globs } = page;
-  if (governedCount === 0) return <p className={styles.aside}>{text.governsNothing}</p>;
+  if (governedCount === 0)
+    return page.claims.length === 0 && <p className={styles.aside}>{text.governsNothing}</p>;
   return (
     <details className={styles.governed} open={governedCount <= 12}>
       <summary>

@@ -1,4 +1,4 @@
-import { BookText, ListFilter, SearchX, Sparkles, Triangle } from "lucide-react";
+import { BookText, ChartPie, ListFilter, SearchX, Sparkles, Triangle } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Button, IconButton } from "../../base/components/Button";
 import { EmptyState } from "../../base/components/EmptyState";
@@ -11,6 +11,7 @@ import { sendToAgent } from "../../model/chats";
 import { text } from "./messages";
 import { useSpecReview, useSpecTree } from "./queries";
 import { matching, narrowed, unfolded } from "./rows";
+import { showCoverage } from "./showSpec";
 import styles from "./specs.module.css";
 import { foldedSpecs, Tree } from "./Tree";
 
@@ -71,6 +72,11 @@ function Specs({ workspace, tree }: { workspace: WorkspaceId; tree: SpecTree }) 
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
           onKeyDown={(event) => event.key === "Escape" && setFilter("")}
+        />
+        <IconButton
+          icon={ChartPie}
+          label={text.showCoverage}
+          onClick={() => showCoverage(workspace)}
         />
         {hasMarks && (
           <IconButton

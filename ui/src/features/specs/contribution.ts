@@ -1,15 +1,21 @@
-import { BookText } from "lucide-react";
+import { BookText, ChartPie } from "lucide-react";
+import { lazily } from "../../base/components/lazily";
 import type { Contribution, PaletteSource } from "../../extension/slots";
 import { filesOf, hostQuery, queries } from "../../host/client/queries";
 import { showPane } from "../../model/layout";
+import { AdviceDialog } from "./Advice";
 import { SpecsAtLanding, SpecsOfFile, SpecsOfTurn } from "./Elsewhere";
 import { GroupToggle, useRowsBySpec } from "./GroupRows";
 import { MakeTask, Mention } from "./InProse";
 import { text } from "./messages";
+import { NotesOnReview, useNotesInDiff, useNotesInFile } from "./Notes";
 import { Skills } from "./Skills";
 import { DriftBadge, SpecsPane } from "./SpecsPane";
 import { SpecView } from "./SpecView";
-import { SPEC, showSpec } from "./showSpec";
+import { COVERAGE, SPEC, showCoverage, showSpec } from "./showSpec";
+import { ApprovalBanner, Checklist } from "./TaskSpec";
+
+const Coverage = lazily(async () => (await import("./Coverage")).Coverage);
 
 /** Every folder's spec has the same name, so that one keeps its folder. */
 const title = (path: string) =>
@@ -49,6 +55,13 @@ export default {
   fileGroupings: [{ useRows: useRowsBySpec, Toggle: GroupToggle }],
   specLinks: [{ id: "specs", order: 10, View: Mention }],
   todoActions: [{ id: "makeTask", order: 10, View: MakeTask }],
+  lineNotes: [{ useInFile: useNotesInFile, useInDiff: useNotesInDiff }],
+  reviewNotes: [
+    { id: "checklist", order: 20, View: Checklist },
+    { id: "specs", order: 30, View: NotesOnReview },
+  ],
+  banners: [{ id: "taskSpec", order: 40, View: ApprovalBanner }],
+  overlays: [{ id: "specAdvice", order: 76, View: AdviceDialog }],
   paletteSources: [specs],
   panes: [
     {
@@ -61,8 +74,17 @@ export default {
       View: SpecsPane,
     },
   ],
-  documents: [{ kind: SPEC, icon: BookText, title, View: SpecView }],
+  documents: [
+    { kind: SPEC, icon: BookText, title, View: SpecView },
+    { kind: COVERAGE, icon: ChartPie, title: () => text.coverage, View: Coverage },
+  ],
   commands: [
+    {
+      id: "specs.coverage",
+      title: text.showCoverage,
+      icon: ChartPie,
+      at: ({ workspace }) => workspace && (() => showCoverage(workspace.id)),
+    },
     {
       id: "specs.show",
       title: text.show,

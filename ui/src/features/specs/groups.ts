@@ -28,7 +28,9 @@ export function grouped<File extends FileChange>(
     const drift = drifts.get(spec.path);
     const status = drift ? "drifted" : confirmed.has(spec.path) ? "confirmed" : undefined;
     rows.push({ kind: "spec", key: `/spec/${spec.path}`, spec, status });
-    if (drift) rows.push({ kind: "drift", key: `/drift/${spec.path}`, drift });
+    // A claim, or a change that holds less, is answered where its words are shown.
+    if (drift && drift.claims.length + drift.loosened.length === 0)
+      rows.push({ kind: "drift", key: `/drift/${spec.path}`, drift });
     drifts.delete(spec.path);
     for (const file of own) {
       rows.push(fileRow(file));

@@ -1,6 +1,6 @@
 import { counted, translated } from "../../base/i18n/catalogue";
-import type { Drift, SpecProblem } from "../../host/generated";
-import { MAX_FILES_IN_PROMPT } from "./limits";
+import type { Drift, DriftedClaim, SpecProblem } from "../../host/generated";
+import { driftList, someFiles } from "./lists";
 
 const english = {
   specs: "Specs",
@@ -20,7 +20,7 @@ const english = {
   fix: "Ask the agent to fix",
   fixAll: "Ask the agent to fix every problem",
   fixPrompt: (problems: SpecProblem[]) =>
-    `Fix these problems in the specs, keeping what each one means. Then run spec_validate.\n\n${problems
+    `Fix these problems, keeping what each spec means. Where code breaks a rule, change the code. Then run spec_validate.\n\n${problems
       .map(({ path, line, message }) => `- ${path}:${line}: ${message}`)
       .join("\n")}`,
   line: (line: number) => `Line ${line}`,
@@ -57,22 +57,58 @@ const english = {
 
   drifted: "drifted",
   confirmed: "still true",
-  driftedMessage: (files: number) => `${counted(files, "file")} changed, and this spec did not.`,
   confirmedMessage: "You said that this spec is still true. Landing records that in the commit.",
   confirmedInFolder: (id: string) =>
     `You said that this spec is still true. To tell others, add “Spec-Confirmed: ${id}” to your next commit.`,
   update: "Update the spec",
   updatePrompt: (drifted: Drift[]) =>
-    `These files changed, and the specs that govern them did not. Read the changes, and edit each spec so that it is true again. Change no code. If a spec needs no edit, say why.\n\n${drifted
-      .map(({ id, path, files }) => {
-        const more = files.length > MAX_FILES_IN_PROMPT ? ", and more" : "";
-        return `- \`${id}\` (${path}): ${files.slice(0, MAX_FILES_IN_PROMPT).join(", ")}${more}`;
-      })
-      .join("\n")}`,
+    `This code changed, and the specs that hold it did not. Read the changes, and edit each spec so that it is true again; where a sentence is quoted, edit that sentence and keep its link. Change no code. If a spec needs no edit, say why.\n\n${driftList(drifted)}`,
   stillTrue: "Still true",
   landsDrifted: (titles: string[]) =>
     `Drifted, neither updated nor confirmed: ${titles.join(", ")}`,
   landsConfirmed: (titles: string[]) => `Will be recorded as still true: ${titles.join(", ")}`,
+  updateClaim: "Update",
+  relink: "Follow the code",
+  claim: "Claim",
+  problem: "Spec problem",
+  rule: "rule",
+  claimsAndRules: "Claims and rules",
+  claimStates: {
+    fresh: "fresh",
+    drifted: "drifted",
+    confirmed: "still true",
+    unresolved: "no target",
+  },
+  whatChanged: ({ target, lines, movedTo }: DriftedClaim) =>
+    `${target.slice(target.indexOf("#") + 1)} ${movedTo ? `is now ${movedTo}` : lines ? "changed" : "is gone"}`,
+  changedFiles: (files: string[]) =>
+    `${counted(files.length, "file")} changed, and this spec did not: ${someFiles(files, 5)}`,
+  holdsLess: "This change leaves code held by less",
+  landsProblems: (count: number) =>
+    `${counted(count, "broken rule or spec error", "broken rules or spec errors")}`,
+  advise: "Ask a model whether the changes contradict it",
+  adviceOn: (title: string) => `Do the changes contradict ${title}?`,
+  advising: "The model is reading the spec and the diff…",
+  noContradiction: "The model found no sentence that they contradict.",
+  onlyAdvice: "This is a model's opinion, and confirms nothing.",
+  partialAdvice: "The model saw only the start of them. This is its opinion, and confirms nothing.",
+  done: "Done",
+  coverage: "Spec coverage",
+  showCoverage: "Show the spec coverage",
+  covered: (held: number, sources: number) =>
+    `A spec governs or names ${held.toLocaleString("en")} of ${counted(sources, "source file")}.`,
+  ungoverned: (files: number) => `${counted(files, "file")} that no spec holds`,
+  withoutClaims: (specs: number) => `${counted(specs, "spec")} without claims`,
+  addClaims: "Add claims",
+  awaitsApproval: "The agent can write only its task spec, until you approve that.",
+  leave: "Go on without one",
+  readTaskSpec: "Read it",
+  approve: "Approve",
+  acceptance: "Acceptance points",
+  accepted: (ticked: number, of: number) => `Acceptance: ${ticked} of ${of}`,
+  changedSinceApproval: "The task spec has changed since you approved it.",
+  taskSpecGone: "The task spec was deleted after you approved it.",
+  approveChange: "Approve the change",
   takeBack: "Take it back",
   groupBySpec: "Group by spec",
   noSpec: "No spec",

@@ -1,7 +1,7 @@
 // Specs share one tab, so that following links leaves no trail of them.
 import * as z from "zod/mini";
 import type { RelPath, WorkspaceId } from "../../host/generated";
-import { documents, replaceDocument, tabOf, useShown } from "../../model/layout";
+import { documents, replaceDocument, showDocument, tabOf, useShown } from "../../model/layout";
 import { remembered } from "../../model/remembered";
 
 export const SPEC = "spec";
@@ -37,3 +37,8 @@ export function useCurrentSpec(workspace: WorkspaceId): RelPath | undefined {
   const open = documents.useValue(workspace).find((each) => each.kind === SPEC);
   return useShown(workspace, open ? tabOf(open) : "") ? open?.argument : undefined;
 }
+
+export const COVERAGE = "coverage";
+
+export const showCoverage = (workspace: WorkspaceId) =>
+  showDocument(workspace, { kind: COVERAGE, argument: "" });

@@ -7,8 +7,8 @@ use testkit::{calls, says};
 use super::{CART, Team, each, on};
 use crate::scripts::PROJECT_FILE;
 
-on!(github: an_issue_becomes_a_merged_pull_request, a_strangers_pull_request_is_read_and_reviewed, a_stack_of_two_is_merged_from_the_bottom, only_the_reviewed_commit_is_merged, the_agent_fixes_by_itself_for_members_and_within_its_rounds);
-on!(gitlab: an_issue_becomes_a_merged_pull_request, a_strangers_pull_request_is_read_and_reviewed, a_stack_of_two_is_merged_from_the_bottom, only_the_reviewed_commit_is_merged, the_agent_fixes_by_itself_for_members_and_within_its_rounds);
+on!(github: an_issue_becomes_a_merged_pull_request, a_strangers_pull_request_is_read_and_reviewed, a_stack_of_two_is_merged_from_the_bottom, only_the_reviewed_commit_is_merged, a_child_follows_its_archived_parent_once_that_is_merged, the_agent_fixes_by_itself_for_members_and_within_its_rounds);
+on!(gitlab: an_issue_becomes_a_merged_pull_request, a_strangers_pull_request_is_read_and_reviewed, a_stack_of_two_is_merged_from_the_bottom, only_the_reviewed_commit_is_merged, a_child_follows_its_archived_parent_once_that_is_merged, the_agent_fixes_by_itself_for_members_and_within_its_rounds);
 
 fn writes(content: &str) -> testkit::Step {
     calls("write", json!({ "path": "cart.txt", "content": content }))
@@ -365,4 +365,19 @@ pub(super) async fn the_agent_fixes_by_itself_for_members_and_within_its_rounds(
     let page = team.sb("pr status -w task").await;
     assert_eq!(page["autoFix"], json!({ "maxRounds": 2, "roundsUsed": 2 }));
     assert_eq!((team.model.requests().len(), &page["head"]), (3, &pushed["commit"]));
+}
+
+pub(super) async fn a_child_follows_its_archived_parent_once_that_is_merged(team: Team) {
+    team.proposed().await;
+    let child: Workspace =
+        serde_json::from_value(team.sb("workspace new child --on task").await).unwrap();
+    team.files(&child).write("more.txt", "more\n");
+    team.sb("push -w child -m More").await;
+    team.sb("workspace archive task").await;
+    team.post("pulls/1/merge", json!({ "Do": "squash" })).await;
+
+    assert_eq!(team.sb("pr status -w child").await["base"], "main");
+    assert_eq!(team.sb("push -w child").await["kind"], "pushed");
+    assert_eq!(team.sb("pr merge -w child").await["kind"], "merged");
+    assert!(team.on_main().has("more.txt") && team.on_main().read("cart.txt").contains('2'));
 }

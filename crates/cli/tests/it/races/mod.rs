@@ -4,6 +4,7 @@
 mod actors;
 mod operations;
 mod shim;
+mod specs;
 mod team;
 mod world;
 

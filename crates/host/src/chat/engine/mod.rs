@@ -107,6 +107,7 @@ impl TurnContext<'_> {
             output_dir,
             policy: policy.into(),
             observer: None,
+            drafts_spec: self.role.drafts_spec,
         };
         Ok((context, gateway))
     }
@@ -151,6 +152,9 @@ impl TurnContext<'_> {
             authors.with(move |authors| authors.begin_turn(&id, is_nested)).await?
         };
         if !self.role.read_only {
+            if let Err(cause) = chats.specs.before_turn(workspace).await {
+                tracing::warn!(%cause, "could not read a task's trailers");
+            }
             let (workspace, environment) = (workspace.clone(), environment.clone());
             let is_asked = self.initiator.origin == model::TurnOrigin::Person
                 && *self.kind == TurnKind::Answer;

@@ -22,7 +22,7 @@ impl Engine for NativeEngine {
         let (model, TurnContext { chats, chat, workspace, role, .. }) = (&self.0, turn);
         let guidance = chats.settings.guidance(workspace).await?;
         let (mut context, gateway) = turn.tool_context(&guidance).await?;
-        if !role.read_only {
+        if !role.read_only || role.drafts_spec {
             context.observer = Some(Arc::new(chats.exec.jobs.authors(workspace).await?));
         }
         let style = EditStyle::for_model(&model.info().id, model.takes_free_form_tools());

@@ -149,6 +149,9 @@ impl Member {
         }
         let has_answered = chat.digest.last_outcome == Some(Outcome::Succeeded);
         match &chat.autopilot {
+            None if has_answered && chat.role.as_deref() == Some(crate::chat::SPEC_WRITER) => {
+                held(Asking, StatusReason::Plan)
+            }
             Some(it) if it.stage == Stage::Approval && has_answered => {
                 held(Asking, StatusReason::Plan)
             }

@@ -17,7 +17,7 @@ export function ParentLinks({ chat }: { chat: ChatSummary }) {
   const roles = useHostQuery(filesOf(workspace), "role.list", { workspace }, role !== null).data
     ?.roles;
   const onlyReads = roles?.find(({ name }) => name === role)?.readOnly;
-  if (!parent && (!chat.role || chat.autopilot)) return null;
+  if (!parent && (!role || role === "spec-first" || chat.autopilot)) return null;
   return (
     <nav className={styles.lineage} aria-label={text.lineage}>
       {parent && (

@@ -14,6 +14,7 @@ import {
 import { QueryView } from "../../../base/components/QueryView";
 import type { FileSpot } from "../../../extension/api";
 import { FileContext, Markdown } from "../../../extension/views/markdown/Markdown";
+import { call } from "../../../host/client/calls";
 import type { AtPath, Passage, RelPath, WorkspaceId } from "../../../host/generated";
 import { addressOf } from "./ImageView";
 import { text } from "./messages";
@@ -131,8 +132,10 @@ function Passages({ passages, ...props }: ReaderProps & { passages: Passage[] })
 export function FilesOf({ workspace, children }: { workspace: WorkspaceId; children: ReactNode }) {
   const files = useMemo(
     () => ({
-      follow(to: RelPath, anchor: string | null) {
-        const line = anchor?.match(/^L(\d+)/)?.[1];
+      async follow(to: RelPath, anchor: string | null) {
+        const line =
+          anchor &&
+          (anchor.match(/^L(\d+)/)?.[1] ?? (await claimedLine({ workspace, path: to }, anchor)));
         showFile(workspace, to, line ? Number(line) : anchor ? { anchor } : undefined);
       },
       picture: (path: RelPath, alt: string) => <Picture at={{ workspace, path }} alt={alt} />,
@@ -154,4 +157,10 @@ function Picture({ at, alt }: { at: AtPath; alt: string }) {
       </span>
     )
   );
+}
+
+/** Where the symbol or test begins that a spec's link names. */
+async function claimedLine(at: AtPath, name: string): Promise<number | undefined> {
+  const specs = await call("spec.ofFile", at, true).catch(() => undefined);
+  return specs?.claims.find((claim) => claim.name === name)?.lines?.[0];
 }

@@ -41,6 +41,7 @@ const isMarkdown = (path: string) => /\.(md|markdown)$/i.test(path);
 const SURELY_PREVIEWED = 85_000;
 const SETTLE_MS = 400;
 
+const useNoNotes = () => [];
 const useNoMarks = () => ({ marks: [], add: undefined });
 
 export function TextFile(props: { at: AtPath; tab: string; content: ShownText }) {
@@ -63,6 +64,8 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
   const [finds, setFinds] = useState(0);
   const useMarks = contributed("lineMarks")[0]?.useMarks ?? useNoMarks;
   const { marks, add } = useMarks(at);
+  const useNotes = contributed("lineNotes")[0]?.useInFile ?? useNoNotes;
+  const notes = useNotes(at);
 
   // A reader can take a while to come, and the focus or a spot to go to must wait for it.
   const [wanted, setWanted] = useState<{ spot?: FileSpot }>();
@@ -119,7 +122,7 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
     // A line to go to, or one with a comment, may not have come yet.
     ref: cut ? null : setReader,
     at,
-    notes: cut ? [] : marks,
+    notes: cut ? [] : [...marks, ...notes],
     startAt: topLine,
     onScrolled: setTopLine,
     onSelected(now) {

@@ -10,8 +10,8 @@ import { goToWorkspace } from "../../../model/place";
 import { text } from "./messages";
 import { unsentDescription, unsentMessage } from "./useMessage";
 
-/** The pull request that a push is to open. */
-export type Proposal = Pick<Push, "request" | "description">;
+/** What only a push is told. */
+export type Proposal = Pick<Push, "request" | "description" | "withBase">;
 
 export type LandOptions = Omit<Land, "workspace"> & Proposal & { pushes: boolean };
 export type AttemptResult = Landing | Extract<Pushing, { kind: "pushed" }>;
@@ -40,7 +40,7 @@ export function closeDialog(workspace: WorkspaceId): void {
 
 async function perform(
   workspace: WorkspaceId,
-  { pushes, request, description, ...options }: LandOptions,
+  { pushes, request, description, withBase, ...options }: LandOptions,
 ): Promise<AttemptResult> {
   if (!pushes) return call("workspace.land", { workspace, ...options });
   const { snapshot, base, message, leaveSkipped, onto } = options;
@@ -54,6 +54,7 @@ async function perform(
     leaveSkipped,
     request,
     description,
+    withBase,
   });
   if (pushing.kind === "refused") return pushing.why;
   if (pushing.request) unsentDescription.set(null, workspace);

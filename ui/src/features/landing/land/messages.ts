@@ -182,7 +182,13 @@ const english = {
   },
   specsDrifted: (specs: number) =>
     specs === 1 ? "A spec has drifted" : `${specs} specs have drifted`,
-  specsDriftedHint: "This project requires fresh specs, and these files changed without theirs.",
+  specsDriftedHint: "This project requires fresh specs, so nothing was landed.",
+  specsBroken: "This breaks a rule or a spec",
+  pushedDrift: "A landing would hold this against the specs:",
+  unpublished: (base: string) => `This would publish your ${base} too`,
+  unpublishedHint:
+    "Nothing was pushed. The task stands on these commits, which no remote has and Review did not show.",
+  pushWithBase: "Push them too",
   confirmAndLand: "Still true: land",
   updateSpec: "Update the spec",
 };

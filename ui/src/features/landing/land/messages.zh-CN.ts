@@ -164,6 +164,11 @@ export default {
   },
   specsDrifted: (specs) => `${specs} 份规格已偏离`,
   specsDriftedHint: "此项目要求规格保持最新，而这些文件更改后，其规格没有更新。",
+  specsBroken: "这违反了规则或破坏了规格",
+  pushedDrift: "合入时会遇到以下规格问题：",
+  unpublished: (base) => `这也会发布你的 ${base}`,
+  unpublishedHint: "没有推送任何内容。任务基于这些提交，它们不在任何远程仓库中，审阅中也未显示。",
+  pushWithBase: "一并推送",
   confirmAndLand: "仍然成立，合入",
   updateSpec: "更新规格",
 } satisfies Messages;

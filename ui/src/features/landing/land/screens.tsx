@@ -6,7 +6,7 @@ import { features } from "../../../extension/api";
 import { FailureNotice } from "../../../extension/FailureNotice";
 import type { InWorkspace } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
-import type { CheckFindings, Conflict } from "../../../host/generated";
+import type { CheckFindings, Conflict, Drift, SpecProblem } from "../../../host/generated";
 import { sendToAgent } from "../../../model/chats";
 import { goHome } from "../../../model/place";
 import { Findings, hasFix } from "../scripts/Findings";
@@ -88,9 +88,11 @@ export function screenFor({ workspace, target, ending: landing, options, onClose
             ? text.pullRequestOpened(pullRequest.number)
             : text.noPullRequest(Boolean(page)),
           landing.broughtIn.length > 0 && text.broughtIn(landing.broughtIn.length),
+          specEvidence(landing) && text.pushedDrift,
         ]
           .filter(Boolean)
           .join(" "),
+        evidence: specEvidence(landing),
         details: problem && <FailureNotice failure={problem} />,
         next: pullRequest
           ? inTask
@@ -187,27 +189,37 @@ export function screenFor({ workspace, target, ending: landing, options, onClose
         next: { label: text.landWithout, take: () => landAgain(true) },
       };
     case "specsDrifted": {
-      const { drifted } = landing;
-      return {
-        title: text.specsDrifted(drifted.length),
-        explanation: text.specsDriftedHint,
-        evidence: drifted.map(({ path, files }) => [path, ...files].join("\n  ")).join("\n"),
-        next: leaving(text.updateSpec, () => features.askToUpdateSpecs(workspace.id, drifted)),
-        alternative: {
-          label: text.confirmAndLand,
-          async take() {
-            for (const { id } of drifted) {
-              await call("spec.confirm", {
-                workspace: workspace.id,
-                id,
-                snapshot: options?.snapshot,
-              });
-            }
-            await landAgain();
-          },
+      const { drifted, problems } = landing;
+      const confirm = {
+        label: text.confirmAndLand,
+        async take() {
+          for (const { id, mark } of drifted)
+            await call("spec.confirm", { workspace: workspace.id, id, mark });
+          await landAgain();
         },
       };
+      return {
+        title: problems.length > 0 ? text.specsBroken : text.specsDrifted(drifted.length),
+        explanation: text.specsDriftedHint,
+        evidence: specEvidence(landing),
+        next: leaving(problems.length > 0 ? text.fix : text.updateSpec, () =>
+          features.askToUpdateSpecs(workspace.id, drifted, problems),
+        ),
+        alternative: problems.length > 0 ? undefined : confirm,
+      };
     }
+    case "unpublished":
+      return {
+        title: text.unpublished(landing.base),
+        explanation: text.unpublishedHint,
+        evidence: landing.commits
+          .map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`)
+          .join("\n"),
+        alternative: {
+          label: text.pushWithBase,
+          take: async () => options && attempt(workspace, target, { ...options, withBase: true }),
+        },
+      };
     case "hookFailed": {
       const { output, setup } = landing;
       const findings = { rewrote: [], leftBehind: [], setup };
@@ -227,4 +239,24 @@ export function screenFor({ workspace, target, ending: landing, options, onClose
       };
     }
   }
+}
+
+function specEvidence({
+  drifted,
+  problems,
+}: {
+  drifted: Drift[];
+  problems: SpecProblem[];
+}): string {
+  const reasons = ({ path, files, claims, loosened }: Drift) =>
+    [
+      path,
+      ...claims.map((it) => `“${it.text}” ← ${it.target}`),
+      ...loosened,
+      ...(claims.length > 0 ? [] : files),
+    ].join("\n  ");
+  return [
+    ...drifted.map(reasons),
+    ...problems.map(({ path, line, message }) => `${path}:${line}: ${message}`),
+  ].join("\n");
 }

@@ -5,7 +5,7 @@ const english = {
   endCommand: "Take the task's files out of my folder",
   warning: {
     title: "Put this task's files in the project folder?",
-    hint: "Whatever runs in that folder, such as a dev server or your editor's plugins, will run them unconfined, with all your rights. Your own edits stay, and you can take the files out again.",
+    hint: "Whatever runs in that folder, such as a dev server or your editor's plugins, will run them unconfined, with all your rights. They take the place of any other task's. Your own edits stay, and you can take the files out again.",
     confirm: "Put them in",
   },
   inTheWay: {

@@ -1,5 +1,6 @@
 import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
 import { Fragment, type MouseEvent, memo, type ReactNode } from "react";
+import type { DiffNote } from "../../../extension/slots";
 import { CodeLine } from "../../../extension/views/diff/DiffRows";
 import type { DiffRow, GapRow, LineRow, PairRow } from "../../../extension/views/diff/rows";
 import type {
@@ -44,6 +45,7 @@ interface Props {
   rows: Row[];
   first: boolean;
   threads: Map<LineRow | undefined, Comment[]>;
+  notes: Map<LineRow | undefined, DiffNote[]>;
   decor?: Decor;
 }
 
@@ -61,7 +63,7 @@ export const Block = memo(function Block(props: Props) {
 /** One column of numbers is enough for these. */
 const onlySides: Partial<Record<FileStatus, Side>> = { added: "new", deleted: "old" };
 
-function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
+function Rows({ workspace, file, diff, rows, threads, notes, decor }: Props) {
   const draw = (row: LineRow | undefined, side?: Side) =>
     row ? (
       <Line
@@ -101,12 +103,17 @@ function Rows({ workspace, file, diff, rows, threads, decor }: Props) {
             {draw(row.new, "new")}
           </div>
         )}
+        {notes.size > 0 && <LineNotes notes={lines.flatMap((line) => notes.get(line) ?? [])} />}
         {(editor || comments.length > 0) && (
           <UnderLine workspace={workspace} surface="review" comments={comments} editor={editor} />
         )}
       </Fragment>
     );
   });
+}
+
+export function LineNotes({ notes = [] }: { notes?: DiffNote[] }) {
+  return notes.map(({ key, content }) => <Fragment key={key}>{content}</Fragment>);
 }
 
 const Line = memo(function Line(props: {

@@ -5,13 +5,14 @@ import type { Comment, ReviewFile, SnapshotId, WorkspaceId } from "../../../host
 import { useNewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
 import { comment, here, spotAt } from "./actions";
-import { Block, type Decor, linesIn, type Row } from "./Block";
+import { Block, type Decor, LineNotes, linesIn, type Row } from "./Block";
 import styles from "./lines.module.css";
 import { indexOf, selected } from "./moves";
 import { Note } from "./Notes";
 import { type Cursor, endOf, moveTo, readerOf, scrollTo, useReader } from "./reader";
 import { split } from "./scope";
 import type { ShownDiff } from "./useDiff";
+import { useLineNotes } from "./useLineNotes";
 
 const ROWS_A_BLOCK = 60;
 
@@ -49,6 +50,7 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
     return byRow;
   }, [comments, lines]);
 
+  const notes = useLineNotes({ workspace, path }, lines, props.current);
   const cursor = useReader(workspace, ({ cursor }) => (cursor?.path === path ? cursor : undefined));
   const open = useNewCommentEditor(workspace, "review");
   const editor = open?.path === path ? open : undefined;
@@ -78,6 +80,7 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
   const pointer = usePointer(props, setHovered);
   return (
     <div ref={ref} className={styles.lines} {...pointer}>
+      {final && <LineNotes notes={notes.get(undefined)} />}
       {(final || editor) && (
         <UnderLine
           workspace={workspace}
@@ -96,6 +99,7 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
           rows={block.rows}
           first={index === 0}
           threads={threads}
+          notes={notes}
           decor={block.lines.some((row) => marked.has(row)) ? decor : undefined}
         />
       ))}

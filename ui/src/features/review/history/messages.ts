@@ -20,6 +20,7 @@ const english = {
   merge: (title: string) => `Merged from a subagent: ${title}`,
   job: (command: string) => `What a job changed: ${command}`,
   rewrittenBy: {
+    link: "A spec's link, led to its code",
     hook: "What a commit hook rewrote",
     check: "What the check rewrote",
     setup: "What the setup wrote over restored files",

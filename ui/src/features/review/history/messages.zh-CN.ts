@@ -20,6 +20,7 @@ export default {
   merge: (title) => `从子智能体合并：${title}`,
   job: (command) => `作业所做的更改：${command}`,
   rewrittenBy: {
+    link: "将规格的链接指向其代码",
     hook: "提交钩子改写的内容",
     check: "检查改写的内容",
     setup: "初始化在已恢复的文件上写入的内容",

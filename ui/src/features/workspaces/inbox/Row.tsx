@@ -180,7 +180,7 @@ function Detail({
         </>
       );
     case "landed":
-      return workspace.base && text.landedOn(workspace.base);
+      return workspace.stackedOn ? text.inParent : workspace.base && text.landedOn(workspace.base);
     case "idle":
       return workspace.kind !== "default" && (reason ?? text.noChanges);
   }

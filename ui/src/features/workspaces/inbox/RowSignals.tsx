@@ -21,7 +21,7 @@ function inboxMark(signal: ScriptSignal): Mark[] {
   return shown ? [mark] : [];
 }
 
-function placeInStack(overview: Overview, workspace: Workspace): string | undefined {
+export function placeInStack(overview: Overview, workspace: Workspace): string | undefined {
   const under = tasksUnder(overview, workspace);
   const height = under.length + 1 + heightAbove(overview, workspace);
   return height > 1 ? text.stacked(under.length + 1, height, under.map(titleOf)[0]) : undefined;

@@ -2,12 +2,14 @@
 import { useEffect, useState } from "react";
 import * as z from "zod/mini";
 import { create } from "zustand";
+import { pullRequestMark } from "../../../extension/views/signals/marks";
 import type { ProjectId, WorkspaceSummary } from "../../../host/generated";
 import { type Overview, useOverview } from "../../../model/overview";
 import { remembered } from "../../../model/remembered";
 import { type AllSignals, signalsOf } from "../../../model/signals";
-import { headingFor } from "../../../model/status";
+import { headingFor, reasonOf } from "../../../model/status";
 import { type Entry, entriesOf } from "./entries";
+import { placeInStack } from "./RowSignals";
 
 /** Whether the inbox has only the shown project's tasks. */
 export const oneProject = remembered("inbox.oneProject", z.boolean(), false);
@@ -35,21 +37,26 @@ export function listed(
   filter: string,
   now: number,
 ) {
-  const { projects } = useOverview.getState();
+  const overview = useOverview.getState();
+  const { projects } = overview;
   const matches = matcher(filter);
   function passes(task: WorkspaceSummary) {
     const { id, title, branch, project } = task.workspace;
-    const number = signalsOf(id, signals)?.request?.number;
+    const { request, requestProblem } = signalsOf(id, signals) ?? {};
     const words = [
       title,
       branch,
       projects[project]?.name,
       headingFor(task),
-      number && `#${number} !${number}`,
+      reasonOf(task),
+      request && pullRequestMark(request, requestProblem).word,
+      placeInStack(overview, task.workspace),
     ];
     return matches(words.join(" "));
   }
-  const all = entriesOf(tasks, signals).filter(({ lead, below }) => [lead, ...below].some(passes));
+  const all = entriesOf(tasks, signals).filter(
+    ({ lead, below }) => !filter || [lead, ...below].some(passes),
+  );
   const isOld = ({ lead: { agesOutAt } }: Entry) =>
     !filter && agesOutAt !== null && agesOutAt <= now;
   return { current: all.filter((entry) => !isOld(entry)), settled: all.filter(isOld) };

@@ -48,6 +48,7 @@ const english = {
   archived: (count: number) => `Archived (${count})`,
   noChanges: "No changes",
   files: (count: number) => counted(count, "file"),
+  inParent: "Merged into the task below",
   landedOn: (base: string) => `On ${base}`,
   next: "Go to the next task",
   previous: "Go to the previous task",

@@ -47,6 +47,7 @@ export default {
   archived: (count) => `已归档（${count}）`,
   noChanges: "没有更改",
   files: (count) => `${count} 个文件`,
+  inParent: "已合并到下层任务",
   landedOn: (base) => `已在 ${base} 上`,
   next: "转到下一个任务",
   previous: "转到上一个任务",

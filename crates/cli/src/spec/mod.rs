@@ -1,29 +1,36 @@
-//! `signalbox spec`. Except for `confirm`, these read the files themselves, with no host, so that
+//! `signalbox spec`. Except for `confirm` and `approve`, these read the files themselves, with no host, so that
 //! they run in anyone's CI.
 
-use std::path::Path;
+mod checkout;
+
 use std::process::ExitCode;
 
-use git::{Git, Repository};
 use model::{Drift, Relation, Result, Severity, SpecProblem};
-use process::Environment;
-use protocol::{ConfirmSpec, call};
+use protocol::{ApproveSpec, ConfirmSpec, call};
 use serde::Serialize;
 use serde_json::json;
-use specs::{Graph, Index, Spec};
+use specs::{Graph, Spec};
 
+pub(crate) use self::checkout::Local;
 use crate::invocation::{Invocation, Named};
 use crate::output::{self, AMBER, BOLD, DIM, RED, inert, say};
 
-const MAX_FILES_SHOWN: usize = 20;
+const MAX_REASONS: usize = 20;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Specs {
     /// Print the tree of specs
     Graph,
-    /// Report broken links, frontmatter and cycles; fail on an error
+    /// Report broken links, frontmatter, cycles and rules; fail on an error
     Check,
-    /// List the specs whose files changed without them; fail if there are any
+    /// List the source files that no spec holds, and the specs without claims
+    Coverage,
+    /// Approve the task spec of /spec-first, or an autopilot's plan, and let the agent go on
+    Approve {
+        #[command(flatten)]
+        named: Named,
+    },
+    /// List the claims and specs whose code changed without them; fail if there are any
     Drift {
         /// Look only at what changed since HEAD parted from this [default: all history]
         #[arg(long, value_name = "REF")]
@@ -40,12 +47,11 @@ pub(crate) enum Specs {
 
 impl Specs {
     pub(crate) async fn perform(self, invocation: &Invocation) -> Result<ExitCode> {
-        let root = specs::root_above(&invocation.directory);
         // The process is about to end, which frees a large graph at no cost.
-        let read = || Box::leak(Box::new(Index::new(root))).graph();
+        let local = || Local::above(&invocation.directory).map(|it| &*Box::leak(Box::new(it)));
         let failed = match self {
             Self::Graph => {
-                print_graph(invocation, &read());
+                print_graph(invocation, &local()?.index.graph());
                 false
             }
             Self::Confirm { named, ids } => {
@@ -56,6 +62,7 @@ impl Specs {
                         workspace: workspace.clone(),
                         id,
                         snapshot: None,
+                        mark: None,
                         withdraw: None,
                     };
                     client.call::<call::spec_confirm>(confirm).await?;
@@ -63,16 +70,37 @@ impl Specs {
                 invocation.print(&json!({ "confirmed": ids }), |_| say("Confirmed."));
                 false
             }
-            Self::Check => {
-                let graph = read();
-                invocation.print(&json!({ "problems": graph.problems() }), |_| {
-                    graph.problems().iter().for_each(print_problem);
-                    say(graph.verdict());
+            Self::Approve { named } => {
+                let client = invocation.client().await?;
+                let approval =
+                    ApproveSpec { workspace: named.workspace(&client).await?, mark: None };
+                let approved = client.call::<call::spec_approve>(approval).await?;
+                invocation.print(&approved, |spec| match spec {
+                    Some(spec) => {
+                        say(format_args!("Approved `{}` ({}).", inert(&spec.id), inert(&spec.path)))
+                    }
+                    None => say("Approved the plan."),
                 });
-                graph.problems().iter().any(|problem| problem.severity == Severity::Error)
+                false
+            }
+            Self::Coverage => {
+                print_coverage(invocation, local()?);
+                false
+            }
+            Self::Check => {
+                let local = local()?;
+                // Outside git there is nothing tracked to add.
+                local.open().ok();
+                let graph = local.index.graph();
+                let problems = local.index.audit(&graph);
+                invocation.print(&json!({ "problems": problems }), |_| {
+                    problems.iter().for_each(print_problem);
+                    say(graph.verdict(&problems));
+                });
+                problems.iter().any(|problem| problem.severity == Severity::Error)
             }
             Self::Drift { base } => {
-                let drifted = drift(&read(), root, base.as_deref())?;
+                let drifted = local()?.drift(base.as_deref())?;
                 invocation.print(&json!({ "drifted": drifted }), |_| print_drift(&drifted));
                 !drifted.is_empty()
             }
@@ -128,7 +156,7 @@ fn print_graph(invocation: &Invocation, graph: &Graph) {
         let mark = worst.map(|severity| format!("  {}", coloured(severity)));
         format!("{}{}\n", inert(placed.line()), mark.unwrap_or_default())
     });
-    say(format_args!("{}{}", lines.collect::<String>(), graph.verdict()));
+    say(format_args!("{}{}", lines.collect::<String>(), graph.verdict(graph.problems())));
 }
 
 fn print_problem(SpecProblem { severity, path, line, message }: &SpecProblem) {
@@ -141,33 +169,32 @@ fn coloured(severity: Severity) -> String {
     format!("{style}{severity}{style:#}")
 }
 
-fn drift(graph: &Graph, root: &Path, base: Option<&str>) -> Result<Vec<Drift>> {
-    let git = Git::find(&Environment::default().with(std::env::vars_os()))?;
-    let checkout = Repository::discover(&git, root)?.checkout;
-    let fork = base.map(|base| checkout.parted_from(base)).transpose()?;
-    let Some(head) = checkout.commit("HEAD")? else { return Ok(Vec::new()) };
-    let past = graph.past(|visit| checkout.walk(&head, fork.as_ref(), visit))?;
-    let uncommitted = checkout.uncommitted()?;
-    if let Some(fork) = fork {
-        return Ok(graph.drift_along(&checkout.changed_since(&fork)?, &past, &uncommitted));
-    }
-    if checkout.is_shallow()? {
-        output::warn(
-            "This clone is shallow, so older drift is hidden. Run `git fetch --unshallow`.",
-        );
-    }
-    Ok(graph.drift_since(&past, &uncommitted))
+fn print_coverage(invocation: &Invocation, Local { index, .. }: &Local) {
+    let graph = index.graph();
+    let specs::Coverage { ungoverned, sources, without_claims } = index.coverage(&graph);
+    let ids: Vec<_> = without_claims.iter().filter_map(|path| Some(&graph.at(path)?.id)).collect();
+    invocation.print(&json!({ "ungoverned": ungoverned, "withoutClaims": ids }), |_| {
+        say(format_args!(
+            "{BOLD}Source files that no spec governs or names: {} of {sources}{BOLD:#}",
+            ungoverned.len()
+        ));
+        ungoverned.iter().for_each(|path| say(format_args!("  {}", inert(path))));
+        say(format_args!("{BOLD}Specs without claims: {}{BOLD:#}", ids.len()));
+        ids.iter().for_each(|id| say(format_args!("  {}", inert(id))));
+    });
 }
 
 fn print_drift(drifted: &[Drift]) {
-    for Drift { id, path, files, .. } in drifted {
-        let (id, path) = (inert(id), inert(path));
-        say(format_args!(
-            "{BOLD}{path}:1:{BOLD:#} {RED}error{RED:#}: `{id}` has drifted. These changed without it:"
-        ));
-        files.iter().take(MAX_FILES_SHOWN).for_each(|file| say(format_args!("  {}", inert(file))));
-        if files.len() > MAX_FILES_SHOWN {
-            say(format_args!("  {DIM}and {} more{DIM:#}", files.len() - MAX_FILES_SHOWN));
+    for drift in drifted {
+        let (id, path, reasons) = (inert(&drift.id), inert(&drift.path), drift.reasons());
+        let line = drift.claims.first().map_or(1, |claim| claim.line);
+        say(format_args!("{BOLD}{path}:{line}:{BOLD:#} {RED}error{RED:#}: `{id}` has drifted."));
+        reasons
+            .iter()
+            .take(MAX_REASONS)
+            .for_each(|reason| say(format_args!("  {}", inert(reason))));
+        if reasons.len() > MAX_REASONS {
+            say(format_args!("  {DIM}and {} more{DIM:#}", reasons.len() - MAX_REASONS));
         }
     }
     say(match drifted {

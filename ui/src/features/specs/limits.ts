@@ -1,1 +1,0 @@
-export const MAX_FILES_IN_PROMPT = 40;
