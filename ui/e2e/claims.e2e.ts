@@ -71,7 +71,7 @@ test("a broken rule, a moved symbol and a spec that holds less each have their a
   await reviewChanges(app);
   const review = app.css("[data-review]");
   await shows(review.label("Spec problem"), "Money is never a float");
-  await review.role("button", /^Ask a model whether/).click();
+  await app.role("button", /^Ask a model whether/).click();
   await shows(app.role("dialog"), /The rate is one.*RATE = 2.*It is now two.*confirms nothing/s);
   await pictures(app, "advice");
   await app.role("dialog").role("button", "Done").click();

@@ -173,6 +173,13 @@ pub(crate) fn found<T>(value: Option<T>, what: &str, number: u32) -> Result<T> {
     })
 }
 
+pub(crate) fn pending_review() -> model::Error {
+    model::Error::invalid(
+        "You have an unfinished review on the forge, which this would publish too.",
+    )
+    .hint("Nothing was posted. Submit or discard it on the pull request's page first.")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -193,11 +200,4 @@ mod tests {
             assert_eq!(without_draft_mark(title), ready);
         }
     }
-}
-
-pub(crate) fn pending_review() -> model::Error {
-    model::Error::invalid(
-        "You have an unfinished review on the forge, which this would publish too.",
-    )
-    .hint("Nothing was posted. Submit or discard it on the pull request's page first.")
 }

@@ -53,7 +53,7 @@ async fn the_gate_stops_what_leaves_code_held_by_less_and_nothing_else() {
     let text = |text: &str| Some(text.to_owned());
     let rate = ("pay/rate.py", text("RATE = 2\n"));
     let renamed = || ("cart/total.py", Some(TOTAL.replace("def total", "def amount")));
-    let cases: Vec<(Vec<(&str, Option<String>)>, &str)> = vec![
+    let cases: Vec<(Vec<_>, &str)> = vec![
         (vec![("cart/total.py", Some(TOTAL.replace("Cart", "Basket")))], ""),
         (
             vec![(

@@ -110,7 +110,7 @@ export function Checklist({ workspace: { id } }: InWorkspace) {
               </Button>
             )}
           </Notice>
-          <DiffRows rows={rowsOf(task.changes, 0)} />
+          <DiffRows rows={rowsOf(task.changes).filter((row) => row.kind === "line" && row.run)} />
         </>
       )}
     </section>
