@@ -110,12 +110,14 @@ pub(crate) fn words(text: &str) -> String {
 /// What of a body could hold claims, line for line, or None if nothing could. It is kept for each of
 /// many thousand specs, so a paragraph of plain prose shrinks to a letter.
 pub(crate) fn linking_part(body: &str) -> Option<Box<str>> {
-    if !body.contains('#') || !(body.contains("](") || body.contains("]:")) {
+    let mut link_ends = body.split(']').skip(1);
+    if !body.contains('#') || !link_ends.any(|rest| rest.starts_with(['(', ':'])) {
         return None;
     }
     let lines: Vec<_> = body.split_inclusive('\n').collect();
-    let is_prose =
-        |line: &&str| line.starts_with(char::is_alphabetic) && !line.contains(['[', '<']);
+    let is_prose = |line: &&str| {
+        line.starts_with(char::is_alphabetic) && line.as_bytes().find_byteset(b"[<").is_none()
+    };
     let mut kept = String::new();
     for run in lines.chunk_by(|a, b| a.trim().is_empty() == b.trim().is_empty()) {
         let shrinks = run.iter().all(is_prose);
