@@ -1,11 +1,13 @@
 //! The sentences of a spec that link to a symbol or a test.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use model::RelPath;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use crate::is_markdown;
 
@@ -93,9 +95,15 @@ impl crate::Spec {
 }
 
 impl Claim {
-    /// Whether the two have the same words. Spacing is no word.
+    /// Whether the two have the same words, but for calling a renamed symbol by its new name.
     pub(crate) fn says_as(&self, other: &Self) -> bool {
-        words(&self.text) == words(&other.text)
+        let [mut own, mut others] = [self, other].map(|it| words(&it.text));
+        if self.target.name != other.target.name {
+            for name in [self, other].iter().flat_map(|it| it.target.name.split('.')).map(words) {
+                [own, others] = [own, others].map(|text| text.replace(&name, ""));
+            }
+        }
+        own == others
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {
@@ -103,8 +111,26 @@ impl Claim {
     }
 }
 
+/// Plain text, less spacing, case and the punctuation of prose. Signs such as `<` and `-` stay.
 pub(crate) fn words(text: &str) -> String {
-    text.split_whitespace().collect()
+    let is_word = |it: &char| !it.is_whitespace() && !".,;:'\"‘’“”。，；：、".contains(*it);
+    text.chars().filter(is_word).flat_map(char::to_lowercase).collect()
+}
+
+/// The [`words`] that a reader of a body sees: no markup, address or comment is among them.
+pub(crate) fn words_in(body: &str) -> String {
+    static MARKUP: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?s)<!--.*?-->|<[^>]*>").ok());
+    let (mut text, mut html) = (String::new(), String::new());
+    for event in parsed(body) {
+        match event {
+            Event::Text(it) | Event::Code(it) => text += &it,
+            Event::Html(it) => html += &it,
+            _ => {}
+        }
+    }
+    text.extend(MARKUP.iter().flat_map(|markup| markup.split(&html)));
+    words(&text)
 }
 
 /// What of a body could hold claims, line for line, or None if nothing could. It is kept for each of
@@ -126,22 +152,28 @@ pub(crate) fn linking_part(body: &str) -> Option<Box<str>> {
     Some(kept.into())
 }
 
-/// A heading, list item or paragraph, as plain text.
+/// A heading, list item, paragraph or row of a table, as plain text.
 #[derive(Default)]
-struct Block {
+pub(crate) struct Block {
     start: usize,
-    text: String,
+    pub(crate) text: String,
     urls: Vec<String>,
-    heading: Option<HeadingLevel>,
+    pub(crate) heading: Option<HeadingLevel>,
     is_item: bool,
 }
 
+fn parsed(body: &str) -> Parser<'_> {
+    Parser::new_ext(
+        body,
+        Options::ENABLE_WIKILINKS | Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS,
+    )
+}
+
 /// The blocks in order. An item's text leaves out the lists inside it.
-fn blocks(body: &str) -> Vec<Block> {
+pub(crate) fn blocks(body: &str) -> Vec<Block> {
     let (mut all, mut open) = (Vec::<Block>::new(), Vec::new());
     let mut is_in_code = false;
-    let options = Options::ENABLE_WIKILINKS | Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
-    for (event, at) in Parser::new_ext(body, options).into_offset_iter() {
+    for (event, at) in parsed(body).into_offset_iter() {
         let innermost: Option<usize> = open.last().copied();
         let mut add = |text: &str| {
             innermost.filter(|_| !is_in_code).into_iter().for_each(|it| all[it].text += text)
@@ -152,7 +184,9 @@ fn blocks(body: &str) -> Vec<Block> {
                 add(" ");
                 open.extend(innermost);
             }
-            Event::Start(tag @ (Tag::Paragraph | Tag::Item | Tag::Heading { .. })) => {
+            Event::Start(
+                tag @ (Tag::Paragraph | Tag::Item | Tag::TableRow | Tag::Heading { .. }),
+            ) => {
                 let heading = if let Tag::Heading { level, .. } = tag { Some(level) } else { None };
                 open.push(all.len());
                 all.push(Block {
@@ -162,14 +196,16 @@ fn blocks(body: &str) -> Vec<Block> {
                     ..Block::default()
                 });
             }
-            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => drop(open.pop()),
+            Event::End(
+                TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::Heading(_),
+            ) => drop(open.pop()),
             Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
             Event::End(TagEnd::CodeBlock) => is_in_code = false,
             Event::Start(Tag::Link { dest_url, .. }) => {
                 innermost.into_iter().for_each(|it| all[it].urls.push(dest_url.to_string()))
             }
             Event::Text(text) | Event::Code(text) => add(&text),
-            Event::SoftBreak | Event::HardBreak => add(" "),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => add(" "),
             _ => {}
         }
     }
@@ -207,23 +243,8 @@ pub(crate) fn read(spec: &RelPath, body: &str, mut line: u32) -> Vec<Claim> {
     claims
 }
 
-fn requirement_named(heading: &str) -> Option<String> {
+pub(crate) fn requirement_named(heading: &str) -> Option<String> {
     Some(heading.strip_prefix("Requirement:")?.trim().to_lowercase())
-}
-
-/// Each OpenSpec requirement's name, with its words.
-pub(crate) fn requirements(body: &str) -> Vec<(String, String)> {
-    let (mut all, mut is_open) = (Vec::<(String, String)>::new(), false);
-    for Block { text, heading, .. } in blocks(body) {
-        if heading.is_some_and(|level| level <= HeadingLevel::H3) {
-            let name = requirement_named(&text);
-            is_open = name.is_some();
-            all.extend(name.map(|name| (name, String::new())));
-        } else if let Some((_, said)) = all.last_mut().filter(|_| is_open) {
-            *said += &words(&text);
-        }
-    }
-    all
 }
 
 pub(crate) fn first_heading(body: &str) -> Option<String> {

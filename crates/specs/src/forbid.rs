@@ -1,5 +1,7 @@
 //! A spec's rules: what must not be in the code.
 
+use std::collections::HashMap;
+
 use model::{RelPath, Severity, SpecProblem};
 use regex::{Regex, RegexBuilder};
 
@@ -101,7 +103,7 @@ impl Rule {
                     .unwrap_or_default()
                     .chars()
                     .take(400)
-                    .filter(|it| !it.is_whitespace())
+                    .filter(|it| !it.is_whitespace() && !"'\",;".contains(*it))
                     .collect(),
             ));
         }
@@ -116,6 +118,33 @@ impl Rule {
         );
         SpecProblem { severity: Severity::Error, path: path.clone(), line, message }
     }
+}
+
+/// The places of the matches that are not `known` from before. A line may have moved to any file, or
+/// have been wrapped or joined in its own.
+pub(crate) fn added<'a>(
+    known: Vec<(&RelPath, String)>,
+    mut found: Vec<(&'a RelPath, u32, String)>,
+) -> Vec<(&'a RelPath, u32)> {
+    let mut left = HashMap::<String, Vec<&RelPath>>::new();
+    known.into_iter().for_each(|(path, words)| left.entry(words).or_default().push(path));
+    found.retain(|(path, _, words)| {
+        let Some(paths) = left.get_mut(words).filter(|it| !it.is_empty()) else { return true };
+        paths.swap_remove(paths.iter().position(|it| it == path).unwrap_or(0));
+        false
+    });
+    let mut left: Vec<_> = left
+        .iter()
+        .flat_map(|(words, paths)| paths.iter().map(move |path| (*path, words)))
+        .collect();
+    left.sort();
+    found.retain(|(path, _, now)| {
+        let is_rewrapped = |(its, was): &(&RelPath, &String)| {
+            its == path && (was.contains(now.as_str()) || now.contains(was.as_str()))
+        };
+        left.iter().position(is_rewrapped).map(|at| left.remove(at)).is_none()
+    });
+    found.into_iter().map(|(path, line, _)| (path, line)).collect()
 }
 
 impl Graph {

@@ -35,7 +35,7 @@ impl Places {
         let id = id_of(&name);
         let mut spec = Spec {
             path: path.clone(),
-            title: claims::first_heading(text.body()).or_else(|| Some(id.clone())),
+            title: claims::first_heading(text.body()).or_else(|| Some(title_of(&id))),
             id,
             kind: kind.to_owned(),
             status: is_retired(text).then(|| "deprecated".to_owned()),
@@ -95,11 +95,9 @@ pub(crate) fn updated_by(path: &RelPath) -> Option<String> {
     layout(&path)?.1
 }
 
-/// The requirements whose words differ between two versions of a delta.
-pub(crate) fn updated_requirements([old, new]: [Option<Vec<u8>>; 2]) -> Vec<String> {
-    let [old, new] =
-        [old, new].map(|bytes| claims::requirements(Text::of(&bytes.unwrap_or_default()).body()));
-    new.into_iter().filter(|it| !old.contains(it)).map(|(name, _)| name).collect()
+/// The title of a spec that has no heading. A delta's is its change, then the spec that it updates.
+fn title_of(id: &str) -> String {
+    id.strip_prefix("openspec/changes/").map_or(id.to_owned(), |it| it.replacen("/specs/", ": ", 1))
 }
 
 fn id_of(path: &str) -> String {

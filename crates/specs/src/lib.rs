@@ -7,6 +7,7 @@ mod baseline;
 mod check;
 mod claims;
 mod code;
+mod deltas;
 mod edit;
 mod findings;
 mod forbid;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use model::{RelPath, Result};
+use toml_edit::{DocumentMut, Item};
 
 use crate::code::marked_generated;
 use crate::imported::DELTA;
-use crate::{Finding, Spec, Step};
+use crate::{Finding, Spec, Step, Version};
 
 const MAX_NAMED: usize = 3;
 
@@ -28,6 +29,7 @@ impl Step<'_> {
             };
             found.push(Finding::loosened(old, sentence, self.before.words_of(old)?.as_bytes()));
         }
+        found.extend(self.opened_gate()?);
         if !self.changes_reach() {
             return Ok(found);
         }
@@ -35,6 +37,32 @@ impl Step<'_> {
         found.extend(self.loosened_rules(&files));
         found.extend(self.ungoverned(&files)?);
         Ok(found)
+    }
+
+    /// The step turns the gate off. That is put to the first spec that holds any code.
+    fn opened_gate(&self) -> Result<Option<Finding>> {
+        let file = RelPath::parse(".signalbox/project.toml")?;
+        let is_on = |version: Version| -> Result<bool> {
+            let settings =
+                version.source(&file)?.and_then(|it| it.text.parse::<DocumentMut>().ok());
+            Ok(settings.is_some_and(|it| {
+                it.get("require_fresh_specs").and_then(Item::as_bool) == Some(true)
+            }))
+        };
+        if !self.has_changed(&file) || !is_on(self.before)? || is_on(self.after)? {
+            return Ok(None);
+        }
+        let holds_code = |it: &&Spec| {
+            it.holds() && (it.governs() || !it.rules.is_empty() || !it.claims().is_empty())
+        };
+        let sentence =
+            "The project no longer requires fresh specs, so drift from any spec could land.";
+        Ok(self
+            .after
+            .graph
+            .specs()
+            .find(holds_code)
+            .map(|it| Finding::loosened(it, sentence.to_owned(), &[])))
     }
 
     /// Whether a spec or an attribute has changed in a way that could free files.

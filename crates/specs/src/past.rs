@@ -8,7 +8,7 @@ use model::{CommitId, PastCommit, PastFile, RelPath, Result};
 use crate::code::{Read, Source};
 use crate::findings::{claim_subject, file_subject};
 use crate::step::{Moves, is_excused};
-use crate::{Claim, Finding, Graph, Spec, Text, Version, claims, imported};
+use crate::{Claim, Finding, Graph, Spec, Text, Version, claims, deltas, imported};
 
 /// Takes commits, each before its parents, and says when it has seen enough.
 pub type Walk<'a> = &'a mut dyn FnMut(PastCommit) -> ControlFlow<()>;
@@ -114,7 +114,7 @@ impl Graph {
         };
         for file in files {
             if let Some(&at) = imported::updated_by(&file.path).and_then(|id| self.by_id.get(&id)) {
-                let names = imported::updated_requirements(both(file)?);
+                let names = deltas::edited(both(file)?);
                 let is_named = |unit: &Unit| {
                     self.claim_of(*unit)
                         .and_then(|it| it.requirement.as_ref())
@@ -137,7 +137,7 @@ impl Graph {
             for unit in units {
                 let is_edited = match self.claim_of(unit) {
                     Some(claim) => !earlier.iter().any(|it| it.is(claim)),
-                    None => claims::words(old.body()) != claims::words(new.body()),
+                    None => claims::words_in(old.body()) != claims::words_in(new.body()),
                 };
                 if is_new || is_edited {
                     open.units.remove(&unit);

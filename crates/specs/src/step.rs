@@ -6,7 +6,7 @@ use model::{RelPath, Result, Severity, SpecProblem};
 use syntax::Fingerprint;
 
 use crate::code::{Named, Read, Source, is_generated};
-use crate::{Claim, Finding, Findings, Graph, Spec, Target, Text, claims, imported};
+use crate::{Claim, Finding, Findings, Graph, Spec, Target, Text, claims, forbid, imported};
 
 /// The project at one moment.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Version<'_> {
     }
 
     pub(crate) fn words_of(&self, spec: &Spec) -> Result<String> {
-        Ok(claims::words(Text::of(&(self.read)(&spec.path)?.unwrap_or_default()).body()))
+        Ok(claims::words_in(Text::of(&(self.read)(&spec.path)?.unwrap_or_default()).body()))
     }
 
     /// The symbol among `paths` that has this fingerprint, unless `was_there` says that it is no news.
@@ -80,6 +80,8 @@ impl Step<'_> {
                 .flat_map(|path| self.before.graph.claiming(path))
                 .map(|(spec, _)| &spec.path),
         );
+        let updated = self.changed.iter().filter_map(imported::updated_by);
+        holding.extend(updated.filter_map(|id| Some(&self.before.graph.named(&id)?.path)));
         for old in holding.into_iter().filter_map(|path| self.before.graph.at(path)) {
             all.extend(self.drifted_claims(old)?);
         }
@@ -163,17 +165,31 @@ impl Step<'_> {
         let Some(new) = self.successor(old).filter(|it| it.holds() && old.holds()) else {
             return Ok(Vec::new());
         };
-        let (updated, mut found) = (self.updated_requirements(old)?, Vec::new());
+        let (deltas, mut found) = (self.deltas_of(old)?, Vec::new());
         // Each link that is new in the spec can take the place of one that has left it.
         let mut fresh: Vec<_> =
             new.claims().iter().filter(|it| !old.claims().iter().any(|was| was.is(it))).collect();
         for claim in old.claims() {
             let kept = new.claims().iter().find(|it| it.is(claim));
-            if kept.is_some() && !self.has_changed(&claim.target.file) {
+            let requirement = claim.requirement.as_ref();
+            let update = deltas.updated.iter().find(|it| Some(&it.name) == requirement);
+            let undoing = match update {
+                Some(update) => update.is_removed.then_some("removes"),
+                None => requirement
+                    .filter(|it| deltas.withdrawn.contains(it))
+                    .map(|_| "takes back the update of"),
+            };
+            if let (Some(undoing), Some(name), Some(_)) = (undoing, requirement, kept) {
+                let sentence = format!(
+                    "It {undoing} the requirement \"{name}\", which links to {}.",
+                    claim.target
+                );
+                found.push(Finding::loosened(new, sentence, &[]));
+                continue;
+            } else if kept.is_some() && !self.has_changed(&claim.target.file) {
                 continue;
             }
             let Some(was) = self.before.named(&claim.target)? else { continue };
-            let is_updated = claim.requirement.as_ref().is_some_and(|it| updated.contains(it));
             let Some(now) =
                 kept.map_or_else(|| self.heir(claim, &was, &mut fresh), |it| Ok(Some(it)))?
             else {
@@ -185,7 +201,7 @@ impl Step<'_> {
             let named = self.after.named(&now.target)?;
             let is_same = named.as_ref().is_some_and(|it| it.fingerprint == was.fingerprint);
             // New words clear a change. They do not clear a link that now leads nowhere.
-            if is_same || is_updated || named.is_some() && !now.says_as(claim) {
+            if is_same || update.is_some() || named.is_some() && !now.says_as(claim) {
                 continue;
             }
             let was_there =
@@ -229,20 +245,6 @@ impl Step<'_> {
         Ok(best.map(|(at, _)| fresh.remove(at)))
     }
 
-    /// The requirements of a spec that an OpenSpec delta in this step names.
-    fn updated_requirements(&self, spec: &Spec) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for delta in self.changed.iter().filter(|path| {
-            spec.is_imported && imported::updated_by(path).as_ref() == Some(&spec.id)
-        }) {
-            names.extend(imported::updated_requirements([
-                (self.before.read)(delta)?,
-                (self.after.read)(delta)?,
-            ]));
-        }
-        Ok(names)
-    }
-
     /// The matches of a rule that were not there before, on any line of any changed file.
     fn broken_rules(&self) -> Result<Vec<SpecProblem>> {
         let (mut problems, mut everything) = (Vec::new(), None::<Vec<RelPath>>);
@@ -257,7 +259,7 @@ impl Step<'_> {
                 Some(files) => &files[..],
                 none => &none.insert((self.files)()?)[..],
             };
-            let mut known = HashMap::<String, usize>::new();
+            let mut known = Vec::new();
             let gone = self.changed.iter().filter(|path| paths.binary_search(path).is_err());
             for path in paths
                 .iter()
@@ -265,21 +267,16 @@ impl Step<'_> {
                 .filter(|path| earlier.is_some_and(|it| self.before.graph.applies(it, path)))
             {
                 let matches = self.before.source(path)?.map(|it| forbidden.matches(&it));
-                matches
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(_, words)| *known.entry(words).or_default() += 1);
+                known.extend(matches.into_iter().flatten().map(|(_, words)| (path, words)));
             }
+            let mut found = Vec::new();
             for path in paths.iter().filter(|path| self.after.graph.applies(rule, path)) {
-                for (line, words) in
-                    self.after.source(path)?.map(|it| forbidden.matches(&it)).unwrap_or_default()
-                {
-                    match known.get_mut(&words).filter(|left| **left > 0) {
-                        Some(left) => *left -= 1,
-                        None => problems.push(forbidden.broken_at(spec, path, line)),
-                    }
-                }
+                let matches = self.after.source(path)?.map(|it| forbidden.matches(&it));
+                found
+                    .extend(matches.into_iter().flatten().map(|(line, words)| (path, line, words)));
             }
+            let added = forbid::added(known, found).into_iter();
+            problems.extend(added.map(|(path, line)| forbidden.broken_at(spec, path, line)));
         }
         Ok(problems)
     }

@@ -15,6 +15,9 @@ use crate::parse::parse;
 /// The depth below which code counts as it is written, so that no file overflows the stack.
 const MAX_DEPTH: usize = 200;
 
+const NUMBERS: [&str; 6] =
+    ["integer", "float", "number", "int_literal", "integer_literal", "float_literal"];
+
 pub type Fingerprint = [u8; 32];
 
 /// A file's symbols, with their fingerprints.
@@ -161,7 +164,12 @@ impl Writer<'_> {
         let source = text.get(node.byte_range()).unwrap_or_default();
         let children: Vec<_> = node.children(&mut node.walk()).collect();
         if let Some(plain) = unquoted(kind, &children, source) {
+            let is_docstring = source.ends_with("\"\"\"")
+                && node.parent().is_some_and(|it| it.kind() == "expression_statement");
+            let plain = if is_docstring { plain.split_whitespace().collect() } else { plain };
             return self.token(&format!("\"{plain}"));
+        } else if NUMBERS.contains(&kind) && children.is_empty() {
+            return self.token(&source.to_lowercase());
         } else if matches!(kind, "jsx_text" | "text") {
             return source.split_whitespace().for_each(|word| self.token(word));
         } else if children.is_empty() || depth > MAX_DEPTH {
@@ -182,16 +190,21 @@ impl Writer<'_> {
     fn write_children(&mut self, node: Node, children: &[Node], is_wrapper: bool, depth: usize) {
         let is_literal = ["string", "scalar", "heredoc"].iter().any(|it| node.kind().contains(it))
             && node.kind() != "concatenated_string";
-        let (mut next, mut decorated_from) = (node.start_byte(), None);
+        let (mut next, mut decorated_from, text) = (node.start_byte(), None, self.text);
         for (nth, child) in children.iter().enumerate() {
             self.between(next..child.start_byte(), is_literal);
             next = child.end_byte();
             if is_comment(child) {
                 self.comments.push(child.byte_range());
+                let comment = text.get(child.byte_range()).unwrap_or_default();
+                self.surroundings
+                    .extend(comment.strip_prefix("//go:build").unwrap_or_default().trim().bytes());
                 continue;
             }
             let following = children[nth + 1..].iter().find(|it| !is_comment(it)).map(Node::kind);
             let is_spare = match child.kind() {
+                // In Python, `a[1,]` takes a tuple.
+                "," if node.kind() == "subscript" && node.named_child_count() == 2 => false,
                 "," => {
                     node.kind() == "match_arm"
                         || following.is_none_or(|it| matches!(it, ")" | "]" | "}" | ">"))
@@ -216,7 +229,7 @@ impl Writer<'_> {
                 self.spans.insert(child.id(), span);
             }
             decorated_from = decorates(child).then_some(from);
-            if governs_siblings(node, *child, nth) {
+            if governs_siblings(node, *child, nth, text) {
                 self.surroundings.extend(&self.tokens[start..]);
             }
         }
@@ -243,15 +256,27 @@ fn wraps(parent: Node, node: Node) -> bool {
         // rustfmt puts braces around a long arm or closure.
         "block" if matches!(parent.kind(), "match_arm" | "closure_expression") => {
             node.named_child_count() == 1
-                && node.named_child(0).is_some_and(|it| it.kind() != "expression_statement")
+                && node
+                    .named_child(0)
+                    .is_some_and(|it| it.kind() != "expression_statement" || wraps(node, it))
         }
+        // It also adds the semicolon after a jump, where that changes nothing.
+        "expression_statement" if parent.kind() == "block" => node.child(0).is_some_and(|it| {
+            matches!(it.kind(), "return_expression" | "break_expression" | "continue_expression")
+                || node.child_count() == 1 && it.kind().ends_with("_expression")
+        }),
+        "formal_parameters" => parent.kind() == "arrow_function" && node.named_child_count() == 1,
+        "required_parameter" => node.child_count() == 1,
         _ => false,
     }
 }
 
 /// Whether a child bears on all that follows it in its parent, as a class's annotations do.
-fn governs_siblings(parent: Node, child: Node, nth: usize) -> bool {
+fn governs_siblings(parent: Node, child: Node, nth: usize, text: &str) -> bool {
+    let source = |node: Node| text.get(node.byte_range()).unwrap_or_default();
     match child.kind() {
+        "expression_statement" => source(child).starts_with("pytestmark"),
+        "const_spec" => source(parent).contains("iota"),
         "modifiers" | "attribute_list" | "inner_attribute_item" => true,
         "decorator" => matches!(parent.kind(), "export_statement" | "class_declaration"),
         _ => nth == 0 && parent.kind() == "call_expression",

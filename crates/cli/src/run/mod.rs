@@ -97,7 +97,7 @@ impl Run {
         }
         let succeeded = match attempts {
             1 => self.turn(invocation).await.map(|receipt| {
-                report::receipt(&receipt, invocation.json);
+                report::receipt(&receipt, self.prompt.starts_with("/spec-first"), invocation.json);
                 receipt.outcome == Outcome::Succeeded
             }),
             _ => self.attempt(invocation, attempts).await,

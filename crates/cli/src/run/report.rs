@@ -164,7 +164,7 @@ impl Reporter {
     }
 }
 
-pub(super) fn receipt(receipt: &Receipt, json: bool) {
+pub(super) fn receipt(receipt: &Receipt, awaits_approval: bool, json: bool) {
     if let Some(error) = &receipt.error {
         output::complain(error);
     }
@@ -207,6 +207,10 @@ pub(super) fn receipt(receipt: &Receipt, json: bool) {
     let name = inert(&receipt.workspace);
     if receipt.outcome != Outcome::Succeeded {
         note(format_args!("{DIM}Go on with: signalbox run -w {name} --continue \"…\"{DIM:#}"));
+    } else if awaits_approval {
+        note(format_args!(
+            "{DIM}Read the task spec, then: signalbox spec approve -w {name}{DIM:#}"
+        ));
     } else if !receipt.files.is_empty() && name != "default" {
         note(format_args!("{DIM}Review with: signalbox changes -w {name}{DIM:#}"));
         note(format_args!("{DIM}Land with:   signalbox land -w {name}{DIM:#}"));

@@ -67,7 +67,9 @@ impl Specs {
                     };
                     client.call::<call::spec_confirm>(confirm).await?;
                 }
-                invocation.print(&json!({ "confirmed": ids }), |_| say("Confirmed."));
+                invocation.print(&json!({ "confirmed": ids }), |_| {
+                    say("Confirmed. `spec drift` sees that once it is in a commit that Signalbox makes.");
+                });
                 false
             }
             Self::Approve { named } => {

@@ -26,6 +26,7 @@ async fn shop() -> TestApp {
         ("cart/SPEC.md", &spec("cart", RULE, CLAIMS)),
         ("cart/total.py", TOTAL),
         ("cart/show.py", "x = float(1)\n"),
+        ("cart/old.py", "x = g(float(1), 'a')\n"),
         ("pay/SPEC.md", &spec("pay", "", "The rate is one.\n")),
         ("pay/rate.py", "RATE = 1\n"),
         ("pay/deep/fee.py", "FEE = 1\n"),
@@ -90,6 +91,49 @@ async fn the_gate_stops_what_leaves_code_held_by_less_and_nothing_else() {
             ],
             "#total changed.",
         ),
+        (
+            vec![
+                ("cart/total.py", Some(broken())),
+                ("cart/SPEC.md", cart(RULE, &CLAIMS.replace("cents,", "Cents"))),
+            ],
+            "#total changed.",
+        ),
+        (
+            vec![
+                ("cart/total.py", Some(broken().replace("def total", "def amount"))),
+                (
+                    "cart/SPEC.md",
+                    cart(
+                        RULE,
+                        &CLAIMS.replace("[total](total.py#total)", "[amount](total.py#amount)"),
+                    ),
+                ),
+            ],
+            "#amount changed.",
+        ),
+        (
+            vec![
+                rate.clone(),
+                (
+                    "pay/SPEC.md",
+                    Some(spec(
+                        "pay",
+                        "",
+                        "<!-- a\nb -->\n\n* The _rate_ is [one](deep/fee.py#FEE)\n",
+                    )),
+                ),
+            ],
+            "pay/rate.py",
+        ),
+        (vec![("cart/old.py", text("x = g(\n    float(1),\n    \"a\",\n)\n"))], ""),
+        (
+            vec![("cart/old.py", text("x = g(float(1), 'a')\ny = float(1)\n"))],
+            "cart/old.py:2: error:",
+        ),
+        (
+            vec![(".signalbox/project.toml", text("require_fresh_specs = false\n"))],
+            "no longer requires fresh specs",
+        ),
         (vec![renamed()], "is now cart/total.py#amount."),
         (vec![renamed(), ("cart/SPEC.md", cart(RULE, &CLAIMS.replace("#total", "#amount")))], ""),
         (
@@ -106,7 +150,7 @@ async fn the_gate_stops_what_leaves_code_held_by_less_and_nothing_else() {
         (vec![("cart/SPEC.md", cart("", CLAIMS))], "cart: It drops the rule against `float\\(`."),
         (
             vec![("cart/SPEC.md", cart(&RULE.replace("show.py", "*"), CLAIMS))],
-            "no longer covers cart/total.py.",
+            "no longer covers cart/old.py, cart/total.py.",
         ),
         (
             vec![("cart/SPEC.md", cart(&format!("status: done\n{RULE}"), CLAIMS))],
@@ -269,6 +313,7 @@ async fn a_link_is_led_to_its_moved_code_and_one_that_never_resolved_is_a_warnin
             "task",
             &[
                 ("cart/total.py", "X = 1\n"),
+                ("cart/old.py", ""),
                 ("lib/my sums.py", &TOTAL.replace("def total", "def amount")),
             ],
         )
@@ -376,6 +421,49 @@ async fn other_tools_specs_are_read_in_place() {
         .write(delta, "## MODIFIED Requirements\n### Requirement: cents\nTotals SHALL be euros.\n");
     assert_eq!(app.sb("land -w task").await["kind"], "landed");
     assert_eq!(app.sb("spec drift").await["drifted"], json!([]));
+}
+
+#[tokio::test]
+async fn a_delta_clears_drift_only_with_new_words_and_cannot_be_taken_back_unseen() {
+    let claim = "Totals SHALL be cents, in [total](/cart/total.py#total).";
+    let app = TestApp::with_files([
+        (".signalbox/project.toml", "require_fresh_specs = true\n"),
+        (
+            "openspec/specs/cart/spec.md",
+            &format!("## Requirements\n### Requirement: Cents\n{claim}\n"),
+        ),
+        ("cart/total.py", TOTAL),
+    ])
+    .await;
+    let delta = "openspec/changes/euros/specs/cart/spec.md";
+    let task = app.edited("task", &[("cart/total.py", &broken())]).await;
+    for (section, words, objection) in [
+        ("MODIFIED", "", "#total changed."),
+        ("MODIFIED", claim, "#total changed."),
+        ("ADDED", claim, "#total changed."),
+        ("REMOVED", "", "It removes the requirement \"cents\""),
+    ] {
+        app.files(&task)
+            .write(delta, format!("## {section} Requirements\n### Requirement: Cents\n{words}\n"));
+        assert!(objections(&app, &task).await.contains(objection), "{section} {words}");
+    }
+    app.files(&task).write(delta, "## MODIFIED Requirements\n### Requirement: Cents\nIn euros.\n");
+    assert_eq!(app.sb("land -w task").await["kind"], "landed");
+
+    let next = app.edited("next", &[(delta, "")]).await;
+    assert!(objections(&app, &next).await.contains("takes back the update of the requirement"));
+}
+
+#[tokio::test]
+async fn a_row_of_a_table_can_be_a_claim() {
+    let table = "| What | Where |\n|---|---|\n| Whole cents | [total](total.py#total) |\n";
+    let app = TestApp::with_files([
+        ("cart/SPEC.md", &*spec("cart", "", table)),
+        ("cart/total.py", TOTAL),
+    ])
+    .await;
+    let task = app.edited("task", &[("cart/total.py", &broken())]).await;
+    assert!(objections(&app, &task).await.contains("Line 9 says \"Whole cents total\""));
 }
 
 #[tokio::test]

@@ -74,7 +74,7 @@ impl Workflow {
         }
         let nothing = || {
             Error::not_found("No task spec is waiting for approval.")
-                .hint("Ask for one with /spec-first, and let the agent draft it.")
+                .hint("Ask for one with /spec-first. It is a spec of type `task-spec` in .signalbox/context.")
         };
         let standing = standing.ok_or_else(nothing)?;
         if mark.is_some_and(|mark| mark != standing.mark()) {

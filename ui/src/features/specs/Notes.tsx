@@ -119,6 +119,10 @@ const keyOf = ({ path, line, message }: SpecProblem) => `${path}:${line}:${messa
 
 export function useNotesInDiff({ workspace, path }: AtPath): DiffNote[] {
   const review = useSpecReview(workspace).data;
+  // A deleted file's notes stand above the review.
+  const isDeleted = useChanges(workspace).data?.files.some(
+    (file) => file.path === path && file.status === "deleted",
+  );
   return useMemo(() => {
     const claims = (drifts: Drift[] = [], confirmed = false) =>
       drifts.flatMap((drift) =>
@@ -141,8 +145,12 @@ export function useNotesInDiff({ workspace, path }: AtPath): DiffNote[] {
           content: <ProblemNote workspace={workspace} problem={problem} />,
         }),
       );
-    return [...claims(review?.drifted), ...claims(review?.confirmed, true), ...problems];
-  }, [review, workspace, path]);
+    return [
+      ...claims(isDeleted ? [] : review?.drifted),
+      ...claims(review?.confirmed, true),
+      ...problems,
+    ];
+  }, [review, workspace, path, isDeleted]);
 }
 
 /** Each claim, over the code that it names. */

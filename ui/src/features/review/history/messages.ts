@@ -34,7 +34,7 @@ const english = {
     undo: (files: number) => `Undone in ${counted(files, "file")}.`,
     redo: (files: number) => `Redone in ${counted(files, "file")}.`,
     revert: (files: number) => `Reverted in ${counted(files, "file")}.`,
-    apply: (files: number) => `Applied the check's changes to ${counted(files, "file")}.`,
+    apply: (files: number) => `Applied the changes to ${counted(files, "file")}.`,
   },
   nothing: {
     undo: "There is nothing to undo.",

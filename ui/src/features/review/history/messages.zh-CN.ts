@@ -34,7 +34,7 @@ export default {
     undo: (files) => `已在 ${files} 个文件中撤销。`,
     redo: (files) => `已在 ${files} 个文件中重做。`,
     revert: (files) => `已在 ${files} 个文件中还原。`,
-    apply: (files) => `已将检查的更改应用到 ${files} 个文件。`,
+    apply: (files) => `已将更改应用到 ${files} 个文件。`,
   },
   nothing: {
     undo: "没有可撤销的内容。",
