@@ -1,5 +1,6 @@
 //! `signalbox push`
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use model::{PullRequest, RequestChecks, RequestState, Result, SnapshotId};
@@ -22,7 +23,7 @@ pub(crate) struct Push {
     /// Push even though files that are in no snapshot stay behind
     #[arg(long)]
     leave_skipped: bool,
-    /// Push even though that publishes commits of your local base too
+    /// At a terminal, push even though that publishes commits of your local base too
     #[arg(long)]
     with_base: bool,
     /// Open the pull request as a draft
@@ -60,7 +61,7 @@ impl Push {
             base: None,
             message: self.message,
             leave_skipped: Some(self.leave_skipped),
-            with_base: Some(self.with_base),
+            with_base: Some(self.with_base || !std::io::stdin().is_terminal()),
             request: Some(wish),
             description: None,
         };

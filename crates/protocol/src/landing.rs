@@ -88,7 +88,8 @@ pub struct DraftedMessage {
 #[ts(optional_fields)]
 pub struct Push {
     pub workspace: WorkspaceRef,
-    /// Push though that also publishes commits of the local base.
+    /// False to be told first if that would publish commits of the local base. By default they go
+    /// along, as in git.
     pub with_base: Option<bool>,
     /// The snapshot to push. By default, the files as they are now.
     pub snapshot: Option<SnapshotId>,

@@ -2674,7 +2674,8 @@ methods: Array<MergeMethod>, autoFix: AutoFix, };
 
 export type Push = { workspace: WorkspaceRef, 
 /**
- * Push though that also publishes commits of the local base.
+ * False to be told first if that would publish commits of the local base. By default they go
+ * along, as in git.
  */
 withBase?: boolean, 
 /**

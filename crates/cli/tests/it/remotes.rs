@@ -228,14 +228,15 @@ async fn a_push_names_the_local_commits_that_it_would_publish() {
     let (app, _) = shared().await;
     app.repository.write("private.txt", "mine\n");
     app.repository.commit("Private");
-    app.edited("task", &[("b.txt", "b\n")]).await;
-    let refusal = app.sb("push -w task").await;
+    let task = app.edited("task", &[("b.txt", "b\n")]).await;
+    let refusal =
+        &app.rpc("workspace.push", json!({ "workspace": task.id, "withBase": false })).await["why"];
     assert_eq!(
         (&refusal["kind"], &refusal["commits"][0]["subject"]),
         (&json!("unpublished"), &json!("Private"))
     );
     assert_eq!(app.repository.git(&["ls-remote", "origin", "task"]), "");
-    assert_eq!(app.sb("push -w task --with-base").await["kind"], "pushed");
+    assert_eq!(app.sb("push -w task").await["kind"], "pushed");
 }
 
 #[tokio::test]

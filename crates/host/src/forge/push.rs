@@ -29,7 +29,7 @@ impl Forges {
             (initiator.environment(&self.core).await, self.core.lifetime.defer_quit());
         self.fetch_own_branch(workspace).await?;
         let mut gate = HostGate::for_push(&self.landings, workspace, &message, environment);
-        gate.with_base = params.with_base == Some(true);
+        gate.with_base = params.with_base != Some(false);
         let gate = Arc::new(gate);
         self.workspaces.changes(workspace).await?;
         let push = self.push_branch(workspace, &params, message, gate.clone());

@@ -158,7 +158,7 @@ impl Team {
     /// A task that has changed the cart, and has pull request 1.
     async fn proposed(&self) -> (Workspace, Value) {
         let task = self.edited("task", &[("cart.txt", &CART.replace("two", "2"))]).await;
-        let pushed = self.sb("push -w task -m Count --with-base").await;
+        let pushed = self.sb("push -w task -m Count").await;
         assert_eq!(pushed["request"]["state"], "open", "{pushed}");
         (task, pushed)
     }

@@ -40,7 +40,7 @@ export function closeDialog(workspace: WorkspaceId): void {
 
 async function perform(
   workspace: WorkspaceId,
-  { pushes, request, description, withBase, ...options }: LandOptions,
+  { pushes, request, description, withBase = false, ...options }: LandOptions,
 ): Promise<AttemptResult> {
   if (!pushes) return call("workspace.land", { workspace, ...options });
   const { snapshot, base, message, leaveSkipped, onto } = options;
