@@ -153,9 +153,10 @@ impl SnapshotStore {
         if self.holds([theirs], &start.commit)? && self.holds(start.marked(), &fork)? {
             return Ok(start);
         }
-        self.keep(&start.tree, &self.tree_of(Some(&fork))?)?;
+        let tree = self.tree_of(Some(&fork))?;
+        self.keep(&start.tree, &tree)?;
         let kind = self.kind_in(&base, &fork)?;
-        Ok(start.afresh(fork.clone(), self.tree_of(Some(&fork))?, kind))
+        Ok(start.afresh(fork, tree, kind))
     }
 
     /// How a commit stands to a base, as a mark would say.
