@@ -1,6 +1,15 @@
 // The remote, stacks, a task's files in the project folder, and the inbox of several projects.
 import { expect, Key, says, test } from "./harness";
-import { fromWorkspaceMenu, goTo, inbox, pictures, receipts, shows, startTask } from "./steps";
+import {
+  askToLand,
+  fromWorkspaceMenu,
+  goTo,
+  inbox,
+  pictures,
+  receipts,
+  shows,
+  startTask,
+} from "./steps";
 import { addOrigin, finishedTask, land, nextTurn, subjects, TASK, writes } from "./tasks";
 
 const FILES = { "a.txt": "one\ntwo\nthree\nfour\nfive\n", "b.txt": "b\n" };
@@ -38,6 +47,26 @@ test("the project folder is synced, merged and pushed, and a conflict goes to a 
   shop.git("remote", "set-url", "origin", `${origin.path}-gone`);
   await remote.role("button", "Sync with origin/main").click();
   await shows(remote, "Cannot fetch");
+});
+
+test("a push waits for the person where it would publish their own commits too", async ({
+  app,
+  machine,
+  model,
+}) => {
+  const shop = machine.repository("shop", FILES);
+  const origin = addOrigin(shop, machine.folder("origin.git"));
+  shop.write({ "notes.txt": "mine\n" }).commit("Private notes");
+  await finishedTask({ app, model }, shop, writes({ "a.txt": "task\n" }));
+  const dialog = app.role("dialog");
+  await askToLand(app);
+  await dialog.role("button", /^Push/).click();
+  await shows(dialog, /This would publish your main too.*Private notes/s);
+  await pictures(app, "unpublished");
+  expect(origin.git("log", "--all", "--format=%s")).not.toContain("Private notes");
+  await dialog.role("button", "Push them too").click();
+  await shows(dialog, /Pushed/);
+  expect(origin.git("log", "--all", "--format=%s")).toContain("Private notes");
 });
 
 test("a stacked task follows its parent, and stands alone once that has landed", async ({

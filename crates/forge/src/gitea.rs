@@ -326,8 +326,9 @@ impl Forge for Gitea {
 
         let opinions = reviews.iter().filter(|it| it.state != "COMMENT" && !it.dismissed);
         let latest: BTreeMap<_, _> =
-            opinions.map(|it| (it.user.as_ref().map(|it| &it.login), it.state.clone())).collect();
-        let decision = decision_among(latest.into_values());
+            opinions.map(|it| (it.user.as_ref().map(|it| &it.login), it)).collect();
+        let words = latest.values().map(|it| (it.state.clone(), commit(it.commit_id.clone())));
+        let decision = decision_among(words, head.as_ref());
         // Reviews and comments are numbered apart.
         let summaries = reviews.into_iter().map(Remark::from);
         let summaries = summaries.map(|it| Remark { id: format!("review-{}", it.id), ..it });

@@ -349,7 +349,7 @@ impl Forge for GitLab {
                 _ if pull.draft => RequestState::Draft,
                 _ => RequestState::Open,
             },
-            decision: decision_among(reviewers.into_iter().map(|it| it.state)),
+            decision: decision_among(reviewers.into_iter().map(|it| (it.state, None)), None),
             details: PullRequestDetails {
                 key: String::new(),
                 title: pull.title,

@@ -142,12 +142,18 @@ pub(crate) fn check_state(word: &str) -> RequestChecks {
     }
 }
 
-/// What the reviewers' latest words come to. One objection outweighs any approval.
-pub(crate) fn decision_among(words: impl IntoIterator<Item = String>) -> Option<ReviewDecision> {
+/// What the reviewers' latest words come to, each with the commit that it was said of, if the forge
+/// tells. One objection outweighs any approval, and an approval holds only for its commit.
+pub(crate) fn decision_among(
+    words: impl IntoIterator<Item = (String, Option<CommitId>)>,
+    head: Option<&CommitId>,
+) -> Option<ReviewDecision> {
     let mut decision = None;
-    for word in words {
+    for (word, commit) in words {
         match word.to_lowercase().as_str() {
-            "approved" => decision = Some(ReviewDecision::Approved),
+            "approved" if commit.is_none() || commit.as_ref() == head => {
+                decision = Some(ReviewDecision::Approved);
+            }
             "changes_requested" | "request_changes" | "requested_changes" => {
                 return Some(ReviewDecision::ChangesRequested);
             }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
-use model::{CommitId, Result, SnapshotId, Start, Trailers};
+use model::{CommitId, RelPath, Result, SnapshotId, Start, Trailers};
 
 use crate::ancestry::{self, Author, Commit};
 use crate::runner::Call;
@@ -67,14 +67,8 @@ impl SnapshotStore {
         message: &[u8],
         author: Option<&Author>,
     ) -> Result<CommitId> {
-        let mut call = self.commit_call(tree, parents)?.args(self.signs()?.then_some("-S"));
-        if let Some(Author { name, email, date }) = author {
-            call = call
-                .env("GIT_AUTHOR_NAME", name.to_os_str_lossy())
-                .env("GIT_AUTHOR_EMAIL", email.to_os_str_lossy())
-                .env("GIT_AUTHOR_DATE", date);
-        }
-        Ok(CommitId(call.input(message).run("commit")?.text()))
+        let call = self.commit_call(tree, parents)?.args(self.signs()?.then_some("-S"));
+        run_commit(call, message, author)
     }
 
     pub(crate) fn commit_call(&self, tree: &SnapshotId, parents: &[&CommitId]) -> Result<Call> {
@@ -168,14 +162,7 @@ impl SnapshotStore {
         let not_own = delta::paths(self.deltas(&committed, &start.tree)?);
         let mut tree = new_base.tree.clone();
         for old in self.own_commits(status, start, Some(&target.tip))? {
-            let ([before], false) = (&old.parents[..], old.is_provisional) else { continue };
-            let before = self.tree_of(Some(before))?;
-            let picked =
-                self.merge(&before, &tree, &self.with_paths_from(&old.tree, &before, &not_own)?)?;
-            let picked = self.without_context(&self.settled_from(&picked, &merged.tree)?, &tree)?;
-            let marked = self.with_markers(self.deltas(&tree, &picked)?, |_| false)?;
-            let picked = self.with_paths_from(&picked, &merged.tree, &marked)?;
-            if picked != tree {
+            if let Some(picked) = self.pick(&old, &not_own, &tree, &merged.tree)? {
                 let message = match commit_message.disowned.contains(&old.id) {
                     true => format!("{}\n", Trailers::strip(&old.message.to_str_lossy())).into(),
                     false => old.message,
@@ -185,6 +172,24 @@ impl SnapshotStore {
             }
         }
         self.commit_rest(&merged.tree, (parent, tree), commit_message)
+    }
+
+    /// `tree` with a commit's change, but for the paths at `skipped`. A file where that is not clean
+    /// comes from `whole`. None for a merge, a provisional commit, or one that changes nothing.
+    pub(crate) fn pick(
+        &self,
+        old: &Commit,
+        skipped: &[RelPath],
+        tree: &SnapshotId,
+        whole: &SnapshotId,
+    ) -> Result<Option<SnapshotId>> {
+        let ([before], false) = (&old.parents[..], old.is_provisional) else { return Ok(None) };
+        let before = self.tree_of(Some(before))?;
+        let picked =
+            self.merge(&before, tree, &self.with_paths_from(&old.tree, &before, skipped)?)?;
+        let picked = self.without_context(&self.settled_from(&picked, whole)?, tree)?;
+        let marked = self.with_markers(self.deltas(tree, &picked)?, |_| false)?;
+        Ok(Some(self.with_paths_from(&picked, whole, &marked)?).filter(|it| it != tree))
     }
 
     /// Commits what `whole` has beyond the `last` commit's tree, if anything is left to say.
@@ -206,4 +211,19 @@ impl SnapshotStore {
             self.tree_of(Some(&new_base.start.commit)).is_ok_and(|it| it == new_base.start.tree);
         new_base.leaves_commits || !is_plain && new_base.carried.is_empty()
     }
+}
+
+/// Runs a `commit_call`.
+pub(crate) fn run_commit(
+    mut call: Call,
+    message: &[u8],
+    author: Option<&Author>,
+) -> Result<CommitId> {
+    if let Some(Author { name, email, date }) = author {
+        call = call
+            .env("GIT_AUTHOR_NAME", name.to_os_str_lossy())
+            .env("GIT_AUTHOR_EMAIL", email.to_os_str_lossy())
+            .env("GIT_AUTHOR_DATE", date);
+    }
+    Ok(CommitId(call.input(message).run("commit")?.text()))
 }

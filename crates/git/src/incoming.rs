@@ -1,7 +1,9 @@
 //! Bringing in the commits that others have pushed to a task's branch.
 
-use model::{BaseChange, CommitId, MarkKind, Result, Start, UnfinishedMerge};
+use bstr::ByteSlice;
+use model::{BaseChange, CommitId, MarkKind, Result, SnapshotId, Start, Trailers, UnfinishedMerge};
 
+use crate::commits::run_commit;
 use crate::merge::Merged;
 use crate::target::Target;
 use crate::update::UNNAMED;
@@ -71,14 +73,24 @@ impl SnapshotStore {
     }
 
     /// Whether others have taken their own commits off the branch again, which leaves it at `theirs`.
+    /// The task may have `theirs`, and yet must not push those back.
     fn is_rewound(&self, worktree: &Worktree, theirs: &CommitId) -> Result<bool> {
-        let last = worktree.start.as_ref().and_then(|start| start.pushed.last());
-        let Some(last) = last.filter(|it| *it != theirs && self.holds([*it], theirs) == Ok(true))
+        let Some((start, last)) =
+            worktree.start.as_ref().and_then(|it| Some((it, it.pushed.last()?)))
         else {
             return Ok(false);
         };
+        let gone = self.read_commits(&self.between([last], start.marked().chain([theirs]))?)?;
+        if gone.is_empty() {
+            return Ok(false);
+        }
         let (_, email) = worktree.checkout.identity()?;
-        Ok(self.read_commits(&self.between([last], [theirs])?)?.iter().all(|it| !it.is_by(&email)))
+        let mut by_others = gone.iter().map(|it| !it.is_by(&email));
+        // With commits of the person's own, it is a push that has not arrived.
+        Ok(match self.holds([last], theirs)? {
+            true => by_others.all(|it| it),
+            false => !start.pushed.contains(theirs) && by_others.any(|it| it),
+        })
     }
 
     /// Merges `theirs`, which is called `name`, into a worktree. Uncommitted work stays so if it can.
@@ -102,12 +114,18 @@ impl SnapshotStore {
 
         let (to, merge) = if merged.stages.is_empty() {
             // If they rewrote the branch, what it had before is theirs to replace.
-            let has_nothing_else = status.merging.is_empty()
-                && self.holds(start.pushed.last().into_iter().chain([theirs]), head)?;
+            let last = start.pushed.last().cloned();
+            let has_nothing_else =
+                status.merging.is_empty() && self.holds(last.iter().chain([theirs]), head)?;
+            let replaced = last.filter(|last| self.holds([theirs], last) == Ok(false));
             start.note_pushed(theirs);
             if has_nothing_else {
                 start = self.start_under(worktree, start, theirs)?;
                 (theirs.clone(), None)
+            } else if let Some(last) = replaced {
+                let to = self.replay_on(&status, [&last, theirs], &merged.tree, &message)?;
+                start = self.start_under(worktree, start, &to)?;
+                (to, None)
             } else {
                 let work = self.checkpoint(&status, UNNAMED)?;
                 (self.provisional(&merged.tree, &[&work, theirs], &message)?, None)
@@ -117,11 +135,53 @@ impl SnapshotStore {
         } else {
             let work = self.checkpoint(&status, UNNAMED)?;
             self.hand_over(&merged.tree, &self.tree_of(Some(&work))?)?;
-            let (head, tree, stages) = (theirs.clone(), merged.tree.clone(), merged.stages.clone());
+            // Only a new commit can show whether a merge with an ancestor was made or aborted.
+            let head = match self.holds([&work], theirs)? {
+                true => self.provisional(&self.tree_of(Some(theirs))?, &[theirs], name)?,
+                false => theirs.clone(),
+            };
+            let (tree, stages) = (merged.tree.clone(), merged.stages.clone());
             (work, Some(UnfinishedMerge { head, message, tree, stages }))
         };
         let intent = self.worktree_move(&status, None, (to, &merged.tree), start, merge)?;
         self.run_merge(worktree, &status, &intent, name, &merged, journal)
+    }
+
+    /// The commits that the task has made since the branch was at `last`, made again on `theirs`,
+    /// which replaced that. A merge would push back what was taken off. A push signs them.
+    fn replay_on(
+        &self,
+        status: &WorktreeStatus,
+        [last, theirs]: [&CommitId; 2],
+        whole: &SnapshotId,
+        merge_message: &str,
+    ) -> Result<CommitId> {
+        let (start, mut parent) = (status.place()?.1, theirs.clone());
+        if !self.holds([theirs], &start.commit)? && !self.holds([last], &start.commit)? {
+            let _growing = self.growing.read_recursive();
+            let sides = [theirs, &start.commit];
+            let tree = self.settled_from(&self.merge_commits(sides, "conflict")?, whole)?;
+            parent = self.provisional(&tree, &sides, merge_message)?;
+        }
+        let own = self.between(status.heads(), start.marked().chain([last, theirs]))?;
+        for old in self.read_commits(&own)? {
+            if let Some(tree) = self.pick(&old, &[], &self.tree_of(Some(&parent))?, whole)? {
+                // A trailer confirms the tree of its own commit.
+                let message = format!("{}\n", Trailers::strip(&old.message.to_str_lossy()));
+                let call = self.commit_call(&tree, &[&parent])?;
+                parent = run_commit(call, message.as_bytes(), Some(&old.author))?;
+            }
+        }
+        Ok(parent)
+    }
+
+    /// Whether a merge with `theirs`, which replaced `last`, has been made by resolving its conflicts.
+    fn has_resolved(&self, heads: &[CommitId], [last, theirs]: [&CommitId; 2]) -> Result<bool> {
+        if !self.holds([last], theirs)? {
+            return self.holds(heads, theirs);
+        }
+        let since = self.read_commits(&self.between(heads, [last])?)?;
+        Ok(since.iter().any(|it| it.is_provisional && it.parents == [theirs.clone()]))
     }
 
     /// The worktree's files, with what `theirs` has changed since the branch was last in step.
@@ -133,6 +193,7 @@ impl SnapshotStore {
         if let Some(last) = status.place()?.1.pushed.last().filter(|it| self.has_commit(it))
             && !(self.holds([theirs], last)? && self.holds(&heads, last)?)
             && (heads == [last.clone()] || shared.map_or(Ok(true), |it| self.holds([last], &it))?)
+            && !self.has_resolved(&heads, [last, theirs])?
         {
             let [before, after] = [last, theirs].map(|commit| self.tree_of(Some(commit)));
             return self.merge_onto(&before?, &status.landable, &after?);

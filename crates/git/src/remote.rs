@@ -155,9 +155,13 @@ impl Repository {
         };
         let message =
             replace_url_credentials(&format!("Could not fetch from {source}: {cause}."), "");
-        Err(Error::new(ErrorCode::Unreachable, message).hint(
-            "Check the network, and that git can sign in there without asking for a password.",
-        ))
+        let hint = match cause.contains("not our ref") || cause.contains("find remote ref") {
+            true => "It is no longer there: it may have been deleted, or replaced by a force push.",
+            false => {
+                "Check the network, and that git can sign in there without asking for a password."
+            }
+        };
+        Err(Error::new(ErrorCode::Unreachable, message).hint(hint))
     }
 
     /// A call that reaches a remote. It runs in the project folder, where a relative path to an ssh

@@ -60,6 +60,18 @@ impl SnapshotStore {
         Ok([after.clone(), self.with_paths_from(before, after, &stays)?].into())
     }
 
+    /// Whether the project folder still has anything to take out. The person may have done that
+    /// with git.
+    pub fn is_on_trial(&self, tryout: &Tryout, folder: &WorktreeStatus) -> Result<bool> {
+        let [before, after] = &tryout.files;
+        let changed = self.deltas(before, after)?;
+        let paths = || changed.iter().map(|it| &it.path);
+        let now = self.versions_in(&folder.snapshot.id, paths())?;
+        let versions = now.into_iter().zip(self.versions_in(&folder.base, paths())?);
+        Ok(changed.is_empty()
+            || changed.iter().zip(versions).any(|(it, (now, kept))| now != it.old && now != kept))
+    }
+
     fn pin_tryouts<'a>(&self, tryouts: impl Iterator<Item = &'a Tryout>) -> Result<()> {
         let mut pinned = Vec::new();
         for Tryout { files, .. } in tryouts {

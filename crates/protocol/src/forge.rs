@@ -103,6 +103,8 @@ pub struct PullRequestPage {
     pub is_current: bool,
     pub decision: Option<ReviewDecision>,
     pub checks: Vec<ForgeCheck>,
+    /// The ids of the failed checks that the agent has not been sent.
+    pub unsent_checks: Vec<String>,
     /// Its threads, as comments of the review.
     pub threads: Vec<Comment>,
     /// The methods that the repository allows, its default first.

@@ -191,7 +191,7 @@ methods! {
         "remote.sync" => remote_sync(SyncBranch) -> Synced;
         /// Makes a task that holds the conflicts between that branch and its upstream.
         "remote.mergeInTask" => remote_merge_in_task(InProject) -> Workspace;
-        /// Has the followed projects' remotes and forges asked now, unless they just were.
+        /// Has the followed projects' tasks looked at again, and their remotes and forges asked unless they just were.
         "remote.wake" => remote_wake(Nothing) -> Nothing;
     }
 

@@ -151,7 +151,7 @@ export interface Methods {
   "remote.sync": { params: SyncBranch; result: Synced };
   /** Makes a task that holds the conflicts between that branch and its upstream. */
   "remote.mergeInTask": { params: InProject; result: Workspace };
-  /** Has the followed projects' remotes and forges asked now, unless they just were. */
+  /** Has the followed projects' tasks looked at again, and their remotes and forges asked unless they just were. */
   "remote.wake": { params: Nothing; result: Nothing };
   /** Puts a task's files in the project folder, in place of any other task's. */
   "tryout.start": { params: InWorkspace; result: Replayed };
@@ -2663,6 +2663,10 @@ base: string, head: CommitId | null,
  * Whether that commit is what the workspace holds.
  */
 isCurrent: boolean, decision: ReviewDecision | null, checks: Array<ForgeCheck>, 
+/**
+ * The ids of the failed checks that the agent has not been sent.
+ */
+unsentChecks: Array<string>, 
 /**
  * Its threads, as comments of the review.
  */

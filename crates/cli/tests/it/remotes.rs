@@ -242,16 +242,74 @@ async fn a_push_names_the_local_commits_that_it_would_publish() {
 #[tokio::test]
 async fn a_commit_that_its_author_took_off_the_branch_is_not_pushed_back() {
     let (app, theirs) = shared().await;
-    let task = app.edited("task", &[("b.txt", "b\n")]).await;
-    app.sb("push -w task").await;
-    let secret = push(&theirs, "task", "secret.txt", "oops\n");
-    app.sb("workspace update -w task").await;
-    assert!(app.files(&task).has("secret.txt"));
-    theirs.git(&["push", "-q", "--force", "origin", "HEAD~:task"]);
-    app.files(&task).write("b.txt", "more\n");
-    let pushed = app.sb("push -w task").await;
-    assert!(!app.files(&task).has("secret.txt"), "{pushed}");
-    assert!(
-        !app.repository.git(&["rev-list", pushed["commit"].as_str().unwrap()]).contains(&secret)
-    );
+    let origin = app.repository.at("../origin.git");
+    for (number, (amends, own)) in [false, true]
+        .into_iter()
+        .flat_map(|amends| ["edit", "commit", "base", "conflict"].map(|own| (amends, own)))
+        .enumerate()
+    {
+        let name = format!("task-{number}");
+        let task = app.edited(&name, &[("b.txt", "b\n")]).await;
+        let (files, sb) =
+            (app.files(&task), async |line| app.sb(&format!("{line} -w {name}")).await);
+        sb("push").await;
+        push(&theirs, &name, "a.txt", "hunter2\n");
+        sb("workspace update").await;
+        assert_eq!(files.read("a.txt"), "hunter2\n");
+
+        files.write("b.txt", "more\n");
+        if own != "edit" {
+            files.commit("Mine");
+        }
+        if own == "base" {
+            push(&theirs, "main", &format!("{name}.txt"), "base\n");
+            app.sb("sync").await;
+            sb("workspace update").await;
+            theirs.git(&["switch", "-q", &name]);
+        }
+        theirs.git(&["reset", "-q", "--hard", "HEAD~"]);
+        if amends {
+            theirs.write("c.txt", "c\n");
+            theirs.commit("Without it");
+        }
+        theirs.git(&["push", "-q", "--force", "origin", &name]);
+        if own == "conflict" {
+            files.write("a.txt", "hunter2, and mine\n");
+            assert_eq!(sb("push").await["kind"], "conflicts", "{name}");
+            sb("workspace update --abort").await;
+            assert_eq!(files.read("a.txt"), "hunter2, and mine\n");
+            assert_eq!(sb("push").await["kind"], "conflicts", "{name}");
+            files.write("a.txt", "mine\n");
+        }
+
+        assert_eq!(sb("push").await["kind"], "pushed", "{name}");
+        let log = origin.git(&["log", "-m", "-p", &name]);
+        assert!(
+            !log.contains("hunter2") && log.contains("Mine") == (own != "edit"),
+            "{name}: {log}"
+        );
+        origin.git(&["merge-base", "--is-ancestor", &theirs.head(), &name]);
+        let expected = [("a.txt", own == "conflict"), ("b.txt", true), ("c.txt", amends)];
+        let expected: Vec<_> = expected.iter().filter(|it| it.1).map(|it| it.0).collect();
+        assert_eq!(
+            (app.changed(&task).await, files.status()),
+            (expected.iter().map(|it| it.to_string()).collect(), String::new()),
+            "{name}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_edit_to_a_task_that_is_not_shown_counts_once_the_person_is_back() {
+    let (app, _) = shared().await;
+    let task = app.workspace("task").await;
+    let (mut overview, _signals) =
+        (app.watch(protocol::Topic::Overview).await, app.signals(&task).await);
+    for (files, name) in [(1, "b.txt"), (2, "c.txt")] {
+        app.files(&task).write(name, "new\n");
+        app.rpc("remote.wake", json!({})).await;
+        let counts =
+            |it: &_| matches!(it, protocol::Event::Workspace { summary } if summary.files == files);
+        overview.until(|it| counts(&it).then_some(())).await;
+    }
 }

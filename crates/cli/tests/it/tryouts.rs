@@ -83,3 +83,17 @@ async fn another_task_takes_its_place_and_a_landing_takes_it_out_first() {
     );
     app.signals(&two).await.signals_show(|it| it.tryout.is_none()).await;
 }
+
+#[tokio::test]
+async fn files_that_the_person_takes_out_with_git_are_no_longer_on_trial() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let task = app.edited("task", &[("a.txt", "new\n")]).await;
+    let mut signals = app.signals(&task).await;
+    app.sb("try -w task").await;
+    signals.signals_show(|it| it.tryout.is_some()).await;
+    for (command, is_in) in [("push", false), ("pop", true)] {
+        app.repository.git(&["stash", command, "-q"]);
+        app.rpc("remote.wake", json!({})).await;
+        signals.signals_show(|it| it.tryout.is_some() == is_in).await;
+    }
+}

@@ -197,6 +197,8 @@ impl Forge for GitHub {
                 all.push(self.whole_thread(thread).await?);
             }
             let opinions = pull.latest_opinionated_reviews.into_iter().flat_map(Connection::items);
+            let words = opinions.map(|it| (it.state, commit(it.commit.map(|it| it.oid))));
+            let head = commit(Some(pull.head_ref_oid));
             return Ok(Viewed {
                 url: web_page(Some(pull.url)).unwrap_or_default(),
                 state: match pull.state.as_str() {
@@ -205,14 +207,14 @@ impl Forge for GitHub {
                     _ if pull.is_draft => RequestState::Draft,
                     _ => RequestState::Open,
                 },
-                decision: decision_among(opinions.map(|it| it.state)),
+                decision: decision_among(words, head.as_ref()),
                 details: PullRequestDetails {
                     key: pull.id,
                     title: pull.title,
                     body: pull.body,
                     author: login(pull.author),
                     base: pull.base_ref_name,
-                    head: commit(Some(pull.head_ref_oid)),
+                    head,
                     checks: checks.items.into_iter().map(ForgeCheck::from).collect(),
                     methods,
                 },

@@ -95,8 +95,8 @@ pub(super) struct Comment {
 }
 
 #[derive(Deserialize)]
-struct Oid {
-    oid: String,
+pub(super) struct Oid {
+    pub(super) oid: String,
 }
 
 impl From<Comment> for Remark {
@@ -149,6 +149,7 @@ pub(super) struct PullRequest {
 #[derive(Deserialize)]
 pub(super) struct Opinion {
     pub(super) state: String,
+    pub(super) commit: Option<Oid>,
 }
 
 #[derive(Deserialize)]

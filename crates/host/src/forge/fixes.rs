@@ -181,7 +181,7 @@ impl Forges {
     }
 }
 
-fn unsent_failures(
+pub(super) fn unsent_failures(
     TrackedPullRequest { details, progress, .. }: &TrackedPullRequest,
 ) -> Vec<&ForgeCheck> {
     let is_due = |it: &&ForgeCheck| {

@@ -7,16 +7,15 @@ use model::{Error, ForgeCheck, Result, TrackedPullRequest, Workspace};
 use protocol::{CheckLog, ListComments, PullRequestPage, WorkspaceRef};
 
 use super::Forges;
+use super::fixes::unsent_failures;
 use crate::chat::Initiator;
 use crate::core::blocking;
 
 impl Forges {
     pub(crate) async fn page(&self, workspace: &Workspace) -> Result<Option<PullRequestPage>> {
-        let Some(TrackedPullRequest { request, details, progress }) =
-            self.tracked(&workspace.id).await?
-        else {
-            return Ok(None);
-        };
+        let Some(tracked) = self.tracked(&workspace.id).await? else { return Ok(None) };
+        let unsent_checks = unsent_failures(&tracked).iter().map(|it| it.id.clone()).collect();
+        let TrackedPullRequest { request, details, progress } = tracked;
         let (status, open) = (
             self.workspaces.status(workspace).await?,
             self.workspaces.repository(&workspace.project).await?,
@@ -50,6 +49,7 @@ impl Forges {
             is_current,
             decision: request.decision,
             checks: details.checks,
+            unsent_checks,
             threads,
             methods: details.methods,
             auto_fix: progress.auto_fix,

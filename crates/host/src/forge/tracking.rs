@@ -207,6 +207,7 @@ impl Forges {
             })
             .await?;
         if is_news {
+            self.workspaces.notify_changed(&workspace.id).await;
             self.announce(workspace);
         }
         tracked.ok_or_else(|| Error::internal("a pull request was not stored"))

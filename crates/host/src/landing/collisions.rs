@@ -47,10 +47,13 @@ impl Landings {
             self.core.bus.publish(Event::FilesChanged { workspace: workspace.id.clone() });
         }
 
+        let workspaces = self.workspaces.clone();
         let look = move |db: &store::Database| {
             let (mut known, mut fresh) = (std::mem::take(&mut last.statuses), Vec::new());
             let (mut ids, mut contenders) = (Vec::new(), Vec::new());
             for (seen, workspace) in all {
+                let move_lock = workspaces.move_lock(&workspace.id);
+                let _still = move_lock.blocking_read();
                 // One whose folder is gone collides with nothing.
                 let Ok(worktree) = open.worktree(db, &workspace) else { continue };
                 let status = match seen {

@@ -18,11 +18,12 @@ use super::Landings;
 use crate::checks::{Candidate, Prepared, Requester};
 use crate::settings::DeclaredScript;
 use crate::specs::Freshness;
-use crate::workspace::OpenProject;
+use crate::workspace::{OpenProject, WorkspaceJournal};
 
 pub(crate) struct HostGate {
     landings: Arc<Landings>,
     workspace: Workspace,
+    journal: WorkspaceJournal,
     environment: Environment,
     /// The project's check, if it was not trusted when the landing began.
     untrusted_check: Option<DeclaredScript>,
@@ -64,6 +65,7 @@ impl HostGate {
         Self {
             landings: landings.clone(),
             workspace: workspace.clone(),
+            journal: landings.workspaces.journal(&workspace.id),
             environment,
             untrusted_check: None,
             require_fresh_specs: false,
@@ -181,7 +183,7 @@ fn untrusted(check: &DeclaredScript) -> Result<Landing> {
 
 impl Journal for HostGate {
     fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()> {
-        self.landings.workspaces.journal(&self.workspace.id).record(facts, next)
+        self.journal.record(facts, next)
     }
 }
 

@@ -34,15 +34,17 @@ impl Landings {
     /// Takes a task's files out before they land, where they would be in their own way. If that
     /// cannot be done, the landing names them.
     pub(super) async fn end_tryout_of(&self, task: &Workspace) -> Result<()> {
-        if self.tryout(&task.project).await?.is_some_and(|it| it.task == task.id) {
+        let folder = self.workspaces.folder_of(&task.project).await?;
+        if self.workspaces.tryout(&folder, None).await?.is_some_and(|it| it.task == task.id) {
             self.end_tryout(&task.project, Vec::new()).await?;
         }
         Ok(())
     }
 
+    /// The task whose files the project folder holds.
     pub(crate) async fn tryout(&self, project: &ProjectId) -> Result<Option<TryoutSignal>> {
         let folder = self.workspaces.folder_of(project).await?;
-        let tryout = self.core.db(move |db| db.tryout(&folder.id)).await?;
+        let tryout = self.workspaces.tryout(&folder, self.workspaces.last_seen(&folder.id)).await?;
         Ok(tryout.map(|it| TryoutSignal {
             is_outdated: self
                 .workspaces

@@ -123,6 +123,7 @@ impl RemoteMethods for Session {
 
     async fn remote_wake(&self, _: Nothing) -> Result<Nothing> {
         self.host.forges.wake();
+        self.host.signals.wake();
         Ok(Nothing {})
     }
 }

@@ -27,6 +27,9 @@ use crate::workspace::Workspaces;
 /// whole burst.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 
+/// How often every task's files are looked at, since only those in view are watched.
+const LOOK_AGAIN: Duration = Duration::from_secs(3 * 60);
+
 /// Computes and publishes the signals of each followed project.
 pub(crate) struct SignalBoard {
     core: Arc<Core>,
@@ -48,8 +51,9 @@ struct Following {
 struct PendingChanges {
     to_publish: Notify,
     to_merge: Notify,
-    /// Set when a branch has moved, so what was last seen of each workspace may be out of date.
-    refs_moved: AtomicBool,
+    /// Set when what was last seen of each workspace may be out of date: a branch has moved, or the
+    /// person was in another program.
+    is_stale: AtomicBool,
     /// Set when project.toml has changed, and with it perhaps the check.
     scripts_changed: AtomicBool,
     collisions: Mutex<Vec<Collision>>,
@@ -114,6 +118,14 @@ impl SignalBoard {
             Following { task: Arc::downgrade(&task), pending: Arc::downgrade(&pending) },
         );
         task
+    }
+
+    /// Has the files of every followed project's tasks looked at again.
+    pub(crate) fn wake(&self) {
+        for pending in self.followed.lock().values().filter_map(|it| it.pending.upgrade()) {
+            pending.is_stale.store(true, Ordering::SeqCst);
+            pending.to_merge.notify_one();
+        }
     }
 
     pub(crate) async fn read(&self, project: &ProjectId) -> Result<Signals> {
@@ -218,9 +230,9 @@ impl SignalBoard {
         let _watcher = self.watch_refs(project, pending.clone()).await.inspect_err(|why| {
             tracing::warn!("cannot watch a project's branches: {why}");
         });
-        pending.refs_moved.store(true, Ordering::SeqCst);
+        pending.is_stale.store(true, Ordering::SeqCst);
         loop {
-            let afresh = pending.refs_moved.swap(false, Ordering::SeqCst);
+            let afresh = pending.is_stale.swap(false, Ordering::SeqCst);
             if afresh && let Err(why) = self.forges.remotes.look(project).await {
                 tracing::warn!("could not compare a branch with its upstream: {why}");
             }
@@ -232,7 +244,9 @@ impl SignalBoard {
                 }
                 Err(why) => tracing::warn!("could not look for collisions: {why}"),
             }
-            pending.to_merge.notified().await;
+            if tokio::time::timeout(LOOK_AGAIN, pending.to_merge.notified()).await.is_err() {
+                pending.is_stale.store(true, Ordering::SeqCst);
+            }
             tokio::time::sleep(DEBOUNCE).await;
         }
     }
@@ -252,7 +266,7 @@ impl SignalBoard {
                     pending.scripts_changed.store(true, Ordering::SeqCst);
                     pending.to_publish.notify_one();
                 } else if event.paths.iter().any(|path| holds_a_branch(path)) {
-                    pending.refs_moved.store(true, Ordering::SeqCst);
+                    pending.is_stale.store(true, Ordering::SeqCst);
                     pending.to_merge.notify_one();
                 }
             };

@@ -20,8 +20,7 @@ impl Workspaces {
             return Err(Error::invalid("The commit message is empty.").hint("Say what changed."));
         }
         let _writing = (self.settled_lease(workspace).await?, self.core.lifetime.defer_quit());
-        let id = workspace.id.clone();
-        if self.core.db(move |db| db.tryout(&id)).await?.is_some() {
+        if self.tryout(workspace, Some(self.status(workspace).await?)).await?.is_some() {
             return Err(Error::invalid("A task's files are being tried in the project folder.")
                 .hint("Take them out first, or they would be committed with yours."));
         }

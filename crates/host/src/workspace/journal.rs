@@ -4,29 +4,45 @@ use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use model::{Fact, Operation, Result, Workspace, WorkspaceId, WorkspaceKind};
+use parking_lot::Mutex;
 use protocol::Event;
 use store::OpenOperation;
+use tokio::sync::{OwnedRwLockWriteGuard, RwLock};
 
 use super::archive_steps::ArchiveSteps;
 use super::{Workspaces, WriteLease};
 use crate::core::blocking;
 
 /// One workspace's place in the journal. Its methods block.
-#[derive(Clone)]
 pub(crate) struct WorkspaceJournal {
     db: Arc<store::Database>,
     workspace: WorkspaceId,
+    move_lock: Arc<RwLock<()>>,
+    /// Held for as long as a move of the worktree is the open operation.
+    moving: Mutex<Option<OwnedRwLockWriteGuard<()>>>,
 }
 
 impl git::Journal for WorkspaceJournal {
     fn record(&self, facts: &[Fact], next: Option<&Operation>) -> Result<()> {
-        self.db.record(&self.workspace, facts, next)
+        let (mut moving, moves) =
+            (self.moving.lock(), matches!(next, Some(Operation::MoveWorktree(_))));
+        if moves && moving.is_none() {
+            *moving = Some(futures::executor::block_on(self.move_lock.clone().write_owned()));
+        }
+        let recorded = self.db.record(&self.workspace, facts, next);
+        moving.take_if(|_| !moves || recorded.is_err());
+        recorded
     }
 }
 
 impl Workspaces {
     pub(crate) fn journal(&self, workspace: &WorkspaceId) -> WorkspaceJournal {
-        WorkspaceJournal { db: self.core.database.clone(), workspace: workspace.clone() }
+        WorkspaceJournal {
+            db: self.core.database.clone(),
+            workspace: workspace.clone(),
+            move_lock: self.move_lock(workspace),
+            moving: Mutex::default(),
+        }
     }
 
     /// Settles every workspace that is free. One that cannot be settled now keeps its record, and

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use model::{Error, ErrorCode, Result, Workspace, WorkspaceId};
-use tokio::sync::{Mutex, OwnedMutexGuard, watch};
+use tokio::sync::{Mutex, OwnedMutexGuard, RwLock, watch};
 
 use super::Workspaces;
 
@@ -18,6 +18,7 @@ struct Slot {
     /// meanwhile waits for that, and is not refused.
     upkeep: Arc<Mutex<()>>,
     is_held: watch::Sender<bool>,
+    moving: Arc<RwLock<()>>,
 }
 
 /// The right to change a workspace's files, until it is dropped.
@@ -79,6 +80,12 @@ impl Workspaces {
     pub(crate) fn try_lease(&self, workspace: &WorkspaceId) -> Option<WriteLease> {
         let held = self.leases.of(workspace).writer.try_lock_owned().ok()?;
         Some(self.leases.grant(workspace, held))
+    }
+
+    /// The lock that is written while a workspace's files and its start move together, and read
+    /// for a status. One taken in between would show the incoming files as the task's own change.
+    pub(crate) fn move_lock(&self, workspace: &WorkspaceId) -> Arc<RwLock<()>> {
+        self.leases.of(workspace).moving
     }
 
     pub(crate) fn has_writer(&self, workspace: &WorkspaceId) -> bool {

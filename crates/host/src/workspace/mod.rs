@@ -27,6 +27,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch as signal;
 
 pub(crate) use self::creation::{Beginning, NewWorkspace};
+pub(crate) use self::journal::WorkspaceJournal;
 pub(crate) use self::lease::WriteLease;
 pub(crate) use self::names::title as title_from;
 pub(crate) use self::repository::OpenProject;

@@ -2,7 +2,7 @@
 
 use git::{Blob, WorktreeStatus};
 use model::{
-    Conflict, FileChange, RelPath, Result, Snapshot, SnapshotId, Workspace, WorkspaceId,
+    Conflict, FileChange, RelPath, Result, Snapshot, SnapshotId, Tryout, Workspace, WorkspaceId,
     WorkspaceKind,
 };
 use protocol::{Changes, Event};
@@ -97,7 +97,7 @@ impl Workspaces {
         self.record_status(workspace, &status).await.map(|()| status)
     }
 
-    /// Records a worktree status. A start can move with no file changing, and the counts with it.
+    /// Records a worktree status. The counts follow, unless a writer has yet to count its files.
     pub(crate) async fn record_status(
         &self,
         workspace: &Workspace,
@@ -105,8 +105,10 @@ impl Workspaces {
     ) -> Result<()> {
         match self.remember(workspace, status) {
             Seen::Before => {}
-            Seen::NewFiles => self.notify_changed(&workspace.id).await,
-            Seen::NewStart => drop(self.count_changes(workspace, status.clone(), true).await?),
+            Seen::NewFiles if self.has_writer(&workspace.id) => {
+                self.notify_changed(&workspace.id).await;
+            }
+            _ => drop(self.count_changes(workspace, status.clone(), true).await?),
         }
         Ok(())
     }
@@ -126,6 +128,21 @@ impl Workspaces {
             (self.status(workspace).await?, self.repository(&workspace.project).await?);
         let workspace = workspace.clone();
         blocking(move || open.snapshots.conflicts(&open.checkout(&workspace)?, &status)).await
+    }
+
+    /// The tryout on record for the project folder, unless its `status` shows that the person has
+    /// taken the files out with git. The record stays, since a stash may bring them back.
+    pub(crate) async fn tryout(
+        &self,
+        folder: &Workspace,
+        status: Option<WorktreeStatus>,
+    ) -> Result<Option<Tryout>> {
+        let (open, id) = (self.repository(&folder.project).await?, folder.id.clone());
+        let read = move |db: &store::Database| match (db.tryout(&id)?, status) {
+            (Some(tryout), Some(now)) if !open.snapshots.is_on_trial(&tryout, &now)? => Ok(None),
+            (tryout, _) => Ok(tryout),
+        };
+        self.core.db(read).await
     }
 
     /// The workspace's latest worktree status, whoever took it.
@@ -149,6 +166,7 @@ impl Workspaces {
 
     async fn read_status(&self, workspace: &Workspace) -> Result<WorktreeStatus> {
         let (open, task) = (self.repository(&workspace.project).await?, workspace.clone());
+        let _still = self.move_lock(&workspace.id).read_owned().await;
         self.core.db(move |db| open.status(db, &task)).await
     }
 }

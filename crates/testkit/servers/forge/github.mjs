@@ -60,7 +60,7 @@ export function github(world) {
     updatedAt: [...pull.reviews, ...pull.comments].map((each) => each.at).sort().at(-1) ?? "2020-01-01T00:00:00Z",
     latestOpinionatedReviews: {
       nodes: [...new Map(pull.reviews.filter((each) => each.state !== "COMMENT").map((each) => [each.user, each])).values()].map(
-        ({ state }) => ({ state: state === "APPROVED" ? state : "CHANGES_REQUESTED" }),
+        ({ state, commit }) => ({ state: state === "APPROVED" ? state : "CHANGES_REQUESTED", commit: { oid: commit } }),
       ),
     },
     commits: commits(pull, cursors.checks),

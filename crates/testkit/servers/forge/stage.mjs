@@ -17,6 +17,7 @@ export function stage(world) {
       return { ...pull, merged: pull.state === "merged", base: { ref: pull.base }, head: { sha: pull.head } };
     },
     [`POST ${at}/pulls/*/merge`]: ({ body }, number) => world.merge(number, world.pull(number).head, body.Do === "squash"),
+    [`POST ${at}/pulls/*/close`]: (_, number) => void Object.assign(world.pull(number), { state: "closed" }),
     [`POST ${at}/pulls/*/requested_reviewers`]: ({ body }, number) => {
       world.pull(number).reviewers.push(...body.reviewers);
     },

@@ -76,7 +76,7 @@ export class World {
 
   review(user, pull, { state, body, comments }) {
     for (const comment of comments) this.requireInDiff(pull, comment);
-    const review = this.remark(user, body ?? "", { state, comments });
+    const review = this.remark(user, body ?? "", { state, comments, commit: pull.head });
     pull.reviews.push(review);
     pull.reviewers = pull.reviewers.filter((name) => name !== user);
     for (const { body, ...place } of comments) {

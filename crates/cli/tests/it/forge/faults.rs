@@ -5,7 +5,7 @@ use testkit::{calls, says};
 
 use super::{Team, each, on};
 
-on!(github: a_token_that_is_refused_is_shown_and_stops_no_push, polling_leaves_a_reserve_and_nothing_is_sent_past_the_limit, a_head_that_moves_at_the_last_moment_is_not_merged, a_forks_pull_request_opens_in_its_parent_and_no_strangers_is_adopted, a_merge_by_someone_else_settles_the_task_and_keeps_later_work);
+on!(github: a_token_that_is_refused_is_shown_and_stops_no_push, polling_leaves_a_reserve_and_nothing_is_sent_past_the_limit, a_head_that_moves_at_the_last_moment_is_not_merged, a_forks_pull_request_opens_in_its_parent_and_no_strangers_is_adopted, a_merge_by_someone_else_settles_the_task_and_keeps_later_work, an_approval_is_of_one_commit_and_a_closed_pull_request_needs_nobody);
 on!(gitlab: a_token_that_is_refused_is_shown_and_stops_no_push, polling_leaves_a_reserve_and_nothing_is_sent_past_the_limit, a_head_that_moves_at_the_last_moment_is_not_merged, a_forks_pull_request_opens_in_its_parent_and_no_strangers_is_adopted, a_merge_by_someone_else_settles_the_task_and_keeps_later_work);
 
 impl Team {
@@ -82,6 +82,26 @@ async fn a_forks_pull_request_opens_in_its_parent_and_no_strangers_is_adopted(te
     assert_eq!(team.get("pulls/4").await["target"], "acme/shop");
     assert_eq!(team.sb("pr merge -w task --method squash").await["kind"], "merged");
     assert_eq!(team.sb("changes -w task").await["files"], json!([]));
+}
+
+async fn an_approval_is_of_one_commit_and_a_closed_pull_request_needs_nobody(team: Team) {
+    let (task, _) = team.proposed().await;
+    team.post("pulls/1/reviews", json!({ "event": "APPROVED" })).await;
+    assert_eq!(team.sb("pr status -w task").await["decision"], "approved");
+    team.files(&task).write("more.txt", "more\n");
+    team.sb("push -w task -m More").await;
+    assert_eq!(team.sb("pr status -w task").await["decision"], json!(null));
+
+    team.theirs.git(&["switch", "-qc", "theirs"]);
+    team.theirs.write("b.txt", "b\n");
+    team.theirs.commit("B");
+    team.theirs.git(&["push", "-q", "origin", "theirs"]);
+    team.post("pulls", json!({ "title": "B", "head": "theirs", "base": "main" })).await;
+    let opened = serde_json::from_value(team.sb("pr checkout 2").await).unwrap();
+    assert_eq!(team.status_of(&opened).await["standing"]["kind"], "ready");
+    team.post("pulls/2/close", json!({})).await;
+    team.sb("pr status -w pr-2").await;
+    assert_eq!(team.status_of(&opened).await["standing"]["kind"], "idle");
 }
 
 async fn a_merge_by_someone_else_settles_the_task_and_keeps_later_work(team: Team) {

@@ -23,3 +23,25 @@ async fn a_pending_review_is_not_published_with_another() {
     );
     assert_eq!(team.get("pulls/1/reviews").await, json!([]));
 }
+
+#[tokio::test]
+#[ignore = "needs Gitea; `cargo xtask peers forge` runs it"]
+async fn a_pull_request_from_a_fork_is_approved_for_one_commit_and_merged() {
+    use serde_json::json;
+    let team = super::Team::new("gitea").await;
+    team.api("author", "orgs", Some(json!({ "username": "mine" }))).await;
+    team.api("author", "repos/author/shop/forks", Some(json!({ "organization": "mine" }))).await;
+    let origin = team.repository.git(&["remote", "get-url", "origin"]);
+    team.repository.git(&["remote", "set-url", "origin", &origin.replace("/author/", "/mine/")]);
+    let (task, _) = team.proposed().await;
+    team.post("pulls/1/reviews", json!({ "event": "APPROVED" })).await;
+    assert_eq!(team.sb("pr status -w task").await["decision"], "approved");
+
+    team.files(&task).write("more.txt", "more\n");
+    let pushed = team.sb("push -w task -m More").await;
+    let page = team.sb("pr status -w task").await;
+    assert_eq!([&page["head"], &page["decision"]], [&pushed["commit"], &json!(null)]);
+    let merged = team.sb("pr merge -w task").await;
+    assert_eq!(merged["kind"], "merged", "{merged}");
+    assert!(team.on_main().has("more.txt"));
+}

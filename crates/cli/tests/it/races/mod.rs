@@ -211,3 +211,30 @@ async fn a_file_that_is_saved_in_the_middle_is_kept() {
         at_each_step(operation, &[(true, Event::FileIsSaved)]).await;
     }
 }
+
+#[tokio::test]
+async fn files_that_are_on_their_way_in_never_show_as_a_tasks_own() {
+    let mut world = World::new("files").await;
+    let (task, other) = (world.add_task("main").await, world.add_task("main").await);
+    let [task, other] = [task, other].map(|it| world.tasks[it].workspace.clone());
+    for call in 1.. {
+        world.commit_on_base(0);
+        world.shim.arm(Stop { call, only_writes: true, is_after: true });
+        let World { app, shim, .. } = &mut world;
+        let line = format!("workspace update -w {}", task.name);
+        let mut update = std::pin::pin!(app.sb(&line));
+        tokio::select! {
+            () = shim.reached() => {}
+            _ = &mut update => return assert!(call > 2),
+        }
+        let resume = async {
+            // As long as the look at the task would take, if it did not wait.
+            for _ in 0..2 {
+                app.changed(&other).await;
+            }
+            shim.resume(false).await;
+        };
+        let (changed, ..) = tokio::join!(app.changed(&task), resume, update);
+        assert_eq!(changed, [""; 0], "after write {call}");
+    }
+}

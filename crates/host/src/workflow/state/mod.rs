@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use model::{
-    ChatId, ConflictKind, Ending, Millis, Result, SubagentMode, Workspace, WorkspaceId,
-    WorkspaceKind,
+    ChatId, ConflictKind, Ending, Millis, RequestState, Result, SubagentMode, Workspace,
+    WorkspaceId, WorkspaceKind,
 };
 use protocol::{StatusReason, WorkspaceStatus, WorkspaceSummary};
 use store::{ChangeCounts, Chat};
@@ -195,11 +195,19 @@ impl TaskStates {
                 let seen = workspaces.last_seen(&workspace.id).filter(|_| workspace.is_present());
                 let verdict = seen
                     .map(|status| db.verdict_on(&workspace.id, [&status.base, &status.landable]));
-                Ok(WorkspaceSummary {
+                let is_withdrawn = workspace.foreign.is_some()
+                    && db
+                        .pull_request(&workspace.id)?
+                        .is_some_and(|it| it.request.state == RequestState::Closed);
+                let mut summary = WorkspaceSummary {
                     verdict: verdict.transpose()?.flatten(),
                     open_findings: db.open_findings(&workspace.id)?.len() as u32,
                     ..tree_summary(&forest, workspace, counts)
-                })
+                };
+                if is_withdrawn && summary.status == WorkspaceStatus::Ready {
+                    summary.status = WorkspaceStatus::Idle;
+                }
+                Ok(summary)
             };
             all.into_iter().map(summary).collect()
         };

@@ -135,7 +135,7 @@ function Send({
 
 /** One click for every failed check and every thread that waits, where there are several. */
 export function SendAll({ workspace, page }: { workspace: WorkspaceId; page: PullRequestPage }) {
-  const checks = page.checks.filter(({ state }) => state === "failed").map(({ id }) => id);
+  const checks = page.unsentChecks;
   const comments = page.threads
     .filter(
       ({ state, forge, replies }) =>
