@@ -42,6 +42,8 @@ pub struct DriftedClaim {
     pub file: RelPath,
     /// The first and last line of that now. None if it is gone.
     pub lines: Option<[u32; 2]>,
+    /// Its first and last line before a task's change, if it was in the same file.
+    pub old_lines: Option<[u32; 2]>,
     /// Where the same code is now, after a rename or a move.
     pub moved_to: Option<String>,
     /// Stands for these words and that code. `spec.confirm` takes it.

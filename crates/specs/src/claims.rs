@@ -24,7 +24,7 @@ const ESCAPED: &AsciiSet = &CONTROLS
     .add(b'\\');
 
 /// A list item or paragraph, with one of its links. It is a claim if that link resolves.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Claim {
     pub line: u32,
     pub text: String,

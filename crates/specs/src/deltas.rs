@@ -6,7 +6,7 @@ use pulldown_cmark::HeadingLevel;
 use crate::claims::{Block, blocks, requirement_named, words};
 use crate::{Spec, Step, Text, Version, imported};
 
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Requirement {
     /// In lower case.
     pub(crate) name: String,
@@ -14,10 +14,21 @@ pub(crate) struct Requirement {
     pub(crate) is_removed: bool,
 }
 
+impl Requirement {
+    /// What a delta said before stands in place of the spec's own words.
+    fn is_news(&self, in_deltas: &[Self], in_spec: &[Self]) -> bool {
+        let is_restated = in_deltas.iter().any(|it| it.name == self.name);
+        !if is_restated { in_deltas } else { in_spec }.contains(self)
+    }
+}
+
 /// The requirements in a spec or a delta. A heading with nothing under it says nothing.
-fn requirements(file: Option<Vec<u8>>) -> Vec<Requirement> {
+pub(crate) fn requirements(text: &Text) -> Vec<Requirement> {
+    if !text.whole.contains("Requirement:") {
+        return Vec::new();
+    }
     let (mut all, mut is_open, mut is_removed) = (Vec::new(), false, false);
-    for Block { text, heading, .. } in blocks(Text::of(&file.unwrap_or_default()).body()) {
+    for Block { text, heading, .. } in blocks(text.body()) {
         if let Some(level) = heading.filter(|level| *level <= HeadingLevel::H3) {
             if level < HeadingLevel::H3 {
                 is_removed = text.to_lowercase().starts_with("removed");
@@ -33,10 +44,11 @@ fn requirements(file: Option<Vec<u8>>) -> Vec<Requirement> {
     all
 }
 
-/// The names of the requirements whose words differ between two versions of a delta.
-pub(crate) fn edited(versions: [Option<Vec<u8>>; 2]) -> Vec<String> {
+/// The names of the requirements that a delta's new version gives other words than they had there,
+/// or else in the spec, which `said` these.
+pub(crate) fn edited(versions: [&Text; 2], said: &[Requirement]) -> Vec<String> {
     let [old, new] = versions.map(requirements);
-    new.into_iter().filter(|it| !old.contains(it)).map(|it| it.name).collect()
+    new.into_iter().filter(|it| it.is_news(&old, said)).map(|it| it.name).collect()
 }
 
 /// What the deltas in a step do to one spec.
@@ -58,13 +70,14 @@ impl Step<'_> {
         let read = |version: Version, paths: &[&RelPath]| -> Result<Vec<_>> {
             let files =
                 paths.iter().map(|path| (version.read)(path)).collect::<Result<Vec<_>>>()?;
-            Ok(files.into_iter().flat_map(requirements).collect())
+            Ok(files
+                .into_iter()
+                .flat_map(|it| requirements(&Text::of(&it.unwrap_or_default())))
+                .collect())
         };
         let (old, new) = (read(self.before, &paths)?, read(self.after, &paths)?);
         let (said, says) = (read(self.before, &[&spec.path])?, read(self.after, &[&spec.path])?);
         let has = |all: &[Requirement], name: &str| all.iter().any(|it| it.name == name);
-        // What a delta said before stands in place of the spec's own words.
-        let in_force = |name: &str| if has(&old, name) { &old } else { &said };
         let withdrawn = old.iter().filter(|it| {
             !has(&new, &it.name)
                 && !it.is_removed
@@ -72,7 +85,7 @@ impl Step<'_> {
         });
         Ok(Deltas {
             withdrawn: withdrawn.map(|it| it.name.clone()).collect(),
-            updated: new.into_iter().filter(|it| !in_force(&it.name).contains(it)).collect(),
+            updated: new.into_iter().filter(|it| it.is_news(&old, &said)).collect(),
         })
     }
 }

@@ -70,6 +70,7 @@ impl Finding {
         spec: &Spec,
         claim: &Claim,
         now: Option<&Named>,
+        was: Option<&Named>,
         moved_to: Option<Target>,
     ) -> Self {
         let code = now.map_or(&[][..], |it| &it.fingerprint);
@@ -80,6 +81,7 @@ impl Finding {
                 target: claim.target.to_string(),
                 file: claim.target.file.clone(),
                 lines: now.map(|it| it.lines),
+                old_lines: was.map(|it| it.lines),
                 moved_to: moved_to.map(|it| it.to_string()),
                 mark: mark.to_owned(),
             })

@@ -20,6 +20,7 @@ mod outline;
 mod past;
 mod spec;
 mod step;
+mod unsettled;
 mod yaml;
 
 pub use audit::Coverage;

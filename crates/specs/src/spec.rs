@@ -10,6 +10,7 @@ use model::{Frontmatter, RelPath, Relation, Severity, SpecProblem, SpecRef};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use crate::claims::{self, Claim};
+use crate::deltas::{self, Requirement};
 use crate::forbid::Rule;
 use crate::index::is_in_context;
 use crate::yaml::{self, Field, Shape, YamlError};
@@ -51,6 +52,8 @@ pub struct Spec {
     /// What of its body may hold claims, with the body's first line. They are read when first needed.
     pub(crate) linking: Option<(Box<str>, u32)>,
     pub(crate) claims: OnceLock<Vec<Claim>>,
+    /// Those of an OpenSpec spec.
+    pub(crate) requirements: Vec<Requirement>,
     pub(crate) id_line: u32,
     pub(crate) problems: Vec<SpecProblem>,
 }
@@ -150,6 +153,9 @@ impl Spec {
         let body = text.body();
         let line = || model::line_at(&text.whole, text.whole.len() - body.len());
         self.linking = claims::linking_part(body).map(|part| (part, line()));
+        if self.linking.is_some() && self.path.as_bytes().contains_str("openspec/") {
+            self.requirements = deltas::requirements(text);
+        }
     }
 
     /// Its links to symbols and tests, whether or not they resolve.

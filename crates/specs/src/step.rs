@@ -211,7 +211,8 @@ impl Step<'_> {
             } else {
                 None
             };
-            found.push(Finding::claim(new, now, named.as_ref(), moved_to));
+            let was = Some(&was).filter(|_| claim.target.file == now.target.file);
+            found.push(Finding::claim(new, now, named.as_ref(), was, moved_to));
         }
         Ok(found)
     }

@@ -52,6 +52,8 @@ pub(crate) struct Normal {
     tokens: Vec<u8>,
     /// The spans of each symbol and of its name, by its lines and its name.
     spans: HashMap<(u32, u32, String), [Span; 2]>,
+    /// Whether a test is marked `only`, which switches off the file's others.
+    has_focus: bool,
     comments: Vec<Range<usize>>,
 }
 
@@ -77,7 +79,8 @@ impl Normal {
         });
         let spans = spans.collect();
         let symbols = nest(found.into_iter().map(|(found, _)| found).collect());
-        Some(Self { symbols, spans, tokens: writer.tokens, comments: writer.comments })
+        let Writer { tokens, comments, has_focus, .. } = writer;
+        Some(Self { symbols, spans, has_focus, tokens, comments })
     }
 
     /// A symbol's fingerprint, without those `inside` it.
@@ -108,8 +111,11 @@ impl Normal {
             let name = format!("{around}{}", own_name(symbol));
             let outside =
                 self.spans.get(&key(symbol)).map_or(&[][..], |[whole, _]| &whole.surroundings);
-            let fingerprint =
-                self.hasher(symbol, std::iter::empty()).chain_update(outside).finalize().into();
+            let mut hasher = self.hasher(symbol, std::iter::empty()).chain_update(outside);
+            if self.has_focus && is_test_call(symbol) {
+                hasher.update("only");
+            }
+            let fingerprint = hasher.finalize().into();
             let (kind, lines) = (symbol.kind, [symbol.line, symbol.end_line]);
             found.push(Part { name: name.clone(), kind, lines, fingerprint });
             self.list(&symbol.children, &format!("{name}."), found);
@@ -121,14 +127,19 @@ fn key(symbol: &Symbol) -> (u32, u32, String) {
     (symbol.line, symbol.end_line, symbol.name.clone())
 }
 
+/// Whether a symbol is a test or a suite that is made by a call, and named by its title.
+pub(crate) fn is_test_call(symbol: &Symbol) -> bool {
+    matches!(symbol.detail.as_deref(), Some("describe" | "it" | "test"))
+}
+
 /// A symbol's name in a link: with a dot for `::`, a Go method after its type, and no type parameters.
-fn own_name(Symbol { name, detail, kind, .. }: &Symbol) -> String {
+fn own_name(symbol @ Symbol { name, detail, kind, .. }: &Symbol) -> String {
     let bare = |name: &str| {
         name.trim_start_matches(['*', '&']).split(['<', '[']).next().unwrap_or_default().to_owned()
     };
     match (kind, detail.as_deref()) {
         (SymbolKind::Implementation, _) => bare(name),
-        (_, Some("describe" | "it" | "test")) => name.clone(),
+        _ if is_test_call(symbol) => name.clone(),
         (SymbolKind::Method, Some(receiver)) if receiver != "self" => {
             format!("{}.{name}", bare(receiver))
         }
@@ -146,6 +157,7 @@ struct Writer<'a> {
     /// The kinds and the decorators of the nodes that are open.
     surroundings: Vec<u8>,
     comments: Vec<Range<usize>>,
+    has_focus: bool,
 }
 
 impl Writer<'_> {
@@ -163,6 +175,8 @@ impl Writer<'_> {
         let (kind, text) = (node.kind(), self.text);
         let source = text.get(node.byte_range()).unwrap_or_default();
         let children: Vec<_> = node.children(&mut node.walk()).collect();
+        self.has_focus |= kind == "member_expression"
+            && matches!(source, "it.only" | "test.only" | "describe.only" | "test.describe.only");
         if let Some(plain) = unquoted(kind, &children, source) {
             let is_docstring = source.ends_with("\"\"\"")
                 && node.parent().is_some_and(|it| it.kind() == "expression_statement");
@@ -209,7 +223,11 @@ impl Writer<'_> {
                     node.kind() == "match_arm"
                         || following.is_none_or(|it| matches!(it, ")" | "]" | "}" | ">"))
                 }
-                ";" => following.is_none(),
+                ";" => {
+                    following.is_none()
+                        || matches!(node.kind(), "statement_list" | "field_declaration_list")
+                }
+                "\n" => true,
                 "(" | ")" | "{" | "}" => is_wrapper || node.kind() == "import_from_statement",
                 kind => kind == "line_continuation",
             };

@@ -151,6 +151,8 @@ export interface LineMarkSource {
 export interface DiffNote {
   key: string;
   lines: [first: number, last: number] | null;
+  /** The lines on the old side, for a note on code that is gone. */
+  oldLines?: [first: number, last: number] | null;
   content: ReactNode;
 }
 

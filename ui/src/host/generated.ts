@@ -1367,6 +1367,10 @@ target: string, file: RelPath,
  */
 lines: [number, number] | null, 
 /**
+ * Its first and last line before a task's change, if it was in the same file.
+ */
+oldLines: [number, number] | null, 
+/**
  * Where the same code is now, after a rename or a move.
  */
 movedTo: string | null, 

@@ -1,12 +1,12 @@
 //! Claims, rules, and the ways around the gate that are shut.
 
 use model::Workspace;
-use serde_json::{Value, json};
+use serde_json::json;
 use testkit::{calls, says};
 
 use crate::app::{TestApp, conversation};
 
-const TOTAL: &str =
+pub(crate) const TOTAL: &str =
     "def total(items):\n    return sum(items)\n\n\ndef label():\n    return 'Cart'\n";
 const CLAIMS: &str = "- Totals are whole cents, in [total](total.py#total).\n- It has a label.\n";
 const RULE: &str = "forbid:\n  - pattern: 'float\\('\n    except: [cart/show.py]\n    because: Money is never a float\n";
@@ -15,7 +15,7 @@ fn spec(id: &str, more: &str, body: &str) -> String {
     format!("---\nid: {id}\ntype: module-design\ntitle: {id}\n{more}---\n\n{body}")
 }
 
-fn broken() -> String {
+pub(crate) fn broken() -> String {
     TOTAL.replace("sum(items)", "sum(items) / 100")
 }
 
@@ -36,7 +36,7 @@ async fn shop() -> TestApp {
 }
 
 /// All that the review holds against a task, in a line each.
-async fn objections(app: &TestApp, task: &Workspace) -> String {
+pub(crate) async fn objections(app: &TestApp, task: &Workspace) -> String {
     let review: protocol::SpecReview =
         serde_json::from_value(app.rpc("spec.review", json!({ "workspace": task.id })).await)
             .unwrap();
@@ -361,97 +361,30 @@ async fn history_goes_by_each_claim_and_a_shallow_clone_cannot_tell() {
 }
 
 #[tokio::test]
-async fn other_tools_specs_are_read_in_place() {
-    let requirement =
-        "### Requirement: Cents\nTotals SHALL be whole cents ([code](/cart/total.py#total)).\n";
-    let app = TestApp::with_files([
-        (".signalbox/project.toml", "require_fresh_specs = true\nspec_files = [\"notes/*.md\"]\n"),
-        (
-            "openspec/specs/cart/spec.md",
-            &format!("\u{feff}# Cart\r\n\r\n{}", requirement.replace('\n', "\r\n")),
-        ),
-        ("openspec/changes/archive/old/specs/cart/spec.md", "# Old\n"),
-        ("specs/001-tax/plan.md", "# Plan\n[[nothing]]\n"),
-        (".specify/memory/constitution.md", "# Rules\n"),
-        (".kiro/specs/pay/design.md", "No heading.\n"),
-        ("docs/adr/0001-cents.md", "---\nstatus: superseded by 0002\n---\n# Cents\n"),
-        ("docs/adr/README.md", "# Index\n"),
-        ("notes/idea.md", "# Idea\n"),
-        ("cart/total.py", TOTAL),
-        ("pay/rate.kt", "val rate = 1\n"),
-    ])
-    .await;
-    let ids: Vec<Value> = app.sb("spec graph").await["nodes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["id"].clone())
-        .collect();
-    let unclaimed = [
-        ".kiro/specs/pay/design",
-        ".specify/memory/constitution",
-        "notes/idea",
-        "specs/001-tax/plan",
-    ];
-    assert_eq!(
-        json!(ids),
-        json!([
-            unclaimed[0],
-            unclaimed[1],
-            "docs/adr/0001-cents",
-            unclaimed[2],
-            "openspec/specs/cart",
-            unclaimed[3]
-        ])
-    );
-    assert_eq!(app.sb("spec check").await["problems"], json!([]));
-    assert_eq!(
-        app.sb("spec coverage").await,
-        json!({ "ungoverned": ["pay/rate.kt"], "withoutClaims": unclaimed })
-    );
+async fn history_keeps_drift_through_a_move_of_the_code_or_of_the_spec() {
+    let app = shop().await;
+    let project = &app.repository;
+    let drifted = async || {
+        let all = app.sb("spec drift").await["drifted"].as_array().unwrap().clone();
+        json!(all.iter().map(|it| [&it["id"], &it["files"]]).collect::<Vec<_>>())
+    };
+    let rename = |from: &str, to: &str| {
+        project.git(&["mv", from, to]);
+        project.commit("Move");
+    };
+    rename("cart", "basket");
+    rename("pay", "money");
+    assert_eq!(drifted().await, json!([]));
 
-    let (task, delta) = (
-        app.edited("task", &[("cart/total.py", &broken())]).await,
-        "openspec/changes/euros/specs/cart/spec.md",
-    );
-    app.files(&task)
-        .write(delta, "## MODIFIED Requirements\n### Requirement: Label\nIt SHALL have one.\n");
-    assert_eq!(app.sb("land -w task").await["kind"], "specsDrifted");
-    app.files(&task)
-        .write(delta, "## MODIFIED Requirements\n### Requirement: cents\nTotals SHALL be euros.\n");
-    assert_eq!(app.sb("land -w task").await["kind"], "landed");
-    assert_eq!(app.sb("spec drift").await["drifted"], json!([]));
-}
-
-#[tokio::test]
-async fn a_delta_clears_drift_only_with_new_words_and_cannot_be_taken_back_unseen() {
-    let claim = "Totals SHALL be cents, in [total](/cart/total.py#total).";
-    let app = TestApp::with_files([
-        (".signalbox/project.toml", "require_fresh_specs = true\n"),
-        (
-            "openspec/specs/cart/spec.md",
-            &format!("## Requirements\n### Requirement: Cents\n{claim}\n"),
-        ),
-        ("cart/total.py", TOTAL),
-    ])
-    .await;
-    let delta = "openspec/changes/euros/specs/cart/spec.md";
-    let task = app.edited("task", &[("cart/total.py", &broken())]).await;
-    for (section, words, objection) in [
-        ("MODIFIED", "", "#total changed."),
-        ("MODIFIED", claim, "#total changed."),
-        ("ADDED", claim, "#total changed."),
-        ("REMOVED", "", "It removes the requirement \"cents\""),
-    ] {
-        app.files(&task)
-            .write(delta, format!("## {section} Requirements\n### Requirement: Cents\n{words}\n"));
-        assert!(objections(&app, &task).await.contains(objection), "{section} {words}");
-    }
-    app.files(&task).write(delta, "## MODIFIED Requirements\n### Requirement: Cents\nIn euros.\n");
-    assert_eq!(app.sb("land -w task").await["kind"], "landed");
-
-    let next = app.edited("next", &[(delta, "")]).await;
-    assert!(objections(&app, &next).await.contains("takes back the update of the requirement"));
+    project.write("basket/total.py", broken());
+    project.write("money/rate.py", "RATE = 2\n");
+    project.commit("Break both");
+    rename("basket/total.py", "basket/sum.py");
+    project.write("basket/SPEC.md", spec("cart", RULE, &CLAIMS.replace("total.py", "sum.py")));
+    project.commit("Follow the code");
+    rename("basket", "cart");
+    rename("money", "till");
+    assert_eq!(drifted().await, json!([["cart", ["cart/sum.py"]], ["pay", ["till/rate.py"]]]));
 }
 
 #[tokio::test]

@@ -33,6 +33,7 @@ mod going_back;
 mod guidance;
 mod history;
 mod host;
+mod imported_specs;
 mod instructions;
 mod jobs;
 mod keys;

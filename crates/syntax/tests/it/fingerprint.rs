@@ -17,6 +17,12 @@ fn a_formatter_changes_no_fingerprint() {
             "import x\n\nclass C:\n    # Why.\n    def f(\n        a,\n        b,\n    ):\n        return (\n            g(a, \"it's\")  # So.\n            + 1\n        )\n",
         ),
         (
+            "a.go",
+            "f",
+            "package a\nfunc f(x int) int { if (x==1) { y := 2; return y }; return 0 }\n",
+            "package a\n\nfunc f(x int) int {\n\tif x == 1 {\n\t\ty := 2\n\t\treturn y\n\t}\n\treturn 0\n}\n",
+        ),
+        (
             "a.rs",
             "C.f",
             "impl<T> C<T> { fn f(a: u8) -> u8 { match a { 1 => g(a), _ => 2 } } }",
@@ -96,6 +102,7 @@ fn what_changes_or_switches_off_a_symbol_changes_its_fingerprint() {
             "package a\nconst (\nA = iota\nC\nB\n)",
         ),
         ("a.rs", "f", "#[test]\nfn f() {}", "#[test]\n#[ignore]\n// Later.\nfn f() {}"),
+        ("a.ts", "adds", "it('adds', f); it('pays', g);", "it('adds', f); it.only('pays', g);"),
         ("a.rs", "f", "fn f() -> u8 { g() }", "fn f() -> u8 { g(); }"),
         ("a.rs", "f", "fn f() { assert!(a == \"x y\") }", "fn f() { assert!(a == \"x  y\") }"),
         ("a.rs", "m.f", "mod m { fn f() {} }", "#[cfg(any())]\nmod m { fn f() {} }"),

@@ -131,6 +131,7 @@ export function useNotesInDiff({ workspace, path }: AtPath): DiffNote[] {
           .map((claim) => ({
             key: claim.mark,
             lines: claim.lines,
+            oldLines: claim.oldLines,
             content: (
               <DriftNote workspace={workspace} drift={drift} claim={claim} confirmed={confirmed} />
             ),

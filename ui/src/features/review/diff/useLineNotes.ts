@@ -14,7 +14,7 @@ export function useLineNotes(at: AtPath, lines: LineRow[], isCurrent: boolean) {
   return useMemo(() => {
     const byRow = new Map<LineRow | undefined, DiffNote[]>();
     for (const note of isCurrent ? notes : NONE) {
-      const row = note.lines ? lastChanged(lines, note.lines) : undefined;
+      const row = note.lines ? lastChanged(lines, note.lines) : lastRemoved(lines, note.oldLines);
       byRow.set(row, [...(byRow.get(row) ?? []), note]);
     }
     return byRow;
@@ -31,4 +31,12 @@ function lastChanged(lines: LineRow[], [first, last]: [number, number]): LineRow
     if (isWithin && (row.before === null || row.after === null)) found = row;
   }
   return found;
+}
+
+function lastRemoved(lines: LineRow[], range: DiffNote["oldLines"]): LineRow | undefined {
+  if (!range) return undefined;
+  return lines.findLast(
+    ({ before, after }) =>
+      after === null && before !== null && before >= range[0] && before <= range[1],
+  );
 }
