@@ -69,6 +69,16 @@ impl Prompts {
             .text)
     }
 
+    /// The system prompt for the introduction to a chapter of a review.
+    pub fn narrate(overrides: &Path) -> Result<String> {
+        Ok(prompt(overrides, "narrate.md", include_str!("../prompts/narrate.md"))?.text)
+    }
+
+    /// The system prompt for a question about some lines of a change.
+    pub fn explain(overrides: &Path) -> Result<String> {
+        Ok(prompt(overrides, "explain.md", include_str!("../prompts/explain.md"))?.text)
+    }
+
     /// The system prompt for a pull request's title and description.
     pub fn describe(overrides: &Path) -> Result<String> {
         Ok(prompt(overrides, "describe.md", include_str!("../prompts/describe.md"))?.text)

@@ -6,6 +6,7 @@ mod ancestry;
 mod archive;
 mod authors;
 mod base;
+mod blame;
 mod branches;
 mod capture;
 mod carried;
@@ -76,6 +77,7 @@ mod writers;
 
 pub use archive::Archive;
 pub use authors::{Authors, RunningJob};
+pub use blame::Blamed;
 pub use checkout::Checkout;
 pub use clean::{CleanCheckout, Contents};
 pub use collisions::{Contender, Forecasts, PredictedConflict};

@@ -1,7 +1,7 @@
 //! What a person or a model is told about work before it lands.
 
 use bstr::ByteSlice;
-use model::{CarriedCommit, ErrorCode, Result};
+use model::{CarriedCommit, ErrorCode, Result, SnapshotId};
 
 use crate::target::Target;
 use crate::{SnapshotStore, Worktree, WorktreeStatus};
@@ -74,10 +74,10 @@ impl SnapshotStore {
     }
 
     /// The changes as a list of files and then a patch, cut at `most` bytes.
-    pub fn patch(&self, status: &WorktreeStatus, most: usize) -> Result<String> {
+    pub fn patch(&self, sides: [&SnapshotId; 2], most: usize) -> Result<String> {
         let diff = ["diff-tree", "-M", "--stat", "--stat-count=100", "-p", "--irreversible-delete"];
         let call = self.repository.folder.call(&diff);
-        let call = call.args([status.base.as_str(), status.landable.as_str()]);
+        let call = call.args(sides.map(SnapshotId::as_str));
         let mut patch = self.reading(call).run("compare two snapshots")?.stdout;
         patch.truncate(most);
         Ok(patch.to_str_lossy().into_owned())

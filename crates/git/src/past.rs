@@ -69,15 +69,18 @@ impl Checkout {
             .collect())
     }
 
-    /// The Markdown files that git tracks, though an ignore file names them.
-    pub fn ignored_markdown(&self) -> Result<Vec<RelPath>> {
+    /// The files that git tracks, though an ignore file names them.
+    pub fn tracked_but_ignored(&self) -> Result<Vec<RelPath>> {
         let list = self.call(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
         let listed = list.run("list the files")?;
-        Ok(listed
-            .fields()
-            .filter(|it| it.to_ascii_lowercase().ends_with(b".md"))
-            .filter_map(|it| RelPath::from_bytes(it).ok())
-            .collect())
+        Ok(listed.fields().filter_map(|it| RelPath::from_bytes(it).ok()).collect())
+    }
+
+    /// Those of them that are Markdown.
+    pub fn ignored_markdown(&self) -> Result<Vec<RelPath>> {
+        let mut all = self.tracked_but_ignored()?;
+        all.retain(|it| it.as_bytes().to_ascii_lowercase().ends_with(b".md"));
+        Ok(all)
     }
 
     /// Where HEAD parted from `base`.

@@ -35,6 +35,26 @@ impl Reader<'_> {
         Ok(SnapshotId(commit.map_err(unreadable)?.tree_id().to_string()))
     }
 
+    /// The paths that differ between two trees, each with the id of its regular file in the second.
+    /// Without a first tree, all of the second's.
+    pub fn differences(
+        &self,
+        from: Option<&SnapshotId>,
+        to: &SnapshotId,
+    ) -> Result<Vec<(RelPath, Option<String>)>> {
+        let from = from.cloned().unwrap_or_else(empty_tree);
+        let deltas = trees::deltas_in(&self.objects, [&from, to], &RelPath::default())?;
+        let is_regular = |it: &delta::Version| it.mode & 0o170000 == 0o100000;
+        Ok(deltas.into_iter().map(|it| (it.path, it.new.filter(is_regular).map(blob_id))).collect())
+    }
+
+    /// A file's content by its id, unless it is over `limit` bytes or has not been fetched.
+    pub fn blob_at_hand(&self, id: &str, limit: usize) -> Option<Vec<u8>> {
+        let (odb, object) = (self.objects.odb().ok()?, Oid::from_str(id).ok()?);
+        odb.read_header(object).ok().filter(|(size, _)| *size <= limit)?;
+        Some(odb.read(object).ok()?.data().into())
+    }
+
     /// A file's content by its id. For a huge one or a submodule, that id after a zero byte.
     pub fn blob(&self, id: &str) -> Result<Option<Vec<u8>>> {
         let named = || Ok(Some(format!("\0{}", id.trim_start_matches('@')).into()));

@@ -41,6 +41,11 @@ impl SnapshotStore {
         paths.into_iter().map(version).collect()
     }
 
+    /// Whether `snapshot` has a file or a folder there.
+    pub fn has_path(&self, snapshot: &SnapshotId, path: &RelPath) -> Result<bool> {
+        Ok(entry(&self.objects()?, objects::oid(snapshot)?, path)?.is_some())
+    }
+
     /// Keeps and returns `snapshot` with the new side of each delta. A file replaces a folder of
     /// its name, and the other way round.
     pub(crate) fn graft(&self, snapshot: &SnapshotId, deltas: &[Delta]) -> Result<SnapshotId> {

@@ -15,6 +15,7 @@ mod forge;
 mod history;
 mod landing;
 mod models;
+mod navigation;
 mod review;
 mod rpc;
 mod settings;
@@ -38,6 +39,7 @@ use crate::forge::Forges;
 use crate::history::History;
 use crate::landing::Landings;
 use crate::models::ModelRegistry;
+use crate::navigation::Navigation;
 use crate::review::Reviews;
 pub use crate::rpc::Session;
 use crate::settings::Settings;
@@ -55,6 +57,7 @@ pub struct Host {
     code: Code,
     specs: Arc<Specs>,
     exec: Arc<Exec>,
+    navigation: Navigation,
     chats: Arc<Chats>,
     checks: Arc<Checks>,
     reviews: Arc<Reviews>,
@@ -94,7 +97,7 @@ impl Host {
         let exec = Exec::new(&core, &workspaces, &settings, &models);
         let chats = Chats::new(&core, &workspaces, &settings, &models, &specs, &exec);
         let checks = Checks::new(&core, &workspaces, &settings, &exec, &chats);
-        let reviews = Reviews::new(&core, &workspaces, &chats);
+        let reviews = Reviews::new(&core, &workspaces, &models, &specs, &chats);
         let history = History::new(&core, &workspaces, &exec, &chats);
         let landings = Landings::new(&core, &workspaces, &settings, &models, &specs, &checks);
         let forges = Forges::new(&core, &workspaces, &settings, &exec, &chats, &reviews, &landings);
@@ -115,6 +118,7 @@ impl Host {
         Self {
             overview: Overview::new(&core, &workspaces, &chats, &workflow.states),
             signals: SignalBoard::new(&core, &workspaces, &settings, &checks, &landings, &forges),
+            navigation: Navigation::new(&core, &workspaces, &settings, &exec),
             storage: Storage::new(&core),
             doctor: Doctor::new(&core, &models, &exec),
             core,
@@ -143,6 +147,7 @@ impl Host {
     pub async fn quit(&self) {
         self.core.lifetime.end().await;
         self.chats.idle_agents.end(|_, _| true).await;
+        self.navigation.stop_servers();
         self.exec.stop_all().await;
         if let Err(cause) =
             self.core.db(|db| db.erase_discarded_threads().and_then(|()| db.settle())).await

@@ -1,6 +1,6 @@
 //! Code as the window paints it. Offsets count UTF-16 units, as JavaScript does.
 
-use crate::{apply, record, word};
+use crate::{Severity, apply, record, word};
 
 /// A run of one colour, as `[from, to, class]`.
 #[apply(record!)]
@@ -53,4 +53,13 @@ pub enum LineChange {
     Same,
     Added,
     Removed,
+}
+
+/// What a language server finds wrong with some lines.
+#[apply(record!)]
+pub struct Diagnostic {
+    pub line: u32,
+    pub end_line: u32,
+    pub severity: Severity,
+    pub message: String,
 }

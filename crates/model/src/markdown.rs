@@ -1,4 +1,4 @@
-use crate::{RelPath, Span, apply, record, tagged, word};
+use crate::{Image, RelPath, Span, apply, record, tagged, word};
 
 /// Markdown as a tree. It has no node for HTML, so text can never become markup.
 #[apply(tagged!)]
@@ -24,7 +24,7 @@ pub enum Node {
         url: String,
         children: Vec<Node>,
     },
-    /// A link to a file of the workspace. Only a file's own Markdown links to files, or shows them.
+    /// A link to a file or folder of the workspace. An anchor such as `L12` or `L12C3` names a place.
     FileLink {
         path: RelPath,
         anchor: Option<String>,
@@ -33,6 +33,22 @@ pub enum Node {
     Picture {
         path: RelPath,
         alt: String,
+    },
+    /// An image that a notebook holds.
+    Image {
+        image: Image,
+    },
+    /// The mark of a footnote, in the text.
+    FootnoteMark {
+        label: String,
+    },
+    Footnote {
+        label: String,
+        children: Vec<Node>,
+    },
+    /// How many more rows the table before it has.
+    LeftOut {
+        rows: u32,
     },
     /// `[[id]]` in a spec.
     SpecLink {
@@ -52,6 +68,9 @@ pub enum Node {
     },
     Quote {
         children: Vec<Node>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        alert: Option<Alert>,
     },
     /// A list. `start` is its first number, or None for bullets.
     List {
@@ -86,4 +105,14 @@ pub enum Align {
     Left,
     Center,
     Right,
+}
+
+/// What a quote that begins with `[!NOTE]` or the like is.
+#[apply(word!)]
+pub enum Alert {
+    Note,
+    Tip,
+    Important,
+    Warning,
+    Caution,
 }

@@ -23,6 +23,8 @@ pub struct Lines {
 pub struct ChangedSymbol {
     pub name: String,
     pub status: SymbolStatus,
+    /// Whether it is one that other code calls.
+    pub is_function: bool,
     /// The type or module that holds it.
     pub parent: Option<String>,
     /// Where it starts: on the old side if it was removed, else on the new.
@@ -42,6 +44,8 @@ pub struct Thread {
     /// Its number, counted from 1 in its workspace and never used twice.
     pub id: u32,
     pub anchor: Anchor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub area: Option<Area>,
     pub text: String,
     pub replies: Vec<CommentReply>,
     pub state: CommentState,
@@ -58,8 +62,8 @@ pub struct Thread {
 
 impl Thread {
     pub fn new(id: u32, anchor: Anchor, text: String, state: CommentState) -> Self {
-        let (replies, reviewer, forge, is_resolved_on_forge) = Default::default();
-        Self { id, anchor, text, replies, state, reviewer, forge, is_resolved_on_forge }
+        let (area, replies, reviewer, forge, is_resolved_on_forge) = Default::default();
+        Self { id, anchor, area, text, replies, state, reviewer, forge, is_resolved_on_forge }
     }
 
     /// Who said the last thing in it on the pull request.
@@ -72,6 +76,16 @@ impl Thread {
         use CommentState::{Closed, Discarded, Resolved};
         self.reviewer.is_some() && !matches!(self.state, Resolved | Closed | Discarded)
     }
+}
+
+/// A part of an image, in its pixels from the top left.
+#[apply(record!)]
+#[derive(Copy)]
+pub struct Area {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
 }
 
 /// An open finding, in brief.

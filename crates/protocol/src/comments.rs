@@ -1,4 +1,4 @@
-use model::{ChatId, CommentState, Millis, Node, RelPath, Side, SnapshotId, apply, record};
+use model::{Area, ChatId, CommentState, Millis, Node, RelPath, Side, SnapshotId, apply, record};
 
 use crate::{Present, WorkspaceRef};
 
@@ -17,6 +17,8 @@ pub struct NewComment {
     /// The snapshot in which the lines are counted. By default the files as they are now, or for
     /// the old side the base.
     pub snapshot: Option<SnapshotId>,
+    /// The part of an image that it is about.
+    pub area: Option<Area>,
 }
 
 #[apply(record!)]
@@ -39,6 +41,7 @@ pub struct Comment {
     /// 0 if it is about no line.
     pub line: u32,
     pub end_line: u32,
+    pub area: Option<Area>,
     /// Whether it has a place in the diff. If not, it is closed or that diff has no place for it,
     /// and the lines are those it was written on.
     pub placed: bool,
@@ -89,7 +92,7 @@ pub struct SendReview {
     pub chat: Option<ChatId>,
     /// A note on the whole change.
     pub note: Option<String>,
-    /// What the person has looked at. By default, the files as they are now.
+    /// The snapshots on screen. By default, the files as they are now.
     pub present: Option<Present>,
 }
 
@@ -97,4 +100,14 @@ pub struct SendReview {
 pub struct SentReview {
     pub chat: ChatId,
     pub comments: u32,
+}
+
+#[apply(record!)]
+pub struct PlaceLines {
+    pub workspace: WorkspaceRef,
+    pub path: RelPath,
+    pub lines: model::Lines,
+    /// The snapshot in which they are counted.
+    pub snapshot: SnapshotId,
+    pub present: Present,
 }

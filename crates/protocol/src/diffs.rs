@@ -18,6 +18,8 @@ pub struct DiffFile {
     pub reveal: Option<Vec<Lines>>,
     /// If the whole would be slow, a preview will do.
     pub quick: Option<bool>,
+    /// Compares a table, JSON or a notebook as it is read. The lines are then not the file's own.
+    pub readable: Option<bool>,
 }
 
 #[apply(record!)]
@@ -74,4 +76,8 @@ pub enum DiffNote {
     },
     /// Bytes that are not UTF-8 show as replacement marks.
     NotUtf8,
+    /// It is in UTF-16 now and was not, or the other way round.
+    EncodingChanged,
+    /// It is a symlink, whose target is its one line.
+    Link,
 }

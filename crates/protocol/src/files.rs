@@ -42,6 +42,10 @@ pub enum FileContent {
         image: Image,
         bytes: u64,
     },
+    Pdf {
+        base64: String,
+    },
+    Folder,
     Binary {
         bytes: u64,
     },

@@ -1,5 +1,6 @@
 use model::{
-    ChatId, CommitId, FileChange, Millis, RelPath, Seq, SnapshotId, apply, record, tagged, word,
+    Chapter, ChatId, CommitId, FileChange, Flag, Lines, Millis, MovedLines, Node, RelPath, Seq,
+    SnapshotId, apply, record, tagged, word,
 };
 
 use crate::WorkspaceRef;
@@ -8,8 +9,7 @@ use crate::WorkspaceRef;
 pub enum ReviewScope {
     /// Against the workspace's base: what would land.
     Everything,
-    /// Each file against the version that was last marked Viewed, or was there when comments
-    /// were last sent.
+    /// What has not been marked Viewed.
     SinceLooked,
     /// The latest turn that changed files.
     LastTurn,
@@ -90,6 +90,14 @@ pub struct Review {
     pub from: SnapshotId,
     pub to: SnapshotId,
     pub files: Vec<ReviewFile>,
+    /// New folders that look like installed packages or a build's output.
+    pub crowded: Vec<CrowdedFolder>,
+}
+
+#[apply(record!)]
+pub struct CrowdedFolder {
+    pub path: RelPath,
+    pub files: u32,
 }
 
 #[apply(record!)]
@@ -97,6 +105,8 @@ pub struct ReviewFile {
     #[serde(flatten)]
     pub change: FileChange,
     pub viewed: Viewed,
+    /// How many of its changed lines are in hunks that are not viewed.
+    pub unviewed_lines: u32,
     /// A lock file, or one that a program wrote.
     pub generated: bool,
 }
@@ -105,6 +115,8 @@ pub struct ReviewFile {
 pub enum Viewed {
     No,
     Yes,
+    /// Some of its hunks were viewed.
+    Partly,
     /// Only another version was viewed.
     Stale,
 }
@@ -116,8 +128,82 @@ pub struct MarkViewed {
     pub snapshot: SnapshotId,
     pub paths: Vec<RelPath>,
     pub viewed: bool,
+    /// The old side of the diff on show. By default, the workspace's base.
+    #[ts(optional)]
+    pub from: Option<SnapshotId>,
+    /// Which of the file's hunks are meant, counted from 0. By default, all.
+    #[ts(optional)]
+    pub hunks: Option<Vec<u32>>,
     /// The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
     /// version that they no longer have does not count as the last look.
     #[ts(optional)]
     pub now: Option<SnapshotId>,
+}
+
+/// One file of the diff between two snapshots.
+#[apply(record!)]
+pub struct AtDiff {
+    pub workspace: WorkspaceRef,
+    pub path: RelPath,
+    pub from: SnapshotId,
+    pub to: SnapshotId,
+    /// The snapshots on screen. By default, a snapshot is taken.
+    #[ts(optional)]
+    pub present: Option<Present>,
+}
+
+/// Changed lines whose context meets. A side that has none starts at the line that follows.
+#[apply(record!)]
+pub struct ReviewHunk {
+    pub old_start: u32,
+    pub old_lines: u32,
+    pub new_start: u32,
+    pub new_lines: u32,
+    pub viewed: bool,
+}
+
+/// The diff between two snapshots. By default, from the workspace's base to its files.
+#[apply(record!)]
+#[ts(optional_fields)]
+pub struct AtChange {
+    pub workspace: WorkspaceRef,
+    pub from: Option<SnapshotId>,
+    pub to: Option<SnapshotId>,
+}
+
+#[apply(record!)]
+pub struct Flags {
+    /// The gravest kinds first.
+    pub flags: Vec<Flag>,
+    pub moves: Vec<MovedLines>,
+    /// How many files were too large or too many to be read.
+    pub unread: u32,
+}
+
+#[apply(record!)]
+pub struct Tour {
+    pub chapters: Vec<Chapter>,
+}
+
+#[apply(record!)]
+pub struct AtChapter {
+    #[serde(flatten)]
+    pub change: AtChange,
+    /// Counted from 0.
+    pub chapter: u32,
+}
+
+#[apply(record!)]
+pub struct AskAboutLines {
+    #[serde(flatten)]
+    pub change: AtChange,
+    /// The file's name on the side of the lines.
+    pub path: RelPath,
+    pub lines: Lines,
+    pub question: String,
+}
+
+#[apply(record!)]
+pub struct Explanation {
+    pub blocks: Vec<Node>,
 }

@@ -285,8 +285,35 @@ methods! {
         "review.scopes" => review_scopes(InWorkspace) -> ReviewScopes;
         /// Lists the files that changed in a scope, with their Viewed marks.
         "review.files" => review_files(ListReview) -> Review;
-        /// Marks files as viewed in the version that a snapshot has, or takes their marks off.
+        /// Lists a file's hunks, with their Viewed marks.
+        "review.hunks" => review_hunks(AtDiff) -> Vec<ReviewHunk>;
+        /// Marks what a diff shows of some files as viewed, or takes the marks off.
         "review.viewed" => review_viewed(MarkViewed) -> Nothing;
+        /// Lists what a reviewer should not miss in a change, and the code that it moves.
+        "review.flags" => review_flags(AtChange) -> Flags;
+        /// Puts a change's hunks into chapters, the core first.
+        "review.tour" => review_tour(AtChange) -> Tour;
+        /// Has a model introduce one chapter of that tour.
+        "review.narrate" => review_narrate(AtChapter) -> Explanation;
+        /// Asks a model about some lines of a change, outside any turn.
+        "review.explain" => review_explain(AskAboutLines) -> Explanation;
+        /// Adds a folder to the workspace's `.gitignore`.
+        "review.ignore" => review_ignore(AtPath) -> Nothing;
+    }
+
+    NavigationMethods {
+        /// Finds where a name is defined.
+        "code.definition" => code_definition(AtName) -> Locations;
+        /// Finds where a name is used.
+        "code.references" => code_references(AtName) -> Locations;
+        /// Finds what calls a function, those that a change did not touch first.
+        "code.callers" => code_callers(AtFunction) -> Locations;
+        /// Returns a name's signature and documentation.
+        "code.hover" => code_hover(AtName) -> Hover;
+        /// Returns what a language server finds wrong with a file.
+        "code.diagnostics" => code_diagnostics(ListDiagnostics) -> Diagnostics;
+        /// Finds the commit that a line comes from, and the turn that wrote it.
+        "code.origin" => code_origin(AtLine) -> LineOrigin;
     }
 
     CommentMethods {
@@ -294,6 +321,8 @@ methods! {
         "review.comments" => review_comments(ListComments) -> Vec<Comment>;
         /// Drafts a comment on a line, a range, a file or the whole change.
         "review.comment" => review_comment(NewComment) -> Comment;
+        /// Says where some lines of an earlier snapshot are now.
+        "review.place" => review_place(PlaceLines) -> model::Lines;
         /// Changes what a comment has not sent yet. One that was sent is reopened with a reply.
         "review.write" => review_write(WriteComment) -> Nothing;
         /// Ends a thread and drops a reply that was not sent, or deletes a draft.

@@ -48,7 +48,7 @@ impl Database {
         self.with(|db| db.execute(sql, [])).map(drop)
     }
 
-    /// For each file, the versions that were marked Viewed.
+    /// For each file, the notes of what was marked Viewed.
     pub fn viewed(&self, workspace: &WorkspaceId) -> Result<HashMap<RelPath, HashSet<String>>> {
         self.with(|db| {
             let mut select = db.prepare("SELECT path, version FROM viewed WHERE workspace = ?")?;
@@ -61,22 +61,20 @@ impl Database {
         })
     }
 
-    /// Marks these versions of the files as Viewed. Without `versions`, takes every mark off the
-    /// files.
+    /// Replaces the notes of these files.
     pub fn set_viewed(
         &self,
         workspace: &WorkspaceId,
-        paths: &[RelPath],
-        versions: Option<&[String]>,
+        notes: &HashMap<RelPath, HashSet<String>>,
     ) -> Result<()> {
         self.with(|db| {
             let mut mark = db.prepare("REPLACE INTO viewed VALUES (?, ?, ?)")?;
             let mut unmark = db.prepare("DELETE FROM viewed WHERE workspace = ? AND path = ?")?;
-            for (index, path) in paths.iter().enumerate() {
-                match versions.and_then(|versions| versions.get(index)) {
-                    Some(version) => mark.execute((workspace.as_str(), Text(path), version))?,
-                    None => unmark.execute((workspace.as_str(), Text(path)))?,
-                };
+            for (path, notes) in notes {
+                unmark.execute((workspace.as_str(), Text(path)))?;
+                for note in notes {
+                    mark.execute((workspace.as_str(), Text(path), note))?;
+                }
             }
             Ok(())
         })

@@ -8,7 +8,7 @@ use std::ops::Range;
 use model::{ChangedSymbol, RelPath, Symbol, SymbolKind, SymbolStatus};
 
 use crate::diff::MAX_LINE_CHARS;
-use crate::fingerprint::{Fingerprint, Normal};
+use crate::fingerprint::{Fingerprint, Normal, is_test_call};
 use crate::outline::is_code;
 
 #[derive(Default)]
@@ -55,6 +55,7 @@ pub(crate) fn between(old: Version, new: Version) -> Vec<ChangedSymbol> {
     let listed = |part: &Part, status| ChangedSymbol {
         name: part.symbol.name.clone(),
         status,
+        is_function: part.symbol.kind != SymbolKind::Type && !is_test_call(part.symbol),
         parent: part.parent.map(str::to_owned),
         line: part.symbol.line,
     };

@@ -13,7 +13,7 @@ use crate::highlight::{self, Token};
 use crate::language::Language;
 use crate::{utf16_len, words};
 
-const CONTEXT_LINES: usize = 3;
+pub(crate) const CONTEXT_LINES: usize = 3;
 /// The time limit of a diff. Past it the diff is still right, though it may not be the shortest.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The most characters of a line that are shown. Laying out a wrapped line of megabytes would

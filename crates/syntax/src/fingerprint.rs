@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use tree_sitter::Node;
 
 use crate::language::Language;
-use crate::outline::{decorates, definitions, nest};
+use crate::outline::{body_of, decorates, definitions, nest};
 use crate::parse::parse;
 
 /// The depth below which code counts as it is written, so that no file overflows the stack.
@@ -36,6 +36,10 @@ pub struct Part {
     /// It leaves out the name, so a renamed symbol is known again. It takes in what can switch the
     /// symbol off from outside, such as its class's decorator or a `describe.skip`.
     pub fingerprint: Fingerprint,
+    /// Of what stands between a function's name and its body.
+    pub signature: Option<Fingerprint>,
+    /// Whether it is a test that is made by a call, and named by its title.
+    pub is_test_call: bool,
 }
 
 /// None for an unknown language, or past the limits.
@@ -50,8 +54,8 @@ pub fn parts(path: &RelPath, text: &str) -> Option<Parts> {
 pub(crate) struct Normal {
     pub(crate) symbols: Vec<Symbol>,
     tokens: Vec<u8>,
-    /// The spans of each symbol and of its name, by its lines and its name.
-    spans: HashMap<(u32, u32, String), [Span; 2]>,
+    /// The spans of each symbol, of its name and of its body, by its lines and its name.
+    spans: HashMap<(u32, u32, String), [Span; 3]>,
     /// Whether a test is marked `only`, which switches off the file's others.
     has_focus: bool,
     comments: Vec<Range<usize>>,
@@ -68,16 +72,25 @@ impl Normal {
         let language = Language::of(path)?;
         let tree = parse(language, text)?;
         let found = definitions(language, &tree, text);
-        let wanted = found.iter().flat_map(|(_, nodes)| *nodes).collect();
+        let with_body = |&[whole, name]: &[Node; 2]| {
+            [Some(whole), Some(name), body_of(whole)].map(|it| Some(it?.id()))
+        };
+        let wanted = found.iter().flat_map(|(_, nodes)| with_body(nodes)).flatten().collect();
         let mut writer = Writer { text, wanted, ..Writer::default() };
         writer.write(tree.root_node(), false, 0);
         let spans = found.iter().filter_map(|(found, nodes)| {
-            let [whole, name] = nodes.map(|node| writer.spans.get(&node).cloned());
-            let whole = whole?;
-            let name = name.unwrap_or(Span { tokens: 0..0, surroundings: Vec::new() });
-            Some((key(&found.symbol), [whole, name]))
+            let [whole, name, body] = with_body(nodes).map(|it| writer.spans.get(&it?).cloned());
+            let (whole, empty) = (whole?, |at| Span { tokens: at..at, surroundings: Vec::new() });
+            let (name, body) = (name.unwrap_or(empty(0)), body.unwrap_or(empty(whole.tokens.end)));
+            Some((key(&found.symbol), [whole, name, body]))
         });
         let spans = spans.collect();
+        if language.is_component() {
+            let scripts = tree.root_node().byte_range();
+            for markup in [0..scripts.start, scripts.end..text.len()] {
+                text[markup].split_whitespace().for_each(|word| writer.token(word));
+            }
+        }
         let symbols = nest(found.into_iter().map(|(found, _)| found).collect());
         let Writer { tokens, comments, has_focus, .. } = writer;
         Some(Self { symbols, spans, has_focus, tokens, comments })
@@ -94,7 +107,7 @@ impl Normal {
 
     fn hasher<'a>(&self, symbol: &Symbol, inside: impl Iterator<Item = &'a Symbol>) -> Sha256 {
         let mut hasher = Sha256::new();
-        let Some([whole, name]) = self.spans.get(&key(symbol)) else { return hasher };
+        let Some([whole, name, _]) = self.spans.get(&key(symbol)) else { return hasher };
         let inside = inside.filter_map(|it| Some(&self.spans.get(&key(it))?[0].tokens));
         let mut left_out: Vec<_> = inside.chain([&name.tokens]).collect();
         left_out.sort_by_key(|it| it.start);
@@ -106,18 +119,34 @@ impl Normal {
         hasher
     }
 
+    fn signature(&self, symbol: &Symbol) -> Option<Fingerprint> {
+        let is_function = matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method);
+        let [_, name, body] = self.spans.get(&key(symbol)).filter(|_| is_function)?;
+        let tokens = self.tokens.get(name.tokens.end..body.tokens.start)?;
+        (!is_test_call(symbol)).then(|| Sha256::digest(tokens).into())
+    }
+
     fn list(&self, symbols: &[Symbol], around: &str, found: &mut Vec<Part>) {
         for symbol in symbols {
             let name = format!("{around}{}", own_name(symbol));
             let outside =
-                self.spans.get(&key(symbol)).map_or(&[][..], |[whole, _]| &whole.surroundings);
+                self.spans.get(&key(symbol)).map_or(&[][..], |[whole, ..]| &whole.surroundings);
             let mut hasher = self.hasher(symbol, std::iter::empty()).chain_update(outside);
             if self.has_focus && is_test_call(symbol) {
                 hasher.update("only");
             }
             let fingerprint = hasher.finalize().into();
             let (kind, lines) = (symbol.kind, [symbol.line, symbol.end_line]);
-            found.push(Part { name: name.clone(), kind, lines, fingerprint });
+            let (signature, is_test_call) =
+                (self.signature(symbol), matches!(symbol.detail.as_deref(), Some("it" | "test")));
+            found.push(Part {
+                name: name.clone(),
+                kind,
+                lines,
+                fingerprint,
+                signature,
+                is_test_call,
+            });
             self.list(&symbol.children, &format!("{name}."), found);
         }
     }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use model::{RelPath, Span, TokenClass};
+use tree_sitter::Tree;
 
 use crate::language::{Language, Paint};
-use crate::parse::{for_matches, parse};
+use crate::parse::{for_matches, parse, parse_elements};
 use crate::utf16_len;
 
 /// The size of an excerpt: it starts up to twice this many lines before the one asked for, and ends
@@ -55,17 +56,31 @@ pub(crate) fn highlight_as(language: &Language, text: &str) -> Vec<Span> {
 
 /// Parses the whole text, but colours only what touches `wanted`.
 pub(crate) fn tokens(language: &Language, text: &str, wanted: Range<usize>) -> Vec<Token> {
-    let Some(highlights) = language.highlights() else { return Vec::new() };
-    let Some(tree) = (!wanted.is_empty()).then(|| parse(language, text)).flatten() else {
+    if language.highlights().is_none() || wanted.is_empty() {
         return Vec::new();
-    };
+    }
     let mut captures = Vec::new();
-    for_matches(&tree, &highlights.query, text, wanted, |matched| {
-        captures.extend(matched.captures().iter().filter_map(|capture| {
-            Some((capture.node.byte_range(), highlights.paints[capture.index as usize]?))
-        }));
-    });
+    for (language, tree) in layers(language, text).unwrap_or_default() {
+        let Some(highlights) = language.highlights() else { continue };
+        for_matches(&tree, &highlights.query, text, wanted.clone(), |matched| {
+            captures.extend(matched.captures().iter().filter_map(|capture| {
+                Some((capture.node.byte_range(), highlights.paints[capture.index as usize]?))
+            }));
+        });
+    }
     flatten(captures)
+}
+
+/// A text's tree, or a component's three: its markup, scripts and styles.
+fn layers<'a>(language: &'a Language, text: &str) -> Option<Vec<(&'a Language, Tree)>> {
+    if !language.is_component() {
+        return Some(vec![(language, parse(language, text)?)]);
+    }
+    let (html, css) = (Language::named("html")?, Language::named("css")?);
+    let markup = parse(html, text)?;
+    let scripts = parse_elements(language, text, &markup, "script")?;
+    let styles = parse_elements(css, text, &markup, "style")?;
+    Some(vec![(html, markup), (language, scripts), (css, styles)])
 }
 
 /// The part of `tokens` that lies in `window`, counted from the window's start.

@@ -38,6 +38,7 @@ const CAPTURES: &[(&str, Option<TokenClass>)] = &[
     ("operator", Some(TokenClass::Operator)),
     ("string", Some(TokenClass::String)),
     ("number", Some(TokenClass::Number)),
+    ("field", Some(TokenClass::Property)),
     ("property", Some(TokenClass::Property)),
     ("string.special.key", Some(TokenClass::Property)),
     ("label", Some(TokenClass::Attribute)),
@@ -53,6 +54,8 @@ const CAPTURES: &[(&str, Option<TokenClass>)] = &[
     ("attribute", Some(TokenClass::Attribute)),
     ("tag", Some(TokenClass::Tag)),
     ("variable.builtin", Some(TokenClass::Keyword)),
+    ("type.qualifier", Some(TokenClass::Keyword)),
+    ("conditional", Some(TokenClass::Keyword)),
     ("keyword", Some(TokenClass::Keyword)),
     ("comment", Some(TokenClass::Comment)),
 ];
@@ -75,7 +78,7 @@ const JSX: &str = tree_sitter_javascript::JSX_HIGHLIGHT_QUERY;
 const TYPESCRIPT: &str = tree_sitter_typescript::HIGHLIGHTS_QUERY;
 const C: &str = tree_sitter_c::HIGHLIGHT_QUERY;
 
-static LANGUAGES: [Language; 17] = languages! {
+static LANGUAGES: [Language; 24] = languages! {
     "sh bash zsh shell bashrc zshrc envrc" =>
         tree_sitter_bash::LANGUAGE, [tree_sitter_bash::HIGHLIGHT_QUERY], ["bash"];
     "c" => tree_sitter_c::LANGUAGE, [C], ["c"];
@@ -84,25 +87,37 @@ static LANGUAGES: [Language; 17] = languages! {
     "cpp cc cxx c++ h hh hpp hxx" =>
         tree_sitter_cpp::LANGUAGE, [C, tree_sitter_cpp::HIGHLIGHT_QUERY], ["c", "cpp"];
     "css" => tree_sitter_css::LANGUAGE, [tree_sitter_css::HIGHLIGHTS_QUERY], ["css"];
+    "dockerfile containerfile docker" => tree_sitter_containerfile::LANGUAGE,
+        [tree_sitter_containerfile::HIGHLIGHTS_QUERY], ["dockerfile"];
     "go golang" => tree_sitter_go::LANGUAGE, [tree_sitter_go::HIGHLIGHTS_QUERY], ["go"];
     "html htm svg xml" =>
         tree_sitter_html::LANGUAGE, [tree_sitter_html::HIGHLIGHTS_QUERY], ["html"];
     "java" => tree_sitter_java::LANGUAGE, [tree_sitter_java::HIGHLIGHTS_QUERY], ["java"];
     "js jsx mjs cjs javascript" =>
         tree_sitter_javascript::LANGUAGE, [JAVASCRIPT, JSX], ["javascript", "javascript-fields"];
-    "json jsonc jsonl" =>
+    "json jsonc jsonl ipynb" =>
         tree_sitter_json::LANGUAGE, [tree_sitter_json::HIGHLIGHTS_QUERY], ["json"];
+    "kt kts kotlin" =>
+        tree_sitter_kotlin_ng::LANGUAGE, [include_str!("../highlights/kotlin.scm")], ["kotlin"];
+    "php phtml" => tree_sitter_php::LANGUAGE_PHP, [tree_sitter_php::HIGHLIGHTS_QUERY], ["php"];
     "py pyi python" =>
         tree_sitter_python::LANGUAGE, [tree_sitter_python::HIGHLIGHTS_QUERY], ["python"];
     "rb ruby rake gemspec gemfile rakefile" =>
         tree_sitter_ruby::LANGUAGE, [tree_sitter_ruby::HIGHLIGHTS_QUERY], ["ruby"];
     "rs rust" => tree_sitter_rust::LANGUAGE, [tree_sitter_rust::HIGHLIGHTS_QUERY], ["rust"];
+    "sql psql pgsql mysql" => arborium_sql::language(),
+        [arborium_sql::HIGHLIGHTS_QUERY, include_str!("../highlights/sql.scm")], ["sql"];
+    "swift" => tree_sitter_swift::LANGUAGE, [tree_sitter_swift::HIGHLIGHTS_QUERY], ["swift"];
+    "tf tfvars hcl terraform" =>
+        tree_sitter_hcl::LANGUAGE, [include_str!("../highlights/terraform.scm")], ["terraform"];
     "toml cargo.lock poetry.lock uv.lock" =>
         tree_sitter_toml_ng::LANGUAGE, [tree_sitter_toml_ng::HIGHLIGHTS_QUERY], ["toml"];
     "ts mts cts typescript" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         [JAVASCRIPT, TYPESCRIPT], ["javascript", "typescript"];
     "tsx" => tree_sitter_typescript::LANGUAGE_TSX,
         [JAVASCRIPT, JSX, TYPESCRIPT], ["javascript", "typescript"];
+    "vue svelte" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        [JAVASCRIPT, TYPESCRIPT], ["javascript", "typescript"];
     "yaml yml" => tree_sitter_yaml::LANGUAGE, [tree_sitter_yaml::HIGHLIGHTS_QUERY], ["yaml"];
 };
 
@@ -116,7 +131,25 @@ impl Language {
     pub(crate) fn of(path: &RelPath) -> Option<&'static Self> {
         let path = path.to_string();
         let name = path.rsplit('/').next()?;
-        Self::named(name).or_else(|| Self::named(name.rsplit_once('.')?.1))
+        let variant_of = || name.split_once('.').map(|it| it.0).filter(|it| *it == "Dockerfile");
+        Self::named(name)
+            .or_else(|| Self::named(name.rsplit_once('.')?.1))
+            .or_else(|| Self::named(variant_of()?))
+    }
+
+    /// Whether its files are markup, and its grammar is for their `<script>` elements.
+    pub(crate) fn is_component(&self) -> bool {
+        self.names.starts_with("vue")
+    }
+
+    /// The same for all languages that can use each other's names.
+    pub(crate) fn family(&self) -> &'static str {
+        match self.names.split(' ').next().unwrap_or_default() {
+            "ts" | "tsx" | "vue" => "js",
+            "cpp" => "c",
+            "kt" => "java",
+            own => own,
+        }
     }
 
     pub(crate) fn grammar(&self) -> tree_sitter::Language {
@@ -168,6 +201,12 @@ fn paint(capture: &str) -> Option<Paint> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_highlight_query_fits_its_grammar() {
+        let broken = LANGUAGES.iter().filter(|it| it.highlights().is_none());
+        assert_eq!(broken.map(|it| it.names).collect::<Vec<_>>(), [""; 0]);
+    }
 
     #[test]
     fn every_outline_query_fits_its_grammar() {

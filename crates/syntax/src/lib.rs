@@ -3,6 +3,7 @@
 //! It is synchronous, reads no file, and knows nothing of git or workspaces.
 
 mod changed;
+mod data;
 mod diff;
 mod fingerprint;
 mod follow;
@@ -10,20 +11,25 @@ mod generated;
 mod highlight;
 mod language;
 mod markdown;
+pub mod names;
 mod outline;
 mod overlap;
 mod parse;
+mod paths;
+mod runs;
 mod steps;
 mod words;
 
+pub use data::DataFormat;
 pub use diff::{Compared, DiffOptions, MAX_LINE_CHARS, compare, diff, is_slow_to_compare};
 pub use fingerprint::{Fingerprint, Part, Parts, parts};
 pub use follow::{Followed, follow, quote};
 pub use generated::{has_generated_banner, has_generated_name};
 pub use highlight::{highlight, highlight_near};
-pub use markdown::{document, file_link, markdown, spec_markdown};
+pub use markdown::{answer, document, file_link, markdown, spec_markdown};
 pub use outline::{is_code, outline};
 pub use overlap::regions;
+pub use runs::{Run, Runs};
 pub use steps::{StepList, step_list};
 
 /// A text's length as JavaScript counts it.

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use linkify::{LinkFinder, LinkKind};
-use model::{Align, Frontmatter, Node, Passage, RelPath, Symbol, SymbolKind};
+use model::{Alert, Align, Frontmatter, Node, Passage, RelPath, Symbol, SymbolKind};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TextMergeWithOffset};
+use pulldown_cmark::{
+    Alignment, BlockQuoteKind, CodeBlockKind, Event, Options, Parser, Tag, TextMergeWithOffset,
+};
 
 use crate::highlight::highlight_as;
 use crate::language::Language;
 use crate::outline::{Found, tidy};
+use crate::paths;
 
 /// The depth past which structure is flattened. A level costs two levels of JSON, and serde_json
 /// reads 128.
@@ -20,6 +23,13 @@ const MAX_DEPTH: usize = 32;
 /// become links.
 pub fn markdown(text: &str) -> Vec<Node> {
     Reader::new(text, None).children()
+}
+
+/// An agent's Markdown. Its relative addresses, and paths such as `src/a.ts:12`, name the files of
+/// its workspace.
+pub fn answer(text: &str) -> Vec<Node> {
+    let root = RelPath::default();
+    Reader { file: Some(&root), is_answer: true, ..Reader::new(text, None) }.children()
 }
 
 /// A file's Markdown. It may have front matter, and its relative addresses name other files.
@@ -117,6 +127,7 @@ struct Reader<'a> {
     file: Option<&'a RelPath>,
     depth: usize,
     in_link: bool,
+    is_answer: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -125,8 +136,11 @@ impl<'a> Reader<'a> {
     }
 
     fn with(mut options: Options, source: &'a str, file: Option<&'a RelPath>) -> Self {
-        options |=
-            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        options |= Options::ENABLE_TABLES
+            | Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_FOOTNOTES
+            | Options::ENABLE_GFM;
         let (mut opening, mut start) = (Vec::new(), 0);
         if let Some(Frontmatter { yaml, body: Some(body) }) =
             file.and_then(|_| Frontmatter::find(source))
@@ -139,7 +153,7 @@ impl<'a> Reader<'a> {
         let rest = Parser::new_ext(&source[start..], options).into_offset_iter();
         let rest = rest.map(move |(event, at)| (event, start + at.start..start + at.end));
         let events = Box::new(TextMergeWithOffset::new(opening.into_iter().chain(rest)));
-        Self { source, events, file, depth: 0, in_link: false }
+        Self { source, events, file, depth: 0, in_link: false, is_answer: false }
     }
 
     /// Reads to the end of the element that is open.
@@ -163,7 +177,15 @@ impl<'a> Reader<'a> {
                 self.depth -= 1;
                 return nodes;
             }
-            Event::Text(text) if !self.in_link => return with_bare_links(&text),
+            Event::Text(text) if !self.in_link => {
+                let nodes = with_bare_links(&text).into_iter();
+                return nodes
+                    .flat_map(|it| if self.is_answer { paths::linked(it) } else { vec![it] })
+                    .collect();
+            }
+            Event::Code(text) if self.is_answer && !self.in_link => {
+                return paths::linked(Node::Code { text: text.into_string() });
+            }
             Event::Code(text) => Node::Code { text: text.into_string() },
             Event::SoftBreak => plain("\n"),
             Event::HardBreak => Node::Break,
@@ -173,8 +195,8 @@ impl<'a> Reader<'a> {
             | Event::Html(text)
             | Event::InlineHtml(text)
             | Event::InlineMath(text)
-            | Event::DisplayMath(text)
-            | Event::FootnoteReference(text) => plain(&text),
+            | Event::DisplayMath(text) => plain(&text),
+            Event::FootnoteReference(label) => Node::FootnoteMark { label: label.into_string() },
         }]
     }
 
@@ -184,7 +206,12 @@ impl<'a> Reader<'a> {
             Tag::Heading { level, .. } => {
                 Node::Heading { level: level as u8, children: self.children() }
             }
-            Tag::BlockQuote(_) => Node::Quote { children: self.children() },
+            Tag::BlockQuote(kind) => {
+                Node::Quote { children: self.children(), alert: kind.map(alert) }
+            }
+            Tag::FootnoteDefinition(label) => {
+                Node::Footnote { label: label.into_string(), children: self.children() }
+            }
             Tag::Emphasis => Node::Emphasis { children: self.children() },
             Tag::Strong => Node::Strong { children: self.children() },
             Tag::Strikethrough => Node::Struck { children: self.children() },
@@ -212,9 +239,7 @@ impl<'a> Reader<'a> {
                 let id = model::mentioned_id(&dest_url).unwrap_or_default().to_owned();
                 Node::SpecLink { id, children: vec![plain(&self.text())] }
             }
-            Tag::Image { dest_url, .. }
-                if let Some((path, _)) = self.file.and_then(|file| file_link(file, &dest_url)) =>
-            {
+            Tag::Image { dest_url, .. } if let Some((path, _)) = self.file_at(&dest_url) => {
                 Node::Picture { path, alt: self.text() }
             }
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
@@ -224,6 +249,15 @@ impl<'a> Reader<'a> {
         }]
     }
 
+    fn file_at(&self, url: &str) -> Option<(RelPath, Option<String>)> {
+        if !self.is_answer {
+            return file_link(self.file?, url);
+        }
+        // An agent's `/` is the machine's root, and a lone `#` is in no file.
+        let own = || file_link(self.file?, url).filter(|_| !url.starts_with(['/', '#']));
+        paths::place(url).or_else(own)
+    }
+
     fn link(&mut self, url: &str) -> Vec<Node> {
         let nested = std::mem::replace(&mut self.in_link, true);
         let mut children = self.children();
@@ -231,7 +265,7 @@ impl<'a> Reader<'a> {
         if children.is_empty() {
             children.push(plain(url));
         }
-        match self.file.and_then(|file| file_link(file, url)) {
+        match self.file_at(url) {
             _ if nested => children,
             Some((path, anchor)) => vec![Node::FileLink { path, anchor, children }],
             None if is_safe(url) => vec![Node::Link { url: url.to_owned(), children }],
@@ -270,7 +304,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn plain(text: &str) -> Node {
+pub(crate) fn plain(text: &str) -> Node {
     Node::Text { text: text.to_owned() }
 }
 
@@ -313,7 +347,7 @@ fn with_bare_links(text: &str) -> Vec<Node> {
     LinkFinder::new().kinds(&[LinkKind::Url]).spans(text).map(node).collect()
 }
 
-fn code_block(info: &str, text: &str) -> Node {
+pub(crate) fn code_block(info: &str, text: &str) -> Node {
     // Labels such as `rust,ignore` and `js title="a.js"` say more than the language.
     let label = info.split([' ', ',', ':', '{']).next().unwrap_or_default();
     let text = text.strip_suffix('\n').unwrap_or(text);
@@ -329,5 +363,15 @@ fn align(column: Alignment) -> Align {
         Alignment::None | Alignment::Left => Align::Left,
         Alignment::Center => Align::Center,
         Alignment::Right => Align::Right,
+    }
+}
+
+fn alert(kind: BlockQuoteKind) -> Alert {
+    match kind {
+        BlockQuoteKind::Note => Alert::Note,
+        BlockQuoteKind::Tip => Alert::Tip,
+        BlockQuoteKind::Important => Alert::Important,
+        BlockQuoteKind::Warning => Alert::Warning,
+        BlockQuoteKind::Caution => Alert::Caution,
     }
 }

@@ -30,12 +30,12 @@ pub fn outline(path: &RelPath, text: &str) -> Vec<Symbol> {
     nest(found.map(|(found, _)| found).collect())
 }
 
-/// Each symbol, with the ids of its node and of its name's.
-pub(crate) fn definitions(
+/// Each symbol, with its node and its name's.
+pub(crate) fn definitions<'t>(
     language: &Language,
-    tree: &Tree,
+    tree: &'t Tree,
     text: &str,
-) -> Vec<(Found, [usize; 2])> {
+) -> Vec<(Found, [Node<'t>; 2])> {
     let mut all = Vec::new();
     if let Some(query) = language.outline() {
         for_matches(tree, query, text, 0..text.len(), |one| all.extend(read(query, one, text)));
@@ -48,7 +48,11 @@ pub fn is_code(path: &RelPath) -> bool {
     Language::of(path).is_some_and(Language::has_functions)
 }
 
-fn read(query: &Query, matched: &QueryMatch, text: &str) -> Option<(Found, [usize; 2])> {
+fn read<'t>(
+    query: &Query,
+    matched: &QueryMatch<'_, 't>,
+    text: &str,
+) -> Option<(Found, [Node<'t>; 2])> {
     let (mut name, mut detail, mut whole) = (None, None, None);
     for capture in matched.captures() {
         let node = capture.node;
@@ -77,7 +81,7 @@ fn read(query: &Query, matched: &QueryMatch, text: &str) -> Option<(Found, [usiz
         end_line: (node.end_position().row - spare) as u32 + 1,
         children: Vec::new(),
     };
-    Some((Found { bytes: node.byte_range(), symbol }, [node.id(), name?.id()]))
+    Some((Found { bytes: node.byte_range(), symbol }, [node, name?]))
 }
 
 fn kind_named(capture: &str) -> Option<SymbolKind> {
@@ -103,6 +107,14 @@ fn declared(mut node: Node) -> Node {
         node = inner;
     }
     node
+}
+
+/// What follows a function's signature.
+pub(crate) fn body_of(function: Node) -> Option<Node> {
+    let value = ["value", "right"].into_iter().find_map(|it| function.child_by_field_name(it));
+    let own = value.unwrap_or(function);
+    let last = own.children(&mut own.walk()).last();
+    own.child_by_field_name("body").or(last.filter(|it| it.kind() == "function_body"))
 }
 
 fn first_decorator(mut node: Node) -> Node {

@@ -2,6 +2,7 @@
 
 import type { ComponentType, ReactNode } from "react";
 import type {
+  AtFunction,
   AtPath,
   Comment,
   Drift,
@@ -18,6 +19,8 @@ export interface FileSpot {
   line?: number;
   /** In UTF-16 units of the line. */
   columns?: [from: number, to: number];
+  /** What the line holds at a column. If lines have come or gone since, the nearest that does is meant. */
+  holds?: { text: string; from: number };
   /** The name of a heading. */
   anchor?: string;
 }
@@ -25,6 +28,8 @@ export interface FileSpot {
 export interface FeatureApi {
   /** Opens a file in the viewer, at a line or a spot. */
   showFile(workspace: WorkspaceId, path: RelPath, at?: number | FileSpot): void;
+  /** Lists what calls a function, under an element. */
+  showCallers(at: AtFunction, under: Element): void;
   openInEditor(at: AtPath, line?: number): void;
   /** Shows the review of a scope, by default of everything. */
   showReview(workspace: WorkspaceId, path?: RelPath, scope?: ReviewScope): void;
@@ -47,6 +52,8 @@ export interface FeatureApi {
   FileLinks: ComponentType<{ workspace: WorkspaceId; children: ReactNode }>;
   /** Comments of the review, each with its place and its buttons. */
   Threads: ComponentType<{ workspace: WorkspaceId; comments: Comment[] }>;
+  /** An image of a workspace, on which the person can drag an area to comment on it. */
+  PictureComments: ComponentType<{ at: AtPath; surface: "file" | "review"; children: ReactNode }>;
   /** A long text to read and search. */
   TextView: ComponentType<{ label: string; code: string }>;
 }

@@ -151,6 +151,8 @@ export interface LineMarkSource {
 export interface DiffNote {
   key: string;
   lines: [first: number, last: number] | null;
+  /** It is left out unless one of its lines has changed. */
+  onlyBesideChange?: boolean;
   /** The lines on the old side, for a note on code that is gone. */
   oldLines?: [first: number, last: number] | null;
   content: ReactNode;
@@ -158,7 +160,7 @@ export interface DiffNote {
 
 /** What a feature has to say of a file's lines. Both are hooks. */
 export interface LineNoteSource {
-  useInFile(at: AtPath): LineMark[];
+  useInFile?(at: AtPath): LineMark[];
   useInDiff(at: AtPath): DiffNote[];
 }
 
@@ -222,6 +224,8 @@ export interface Slots {
   reviewNotes: SlotView<InWorkspace>;
   /** The first one arranges the changed files. */
   fileGroupings: FileGrouping;
+  /** In the Land dialog, under the files that would land. */
+  landingFiles: SlotView<{ workspace: WorkspaceId }>;
   /** In the Land dialog, among what the landing will meet. */
   landingNotes: SlotView<{ workspace: WorkspaceId }>;
 
@@ -229,7 +233,7 @@ export interface Slots {
   fileHeader: SlotView<{ at: AtPath }>;
   /** The first one marks the lines of an open file. */
   lineMarks: LineMarkSource;
-  /** The first one adds notes to the lines of an open file, and of a diff. */
+  /** Notes on the lines of an open file, and of a diff. */
   lineNotes: LineNoteSource;
   /** A link to a spec in Markdown. */
   specLinks: SlotView<{ id: string; children: ReactNode }>;

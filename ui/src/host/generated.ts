@@ -217,12 +217,38 @@ export interface Methods {
   "review.scopes": { params: InWorkspace; result: ReviewScopes };
   /** Lists the files that changed in a scope, with their Viewed marks. */
   "review.files": { params: ListReview; result: Review };
-  /** Marks files as viewed in the version that a snapshot has, or takes their marks off. */
+  /** Lists a file's hunks, with their Viewed marks. */
+  "review.hunks": { params: AtDiff; result: Array<ReviewHunk> };
+  /** Marks what a diff shows of some files as viewed, or takes the marks off. */
   "review.viewed": { params: MarkViewed; result: Nothing };
+  /** Lists what a reviewer should not miss in a change, and the code that it moves. */
+  "review.flags": { params: AtChange; result: Flags };
+  /** Puts a change's hunks into chapters, the core first. */
+  "review.tour": { params: AtChange; result: Tour };
+  /** Has a model introduce one chapter of that tour. */
+  "review.narrate": { params: AtChapter; result: Explanation };
+  /** Asks a model about some lines of a change, outside any turn. */
+  "review.explain": { params: AskAboutLines; result: Explanation };
+  /** Adds a folder to the workspace's `.gitignore`. */
+  "review.ignore": { params: AtPath; result: Nothing };
+  /** Finds where a name is defined. */
+  "code.definition": { params: AtName; result: Locations };
+  /** Finds where a name is used. */
+  "code.references": { params: AtName; result: Locations };
+  /** Finds what calls a function, those that a change did not touch first. */
+  "code.callers": { params: AtFunction; result: Locations };
+  /** Returns a name's signature and documentation. */
+  "code.hover": { params: AtName; result: Hover };
+  /** Returns what a language server finds wrong with a file. */
+  "code.diagnostics": { params: ListDiagnostics; result: Diagnostics };
+  /** Finds the commit that a line comes from, and the turn that wrote it. */
+  "code.origin": { params: AtLine; result: LineOrigin };
   /** Lists a workspace's comments, each where its code is now. */
   "review.comments": { params: ListComments; result: Array<Comment> };
   /** Drafts a comment on a line, a range, a file or the whole change. */
   "review.comment": { params: NewComment; result: Comment };
+  /** Says where some lines of an earlier snapshot are now. */
+  "review.place": { params: PlaceLines; result: Lines };
   /** Changes what a comment has not sent yet. One that was sent is reopened with a reply. */
   "review.write": { params: WriteComment; result: Nothing };
   /** Ends a thread and drops a reply that was not sent, or deletes a draft. */
@@ -439,6 +465,14 @@ export interface Methods {
   "catalogue.refresh": { params: Nothing; result: CatalogueInfo };
 }
 
+export type AboutCommit = { subject: string, author: string, at: number, };
+
+export type AboutTurn = { workspace: WorkspaceId, 
+/**
+ * The entry of the message that led to it, or else of its receipt.
+ */
+seq: number, prompt: string, at: number, };
+
 /**
  * What the agent is doing, besides writing prose.
  */
@@ -508,6 +542,11 @@ problem: Error | null, };
 
 export type AgentValue = { id: string, name: string, description: string | null, };
 
+/**
+ * What a quote that begins with `[!NOTE]` or the like is.
+ */
+export type Alert = "note" | "tip" | "important" | "warning" | "caution";
+
 export type Align = "left" | "center" | "right";
 
 export type AllowToRun = { workspace: WorkspaceRef, 
@@ -562,6 +601,17 @@ spareTerminals?: boolean, };
 
 export type Archiving = { "kind": "archived", workspace: Workspace, } | { "kind": "wouldLose", losses: Array<Loss>, } | { "kind": "busy", programs: Array<string>, };
 
+/**
+ * A part of an image, in its pixels from the top left.
+ */
+export type Area = { x: number, y: number, width: number, height: number, };
+
+export type AskAboutLines = { 
+/**
+ * The file's name on the side of the lines.
+ */
+path: RelPath, lines: Lines, question: string, workspace: WorkspaceRef, from?: SnapshotId, to?: SnapshotId, };
+
 export type AskForFixes = { workspace: WorkspaceRef, 
 /**
  * The chat to ask. By default, the workspace's latest.
@@ -604,6 +654,17 @@ change: BaseChange,
  */
 chat: ChatId | null, };
 
+/**
+ * The diff between two snapshots. By default, from the workspace's base to its files.
+ */
+export type AtChange = { workspace: WorkspaceRef, from?: SnapshotId, to?: SnapshotId, };
+
+export type AtChapter = { 
+/**
+ * Counted from 0.
+ */
+chapter: number, workspace: WorkspaceRef, from?: SnapshotId, to?: SnapshotId, };
+
 export type AtClaim = { workspace: WorkspaceRef, 
 /**
  * The `mark` of a drifted claim.
@@ -611,6 +672,15 @@ export type AtClaim = { workspace: WorkspaceRef,
 mark: string, };
 
 export type AtComment = { workspace: WorkspaceRef, id: number, };
+
+/**
+ * One file of the diff between two snapshots.
+ */
+export type AtDiff = { workspace: WorkspaceRef, path: RelPath, from: SnapshotId, to: SnapshotId, 
+/**
+ * The snapshots on screen. By default, a snapshot is taken.
+ */
+present?: Present, };
 
 export type AtEntry = { chat: ChatId, seq: number, };
 
@@ -628,7 +698,49 @@ export type AtForgeItem = { project?: ProjectId,
  */
 item: string, };
 
+export type AtFunction = { 
+/**
+ * The old side of the change. By default, the workspace's base.
+ */
+from?: SnapshotId, workspace: WorkspaceRef, path?: RelPath, line?: number, 
+/**
+ * From 1, in UTF-16 units.
+ */
+column?: number, name?: string, 
+/**
+ * The files to look in. By default, as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Waits for a language server that is still starting, in place of answering by name.
+ */
+wait?: boolean, };
+
 export type AtJob = { chat: ChatId, id: number, };
+
+export type AtLine = { workspace: WorkspaceRef, path: RelPath, line: number, 
+/**
+ * The files in which the line is counted. By default, as they are now.
+ */
+snapshot?: SnapshotId, };
+
+/**
+ * A name in a workspace's code: the one at a line and column, or else the first `name` from that
+ * line on, or anywhere.
+ */
+export type AtName = { workspace: WorkspaceRef, path?: RelPath, line?: number, 
+/**
+ * From 1, in UTF-16 units.
+ */
+column?: number, name?: string, 
+/**
+ * The files to look in. By default, as they are now.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Waits for a language server that is still starting, in place of answering by name.
+ */
+wait?: boolean, };
 
 export type AtPath = { workspace: WorkspaceRef, path: RelPath, };
 
@@ -863,6 +975,10 @@ hashes?: Array<string>, };
 
 export type ChangedSymbol = { name: string, status: SymbolStatus, 
 /**
+ * Whether it is one that other code calls.
+ */
+isFunction: boolean, 
+/**
  * The type or module that holds it.
  */
 parent: string | null, 
@@ -884,6 +1000,26 @@ base: SnapshotId,
  * The commit that the task starts from. None before a repository's first.
  */
 start: CommitId | null, files: Array<FileChange>, skipped: Array<Skipped>, };
+
+/**
+ * A part of a tour of a change.
+ */
+export type Chapter = { kind: ChapterKind, 
+/**
+ * For code, the title of its spec, or else its folder.
+ */
+title: string, stops: Array<ChapterFile>, };
+
+export type ChapterFile = { path: RelPath, 
+/**
+ * Which of the file's hunks are in this chapter, counted from 0. None for all.
+ */
+hunks: Array<number> | null, };
+
+/**
+ * The kinds of chapter, in their order.
+ */
+export type ChapterKind = "code" | "tests" | "settings" | "docs" | "mechanical";
 
 export type ChatHit = { chat: ChatId, seq: number, at: number, excerpt: string, };
 
@@ -1035,6 +1171,20 @@ export type CloseTerminal = { terminal: TerminalId,
  */
 force?: boolean, };
 
+export type CodeLocation = { path: RelPath, line: number, column: number, 
+/**
+ * Its line, trimmed.
+ */
+text: string, 
+/**
+ * The function around it.
+ */
+within: string | null, 
+/**
+ * For a caller, whether the change has touched it.
+ */
+isChanged: boolean, };
+
 export type CollidesWith = "workspace" | "base" | "merge";
 
 /**
@@ -1070,7 +1220,7 @@ path: RelPath, side: Side,
 /**
  * 0 if it is about no line.
  */
-line: number, endLine: number, 
+line: number, endLine: number, area: Area | null, 
 /**
  * Whether it has a place in the diff. If not, it is closed or that diff has no place for it,
  * and the lines are those it was written on.
@@ -1213,6 +1363,8 @@ on?: WorkspaceRef, };
 
 export type CreatedTheme = { name: string, path: string, };
 
+export type CrowdedFolder = { path: RelPath, files: number, };
+
 export type CursorShape = "block" | "underline" | "bar" | "hidden";
 
 export type DaySpending = { 
@@ -1265,6 +1417,13 @@ providers: Array<ProviderStatus>,
  */
 problems: Array<Error>, };
 
+/**
+ * What a language server finds wrong with some lines.
+ */
+export type Diagnostic = { line: number, endLine: number, severity: Severity, message: string, };
+
+export type Diagnostics = { diagnostics: Array<Diagnostic>, server: ServerAbsence | null, };
+
 export type DiffFile = { workspace: WorkspaceRef, path: RelPath, 
 /**
  * Where a renamed file was before.
@@ -1285,7 +1444,11 @@ reveal?: Array<Lines>,
 /**
  * If the whole would be slow, a preview will do.
  */
-quick?: boolean, };
+quick?: boolean, 
+/**
+ * Compares a table, JSON or a notebook as it is read. The lines are then not the file's own.
+ */
+readable?: boolean, };
 
 export type DiffLine = { change: LineChange, 
 /**
@@ -1301,7 +1464,7 @@ words: Array<[number, number]>,
  */
 cut?: [number, number], };
 
-export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "cutShort", lines: number, } | { "kind": "longLines", limit: number, } | { "kind": "whitespaceHidden", lines: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" };
+export type DiffNote = { "kind": "binary" } | { "kind": "tooLarge", limit: number, } | { "kind": "cutShort", lines: number, } | { "kind": "longLines", limit: number, } | { "kind": "whitespaceHidden", lines: number, } | { "kind": "modeChanged", from: string, to: string, } | { "kind": "lineEndingsChanged" } | { "kind": "finalNewlineChanged", present: boolean, } | { "kind": "byteOrderMarkChanged", present: boolean, } | { "kind": "notUtf8" } | { "kind": "encodingChanged" } | { "kind": "link" };
 
 /**
  * A text file, the text of a PDF or an issue, that goes with a message.
@@ -1432,6 +1595,8 @@ export type ErrorCode = "invalid" | "notFound" | "tooLarge" | "busy" | "io" | "s
 
 export type Event = { "kind": "reset" } | { "kind": "project", project: Project, } | { "kind": "projectForgotten", project: ProjectId, } | { "kind": "workspace", summary: WorkspaceSummary, } | { "kind": "workspaceDeleted", workspace: WorkspaceId, } | { "kind": "chat", summary: ChatSummary, } | { "kind": "chatDeleted", chat: ChatId, } | { "kind": "queued", chat: ChatId, queued: Array<Queued>, } | { "kind": "modelsChanged" } | { "kind": "mcpChanged" } | { "kind": "sandboxChanged" } | { "kind": "mcpFailed", name: string, why: string, } | { "kind": "item", chat: ChatId, item: Item, } | { "kind": "draft", chat: ChatId, keep: number, blocks: Array<Node>, activity: Activity | null, } | { "kind": "reviewChanged", workspace: WorkspaceId, } | { "kind": "job", workspace: WorkspaceId, job: Job, } | { "kind": "script", workspace: WorkspaceId, run: ScriptRun, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", workspace: WorkspaceId, tabs: Array<TerminalTab>, } | { "kind": "frame", terminal: TerminalId, number: number, frame: Frame, } | { "kind": "filesChanged", workspace: WorkspaceId, } | { "kind": "viewChanged", key: string, };
 
+export type Explanation = { blocks: Array<Node>, };
+
 export type ExportChat = { chat: ChatId, 
 /**
  * An absolute path on the host's machine.
@@ -1479,7 +1644,7 @@ export type FileContent = { "kind": "text", text: string, version: string,
 /**
  * Some bytes are not UTF-8, and show as replacement marks.
  */
-replaced: boolean, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
+replaced: boolean, } | { "kind": "image", image: Image, bytes: number, } | { "kind": "pdf", base64: string, } | { "kind": "folder" } | { "kind": "binary", bytes: number, } | { "kind": "tooLarge", bytes: number, limit: number, } | { "kind": "link", target: string, } | { "kind": "missing" };
 
 export type FileDiff = { hunks: Array<Hunk>, 
 /**
@@ -1561,6 +1726,28 @@ export type Finding = { ok: boolean,
  * What was found, or why it does not work.
  */
 detail: string, hint: string | null, };
+
+export type Flag = { kind: FlagKind, path: RelPath, 
+/**
+ * From 1, on `side`. 0 if it is about the whole file.
+ */
+line: number, side: Side, 
+/**
+ * What it is about: a test, a function, a package, a character or a link's target.
+ */
+subject: string, };
+
+export type FlagKind = "likelySecret" | "invisibleCharacters" | "linkLeadsOut" | "testRemoved" | "testSkipped" | "testWeakened" | "ciChanged" | "hooksChanged" | "instructionsChanged" | "newDependency" | "lintSilenced" | "signatureChanged";
+
+export type Flags = { 
+/**
+ * The gravest kinds first.
+ */
+flags: Array<Flag>, moves: Array<MovedLines>, 
+/**
+ * How many files were too large or too many to be read.
+ */
+unread: number, };
 
 export type FolderEntry = { name: string, path: RelPath, folder: boolean, 
 /**
@@ -1801,6 +1988,12 @@ startedAt: number,
  * The data directory.
  */
 home: string, };
+
+export type Hover = { 
+/**
+ * Empty if there is nothing to say.
+ */
+blocks: Array<Node>, byName: boolean, };
 
 export type Hunk = { 
 /**
@@ -2079,6 +2272,19 @@ export type LastLanding = { state: LandingState, commit: CommitId | null, };
 export type LineChange = "same" | "added" | "removed";
 
 /**
+ * Where a line comes from.
+ */
+export type LineOrigin = { 
+/**
+ * None if it is not committed.
+ */
+commit: CommitId | null, aboutCommit: AboutCommit | null, 
+/**
+ * None unless one of its turns wrote the line.
+ */
+chat: ChatId | null, turn: AboutTurn | null, };
+
+/**
  * Lines on one side of a diff, from 1 and with both ends included.
  */
 export type Lines = { side: Side, line: number, endLine: number, };
@@ -2092,6 +2298,16 @@ present?: Present,
  * The diff to place them in. By default, the base against the files as they are now.
  */
 from?: SnapshotId, to?: SnapshotId, };
+
+export type ListDiagnostics = { workspace: WorkspaceRef, path: RelPath, 
+/**
+ * The files on screen. There are no diagnostics for any but the present ones.
+ */
+snapshot?: SnapshotId, 
+/**
+ * Starts a language server if none is running.
+ */
+start?: boolean, };
 
 export type ListReview = { workspace: WorkspaceRef, 
 /**
@@ -2118,6 +2334,32 @@ export type LocalServer = {
  */
 id: string, name: string, baseUrl: string, };
 
+export type Locations = { 
+/**
+ * Empty if there is no name at that place.
+ */
+name: string, 
+/**
+ * The best first.
+ */
+locations: Array<CodeLocation>, 
+/**
+ * Whether they only have that name, and may be something else.
+ */
+byName: boolean, 
+/**
+ * Whether there may be more.
+ */
+truncated: boolean, 
+/**
+ * The file in which a language server found it, if that is outside the workspace.
+ */
+outside: string | null, 
+/**
+ * Why a language server did not answer, if there is one.
+ */
+server: ServerAbsence | null, };
+
 /**
  * Something that an archive cannot keep.
  */
@@ -2130,6 +2372,14 @@ export type MarkViewed = { workspace: WorkspaceRef,
  * The snapshot on show. What changed after it stays unviewed.
  */
 snapshot: SnapshotId, paths: Array<RelPath>, viewed: boolean, 
+/**
+ * The old side of the diff on show. By default, the workspace's base.
+ */
+from?: SnapshotId, 
+/**
+ * Which of the file's hunks are meant, counted from 0. By default, all.
+ */
+hunks?: Array<number>, 
 /**
  * The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
  * version that they no longer have does not count as the last look.
@@ -2314,6 +2564,15 @@ export type Modifiers = { shift: boolean, alt: boolean, ctrl: boolean, };
 
 export type MouseButton = "left" | "middle" | "right";
 
+/**
+ * Lines that were removed in one place and added in another.
+ */
+export type MovedLines = { 
+/**
+ * The file that they left, by the name that it has in the change.
+ */
+fromPath: RelPath, from: Lines, toPath: RelPath, to: Lines, };
+
 export type NamedMcpServer = { workspace?: WorkspaceRef, name: string, };
 
 export type NamedModel = { 
@@ -2346,12 +2605,16 @@ side?: Side,
  * The snapshot in which the lines are counted. By default the files as they are now, or for
  * the old side the base.
  */
-snapshot?: SnapshotId, };
+snapshot?: SnapshotId, 
+/**
+ * The part of an image that it is about.
+ */
+area?: Area, };
 
 /**
  * Markdown as a tree. It has no node for HTML, so text can never become markup.
  */
-export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "fileLink", path: RelPath, anchor: string | null, children: Array<Node>, } | { "kind": "picture", path: RelPath, alt: string, } | { "kind": "specLink", id: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
+export type Node = { "kind": "text", text: string, } | { "kind": "code", text: string, } | { "kind": "emphasis", children: Array<Node>, } | { "kind": "strong", children: Array<Node>, } | { "kind": "struck", children: Array<Node>, } | { "kind": "link", url: string, children: Array<Node>, } | { "kind": "fileLink", path: RelPath, anchor: string | null, children: Array<Node>, } | { "kind": "picture", path: RelPath, alt: string, } | { "kind": "image", image: Image, } | { "kind": "footnoteMark", label: string, } | { "kind": "footnote", label: string, children: Array<Node>, } | { "kind": "leftOut", rows: number, } | { "kind": "specLink", id: string, children: Array<Node>, } | { "kind": "break" } | { "kind": "checkbox", checked: boolean, } | { "kind": "paragraph", children: Array<Node>, } | { "kind": "heading", level: number, children: Array<Node>, } | { "kind": "quote", children: Array<Node>, alert?: Alert, } | { "kind": "list", start: number | null, items: Array<Array<Node>>, } | { "kind": "codeBlock", language: string, text: string, spans: Array<Span>, } | { "kind": "table", align: Array<Align>, rows: Array<Array<Array<Node>>>, } | { "kind": "rule" };
 
 export type NotImported = { provider: string, reason: string, };
 
@@ -2481,6 +2744,12 @@ chat: string | null,
 always: boolean, givenAt: number, };
 
 export type Picture = { image: Image, bytes: number, };
+
+export type PlaceLines = { workspace: WorkspaceRef, path: RelPath, lines: Lines, 
+/**
+ * The snapshot in which they are counted.
+ */
+snapshot: SnapshotId, present: Present, };
 
 export type PlanLanding = { workspace: WorkspaceRef, 
 /**
@@ -2944,11 +3213,19 @@ hunk?: HunkRange,
  */
 line?: number, };
 
-export type Review = { from: SnapshotId, to: SnapshotId, files: Array<ReviewFile>, };
+export type Review = { from: SnapshotId, to: SnapshotId, files: Array<ReviewFile>, 
+/**
+ * New folders that look like installed packages or a build's output.
+ */
+crowded: Array<CrowdedFolder>, };
 
 export type ReviewDecision = "approved" | "changesRequested";
 
 export type ReviewFile = { viewed: Viewed, 
+/**
+ * How many of its changed lines are in hunks that are not viewed.
+ */
+unviewedLines: number, 
 /**
  * A lock file, or one that a program wrote.
  */
@@ -2957,6 +3234,11 @@ generated: boolean, path: RelPath, status: FileStatus, added: number, removed: n
  * Where a renamed file was before.
  */
 oldPath: RelPath | null, binary: boolean, };
+
+/**
+ * Changed lines whose context meets. A side that has none starts at the line that follows.
+ */
+export type ReviewHunk = { oldStart: number, oldLines: number, newStart: number, newLines: number, viewed: boolean, };
 
 export type ReviewScope = { "kind": "everything" } | { "kind": "sinceLooked" } | { "kind": "lastTurn" } | { "kind": "turn", chat: ChatId, seq: number, } | { "kind": "commit", commit: string, } | { "kind": "uncommitted" } | { "kind": "step", number: number, } | { "kind": "against", workspace: WorkspaceRef, };
 
@@ -3196,7 +3478,7 @@ chat?: ChatId,
  */
 note?: string, 
 /**
- * What the person has looked at. By default, the files as they are now.
+ * The snapshots on screen. By default, the files as they are now.
  */
 present?: Present, };
 
@@ -3223,6 +3505,8 @@ body: string, parts: Array<RequestPart>,
 usage: Usage | null, };
 
 export type SentReview = { chat: ChatId, comments: number, };
+
+export type ServerAbsence = { "kind": "starting" } | { "kind": "failed", why: string, };
 
 export type SetAutoFix = { workspace: WorkspaceRef, 
 /**
@@ -3822,6 +4106,8 @@ export type Topic = { "kind": "overview" } | { "kind": "chat", chat: ChatId, } |
 
 export type TopicState = { "kind": "overview", projects: Array<Project>, workspaces: Array<WorkspaceSummary>, chats: Array<ChatSummary>, } | { "kind": "chat", items: Array<Item>, draft: Draft, queued: Array<Queued>, } | { "kind": "review" } | { "kind": "jobs", jobs: Array<Job>, } | { "kind": "scripts", runs: Array<ScriptRun>, } | { "kind": "signals", signals: Signals, } | { "kind": "terminals", tabs: Array<TerminalTab>, } | { "kind": "screen" } | { "kind": "files" } | { "kind": "view" };
 
+export type Tour = { chapters: Array<Chapter>, };
+
 export type Trust = { 
 /**
  * What the workspace and the project folder hold now.
@@ -3975,7 +4261,7 @@ seq?: number, };
 
 export type ViewState = { values: { [key in string]: string }, };
 
-export type Viewed = "no" | "yes" | "stale";
+export type Viewed = "no" | "yes" | "partly" | "stale";
 
 /**
  * A page that a search found.

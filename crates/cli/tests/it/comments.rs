@@ -15,6 +15,7 @@ const CART: &str = "function total(items) {\n  let sum = 0;\n  return sum;\n}\n"
 fn on(task: &Workspace, path: &str, line: u32, text: &str) -> NewComment {
     let (workspace, path) = (at(task), RelPath::parse(path).unwrap());
     NewComment {
+        area: None,
         workspace,
         path: Some(path),
         line: Some(line),
@@ -126,7 +127,10 @@ async fn a_round_is_one_message_and_the_agent_answers_each_comment() {
         states,
         [(CommentState::Resolved, "**Done**"), (CommentState::Answered, "**Done**")]
     );
-    assert_eq!(listed(&app, &task, ReviewScope::SinceLooked).await, ["fee.js +1 -0"]);
+    assert_eq!(
+        listed(&app, &task, ReviewScope::SinceLooked).await,
+        ["cart.js +1 -0", "fee.js +1 -0", "seen.txt +1 -0"]
+    );
     assert!(app.try_call::<call::review_send>(sending(&task)).await.is_err());
 
     for text in ["Not yet", "It still starts from 0"] {

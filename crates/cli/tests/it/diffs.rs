@@ -16,6 +16,7 @@ pub(crate) fn of(workspace: &Workspace, path: &str) -> DiffFile {
         ignore_whitespace: None,
         reveal: None,
         quick: None,
+        readable: None,
     }
 }
 

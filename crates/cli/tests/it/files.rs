@@ -174,8 +174,7 @@ async fn what_is_not_plain_text_says_what_it_is() {
     assert_eq!(task.read("huge.log").await, FileContent::TooLarge { bytes: limit + 1, limit });
     assert_eq!(task.read("gone.txt").await, FileContent::Missing);
     assert_eq!(task.try_diff("gone.txt").await.unwrap_err().code, ErrorCode::NotFound);
-    let error = task.app.try_call::<call::file_read>(task.at("src")).await.unwrap_err();
-    assert!(error.message.contains("a folder"), "{error}");
+    assert_eq!(task.read("src").await, FileContent::Folder);
 }
 
 #[cfg(unix)]

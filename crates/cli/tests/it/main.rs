@@ -39,6 +39,7 @@ mod jobs;
 mod keys;
 mod landing;
 #[cfg(target_os = "linux")]
+mod language_servers;
 mod leaks;
 mod mailbox;
 mod mcp;
@@ -46,6 +47,7 @@ mod misbehaving;
 mod models;
 mod money;
 #[cfg(target_os = "linux")]
+mod navigation;
 mod network;
 mod nothing_lost;
 #[cfg(target_os = "linux")]
@@ -65,6 +67,7 @@ mod pushing;
 mod queue;
 #[cfg(target_os = "linux")]
 mod races;
+mod reading;
 mod records;
 #[cfg(target_os = "linux")]
 mod released;

@@ -29,8 +29,15 @@ async fn mark(
     viewed: bool,
 ) {
     let paths = paths.iter().map(|path| RelPath::parse(path).unwrap()).collect();
-    let mark =
-        MarkViewed { workspace: at(task), snapshot: snapshot.clone(), paths, viewed, now: None };
+    let mark = MarkViewed {
+        workspace: at(task),
+        snapshot: snapshot.clone(),
+        paths,
+        viewed,
+        now: None,
+        from: None,
+        hunks: None,
+    };
     app.call::<call::review_viewed>(mark).await;
 }
 
@@ -113,7 +120,9 @@ async fn viewing_an_old_commit_is_not_the_last_look() {
     let Review { to: snapshot, files, .. } = review(&app, &task, first.clone()).await;
 
     let paths = vec![files[0].change.path.clone()];
-    let mark = MarkViewed { workspace: at(&task), snapshot, paths, viewed: true, now };
+    let from = Some(review(&app, &task, first.clone()).await.from);
+    let mark =
+        MarkViewed { workspace: at(&task), snapshot, paths, viewed: true, now, from, hunks: None };
     app.call::<call::review_viewed>(mark).await;
 
     assert_eq!(review(&app, &task, first).await.files[0].viewed, Viewed::Yes);

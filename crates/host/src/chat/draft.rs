@@ -82,7 +82,7 @@ impl Drafting {
                     let state = self.state.lock();
                     (state.text.clone(), state.generation)
                 };
-                if let Ok(blocks) = blocking(move || Ok(syntax::markdown(&text))).await {
+                if let Ok(blocks) = blocking(move || Ok(syntax::answer(&text))).await {
                     self.publish(chat, bus, generation, blocks);
                 }
             }

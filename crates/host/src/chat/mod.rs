@@ -196,6 +196,14 @@ impl Chats {
         self.store_settings(&chat.id, settings).await
     }
 
+    /// The chat that pays for a question outside any turn. Another vendor's agent cannot be asked so,
+    /// and leaves it to the default model.
+    pub(crate) async fn for_side_request(&self, workspace: &Workspace) -> Result<store::Chat> {
+        let mut chat = self.get(&self.addressee(workspace, None).await?).await?;
+        chat.model.take_if(|it| model::agent_name(it).is_some());
+        Ok(chat)
+    }
+
     /// The chat that hears what is said about a workspace: the one named, or the parent of a named
     /// subagent, or else the latest, which is made if there is none.
     pub(crate) async fn addressee(

@@ -68,7 +68,7 @@ fn part(content: &Content) -> Option<ReplyPart> {
     match content {
         Content::Text { text } | Content::Thinking { text } if text.trim().is_empty() => None,
         Content::Text { text } => {
-            Some(ReplyPart::Prose { text: text.clone(), blocks: syntax::markdown(text) })
+            Some(ReplyPart::Prose { text: text.clone(), blocks: syntax::answer(text) })
         }
         Content::Thinking { text } => Some(ReplyPart::Thinking { text: text.clone() }),
         Content::Call(call) => Some(ReplyPart::Call {

@@ -1,15 +1,16 @@
 //! One file's diff between two snapshots, with a note for whatever the hunks cannot show.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use git::Blob;
-use model::{Error, Image, LineChange, Result, Workspace, is_binary};
+use model::{Error, Image, LineChange, RelPath, Result, Workspace};
 use protocol::{DiffFile, DiffNote, FileDiff, Picture};
-use syntax::DiffOptions;
+use syntax::{DataFormat, DiffOptions};
 
 use super::Code;
-use super::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, image_type};
+use super::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, image_type, is_text, shown_text};
 use crate::core::blocking;
 
 const MAX_LINES: usize = 50_000;
@@ -41,7 +42,13 @@ impl Code {
             return Err(Error::not_found(format!("Neither side of the diff has a file {path}."))
                 .hint("Check the path. Ignored and skipped files are in no snapshot."));
         }
-        blocking(move || Ok(compare(&params, old.as_ref(), new.as_ref()))).await
+        blocking(move || {
+            match DataFormat::of(&params.path).filter(|_| params.readable == Some(true)) {
+                Some(format) => compare_readably(params, format, [old, new]),
+                None => Ok(compare(&params, old.as_ref(), new.as_ref())),
+            }
+        })
+        .await
     }
 }
 
@@ -53,10 +60,14 @@ fn compare(params: &DiffFile, old: Option<&Blob>, new: Option<&Blob>) -> FileDif
         diff.notes.push(DiffNote::ModeChanged { from, to });
     }
 
+    diff.notes.extend(new.or(old).filter(|it| it.mode == 0o120000).map(|_| DiffNote::Link));
+
     let bytes = [old, new].map(|side| side.map_or(Some(&[][..]), |one| one.bytes.as_deref()));
+    let [was_wide, is_wide] = bytes.map(|it| it.is_some_and(is_utf16));
+    diff.notes.extend((both.is_some() && was_wide != is_wide).then_some(DiffNote::EncodingChanged));
     match bytes[0].zip(bytes[1]) {
         None => diff.notes.push(DiffNote::TooLarge { limit: MAX_FILE_BYTES }),
-        Some((before, after)) if is_binary(before) || is_binary(after) => {
+        Some((before, after)) if !is_text(before) || !is_text(after) => {
             let name = params.path.to_string();
             [diff.before, diff.after] = [old, new].map(|side| picture(Path::new(&name), side?));
             if diff.before.is_none() && diff.after.is_none() && before != after {
@@ -64,6 +75,11 @@ fn compare(params: &DiffFile, old: Option<&Blob>, new: Option<&Blob>) -> FileDif
             }
         }
         Some((before, after)) => {
+            let [before, after] = [before, after].map(|bytes| match is_utf16(bytes) {
+                true => encoding_rs::UTF_8.decode(bytes).0.into_owned().into_bytes().into(),
+                false => Cow::Borrowed(bytes),
+            });
+            let (before, after) = (&*before, &*after);
             compare_lines(&mut diff, params, before, after);
             if both.is_some() {
                 let mut lines = diff.hunks.iter().flat_map(|hunk| &hunk.lines);
@@ -73,6 +89,27 @@ fn compare(params: &DiffFile, old: Option<&Blob>, new: Option<&Blob>) -> FileDif
         }
     }
     diff
+}
+
+fn is_utf16(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some_and(|it| it.0 != encoding_rs::UTF_8)
+}
+
+fn compare_readably(
+    mut params: DiffFile,
+    format: DataFormat,
+    sides: [Option<Blob>; 2],
+) -> Result<FileDiff> {
+    let mut diff = FileDiff::default();
+    let [Some(old), Some(new)] =
+        sides.map(|it| it.map_or(Some(String::new()), |it| Some(shown_text(&it.bytes?))))
+    else {
+        return Ok(FileDiff { notes: vec![DiffNote::TooLarge { limit: MAX_FILE_BYTES }], ..diff });
+    };
+    let ([old, new], name) = format.comparable([&old, &new])?;
+    (params.path, params.quick) = (RelPath::parse(name)?, None);
+    compare_lines(&mut diff, &params, old.as_bytes(), new.as_bytes());
+    Ok(FileDiff { symbols: Vec::new(), ..diff })
 }
 
 fn compare_lines(diff: &mut FileDiff, params: &DiffFile, old: &[u8], new: &[u8]) {

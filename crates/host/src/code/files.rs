@@ -39,8 +39,12 @@ pub(crate) fn shown_text(bytes: &[u8]) -> String {
 }
 
 /// UTF-16 is full of NULs, and says what it is with a mark.
-pub(super) fn is_text(bytes: &[u8]) -> bool {
+pub(crate) fn is_text(bytes: &[u8]) -> bool {
     !is_binary(bytes) || encoding_rs::Encoding::for_bom(bytes).is_some()
+}
+
+fn is_pdf(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"%PDF-")
 }
 
 /// The text, and whether any bytes became replacement marks.
@@ -135,9 +139,11 @@ pub(crate) fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
 
     // Opening a named pipe would wait for ever, so ask what it is first.
     let metadata = fs::metadata(&real).map_err(failed)?;
-    if !metadata.is_file() {
-        let what = if metadata.is_dir() { "a folder" } else { "a pipe, socket or device" };
-        return Err(Error::invalid(format!("{path:?} is {what}.")).hint("Open a file instead."));
+    if metadata.is_dir() {
+        return Ok(FileContent::Folder);
+    } else if !metadata.is_file() {
+        let message = format!("{path:?} is a pipe, socket or device.");
+        return Err(Error::invalid(message).hint("Open a file instead."));
     }
     let bytes = metadata.len();
     if bytes > MAX_FILE_BYTES {
@@ -147,7 +153,9 @@ pub(crate) fn read(root: &Path, path: &RelPath) -> Result<FileContent> {
     let file = File::open(&real).map_err(failed)?;
     file.take(MAX_FILE_BYTES).read_to_end(&mut content).map_err(failed)?;
 
-    if is_text(&content) {
+    if is_pdf(&content) && real.extension().is_some_and(|it| it.eq_ignore_ascii_case("pdf")) {
+        return Ok(FileContent::Pdf { base64: BASE64_STANDARD.encode(content) });
+    } else if is_text(&content) {
         let (text, replaced) = decode(&content);
         let mut hash = DefaultHasher::new();
         hash.write(text.as_bytes());

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use model::{Error, RelPath, Result, Workspace};
 
-pub(crate) use self::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, read, shown_text};
+pub(crate) use self::files::{BYTE_ORDER_MARK, MAX_FILE_BYTES, is_text, read, shown_text};
 pub(crate) use self::search::Searches;
 use crate::core::blocking;
 use crate::workspace::Workspaces;
@@ -47,7 +47,7 @@ impl Location {
 }
 
 /// A workspace's folder, with every symlink on the way to it followed.
-async fn root(Workspace { path: folder, .. }: Workspace) -> Result<PathBuf> {
+pub(crate) async fn root(Workspace { path: folder, .. }: Workspace) -> Result<PathBuf> {
     blocking(move || {
         dunce::canonicalize(&folder).map_err(|why| {
             Error::io(format!("open the workspace's folder {}", folder.display()), why)

@@ -3,6 +3,8 @@
 use model::{Error, ErrorCode, RelPath, Result, Span};
 use protocol::{FileContent, FileVersion, Highlighted, Opening, Outline, Preview};
 
+use syntax::DataFormat;
+
 use super::{Code, Location, files};
 
 /// The longest text that is previewed. A preview is drawn whole, so more would stall the window.
@@ -38,14 +40,15 @@ impl Code {
 
     pub(crate) async fn preview(&self, at: Location) -> Result<Preview> {
         self.with_text(at, |path, text, _| {
-            if text.len() > MAX_PREVIEW_BYTES {
-                return Err(Error::new(
-                    ErrorCode::TooLarge,
-                    "Markdown over 256 KiB has no preview.",
-                )
-                .hint("Read its source."));
+            let format = DataFormat::of(path);
+            // A table and a notebook's outputs are cut by themselves.
+            if text.len() > MAX_PREVIEW_BYTES && matches!(format, None | Some(DataFormat::Json)) {
+                return Err(Error::new(ErrorCode::TooLarge, "A file over 256 KiB has no preview.")
+                    .hint("Read its source."));
             }
-            Ok(Preview { passages: syntax::document(path, text) })
+            let passages = format
+                .map_or_else(|| Ok(syntax::document(path, text)), |it| it.preview(path, text));
+            Ok(Preview { passages: passages? })
         })
         .await
     }

@@ -61,6 +61,17 @@ impl Core {
     }
 }
 
+/// Holds on to something for a while, or until the result is dropped.
+pub(crate) fn keep_for(
+    held: impl Send + 'static,
+    time: std::time::Duration,
+) -> AbortOnDropHandle<()> {
+    AbortOnDropHandle::new(tokio::spawn(async move {
+        tokio::time::sleep(time).await;
+        drop(held);
+    }))
+}
+
 /// The `signalbox` command. The desktop app has it beside itself.
 pub(crate) fn signalbox_command(environment: &Environment) -> Option<PathBuf> {
     let name = format!("signalbox{}", std::env::consts::EXE_SUFFIX);

@@ -26,7 +26,7 @@ pub(crate) use self::mcp::{McpRegistry, NamedServer, plugin_servers};
 pub(crate) use self::sandbox::{PROJECT_FOLDER, Purpose, Sandboxed, Sandboxes};
 pub(crate) use self::scripts::{Command, Ending, LiveScript, ScriptRunner};
 pub(crate) use self::terminals::{OpenTab, TerminalViews, Terminals};
-use crate::core::Core;
+use crate::core::{Core, Emitter};
 use crate::models::ModelRegistry;
 use crate::settings::Settings;
 use crate::workspace::Workspaces;
@@ -41,6 +41,8 @@ pub(crate) struct Exec {
     pub(crate) scripts: Arc<ScriptRunner>,
     pub(crate) terminals: Arc<Terminals>,
     pub(crate) mcp: Arc<McpRegistry>,
+    /// Emitted when a workspace's files may run no longer.
+    pub(crate) commands_stopped: Emitter<WorkspaceId>,
     /// Held while a plugin is installed, updated or removed.
     changing_plugins: tokio::sync::Mutex<()>,
 }
@@ -62,6 +64,7 @@ impl Exec {
             core: core.clone(),
             workspaces: workspaces.clone(),
             settings: settings.clone(),
+            commands_stopped: Emitter::default(),
             changing_plugins: Default::default(),
             environments,
             sandboxes,
@@ -84,6 +87,7 @@ impl Exec {
 
     /// Ends what Signalbox and its agents run in a workspace. The person's terminals stay.
     pub(crate) async fn stop_commands_in(&self, workspace: &WorkspaceId) {
+        self.commands_stopped.emit(workspace.clone()).await;
         self.jobs.stop_in(workspace).await;
         self.mcp.stop_in(workspace).await;
         self.scripts.stop_in(workspace).await;

@@ -49,7 +49,7 @@ impl Landings {
         let (overrides, title) = (self.core.home.prompts_folder(), workspace.title.clone());
         let (system, text) = blocking(move || {
             let subjects = open.snapshots.subjects(&status)?;
-            let patch = open.snapshots.patch(&status, PATCH_BYTES)?;
+            let patch = open.snapshots.patch([&status.base, &status.landable], PATCH_BYTES)?;
             let text = format!(
                 "<task>\n{title}\n</task>\n<recent-subjects>\n{subjects}\n</recent-subjects>\n\
                  <diff>\n{patch}\n</diff>\n{order}"

@@ -1,11 +1,10 @@
 //! Writing comments, and sending them.
 
 use model::{
-    Anchor, Author, ChatId, CommentReply, CommentState, Delivery, Error, ErrorCode, Lines, Result,
-    Side, Thread, TurnOrigin, Workspace, WorkspaceId, now,
+    Anchor, Author, ChatId, CommentReply, CommentState, Delivery, Error, ErrorCode, Lines, Millis,
+    Result, Side, Thread, TurnOrigin, Workspace, WorkspaceId, now,
 };
 use protocol::{Comment, ListComments, NewComment, Present, SendReview, SentReview, WriteComment};
-use store::LastReviewed;
 
 use super::{Reviews, message};
 use crate::chat::Initiator;
@@ -79,15 +78,10 @@ impl Reviews {
             return Err(Error::invalid("There are no comments to send.")
                 .hint("Write one in the review, or with `review.comment`."));
         }
-        let looked =
-            LastReviewed { snapshot: present.snapshot.clone(), base: present.base.clone() };
-        let sent = self.deliver(&workspace, (threads, present), note, send.chat, initiator).await?;
-        self.core.db(move |db| db.set_looked(&workspace.id, &looked)).await?;
-        Ok(sent)
+        self.deliver(&workspace, (threads, present), note, send.chat, initiator).await
     }
 
-    /// Sends some comments to the agent, whatever was done with them before. It counts as no look at
-    /// the files.
+    /// Sends some comments to the agent, whatever was done with them before.
     pub(crate) async fn send_some(
         &self,
         workspace: &Workspace,
@@ -152,6 +146,25 @@ impl Reviews {
         self.save_threads(workspace, threads).await
     }
 
+    /// Opens the comments again that the agent has resolved since a time, as that work is undone.
+    pub(crate) async fn reopen_since(&self, workspace: &WorkspaceId, since: Millis) -> Result<()> {
+        let _alone = self.editing.lock().await;
+        let mut threads = self.threads(workspace).await?;
+        threads.retain(|it| {
+            it.state == CommentState::Resolved && it.replies.last().is_some_and(|it| it.at >= since)
+        });
+        for thread in &mut threads {
+            thread.replies.push(CommentReply {
+                by_agent: false,
+                text: String::new(),
+                at: now(),
+                forge: None,
+            });
+            thread.state = CommentState::Reopened;
+        }
+        self.save_threads(workspace, threads).await
+    }
+
     /// Drafts a comment: the person's, or one that a `reviewer` proposes.
     pub(crate) async fn draft_comment(
         &self,
@@ -185,7 +198,11 @@ impl Reviews {
                     Some(lines) => placer.anchor(snapshot, path, lines)?,
                     None => Anchor { snapshot, path, lines: Lines::default(), quote: Vec::new() },
                 };
-                let thread = Thread { reviewer, ..Thread::new(id, anchor, text, state) };
+                let thread = Thread {
+                    reviewer,
+                    area: new.area.filter(|_| lines.is_none()),
+                    ..Thread::new(id, anchor, text, state)
+                };
                 Ok((thread.clone(), placer.place_now(thread)))
             })
             .await?;

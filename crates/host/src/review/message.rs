@@ -1,6 +1,6 @@
 //! Formats review comments as a message for an agent.
 
-use model::{ForgeRemark, ReviewRound, Side, UserMessage};
+use model::{Area, ForgeRemark, ReviewRound, Side, UserMessage};
 use protocol::Comment;
 
 const QUOTED_LINES: usize = 40;
@@ -30,8 +30,10 @@ pub(super) fn round(note: &str, mut comments: Vec<Comment>) -> UserMessage {
     }
 }
 
-fn location(Comment { path, line, end_line, .. }: &Comment) -> String {
-    model::place_name(path, *line, *end_line)
+fn location(Comment { path, line, end_line, area, .. }: &Comment) -> String {
+    let area = area
+        .map(|Area { x, y, width, height }| format!(" ({width}×{height} pixels at x {x}, y {y})"));
+    model::place_name(path, *line, *end_line) + &area.unwrap_or_default()
 }
 
 /// What the transcript shows of a comment. Other people's words stand under their name.

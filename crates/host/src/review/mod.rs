@@ -2,14 +2,18 @@
 
 mod answer;
 mod comments;
+mod crowded;
+mod explaining;
 mod files;
 mod forge_threads;
 mod generated;
 mod message;
 mod placing;
 mod propose;
+mod reading;
 mod scopes;
 mod verdict;
+mod viewed;
 
 use std::sync::Arc;
 
@@ -22,11 +26,15 @@ use self::propose::Propose;
 use self::verdict::GiveVerdict;
 use crate::chat::{Audience, Chats};
 use crate::core::Core;
+use crate::models::ModelRegistry;
+use crate::specs::Specs;
 use crate::workspace::Workspaces;
 
 pub(crate) struct Reviews {
     core: Arc<Core>,
     workspaces: Arc<Workspaces>,
+    models: Arc<ModelRegistry>,
+    specs: Arc<Specs>,
     chats: Arc<Chats>,
     /// Held while comments or Viewed marks are read in order to change them.
     editing: tokio::sync::Mutex<()>,
@@ -36,10 +44,14 @@ impl Reviews {
     pub(crate) fn new(
         core: &Arc<Core>,
         workspaces: &Arc<Workspaces>,
+        models: &Arc<ModelRegistry>,
+        specs: &Arc<Specs>,
         chats: &Arc<Chats>,
     ) -> Arc<Self> {
         let (core, workspaces, editing) = (core.clone(), workspaces.clone(), Default::default());
-        let reviews = Arc::new(Self { core, workspaces, chats: chats.clone(), editing });
+        let (models, specs) = (models.clone(), specs.clone());
+        let reviews =
+            Arc::new(Self { core, workspaces, models, specs, chats: chats.clone(), editing });
         chats.tools.register(Audience::AnyEngine, &reviews, AnswerComment::new);
         chats.tools.register(Audience::AnyEngine, &reviews, Propose::new);
         chats.tools.register(Audience::AnyEngine, &reviews, GiveVerdict::new);

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use model::{
     Anchor, CommentState, Error, Lines, RelPath, Result, Side, SnapshotId, Thread, Workspace,
-    is_binary,
 };
-use protocol::{Comment, FileContent, Present, ShownReply};
+use protocol::{Comment, FileContent, PlaceLines, Present, ShownReply};
 
 use super::Reviews;
 use crate::code::{self, MAX_FILE_BYTES, shown_text};
@@ -33,6 +32,15 @@ struct Place {
 }
 
 impl Reviews {
+    pub(crate) async fn place_lines(&self, workspace: &Workspace, at: PlaceLines) -> Result<Lines> {
+        let now = at.present.snapshot.clone();
+        self.with_placer(workspace, at.present, move |placer| {
+            let anchor = placer.anchor(at.snapshot, at.path, at.lines)?;
+            Ok(placer.find(&anchor, &now).map_or(at.lines, |place| place.lines))
+        })
+        .await
+    }
+
     pub(super) async fn with_placer<T: Send + 'static>(
         &self,
         workspace: &Workspace,
@@ -82,7 +90,7 @@ impl Placer {
     }
 
     pub(super) fn place(&mut self, thread: Thread, from: &SnapshotId, to: &SnapshotId) -> Comment {
-        let Thread { id, anchor, text, replies, state, reviewer, forge, .. } = thread;
+        let Thread { id, anchor, area, text, replies, state, reviewer, forge, .. } = thread;
         let closed = state == CommentState::Closed;
         if !closed {
             self.open.snapshots.renew(&anchor.snapshot);
@@ -107,8 +115,11 @@ impl Placer {
             }
         };
         let reply = |model::CommentReply { by_agent, text, at, forge }| {
-            let blocks =
-                if by_agent || forge.is_some() { syntax::markdown(&text) } else { Vec::new() };
+            let blocks = match forge {
+                Some(_) => syntax::markdown(&text),
+                None if by_agent => syntax::answer(&text),
+                None => Vec::new(),
+            };
             ShownReply { by_agent, text, forge, blocks, at }
         };
         let placed = place.is_some();
@@ -126,6 +137,7 @@ impl Placer {
             side,
             line,
             end_line,
+            area,
             placed,
             outdated,
             quote,
@@ -177,7 +189,7 @@ impl Placer {
     fn kept_text(&mut self, snapshot: &SnapshotId, path: &RelPath) -> Option<Arc<str>> {
         let read = || {
             let bytes = self.open.snapshots.file(snapshot, path, MAX_FILE_BYTES).ok()??.bytes?;
-            (!is_binary(&bytes)).then(|| shown_text(&bytes).into())
+            code::is_text(&bytes).then(|| shown_text(&bytes).into())
         };
         self.texts.entry((snapshot.clone(), path.clone())).or_insert_with(read).clone()
     }

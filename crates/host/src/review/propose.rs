@@ -54,6 +54,7 @@ impl Propose {
             Err(_) => (None, format!("{}: {}", asked.path.unwrap_or_default(), asked.text)),
         };
         let new = NewComment {
+            area: None,
             workspace: WorkspaceRef(workspace.id.to_string()),
             line: asked.line.filter(|line| *line > 0 && path.is_some()),
             end_line: asked.end_line,

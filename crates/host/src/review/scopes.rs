@@ -145,35 +145,45 @@ impl Reviews {
     }
 
     /// What the person last looked at. If that is no longer kept, everything counts as new again.
-    pub(super) async fn last_looked(&self, workspace: &Workspace) -> Result<Option<LastReviewed>> {
+    async fn last_looked(&self, workspace: &Workspace) -> Result<Option<LastReviewed>> {
         let (open, id) =
             (self.workspaces.repository(&workspace.project).await?, workspace.id.clone());
         let looked = self.core.db(move |db| db.looked(&id)).await?;
         blocking(move || Ok(looked.filter(|looked| open.snapshots.renew(&looked.snapshot)))).await
     }
 
+    /// What was last looked at, and the same on `base`. After a rebase, what the base did to the same
+    /// files is not new work either.
+    pub(super) async fn seen(
+        &self,
+        workspace: &Workspace,
+        base: &SnapshotId,
+    ) -> Result<(LastReviewed, SnapshotId)> {
+        let looked = self.last_looked(workspace).await?;
+        let looked = looked.unwrap_or(LastReviewed { snapshot: base.clone(), base: base.clone() });
+        let mut seen = looked.snapshot.clone();
+        if looked.base != *base {
+            let open = self.workspaces.repository(&workspace.project).await?;
+            let (files, bases) = (seen.clone(), [looked.base.clone(), base.clone()]);
+            let carried = blocking(move || open.snapshots.carried_over(&files, bases.each_ref()));
+            seen = carried.await.unwrap_or(seen);
+        }
+        Ok((looked, seen))
+    }
+
     async fn since_looked(&self, workspace: &Workspace, present: Present) -> Result<Scoped> {
         let Present { base, snapshot: to } = present;
-        let looked = self.last_looked(workspace).await?;
-        let mut looked =
-            looked.unwrap_or(LastReviewed { snapshot: base.clone(), base: base.clone() });
-        let then = looked.snapshot.clone();
-        if looked.base != base {
-            // After a rebase, what the base did to the same files is not new work either.
-            let open = self.workspaces.repository(&workspace.project).await?;
-            let (files, bases) = (then.clone(), [looked.base.clone(), base.clone()]);
-            let carried = blocking(move || open.snapshots.carried_over(&files, bases.each_ref()));
-            looked.snapshot = carried.await.unwrap_or(looked.snapshot);
-        }
-        let mut files = self.workspaces.files_between(workspace, &looked.snapshot, &to).await?;
+        let (looked, from) = self.seen(workspace, &base).await?;
+        let mut files = self.workspaces.files_between(workspace, &from, &to).await?;
         if looked.base != base {
             // What only came in from the base is not this workspace's work.
-            let then = self.workspaces.files_between(workspace, &looked.base, &then).await?;
+            let then =
+                self.workspaces.files_between(workspace, &looked.base, &looked.snapshot).await?;
             let now = self.workspaces.files_between(workspace, &base, &to).await?;
             let own: HashSet<&RelPath> = then.iter().chain(&now).map(|file| &file.path).collect();
             files.retain(|file| own.contains(&file.path));
         }
-        Ok(Scoped { from: looked.snapshot, to, files })
+        Ok(Scoped { from, to, files })
     }
 }
 

@@ -90,7 +90,8 @@ impl ViewerMethods for Session {
 impl SearchMethods for Session {
     async fn search_files(&self, params: SearchFiles) -> Result<FoundFiles> {
         let workspace = self.workspace(&params.workspace).await?;
-        self.searches.files(workspace, params).await
+        let open = self.host.workspaces.repository(&workspace.project).await?;
+        self.searches.files(workspace, params, open).await
     }
 
     async fn search_symbols(&self, params: SearchFiles) -> Result<FoundSymbols> {
@@ -196,5 +197,38 @@ impl SpecMethods for Session {
 impl Session {
     async fn location(&self, AtPath { workspace, path }: AtPath) -> Result<Location> {
         Ok(Location { workspace: self.workspace(&workspace).await?, path })
+    }
+}
+
+#[async_trait]
+impl NavigationMethods for Session {
+    async fn code_definition(&self, params: AtName) -> Result<Locations> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.navigation.definition(workspace, params, self.environment().await).await
+    }
+
+    async fn code_references(&self, params: AtName) -> Result<Locations> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.navigation.references(workspace, params, self.environment().await).await
+    }
+
+    async fn code_callers(&self, params: AtFunction) -> Result<Locations> {
+        let workspace = self.workspace(&params.at.workspace).await?;
+        self.host.navigation.callers(workspace, params, self.environment().await).await
+    }
+
+    async fn code_hover(&self, params: AtName) -> Result<Hover> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.navigation.hover(workspace, params, self.environment().await).await
+    }
+
+    async fn code_diagnostics(&self, params: ListDiagnostics) -> Result<Diagnostics> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.navigation.diagnostics(workspace, params, self.environment().await).await
+    }
+
+    async fn code_origin(&self, params: AtLine) -> Result<LineOrigin> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.navigation.origin(workspace, params).await
     }
 }

@@ -19,6 +19,33 @@ impl ReviewMethods for Session {
         self.host.reviews.files(workspace, params).await
     }
 
+    async fn review_hunks(&self, params: AtDiff) -> Result<Vec<ReviewHunk>> {
+        self.host.reviews.hunks(self.workspace(&params.workspace).await?, params).await
+    }
+
+    async fn review_flags(&self, params: AtChange) -> Result<Flags> {
+        self.host.reviews.flags(self.workspace(&params.workspace).await?, params).await
+    }
+
+    async fn review_tour(&self, params: AtChange) -> Result<Tour> {
+        self.host.reviews.tour(&self.workspace(&params.workspace).await?, params).await
+    }
+
+    async fn review_narrate(&self, params: AtChapter) -> Result<Explanation> {
+        let workspace = self.workspace(&params.change.workspace).await?;
+        self.host.reviews.narrate(workspace, params, &self.environment().await).await
+    }
+
+    async fn review_explain(&self, params: AskAboutLines) -> Result<Explanation> {
+        let workspace = self.workspace(&params.change.workspace).await?;
+        self.host.reviews.explain(workspace, params, &self.environment().await).await
+    }
+
+    async fn review_ignore(&self, params: AtPath) -> Result<Nothing> {
+        let workspace = self.workspace(&params.workspace).await?;
+        self.host.reviews.ignore(workspace, params.path).await.map(|()| Nothing {})
+    }
+
     async fn review_viewed(&self, params: MarkViewed) -> Result<Nothing> {
         let workspace = self.workspace(&params.workspace).await?;
         self.host.reviews.mark_viewed(workspace, params).await.map(|()| Nothing {})
@@ -35,6 +62,10 @@ impl CommentMethods for Session {
     async fn review_comment(&self, params: NewComment) -> Result<Comment> {
         let workspace = self.workspace(&params.workspace).await?;
         self.host.reviews.draft_comment(&workspace, params, None).await
+    }
+
+    async fn review_place(&self, params: PlaceLines) -> Result<model::Lines> {
+        self.host.reviews.place_lines(&self.workspace(&params.workspace).await?, params).await
     }
 
     async fn review_write(&self, params: WriteComment) -> Result<Nothing> {

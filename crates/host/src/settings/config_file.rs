@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::caps;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "default_model",
     "providers",
     "agents",
@@ -24,6 +24,7 @@ const KEYS: [&str; 12] = [
     "write_titles",
     "forges",
     "auto_fetch",
+    "language_servers",
 ];
 
 /// What config.toml says. An unknown key is reported, and stops nothing: a newer version may have written it.
@@ -48,6 +49,8 @@ pub(crate) struct Config {
     pub forges: BTreeMap<String, ForgeTable>,
     /// Whether remotes are fetched without being asked to. They are unless this is false.
     pub auto_fetch: Option<bool>,
+    /// By language, the command to run in place of the usual ones. An empty one means none.
+    pub language_servers: BTreeMap<String, Vec<String>>,
     /// Each provider in the file's order, with the file and line of its table.
     #[serde(skip)]
     pub provider_places: Vec<(String, String)>,

@@ -209,6 +209,9 @@ impl ChatControls {
             if !is_refused && exec.jobs.stop_started_since(&chat, since).await {
                 replayed = combined(replayed, undo().await?);
             }
+            if !is_refused {
+                self.services.reviews.reopen_since(&workspace.id, since).await?;
+            }
         }
         if !fork || matches!(replayed, Replayed::Conflicts { .. }) {
             return Ok(WentBack { files: replayed, forked: None });

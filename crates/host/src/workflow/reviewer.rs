@@ -161,7 +161,9 @@ impl Subagents {
             )
         });
         let open = workspaces.repository(&workspace.project).await?;
-        let mut patch = blocking(move || open.snapshots.patch(&status, PATCH_BYTES)).await?;
+        let mut patch =
+            blocking(move || open.snapshots.patch([&status.base, &status.landable], PATCH_BYTES))
+                .await?;
         if patch.len() >= PATCH_BYTES {
             patch += "\n[The diff is cut here. Read the rest of the changed files yourself.]";
         }

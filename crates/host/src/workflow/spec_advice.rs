@@ -4,7 +4,6 @@ use agent::Prompts;
 use model::{Error, ErrorCode, Result, Workspace};
 use process::Environment;
 use protocol::{Contradiction, SpecAdvice};
-use store::Chat;
 
 use super::{Services, Workflow};
 use crate::core::blocking;
@@ -20,7 +19,7 @@ impl Workflow {
         environment: &Environment,
     ) -> Result<SpecAdvice> {
         let Services { core, workspaces, specs, chats, models, .. } = &*self.services;
-        let (mut status, open) =
+        let (status, open) =
             (workspaces.status(workspace).await?, workspaces.repository(&workspace.project).await?);
         let material = specs.view(workspace, move |index, graph| {
             let (spec, store) = (graph.require(&id)?, &open.snapshots);
@@ -32,15 +31,15 @@ impl Workflow {
                 ))
                 .hint("Use /audit-specs to compare it with all of its code."));
             }
-            status.landable = store.with_paths_from(&status.base, &status.landable, &files)?;
-            Ok((index.text(spec)?.body().to_owned(), store.patch(&status, PATCH_BYTES)?))
+            let governed = store.with_paths_from(&status.base, &status.landable, &files)?;
+            Ok((
+                index.text(spec)?.body().to_owned(),
+                store.patch([&status.base, &governed], PATCH_BYTES)?,
+            ))
         });
         let (whole, patch) = material.await?;
         let body = &whole[..whole.floor_char_boundary(SPEC_BYTES)];
-        let chat = chats.get(&chats.addressee(workspace, None).await?).await?;
-        // Another vendor's agent cannot be asked aside, so the default model is.
-        let chat =
-            Chat { model: chat.model.clone().filter(|it| model::agent_name(it).is_none()), ..chat };
+        let chat = chats.for_side_request(workspace).await?;
         let overrides = core.home.prompts_folder();
         let system = blocking(move || Prompts::contradictions(&overrides)).await?;
         let text = format!(

@@ -1,10 +1,12 @@
 #![cfg(test)]
 
+mod data;
 mod diff;
 mod fingerprint;
 mod follow;
 mod highlight;
 mod markdown;
+mod names;
 mod outline;
 
 use model::RelPath;

@@ -71,3 +71,30 @@ fn endless_nesting_keeps_its_text_and_survives_json() {
         assert_eq!(serde_json::from_str::<Vec<Node>>(&json).unwrap(), nodes);
     }
 }
+
+#[test]
+fn an_answer_links_to_the_files_that_it_names_and_to_nothing_outside() {
+    let text = "![It](out/a.png) See [this](docs/a.md), src/App.jsx:104, `a.ts:40:9` and [that](b.py:3). \
+                Not `console.log`, and/or, /etc/a.py:1, [up](../a.md), [root](/a.md) or https://a.example/b.py:1.";
+    let nodes = serde_json::json!(signalbox_syntax::answer(text));
+    let links = nodes[0]["children"].as_array().unwrap().iter().filter(|it| it["path"].is_string());
+    let links: Vec<_> =
+        links.map(|it| format!("{} {}", it["path"], it["anchor"]).replace('"', "")).collect();
+    assert_eq!(
+        links,
+        ["out/a.png null", "docs/a.md null", "src/App.jsx L104", "a.ts L40C9", "b.py L3"]
+    );
+}
+
+#[test]
+fn footnotes_and_alerts_are_nodes_of_their_own() {
+    let nodes =
+        serde_json::json!(signalbox_syntax::markdown("A[^n]\n\n> [!NOTE]\n> B\n\n[^n]: C\n"));
+    let found = [
+        &nodes[0]["children"][1]["kind"],
+        &nodes[1]["alert"],
+        &nodes[2]["kind"],
+        &nodes[2]["label"],
+    ];
+    assert_eq!(found, ["footnoteMark", "note", "footnote", "n"]);
+}

@@ -13,6 +13,8 @@ const EDGES: &[(&str, &str)] = &[
     ("store", "model"),
     ("syntax", "model"),
     ("specs", "model syntax"),
+    ("changes", "model syntax"),
+    ("lsp", "model process"),
     ("guidance", "model"),
     ("providers", "model keychain net"),
     ("forge", "model keychain net"),
@@ -25,8 +27,8 @@ const EDGES: &[(&str, &str)] = &[
     ("acp", "model agent process providers tools"),
     (
         "host",
-        "model protocol acp agent config forge git guidance keychain mcp net process providers registries \
-         specs store syntax terminal tools",
+        "model protocol acp agent changes config forge git guidance keychain lsp mcp net process \
+         providers registries specs store syntax terminal tools",
     ),
     ("server", "model protocol host keychain net"),
     ("signalbox", "model protocol server agent config git mcp process specs tools"),

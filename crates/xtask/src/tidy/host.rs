@@ -15,6 +15,7 @@ const OWNERS: &[&str] = &[
     "code",
     "specs",
     "exec",
+    "navigation",
     "chat",
     "checks",
     "review",

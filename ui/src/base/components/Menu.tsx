@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import { ContextMenu as Context, DropdownMenu as Radix } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import styles from "./floating.module.css";
 
 export function Menu(props: { trigger: ReactElement; children: ReactNode }) {
@@ -62,5 +62,32 @@ export function ContextMenu(props: { choices: Choice[]; children: ReactElement }
         </Context.Content>
       </Context.Portal>
     </Context.Root>
+  );
+}
+
+/** Offers choices at a point of the window. The focus goes back to where it was, unless a choice takes it. */
+export function MenuAt(props: { x: number; y: number; choices: Choice[]; onClose(): void }) {
+  const [before] = useState(() => document.activeElement);
+  function restore(event: Event) {
+    event.preventDefault();
+    if (document.activeElement === document.body && before instanceof HTMLElement)
+      before.focus({ preventScroll: true });
+  }
+  return (
+    <Radix.Root open modal={false} onOpenChange={props.onClose}>
+      <Radix.Trigger asChild>
+        <span style={{ position: "fixed", left: props.x, top: props.y }} />
+      </Radix.Trigger>
+      <Radix.Content
+        className={styles.menu}
+        align="start"
+        collisionPadding={8}
+        onCloseAutoFocus={restore}
+      >
+        {props.choices.map((choice) => (
+          <MenuItem key={choice.label} {...choice} />
+        ))}
+      </Radix.Content>
+    </Radix.Root>
   );
 }

@@ -5,12 +5,14 @@ import { register } from "../../extension/registry";
 import type { Contribution } from "../../extension/slots";
 import { reviewTrust } from "../../features/chat/trust/TrustDialog";
 import { openInEditor } from "../../features/code/editor/open";
+import { showCallers } from "../../features/code/navigation/follow";
+import { FilesOf } from "../../features/code/viewer/FilesOf";
 import { CodeView } from "../../features/code/viewer/lazyCodeView";
-import { FilesOf } from "../../features/code/viewer/Preview";
 import { showFile } from "../../features/code/viewer/showFile";
 import { FileBody } from "../../features/code/viewer/Viewer";
 import { showScript } from "../../features/landing/scripts/scripts";
 import { chooseHostFolder } from "../../features/remote/chooseFolder";
+import { PictureComments } from "../../features/review/comments/PictureComments";
 import { showReview } from "../../features/review/diff/jump";
 import { reportReplay } from "../../features/review/history/steps";
 import { Threads } from "../../features/review/Threads";
@@ -26,6 +28,7 @@ export function installFeatures(): void {
   register(Object.values(found));
   provide({
     showFile,
+    showCallers,
     openInEditor,
     showReview,
     reportPatch: (workspace, outcome) => reportReplay("apply", workspace, outcome),
@@ -38,5 +41,6 @@ export function installFeatures(): void {
     FileLinks: FilesOf,
     TextView: CodeView,
     Threads,
+    PictureComments,
   });
 }

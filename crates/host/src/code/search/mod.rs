@@ -6,6 +6,7 @@ mod symbols;
 mod text;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use ignore::WalkState;
@@ -20,7 +21,7 @@ use self::fuzzy::Fuzzy;
 use self::text::TextSearch;
 use super::root;
 use crate::core::blocking;
-use crate::workspace::unignored;
+use crate::workspace::{OpenProject, unignored};
 
 const MAX_QUERY_BYTES: usize = 1_000;
 const MAX_MATCHES: usize = 100_000;
@@ -37,10 +38,24 @@ impl Searches {
         &self,
         workspace: Workspace,
         params: SearchFiles,
+        open: Arc<OpenProject>,
     ) -> Result<FoundFiles> {
         check(&params.query)?;
-        let root = root(workspace).await?;
-        blocking(move || Ok(FoundFiles { paths: best_paths(&root, &params.query) })).await
+        let (written, root) = (workspace.path.clone(), root(workspace.clone()).await?);
+        blocking(move || {
+            let ignored = || open.checkout(&workspace)?.tracked_but_ignored();
+            // The palette takes a leading slash for its own prefix.
+            let (typed, rooted) =
+                (Path::new(params.query.trim()), Path::new("/").join(params.query.trim()));
+            let below = [&root, &written].into_iter().find_map(|it| rooted.strip_prefix(it).ok());
+            let typed = below.or(typed.strip_prefix(".").ok()).unwrap_or(typed);
+            let query = typed.to_string_lossy().replace('\\', "/");
+            let exact = RelPath::parse(&query).ok().filter(|it| it.under(&root).is_file());
+            let mut paths = best_paths(&root, &query, ignored);
+            paths.retain(|it| Some(it) != exact.as_ref());
+            Ok(FoundFiles { paths: exact.into_iter().chain(paths).collect() })
+        })
+        .await
     }
 
     pub(crate) async fn symbols(
@@ -130,18 +145,32 @@ fn walk<V: FnMut(Found) -> bool + Send>(root: &Path, visitor: impl Fn() -> V) {
     });
 }
 
-fn best_paths(root: &Path, query: &str) -> Vec<RelPath> {
+/// `ignored` lists the files that git tracks, though the walk leaves them out.
+fn best_paths(
+    root: &Path,
+    query: &str,
+    ignored: impl FnOnce() -> Result<Vec<RelPath>> + Send,
+) -> Vec<RelPath> {
     let scored = Mutex::new(Vec::new());
-    walk(root, || {
-        let (mut fuzzy, scored) = (Fuzzy::new(query), &scored);
-        move |Found { path, .. }| {
-            let text = path.to_string();
-            let (folder, name) = text.rsplit_once('/').unwrap_or(("", &text));
-            if let Some(score) = fuzzy.score(name, folder) {
-                scored.lock().push((score, (text.len(), path)));
-            }
-            true
+    let score = |fuzzy: &mut Fuzzy, path: RelPath| {
+        let text = path.to_string();
+        let (folder, name) = text.rsplit_once('/').unwrap_or(("", &text));
+        if let Some(score) = fuzzy.score(name, folder) {
+            scored.lock().push((score, (text.len(), path)));
         }
+    };
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            let (mut fuzzy, all) = (Fuzzy::new(query), ignored().unwrap_or_default().into_iter());
+            all.filter(|it| it.under(root).is_file()).for_each(|it| score(&mut fuzzy, it));
+        });
+        walk(root, || {
+            let (mut fuzzy, score) = (Fuzzy::new(query), &score);
+            move |Found { path, .. }| {
+                score(&mut fuzzy, path);
+                true
+            }
+        });
     });
     fuzzy::best(scored.into_inner()).map(|(_, (_, path))| path).collect()
 }

@@ -18,7 +18,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::fuzzy::{self, Fuzzy};
 use super::{Found, walk};
 use crate::code::files::shown_text;
-use crate::core::blocking;
+use crate::core::{blocking, keep_for};
 
 /// The largest file that is parsed. Larger ones are mostly generated.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -51,12 +51,7 @@ impl Index {
     fn renew(&self) -> Arc<Outlines> {
         let mut kept = self.0.lock();
         let outlines = kept.as_ref().and_then(|(kept, _)| kept.upgrade()).unwrap_or_default();
-        let held = outlines.clone();
-        let holding = tokio::spawn(async move {
-            tokio::time::sleep(IDLE_TIMEOUT).await;
-            drop(held);
-        });
-        *kept = Some((Arc::downgrade(&outlines), AbortOnDropHandle::new(holding)));
+        *kept = Some((Arc::downgrade(&outlines), keep_for(outlines.clone(), IDLE_TIMEOUT)));
         outlines
     }
 }

@@ -45,6 +45,8 @@ pub(crate) enum Purpose {
     Run,
     /// An MCP server that the repository defines.
     McpServer,
+    /// A language server, which reads the workspace and cannot write it.
+    LanguageServer,
     /// A check, a hook or their `setup`. It has a network of its own.
     Apart {
         checkout: Checkout,

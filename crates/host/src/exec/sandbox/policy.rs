@@ -110,6 +110,7 @@ impl Inputs {
                 (read_only, false)
             }
             Purpose::Setup | Purpose::Run | Purpose::McpServer => (false, true),
+            Purpose::LanguageServer => (true, false),
             Purpose::Apart { reads_project, .. } => (false, reads_project),
         };
         (policy.read_only, policy.is_offline) =

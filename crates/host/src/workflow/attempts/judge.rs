@@ -58,7 +58,9 @@ impl Attempts {
                 workspaces.repository(&workspace.project).await?,
             );
             trees.push((*number, workspace.id.clone(), status.landable.clone()));
-            let patch = blocking(move || open.snapshots.patch(&status, most)).await?;
+            let patch =
+                blocking(move || open.snapshots.patch([&status.base, &status.landable], most))
+                    .await?;
             let cut = if patch.len() >= most { "\n[The diff is cut here.]" } else { "" };
             let check = match check.as_ref().filter(|it| !it.stale).and_then(|it| it.state.as_ref())
             {

@@ -6,12 +6,13 @@ import { openInBrowser } from "../../../base/platform/desktop";
 import type { Node, RelPath } from "../../../host/generated";
 import { contributed } from "../../registry";
 import { Slot } from "../../Slot";
+import { urlOf } from "../chat/images";
 import { CodeBlock } from "./CodeBlock";
 import { Diagram, Unfinished } from "./Diagram";
 import styles from "./markdown.module.css";
 import { text } from "./messages";
 
-/** How a file's own Markdown reaches the other files of its workspace. */
+/** How Markdown reaches the files of its workspace. */
 export const FileContext = createContext<{
   follow(path: RelPath, anchor: string | null): void;
   picture(path: RelPath, alt: string): ReactNode;
@@ -91,7 +92,25 @@ function draw(node: Node, key: number): ReactNode {
       return <Heading key={key}>{drawAll(node.children)}</Heading>;
     }
     case "quote":
-      return <blockquote key={key}>{drawAll(node.children)}</blockquote>;
+      return (
+        <blockquote key={key} data-alert={node.alert}>
+          {node.alert && <strong>{text.alerts[node.alert]}</strong>}
+          {drawAll(node.children)}
+        </blockquote>
+      );
+    case "footnoteMark":
+      return <sup key={key}>{`[${node.label}]`}</sup>;
+    case "footnote":
+      return (
+        <div key={key} role="note" className={styles.footnote}>
+          <span>{`[${node.label}]`}</span>
+          <div>{drawAll(node.children)}</div>
+        </div>
+      );
+    case "image":
+      return <img key={key} src={urlOf(node.image)} alt={text.output} />;
+    case "leftOut":
+      return <p key={key}>{text.leftOut(node.rows)}</p>;
     case "list": {
       const items = byPosition(node.items, (item, key) => (
         <li key={key}>
@@ -122,6 +141,7 @@ function draw(node: Node, key: number): ReactNode {
 
 function FileLink({ path, anchor, children }: Extract<Node, { kind: "fileLink" }>) {
   const file = use(FileContext);
+  if (!file) return drawAll(children);
   function onClick(event: MouseEvent) {
     event.preventDefault();
     file?.follow(path, anchor);

@@ -1,5 +1,6 @@
 import { MessageSquare } from "lucide-react";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { features } from "../../../extension/api";
 import type { InWorkspace } from "../../../extension/slots";
 import { useCurrentChat } from "../../../model/chats";
 import { Finished, ParentLinks } from "../team/AroundChat";
@@ -16,7 +17,9 @@ export function ChatPane({ workspace }: InWorkspace) {
     <div className={styles.pane}>
       {chat && <ParentLinks chat={chat} />}
       {chat?.title ? (
-        <Transcript key={chat.id} chat={chat} />
+        <features.FileLinks workspace={chat.workspace}>
+          <Transcript key={chat.id} chat={chat} />
+        </features.FileLinks>
       ) : (
         <div className={styles.transcript}>
           <EmptyState

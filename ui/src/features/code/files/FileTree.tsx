@@ -10,7 +10,6 @@ import {
   SquareArrowOutUpRight,
 } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
-import * as z from "zod/mini";
 import { copy } from "../../../base/components/CopyButton";
 import { EmptyState } from "../../../base/components/EmptyState";
 import { type Choice, ContextMenu } from "../../../base/components/Menu";
@@ -24,17 +23,15 @@ import { filesOf, hostQuery, useHostQuery } from "../../../host/client/queries";
 import type { FileStatus, FolderEntry, RelPath, WorkspaceId } from "../../../host/generated";
 import { addToComposer } from "../../../model/chats";
 import { useFocusOnShow, visits } from "../../../model/layout";
-import { remembered } from "../../../model/remembered";
 import { openInEditor } from "../editor/open";
 import { searchIn } from "../search/searchForm";
 import { prepareCodeView } from "../viewer/lazyCodeView";
 import { quoted } from "../viewer/quote";
 import { currentFile, showFile } from "../viewer/showFile";
 import styles from "./files.module.css";
+import { openAll, openFolders, useRevealed } from "./folders";
 import { foldersAbove, marksOf } from "./marks";
 import { text } from "./messages";
-
-export const openFolders = remembered("folders", z.array(z.string()), []);
 
 export function FileTree({ workspace: { id } }: InWorkspace) {
   useEffect(prepareCodeView, []);
@@ -90,12 +87,15 @@ function Tree({ workspace, root }: { workspace: WorkspaceId; root: FolderEntry[]
   const shown = currentFile(workspace);
   useEffect(() => {
     if (!shown) return;
-    openFolders.set(
-      [...new Set([...openFolders.get(workspace), ...foldersAbove(shown)])],
-      workspace,
-    );
+    openAll(workspace, foldersAbove(shown));
     setCursor(shown);
   }, [workspace, shown]);
+  const revealed = useRevealed();
+  useEffect(() => {
+    if (revealed === null) return;
+    useRevealed.setState(null, true);
+    setCursor(revealed);
+  }, [revealed]);
 
   function activate({ path, folder, open }: Row) {
     if (!folder) return showFile(workspace, path);

@@ -1,7 +1,8 @@
 import { ChevronsDownUp, FolderTree } from "lucide-react";
 import type { Contribution } from "../../../extension/slots";
 import { showPane } from "../../../model/layout";
-import { FileTree, openFolders } from "./FileTree";
+import { FileTree } from "./FileTree";
+import { openFolders } from "./folders";
 import { text } from "./messages";
 
 export default {

@@ -66,6 +66,7 @@ export function SearchPane({ workspace: { id: workspace } }: InWorkspace) {
     return showFile(workspace, path, {
       line: hit.line,
       columns: [hit.offset + from, hit.offset + to],
+      holds: { text: hit.text, from: hit.offset },
     });
   }
 

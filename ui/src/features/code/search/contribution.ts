@@ -1,5 +1,6 @@
 import { File, FileSearch, Search, SquareFunction, TextSearch } from "lucide-react";
 import { splitPath } from "../../../base/i18n/format";
+import type { FileSpot } from "../../../extension/api";
 import type { Contribution, PaletteSource } from "../../../extension/slots";
 import { call } from "../../../host/client/calls";
 import { documents, tabOf, visits } from "../../../model/layout";
@@ -19,11 +20,16 @@ const files: PaletteSource = {
   title: text.fileNames,
   prefix: "/",
   empty: text.typeName,
-  matched: (query) => query.replace(PLACE, ""),
+  // The host has matched the folders.
+  matched: (query) => query.replace(PLACE, "").replace(/^.*[/\\]/, ""),
   async items({ workspace: { id: workspace } = { id: "" } }, typed) {
     if (!workspace) return [];
     const query = typed.replace(PLACE, "");
-    const line = Number(typed.match(PLACE)?.[1]) || undefined;
+    const [, line, column = ":1"] = typed.match(PLACE) ?? [];
+    const at = Math.max(0, Number(column.slice(1)) - 1);
+    const spot: FileSpot | undefined = Number(line)
+      ? { line: Number(line), columns: [at, at] }
+      : undefined;
     const open = documents.get(workspace).filter(({ kind }) => kind === "file");
     const recent = visits
       .get(workspace)
@@ -33,7 +39,7 @@ const files: PaletteSource = {
       : recent.map(({ argument }) => argument);
     return paths.map((path) => {
       const { folder, name } = splitPath(path);
-      const run = () => showFile(workspace, path, line);
+      const run = () => showFile(workspace, path, spot);
       return { id: path, label: name, detail: folder, keywords: folder, icon: File, run };
     });
   },

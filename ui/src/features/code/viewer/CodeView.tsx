@@ -28,8 +28,12 @@ import {
 } from "react";
 import { createPortal } from "react-dom";
 import { painted } from "../../../base/async/pause";
-import type { FileSpot } from "../../../extension/api";
-import type { Highlighted } from "../../../host/generated";
+import { type FileSpot, features } from "../../../extension/api";
+import { elementOf, useCodeSurface } from "../../../extension/codeSurfaces";
+import { INVISIBLE, nameOf } from "../../../extension/views/diff/invisible";
+import type { Run } from "../../../extension/views/diff/rows";
+import type { Highlighted, SnapshotId } from "../../../host/generated";
+import { changeMarks, setChanges } from "./changeMarks";
 import { colouring, setColours } from "./colours";
 import { editorTheme } from "./editorTheme";
 import { FindBar } from "./FindBar";
@@ -41,6 +45,13 @@ import styles from "./viewer.module.css";
 
 const wrap = new Compartment();
 const wrapped = (on: boolean) => (on ? EditorView.lineWrapping : []);
+
+function invisibleMark(code: number): HTMLElement {
+  const mark = document.createElement("span");
+  mark.className = "invisible-character";
+  mark.dataset.name = nameOf(code);
+  return mark;
+}
 
 const READING: Extension = [
   EditorState.readOnly.of(true),
@@ -54,7 +65,8 @@ const READING: Extension = [
   ]),
   drawSelection(),
   highlightActiveLineGutter(),
-  highlightSpecialChars(),
+  highlightSpecialChars({ specialChars: INVISIBLE, render: invisibleMark }),
+  changeMarks,
   highlightSelectionMatches(),
   colouring,
   underLines,
@@ -72,8 +84,18 @@ function selectedIn({ doc, selection }: EditorState): Selected {
   return { line: doc.lineAt(from).number, endLine: doc.lineAt(empty ? to : to - 1).number, empty };
 }
 
-function goTo(view: EditorView, { line = 1, columns = [0, 0] }: FileSpot) {
-  const { from, to } = lineNumbered(view.state, line);
+/** The line nearest to `line` that holds a text at its column. */
+function nearest({ doc }: EditorState, line: number, holds: FileSpot["holds"]): number {
+  for (let away = 0; holds && away < doc.lines + line; away++) {
+    const near = [line + away, line - away].filter((it) => it >= 1 && it <= doc.lines);
+    const found = near.find((it) => doc.line(it).text.startsWith(holds.text, holds.from));
+    if (found) return found;
+  }
+  return line;
+}
+
+function goTo(view: EditorView, { line = 1, columns = [0, 0], holds }: FileSpot) {
+  const { from, to } = lineNumbered(view.state, nearest(view.state, line, holds));
   const [anchor, head] = [Math.min(from + columns[0], to), Math.min(from + columns[1], to)];
   view.dispatch({
     selection: { anchor, head },
@@ -95,7 +117,10 @@ export interface CodeViewProps extends Partial<ReaderProps> {
   label: string;
   code: string;
   version?: string;
+  snapshot?: SnapshotId;
   colours?: Highlighted;
+  /** What the task has changed. */
+  changes?: Run[];
   /** Counts the times that Find was asked for. */
   finds?: number;
   /** Lines were chosen by their numbers. */
@@ -169,6 +194,20 @@ export function CodeView(props: CodeViewProps) {
   useLayoutEffect(() => {
     if (colours) view?.dispatch({ effects: setColours.of(colours) });
   }, [view, colours]);
+  const { changes, at } = props;
+  useEffect(() => view?.dispatch({ effects: setChanges.of(changes ?? []) }), [view, changes]);
+  const surface = useCodeSurface({
+    nameAt(node, offset) {
+      if (!view || !at || !elementOf(node)?.closest(".cm-line")) return undefined;
+      const place = view.posAtDOM(node, offset);
+      const { number, from } = view.state.doc.lineAt(place);
+      return { ...at, line: number, column: place - from + 1, snapshot: props.snapshot };
+    },
+    back({ line, column = 1 }) {
+      if (at) features.showFile(at.workspace, at.path, { line, columns: [column - 1, column - 1] });
+    },
+  });
+  useEffect(() => surface(parent.current), [surface]);
   useEffect(() => view?.dispatch({ effects: wrap.reconfigure(wrapped(wraps)) }), [view, wraps]);
   useEffect(() => {
     if (view && finds > 0) openSearchPanel(view);

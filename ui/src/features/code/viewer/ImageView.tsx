@@ -3,7 +3,8 @@ import { useState } from "react";
 import { Button } from "../../../base/components/Button";
 import { EmptyState } from "../../../base/components/EmptyState";
 import { size } from "../../../base/i18n/format";
-import type { FileContent, RelPath } from "../../../host/generated";
+import { features } from "../../../extension/api";
+import type { AtPath, FileContent, RelPath } from "../../../host/generated";
 import { text } from "./messages";
 import styles from "./viewer.module.css";
 
@@ -17,7 +18,8 @@ export function addressOf(path: RelPath, content: FileContent): string | undefin
   return drawing ? `data:image/svg+xml,${encodeURIComponent(content.text)}` : undefined;
 }
 
-export function ImageView({ path, content }: { path: RelPath; content: FileContent }) {
+export function ImageView({ at, content }: { at: AtPath; content: FileContent }) {
+  const { path } = at;
   const address = addressOf(path, content);
   const [pixels, setPixels] = useState<[number, number]>();
   const [broken, setBroken] = useState<string>();
@@ -29,14 +31,16 @@ export function ImageView({ path, content }: { path: RelPath; content: FileConte
   return (
     <figure className={styles.image}>
       <div data-fitted={fitted} tabIndex={fitted ? undefined : 0}>
-        <img
-          src={address}
-          alt={path}
-          onLoad={({ currentTarget: image }) =>
-            setPixels([image.naturalWidth, image.naturalHeight])
-          }
-          onError={() => setBroken(address)}
-        />
+        <features.PictureComments at={at} surface="file">
+          <img
+            src={address}
+            alt={path}
+            onLoad={({ currentTarget: image }) =>
+              setPixels([image.naturalWidth, image.naturalHeight])
+            }
+            onError={() => setBroken(address)}
+          />
+        </features.PictureComments>
       </div>
       <figcaption>
         {facts.filter(Boolean).join(" · ")}

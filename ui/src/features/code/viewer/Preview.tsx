@@ -1,8 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ImageOff } from "lucide-react";
 import {
   type KeyboardEvent,
-  type ReactNode,
   type RefObject,
   useEffect,
   useEffectEvent,
@@ -13,14 +11,12 @@ import {
 } from "react";
 import { QueryView } from "../../../base/components/QueryView";
 import type { FileSpot } from "../../../extension/api";
-import { FileContext, Markdown } from "../../../extension/views/markdown/Markdown";
-import { call } from "../../../host/client/calls";
-import type { AtPath, Passage, RelPath, WorkspaceId } from "../../../host/generated";
-import { addressOf } from "./ImageView";
+import { Markdown } from "../../../extension/views/markdown/Markdown";
+import type { Passage } from "../../../host/generated";
+import { FilesOf } from "./FilesOf";
 import { text } from "./messages";
-import { fileAt, ofVersion } from "./queries";
+import { ofVersion } from "./queries";
 import type { ReaderProps } from "./reading";
-import { showFile } from "./showFile";
 import styles from "./viewer.module.css";
 
 export function Preview({ version, ...props }: ReaderProps & { version: string }) {
@@ -126,41 +122,4 @@ function Passages({ passages, ...props }: ReaderProps & { passages: Passage[] })
       </FilesOf>
     </section>
   );
-}
-
-/** Lets the Markdown inside it link to a workspace's files, and show its images. */
-export function FilesOf({ workspace, children }: { workspace: WorkspaceId; children: ReactNode }) {
-  const files = useMemo(
-    () => ({
-      async follow(to: RelPath, anchor: string | null) {
-        const line =
-          anchor &&
-          (anchor.match(/^L(\d+)/)?.[1] ?? (await claimedLine({ workspace, path: to }, anchor)));
-        showFile(workspace, to, line ? Number(line) : anchor ? { anchor } : undefined);
-      },
-      picture: (path: RelPath, alt: string) => <Picture at={{ workspace, path }} alt={alt} />,
-    }),
-    [workspace],
-  );
-  return <FileContext value={files}>{children}</FileContext>;
-}
-
-function Picture({ at, alt }: { at: AtPath; alt: string }) {
-  const { data, isPending } = useQuery(fileAt(at));
-  const address = useMemo(() => data && addressOf(at.path, data), [at.path, data]);
-  if (address) return <img src={address} alt={alt} />;
-  return (
-    !isPending && (
-      <span className={styles.noPicture}>
-        <ImageOff aria-hidden />
-        {text.noPicture(alt || at.path)}
-      </span>
-    )
-  );
-}
-
-/** Where the symbol or test begins that a spec's link names. */
-async function claimedLine(at: AtPath, name: string): Promise<number | undefined> {
-  const specs = await call("spec.ofFile", at, true).catch(() => undefined);
-  return specs?.claims.find((claim) => claim.name === name)?.lines?.[0];
 }

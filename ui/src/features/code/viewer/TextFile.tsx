@@ -18,7 +18,7 @@ import { text } from "./messages";
 import { SelectionOffer, TypingOffer } from "./Offer";
 import { Outline } from "./Outline";
 import { Preview } from "./Preview";
-import { type ShownText, useColours } from "./queries";
+import { type ShownText, useChangedLines, useColours } from "./queries";
 import { quoted } from "./quote";
 import {
   type FileActions,
@@ -37,6 +37,8 @@ import styles from "./viewer.module.css";
 type Mode = "preview" | "source";
 
 const isMarkdown = (path: string) => /\.(md|markdown)$/i.test(path);
+const isData = (path: string) => /\.(csv|tsv|ipynb)$/i.test(path);
+const isJson = (path: string) => /\.(geo)?json$/i.test(path);
 /** The length up to which a file surely has a preview, in any script. */
 const SURELY_PREVIEWED = 85_000;
 const SETTLE_MS = 400;
@@ -49,10 +51,13 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
   const { text: code, version, cut } = content;
   const { workspace, path } = at;
   const ownTab = tab === tabOfFile(path);
-  const previewable = ownTab && (isMarkdown(path) || isDrawing(path));
-  const [mode, setMode] = useState<Mode>(
-    previewable && !cut && code.length < SURELY_PREVIEWED ? "preview" : "source",
-  );
+  const previewable = ownTab && [isMarkdown, isDrawing, isData, isJson].some((it) => it(path));
+  const [mode, setMode] = useState<Mode>(() => {
+    // JSON that has lines of its own reads as well as it is.
+    const isReadable = isJson(path) && /\n./.test(code);
+    const fits = isData(path) || (!cut && code.length < SURELY_PREVIEWED);
+    return previewable && fits && !isReadable ? "preview" : "source";
+  });
   const [reader, setReader] = useState<Reader | null>(null);
   const [topLine, setTopLine] = useState(() => topLineOf(at));
   const [selected, setSelected] = useState<Selected>({
@@ -64,7 +69,7 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
   const [finds, setFinds] = useState(0);
   const useMarks = contributed("lineMarks")[0]?.useMarks ?? useNoMarks;
   const { marks, add } = useMarks(at);
-  const useNotes = contributed("lineNotes")[0]?.useInFile ?? useNoNotes;
+  const useNotes = contributed("lineNotes").find((it) => it.useInFile)?.useInFile ?? useNoNotes;
   const notes = useNotes(at);
 
   // A reader can take a while to come, and the focus or a spot to go to must wait for it.
@@ -109,6 +114,8 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
     togglePreview: previewable ? () => want(mode === "source" ? "preview" : "source") : undefined,
     quote: () => addToComposer(workspace, quoted(path, selected, reader?.selectedText())),
     comment: () => add?.(selected.line, selected.endLine),
+    commentOnSelection: selected.empty ? undefined : () => add?.(selected.line, selected.endLine),
+    commentOnFile: () => add?.(0, 0),
     copy: cut ? undefined : () => copy(reader?.selectedText() || code),
     edit: () => openInEditor(at, selected.line),
   };
@@ -150,7 +157,7 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
               onLines={({ line, endLine }) => add?.(line, endLine)}
             />
           ) : isDrawing(path) ? (
-            <ImageView path={path} content={content} />
+            <ImageView at={at} content={content} />
           ) : (
             <Preview {...reading} version={version} />
           )}
@@ -179,8 +186,16 @@ function Source({
 }: ReaderProps & Pick<CodeViewProps, "finds" | "onLines"> & { content: ShownText }) {
   const colours = useColours(props.at, content, props.startAt);
   const { text: code, version } = content;
+  const changed = useChangedLines(props.at);
   return (
-    <CodeView {...props} label={props.at.path} code={code} version={version} colours={colours} />
+    <CodeView
+      {...props}
+      {...changed}
+      label={props.at.path}
+      code={code}
+      version={version}
+      colours={colours}
+    />
   );
 }
 

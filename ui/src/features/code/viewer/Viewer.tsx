@@ -1,20 +1,25 @@
 import { useQuery } from "@tanstack/react-query";
-import { Binary, FileQuestionMark, FileWarning, Link } from "lucide-react";
+import { Binary, FileQuestionMark, FileWarning, Folder, Link } from "lucide-react";
 import { Button } from "../../../base/components/Button";
 import { EmptyState } from "../../../base/components/EmptyState";
+import { lazily } from "../../../base/components/lazily";
 import { QueryView } from "../../../base/components/QueryView";
+import { Spinner } from "../../../base/components/Spinner";
 import { size } from "../../../base/i18n/format";
 import { hostIsHere } from "../../../base/platform/where";
 import type { InWorkspace } from "../../../extension/slots";
 import type { AtPath, FileContent } from "../../../host/generated";
 import { closeDocument } from "../../../model/layout";
 import { openInEditor } from "../editor/open";
+import { revealFolder } from "../files/folders";
 import { Header } from "./Header";
 import { ImageView } from "./ImageView";
 import { text } from "./messages";
 import { fileToShow, tabOfFile } from "./showFile";
 import { TextFile } from "./TextFile";
 import styles from "./viewer.module.css";
+
+const PdfView = lazily(async () => (await import("./PdfView")).PdfView, <Spinner />);
 
 export function Viewer({ workspace, argument: path }: InWorkspace & { argument: string }) {
   const at = { workspace: workspace.id, path };
@@ -55,7 +60,15 @@ function NotText(props: {
   const { at, tab, content } = props;
   switch (content.kind) {
     case "image":
-      return <ImageView path={at.path} content={content} />;
+      return <ImageView at={at} content={content} />;
+    case "pdf":
+      return <PdfView label={at.path} base64={content.base64} />;
+    case "folder":
+      return (
+        <EmptyState icon={Folder} title={text.folder} hint={text.folderHint}>
+          <Button onClick={() => revealFolder(at.workspace, at.path)}>{text.showFolder}</Button>
+        </EmptyState>
+      );
     case "binary":
       return (
         <EmptyState icon={Binary} title={text.binary} hint={text.binaryHint(size(content.bytes))} />

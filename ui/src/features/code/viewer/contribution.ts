@@ -145,9 +145,24 @@ export default {
       id: "viewer.comment",
       title: text.commentOnLines,
       icon: MessageSquarePlus,
-      keys: "C",
+      keys: "Alt+KeyC",
       within: "[data-reader]",
       at: onFile(({ comment }) => comment),
+    },
+    {
+      id: "viewer.commentOnSelection",
+      title: text.commentOnSelection,
+      icon: MessageSquarePlus,
+      // With nothing selected, the letter is the start of something typed.
+      keys: "C",
+      within: "[data-reader]",
+      at: onFile(({ commentOnSelection }) => commentOnSelection),
+    },
+    {
+      id: "viewer.commentOnFile",
+      title: text.commentOnFile,
+      icon: MessageSquarePlus,
+      at: onFile(({ commentOnFile }) => commentOnFile),
     },
     { id: "viewer.copy", title: text.copy, icon: Copy, at: onFile(({ copy }) => copy) },
     {

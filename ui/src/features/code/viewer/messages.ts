@@ -41,6 +41,13 @@ const english = {
   lines: (first: number, last: number) =>
     first === last ? `Line ${first}` : `Lines ${first}–${last}`,
   comment: "Comment",
+  commentOnSelection: "Comment on the selection",
+  commentOnFile: "Comment on the whole file",
+  folder: "This is a folder",
+  folderHint: "Its files are under Files.",
+  showFolder: "Show it in Files",
+  page: (number: number, of: number) => `Page ${number} of ${of}`,
+  badPdf: "This PDF cannot be shown",
   commentOnLines: "Comment on these lines of the file",
   sendToChat: "Send to chat",
   quote: "Send the selection to the chat",

@@ -1,10 +1,13 @@
 // What the viewer asks the host. A change elsewhere in the workspace sends none of it again.
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import { painted } from "../../../base/async/pause";
 import type { Failure } from "../../../base/feedback/failure";
+import { rowsOf } from "../../../extension/views/diff/rows";
 import { call, type Params, type Result } from "../../../host/client/calls";
-import { filesOf, queries } from "../../../host/client/queries";
+import { filesOf, queries, useHostQuery } from "../../../host/client/queries";
 import type { AtPath, FileContent, Highlighted } from "../../../host/generated";
+import { useChanges } from "../../../model/changes";
 
 /** A file's content. `cut` marks the first lines of a text whose rest is on its way. */
 export type Shown = FileContent & { cut?: boolean };
@@ -63,4 +66,20 @@ export function useColours(at: AtPath, { text, version, cut }: ShownText, topLin
     enabled: long && !fits(whole),
   }).data;
   return [whole, rough].find(fits);
+}
+
+/** The runs of lines that the task has changed in a file, and the snapshot that they are of. */
+export function useChangedLines({ workspace, path }: AtPath) {
+  const { base: from, snapshot, files } = useChanges(workspace).data ?? {};
+  const change = files?.find((it) => it.path === path && it.status !== "added");
+  const params = { workspace, path, oldPath: change?.oldPath ?? undefined, from, to: snapshot };
+  const diff = useHostQuery("fixed", "diff.file", params, Boolean(change)).data;
+  const hunks = change && diff?.hunks;
+  const changes = useMemo(
+    () => [
+      ...new Set(rowsOf(hunks ?? []).flatMap((row) => (row.kind === "line" && row.run) || [])),
+    ],
+    [hunks],
+  );
+  return { changes, snapshot };
 }

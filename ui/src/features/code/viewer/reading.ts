@@ -37,7 +37,17 @@ export interface ReaderProps {
 
 /** What the commands can do to an open file. A view leaves out what it cannot do. */
 export type FileActions = Partial<
-  Record<"find" | "togglePreview" | "quote" | "comment" | "copy" | "edit", () => unknown>
+  Record<
+    | "find"
+    | "togglePreview"
+    | "quote"
+    | "comment"
+    | "commentOnSelection"
+    | "commentOnFile"
+    | "copy"
+    | "edit",
+    () => unknown
+  >
 > & { goTo(spot: FileSpot): void };
 
 /** The actions of each open file, by tab. */

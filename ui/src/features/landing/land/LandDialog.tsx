@@ -7,6 +7,8 @@ import { ShortList } from "../../../base/components/ShortList";
 import { useAction } from "../../../base/components/useAction";
 import { byTouch } from "../../../base/platform/where";
 import { FailureNotice } from "../../../extension/FailureNotice";
+import { contributed } from "../../../extension/registry";
+import { Slot } from "../../../extension/Slot";
 import type { InWorkspace } from "../../../extension/slots";
 import { FileLabel, LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import type { Changes } from "../../../host/generated";
@@ -125,6 +127,7 @@ export function LandDialog(props: Props) {
       >
         {(file) => <FileLabel file={file} />}
       </ShortList>
+      <Slot views={contributed("landingFiles")} props={{ workspace: workspace.id }} />
 
       <DialogActions sticky>
         <Button onClick={onClose}>{text.cancel}</Button>

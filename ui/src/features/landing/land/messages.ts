@@ -47,7 +47,7 @@ const english = {
   noSuchBranch: (name: string) => `There is no local branch named ${name}. Choose one that exists.`,
   nameBranch: "Name the branch that this task lands on.",
   editProblem: "Open in your editor",
-  summary: (files: number) => `${counted(files, "file")}, exactly as shown in Review`,
+  summary: (files: number) => `${counted(files, "file")}, exactly as Review has them`,
   cancel: "Cancel",
   done: "Done",
   notNow: "Close",

@@ -15,6 +15,7 @@ import { useFileRows } from "../diff/useFileRows";
 import { WithChanges } from "../diff/WithChanges";
 import styles from "./changes.module.css";
 import { text } from "./messages";
+import { useFoldedFolders } from "./useFoldedFolders";
 
 /** The files of the review's scope. */
 export function ChangesPane({ workspace }: InWorkspace) {
@@ -67,7 +68,7 @@ function Files({
   const marks = new Map(marked.map(({ path, viewed }) => [path, viewed]));
   const comments = useComments(workspace.id).filter(isOnShow);
   const reading = useReading(workspace.id);
-  const { rows } = useFileRows(workspace.id, files);
+  const rows = useFoldedFolders(workspace.id, useFileRows(workspace.id, files).rows);
   const [grouping] = contributed("fileGroupings");
   const at = rows.findIndex((row) => row.key === reading);
   return (

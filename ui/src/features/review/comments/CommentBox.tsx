@@ -7,16 +7,9 @@ import { useAction } from "../../../base/components/useAction";
 import { toast } from "../../../base/feedback/toasts";
 import { isComposing } from "../../../base/keys/composing";
 import { byTouch } from "../../../base/platform/where";
-import { call } from "../../../host/client/calls";
 import type { Lines, WorkspaceId } from "../../../host/generated";
 import styles from "./comments.module.css";
-import {
-  type CommentEditor,
-  closeCommentEditor,
-  type NewCommentEditor,
-  openCommentEditor,
-  typed,
-} from "./editor";
+import { type CommentEditor, closeCommentEditor, openCommentEditor, typed } from "./editor";
 import { text } from "./messages";
 
 /** The boxes that have had the focus, and must not take it again on scrolling back into view. */
@@ -45,6 +38,8 @@ export function CommentBox(props: {
   verb: string;
   mayBeEmpty?: boolean;
   save(words: string): Promise<unknown>;
+  /** Another thing to do with the words, which leaves the box open. */
+  also?: { label: string; busy: boolean; run(words: string): void };
 }) {
   const { workspace, editor, initial = "" } = props;
   const scope = editor.kind === "new" ? workspace : `${workspace}:${editor.id}`;
@@ -78,7 +73,8 @@ export function CommentBox(props: {
   function onKeyDown(event: KeyboardEvent) {
     if (submits(event)) {
       event.preventDefault();
-      if (ready) save.mutate();
+      if (ready && event.altKey && props.also) props.also.run(words);
+      else if (ready) save.mutate();
     } else if (event.key === "Escape" && !isComposing(event)) cancel();
   }
   return (
@@ -97,6 +93,16 @@ export function CommentBox(props: {
         <Button variant="quiet" onClick={cancel}>
           {text.cancel}
         </Button>
+        {props.also && (
+          <Button
+            disabled={!ready}
+            busy={props.also.busy}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => props.also?.run(words)}
+          >
+            {props.also.label}
+          </Button>
+        )}
         <Button
           variant="primary"
           disabled={!ready}
@@ -109,28 +115,6 @@ export function CommentBox(props: {
           </span>
         </Button>
       </footer>
-    </div>
-  );
-}
-
-export function NewComment({
-  workspace,
-  editor,
-}: {
-  workspace: WorkspaceId;
-  editor: NewCommentEditor;
-}) {
-  const { lines, counted } = editor;
-  return (
-    <div className={styles.thread} data-state="draft">
-      <header>{describeLines(lines)}</header>
-      <CommentBox
-        workspace={workspace}
-        editor={editor}
-        placeholder={text.placeholder}
-        verb={text.add}
-        save={(words) => call("review.comment", { workspace, ...counted, ...lines, text: words })}
-      />
     </div>
   );
 }

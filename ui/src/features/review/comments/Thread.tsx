@@ -12,6 +12,7 @@ import {
 import type { MouseEvent, ReactNode } from "react";
 import { Button } from "../../../base/components/Button";
 import { reportFailure, toast } from "../../../base/feedback/toasts";
+import { features } from "../../../extension/api";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
 import { call } from "../../../host/client/calls";
 import type { ChatId, Comment, WorkspaceId } from "../../../host/generated";
@@ -110,7 +111,9 @@ export function Thread(props: {
         )}
         {location ?? (
           <bdi className="truncate">
-            {comment.line > 0 ? describeLines(comment) : comment.path || text.wholeChange}
+            {comment.line > 0
+              ? describeLines(comment)
+              : (comment.area ? text.areaNumber(id) : "") + (comment.path || text.wholeChange)}
           </bdi>
         )}
         {!editor && (
@@ -163,7 +166,9 @@ export function Thread(props: {
             )}
           </b>
           {remark.byAgent || remark.forge ? (
-            <Markdown blocks={remark.blocks} />
+            <features.FileLinks workspace={workspace}>
+              <Markdown blocks={remark.blocks} />
+            </features.FileLinks>
           ) : (
             <p>{remark.text || <em>{text.reopenedSilently}</em>}</p>
           )}

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { Comment, WorkspaceId } from "../../../host/generated";
-import { NewComment } from "./CommentBox";
+import type { Comment, Lines, WorkspaceId } from "../../../host/generated";
 import styles from "./comments.module.css";
 import type { NewCommentEditor, Surface } from "./editor";
+import { NewComment } from "./NewComment";
 import { Thread } from "./Thread";
 
 /** The threads of one line, and the box for a new one. */
@@ -11,6 +11,8 @@ export function UnderLine(props: {
   surface: Surface;
   comments: Comment[];
   editor?: NewCommentEditor;
+  /** Where the lines of the box are now. */
+  shownAt?: Lines;
 }): ReactNode {
   const { workspace, surface, comments, editor } = props;
   if (comments.length === 0 && !editor) return null;
@@ -19,7 +21,7 @@ export function UnderLine(props: {
       {comments.map((comment) => (
         <Thread key={comment.id} workspace={workspace} comment={comment} surface={surface} />
       ))}
-      {editor && <NewComment workspace={workspace} editor={editor} />}
+      {editor && <NewComment workspace={workspace} editor={editor} shownAt={props.shownAt} />}
     </div>
   );
 }

@@ -7,6 +7,12 @@ const english = {
   overall: "On the change as a whole",
   wholeChange: "The whole change",
   blocks: "The reviewer blocks this change.",
+  onFile: "The whole file",
+  onArea: "This area",
+  areaNumber: (id: number) => `Area ${id} of `,
+  dragArea: "Drag an area to comment on it",
+  ask: "Ask a model",
+  answer: "The model's answer",
   onLines: (line: number, endLine: number) =>
     line === endLine ? `Line ${line}` : `Lines ${line} to ${endLine}`,
   onRemovedLines: (line: number, endLine: number) =>

@@ -7,6 +7,12 @@ export default {
   overall: "关于整个更改",
   wholeChange: "整个更改",
   blocks: "审阅者未放行此更改。",
+  onFile: "整个文件",
+  onArea: "此区域",
+  areaNumber: (id) => `区域 ${id} · `,
+  dragArea: "拖出一个区域即可评论",
+  ask: "询问模型",
+  answer: "模型的回答",
   onLines: (line, endLine) => (line === endLine ? `第 ${line} 行` : `第 ${line} 至 ${endLine} 行`),
   onRemovedLines: (line, endLine) =>
     line === endLine ? `已删除的第 ${line} 行` : `已删除的第 ${line} 至 ${endLine} 行`,

@@ -5,6 +5,7 @@ import { refresh, useHostQuery } from "../../../host/client/queries";
 import type { Comment, Present, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { useChanges } from "../../../model/changes";
 import type { Place } from "../../../model/place";
+import { restoreCommentEditor } from "./editor";
 
 const NONE: Comment[] = [];
 
@@ -49,6 +50,7 @@ export function FollowReview({ workspace: shown }: Place) {
   const workspace = shown?.id;
   useEffect(() => {
     if (!workspace) return undefined;
+    restoreCommentEditor(workspace);
     const invalidate = () => marksUnderWay === 0 && refresh(`review:${workspace}`);
     return subscriptions.follow(
       { kind: "review", workspace },

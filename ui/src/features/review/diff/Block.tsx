@@ -1,5 +1,6 @@
-import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpFromLine, Check, UnfoldVertical } from "lucide-react";
 import { Fragment, type MouseEvent, memo, type ReactNode } from "react";
+import { IconButton } from "../../../base/components/Button";
 import type { DiffNote } from "../../../extension/slots";
 import { CodeLine } from "../../../extension/views/diff/DiffRows";
 import type { DiffRow, GapRow, LineRow, PairRow } from "../../../extension/views/diff/rows";
@@ -8,6 +9,7 @@ import type {
   FileStatus,
   RelPath,
   ReviewFile,
+  ReviewHunk,
   Side,
   WorkspaceId,
 } from "../../../host/generated";
@@ -17,6 +19,7 @@ import type { NewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
 import { RevertHunk } from "../history/Revert";
 import { MORE_LINES } from "./actions";
+import { hunkOf, markHunks } from "./hunks";
 import styles from "./lines.module.css";
 import { text } from "./messages";
 import { NearView } from "./NearView";
@@ -30,6 +33,7 @@ export interface Decor {
   head?: LineRow;
   chosen: Set<LineRow>;
   pointed?: LineRow;
+  mayRevert: boolean;
   box?: { row: LineRow; editor: NewCommentEditor };
 }
 
@@ -46,6 +50,8 @@ interface Props {
   first: boolean;
   threads: Map<LineRow | undefined, Comment[]>;
   notes: Map<LineRow | undefined, DiffNote[]>;
+  moved: Set<LineRow>;
+  hunks: ReviewHunk[];
   decor?: Decor;
 }
 
@@ -63,7 +69,9 @@ export const Block = memo(function Block(props: Props) {
 /** One column of numbers is enough for these. */
 const onlySides: Partial<Record<FileStatus, Side>> = { added: "new", deleted: "old" };
 
-function Rows({ workspace, file, diff, rows, threads, notes, decor }: Props) {
+function Rows({ workspace, file, diff, rows, threads, notes, moved, hunks, decor }: Props) {
+  const isViewed = (row: LineRow) =>
+    hunks.length > 1 && file.viewed !== "no" && Boolean(hunks[hunkOf(hunks, row)]?.viewed);
   const draw = (row: LineRow | undefined, side?: Side) =>
     row ? (
       <Line
@@ -71,16 +79,30 @@ function Rows({ workspace, file, diff, rows, threads, notes, decor }: Props) {
         side={side}
         cursor={row === decor?.head}
         chosen={decor?.chosen.has(row) ?? false}
+        moved={moved.has(row)}
+        viewed={isViewed(row)}
       >
         {row.run && row === decor?.pointed && (
           <div className={styles.revert}>
-            <RevertHunk
-              workspace={workspace}
-              file={file}
-              from={diff.from}
-              to={diff.to}
-              hunk={row.run}
-            />
+            {hunks.length > 1 && (
+              <IconButton
+                icon={Check}
+                label={text.hunkViewed}
+                aria-pressed={isViewed(row)}
+                onClick={() =>
+                  markHunks(workspace, file.path, [hunkOf(hunks, row)], !isViewed(row))
+                }
+              />
+            )}
+            {decor.mayRevert && (
+              <RevertHunk
+                workspace={workspace}
+                file={file}
+                from={diff.from}
+                to={diff.to}
+                hunk={row.run}
+              />
+            )}
           </div>
         )}
       </Line>
@@ -121,6 +143,8 @@ const Line = memo(function Line(props: {
   side?: Side;
   cursor: boolean;
   chosen: boolean;
+  moved: boolean;
+  viewed: boolean;
   children: ReactNode;
 }) {
   const { row, side } = props;
@@ -132,6 +156,8 @@ const Line = memo(function Line(props: {
       data-line={`${spot.side}:${spot.line}`}
       data-cursor={props.cursor || undefined}
       data-chosen={props.chosen || undefined}
+      data-moved={props.moved || undefined}
+      data-viewed={props.viewed || undefined}
     >
       {props.children}
     </CodeLine>

@@ -56,8 +56,8 @@ export function FileBody(props: FileProps) {
         {(diff) => (
           <>
             <Notes file={file} diff={diff} />
-            <Symbols workspace={workspace} path={path} symbols={diff.symbols} />
-            <Pictures before={diff.before} after={diff.after} />
+            <Symbols workspace={workspace} path={path} diff={diff} />
+            <Pictures at={{ workspace, path }} before={diff.before} after={diff.after} />
             <FileLines {...props} diff={diff} final={!isPlaceholderData && !diff.preview} />
           </>
         )}

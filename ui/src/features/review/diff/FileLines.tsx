@@ -1,15 +1,27 @@
 import { type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { usePhone } from "../../../base/platform/usePhone";
 import { type LineRow, rowsOf, sideBySide } from "../../../extension/views/diff/rows";
-import type { Comment, ReviewFile, SnapshotId, WorkspaceId } from "../../../host/generated";
+import type { Comment, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
+import { useFlagNotes } from "../flags/useFlagNotes";
 import { comment, here, spotAt } from "./actions";
 import { Block, type Decor, LineNotes, linesIn, type Row } from "./Block";
+import body from "./body.module.css";
+import { overlaps, useHunks } from "./hunks";
 import styles from "./lines.module.css";
+import { text } from "./messages";
 import { indexOf, selected } from "./moves";
 import { Note } from "./Notes";
-import { type Cursor, endOf, moveTo, readerOf, scrollTo, useReader } from "./reader";
+import {
+  type Cursor,
+  endOf,
+  moveTo,
+  readerOf,
+  type ShownFile,
+  scrollTo,
+  useReader,
+} from "./reader";
 import { split } from "./scope";
 import type { ShownDiff } from "./useDiff";
 import { useLineNotes } from "./useLineNotes";
@@ -18,7 +30,7 @@ const ROWS_A_BLOCK = 60;
 
 export interface FileProps {
   workspace: WorkspaceId;
-  file: ReviewFile;
+  file: ShownFile;
   from: SnapshotId;
   to: SnapshotId;
   current: boolean;
@@ -30,16 +42,21 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
   const { workspace, file, diff, comments, final } = props;
   const { path } = file;
   const cut = diff.notes.find(({ kind }) => kind === "cutShort");
-  const rows = useMemo(() => rowsOf(diff.hunks, cut ? 0 : diff.length), [diff, cut]);
+  const hunks = useHunks(props, diff.hunks.length > 1 || file.viewed === "partly");
+  const rows = useMemo(() => {
+    const own = file.hunks?.flatMap((nth) => hunks[nth] ?? []);
+    const shown = diff.hunks.filter((it) => !own || own.some((hunk) => overlaps(it, hunk)));
+    return rowsOf(shown, cut ? 0 : diff.length);
+  }, [diff, cut, file.hunks, hunks]);
   const lines = useMemo(() => rows.filter((row) => row.kind === "line"), [rows]);
   const [wantsSplit, phone] = [split.useValue(), usePhone()];
   const twoSided = wantsSplit && !phone && file.status !== "added" && file.status !== "deleted";
   const blocks = useMemo(() => inBlocks(twoSided ? sideBySide(rows) : rows), [rows, twoSided]);
   useLayoutEffect(() => {
     const { drawn } = readerOf(workspace).getState();
-    drawn.set(path, { lines, from: diff.from, to: diff.to });
+    drawn.set(path, { lines, from: diff.from, to: diff.to, hunks });
     return () => void drawn.delete(path);
-  }, [workspace, path, lines, diff]);
+  }, [workspace, path, lines, diff, hunks]);
 
   const threads = useMemo(() => {
     const byRow = new Map<LineRow | undefined, Comment[]>();
@@ -50,21 +67,25 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
     return byRow;
   }, [comments, lines]);
 
-  const notes = useLineNotes({ workspace, path }, lines, props.current);
+  const { notes: flagged, moved } = useFlagNotes(workspace, path, diff, lines);
+  const notes = useLineNotes({ workspace, path }, lines, props.current, flagged);
   const cursor = useReader(workspace, ({ cursor }) => (cursor?.path === path ? cursor : undefined));
   const open = useNewCommentEditor(workspace, "review");
-  const editor = open?.path === path ? open : undefined;
+  const editor = open?.path === path && !open.area ? open : undefined;
   const [hovered, setHovered] = useState<Cursor["spot"]>();
   const head = lines[indexOf(lines, cursor?.spot)];
   const box = editor && lines[indexOf(lines, endOf(editor.lines))];
   const chosen: Cursor | undefined =
-    editor && !cursor?.anchor ? { path, spot: endOf(editor.lines), anchor: editor.lines } : cursor;
+    editor && editor.lines.line > 0 && !cursor?.anchor
+      ? { path, spot: endOf(editor.lines), anchor: editor.lines }
+      : cursor;
   const decor: Decor = {
     head,
     chosen: new Set(chosen?.anchor && selected(lines, chosen)),
     box: box && editor && { row: box, editor },
     // A run that is cut short is not all there to be reverted.
-    pointed: props.current && final && !cut ? (lines[indexOf(lines, hovered)] ?? head) : undefined,
+    pointed: final && !cut ? (lines[indexOf(lines, hovered)] ?? head) : undefined,
+    mayRevert: props.current,
   };
   const marked = new Set([...decor.chosen, head, box, decor.pointed]);
 
@@ -100,9 +121,14 @@ export function FileLines(props: FileProps & { diff: ShownDiff; final: boolean }
           first={index === 0}
           threads={threads}
           notes={notes}
+          moved={moved}
+          hunks={hunks}
           decor={block.lines.some((row) => marked.has(row)) ? decor : undefined}
         />
       ))}
+      {file.hunks && hunks.length > 0 && (
+        <p className={body.note}>{text.otherHunks(hunks.length - file.hunks.length)}</p>
+      )}
       {cut && <Note note={cut} loading={diff.preview} />}
     </div>
   );

@@ -1,4 +1,4 @@
-import { Check, MessageSquare } from "lucide-react";
+import { Check, MessageSquare, Minus } from "lucide-react";
 import type { Viewed } from "../../../host/generated";
 import styles from "./marks.module.css";
 import { text } from "./messages";
@@ -16,10 +16,11 @@ export function CommentCount({ count }: { count: number }) {
 /** The Viewed mark on a file's row in a list. */
 export function ViewedMark({ viewed }: { viewed: Viewed }) {
   if (viewed === "no") return null;
-  const label = viewed === "yes" ? text.viewed : text.stale;
+  const label = { yes: text.viewed, partly: text.partly, stale: text.stale }[viewed];
   return (
     <span className={styles.mark} data-viewed={viewed} role="img" aria-label={label} title={label}>
       {viewed === "yes" && <Check aria-hidden />}
+      {viewed === "partly" && <Minus aria-hidden />}
     </span>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, FileCode } from "lucide-react";
+import { ChevronDown, ChevronRight, Eye, FileCode, MessageSquarePlus, Table } from "lucide-react";
 import { memo } from "react";
 import { IconButton } from "../../../base/components/Button";
 import { CopyButton } from "../../../base/components/CopyButton";
@@ -6,16 +6,20 @@ import { Tooltip } from "../../../base/components/Tooltip";
 import { features } from "../../../extension/api";
 import { useKeys } from "../../../extension/keyBindings";
 import { FileLabel } from "../../../extension/views/changes/FileLabel";
+import { commentOnFile } from "../comments/editor";
 import { RevertFile } from "../history/Revert";
-import { setViewed } from "./actions";
+import { here, openFile, setViewed } from "./actions";
 import { FileBody, guessBody } from "./FileBody";
 import type { FileProps } from "./FileLines";
 import { CommentCount } from "./FileMarks";
 import styles from "./file.module.css";
+import { useHunks } from "./hunks";
 import { showReview } from "./jump";
 import { text } from "./messages";
+import { Readable, setReadable, useReadable } from "./Readable";
 import { fold, moveTo, useReader } from "./reader";
 import { scope } from "./scope";
+import { useDiffSurface } from "./useDiffSurface";
 
 const FOLDED_HEIGHT = 49;
 
@@ -31,8 +35,17 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
   const sinceLooked = scope.useValue(workspace).kind === "sinceLooked";
   // Folding a file that is read halfway would otherwise leave the view far down in others.
   const stayAtHeader = () => moveTo(workspace, { path }, "nearest");
+  const hunks = useHunks(props, false);
+  const isViewed = file.viewed === "yes" || Boolean(file.hunks?.every((nth) => hunks[nth]?.viewed));
+  const readable = useReadable(workspace, file);
+  const surface = useDiffSurface(props);
+  function open() {
+    const at = here(workspace, { path });
+    if (at && !folded) openFile(at);
+    else features.showFile(workspace, path);
+  }
   return (
-    <article className={styles.file} aria-label={path}>
+    <article ref={surface} className={styles.file} aria-label={path}>
       <header data-cursor={atHeader || undefined}>
         <button
           type="button"
@@ -59,7 +72,31 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
             {text.stale}
           </button>
         )}
+        {file.viewed === "partly" && !isViewed && <span className={styles.tag}>{text.partly}</span>}
         <span className={styles.tools}>
+          {readable !== undefined && (
+            <IconButton
+              icon={Table}
+              label={text.readable}
+              aria-pressed={readable}
+              onClick={() => setReadable(workspace, path, !readable)}
+            />
+          )}
+          {/\.(md|markdown)$/i.test(path) && file.status !== "deleted" && (
+            <IconButton
+              icon={Eye}
+              label={text.rendered}
+              onClick={() => features.showFile(workspace, path, { anchor: "" })}
+            />
+          )}
+          <IconButton
+            icon={MessageSquarePlus}
+            label={text.commentOnFile}
+            onClick={() => {
+              fold(workspace, file, false);
+              commentOnFile({ workspace, path }, "review");
+            }}
+          />
           <CopyButton label={text.copyPath} value={path} />
           {props.current && (
             <RevertFile workspace={workspace} file={file} from={props.from} to={props.to} />
@@ -69,7 +106,7 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
             label={text.openFile}
             keys={keys("review.open")}
             disabled={file.status === "deleted"}
-            onClick={() => features.showFile(workspace, path)}
+            onClick={open}
           />
         </span>
         <Tooltip label={text.commands.viewed} keys={keys("review.viewed")}>
@@ -77,7 +114,7 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
             <input
               type="checkbox"
               className="checkbox"
-              checked={file.viewed === "yes"}
+              checked={isViewed}
               onChange={({ target }) => {
                 setViewed(workspace, [file], target.checked);
                 stayAtHeader();
@@ -88,7 +125,7 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
           </label>
         </Tooltip>
       </header>
-      {!folded && <FileBody {...props} />}
+      {!folded && (readable ? <Readable {...props} /> : <FileBody {...props} />)}
     </article>
   );
 });

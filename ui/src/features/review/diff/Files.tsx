@@ -1,19 +1,12 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
-import {
-  type ReactNode,
-  use,
-  useCallback,
-  useEffect,
-  useLayoutEffect,
-  useMemo,
-  useState,
-} from "react";
+import { type ReactNode, use, useCallback, useEffect, useMemo, useState } from "react";
 import type { Comment, Review, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
 import { FileSection, guessHeight } from "./FileSection";
 import { Scroller } from "./NearView";
-import { fold, isFolded, moveTo, readerOf, scrollTo, useReader } from "./reader";
+import { fold, isFolded, readerOf, scrollTo, useReader } from "./reader";
 import styles from "./review.module.css";
+import { useKeptPlace } from "./useKeptPlace";
 
 const NO_COMMENTS: Comment[] = [];
 /** The files in view get this long to themselves, before their neighbours are drawn. */
@@ -82,11 +75,7 @@ export function Files(props: {
   virtual.shouldAdjustScrollPositionOnItemSizeChange = (item) =>
     item.end <= (scroller?.scrollTop ?? 0);
 
-  // Coming back from another workspace.
-  useLayoutEffect(() => {
-    const { reading, seek } = readerOf(workspace).getState();
-    if (reading !== undefined && !seek) moveTo(workspace, { path: reading }, "start");
-  }, [workspace]);
+  useKeptPlace(workspace, virtual, files, aboveHeight);
 
   const { startIndex = 0, endIndex = 0 } = virtual.range ?? {};
   const reading = files[atCursor >= startIndex && atCursor <= endIndex ? atCursor : startIndex];

@@ -51,6 +51,10 @@ function describe(note: DiffNote): string {
       return note.present ? text.newlineAdded : text.newlineRemoved;
     case "byteOrderMarkChanged":
       return note.present ? text.markAdded : text.markRemoved;
+    case "encodingChanged":
+      return text.encodingChanged;
+    case "link":
+      return text.link;
     case "notUtf8":
       return text.notUtf8;
   }

@@ -12,6 +12,8 @@ import { useChanges } from "../../../model/changes";
 import { useNewCommentEditor } from "../comments/editor";
 import { Overall } from "../comments/Overall";
 import { useComments, usePresent } from "../comments/queries";
+import { Crowded, FlagList } from "../flags/FlagList";
+import { TourBar, TourLead } from "../tour/TourBar";
 import { Files } from "./Files";
 import { showReview } from "./jump";
 import { text } from "./messages";
@@ -49,6 +51,7 @@ export function ReviewPane({ workspace }: InWorkspace) {
   return (
     <div className={styles.pane} data-review>
       <Toolbar workspace={id} files={review?.files ?? []} />
+      {review && <TourBar workspace={id} />}
       {review && !query.isPlaceholderData && <Caveat workspace={id} review={review} />}
       {!bare && <Slot views={contributed("reviewNotes")} props={{ workspace }} />}
       <section
@@ -98,7 +101,22 @@ function Commented(props: { workspace: WorkspaceId; review: Review; settled: boo
       review={review}
       comments={comments}
       current={review.to === now?.snapshot}
-      above={<Overall workspace={workspace} comments={all} />}
+      above={
+        <>
+          {review.crowded.map((folder) => (
+            <Crowded key={folder.path} workspace={workspace} folder={folder} />
+          ))}
+          <FlagList workspace={workspace} review={review} />
+          <Overall
+            workspace={workspace}
+            comments={all}
+            pictured={files
+              .filter((it) => it.binary && it.status !== "deleted")
+              .map((it) => it.path)}
+          />
+          <TourLead workspace={workspace} review={props.review} />
+        </>
+      }
     />
   );
 }

@@ -1,20 +1,20 @@
+import { CornerLeftUp } from "lucide-react";
 import { useState } from "react";
+import { features } from "../../../extension/api";
 import type { ChangedSymbol, RelPath, WorkspaceId } from "../../../host/generated";
 import styles from "./body.module.css";
 import { text } from "./messages";
 import { moveTo, reveal } from "./reader";
+import type { ShownDiff } from "./useDiff";
 
 const AT_FIRST = 10;
 const AT_A_TIME = 100;
 const signs = { added: "+", changed: "~", removed: "−" };
 
 /** A file's changed functions and types. Each leads to its place. */
-export function Symbols(props: {
-  workspace: WorkspaceId;
-  path: RelPath;
-  symbols: ChangedSymbol[];
-}) {
-  const { workspace, path, symbols } = props;
+export function Symbols(props: { workspace: WorkspaceId; path: RelPath; diff: ShownDiff }) {
+  const { workspace, path } = props;
+  const { symbols, from, to } = props.diff;
   const [limit, setLimit] = useState(AT_FIRST);
   if (symbols.length === 0) return null;
   function goTo({ status, line }: ChangedSymbol) {
@@ -38,6 +38,22 @@ export function Symbols(props: {
               {parent !== null && <small>{parent}.</small>}
               {name}
             </button>
+            {symbol.isFunction && status !== "added" && (
+              <button
+                type="button"
+                title={text.callersOf(name)}
+                aria-label={text.callersOf(name)}
+                onClick={({ currentTarget }) => {
+                  const place = status === "removed" ? {} : { path, line };
+                  features.showCallers(
+                    { workspace, name, from, snapshot: to, ...place },
+                    currentTarget,
+                  );
+                }}
+              >
+                <CornerLeftUp aria-hidden />
+              </button>
+            )}
           </li>
         );
       })}

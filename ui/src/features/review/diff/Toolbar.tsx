@@ -8,6 +8,7 @@ import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import type { ReviewFile, WorkspaceId } from "../../../host/generated";
+import { TourButton } from "../tour/TourBar";
 import { IN_REVIEW } from "./jump";
 import { text } from "./messages";
 import { ScopePicker, usePopover } from "./ScopePicker";
@@ -34,6 +35,7 @@ export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: R
         </span>
       )}
       {files.length > 0 && <Slot views={contributed("reviewActions")} props={{ workspace }} />}
+      {files.length > 1 && <TourButton workspace={workspace} />}
       <IconButton
         icon={Pilcrow}
         label={text.whitespace}

@@ -7,8 +7,20 @@ import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../../..
 import { openCommentEditor } from "../comments/editor";
 import { whileMarking } from "../comments/queries";
 import { dismiss } from "../comments/Thread";
+import { hunkOf, markHunks } from "./hunks";
 import { byChange, covered, type DiffOutline, indexOf, type Step, selected } from "./moves";
-import { type Cursor, endOf, fold, isAt, isFolded, moveTo, readerOf, reveal } from "./reader";
+import {
+  type Cursor,
+  endOf,
+  fold,
+  isAt,
+  isFolded,
+  moveTo,
+  readerOf,
+  reveal,
+  type ShownFile,
+  spotOf,
+} from "./reader";
 
 export const MORE_LINES = 20;
 const HEADER_HEIGHT = 37;
@@ -110,9 +122,14 @@ export function comment({ workspace, cursor, file, outline }: Here): void {
 }
 
 /** Shows the marks at once, since the next key may come before the host's answer. */
-export function setViewed(workspace: WorkspaceId, files: ReviewFile[], viewed: boolean): void {
+export function setViewed(workspace: WorkspaceId, all: ShownFile[], viewed: boolean): void {
   const { review, present } = readerOf(workspace).getState();
-  if (!review) return;
+  for (const file of all) {
+    if (!file.hunks) continue;
+    markHunks(workspace, file.path, file.hunks, viewed);
+  }
+  const files = all.filter(({ hunks }) => !hunks);
+  if (!review || files.length === 0) return;
   const mark = viewed ? "yes" : "no";
   const paths = new Set(files.map(({ path }) => path));
   const marked = (shown: Review): Review => ({
@@ -126,6 +143,7 @@ export function setViewed(workspace: WorkspaceId, files: ReviewFile[], viewed: b
   for (const file of files) fold(workspace, { ...file, viewed: mark }, viewed);
   const params = {
     workspace,
+    from: review.from,
     snapshot: review.to,
     paths: [...paths],
     viewed,
@@ -141,6 +159,25 @@ export function markAndGoOn({ workspace, file, files }: Here): void {
   const rest = [...files.slice(at + 1), ...files.slice(0, at)];
   const next = (viewed && rest.find((it) => it.viewed !== "yes")) || file;
   readerOf(workspace).setState({ cursor: { path: next.path }, seek: "start" });
+}
+
+export function markHunkAndGoOn(place: Here): void {
+  const { workspace, cursor, file, outline } = place;
+  const hunks = readerOf(workspace).getState().drawn.get(file.path)?.hunks ?? [];
+  const lines = outline.linesOf(file.path);
+  const at = Math.max(0, indexOf(lines, cursor.spot));
+  const nth = hunkOf(
+    hunks,
+    lines.slice(at).find(({ run }) => run) ?? lines.findLast(({ run }) => run),
+  );
+  const next = lines.find((row) => hunkOf(hunks, row) > nth);
+  if (hunks.length < 2) {
+    markAndGoOn(place);
+    return;
+  }
+  markHunks(workspace, file.path, [nth], !hunks[nth]?.viewed);
+  if (next && !hunks[nth]?.viewed)
+    moveTo(workspace, { path: file.path, spot: spotOf(next) }, "start");
 }
 
 export function toggleFold({ workspace, file }: Here): void {
@@ -161,7 +198,7 @@ export const showWhole = ({ workspace, file }: Here) => reveal(workspace, file.p
 
 export function openFile({ workspace, cursor, file, outline }: Here): void {
   const lines = outline.linesOf(file.path);
-  const row = lines[indexOf(lines, cursor.spot)];
+  const row = lines[indexOf(lines, cursor.spot)] ?? lines.find(({ run }) => run);
   if (file.status !== "deleted")
     features.showFile(workspace, file.path, row?.after ?? row?.run?.newStart);
 }

@@ -12,10 +12,12 @@ import {
   MessageSquare,
   Pilcrow,
   Reply,
+  Route,
   UnfoldVertical,
 } from "lucide-react";
 import type { Command } from "../../../extension/slots";
 import type { WorkspaceId } from "../../../host/generated";
+import { toggleTour, turnChapter } from "../tour/chapters";
 import * as act from "./actions";
 import { IN_REVIEW, resumeReview } from "./jump";
 import { text } from "./messages";
@@ -47,6 +49,7 @@ const atCursor: Row<act.Here>[] = [
   ["nextFile", "]", ArrowDown, go(byFile, 1, "start")],
   ["previousFile", "[", ArrowUp, go(byFile, -1, "start")],
   ["viewed", "V", Check, act.markAndGoOn],
+  ["hunkViewed", "H", Check, act.markHunkAndGoOn],
   ["allViewed", undefined, CheckCheck, (at) => act.setViewed(at.workspace, at.files, true)],
   ["comment", "C", MessageSquare, act.comment],
   ["nextComment", ".", ArrowDown, (at) => act.toComment(at, 1)],
@@ -61,6 +64,9 @@ const atCursor: Row<act.Here>[] = [
 
 const anywhere: Row<WorkspaceId>[] = [
   ["scope", "S", GitCompare, (workspace) => readerOf(workspace).setState({ popover: "scope" })],
+  ["tour", "T", Route, toggleTour],
+  ["nextChapter", "Shift+}", ArrowDown, (workspace) => turnChapter(workspace, 1)],
+  ["previousChapter", "Shift+{", ArrowUp, (workspace) => turnChapter(workspace, -1)],
   ["split", "U", Columns2, () => split.set(!split.get())],
   ["whitespace", "W", Pilcrow, () => ignoreWhitespace.set(!ignoreWhitespace.get())],
   ["keys", "Shift+?", Keyboard, (workspace) => readerOf(workspace).setState({ popover: "keys" })],

@@ -5,6 +5,7 @@ import { resumeReview } from "./jump";
 import { text } from "./messages";
 import { NewSince } from "./NewSince";
 import { ReviewPane } from "./ReviewPane";
+import { Unviewed } from "./Unviewed";
 import { ChangeCount } from "./WithChanges";
 
 export default {
@@ -19,6 +20,7 @@ export default {
       View: ReviewPane,
     },
   ],
+  landingFiles: [{ id: "unviewed", order: 0, View: Unviewed }],
   reviewNotes: [{ id: "newSince", order: 5, View: NewSince }],
   commands: [
     {

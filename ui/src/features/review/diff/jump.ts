@@ -13,7 +13,7 @@ export function chooseScope(workspace: WorkspaceId, chosen: ReviewScope): void {
   if (JSON.stringify(chosen) === JSON.stringify(scope.get(workspace))) return;
   // Its lines belong to the diff that goes. Its text comes back with the next box.
   if (useCommentEditors.getState()[workspace]?.surface === "review") closeCommentEditor(workspace);
-  readerOf(workspace).setState({ cursor: undefined, revealed: {} });
+  readerOf(workspace).setState({ cursor: undefined, revealed: {}, chapter: undefined });
   readerOf(workspace).getState().scroller?.scrollTo({ top: 0 });
   scope.set(chosen, workspace);
 }

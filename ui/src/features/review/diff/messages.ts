@@ -47,6 +47,19 @@ const english = {
   showEverything: "Show everything",
 
   symbols: "Changed functions and types",
+  partly: "Partly viewed",
+  hunkViewed: "Mark this hunk as viewed",
+  callersOf: (name: string) => `Callers of ${name}`,
+  commentOnFile: "Comment on the whole file",
+  readable: "Show as it is read",
+  readableNote: "Shown as it is read. The source has every byte, and takes comments on lines.",
+  rendered: "Open it rendered",
+  encodingChanged: "Its encoding changed, to or from UTF-16.",
+  link: "This is a symbolic link. Its one line is where it leads.",
+  otherHunks: (count: number) => `Hunks of this file in another chapter: ${count}`,
+  unviewed: (files: number, of: number, lines: number) =>
+    `${files} of ${counted(of, "file")} not viewed${lines > 0 ? `: ${counted(lines, "changed line")}` : ""}`,
+  allViewed: "You have viewed all of it",
   symbolStatuses: { added: "Added", changed: "Changed", removed: "Removed" },
   moreSymbols: (count: number) => `${count.toLocaleString("en")} more`,
   showLines: (lines: number) => `Show ${counted(lines, "unchanged line")}`,
@@ -79,6 +92,10 @@ const english = {
   notUtf8: "Some bytes are not UTF-8, and show as replacement marks.",
 
   commands: {
+    hunkViewed: "Mark the hunk as viewed, and go on",
+    tour: "Start or leave the tour",
+    nextChapter: "Next chapter",
+    previousChapter: "Previous chapter",
     nextChange: "Next change",
     previousChange: "Previous change",
     nextLine: "Next line",

@@ -43,6 +43,19 @@ export default {
   showEverything: "显示全部更改",
 
   symbols: "有更改的函数和类型",
+  partly: "已查看一部分",
+  hunkViewed: "将此区块标为已查看",
+  callersOf: (name) => `${name} 的调用方`,
+  commentOnFile: "评论整个文件",
+  readable: "按阅读形式显示",
+  readableNote: "正按阅读形式显示。源码包含全部字节，并可按行评论。",
+  rendered: "打开渲染后的文件",
+  encodingChanged: "编码已改变（改为或不再是 UTF-16）。",
+  link: "这是符号链接。唯一的一行是它的目标。",
+  otherHunks: (count) => `此文件另有 ${count} 个区块在其他章节`,
+  unviewed: (files, of, lines) =>
+    `${of} 个文件中有 ${files} 个未查看${lines > 0 ? `：${lines} 行改动` : ""}`,
+  allViewed: "你已查看全部改动",
   symbolStatuses: { added: "新增", changed: "修改", removed: "删除" },
   moreSymbols: (count) => `还有 ${count} 个`,
   showLines: (lines) => `显示未更改的 ${lines} 行`,
@@ -71,6 +84,10 @@ export default {
   notUtf8: "部分字节不是 UTF-8，显示为替换符。",
 
   commands: {
+    hunkViewed: "将区块标为已查看并继续",
+    tour: "开始或结束导览",
+    nextChapter: "下一章",
+    previousChapter: "上一章",
     nextChange: "下一处更改",
     previousChange: "上一处更改",
     nextLine: "下一行",

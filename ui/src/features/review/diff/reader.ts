@@ -8,10 +8,14 @@ import type {
   RelPath,
   Review,
   ReviewFile,
+  ReviewHunk,
   Side,
   SnapshotId,
   WorkspaceId,
 } from "../../../host/generated";
+
+/** A file as the review shows it. In a chapter of the tour, that may be only some of its hunks. */
+export type ShownFile = ReviewFile & { hunks?: number[] | null };
 
 export interface Spot {
   side: Side;
@@ -31,6 +35,7 @@ export interface Drawn {
   lines: LineRow[];
   from: SnapshotId;
   to: SnapshotId;
+  hunks: ReviewHunk[];
 }
 
 export interface Reader {
@@ -52,6 +57,10 @@ export interface Reader {
   /** Unchanged lines that the person asked for. */
   revealed: Record<RelPath, Lines[] | undefined>;
   popover?: "scope" | "keys";
+  /** The chapter of the tour that is shown, or none for all files. */
+  chapter?: number;
+  /** The files for which the person has chosen between their source and how they are read. */
+  readable: Record<RelPath, boolean | undefined>;
 }
 
 const readers = new Map<WorkspaceId, StoreApi<Reader>>();
@@ -66,6 +75,7 @@ export function readerOf(workspace: WorkspaceId): StoreApi<Reader> {
       wantsFocus: false,
       folds: {},
       revealed: {},
+      readable: {},
     }));
   readers.set(workspace, reader);
   return reader;

@@ -4,21 +4,22 @@ import type { DiffNote } from "../../../extension/slots";
 import type { LineRow } from "../../../extension/views/diff/rows";
 import type { AtPath } from "../../../host/generated";
 
-const NONE: DiffNote[] = [];
-const useNoNotes = () => NONE;
+type ByRow = Map<LineRow | undefined, DiffNote[]>;
 
-/** Other features' notes, each under the last changed line that it is about. They speak of the files as they are now. */
-export function useLineNotes(at: AtPath, lines: LineRow[], isCurrent: boolean) {
-  const useNotes = contributed("lineNotes")[0]?.useInDiff ?? useNoNotes;
-  const notes = useNotes(at);
+/** The review's `own` notes, and other features', each under the last changed line that it is about. Those speak of the files as they are now. */
+export function useLineNotes(at: AtPath, lines: LineRow[], isCurrent: boolean, own: ByRow): ByRow {
+  // biome-ignore lint/correctness/useHookAtTopLevel: what is contributed never changes
+  const sources = contributed("lineNotes").map(({ useInDiff }) => useInDiff(at));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each source's notes are one, and their number never changes
   return useMemo(() => {
-    const byRow = new Map<LineRow | undefined, DiffNote[]>();
-    for (const note of isCurrent ? notes : NONE) {
+    const byRow = new Map(own);
+    for (const note of isCurrent ? sources.flat() : []) {
       const row = note.lines ? lastChanged(lines, note.lines) : lastRemoved(lines, note.oldLines);
+      if (note.onlyBesideChange && !row?.after) continue;
       byRow.set(row, [...(byRow.get(row) ?? []), note]);
     }
     return byRow;
-  }, [notes, lines, isCurrent]);
+  }, [own, lines, isCurrent, ...sources]);
 }
 
 function lastChanged(lines: LineRow[], [first, last]: [number, number]): LineRow | undefined {
