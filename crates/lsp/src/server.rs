@@ -96,8 +96,14 @@ impl Server {
             "rootUri": root,
             "workspaceFolders": [{ "uri": root, "name": "workspace" }],
             "clientInfo": { "name": "Signalbox" },
-            // rust-analyzer would otherwise build the project at once, and index all that it uses.
-            "initializationOptions": { "checkOnSave": false, "cachePriming": { "enable": false } },
+            // rust-analyzer would otherwise build for minutes in each workspace, before its first answer.
+            "initializationOptions": {
+                "checkOnSave": false,
+                "cachePriming": { "enable": false },
+                "cargo": { "buildScripts": { "enable": false } },
+                "procMacro": { "enable": false },
+                "diagnostics": { "disabled": ["macro-error", "proc-macro-disabled", "proc-macros-disabled", "attribute-expansion-disabled", "unresolved-proc-macro"] },
+            },
             "capabilities": {
                 "window": { "workDoneProgress": true },
                 "workspace": { "configuration": true, "didChangeWatchedFiles": { "dynamicRegistration": true } },

@@ -57,7 +57,7 @@ impl<'a> Lookup<'a> {
             location(&it.path, &self.asked.files.text(&it.path).unwrap_or_default(), it.at)
         };
         let (locations, by_name) =
-            (matches.into_iter().map(place).collect(), self.binding().is_none());
+            (matches.into_iter().map(place).collect(), self.local_definition().is_none());
         Ok(Locations { locations, by_name, truncated, ..Locations::default() })
     }
 
@@ -83,7 +83,7 @@ impl<'a> Lookup<'a> {
         let language = name.rsplit('.').next().filter(|it| it.chars().all(char::is_alphanumeric));
         Ok((
             model::fenced(language.unwrap_or_default(), &shown.collect::<Vec<_>>().join("\n")),
-            self.binding().is_none(),
+            self.local_definition().is_none(),
         ))
     }
 
@@ -134,6 +134,12 @@ impl<'a> Lookup<'a> {
         self.used.as_ref()?.binding
     }
 
+    /// Its binding, unless it is a field that is taken apart here, which leads on to the field.
+    fn local_definition(&self) -> Option<Position> {
+        let used = self.used.as_ref()?;
+        used.binding.filter(|it| *it != used.at || used.role != Role::Shorthand)
+    }
+
     /// The best first, and whether files were left unread.
     fn matches(&self) -> Result<(Vec<Match>, bool)> {
         let place = self.asked.place.as_ref();
@@ -143,7 +149,7 @@ impl<'a> Lookup<'a> {
                 .into_iter()
                 .collect()
         };
-        if let Some(binding) = self.binding() {
+        if let Some(binding) = self.local_definition() {
             return Ok((here(binding), false));
         }
         let clues = match (place, &self.names, &self.used) {
@@ -164,7 +170,7 @@ impl<'a> Lookup<'a> {
         let is_plain =
             self.used.as_ref().is_some_and(|it| matches!(it.role, Role::Plain | Role::Type));
         let is_here = |it: &Definition| {
-            place.is_some_and(|place| place.2 == it.at)
+            place.is_some_and(|place| place.2 == it.at && !it.is_key())
                 || is_plain && it.owner.is_none() && it.kind.is_some()
         };
         let mut files = if own.iter().any(|it| is_here(it.1)) {
@@ -196,8 +202,8 @@ impl<'a> Lookup<'a> {
         let best: Vec<_> = best
             .map(|(_, path, it)| Match { path: path.clone(), at: it.at, head_end: it.head_end })
             .collect();
-        Ok(match clues.imported_at.filter(|_| best.is_empty()) {
-            Some(import) => (here(import), truncated),
+        Ok(match clues.imported_at.or(self.binding()).filter(|_| best.is_empty()) {
+            Some(at) => (here(at), truncated),
             None => (best, truncated),
         })
     }

@@ -129,6 +129,7 @@ impl<'a> Clues<'a> {
             Role::Import | Role::Type | Role::Plain if !is_member => {
                 40 + 10 * i32::from((used.role == Role::Type) == (kind == Some(SymbolKind::Type)))
             }
+            Role::Shorthand if !is_member && used.binding.is_some() => return None,
             Role::Shorthand if !is_member => 60 * i32::from(is_here || self.module.is_some()),
             // A nested function, or a member of the same class.
             Role::Type | Role::Plain
@@ -146,6 +147,7 @@ impl<'a> Clues<'a> {
                     (Some(owner), _) if is_own && Some(owner) == used.owner.as_deref() => 100,
                     (Some(owner), Some(qualifier)) if owner == qualifier => 100,
                     (Some(owner), _) if self.declared_with.contains(owner) => 60,
+                    _ if definition.is_key() && self.module.is_none() => -30,
                     (Some(owner), Some(qualifier)) => {
                         resemblance(owner, qualifier) + 12 * i32::from(self.in_file.contains(owner))
                     }

@@ -32,6 +32,7 @@ const BINDERS: &[(&str, &str)] = &[
     ("lambda_parameters", ""),
     ("let_condition", "pattern"),
     ("let_declaration", "pattern"),
+    ("mapped_type_clause", "name"),
     ("match_arm", "pattern"),
     ("method_parameters", ""),
     ("named_expression", "name"),

@@ -139,6 +139,11 @@ pub(super) fn role<'a>(node: Node, above: &[Node], text: &'a str) -> (Role, Opti
         | (_, "shorthand_field_identifier" | "shorthand_property_identifier") => {
             (Role::Shorthand, holder())
         }
+        ("object_pattern", "shorthand_property_identifier_pattern") => {
+            let whole = above.iter().rev().nth(1);
+            let from = ["type", "value"].iter().find_map(|it| whole?.child_by_field_name(it));
+            (Role::Shorthand, from.and_then(|it| last_name(source(it, text))))
+        }
         ("field_initializer" | "field_pattern", "field_identifier")
         | ("jsx_attribute" | "pair" | "pair_pattern", "property_identifier") => {
             (Role::Field, holder())

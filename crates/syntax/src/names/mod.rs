@@ -40,6 +40,13 @@ pub struct Definition {
     pub is_secondary: bool,
 }
 
+impl Definition {
+    /// Whether it is a key of an object, which a type may declare elsewhere.
+    pub fn is_key(&self) -> bool {
+        self.is_secondary && self.kind.is_none()
+    }
+}
+
 /// One place where a name stands.
 #[derive(Clone, Debug)]
 pub struct Use {
