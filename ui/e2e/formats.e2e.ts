@@ -50,6 +50,7 @@ test("tables, notebooks, PDF and Markdown are shown as they are read, and an ima
   const shop = machine.repository("shop", {
     "prices.csv": 'name,price\n"Tea, green",3\n',
     "prices.ipynb": notebook("print(41 + 1)", 1),
+    "broken.ipynb": '{"cells": [half',
     "invoice.pdf": PDF,
     "logo.svg": DRAWING,
     "docs/guide.md": "# Guide\n",
@@ -68,7 +69,12 @@ test("tables, notebooks, PDF and Markdown are shown as they are read, and an ima
   await table.role("button", "Show as it is read").click();
   await shows(table, "Tea, green │ 4");
   await pictures(app, "readable");
+  await cells.role("button", "Comment on the whole file").click();
+  await app.label("Comment").fill("Half a thought");
   await table.role("button", "Comment on the whole file").click();
+  await expect
+    .poll(async () => (await app.label("Comment").appears()).getAttribute("value"))
+    .toBe("");
   await app.label("Comment").fill(`Sort it${Key.ENTER}`);
   await shows(app.role("group", "Comment 1"), /prices\.csv.*Sort it/s);
 
@@ -76,6 +82,9 @@ test("tables, notebooks, PDF and Markdown are shown as they are read, and an ima
   await app.role("cell", "Tea, green").appears();
   await openFile(app, "prices.ipynb");
   await app.role("heading", "Prices").appears();
+  await openFile(app, "broken.ipynb");
+  await shows(app.role("region", "broken.ipynb"), /This is not a notebook.*half/s);
+  await pictures(app, "unreadable");
   await openFile(app, "invoice.pdf");
   const words = () =>
     app.driver.executeScript("return document.querySelector('canvas[aria-label]')?.textContent");

@@ -7,6 +7,8 @@ use syntax::{Parts, Runs};
 
 pub struct ChangedFile {
     pub path: RelPath,
+    /// What it was called before, if it was renamed.
+    pub old_path: Option<RelPath>,
     /// Its text before and after. Empty where it is not there, or is no text.
     pub(crate) texts: [String; 2],
     pub(crate) runs: Runs,
@@ -25,7 +27,17 @@ impl ChangedFile {
     pub fn new(path: RelPath, texts: [String; 2]) -> Self {
         let runs = Runs::between(&texts[0], &texts[1]);
         let (is_generated, is_link, is_only_renamed, spec, parts) = Default::default();
-        Self { path, texts, runs, is_generated, is_link, is_only_renamed, spec, parts }
+        Self {
+            path,
+            old_path: None,
+            texts,
+            runs,
+            is_generated,
+            is_link,
+            is_only_renamed,
+            spec,
+            parts,
+        }
     }
 
     /// Parses it now, on the caller's thread, and not when that is first needed.
@@ -53,13 +65,19 @@ impl ChangedFile {
     /// Whether its name or its folder says that it holds tests.
     pub(crate) fn is_tests(&self) -> bool {
         let path = self.path.to_string();
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        let stem = name.split('.').next().unwrap_or_default();
+        let folders = path.rsplit_once('/').map_or("", |it| it.0);
         folders.split('/').any(|it| matches!(it, "test" | "tests" | "__tests__" | "e2e" | "spec"))
-            || [".test.", ".spec.", ".e2e."].iter().any(|it| name.contains(it))
-            || stem.starts_with("test_")
-            || ["_test", "_spec", "Test", "Tests"].iter().any(|it| stem.ends_with(it))
+            || is_named_as_tests(&self.path)
     }
+}
+
+/// Whether a test runner would pick a file up by its name.
+pub(crate) fn is_named_as_tests(path: &RelPath) -> bool {
+    let name = String::from_utf8_lossy(path.file_name());
+    let stem = name.rsplit_once('.').map_or("", |it| it.0);
+    let endings = [".test", ".spec", ".e2e", "_test", "_spec", "Test", "Tests"];
+    syntax::is_code(path)
+        && (stem.starts_with("test_") || endings.iter().any(|it| stem.ends_with(it)))
 }
 
 fn numbered(text: &str, wanted: impl Iterator<Item = usize>) -> Vec<(u32, &str)> {

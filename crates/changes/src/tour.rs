@@ -14,8 +14,6 @@ use crate::file::Pattern;
 static IMPORT: Pattern = Pattern::new(
     r"^\s*((pub(\([\w ]+\))? )?(use [^=]*|mod \w+;)|import\b[^(]*|from \S+ import .*|export .* from .*|#include .*|using [\w.]+;)$",
 );
-/// A replacement of one name by another is a rename from this many hunks on.
-const MIN_RENAMES: usize = 3;
 /// A name that is shorter says little of who uses what.
 const MIN_NAME_LENGTH: usize = 4;
 
@@ -66,7 +64,8 @@ pub fn tour(files: &[ChangedFile], moves: &[MovedLines]) -> Vec<Chapter> {
         let own: HashSet<_> = stops.iter().map(|it| it.0).filter(is_core).collect();
         let others = (0..files.len()).filter(|at| is_core(at) && !own.contains(at));
         let built_on = others.filter(|at| uses[*at].keys().any(|it| own.contains(it))).count();
-        (*kind, Reverse(built_on), Reverse(own.into_iter().map(size).sum::<usize>()))
+        let has_code = own.iter().any(|at| syntax::is_code(&files[*at].path));
+        (*kind, !has_code, Reverse(built_on), Reverse(own.into_iter().map(size).sum::<usize>()))
     });
     let stop = |(at, hunks): (usize, _)| ChapterFile { path: files[at].path.clone(), hunks };
     let chapter = |((kind, title), stops): (_, Vec<_>)| Chapter {
@@ -135,14 +134,15 @@ fn uses(files: &[ChangedFile]) -> Vec<HashMap<usize, usize>> {
 
 /// For each hunk of each file, whether it only imports, respaces, moves or renames.
 fn mechanical_hunks(files: &[ChangedFile], moves: &[MovedLines]) -> Vec<Vec<bool>> {
-    let mut renames = HashMap::<_, usize>::new();
-    let hunks = |file| {
-        let all = hunks_of(file, moves);
-        all.iter().filter_map(|it| renamed(it)).for_each(|it| *renames.entry(it).or_default() += 1);
-        all
+    let [were, are] = [0, 1].map(|side| {
+        let parts = files.iter().flat_map(|it| it.parts()[side]);
+        parts.filter_map(|it| it.name.rsplit('.').next()).collect::<HashSet<_>>()
+    });
+    // Any other word in place of another changes the meaning.
+    let is_rename = |[from, to]: [&str; 2]| {
+        were.contains(from) && !are.contains(from) && are.contains(to) && !were.contains(to)
     };
-    let all: Vec<_> = files.iter().map(hunks).collect();
-    let judge = |(file, hunks): (&ChangedFile, Vec<[Vec<&str>; 2]>)| {
+    let judge = |file: &ChangedFile| {
         // Elsewhere the spaces may be the meaning.
         let ignores_spaces =
             syntax::names::family(&file.path).is_some_and(|it| !matches!(it, "py" | "sh"));
@@ -150,19 +150,31 @@ fn mechanical_hunks(files: &[ChangedFile], moves: &[MovedLines]) -> Vec<Vec<bool
             let [old, new] =
                 sides.each_ref().map(|it| it.iter().flat_map(|line| line.split_whitespace()));
             sides.iter().all(Vec::is_empty)
-                || ignores_spaces && old.eq(new)
-                || renamed(sides).is_some_and(|it| renames[&it] >= MIN_RENAMES)
+                || ignores_spaces && old.eq(new) && quoted(&sides[0]).eq(quoted(&sides[1]))
+                || renamed(sides).is_some_and(is_rename)
         };
-        hunks.iter().map(is_mechanical).collect()
+        hunks_of(file, moves).iter().map(is_mechanical).collect()
     };
-    files.iter().zip(all).map(judge).collect()
+    files.iter().map(judge).collect()
 }
 
-/// The lines that each hunk removes and adds, less blank ones, imports and those that moved.
+fn quoted<'a>(lines: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    lines.iter().flat_map(|it| it.split(['"', '\'', '`']).skip(1).step_by(2))
+}
+
+/// The lines that each hunk removes and adds, less blank ones, symbols that moved, and imports that
+/// only come or go.
 fn hunks_of<'a>(file: &'a ChangedFile, moves: &[MovedLines]) -> Vec<[Vec<&'a str>; 2]> {
     let left = moves.iter().filter(|it| it.from_path == file.path).map(|it| it.from);
     let came = moves.iter().filter(|it| it.to_path == file.path).map(|it| it.to);
-    let moved: [Vec<Lines>; 2] = [left.collect(), came.collect()];
+    // Statements in another order do something else.
+    let holds_symbol = |side: usize, moved: &Lines| {
+        file.parts()[side].iter().any(|it| (moved.line..=moved.end_line).contains(&it.lines[0]))
+    };
+    let moved: [Vec<Lines>; 2] = [
+        left.filter(|it| holds_symbol(0, it)).collect(),
+        came.filter(|it| holds_symbol(1, it)).collect(),
+    ];
     let (lines, is_code) = (
         file.texts.each_ref().map(|it| it.lines().collect::<Vec<_>>()),
         syntax::is_code(&file.path),
@@ -172,18 +184,25 @@ fn hunks_of<'a>(file: &'a ChangedFile, moves: &[MovedLines]) -> Vec<[Vec<&'a str
             !moved[side].iter().any(|it| (it.line..=it.end_line).contains(&(*at as u32 + 1)))
         };
         let texts = runs.iter().flat_map(range).filter(stays).map(|at| lines[side][at]);
-        texts.filter(|it| !(it.trim().is_empty() || is_code && IMPORT.is_in(it))).collect()
+        texts.filter(|it| !it.trim().is_empty()).collect::<Vec<_>>()
     };
-    file.runs
-        .hunks()
-        .map(|runs| [side(runs, 0, |it| it.old.clone()), side(runs, 1, |it| it.new.clone())])
-        .collect()
+    let is_import = |line: &&str| is_code && IMPORT.is_in(line);
+    let hunk = |runs| {
+        let mut sides = [side(runs, 0, |it| it.old.clone()), side(runs, 1, |it| it.new.clone())];
+        let [old, new] = sides.each_ref().map(|lines| {
+            lines.iter().copied().filter(is_import).flat_map(words).collect::<HashSet<_>>()
+        });
+        if old.is_subset(&new) || new.is_subset(&old) {
+            sides.iter_mut().for_each(|it| it.retain(|line| !is_import(line)));
+        }
+        sides
+    };
+    file.runs.hunks().map(hunk).collect()
 }
 
 /// The one name that a hunk replaces, and its replacement, if it does nothing else.
 fn renamed<'a>([old, new]: &[Vec<&'a str>; 2]) -> Option<[&'a str; 2]> {
     let pairs = old.iter().zip(new).flat_map(|(a, b)| words(a).zip(words(b)));
     let (from, to) = pairs.into_iter().find(|(a, b)| a != b).filter(|_| old.len() == new.len())?;
-    let is_value = matches!(from.to_lowercase().as_str(), "true" | "false");
-    (!is_value && old.iter().zip(new).all(|(a, b)| a.replace(from, to) == *b)).then_some([from, to])
+    old.iter().zip(new).all(|(a, b)| a.replace(from, to) == *b).then_some([from, to])
 }

@@ -134,6 +134,9 @@ pub struct MarkViewed {
     /// Which of the file's hunks are meant, counted from 0. By default, all.
     #[ts(optional)]
     pub hunks: Option<Vec<u32>>,
+    /// Whether the diff on show hides changes of whitespace. A hunk that has one is then not marked.
+    #[ts(optional)]
+    pub ignore_whitespace: Option<bool>,
     /// The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
     /// version that they no longer have does not count as the last look.
     #[ts(optional)]

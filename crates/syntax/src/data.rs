@@ -59,7 +59,7 @@ impl DataFormat {
         }
     }
 
-    /// The file as it is previewed.
+    /// The file as it is previewed. An error means that only its source can be shown.
     pub fn preview(self, path: &RelPath, text: &str) -> Result<Vec<Passage>> {
         let whole = |node| Passage {
             line: 1,
@@ -98,9 +98,12 @@ fn unreadable(what: &str, why: impl std::fmt::Display) -> Error {
 }
 
 fn rows(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
-    // Spreadsheets write semicolons where the comma is the decimal sign.
-    let count = |mark| text.lines().next().unwrap_or_default().matches(mark).count();
-    let delimiter = if delimiter == b',' && count(';') > count(',') { b';' } else { delimiter };
+    // Spreadsheets also write semicolons or tabs, and may say which on a line of its own.
+    let first = text.lines().next().unwrap_or_default();
+    let count = |mark: &u8| first.bytes().filter(|it| it == mark).count();
+    let marks = [b'\t', b';', delimiter].into_iter().filter(|_| delimiter == b',');
+    let delimiter = marks.max_by_key(count).unwrap_or(delimiter);
+    let text = if first.starts_with("sep=") { &text[first.len()..] } else { text };
     let mut reader = csv::ReaderBuilder::new();
     let reader =
         reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
@@ -199,10 +202,14 @@ fn joined(value: &Value) -> String {
 
 impl Output {
     fn words(&self) -> String {
-        let mut words = match &self.ename {
+        let coloured = match &self.ename {
             Some(name) => format!("{name}: {}", self.evalue),
             None => joined(self.data.get("text/plain").unwrap_or(&self.text)),
         };
+        let mut words = anstream::adapter::strip_str(&coloured).to_string();
+        if words.is_empty() && self.image().is_none() {
+            words = self.data.keys().map(|kind| format!("[{kind}]")).collect();
+        }
         if words.len() > MAX_OUTPUT_BYTES {
             words.replace_range(words.floor_char_boundary(MAX_OUTPUT_BYTES).., "…");
         }
@@ -248,10 +255,11 @@ fn cells(path: &RelPath, text: &str) -> Result<Vec<Passage>> {
     Ok(all)
 }
 
-/// A notebook as a script, with its outputs as comments. Counts of runs and metadata are left out.
+/// A notebook as a script, with its outputs as comments. Counts of runs and cells' metadata are left out.
 fn script(text: &str) -> Result<String> {
     let mut out = String::new();
-    for Cell { cell_type, source, outputs } in notebook(text)?.cells {
+    let Notebook { cells, metadata } = notebook(text)?;
+    for Cell { cell_type, source, outputs } in cells {
         out += &format!("# %% [{cell_type}]\n{}\n", joined(&source).trim_end());
         for output in outputs {
             out.extend(output.words().lines().map(|line| format!("# Out: {line}\n")));
@@ -262,5 +270,7 @@ fn script(text: &str) -> Result<String> {
         }
         out.push('\n');
     }
+    let metadata = metadata.as_object().into_iter().flatten();
+    out.extend(metadata.map(|(key, value)| format!("# {key}: {value}\n")));
     Ok(out)
 }

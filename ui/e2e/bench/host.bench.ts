@@ -89,6 +89,29 @@ test("many files", async ({ machine }) => {
   const searched = "Text search, 20,000 files";
   record({ measure: searched, value: found, unit: "ms", baseline: ["`rg`", rg], target: 1.5 });
   record({ measure: "The host's peak RSS over those", value: peakRss(host.pid ?? 0), unit: "MiB" });
+
+  const define = (nth: number) =>
+    call<{ locations: [] }>("code.definition", {
+      workspace: "task0",
+      name: `value_${19_999 - nth}_7`,
+    });
+  record({
+    measure: "Go to definition, 20,000 files, the first",
+    value: await millis(() => define(99)),
+    unit: "ms",
+  });
+  expect((await define(98)).locations).toHaveLength(1);
+  const [defined, grepped] = await medians(
+    (round) => millis(() => define(round)),
+    () => millis(() => program(machine, project, "rg", "--fixed-strings", query, ".")),
+  );
+  record({ measure: "The same, once indexed", value: defined, unit: "ms", target: 100 });
+  record({
+    measure: "The same, against a search",
+    value: defined,
+    unit: "ms",
+    baseline: ["`rg`", grepped],
+  });
 });
 
 test("many specs", async ({ machine }) => {

@@ -2381,6 +2381,10 @@ from?: SnapshotId,
  */
 hunks?: Array<number>, 
 /**
+ * Whether the diff on show hides changes of whitespace. A hunk that has one is then not marked.
+ */
+ignoreWhitespace?: boolean, 
+/**
  * The files as they are now, if `snapshot` is an earlier turn's or a commit's. Viewing a
  * version that they no longer have does not count as the last look.
  */

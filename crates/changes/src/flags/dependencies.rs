@@ -8,7 +8,8 @@ use toml_edit::{DocumentMut, Item, TableLike};
 use crate::ChangedFile;
 use crate::file::Pattern;
 
-static REQUIREMENT: Pattern = Pattern::new(r"(?m)^\s*([A-Za-z0-9][\w.-]*)");
+static REQUIREMENT: Pattern =
+    Pattern::new(r"(?m)^\s*(?:-e\s+)?([\w+]+://[^\s@#]+|[A-Za-z0-9][\w.-]*)");
 static GO: Pattern = Pattern::new(r"(?m)^\s*(?:require\s+)?([\w.-]+\.\w+/\S+)\s+v\S+\s*$");
 static GEM: Pattern = Pattern::new(r#"(?m)^\s*gem\s+["']([^"']+)"#);
 static MAVEN: Pattern =
@@ -19,7 +20,10 @@ static SWIFT: Pattern = Pattern::new(r#"\.package\([^)]*?url:\s*"([^"]+)"#);
 static NUGET: Pattern = Pattern::new(r#"<PackageReference\s+Include="([^"]+)"#);
 
 pub(super) fn flags(file: &ChangedFile) -> Vec<Flag> {
-    let name = String::from_utf8_lossy(file.path.file_name());
+    let name = match file.path.to_string().rsplit('/').collect::<Vec<_>>()[..] {
+        [name, "requirements", ..] if name.ends_with(".txt") => "requirements.txt".into(),
+        _ => String::from_utf8_lossy(file.path.file_name()),
+    };
     let [old, new] = file.texts.each_ref().map(|text| packages(&name, text).unwrap_or_default());
     let added = if new.is_empty() { Vec::new() } else { file.added() };
     let flag = |package: &String| {
@@ -60,7 +64,12 @@ fn of_json(manifest: serde_json::Map<String, serde_json::Value>) -> BTreeSet<Str
         |version: &str| ["workspace:", "file:", "link:"].iter().any(|it| version.starts_with(it));
     packages
         .filter(|(_, it)| !it.as_str().is_some_and(is_own))
-        .map(|(name, _)| name.clone())
+        .map(|(name, version)| {
+            let alias = version.as_str().and_then(|it| it.strip_prefix("npm:"));
+            let real = alias
+                .map(|it| it.rsplit_once('@').filter(|it| !it.0.is_empty()).map_or(it, |it| it.0));
+            real.unwrap_or(name).to_owned()
+        })
         .collect()
 }
 

@@ -10,6 +10,12 @@ use crate::file::Pattern;
 static SILENCES: Pattern = Pattern::new(
     r"(?:^\s*#!?\[(allow|expect)\([^)]*\)?\]?|(?:^|\s)(?://|/\*|#|\{/\*|<!--)\s*(eslint-disable\S*|oxlint-disable\S*|biome-ignore\S* \S+|@ts-(?:ignore|nocheck|expect-error)|noqa\b|nosec\b|type: ?ignore|pyright: ?ignore|pylint: ?disable\S*|nolint\S*|NOLINT\w*|rubocop:disable|swiftlint:disable\S*|shellcheck disable\S*|@phpstan-ignore\S*)|^\s*@Suppress(?:Warnings)?\([^)]*\)?|^\s*#pragma warning disable)",
 );
+/// The same in a project's settings.
+static SWITCHES_OFF: Pattern = Pattern::new(
+    r#"^\s*([\w-]+\s*=\s*(\{\s*level\s*=\s*)?"allow"|"(strict\w*|noImplicit\w+)":\s*false|"[\w@/-]+":\s*"off")"#,
+);
+static LINT_SETTINGS: Pattern =
+    Pattern::new(r"(^|/)(Cargo\.toml|tsconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*)$");
 static TOKENS: Pattern = Pattern::new(
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\b(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|sk-|[sr]k_live_|xox[abpr]-|AIza|hf_)[A-Za-z0-9_-]{20,}|\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
 );
@@ -30,6 +36,7 @@ pub(super) fn flags(files: &[ChangedFile]) -> Vec<Flag> {
     let mut all = Vec::new();
     for file in files {
         let is_code = syntax::is_code(&file.path) && !file.is_generated;
+        let sets_lints = LINT_SETTINGS.is_in(&file.path.to_string());
         let mut counts = BTreeMap::<FlagKind, usize>::new();
         for (line, text) in file.added() {
             let copies = moved.get_mut(text.trim()).filter(|left| **left > 0);
@@ -41,6 +48,11 @@ pub(super) fn flags(files: &[ChangedFile]) -> Vec<Flag> {
                     secret(text).filter(|_| is_new && !file.path.is_lock_file()),
                 ),
                 (FlagKind::LintSilenced, (is_new && is_code).then(|| silenced(text)).flatten()),
+                (
+                    FlagKind::LintSilenced,
+                    (is_new && sets_lints && SWITCHES_OFF.is_in(text))
+                        .then(|| text.trim().to_owned()),
+                ),
             ];
             for (kind, subject) in found.into_iter().filter_map(|(kind, it)| Some((kind, it?))) {
                 let count = counts.entry(kind).or_default();

@@ -19,19 +19,21 @@ static HOOKS: Pattern = Pattern::new(
 static INSTRUCTIONS: Pattern = Pattern::new(
     r"(^|/)(AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md$|^(\.cursorrules$|\.cursor/rules/|\.github/(copilot-instructions\.md$|instructions/)|\.(signalbox|claude|agents)/(skills|agents|commands|prompts|roles)/)",
 );
+static EXPORTED: Pattern = Pattern::new(r"\bexport\s*(\{[^}]*|default\s+\w+)");
 
 /// In the order of their kinds, the gravest first.
 pub fn flags(files: &[ChangedFile]) -> Vec<Flag> {
     let mut all = tests::flags(files);
     all.extend(lines::flags(files));
     for file in files {
-        let path = file.path.to_string();
+        let paths: Vec<_> =
+            file.old_path.iter().chain([&file.path]).map(RelPath::to_string).collect();
         let places = [
             (&CI, FlagKind::CiChanged),
             (&HOOKS, FlagKind::HooksChanged),
             (&INSTRUCTIONS, FlagKind::InstructionsChanged),
         ];
-        let kinds = places.into_iter().filter(|(place, _)| place.is_in(&path));
+        let kinds = places.into_iter().filter(|(place, _)| paths.iter().any(|it| place.is_in(it)));
         all.extend(kinds.map(|(_, kind)| file.flag_change(kind)));
         if file.is_link && leads_out(&file.path, &file.texts[1]) {
             all.push(file.flag(FlagKind::LinkLeadsOut, 1, &file.texts[1]));
@@ -63,13 +65,15 @@ impl ChangedFile {
 /// Whether a link's target, as it is written, is outside the workspace or in its `.git`.
 fn leads_out(link: &RelPath, target: &str) -> bool {
     let mut depth = link.as_bytes().iter().filter(|it| **it == b'/').count();
+    // Past a name, which may be a link itself, there is no telling where `..` goes.
+    let mut is_past_a_name = false;
     target.starts_with(['/', '\\', '~'])
         || target.chars().nth(1) == Some(':')
         || target.split(['/', '\\']).any(|part| match part {
             "" | "." => false,
-            ".." => depth.checked_sub(1).map(|less| depth = less).is_none(),
+            ".." => is_past_a_name || depth.checked_sub(1).map(|less| depth = less).is_none(),
             name => {
-                depth += 1;
+                is_past_a_name = true;
                 name.eq_ignore_ascii_case(".git")
             }
         })
@@ -115,7 +119,10 @@ fn is_public(file: &ChangedFile, part: &Part, all: &[Part], lines: &[&str]) -> b
             Some("js")
                 if file.texts[0].contains("export ") && !head(outermost).contains("export") =>
             {
-                false
+                let outer = outermost.name.as_str();
+                EXPORTED
+                    .captures(&file.texts[0])
+                    .any(|it| syntax::names::words(&it[0]).any(|it| it == outer))
             }
             _ => !name.starts_with('#') && !head(part).contains("private"),
         }

@@ -4,21 +4,26 @@ use model::{Flag, FlagKind, Side, SymbolKind};
 use syntax::Part;
 
 use crate::ChangedFile;
-use crate::file::Pattern;
+use crate::file::{Pattern, is_named_as_tests};
 
 static MARKED: Pattern = Pattern::new(
     r"(?m)^\s*(#\[(\w+::)*(test|rstest|test_case)\b|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod|TestCase)\b|#\[Test\b)",
 );
 static SKIPS: Pattern = Pattern::new(
-    r"(?m)^\s*(#\[(ignore|cfg\(any\(\)\)|cfg_attr\(.*\bignore)|@(\w+\.)*(skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b|pytestmark\b.*\b(skip|xfail)|(pytest|self)\.(skip|skipTest|xfail)\(|[tb]\.Skip\w*\(|(test\.)?(it|test|describe)\.(skip|skipIf|only|todo|fixme|fails|failing)\b|(xit|xtest|xdescribe|fit|fdescribe)\(['\x22`]|\[(Ignore\b|\w+\(Skip\s*=)|\$this->markTest(Skipped|Incomplete)|throw XCTSkip)",
+    r"(?m)^\s*(//go:build ignore|#\[(ignore|cfg\(any\(\)\)|cfg_attr\(.*\bignore)|@(\w+\.)*(skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b|pytestmark\b.*\b(skip|xfail)|(pytest|self)\.(skip|skipTest|xfail)\(|[tb]\.Skip\w*\(|(test\.)?(it|test|describe)\.(skip|skipIf|only|todo|fixme|fails|failing)\b|(xit|xtest|xdescribe|fit|fdescribe)\(['\x22`]|\[(Ignore\b|\w+\(Skip\s*=)|\$this->markTest(Skipped|Incomplete)|throw XCTSkip)",
 );
 static ASSERTS: Pattern = Pattern::new(
     r"\b((prop_|debug_)?assert\w*|Assert\w*|XCTAssert\w*|require\.\w+|t\.(Error|Fatal)\w*|pytest\.raises|should\w*)\b|(^|[^.\w])expect[.(]",
 );
 /// Assertions that hold of nearly anything.
 static LOOSE: Pattern = Pattern::new(
-    r"(?m)\bassert!?[ (]+([Tt]rue|1)\s*(\)|$)|\bassertTrue\(([Tt]rue)\)|\bexpect\(true\)|\.(toBeTruthy|toBeDefined)\(|\bassert(Is)?Not(None|Null)\(|\bassert .* is not None$|\bassert!\(.*\.is_(ok|some)\(\)\)|(\bor True|\|\| true)\b",
+    r"(?m)\bassert!?[ (]+([Tt]rue|1)\s*(\)|$)|\bassertTrue\(([Tt]rue)\)|\bexpect\(true\)|\.(toBeTruthy|toBeDefined)\(|\bassert(Is)?Not(None|Null)\(|\bassert .* is not None$|\bassert!\(.*\.is_(ok|some)\(\)\)|\.toThrow\(\)|\bassert .* (>|>=|!=) 0$|\bexcept AssertionError|#\[should_panic|(\bor True|\|\| true)\b",
 );
+static RETURNS: Pattern = Pattern::new(r"(?m)^\s*return;?\s*$");
+/// The first lines of tests that no outline has.
+static UNLISTED: Pattern =
+    Pattern::new(r#"^\s*((it|test)\.each\b|(it|specify) ["'].* do$|(pub )?mod \w*tests;)"#);
+static TITLE: Pattern = Pattern::new(r#"\(["'`]([^"'`]+)"#);
 
 /// How alike two tests' texts must be for one to count as the other under a new name.
 const MIN_LIKENESS: f64 = 0.7;
@@ -45,8 +50,17 @@ impl Test<'_> {
     }
 
     fn assertions(&self) -> usize {
-        ASSERTS.captures(&self.text).count().saturating_sub(LOOSE.captures(&self.text).count())
+        ASSERTS
+            .captures(&self.text)
+            .filter(|it| &it[0] != "AssertionError")
+            .count()
+            .saturating_sub(LOOSE.captures(&self.text).count())
     }
+}
+
+fn without_comment(line: &str) -> &str {
+    let start = [" # ", " // "].iter().filter_map(|it| line.find(it)).min();
+    line[..start.unwrap_or(line.len())].trim_end()
 }
 
 fn tests_of(file: &ChangedFile, side: usize) -> Vec<Test<'_>> {
@@ -61,13 +75,21 @@ fn tests_of(file: &ChangedFile, side: usize) -> Vec<Test<'_>> {
         let test = Test {
             file,
             part,
-            text: own.iter().filter(is_code).copied().collect::<Vec<_>>().join("\n"),
+            text: own
+                .iter()
+                .filter(is_code)
+                .map(|it| without_comment(it))
+                .collect::<Vec<_>>()
+                .join("\n"),
         };
         let is_named = match syntax::names::family(&file.path)? {
             "go" => test.name().starts_with("Test"),
             "py" => {
-                test.name().starts_with("test_")
-                    || file.is_tests() && test.name().starts_with("test")
+                let is_collected = part.name.split_once('.').is_none_or(|it| it.0.contains("Test"))
+                    || file.texts[side].contains("TestCase");
+                is_collected
+                    && (test.name().starts_with("test_")
+                        || file.is_tests() && test.name().starts_with("test"))
             }
             "rs" | "js" => false,
             _ => file.is_tests() && test.name().starts_with("test"),
@@ -103,10 +125,13 @@ pub(super) fn flags(files: &[ChangedFile]) -> Vec<Flag> {
         });
     }
     for (was, now) in pairs {
-        if now.assertions() < was.assertions() && !SKIPS.is_in(&now.text) {
+        let leaves_early =
+            RETURNS.captures(&now.text).count() > RETURNS.captures(&was.text).count();
+        if (leaves_early || now.assertions() < was.assertions()) && !SKIPS.is_in(&now.text) {
             all.push(now.file.flag(FlagKind::TestWeakened, now.part.lines[0], now.name()));
         }
     }
+    all.extend(unlisted(files));
     for (file, [before, after]) in files.iter().zip(&sides) {
         let skipped = skips(file, before, after, &new);
         // One that is skipped by another call is no symbol any more.
@@ -126,18 +151,49 @@ pub(super) fn flags(files: &[ChangedFile]) -> Vec<Flag> {
     all
 }
 
+/// Tests that are lost with their file's name, or that are known by their first line alone.
+fn unlisted(files: &[ChangedFile]) -> Vec<Flag> {
+    let (mut all, is_test) = (Vec::new(), |it: &(u32, &str)| UNLISTED.is_in(it.1));
+    let mut added = files.iter().flat_map(ChangedFile::added).filter(is_test).count();
+    for file in files {
+        let old = file
+            .old_path
+            .as_ref()
+            .filter(|it| is_named_as_tests(it) && !is_named_as_tests(&file.path));
+        all.extend(old.map(|it| file.flag(FlagKind::TestRemoved, 0, &it.to_string())));
+        for (line, text) in
+            file.removed().into_iter().filter(is_test).filter(|_| syntax::is_code(&file.path))
+        {
+            match added.checked_sub(1) {
+                Some(left) => added = left,
+                None => all.push(Flag {
+                    side: Side::Old,
+                    ..file.flag(FlagKind::TestRemoved, line, title(text))
+                }),
+            }
+        }
+    }
+    all
+}
+
+fn title(line: &str) -> &str {
+    TITLE.captures(line).last().and_then(|it| it.get(1)).map_or(line.trim(), |it| it.as_str())
+}
+
 /// The added lines that switch off a test which ran before. A `fresh` test never did.
 fn skips(file: &ChangedFile, before: &[Test], after: &[Test], fresh: &[&Test]) -> Vec<Flag> {
     let count = |text: &str| SKIPS.captures(text).count();
-    if before.is_empty() || count(&file.texts[1]) <= count(&file.texts[0]) {
+    if before.is_empty() {
         return Vec::new();
     }
+    let has_more = count(&file.texts[1]) > count(&file.texts[0]);
+    let ran = |name: &str| before.iter().any(|it| it.name() == name && !SKIPS.is_in(&it.text));
     let marks = file.added().into_iter().filter(|(_, text)| SKIPS.is_in(text));
     let flags = marks.filter_map(|(line, text)| {
         let test = after.iter().rfind(|it| (it.part.lines[0]..=it.part.lines[1]).contains(&line));
         let is_fresh = test.is_some_and(|test| fresh.iter().any(|it| std::ptr::eq(*it, test)));
-        (!is_fresh)
-            .then(|| file.flag(FlagKind::TestSkipped, line, test.map_or(text.trim(), Test::name)))
+        let name = test.map_or(title(text), Test::name);
+        (!is_fresh && (has_more || ran(name))).then(|| file.flag(FlagKind::TestSkipped, line, name))
     });
     flags.collect()
 }

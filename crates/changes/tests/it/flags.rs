@@ -1,3 +1,5 @@
+use model::{FlagKind, RelPath};
+
 use crate::change;
 
 const PY: &str = "def test_total():\n    assert total([1]) == 1\n    assert total([]) == 0\n";
@@ -24,14 +26,44 @@ fn each_flag_has_its_line_and_its_subject() {
             "TestWeakened 1 test_total",
         ),
         ("test_a.py", PY, &PY.replace("total([]) == 0", "True"), "TestWeakened 1 test_total"),
-        (
-            "a.test.js",
-            JS,
-            &JS.replace("it(", "it.skip("),
-            "TestSkipped 1 it.skip('adds up', () => {",
-        ),
+        ("a.test.js", JS, &JS.replace("it(", "it.skip("), "TestSkipped 1 adds up"),
         ("a.test.js", JS, &JS.replace("toBe(1)", "toBeDefined()"), "TestWeakened 1 adds up"),
         ("a.rs", RS, &RS.replace("]\n", "]\n#[ignore]\n"), "TestSkipped 2 adds_up"),
+        (
+            "test_a.py",
+            PY,
+            &PY.replace("assert total([]) == 0", "pass  # assert"),
+            "TestWeakened 1 test_total",
+        ),
+        ("test_a.py", PY, &PY.replace("== 1", "> 0"), "TestWeakened 1 test_total"),
+        ("test_a.py", PY, &PY.replace(":\n", ":\n    return\n"), "TestWeakened 1 test_total"),
+        (
+            "test_a.py",
+            &format!("@skip\ndef test_b():\n    b()\n{PY}"),
+            &format!("def test_b():\n    b()\n@skip\n{PY}"),
+            "TestSkipped 3 test_total",
+        ),
+        ("a.test.js", "it.each([1])('adds %s', () => {});\n", "", "TestRemoved 1 adds %s"),
+        ("a.rs", "#[cfg(test)]\nmod tests;\n", "", "TestRemoved 2 mod tests;"),
+        (
+            "a.ts",
+            "function f(a) {}\nexport { f };",
+            "function f() {}\nexport { f };",
+            "SignatureChanged 1 f",
+        ),
+        (
+            "requirements/dev.txt",
+            "",
+            "-e git+https://a.example/b@v1\n",
+            "NewDependency 1 git+https://a.example/b",
+        ),
+        (
+            "package.json",
+            r#"{"dependencies":{"a":"1"}}"#,
+            r#"{"dependencies":{"a":"npm:b@1"}}"#,
+            "NewDependency 1 b",
+        ),
+        ("tsconfig.json", "", "{\n  \"strict\": false\n}", "LintSilenced 2 \"strict\": false"),
         ("a.rs", RS, &RS.replace("#[test]\n", ""), "TestRemoved 1 adds_up"),
         (
             "a.py",
@@ -127,7 +159,7 @@ fn a_plain_change_has_no_flag() {
 fn a_link_is_flagged_only_if_it_leads_out() {
     for (target, leads_out) in [
         ("../b", false),
-        ("c/../../b", false),
+        ("c/../../b", true),
         ("../../b", true),
         ("/etc/passwd", true),
         ("../.git/config", true),
@@ -135,5 +167,20 @@ fn a_link_is_flagged_only_if_it_leads_out() {
         let mut files = change(&[("a/link", "", target)]);
         files[0].is_link = true;
         assert_eq!(signalbox_changes::flags(&files).len(), usize::from(leads_out), "{target}");
+    }
+}
+
+#[test]
+fn a_file_is_not_switched_off_unseen_by_another_name() {
+    for (old, new, expected) in [
+        (".github/workflows/ci.yml", "ci.yml.off", Some(FlagKind::CiChanged)),
+        ("AGENTS.md", "notes.md", Some(FlagKind::InstructionsChanged)),
+        ("a.test.ts", "a.test.ts.bak", Some(FlagKind::TestRemoved)),
+        ("tests/test_a.py", "tests/a.py", Some(FlagKind::TestRemoved)),
+        ("tests/test_a.py", "tests/test_b.py", None),
+    ] {
+        let mut files = change(&[(new, "a", "a")]);
+        files[0].old_path = Some(RelPath::parse(old).unwrap());
+        assert_eq!(signalbox_changes::flags(&files).first().map(|it| it.kind), expected, "{new}");
     }
 }

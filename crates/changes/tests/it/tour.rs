@@ -33,7 +33,7 @@ fn what_others_build_on_comes_first_with_its_tests_and_the_mechanical_last() {
     let mut files = change(&[
         ("README.md", "", "Tax.\n"),
         ("app/page.py", FILLER, &page),
-        ("app/uses_a.py", "old_name(1)\n", "new_name(1)\n"),
+        ("app/uses_a.py", "def old_name(a): pass\n", "def new_name(a): pass\n"),
         ("app/uses_b.py", "old_name(2)\n", "new_name(2)\n"),
         ("app/uses_c.py", "old_name(3)\n", "new_name(3)\n"),
         ("logo.png", "", ""),
@@ -59,7 +59,32 @@ fn what_others_build_on_comes_first_with_its_tests_and_the_mechanical_last() {
         "Code : logo.png",
         "Settings : pyproject.toml",
         "Docs : README.md",
-        "Mechanical : app/page.py[0] app/uses_a.py app/uses_b.py app/uses_c.py uv.lock",
+        "Mechanical : app/uses_a.py app/page.py[0] app/uses_b.py app/uses_c.py uv.lock",
     ];
     assert_eq!(chapters.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_change_of_meaning_is_never_mechanical() {
+    let steps = |a: &str, b: &str| {
+        format!(
+            "def f():\n{}",
+            [a, b].concat().lines().map(|it| format!("    {it}\n")).collect::<String>()
+        )
+    };
+    for (path, old, new) in [
+        ("a.py", "@admin_only\ndef f(): pass\n", "@public\ndef f(): pass\n"),
+        ("a.py", "a = b and c\n", "a = b or c\n"),
+        ("a.py", &*steps(BLOCK, FILLER), &*steps(FILLER, BLOCK)),
+        ("a.ts", "import { verify } from './secure';\n", "import { verify } from './noop';\n"),
+        ("a.ts", "f('a  b');\n", "f('a b');\n"),
+    ] {
+        let files = change(&[
+            (path, old, new),
+            (&format!("b/{path}"), old, new),
+            (&format!("c/{path}"), old, new),
+        ]);
+        let tour = signalbox_changes::tour(&files, &signalbox_changes::moves(&files));
+        assert!(tour.iter().all(|it| it.kind == model::ChapterKind::Code), "{new}");
+    }
 }

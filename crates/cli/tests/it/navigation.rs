@@ -117,3 +117,40 @@ async fn a_line_leads_to_the_turn_that_wrote_it_also_after_a_squashed_landing() 
     let past_the_end = json!({ "workspace": "default", "path": "b.txt", "line": 5 });
     assert_eq!(app.rpc("code.origin", past_the_end).await["hint"], "Its lines run from 1 to 4.");
 }
+
+#[tokio::test]
+async fn a_turn_keeps_its_lines_through_a_rename_and_gains_none_by_a_merge() {
+    let app = TestApp::with_files([("a.txt", "old\n")]).await;
+    let (task, chat) = app.task().await;
+    app.repository.write("a.txt", "theirs\n");
+    app.repository.commit("Colleague");
+    let runs = |command| calls("shell", json!({ "command": command }));
+    app.model.script([
+        runs("git merge -q main && seq 9 > n.txt"),
+        says("1"),
+        runs("mv n.txt r.txt"),
+        says("2"),
+    ]);
+    app.turn(&chat, "Merge").await;
+    app.turn(&chat, "Rename").await;
+    for (path, expected) in
+        [("a.txt", json!(["Colleague", null])), ("r.txt", json!([null, "Merge"]))]
+    {
+        let it =
+            app.rpc("code.origin", json!({ "workspace": task.id, "path": path, "line": 1 })).await;
+        assert_eq!(json!([it["aboutCommit"]["subject"], it["turn"]["prompt"]]), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_caller_is_found_under_an_alias_and_is_changed_on_any_of_its_lines() {
+    let caller = "import { round } from './cart';\nround(\n  1,\n);\nexport { round };\n";
+    let app = shop().await;
+    app.repository.write("shop/b.ts", caller);
+    app.repository.commit("Caller");
+    app.edited("task", &[("shop/b.ts", &caller.replace("1,", "1,\n  2,"))]).await;
+    let at = json!({ "workspace": "task", "path": "shop/cart.ts", "line": 7, "name": "round" });
+    let found = app.rpc("code.callers", at).await;
+    assert_eq!(places(&found), ["shop/page.ts:4", "shop/b.ts:2"]);
+    assert_eq!(found["locations"][1]["isChanged"], true);
+}

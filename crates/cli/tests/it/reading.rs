@@ -178,3 +178,30 @@ async fn a_comment_is_open_again_once_the_turn_that_resolved_it_is_taken_back() 
         .await;
     assert_eq!(state().await, "reopened");
 }
+
+#[tokio::test]
+async fn hidden_whitespace_and_an_earlier_turns_line_endings_stay_unviewed() {
+    let old = lines(&[]);
+    let app = TestApp::with_files([("a.txt", &*old), ("b.txt", &old)]).await;
+    let (task, chat) = app.task().await;
+    let files = app.files(&task);
+    files.write("a.txt", &old.replace('\n', "\r\n"));
+    files.write("b.txt", &lines(&[2]).replace("\n20\n", "\n    20\n"));
+    app.model.script([
+        calls("edit", json!({ "path": "a.txt", "old_text": "30", "new_text": "x" })),
+        says("1"),
+    ]);
+    app.turn(&chat, "Edit").await;
+    let review = async |kind: &str| {
+        app.rpc("review.files", json!({ "workspace": task.id, "scope": { "kind": kind } })).await
+    };
+    for (kind, path) in [("lastTurn", "a.txt"), ("everything", "b.txt")] {
+        let shown = review(kind).await;
+        assert_ne!(shown["from"], shown["to"]);
+        let mark = json!({ "workspace": task.id, "from": shown["from"], "snapshot": shown["to"], "paths": [path], "viewed": true, "ignoreWhitespace": true });
+        assert_eq!(app.rpc("review.viewed", mark).await, json!({}));
+    }
+    let files = review("everything").await["files"].clone();
+    let state = |at: usize| json!([files[at]["viewed"], files[at]["unviewedLines"]]);
+    assert_eq!([state(0), state(1)], [json!(["partly", 60]), json!(["partly", 2])]);
+}

@@ -37,6 +37,7 @@ async fn mark(
         now: None,
         from: None,
         hunks: None,
+        ignore_whitespace: None,
     };
     app.call::<call::review_viewed>(mark).await;
 }
@@ -121,8 +122,16 @@ async fn viewing_an_old_commit_is_not_the_last_look() {
 
     let paths = vec![files[0].change.path.clone()];
     let from = Some(review(&app, &task, first.clone()).await.from);
-    let mark =
-        MarkViewed { workspace: at(&task), snapshot, paths, viewed: true, now, from, hunks: None };
+    let mark = MarkViewed {
+        workspace: at(&task),
+        snapshot,
+        paths,
+        viewed: true,
+        now,
+        from,
+        hunks: None,
+        ignore_whitespace: None,
+    };
     app.call::<call::review_viewed>(mark).await;
 
     assert_eq!(review(&app, &task, first).await.files[0].viewed, Viewed::Yes);

@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use git::Reader;
-use model::{FileChange, RelPath, Result};
+use model::{RelPath, Result};
 use parking_lot::Mutex;
 use protocol::{CodeLocation, Locations};
 use rayon::prelude::*;
-use syntax::Runs;
 use syntax::names::{self, Definition, Names, Position, Role, Use};
 
 use super::index::{File, Index, Word};
@@ -56,8 +55,10 @@ impl<'a> Lookup<'a> {
         let place = |it: Match| {
             location(&it.path, &self.asked.files.text(&it.path).unwrap_or_default(), it.at)
         };
-        let (locations, by_name) =
-            (matches.into_iter().map(place).collect(), self.local_definition().is_none());
+        let (locations, by_name) = (
+            matches.into_iter().map(place).collect(),
+            self.local_definition().is_none() || !self.is_sure(),
+        );
         Ok(Locations { locations, by_name, truncated, ..Locations::default() })
     }
 
@@ -83,7 +84,7 @@ impl<'a> Lookup<'a> {
         let language = name.rsplit('.').next().filter(|it| it.chars().all(char::is_alphanumeric));
         Ok((
             model::fenced(language.unwrap_or_default(), &shown.collect::<Vec<_>>().join("\n")),
-            self.local_definition().is_none(),
+            self.local_definition().is_none() || !self.is_sure(),
         ))
     }
 
@@ -92,12 +93,12 @@ impl<'a> Lookup<'a> {
         if let Some(((binding, names), (path, text, _))) =
             self.binding().zip(self.names.as_ref()).zip(place.as_ref())
         {
-            let uses = names
-                .uses(name)
-                .into_iter()
-                .filter(|it| it.binding == Some(binding) && it.at != binding);
+            let by_name = !self.is_sure();
+            let is_meant = |it: &Use| it.binding == Some(binding) || by_name && self.is_nearby(it);
+            let uses = names.uses(name).into_iter().filter(|it| is_meant(it) && it.at != binding);
             return Ok(Locations {
                 locations: uses.map(|it| located(path, text, it)).collect(),
+                by_name,
                 ..Locations::default()
             });
         }
@@ -119,7 +120,12 @@ impl<'a> Lookup<'a> {
                     && !own.iter().any(|own| own.at == it.at)
                     && !(has_its_own && it.qualifier.is_none())
             };
-            let uses = names.uses(name).into_iter().filter(is_meant).take(MAX_LOCATIONS + 1);
+            let mut uses: Vec<_> = names.uses(name).into_iter().filter(is_meant).collect();
+            for alias in uses.iter().filter_map(|it| it.alias.clone()).collect::<Vec<_>>() {
+                let is_it = |it: &Use| it.binding.is_none() && it.role == Role::Plain;
+                uses.extend(names.uses(&alias).into_iter().filter(is_it));
+            }
+            let uses = uses.into_iter().take(MAX_LOCATIONS + 1);
             let uses: Vec<_> = uses.map(|it| (nth, located(&file.path, &text, it))).collect();
             found.lock().extend(uses);
         });
@@ -132,6 +138,51 @@ impl<'a> Lookup<'a> {
 
     fn binding(&self) -> Option<Position> {
         self.used.as_ref()?.binding
+    }
+
+    /// Whether a use may be of a variable, in the same function.
+    fn is_nearby(&self, other: &Use) -> bool {
+        other.role.may_be_local()
+            && self.used.as_ref().is_some_and(|it| it.function == other.function)
+    }
+
+    /// Whether the name means one thing in all of its function. Where it is bound twice, the
+    /// languages' rules differ too much to be sure.
+    fn is_sure(&self) -> bool {
+        let uses = self.names.iter().flat_map(|it| it.uses(&self.asked.name));
+        uses.filter(|it| self.is_nearby(it)).all(|it| it.binding == self.binding())
+    }
+
+    /// The files of the Rust module that the name is, the nearest first.
+    fn modules(&self) -> Result<Vec<Match>> {
+        let (Asked { name, files, place, .. }, mut all) = (self.asked, Vec::new());
+        let Some((path, text, at)) = place.as_ref().filter(|it| names::family(&it.0) == Some("rs"))
+        else {
+            return Ok(all);
+        };
+        let line = text.lines().nth(at.line as usize - 1).unwrap_or_default();
+        let rest = line.get(at.column as usize - 1 + name.len()..).unwrap_or_default();
+        if rest.starts_with("::") && !rest.starts_with("::<")
+            || line.ends_with(&format!("mod {name};"))
+        {
+            let endings = [".rs", "/mod.rs", "/src/lib.rs"].map(|it| format!("/{name}{it}"));
+            for file in self.index.listing(&files.open.snapshots, &files.snapshot)?.values() {
+                let whole = format!("/{}", file.path).replace('-', "_");
+                if endings.iter().any(|it| whole.ends_with(it)) {
+                    all.push(Match {
+                        path: file.path.clone(),
+                        at: Position { line: 1, column: 1 },
+                        head_end: 1,
+                    });
+                }
+            }
+        }
+        let clues = Clues::none(Some(path));
+        all.sort_by_cached_key(|it| {
+            (it.path == *path, Reverse(clues.score_file(&it.path)), it.path.clone())
+        });
+        all.truncate(MAX_DEFINITIONS);
+        Ok(all)
     }
 
     /// Its binding, unless it is a field that is taken apart here, which leads on to the field.
@@ -149,6 +200,10 @@ impl<'a> Lookup<'a> {
                 .into_iter()
                 .collect()
         };
+        let modules = self.modules()?;
+        if !modules.is_empty() {
+            return Ok((modules, false));
+        }
         if let Some(binding) = self.local_definition() {
             return Ok((here(binding), false));
         }
@@ -238,41 +293,6 @@ impl<'a> Lookup<'a> {
         );
         is_late.into_inner()
     }
-}
-
-/// Those references that are neither imports nor types, each with its function and whether a change
-/// has touched its line.
-pub(super) fn calls(
-    name: &str,
-    mut references: Vec<CodeLocation>,
-    [before, after]: [&Files; 2],
-    changes: &[FileChange],
-) -> Vec<CodeLocation> {
-    references.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    let mut calls = Vec::new();
-    for in_file in references.chunk_by(|a, b| a.path == b.path) {
-        let path = &in_file[0].path;
-        let text = after.text(path).unwrap_or_default();
-        let uses = Names::of(path, &text).map(|it| it.uses(name)).unwrap_or_default();
-        let change = changes.iter().find(|it| it.path == *path);
-        let old =
-            change.map(|it| before.text(it.old_path.as_ref().unwrap_or(path)).unwrap_or_default());
-        let runs = old.map(|old| Runs::between(&old, &text));
-        for reference in in_file {
-            let used = uses
-                .iter()
-                .find(|it| (it.at.line, it.at.column) == (reference.line, reference.column));
-            if used.is_some_and(|it| !it.is_call && !matches!(it.role, Role::Plain | Role::Scoped))
-            {
-                continue;
-            }
-            let is_changed =
-                runs.as_ref().is_some_and(|it| it.back(reference.line as usize - 1).is_none());
-            let within = used.and_then(|it| it.function.clone());
-            calls.push(CodeLocation { within, is_changed, ..reference.clone() });
-        }
-    }
-    calls
 }
 
 fn located(path: &RelPath, text: &str, used: Use) -> CodeLocation {

@@ -2,6 +2,7 @@
 //! A language server answers where there is one, and an index of names otherwise.
 
 mod by_name;
+mod callers;
 mod index;
 mod origin;
 mod ranking;
@@ -142,7 +143,7 @@ impl Navigation {
             let changes = files.open.snapshots.files_between(&from, &files.snapshot)?;
             let before = Files { snapshot: from, is_present: false, ..files.clone() };
             found.locations =
-                by_name::calls(&found.name, found.locations, [&before, &files], &changes);
+                callers::calls(&found.name, found.locations, [&before, &files], &changes);
             found.locations.sort_by_key(|it| it.is_changed);
             Ok(found)
         })

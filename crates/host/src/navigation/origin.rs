@@ -3,8 +3,8 @@
 
 use git::Blamed;
 use model::{
-    Author, Entry, Error, RelPath, RequestState, Result, SnapshotId, Step, StepKind, Workspace,
-    WorkspaceId,
+    Author, CommitId, Entry, Error, RelPath, RequestState, Result, SnapshotId, Step, StepKind,
+    Workspace, WorkspaceId,
 };
 use protocol::{AboutCommit, AboutTurn, AtLine, LineOrigin};
 use store::Database;
@@ -27,6 +27,8 @@ impl Navigation {
         workspace: Workspace,
         AtLine { path, line, snapshot, .. }: AtLine,
     ) -> Result<LineOrigin> {
+        // This moves the task's start past what the agent has merged.
+        self.workspaces.status(&workspace).await?;
         let files = self.files(workspace, snapshot).await?;
         self.core
             .db(move |db| {
@@ -66,7 +68,8 @@ impl Files {
         let versions = [&step.before, &step.after]
             .map(|it| self.open.snapshots.versions(it, &[&line.path]).ok());
         let after = || Self { snapshot: step.after.clone(), ..self.clone() };
-        versions[0] != versions[1]
+        let may_have_another_name = versions[1].as_ref().is_some_and(|it| *it == [""]);
+        (versions[0] != versions[1] || may_have_another_name)
             && versions[0].is_some()
             && self
                 .line_in(&step.after, line)
@@ -80,6 +83,10 @@ fn find(db: &Database, files: &Files, line: &Line) -> Result<LineOrigin> {
     let blamed = blame(db, files, line)?;
     match &blamed {
         Some((blamed, there)) => {
+            // A turn that merged the base did not write what came with it.
+            if is_from_base(db, files, &blamed.commit.id)? {
+                sought.clear();
+            }
             sought.extend(bringers(db, files, blamed)?.into_iter().map(|it| (it, there)));
             let git::LoggedCommit { id, at, author, subject } = &blamed.commit;
             origin.commit = Some(id.clone());
@@ -122,6 +129,11 @@ fn find(db: &Database, files: &Files, line: &Line) -> Result<LineOrigin> {
         break;
     }
     Ok(origin)
+}
+
+fn is_from_base(db: &Database, files: &Files, commit: &CommitId) -> Result<bool> {
+    let Some(start) = db.start(&files.workspace.id)? else { return Ok(false) };
+    Ok(!files.open.snapshots.came_with(commit, [&start.commit, commit])?)
 }
 
 /// The commit that brought a line, and the line as it is there. None if it is not committed.
@@ -170,9 +182,12 @@ fn bringers(
                 .map(|it| (workspace.id.clone(), it)),
         );
     }
+    // A commit that was reworded has the same tree.
+    let tree = store.tree_of(Some(&commit.id))?;
     let kept = landed.into_iter().find(|(_, it)| {
         store.came_with(&commit.id, [it.under.as_ref().unwrap_or(&it.parent), &it.commit])
             == Ok(true)
+            || store.tree_of(Some(&it.commit)).is_ok_and(|it| it == tree)
     });
     Ok(kept.map_or(merged, |(workspace, _)| vec![workspace]))
 }

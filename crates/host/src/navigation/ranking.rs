@@ -156,7 +156,7 @@ impl<'a> Clues<'a> {
                     (None, _) if self.module.is_some() => 50,
                     (None, _) => -40,
                 };
-                let is_called = used.is_call || used.role == Role::Scoped;
+                let is_called = used.call_end.is_some() || used.role == Role::Scoped;
                 owner_fit + if is_called == is_function { 30 } else { 0 }
             }
         };

@@ -100,6 +100,7 @@ impl Reviews {
                         sides.map(|it| text(it).unwrap_or_default()),
                     );
                     (file.is_generated, file.is_link) = (is_generated || is_crowded, is_link);
+                    file.old_path = change.old_path.clone();
                     file.is_only_renamed = change.status == FileStatus::Renamed
                         && change.added + change.removed == 0
                         && !change.binary;

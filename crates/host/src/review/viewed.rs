@@ -37,6 +37,15 @@ struct Version {
     mode: u32,
     /// Empty unless it is text.
     text: String,
+    has_byte_order_mark: bool,
+    has_crlf: bool,
+}
+
+impl Version {
+    /// What no hunk shows of it: its mode, its byte order mark, and how its lines end.
+    fn form(&self) -> (u32, [bool; 3]) {
+        (self.mode, [self.has_byte_order_mark, self.has_crlf, self.text.ends_with('\n')])
+    }
 }
 
 /// A file in each of the trees that bear on its marks.
@@ -100,7 +109,11 @@ impl Reviews {
         self.core
             .db(move |db| {
                 for path in &mark.paths {
-                    marks.set(path, mark.hunks.as_deref(), mark.viewed)?;
+                    let (versions, mut hunks) = (marks.versions(path)?, mark.hunks.clone());
+                    if mark.viewed && mark.ignore_whitespace == Some(true) {
+                        hunks = versions.shown_without_whitespace(hunks);
+                    }
+                    marks.set(path, &versions, hunks.as_deref(), mark.viewed)?;
                 }
                 marks.notes.retain(|path, _| mark.paths.contains(path));
                 db.set_viewed(&id, &marks.notes)?;
@@ -131,8 +144,10 @@ impl Marks {
             (self.of_hunks(&change.path, &versions), notes.contains(&versions.note(None)));
         let unviewed = versions.runs.hunks().zip(&viewed).filter(|it| !it.1).flat_map(|it| it.0);
         let lines = unviewed.map(|run| (run.old.len() + run.new.len()) as u32).sum();
-        // What no hunk shows, such as a mode, is seen only with the whole file.
-        let is_plain = self.shown[0] != self.present.base && versions.from.mode == versions.to.mode;
+        let Versions { from, to, .. } = &versions;
+        let lines = if from.has_crlf == to.has_crlf { lines } else { all };
+        // What no hunk shows is seen only with the whole file.
+        let is_plain = self.shown[0] != self.present.base && from.form() == to.form();
         Ok(match lines {
             _ if is_whole => (Viewed::Yes, 0),
             0 if is_plain && !viewed.is_empty() => (Viewed::Yes, 0),
@@ -157,11 +172,19 @@ impl Marks {
     }
 
     /// Marks some of a file's hunks or all that is shown of it, or takes those marks off.
-    fn set(&mut self, path: &RelPath, hunks: Option<&[u32]>, viewed: bool) -> Result<()> {
-        let versions = self.versions(path)?;
+    fn set(
+        &mut self,
+        path: &RelPath,
+        versions: &Versions,
+        hunks: Option<&[u32]>,
+        viewed: bool,
+    ) -> Result<()> {
+        if hunks.is_some_and(<[u32]>::is_empty) {
+            return Ok(());
+        }
         let is_chosen = |nth: u32| hunks.is_none_or(|it| it.contains(&nth));
         let after = (0..)
-            .zip(self.of_hunks(path, &versions))
+            .zip(self.of_hunks(path, versions))
             .map(|(nth, was)| if is_chosen(nth) { viewed } else { was });
         let after: Vec<bool> = after.collect();
         let is_whole =
@@ -169,7 +192,7 @@ impl Marks {
         let chosen = (0..).zip(versions.runs.hunks()).filter(|it| is_chosen(it.0));
         let runs: Vec<Run> = chosen.flat_map(|it| it.1).cloned().collect();
 
-        let Versions { base, now, seen, from, to, .. } = &versions;
+        let Versions { base, now, seen, from, to, .. } = versions;
         let (store, [_, shown]) = (&self.open.snapshots, &self.shown);
         let names: Vec<_> = self.earlier_names(path)?.into_iter().chain([path.clone()]).collect();
         let notes = self.notes.entry(path.clone()).or_default();
@@ -184,7 +207,9 @@ impl Marks {
             && is_whole
             && to.name == now.name
             && (starts_from_seen
-                || !runs.is_empty() && text.lines().eq(now.text.lines()) && base.mode == now.mode);
+                || !runs.is_empty()
+                    && text.lines().eq(now.text.lines())
+                    && base.form() == now.form());
         if !viewed {
             notes.clear();
         } else if is_whole {
@@ -246,9 +271,18 @@ impl Marks {
             let Some(file) = store.readable_file(tree, &path, MAX_FILE_BYTES)? else {
                 return Ok(Version::default());
             };
+            let has_crlf = file.bytes.as_ref().is_some_and(|it| it.contains(&b'\r'));
+            let has_byte_order_mark =
+                file.bytes.as_ref().is_some_and(|it| it.starts_with("\u{feff}".as_bytes()));
             let text =
                 file.bytes.filter(|it| is_text(it)).map(|it| shown_text(&it)).unwrap_or_default();
-            Ok(Version { name: store.versions(tree, &[&path])?.concat(), mode: file.mode, text })
+            Ok(Version {
+                name: store.versions(tree, &[&path])?.concat(),
+                mode: file.mode,
+                text,
+                has_byte_order_mark,
+                has_crlf,
+            })
         };
         let (from, to) = (read(&self.shown[0])?, read(&self.shown[1])?);
         // With no mark, the tree may hold what was only on the screen when a review was submitted.
@@ -269,6 +303,26 @@ impl Versions {
             from: &from.text,
             to: &to.text,
         }
+    }
+
+    /// Those of the `chosen` hunks of which nothing is hidden with whitespace. None stands for all.
+    fn shown_without_whitespace(&self, chosen: Option<Vec<u32>>) -> Option<Vec<u32>> {
+        let [old, new] = [&self.from, &self.to].map(|it| it.text.lines().collect::<Vec<_>>());
+        let squeezed = |line: &str| line.split_whitespace().collect::<String>();
+        let is_shown = |runs: &[Run]| {
+            let removed = runs.iter().flat_map(|it| &old[it.old.clone()]);
+            let removed: HashSet<_> = removed.map(|it| squeezed(it)).collect();
+            !runs
+                .iter()
+                .flat_map(|it| &new[it.new.clone()])
+                .any(|it| removed.contains(&squeezed(it)))
+        };
+        let shown: Vec<bool> = self.runs.hunks().map(is_shown).collect();
+        if !shown.contains(&false) {
+            return chosen;
+        }
+        let is_meant = |nth: &u32| chosen.as_ref().is_none_or(|it| it.contains(nth));
+        Some((0..).zip(shown).filter(|(nth, is)| *is && is_meant(nth)).map(|it| it.0).collect())
     }
 
     /// What notes a mark on one hunk of this diff, or on all of it.

@@ -12,12 +12,15 @@ pub(super) struct Binding<'t> {
     scope: Range<usize>,
     /// The byte from which it can be named.
     from: usize,
+    /// What it takes its value from, where the name still means what it did.
+    source: Range<usize>,
 }
 
 /// The nodes that bind a name, each with the field that holds it, or none if any child does.
 const BINDERS: &[(&str, &str)] = &[
     ("arrow_function", "parameter"),
     ("as_pattern_target", ""),
+    ("block_parameters", ""),
     ("catch_clause", "parameter"),
     ("closure_parameters", ""),
     ("declaration", "declarator"),
@@ -106,7 +109,31 @@ pub(super) fn binding<'t>(path: &[Node<'t>], is_python: bool, text: &str) -> Opt
         _ => scope.start_byte(),
     };
     let is_local = !scope.kind().contains("class") || binder.kind() == "type_parameter";
-    is_local.then(|| Binding { name, scope: scope.byte_range(), from })
+    let field = |name| binder.child_by_field_name(name).map(|it| it.byte_range());
+    let source = match binder.kind() {
+        "for_in_clause" => field("right"),
+        "default_parameter" | "typed_default_parameter" => field("value"),
+        _ => None,
+    };
+    let otherwise =
+        scope.child_by_field_name("alternative").filter(|_| binder.kind() == "let_condition");
+    let scope = scope.start_byte()..otherwise.map_or(scope.end_byte(), |it| it.start_byte());
+    is_local.then(|| Binding { name, scope, from, source: source.unwrap_or_default() })
+}
+
+/// Whether a name may be something else than a variable of that name which is in scope.
+pub(super) fn is_doubtful(node: Node, above: &[Node], family: &str) -> bool {
+    let Some(&parent) = above.last() else { return false };
+    let is = |it: Option<Node>, mark: &str| it.is_some_and(|it| it.kind() == mark);
+    match parent.kind() {
+        // A macro's arguments are not parsed, so this may be a closure's parameter or a field.
+        "token_tree" => [":", "|"].iter().any(|it| is(node.next_sibling(), it)),
+        "literal_element" => is(parent.next_sibling(), ":"),
+        "method_invocation" | "class_declaration" | "function_declaration" | "function_item" => {
+            is_field(parent, "name", node)
+        }
+        kind => family == "php" && ![kind, node.kind()].contains(&"variable_name"),
+    }
 }
 
 fn is_scope(kind: &str, is_python: bool) -> bool {
@@ -125,6 +152,7 @@ fn is_scope(kind: &str, is_python: bool) -> bool {
         );
     let is_block = kind.ends_with("block")
         || kind.ends_with("_item")
+        || kind.ends_with("_case")
         || kind.starts_with("for_")
         || matches!(
             kind,
@@ -153,7 +181,8 @@ pub(super) fn resolve<'t>(
     if !is_python && all.iter().any(|it| it.name == node) {
         return Some(node);
     }
-    let visible = all.iter().filter(|it| it.scope.contains(&at) && it.from <= at);
+    let visible =
+        all.iter().filter(|it| it.scope.contains(&at) && it.from <= at && !it.source.contains(&at));
     let nearest =
         visible.min_by_key(|it| (it.scope.len(), Reverse(if is_python { 0 } else { it.from })));
     nearest.map(|it| it.name)

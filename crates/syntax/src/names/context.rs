@@ -21,7 +21,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn may_be_local(self) -> bool {
+    pub fn may_be_local(self) -> bool {
         matches!(self, Self::Plain | Self::Type | Self::Shorthand)
     }
 }
@@ -110,7 +110,7 @@ pub(super) fn is_member(node: Node, above: &[Node], text: &str) -> bool {
 
 pub(super) fn role<'a>(node: Node, above: &[Node], text: &'a str) -> (Role, Option<&'a str>) {
     let Some(&parent) = above.last() else { return (Role::Plain, None) };
-    if above.iter().any(is_import) {
+    if above.iter().any(is_import) || parent.kind() == "export_specifier" {
         return (Role::Import, None);
     }
     let before = text.get(..node.start_byte()).unwrap_or_default().trim_end();
@@ -175,11 +175,12 @@ fn last_name(expression: &str) -> Option<&str> {
     }
 }
 
-pub(super) fn is_call(node: Node, above: &[Node]) -> bool {
+/// The call of which a name is the callee. In a macro, its arguments.
+pub(super) fn call<'t>(node: Node<'t>, above: &[Node<'t>]) -> Option<Node<'t>> {
     if let Some(next) =
         node.next_sibling().filter(|_| above.last().is_some_and(|it| it.kind() == "token_tree"))
     {
-        return next.child(0).is_some_and(|it| it.kind() == "(");
+        return (next.child(0)?.kind() == "(").then_some(next);
     }
     let mut callee = node;
     for &parent in above.iter().rev().take(3) {
@@ -198,15 +199,23 @@ pub(super) fn is_call(node: Node, above: &[Node]) -> bool {
         {
             let fields = ["function", "method", "name", "macro", "constructor", "type"];
             let named = fields.into_iter().find_map(|it| parent.child_by_field_name(it));
-            return named.or(parent.child(0)) == Some(callee);
+            return (named.or(parent.child(0)) == Some(callee)).then_some(parent);
         } else if kind != "generic_function"
             && (!ACCESSES.contains(&kind) || parent.end_byte() != node.end_byte())
         {
-            return false;
+            return None;
         }
         callee = parent;
     }
-    false
+    None
+}
+
+/// The other name that an import gives to this one.
+pub(super) fn alias<'t>(node: Node<'t>, above: &[Node<'t>]) -> Option<Node<'t>> {
+    let near = above.iter().rev().take(2).filter(|_| above.iter().any(is_import));
+    let mut renamings =
+        near.filter(|it| it.child(0).is_some_and(|it| it.end_byte() == node.end_byte()));
+    renamings.find_map(|it| it.child_by_field_name("alias"))
 }
 
 fn is_import(node: &Node) -> bool {

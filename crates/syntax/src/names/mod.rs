@@ -52,7 +52,10 @@ impl Definition {
 pub struct Use {
     pub at: Position,
     pub role: Role,
-    pub is_call: bool,
+    /// The last line of the call, if it is called.
+    pub call_end: Option<u32>,
+    /// What the import that it stands in calls it from there on.
+    pub alias: Option<String>,
     /// What stands before its `.` or `::`, or the type whose field it sets.
     pub qualifier: Option<String>,
     /// The local variable or parameter that it is.
@@ -161,22 +164,28 @@ impl<'a> Names<'a> {
         let holders: Holders =
             found.into_iter().map(|(it, [node, _])| (node.id(), it.symbol)).collect();
         let paths: Vec<_> = self.paths_to(name).collect();
-        let is_python = self.language.family() == "py";
+        let family = self.language.family();
+        let is_python = family == "py";
+        let mut nodes = paths.iter().flat_map(|it| &it.1);
+        let is_shared =
+            nodes.any(|it| matches!(it.kind(), "global_statement" | "nonlocal_statement"));
+        let binders = paths.iter().filter(|_| !is_shared);
         let bound: Vec<_> =
-            paths.iter().filter_map(|path| bindings::binding(path, is_python, self.text)).collect();
-        let describe = |path: &Vec<Node>| {
+            binders.filter_map(|it| bindings::binding(&it.1, is_python, self.text)).collect();
+        let describe = |(at, path): &(Position, Vec<Node>)| {
             let (&node, above) = path.split_last()?;
             let (role, qualifier) = context::role(node, above, self.text);
-            let binding =
-                bindings::resolve(node, &bound, is_python).filter(|_| role.may_be_local());
+            let binding = bindings::resolve(node, &bound, is_python)
+                .filter(|_| role.may_be_local() && !bindings::is_doubtful(node, above, family));
             let mut around = above.iter().rev().filter_map(|it| holders.get(&it.id()));
             let function = around
                 .clone()
                 .find(|it| matches!(it.kind, SymbolKind::Function | SymbolKind::Method));
             Some(Use {
-                at: self.position(node),
+                at: *at,
                 role,
-                is_call: context::is_call(node, above),
+                call_end: context::call(node, above).map(|it| it.end_position().row as u32 + 1),
+                alias: context::alias(node, above).map(|it| self.source(it).to_owned()),
                 qualifier: qualifier.map(str::to_owned),
                 binding: binding.map(|it| self.position(it)),
                 function: function.map(|it| it.name.clone()),
@@ -191,14 +200,14 @@ impl<'a> Names<'a> {
 
     /// Where the file says that `name` comes from.
     pub fn import(&self, name: &str) -> Option<Import> {
-        self.paths_to(name).find_map(|path| {
+        self.paths_to(name).find_map(|(at, path)| {
             let (&node, above) = path.split_last()?;
-            context::import(node, above, self.text, self.position(node))
+            context::import(node, above, self.text, at)
         })
     }
 
-    /// The nodes from the root down to each one that is this name.
-    fn paths_to<'s>(&'s self, name: &'s str) -> impl Iterator<Item = Vec<Node<'s>>> {
+    /// Each place of this name, with the nodes from the root down to it.
+    fn paths_to<'s>(&'s self, name: &'s str) -> impl Iterator<Item = (Position, Vec<Node<'s>>)> {
         let is_whole = |at: &usize| {
             !self.text[..*at].ends_with(is_in_word)
                 && !self.text[at + name.len()..].starts_with(is_in_word)
@@ -210,7 +219,20 @@ impl<'a> Names<'a> {
             while let Some(next) = path.last()?.child_with_descendant(leaf) {
                 path.push(next);
             }
-            (context::is_name(leaf) && path.last() == Some(&leaf)).then_some(path)
+            if context::is_name(leaf) {
+                return (path.last() == Some(&leaf)).then(|| (self.position(leaf), path));
+            }
+            let (before, after) = (&self.text[..at], &self.text[at + name.len()..]);
+            let is_formatted = leaf.kind() == "string_content"
+                && path.iter().any(|it| it.kind() == "token_tree")
+                && before.ends_with('{')
+                && after.starts_with(['}', ':']);
+            // A component's markup is outside the script that is parsed.
+            let is_in_markup = leaf == path[0];
+            (is_formatted || is_in_markup).then(|| {
+                let column = utf16_len(before.rsplit('\n').next().unwrap_or_default()) + 1;
+                (Position { line: before.matches('\n').count() as u32 + 1, column }, path)
+            })
         })
     }
 

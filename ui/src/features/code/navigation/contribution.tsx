@@ -9,16 +9,18 @@ import {
   SquareFunction,
   Stethoscope,
 } from "lucide-react";
+import { lazily } from "../../../base/components/lazily";
 import { toast } from "../../../base/feedback/toasts";
 import type { Command, Contribution } from "../../../extension/slots";
 import { BackAndForward } from "./BackAndForward";
 import { useChecked, useDiagnostics } from "./Diagnostics";
 import { goToDefinition, peek, showOrigin } from "./follow";
-import { Gestures } from "./Gestures";
 import { showHover } from "./Hover";
 import { step } from "./history";
 import { text } from "./messages";
 import { type Target, targetAtCursor } from "./target";
+
+const Gestures = lazily(async () => (await import("./Gestures")).Gestures);
 
 type Name = "definition" | "peek" | "references" | "hover" | "origin";
 

@@ -34,7 +34,7 @@ const english = {
   places: "Places",
   notCommitted: "Not committed yet",
   noTurn: "No turn of an agent here is known to have written it.",
-  byTurn: (when: string) => `An agent wrote it on ${when}, when asked:`,
+  byTurn: (when: string) => `An agent wrote it (${when}), when asked:`,
   openChat: "Show it in the chat",
   originOf: (line: number) => `Line ${line}`,
   severities: { error: "Error", warning: "Warning" },

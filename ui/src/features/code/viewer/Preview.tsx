@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import {
   type KeyboardEvent,
+  type ReactNode,
   type RefObject,
   useEffect,
   useEffectEvent,
@@ -19,8 +20,20 @@ import { ofVersion } from "./queries";
 import type { ReaderProps } from "./reading";
 import styles from "./viewer.module.css";
 
-export function Preview({ version, ...props }: ReaderProps & { version: string }) {
+/** A file that cannot be previewed shows why, above its `source`. */
+export function Preview({
+  version,
+  source,
+  ...props
+}: ReaderProps & { version: string; source: ReactNode }) {
   const query = useQuery(ofVersion(version, "file.preview", props.at));
+  if (query.error?.code === "invalid")
+    return (
+      <div className={styles.unreadable}>
+        <p>{query.error.message}</p>
+        <div>{source}</div>
+      </div>
+    );
   return (
     <QueryView query={query}>
       {({ passages }) => <Passages {...props} passages={passages} />}
@@ -105,7 +118,7 @@ function Passages({ passages, ...props }: ReaderProps & { passages: Passage[] })
       <FilesOf workspace={workspace}>
         {blocks.map((block, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a passage has no identity but its place
-          <div key={index} data-kind={block[0]?.kind}>
+          <div key={index} data-block={block[0]?.kind}>
             <div data-passage>
               <Markdown blocks={block} />
             </div>

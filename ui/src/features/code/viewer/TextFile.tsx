@@ -139,6 +139,14 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
     onTyping: () => setTyped(true),
   };
   const outlined = outlining.useValue();
+  const source = (
+    <Source
+      {...reading}
+      content={content}
+      finds={finds}
+      onLines={({ line, endLine }) => add?.(line, endLine)}
+    />
+  );
   return (
     <>
       {ownTab && (
@@ -150,16 +158,11 @@ export function TextFile(props: { at: AtPath; tab: string; content: ShownText })
       <div className={styles.content}>
         <div className={styles.reader} data-reader>
           {mode === "source" ? (
-            <Source
-              {...reading}
-              content={content}
-              finds={finds}
-              onLines={({ line, endLine }) => add?.(line, endLine)}
-            />
+            source
           ) : isDrawing(path) ? (
             <ImageView at={at} content={content} />
           ) : (
-            <Preview {...reading} version={version} />
+            <Preview {...reading} version={version} source={source} />
           )}
           {typed ? (
             <TypingOffer actions={actions} onClose={() => setTyped(false)} />

@@ -9,7 +9,13 @@ import { isComposing } from "../../../base/keys/composing";
 import { byTouch } from "../../../base/platform/where";
 import type { Lines, WorkspaceId } from "../../../host/generated";
 import styles from "./comments.module.css";
-import { type CommentEditor, closeCommentEditor, openCommentEditor, typed } from "./editor";
+import {
+  type CommentEditor,
+  closeCommentEditor,
+  openCommentEditor,
+  typed,
+  typedScope,
+} from "./editor";
 import { text } from "./messages";
 
 /** The boxes that have had the focus, and must not take it again on scrolling back into view. */
@@ -42,7 +48,7 @@ export function CommentBox(props: {
   also?: { label: string; busy: boolean; run(words: string): void };
 }) {
   const { workspace, editor, initial = "" } = props;
-  const scope = editor.kind === "new" ? workspace : `${workspace}:${editor.id}`;
+  const scope = typedScope(workspace, editor);
   const words = typed.useValue(scope) ?? initial;
   const area = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {

@@ -10,6 +10,9 @@ import styles from "./comments.module.css";
 import type { NewCommentEditor } from "./editor";
 import { text } from "./messages";
 
+const bringIntoView = (element: HTMLElement | null) =>
+  element?.scrollIntoView({ block: "nearest" });
+
 /** The box for a new comment. What is typed there can also be asked of a model, which answers in place. */
 export function NewComment(props: {
   workspace: WorkspaceId;
@@ -52,7 +55,7 @@ export function NewComment(props: {
       />
       {ask.error && <FailureNotice failure={ask.error} />}
       {answer?.about === editor && (
-        <section className={styles.answer} aria-label={text.answer}>
+        <section ref={bringIntoView} className={styles.answer} aria-label={text.answer}>
           <p>{answer.question}</p>
           <features.FileLinks workspace={workspace}>
             <Markdown blocks={answer.blocks} />

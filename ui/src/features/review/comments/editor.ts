@@ -62,7 +62,11 @@ export function closeCommentEditor(workspace: WorkspaceId): void {
 /** After a reload, brings a half-written comment back on its code. */
 export function restoreCommentEditor(workspace: WorkspaceId): void {
   const editor = kept.get(workspace);
-  if (editor && typed.get(workspace) && !useCommentEditors.getState()[workspace])
+  if (
+    editor &&
+    typed.get(typedScope(workspace, editor)) &&
+    !useCommentEditors.getState()[workspace]
+  )
     useCommentEditors.setState({ [workspace]: editor });
 }
 
@@ -80,5 +84,9 @@ export function useNewCommentEditor(
   );
 }
 
-/** A comment's text, until it is accepted. A new comment's goes with its box to other lines. */
+/** A new comment's text goes with its box to other lines, but stays with its file. */
+export const typedScope = (workspace: WorkspaceId, editor: CommentEditor) =>
+  `${workspace}:${editor.kind === "new" ? `in:${editor.path}` : editor.id}`;
+
+/** A comment's text, until it is accepted. */
 export const typed = remembered("comment.typed", z.nullable(z.string()), null);

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight, Eye, FileCode, MessageSquarePlus, Table } from "lucide-react";
-import { memo } from "react";
+import { memo, useEffect } from "react";
 import { IconButton } from "../../../base/components/Button";
 import { CopyButton } from "../../../base/components/CopyButton";
 import { Tooltip } from "../../../base/components/Tooltip";
@@ -13,7 +13,7 @@ import { FileBody, guessBody } from "./FileBody";
 import type { FileProps } from "./FileLines";
 import { CommentCount } from "./FileMarks";
 import styles from "./file.module.css";
-import { useHunks } from "./hunks";
+import { setDoneInChapter, useHunks } from "./hunks";
 import { showReview } from "./jump";
 import { text } from "./messages";
 import { Readable, setReadable, useReadable } from "./Readable";
@@ -37,6 +37,9 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
   const stayAtHeader = () => moveTo(workspace, { path }, "nearest");
   const hunks = useHunks(props, false);
   const isViewed = file.viewed === "yes" || Boolean(file.hunks?.every((nth) => hunks[nth]?.viewed));
+  useEffect(() => {
+    if (file.hunks) setDoneInChapter(workspace, path, isViewed);
+  }, [workspace, path, file.hunks, isViewed]);
   const readable = useReadable(workspace, file);
   const surface = useDiffSurface(props);
   function open() {

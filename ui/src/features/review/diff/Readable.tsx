@@ -7,12 +7,13 @@ import { useHostQuery } from "../../../host/client/queries";
 import type { RelPath, ReviewFile, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
 import styles from "./body.module.css";
+import { FileBody } from "./FileBody";
 import type { FileProps } from "./FileLines";
 import { text } from "./messages";
 import { Note } from "./Notes";
 import { readerOf, useReader } from "./reader";
 
-/** How many lines are drawn. These are not drawn as they come into view, as the source's are. */
+/** The most lines. These are not drawn as they come into view, as the source's are. */
 const MAX_ROWS = 2000;
 
 /** Whether a file is shown as it is read. Undefined for one that has no such form. */
@@ -31,17 +32,22 @@ export function setReadable(workspace: WorkspaceId, path: RelPath, is: boolean):
   readerOf(workspace).setState(({ readable }) => ({ readable: { ...readable, [path]: is } }));
 }
 
-export function Readable({ workspace, file: { path, oldPath }, from, to }: FileProps) {
+export function Readable(props: FileProps) {
+  const { workspace, from, to } = props;
+  const { path, oldPath } = props.file;
   const params = { workspace, path, oldPath: oldPath ?? undefined, from, to, readable: true };
   const query = useHostQuery("fixed", "diff.file", params);
-  const all = useMemo(() => rowsOf(query.data?.hunks ?? []), [query.data]);
-  const [rows, left] = useMemo(
-    () => [
-      all.slice(0, MAX_ROWS),
-      all.slice(MAX_ROWS).filter((it) => it.kind === "line" && it.run),
-    ],
-    [all],
-  );
+  const rows = useMemo(() => rowsOf(query.data?.hunks ?? []), [query.data]);
+  const isHiding = query.data && (query.data.hunks.length === 0 || rows.length > MAX_ROWS);
+  if (isHiding || query.error?.code === "invalid")
+    return (
+      <>
+        <div className={styles.body}>
+          <p className={styles.note}>{query.error?.message ?? text.sourceInstead}</p>
+        </div>
+        <FileBody {...props} />
+      </>
+    );
   return (
     <div className={styles.body}>
       <p className={styles.note}>{text.readableNote}</p>
@@ -49,7 +55,6 @@ export function Readable({ workspace, file: { path, oldPath }, from, to }: FileP
         {({ notes }) => (
           <>
             <DiffRows rows={rows} />
-            {left.length > 0 && <Note note={{ kind: "cutShort", lines: left.length }} />}
             {notes.map((note) => (
               <Note key={note.kind} note={note} />
             ))}

@@ -7,7 +7,7 @@ import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../../..
 import { openCommentEditor } from "../comments/editor";
 import { whileMarking } from "../comments/queries";
 import { dismiss } from "../comments/Thread";
-import { hunkOf, markHunks } from "./hunks";
+import { hunkOf, markHunks, setDoneInChapter } from "./hunks";
 import { byChange, covered, type DiffOutline, indexOf, type Step, selected } from "./moves";
 import {
   type Cursor,
@@ -21,6 +21,7 @@ import {
   type ShownFile,
   spotOf,
 } from "./reader";
+import { ignoreWhitespace } from "./scope";
 
 export const MORE_LINES = 20;
 const HEADER_HEIGHT = 37;
@@ -127,6 +128,7 @@ export function setViewed(workspace: WorkspaceId, all: ShownFile[], viewed: bool
   for (const file of all) {
     if (!file.hunks) continue;
     markHunks(workspace, file.path, file.hunks, viewed);
+    setDoneInChapter(workspace, file.path, viewed);
   }
   const files = all.filter(({ hunks }) => !hunks);
   if (!review || files.length === 0) return;
@@ -148,21 +150,28 @@ export function setViewed(workspace: WorkspaceId, all: ShownFile[], viewed: bool
     paths: [...paths],
     viewed,
     now: present?.snapshot,
+    ignoreWhitespace: ignoreWhitespace.get(),
   };
   void whileMarking(workspace, call("review.viewed", params));
 }
 
 export function markAndGoOn({ workspace, file, files }: Here): void {
-  const viewed = file.viewed !== "yes";
+  const { doneInChapter } = readerOf(workspace).getState();
+  const isDone = (it: ShownFile) => it.viewed === "yes" || (it.hunks && doneInChapter[it.path]);
+  const viewed = !isDone(file);
   setViewed(workspace, [file], viewed);
   const at = files.indexOf(file);
   const rest = [...files.slice(at + 1), ...files.slice(0, at)];
-  const next = (viewed && rest.find((it) => it.viewed !== "yes")) || file;
+  const next = (viewed && rest.find((it) => !isDone(it))) || file;
   readerOf(workspace).setState({ cursor: { path: next.path }, seek: "start" });
 }
 
 export function markHunkAndGoOn(place: Here): void {
   const { workspace, cursor, file, outline } = place;
+  if (isFolded(file, readerOf(workspace).getState())) {
+    toggleFold(place);
+    return;
+  }
   const hunks = readerOf(workspace).getState().drawn.get(file.path)?.hunks ?? [];
   const lines = outline.linesOf(file.path);
   const at = Math.max(0, indexOf(lines, cursor.spot));
@@ -172,7 +181,8 @@ export function markHunkAndGoOn(place: Here): void {
   );
   const next = lines.find((row) => hunkOf(hunks, row) > nth);
   if (hunks.length < 2) {
-    markAndGoOn(place);
+    // Its hunks may not be known yet, or it may be shown as it is read.
+    if (hunks.length === 1 || file.added + file.removed === 0) markAndGoOn(place);
     return;
   }
   markHunks(workspace, file.path, [nth], !hunks[nth]?.viewed);

@@ -5,6 +5,7 @@ import { useHostQuery } from "../../../host/client/queries";
 import type { Hunk, RelPath, ReviewHunk, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { usePresent, whileMarking } from "../comments/queries";
 import { readerOf, type ShownFile } from "./reader";
+import { ignoreWhitespace } from "./scope";
 
 const NONE: ReviewHunk[] = [];
 
@@ -46,6 +47,20 @@ export function markHunks(
   const sides = { from: review.from, snapshot: review.to, now: present?.snapshot };
   void whileMarking(
     workspace,
-    call("review.viewed", { workspace, paths: [path], hunks, viewed, ...sides }),
+    call("review.viewed", {
+      workspace,
+      paths: [path],
+      hunks,
+      viewed,
+      ...sides,
+      ignoreWhitespace: ignoreWhitespace.get(),
+    }),
   );
+}
+
+/** Notes whether a file's hunks in the chapter are all viewed, for the key that goes to the next. */
+export function setDoneInChapter(workspace: WorkspaceId, path: RelPath, is: boolean): void {
+  readerOf(workspace).setState(({ doneInChapter }) => ({
+    doneInChapter: { ...doneInChapter, [path]: is },
+  }));
 }

@@ -53,6 +53,7 @@ const english = {
   commentOnFile: "Comment on the whole file",
   readable: "Show as it is read",
   readableNote: "Shown as it is read. The source has every byte, and takes comments on lines.",
+  sourceInstead: "This is its source, since not all of the change can be shown as it is read.",
   rendered: "Open it rendered",
   encodingChanged: "Its encoding changed, to or from UTF-16.",
   link: "This is a symbolic link. Its one line is where it leads.",
@@ -80,7 +81,7 @@ const english = {
   longLines: (limit: number) =>
     `A very long line shows only ${counted(limit, "character")}, from where it first differs. Open the file to see all of it.`,
   whitespaceHidden: (lines: number) =>
-    `Changes to whitespace are hidden in ${counted(lines, "line")}.`,
+    `Changes to whitespace are hidden in ${counted(lines, "line")}. Show them to mark their hunks Viewed.`,
   madeExecutable: "The file is now executable (100644 → 100755).",
   madePlain: "The file is no longer executable (100755 → 100644).",
   modeChanged: (from: string, to: string) => `The file mode changed from ${from} to ${to}.`,

@@ -49,6 +49,7 @@ export default {
   commentOnFile: "评论整个文件",
   readable: "按阅读形式显示",
   readableNote: "正按阅读形式显示。源码包含全部字节，并可按行评论。",
+  sourceInstead: "并非所有更改都能按阅读形式显示，因此这里是源码。",
   rendered: "打开渲染后的文件",
   encodingChanged: "编码已改变（改为或不再是 UTF-16）。",
   link: "这是符号链接。唯一的一行是它的目标。",
@@ -72,7 +73,8 @@ export default {
   tooLarge: (limit) => `文件过大，无法比较：上限为 ${limit}。合入前请在你的编辑器中查看。`,
   cutShort: (lines) => `此差异已被截断，还有 ${lines} 行更改未显示。合入前请打开文件查看。`,
   longLines: (limit) => `过长的行只显示从首个差异处起的 ${limit} 个字符。打开文件可查看全部内容。`,
-  whitespaceHidden: (lines) => `已隐藏 ${lines} 行中空白字符的更改。`,
+  whitespaceHidden: (lines) =>
+    `已隐藏 ${lines} 行中空白字符的更改。显示它们后才能将所在区块标为已查看。`,
   madeExecutable: "文件现在可执行（100644 → 100755）。",
   madePlain: "文件不再可执行（100755 → 100644）。",
   modeChanged: (from, to) => `文件模式由 ${from} 改为 ${to}。`,

@@ -57,8 +57,9 @@ export interface Reader {
   /** Unchanged lines that the person asked for. */
   revealed: Record<RelPath, Lines[] | undefined>;
   popover?: "scope" | "keys";
-  /** The chapter of the tour that is shown, or none for all files. */
-  chapter?: number;
+  /** The chapter of the tour that is shown, or none for all files. It is known by its name while others come and go. */
+  chapter?: { nth: number; name?: string };
+  doneInChapter: Record<RelPath, boolean | undefined>;
   /** The files for which the person has chosen between their source and how they are read. */
   readable: Record<RelPath, boolean | undefined>;
 }
@@ -76,6 +77,7 @@ export function readerOf(workspace: WorkspaceId): StoreApi<Reader> {
       folds: {},
       revealed: {},
       readable: {},
+      doneInChapter: {},
     }));
   readers.set(workspace, reader);
   return reader;

@@ -9,8 +9,8 @@ import { useKeys } from "../../../extension/keyBindings";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
 import { hostQuery } from "../../../host/client/queries";
 import type { Chapter, Review, WorkspaceId } from "../../../host/generated";
-import { readerOf, useReader } from "../diff/reader";
-import { showChapter, toggleTour, turnChapter, useTour } from "./chapters";
+import { useReader } from "../diff/reader";
+import { setChapter, showChapter, toggleTour, turnChapter, useTour } from "./chapters";
 import { text } from "./messages";
 import styles from "./tour.module.css";
 
@@ -40,7 +40,7 @@ export function TourBar({ workspace }: { workspace: WorkspaceId }) {
       ? tour.chapters.findIndex(has)
       : -1;
   useEffect(() => {
-    if (elsewhere >= 0) readerOf(workspace).setState({ chapter: elsewhere });
+    if (elsewhere >= 0) setChapter(workspace, elsewhere);
   }, [workspace, elsewhere]);
   if (!tour) return null;
   const { chapters, at } = tour;
