@@ -42,6 +42,8 @@ test("a name leads to its definition and back, and a line to its turn, with no l
   };
   await finishedTask({ app, model }, shop, writes(changes));
   await reviewChanges(app);
+  // Its lines move until the flags are there.
+  await shows(app, /1 flag.*Signature changed.*Callers.*tax::rate.*total\(2\)/s);
 
   await nameIn(app, "tax::rate", "rate").follow();
   await app.role("region", "tax.rs").appears();

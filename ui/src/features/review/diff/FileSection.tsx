@@ -100,7 +100,9 @@ export const FileSection = memo(function FileSection(props: FileProps & { folded
               commentOnFile({ workspace, path }, "review");
             }}
           />
-          <CopyButton label={text.copyPath} value={path} />
+          <span className={styles.copy}>
+            <CopyButton label={text.copyPath} value={path} />
+          </span>
           {props.current && (
             <RevertFile workspace={workspace} file={file} from={props.from} to={props.to} />
           )}
