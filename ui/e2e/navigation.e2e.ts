@@ -81,10 +81,15 @@ test("a name leads to its definition and back, and a line to its turn, with no l
   await pictures(app, "origin");
   await peek(app).role("button", "Show it in the chat").click();
 
-  await model.script([says("See `Order`, and page.ts:4:10.")]);
+  await model.script([says("See `Order`, `total`, and page.ts:4:10.")]);
   await nextTurn(app, "Where?", 2);
   await nameIn(app, "Order", "Order").follow();
   await app.role("region", "order.ts").appears();
+  await app.role("button", "Go back").click();
+  await nameIn(app, "total", "total", "p code").follow();
+  await shows(peek(app), /Definition of total\s+2/);
+  await app.press(Key.ENTER);
+  await peek(app).disappears();
   await app.role("button", "Go back").click();
   await transcript(app).role("link", "page.ts:4:10").click();
   await app.role("region", "page.ts").css(".cm-line-added").appears();

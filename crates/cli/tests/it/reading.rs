@@ -112,7 +112,7 @@ async fn flags_and_the_tour_need_no_model_and_a_question_enters_no_chat() {
 async fn a_folder_of_packages_is_named_and_can_be_ignored() {
     let app = TestApp::with_files([(".gitignore", "a\r\nb")]).await;
     let task = app.edited("task", &[("own.py", "")]).await;
-    (0..40).for_each(|it| app.files(&task).write(&format!("a[1]/.venv/lib/dist/{it}.py"), ""));
+    (0..40).for_each(|it| app.files(&task).write(format!("a[1]/.venv/lib/dist/{it}.py"), ""));
     let review = app.rpc("review.files", json!({ "workspace": "task" })).await;
     assert_eq!(review["crowded"], json!([{ "path": "a[1]/.venv", "files": 40 }]));
     for _ in 0..2 {
@@ -185,8 +185,8 @@ async fn hidden_whitespace_and_an_earlier_turns_line_endings_stay_unviewed() {
     let app = TestApp::with_files([("a.txt", &*old), ("b.txt", &old)]).await;
     let (task, chat) = app.task().await;
     let files = app.files(&task);
-    files.write("a.txt", &old.replace('\n', "\r\n"));
-    files.write("b.txt", &lines(&[2]).replace("\n20\n", "\n    20\n"));
+    files.write("a.txt", old.replace('\n', "\r\n"));
+    files.write("b.txt", lines(&[2]).replace("\n20\n", "\n    20\n"));
     app.model.script([
         calls("edit", json!({ "path": "a.txt", "old_text": "30", "new_text": "x" })),
         says("1"),

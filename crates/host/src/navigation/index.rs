@@ -22,7 +22,10 @@ const MAX_SNAPSHOTS: usize = 4;
 const IDLE_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Default)]
-pub(super) struct Indexes(Mutex<HashMap<ProjectId, (Weak<Index>, AbortOnDropHandle<()>)>>);
+pub(super) struct Indexes(Mutex<HashMap<ProjectId, Kept>>);
+
+/// An index, and the task that holds it until it is idle.
+type Kept = (Weak<Index>, AbortOnDropHandle<()>);
 
 impl Indexes {
     pub(super) fn of(&self, project: &ProjectId) -> Arc<Index> {

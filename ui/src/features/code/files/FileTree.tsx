@@ -24,13 +24,14 @@ import type { FileStatus, FolderEntry, RelPath, WorkspaceId } from "../../../hos
 import { addToComposer } from "../../../model/chats";
 import { useFocusOnShow, visits } from "../../../model/layout";
 import { openInEditor } from "../editor/open";
+import { foldersAbove } from "../folders/above";
+import { openAll, openFolders, useRevealed } from "../folders/open";
 import { searchIn } from "../search/searchForm";
 import { prepareCodeView } from "../viewer/lazyCodeView";
 import { quoted } from "../viewer/quote";
 import { currentFile, showFile } from "../viewer/showFile";
 import styles from "./files.module.css";
-import { openAll, openFolders, useRevealed } from "./folders";
-import { foldersAbove, marksOf } from "./marks";
+import { marksOf } from "./marks";
 import { text } from "./messages";
 
 export function FileTree({ workspace: { id } }: InWorkspace) {

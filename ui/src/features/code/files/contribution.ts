@@ -1,8 +1,8 @@
 import { ChevronsDownUp, FolderTree } from "lucide-react";
 import type { Contribution } from "../../../extension/slots";
 import { showPane } from "../../../model/layout";
+import { openFolders } from "../folders/open";
 import { FileTree } from "./FileTree";
-import { openFolders } from "./folders";
 import { text } from "./messages";
 
 export default {

@@ -1,5 +1,5 @@
-import { splitPath } from "../../../base/i18n/format";
 import type { FileChange, FileStatus, RelPath } from "../../../host/generated";
+import { foldersAbove } from "../folders/above";
 
 /** Each changed file's status. A folder that holds one has `inside`. */
 export function marksOf(changes: FileChange[]): Map<RelPath, FileStatus | "inside"> {
@@ -9,9 +9,4 @@ export function marksOf(changes: FileChange[]): Map<RelPath, FileStatus | "insid
     for (const folder of foldersAbove(path)) marks.set(folder, "inside");
   }
   return marks;
-}
-
-export function foldersAbove(path: RelPath): RelPath[] {
-  const { folder } = splitPath(path);
-  return folder ? [...foldersAbove(folder), folder] : [];
 }

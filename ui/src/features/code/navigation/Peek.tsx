@@ -1,6 +1,6 @@
 // The panel that answers a question about code, over the place where it was asked.
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { IconButton } from "../../../base/components/Button";
 import { beside } from "./beside";
 import { closePeek, usePeek } from "./follow";
@@ -26,9 +26,10 @@ export function PeekPanel() {
 
 function Panel({ box, width, children }: { box: DOMRect; width: number; children: ReactNode }) {
   const ref = useRef<HTMLElement>(null);
+  const [before] = useState(document.activeElement);
   useEffect(() => {
-    const [panel, before] = [ref.current, document.activeElement];
-    panel?.focus({ preventScroll: true });
+    const panel = ref.current;
+    if (!panel?.contains(document.activeElement)) panel?.focus({ preventScroll: true });
     const onDown = ({ target }: PointerEvent) =>
       target instanceof Element &&
       !panel?.contains(target) &&
@@ -40,7 +41,7 @@ function Panel({ box, width, children }: { box: DOMRect; width: number; children
       if (document.activeElement === document.body && before instanceof HTMLElement)
         before.focus({ preventScroll: true });
     };
-  }, []);
+  }, [before]);
   return (
     <aside
       ref={ref}

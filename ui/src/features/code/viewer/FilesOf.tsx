@@ -8,7 +8,7 @@ import { call } from "../../../host/client/calls";
 import { queries } from "../../../host/client/queries";
 import type { AtPath, RelPath, WorkspaceId } from "../../../host/generated";
 import { inCentre, moveTab, visits } from "../../../model/layout";
-import { revealFolder } from "../files/folders";
+import { revealFolder } from "../folders/open";
 import { addressOf } from "./ImageView";
 import { text } from "./messages";
 import { fileAt } from "./queries";

@@ -11,7 +11,7 @@ import type { InWorkspace } from "../../../extension/slots";
 import type { AtPath, FileContent } from "../../../host/generated";
 import { closeDocument } from "../../../model/layout";
 import { openInEditor } from "../editor/open";
-import { revealFolder } from "../files/folders";
+import { revealFolder } from "../folders/open";
 import { Header } from "./Header";
 import { ImageView } from "./ImageView";
 import { text } from "./messages";

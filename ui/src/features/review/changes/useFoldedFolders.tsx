@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import type { FileRow } from "../../../extension/slots";
 import type { FileChange, RelPath, WorkspaceId } from "../../../host/generated";
-import { useReview } from "../diff/scope";
+import { useReview } from "../reading/scope";
 import styles from "./changes.module.css";
 
 /** Puts the files of each folder of packages under one row, which starts folded. */

@@ -18,12 +18,12 @@ import { keepFocusNear } from "../comments/CommentBox";
 import type { NewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
 import { RevertHunk } from "../history/Revert";
+import { reveal, spotOf } from "../reading/reader";
 import { MORE_LINES } from "./actions";
 import { hunkOf, markHunks } from "./hunks";
 import styles from "./lines.module.css";
 import { text } from "./messages";
 import { NearView } from "./NearView";
-import { reveal, spotOf } from "./reader";
 import type { ShownDiff } from "./useDiff";
 
 export type Row = DiffRow | PairRow;

@@ -2,14 +2,14 @@ import { useEffect, useMemo } from "react";
 import { QueryView } from "../../../base/components/QueryView";
 import type { ReviewFile } from "../../../host/generated";
 import { codeLineHeight } from "../../../model/textSize";
+import { readerOf, useReader } from "../reading/reader";
+import { ignoreWhitespace } from "../reading/scope";
 import styles from "./body.module.css";
 import type { FileProps } from "./FileLines";
 import { FileLines } from "./FileLines";
 import { Notes } from "./Notes";
 import { Pictures } from "./Pictures";
-import { readerOf, useReader } from "./reader";
 import { Symbols } from "./Symbols";
-import { ignoreWhitespace } from "./scope";
 import { useDiff } from "./useDiff";
 
 const AROUND_COMMENT = 2;

@@ -5,14 +5,6 @@ import type { Comment, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
 import { UnderLine } from "../comments/UnderLine";
 import { useFlagNotes } from "../flags/useFlagNotes";
-import { comment, here, spotAt } from "./actions";
-import { Block, type Decor, LineNotes, linesIn, type Row } from "./Block";
-import body from "./body.module.css";
-import { overlaps, useHunks } from "./hunks";
-import styles from "./lines.module.css";
-import { text } from "./messages";
-import { indexOf, selected } from "./moves";
-import { Note } from "./Notes";
 import {
   type Cursor,
   endOf,
@@ -21,8 +13,16 @@ import {
   type ShownFile,
   scrollTo,
   useReader,
-} from "./reader";
-import { split } from "./scope";
+} from "../reading/reader";
+import { split } from "../reading/scope";
+import { comment, here, spotAt } from "./actions";
+import { Block, type Decor, LineNotes, linesIn, type Row } from "./Block";
+import body from "./body.module.css";
+import { overlaps, useHunks } from "./hunks";
+import styles from "./lines.module.css";
+import { text } from "./messages";
+import { indexOf, selected } from "./moves";
+import { Note } from "./Notes";
 import type { ShownDiff } from "./useDiff";
 import { useLineNotes } from "./useLineNotes";
 

@@ -8,6 +8,8 @@ import { useKeys } from "../../../extension/keyBindings";
 import { FileLabel } from "../../../extension/views/changes/FileLabel";
 import { commentOnFile } from "../comments/editor";
 import { RevertFile } from "../history/Revert";
+import { fold, moveTo, useReader } from "../reading/reader";
+import { scope } from "../reading/scope";
 import { here, openFile, setViewed } from "./actions";
 import { FileBody, guessBody } from "./FileBody";
 import type { FileProps } from "./FileLines";
@@ -17,8 +19,6 @@ import { setDoneInChapter, useHunks } from "./hunks";
 import { showReview } from "./jump";
 import { text } from "./messages";
 import { Readable, setReadable, useReadable } from "./Readable";
-import { fold, moveTo, useReader } from "./reader";
-import { scope } from "./scope";
 import { useDiffSurface } from "./useDiffSurface";
 
 const FOLDED_HEIGHT = 49;

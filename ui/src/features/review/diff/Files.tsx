@@ -2,9 +2,9 @@ import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/rea
 import { type ReactNode, use, useCallback, useEffect, useMemo, useState } from "react";
 import type { Comment, Review, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
+import { fold, isFolded, readerOf, scrollTo, useReader } from "../reading/reader";
 import { FileSection, guessHeight } from "./FileSection";
 import { Scroller } from "./NearView";
-import { fold, isFolded, readerOf, scrollTo, useReader } from "./reader";
 import styles from "./review.module.css";
 import { useKeptPlace } from "./useKeptPlace";
 

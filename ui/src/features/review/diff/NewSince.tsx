@@ -3,9 +3,9 @@ import { useHostQuery } from "../../../host/client/queries";
 import type { ReviewScope } from "../../../host/generated";
 import { text } from "../comments/messages";
 import { usePresent } from "../comments/queries";
+import { scope } from "../reading/scope";
 import { chooseScope } from "./jump";
 import styles from "./review.module.css";
-import { scope } from "./scope";
 
 const SINCE_LOOKED: ReviewScope = { kind: "sinceLooked" };
 

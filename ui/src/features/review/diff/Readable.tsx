@@ -6,12 +6,12 @@ import { rowsOf } from "../../../extension/views/diff/rows";
 import { useHostQuery } from "../../../host/client/queries";
 import type { RelPath, ReviewFile, WorkspaceId } from "../../../host/generated";
 import { useNewCommentEditor } from "../comments/editor";
+import { readerOf, useReader } from "../reading/reader";
 import styles from "./body.module.css";
 import { FileBody } from "./FileBody";
 import type { FileProps } from "./FileLines";
 import { text } from "./messages";
 import { Note } from "./Notes";
-import { readerOf, useReader } from "./reader";
 
 /** The most lines. These are not drawn as they come into view, as the source's are. */
 const MAX_ROWS = 2000;

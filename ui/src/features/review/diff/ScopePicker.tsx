@@ -18,10 +18,10 @@ import { SearchGroup, SearchItem, SearchList } from "../../../base/components/Se
 import { filesOf, useHostQuery } from "../../../host/client/queries";
 import type { ReviewScope, WorkspaceId } from "../../../host/generated";
 import { useOverview } from "../../../model/overview";
+import { type Reader, readerOf, useReader } from "../reading/reader";
+import { scope } from "../reading/scope";
 import { chooseScope } from "./jump";
 import { text } from "./messages";
-import { type Reader, readerOf, useReader } from "./reader";
-import { scope } from "./scope";
 import styles from "./toolbar.module.css";
 
 const icons = {

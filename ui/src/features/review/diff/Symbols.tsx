@@ -2,9 +2,9 @@ import { CornerLeftUp } from "lucide-react";
 import { useState } from "react";
 import { features } from "../../../extension/api";
 import type { ChangedSymbol, RelPath, WorkspaceId } from "../../../host/generated";
+import { moveTo, reveal } from "../reading/reader";
 import styles from "./body.module.css";
 import { text } from "./messages";
-import { moveTo, reveal } from "./reader";
 import type { ShownDiff } from "./useDiff";
 
 const AT_FIRST = 10;

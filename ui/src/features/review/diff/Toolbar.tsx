@@ -8,11 +8,11 @@ import { contributed } from "../../../extension/registry";
 import { Slot } from "../../../extension/Slot";
 import { LineCounts, totals } from "../../../extension/views/changes/FileLabel";
 import type { ReviewFile, WorkspaceId } from "../../../host/generated";
+import { ignoreWhitespace, split } from "../reading/scope";
 import { TourButton } from "../tour/TourBar";
 import { IN_REVIEW } from "./jump";
 import { text } from "./messages";
 import { ScopePicker, usePopover } from "./ScopePicker";
-import { ignoreWhitespace, split } from "./scope";
 import styles from "./toolbar.module.css";
 
 export function Toolbar({ workspace, files }: { workspace: WorkspaceId; files: ReviewFile[] }) {

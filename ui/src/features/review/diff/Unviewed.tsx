@@ -2,9 +2,9 @@ import { CheckCheck, EyeOff } from "lucide-react";
 import { useHostQuery } from "../../../host/client/queries";
 import type { WorkspaceId } from "../../../host/generated";
 import { usePresent } from "../comments/queries";
+import { EVERYTHING } from "../reading/scope";
 import styles from "./marks.module.css";
 import { text } from "./messages";
-import { EVERYTHING } from "./scope";
 
 /** How much of what would land was not viewed, whatever scope the review has. */
 export function Unviewed({ workspace }: { workspace: WorkspaceId }) {

@@ -7,8 +7,6 @@ import type { Comment, RelPath, Review, ReviewFile, WorkspaceId } from "../../..
 import { openCommentEditor } from "../comments/editor";
 import { whileMarking } from "../comments/queries";
 import { dismiss } from "../comments/Thread";
-import { hunkOf, markHunks, setDoneInChapter } from "./hunks";
-import { byChange, covered, type DiffOutline, indexOf, type Step, selected } from "./moves";
 import {
   type Cursor,
   endOf,
@@ -20,8 +18,10 @@ import {
   reveal,
   type ShownFile,
   spotOf,
-} from "./reader";
-import { ignoreWhitespace } from "./scope";
+} from "../reading/reader";
+import { ignoreWhitespace } from "../reading/scope";
+import { hunkOf, markHunks, setDoneInChapter } from "./hunks";
+import { byChange, covered, type DiffOutline, indexOf, type Step, selected } from "./moves";
 
 export const MORE_LINES = 20;
 const HEADER_HEIGHT = 37;

@@ -17,13 +17,13 @@ import {
 } from "lucide-react";
 import type { Command } from "../../../extension/slots";
 import type { WorkspaceId } from "../../../host/generated";
+import { moveTo, readerOf } from "../reading/reader";
+import { ignoreWhitespace, split } from "../reading/scope";
 import { toggleTour, turnChapter } from "../tour/chapters";
 import * as act from "./actions";
 import { IN_REVIEW, resumeReview } from "./jump";
 import { text } from "./messages";
 import { byChange, byFile, byLine, extended, type Step } from "./moves";
-import { moveTo, readerOf } from "./reader";
-import { ignoreWhitespace, split } from "./scope";
 
 const titles = {
   ...text.commands,

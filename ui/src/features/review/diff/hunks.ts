@@ -4,8 +4,8 @@ import { call } from "../../../host/client/calls";
 import { useHostQuery } from "../../../host/client/queries";
 import type { Hunk, RelPath, ReviewHunk, SnapshotId, WorkspaceId } from "../../../host/generated";
 import { usePresent, whileMarking } from "../comments/queries";
-import { readerOf, type ShownFile } from "./reader";
-import { ignoreWhitespace } from "./scope";
+import { readerOf, type ShownFile } from "../reading/reader";
+import { ignoreWhitespace } from "../reading/scope";
 
 const NONE: ReviewHunk[] = [];
 

@@ -3,8 +3,8 @@
 import type { Comment, RelPath, ReviewScope, WorkspaceId } from "../../../host/generated";
 import { showPane, useShown } from "../../../model/layout";
 import { closeCommentEditor, useCommentEditors } from "../comments/editor";
-import { endOf, moveTo, readerOf, useReader } from "./reader";
-import { EVERYTHING, scope } from "./scope";
+import { endOf, moveTo, readerOf, useReader } from "../reading/reader";
+import { EVERYTHING, scope } from "../reading/scope";
 
 /** Where the review's keys work. */
 export const IN_REVIEW = "[data-review]";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { rowsOf } from "../../../extension/views/diff/rows";
 import type { LineChange } from "../../../host/generated";
+import type { Cursor } from "../reading/reader";
 import { byChange, byLine, covered, type DiffOutline, extended, selected } from "./moves";
-import type { Cursor } from "./reader";
 
 const changes: Record<string, LineChange> = { "-": "removed", "+": "added" };
 

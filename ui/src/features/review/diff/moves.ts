@@ -1,7 +1,7 @@
 // Where a key takes the cursor, and what a selection covers.
 import type { LineRow } from "../../../extension/views/diff/rows";
 import type { Lines, RelPath } from "../../../host/generated";
-import { type Cursor, isAt, type Spot, spotOf } from "./reader";
+import { type Cursor, isAt, type Spot, spotOf } from "../reading/reader";
 
 export type Step = 1 | -1;
 

@@ -1,8 +1,8 @@
 import { columnIn, elementOf, useCodeSurface } from "../../../extension/codeSurfaces";
+import { moveTo } from "../reading/reader";
 import { spotAt } from "./actions";
 import type { FileProps } from "./FileLines";
 import { resumeReview } from "./jump";
-import { moveTo } from "./reader";
 
 /** Makes the names in a file's diff live, each in the snapshot of its own side. */
 export function useDiffSurface({ workspace, file, from, to }: FileProps) {

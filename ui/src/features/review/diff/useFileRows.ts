@@ -2,8 +2,8 @@ import { useMemo } from "react";
 import { contributed } from "../../../extension/registry";
 import type { FileRow } from "../../../extension/slots";
 import type { FileChange, WorkspaceId } from "../../../host/generated";
+import { scope } from "../reading/scope";
 import { useTour } from "../tour/chapters";
-import { scope } from "./scope";
 
 const useNoGroups = () => undefined;
 

@@ -4,7 +4,7 @@ import { useEffect, useLayoutEffect, useRef } from "react";
 import * as z from "zod/mini";
 import type { ReviewFile, WorkspaceId } from "../../../host/generated";
 import { remembered } from "../../../model/remembered";
-import { readerOf } from "./reader";
+import { readerOf } from "../reading/reader";
 
 /** The file at the top of the view, and how far into it that is. */
 const place = z.nullable(z.object({ path: z.string(), offset: z.number() }));

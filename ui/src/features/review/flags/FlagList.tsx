@@ -7,7 +7,7 @@ import { useAction } from "../../../base/components/useAction";
 import { reportFailure } from "../../../base/feedback/toasts";
 import { call } from "../../../host/client/calls";
 import type { CrowdedFolder, Review, WorkspaceId } from "../../../host/generated";
-import { moveTo } from "../diff/reader";
+import { moveTo } from "../reading/reader";
 import styles from "./flags.module.css";
 import { text } from "./messages";
 import { useFlags } from "./useFlagNotes";

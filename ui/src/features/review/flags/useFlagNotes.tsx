@@ -7,7 +7,7 @@ import type { DiffNote } from "../../../extension/slots";
 import type { LineRow } from "../../../extension/views/diff/rows";
 import { hostQuery } from "../../../host/client/queries";
 import type { Flag, Lines, RelPath, SnapshotId, WorkspaceId } from "../../../host/generated";
-import { isAt, moveTo } from "../diff/reader";
+import { isAt, moveTo } from "../reading/reader";
 import styles from "./flags.module.css";
 import { text } from "./messages";
 

@@ -9,7 +9,7 @@ import { useKeys } from "../../../extension/keyBindings";
 import { Markdown } from "../../../extension/views/markdown/Markdown";
 import { hostQuery } from "../../../host/client/queries";
 import type { Chapter, Review, WorkspaceId } from "../../../host/generated";
-import { useReader } from "../diff/reader";
+import { useReader } from "../reading/reader";
 import { setChapter, showChapter, toggleTour, turnChapter, useTour } from "./chapters";
 import { text } from "./messages";
 import styles from "./tour.module.css";

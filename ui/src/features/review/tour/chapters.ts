@@ -2,8 +2,8 @@
 import { useEffect } from "react";
 import { useHostQuery } from "../../../host/client/queries";
 import type { Chapter, WorkspaceId } from "../../../host/generated";
-import { readerOf, useReader } from "../diff/reader";
-import { useReview } from "../diff/scope";
+import { readerOf, useReader } from "../reading/reader";
+import { useReview } from "../reading/scope";
 
 /** How many chapters each workspace's tour was last seen to have, for the commands. */
 const lengths = new Map<WorkspaceId, number>();

@@ -3,7 +3,7 @@ import { create } from "zustand";
 import type { RelPath, WorkspaceId } from "../../../host/generated";
 import { showPane } from "../../../model/layout";
 import { remembered } from "../../../model/remembered";
-import { foldersAbove } from "./marks";
+import { foldersAbove } from "./above";
 
 export const openFolders = remembered("folders", z.array(z.string()), []);
 
