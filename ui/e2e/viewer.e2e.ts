@@ -101,7 +101,7 @@ test("typing offers the agent or the person's editor, and a line takes a comment
   await shows(app.css(".cm-content"), /step3.*Check this/s);
   await app.css(".cm-content:focus").appears();
   await app.press(control(Key.HOME));
-  await app.press("c");
+  await app.press(Key.chord(Key.ALT, "c"));
   await app.css(".cm-content textarea:focus").appears();
 });
 

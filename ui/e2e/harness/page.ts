@@ -35,9 +35,11 @@ export abstract class Page extends Locator {
   /** Waits until fonts have loaded, transitions have ended and two more frames are drawn. */
   async settled() {
     await this.driver.executeScript(`
-      const ending = document.getAnimations().filter((a) => a.effect.getComputedTiming().endTime < 2000);
       const frame = () => new Promise(requestAnimationFrame);
-      return Promise.allSettled([document.fonts.ready, ...ending.map((a) => a.finished)]).then(frame).then(frame);
+      // One whose element is removed or hidden meanwhile may never say that it has finished.
+      const isEnding = (a) => a.playState === "running" && !a.pending && a.effect.getComputedTiming().endTime < 2000;
+      const ended = () => frame().then(() => document.getAnimations().some(isEnding) && ended());
+      return document.fonts.ready.then(frame).then(ended);
     `);
   }
 
