@@ -80,3 +80,13 @@ async fn a_server_that_hangs_crashes_or_floods_leaves_the_answer_to_the_index() 
         }
     }
 }
+
+#[tokio::test]
+async fn a_mistake_in_the_settings_is_why_no_server_answers() {
+    let setup = Setup::new(TestRepository::with_files([("cart.py", "\n\n\ntotal()\n")])).await;
+    setup.write_config("[language_servers]\npython = pylsp\n");
+    let app = setup.start().await;
+    app.workspace("task").await;
+    let found = ask(&app, "code.definition", true).await;
+    assert!(found["server"]["why"].to_string().contains("config.toml"), "{found}");
+}

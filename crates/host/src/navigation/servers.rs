@@ -93,8 +93,10 @@ impl Servers {
         else {
             return Answer::Absent(None);
         };
-        let Ok(Some(slot)) = self.slot(asked, environment).await else {
-            return Answer::Absent(None);
+        let slot = match self.slot(asked, environment).await {
+            Ok(Some(slot)) => slot,
+            Ok(None) => return Answer::Absent(None),
+            Err(why) => return Answer::Absent(Some(ServerAbsence::Failed { why: why.message })),
         };
         let answer = async {
             let server = slot.ready().await?;

@@ -1,6 +1,6 @@
 // What a reviewer should not miss, above the files. Each flag leads to its line.
 import { Flag as FlagIcon } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Button } from "../../../base/components/Button";
 import { Notice } from "../../../base/components/ErrorNotice";
 import { useAction } from "../../../base/components/useAction";
@@ -12,11 +12,20 @@ import styles from "./flags.module.css";
 import { text } from "./messages";
 import { useFlags } from "./useFlagNotes";
 
+const MANY_FILES = 50;
+const HEAD_START_MS = 500;
 const AT_FIRST = 5;
 const AT_MOST = 300;
 
 export function FlagList({ workspace, review }: { workspace: WorkspaceId; review: Review }) {
-  const { flags = [], unread = 0 } = useFlags(workspace, review) ?? {};
+  // Reading a large change takes every core, so its first diff goes first. That then asks for the flags.
+  const [hasWaited, setWaited] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setWaited(true), HEAD_START_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const isDue = hasWaited || review.files.length < MANY_FILES;
+  const { flags = [], unread = 0 } = useFlags(workspace, review, isDue) ?? {};
   const [limit, setLimit] = useState(AT_FIRST);
   if (flags.length + unread === 0) return null;
   return (

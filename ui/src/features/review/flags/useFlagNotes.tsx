@@ -16,8 +16,8 @@ interface Sides {
   to: SnapshotId;
 }
 
-export const useFlags = (workspace: WorkspaceId, { from, to }: Sides) =>
-  useQuery(hostQuery("fixed", "review.flags", { workspace, from, to })).data;
+export const useFlags = (workspace: WorkspaceId, { from, to }: Sides, enabled = true) =>
+  useQuery({ ...hostQuery("fixed", "review.flags", { workspace, from, to }), enabled }).data;
 
 export function useFlagNotes(
   workspace: WorkspaceId,
