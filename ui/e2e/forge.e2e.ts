@@ -115,6 +115,8 @@ test("someone else's pull request is read, reviewed, and read again after a forc
     .write({ "cart.js": cart("item.price - item.off"), "notes.md": "One\n" })
     .commit("Discount");
   theirs.git("push", "origin", "discounts");
+  // Gitea takes in a push in the background, and a repository has no pull requests until then.
+  if (import.meta.env.MODE === "forge") await expect.poll(() => api("pulls")).toEqual([]);
   await api("pulls", {
     title: "Apply discounts",
     head: "discounts",
