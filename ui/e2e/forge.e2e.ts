@@ -116,7 +116,7 @@ test("someone else's pull request is read, reviewed, and read again after a forc
     .commit("Discount");
   theirs.git("push", "origin", "discounts");
   // Gitea takes in a push in the background, and a repository has no pull requests until then.
-  if (import.meta.env.MODE === "forge") await expect.poll(() => api("pulls")).toEqual([]);
+  if (IS_REAL_FORGE) await expect.poll(() => api("pulls")).toEqual([]);
   await api("pulls", {
     title: "Apply discounts",
     head: "discounts",
